@@ -87,6 +87,17 @@ struct counters_ops {
 
 	/* If they can be inherited: after a failed add, go back to the first @nr_counters. */
 	void (*truncate)(struct counters *counters, int nr_counters);
+	/*
+	 * Only for inherited counters. Returns 1 if a living thread or process has inherited
+	 * them, which counters opened now would miss; 0 if none has; or an error code.
+	 */
+	int (*has_children)(struct counters *counters);
+
+	/*
+	 * Optional, for levels whose type can change after the open. Is the counter's
+	 * latest reading the bit pattern of a double? Async-signal-safe.
+	 */
+	bool (*is_double)(struct counters *counters, int counter);
 
 	/* Optional, and without the lock. PAPI_write() of a running set: a value for each counter. */
 	int (*write)(struct counters *counters, const long long *values);

@@ -212,14 +212,23 @@ int PAPIX_get_coverage(int handle, double *coverage)
 	return read_set(handle, NULL, coverage);
 }
 
-static void accumulate(const struct member *member, long long *sum, long long value)
+static bool holds_double(const struct eventset *set, const struct member *member)
+{
+	struct counters *counters = set->counters;
+
+	if (counters && counters->ops->is_double && member->event.native)
+		return counters->ops->is_double(counters, member->counters[0]);
+	return member->is_double;
+}
+
+static void accumulate(const struct eventset *set, int position, long long *sum, long long value)
 {
 	union {
 		long long bits;
 		double real;
 	} total = { *sum }, more = { value };
 
-	if (member->is_double)
+	if (holds_double(set, &set->members[position]))
 		total.real += more.real;
 	else
 		total.bits += more.bits;
@@ -240,7 +249,7 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 			deltas[i] = set->spare[i] - set->base[i];
 		papi_set_evaluate(set, deltas, values, coverage);
 		for (int i = 0; i < set->nr_members; i++)
-			accumulate(&set->members[i], &sums[i], values[i]);
+			accumulate(set, i, &sums[i], values[i]);
 	}
 	papi_clear_levels(set->counters, set->spare);
 	swap_bases(set);
@@ -257,7 +266,7 @@ static int rebase_stopped(struct eventset *set, long long *sums, double *coverag
 		return err;
 	for (int i = 0; i < set->nr_members; i++) {
 		if (sums)
-			accumulate(&set->members[i], &sums[i], set->final_values[i]);
+			accumulate(set, i, &sums[i], set->final_values[i]);
 		set->final_values[i] = 0;
 	}
 	set->final_error = PAPI_OK;
