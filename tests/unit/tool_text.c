@@ -2,9 +2,11 @@
 /* What the tools make of names and numbers in tables, markup and JSON. */
 #include <limits.h>
 #include <math.h>
+#include <sys/wait.h>
 
 #include "check.h"
 #include "document.h"
+#include "streams.h"
 #include "table.h"
 
 #define BAD "\xef\xbf\xbd"
@@ -41,6 +43,47 @@ static void json_keeps_all_but_bad_bytes(void **state)
 	json_decref(string);
 }
 
+static void json_escapes_what_a_terminal_obeys(void **state)
+{
+	json_t *list = json_pack("[s]", "\033\x7f\xc2\x9b\xe2\x80\xae é");
+
+	assert_prints("[\n \"\\u001B\\u007F\\u009B\\u202E é\"\n]", dump_json, list, JSON_INDENT(1));
+	json_decref(list);
+}
+
+static void csv_cells_are_never_formulas(void **state)
+{
+	assert_prints("\"'=1+1\"", print_csv_cell, "=1+1", false);
+	assert_prints("\"' @a\"", print_csv_cell, " @a", false);
+	assert_prints("\"'-\"\"a\"\"\"", print_csv_cell, "-\"a\"", true);
+	assert_prints("?+1?", print_csv_cell, "\r+1\033", false);
+	assert_prints("N0|N1|+|", print_csv_cell, "N0|N1|+|", false);
+	assert_prints("", print_csv_cell, "", true);
+}
+
+/* Standard error is unbuffered, so each call is a write of its own. */
+static void standard_streams_filter_across_writes(void **state)
+{
+	char text[32] = "";
+	int ends[2], status;
+
+	assert_int_equal(pipe(ends), 0);
+	if (!fork()) {
+		dup2(ends[1], STDERR_FILENO);
+		filter_standard_streams();
+		fputs("\033a\t\r\xe6\x97", stderr);
+		fputs("\xa5\xc2", stderr);
+		fputs("\x9b\x9b\xc3", stderr);
+		fputs("\n", stderr);
+		_exit(0);
+	}
+	close(ends[1]);
+	wait(&status);
+	assert_true(read(ends[0], text, sizeof(text) - 1) > 0);
+	assert_string_equal(text, "?a\t?日???\n");
+	close(ends[0]);
+}
+
 static void counts_are_grouped(void **state)
 {
 	char text[COUNT_TEXT_SIZE];
@@ -75,6 +118,9 @@ int main(void)
 		cmocka_unit_test(terminal_gets_no_controls),
 		cmocka_unit_test(markup_stays_text),
 		cmocka_unit_test(json_keeps_all_but_bad_bytes),
+		cmocka_unit_test(json_escapes_what_a_terminal_obeys),
+		cmocka_unit_test(csv_cells_are_never_formulas),
+		cmocka_unit_test(standard_streams_filter_across_writes),
 		cmocka_unit_test(counts_are_grouped),
 		cmocka_unit_test(columns_line_up),
 	};

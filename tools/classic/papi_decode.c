@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "events.h"
+#include "text.h"
 
 static const struct tool tool = {
 	.summary = "Print the definitions of the presets as CSV.",
@@ -11,28 +12,18 @@ static const struct tool tool = {
 static void print_quoted(const char *text)
 {
 	putchar(',');
-	if (!*text)
-		return;
-	putchar('"');
-	for (; *text; text++) {
-		if (*text == '"')
-			putchar('"');
-		putchar(*text);
-	}
-	putchar('"');
+	print_csv_cell(stdout, text, true);
 }
 
 static void print_field(const char *text)
 {
-	if (strpbrk(text, ",\"\r\n"))
-		print_quoted(text);
-	else
-		printf(",%s", text);
+	putchar(',');
+	print_csv_cell(stdout, text, false);
 }
 
 static void print_preset(const PAPI_event_info_t *info)
 {
-	fputs(info->symbol, stdout);
+	print_csv_cell(stdout, info->symbol, false);
 	print_field(info->derived);
 	print_field(info->postfix);
 	print_quoted(info->short_descr);

@@ -48,6 +48,9 @@ static void print_description(const char *text)
 
 		if (length > DESCRIPTION_WIDTH)
 			length = DESCRIPTION_WIDTH;
+		/* Not inside a UTF-8 character, which has at most three continuation bytes. */
+		while (length > DESCRIPTION_WIDTH - 3 && (text[length] & 0xc0) == 0x80)
+			length--;
 		printf("|            %-*.*s|\n", DESCRIPTION_WIDTH, length, text);
 		text += length + (text[length] == '\n');
 	}

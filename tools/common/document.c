@@ -28,6 +28,18 @@ json_t *json_text(const char *text)
 	return string;
 }
 
+/* jansson passes a string in runs that end at an escape, so no character is ever split. */
+static int print_json_piece(const char *bytes, size_t size, void *stream)
+{
+	print_json_text(stream, bytes, size);
+	return 0;
+}
+
+void dump_json(FILE *stream, const json_t *json, size_t flags)
+{
+	json_dump_callback(json, print_json_piece, stream, flags);
+}
+
 double number_in(const json_t *object, const char *key)
 {
 	return json_number_value(json_object_get(object, key));

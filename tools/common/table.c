@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <math.h>
 
+#include "document.h"
 #include "table.h"
 #include "terminal.h"
 
@@ -130,7 +131,7 @@ static void print_versioned(FILE *stream, json_t *document, size_t layout)
 	json_t *versioned = json_pack("{si}", "version", JSON_VERSION);
 
 	json_object_update(versioned, document);
-	json_dumpf(versioned, stream, layout | JSON_REAL_PRECISION(12));
+	dump_json(stream, versioned, layout | JSON_REAL_PRECISION(12));
 	fputc('\n', stream);
 	json_decref(versioned);
 }

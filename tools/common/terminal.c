@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include "streams.h"
 #include "terminal.h"
 #include "text.h"
 #include "tool.h"
@@ -7,18 +8,18 @@
 
 static bool is_terminal(FILE *stream)
 {
-	return isatty(fileno(stream)) && strcmp(getenv("TERM") ?: "dumb", "dumb") != 0;
+	return isatty(stream_descriptor(stream)) && strcmp(getenv("TERM") ?: "dumb", "dumb") != 0;
 }
 
 void set_style(FILE *stream, enum style style)
 {
-	static const int codes[] = {
-		[STYLE_BOLD] = 1,      [STYLE_DIM] = 2,	 [STYLE_GOOD] = 32,
-		[STYLE_DOUBTFUL] = 33, [STYLE_BAD] = 31,
+	static const char *const sequences[] = {
+		[STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",	  [STYLE_DIM] = "\033[2m",
+		[STYLE_GOOD] = "\033[32m", [STYLE_DOUBTFUL] = "\033[33m", [STYLE_BAD] = "\033[31m",
 	};
 
 	if (!*(getenv("NO_COLOR") ?: "") && is_terminal(stream))
-		fprintf(stream, "\033[%dm", codes[style]);
+		print_control_sequence(stream, sequences[style]);
 }
 
 void show_progress(size_t done, size_t total, const char *label)
@@ -28,14 +29,15 @@ void show_progress(size_t done, size_t total, const char *label)
 	if (!is_terminal(stderr))
 		return;
 	/* With wrapping off, so that a long label stays on the line that is redrawn. */
-	fprintf(stderr, "\r\033[?7l[%.*s%*s] %zu/%zu ", (int)filled,
-		"##############################", BAR_WIDTH - (int)filled, "", done, total);
+	print_control_sequence(stderr, "\r\033[?7l");
+	fprintf(stderr, "[%.*s%*s] %zu/%zu ", (int)filled, "##############################",
+		BAR_WIDTH - (int)filled, "", done, total);
 	print_text(stderr, label);
-	fputs("\033[K\033[?7h", stderr);
+	print_control_sequence(stderr, "\033[K\033[?7h");
 }
 
 void clear_progress(void)
 {
 	if (is_terminal(stderr))
-		fputs("\r\033[K", stderr);
+		print_control_sequence(stderr, "\r\033[K");
 }

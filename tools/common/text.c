@@ -56,6 +56,60 @@ void print_text(FILE *stream, const char *text)
 	}
 }
 
+size_t replace_controls(char *text, size_t length)
+{
+	char *end = text;
+
+	for (const char *next = text, *from = text; next < text + length; from = next) {
+		uint32_t character = next_character(&next);
+
+		if (is_harmless(character) || character == '\n' || character == '\t') {
+			while (from < next)
+				*end++ = *from++;
+		} else {
+			*end++ = '?';
+		}
+	}
+	return end - text;
+}
+
+void print_json_text(FILE *stream, const char *json, size_t size)
+{
+	const char *end = json + size, *unwritten = json;
+
+	for (const char *from = json; json < end; from = json) {
+		uint32_t character = next_character(&json);
+
+		/* C0 controls here are the layout: inside strings, jansson has escaped them. */
+		if (character < ' ' || is_harmless(character))
+			continue;
+		fwrite(unwritten, 1, from - unwritten, stream);
+		fprintf(stream, "\\u%04X", character);
+		unwritten = json;
+	}
+	fwrite(unwritten, 1, end - unwritten, stream);
+}
+
+void print_csv_cell(FILE *stream, const char *text, bool always_quote)
+{
+	char first = text[strspn(text, " \t")];
+	bool is_formula = first && strchr("=+-@", first);
+	bool is_quoted = *text && (always_quote || is_formula || strpbrk(text, ",;\""));
+
+	if (is_quoted)
+		fputs(is_formula ? "\"'" : "\"", stream);
+	for (const char *from = text; *text; from = text) {
+		if (!is_harmless(next_character(&text)))
+			fputc('?', stream);
+		else if (*from == '"')
+			fputs("\"\"", stream);
+		else
+			fwrite(from, 1, text - from, stream);
+	}
+	if (is_quoted)
+		fputc('"', stream);
+}
+
 void warn_text(const char *format, ...)
 {
 	va_list args;

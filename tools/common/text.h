@@ -6,11 +6,17 @@
 #ifndef PAPI_TOOLS_TEXT_H
 #define PAPI_TOOLS_TEXT_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* For a terminal: control characters and bad UTF-8 become '?'. */
 void print_text(FILE *stream, const char *text);
+/*
+ * The same in place, but newlines and tabs stay. @text has @length bytes and then a NUL.
+ * Returns the new length, which is no greater; the result has no NUL at its end.
+ */
+size_t replace_controls(char *text, size_t length);
 /* As warnx(), with the message shown by print_text(). */
 void warn_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The same, and then an exit with a failure. */
@@ -20,6 +26,18 @@ int text_width(const char *text);
 
 /* For HTML and SVG, as content or as a quoted attribute. */
 void print_markup(FILE *stream, const char *text);
+
+/*
+ * Print a piece of serialized JSON, which is valid UTF-8, with \u escapes for the characters that
+ * print_text() would replace. The values stay the same for any program that reads them.
+ */
+void print_json_text(FILE *stream, const char *json, size_t size);
+
+/*
+ * One CSV cell, without its comma. Text that a spreadsheet would run as a formula gets a leading
+ * apostrophe, and control characters become '?'. An empty cell is never quoted.
+ */
+void print_csv_cell(FILE *stream, const char *text, bool always_quote);
 
 /* A new string, with U+FFFD for bad UTF-8. */
 char *as_valid_utf8(const char *text);

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdarg.h>
 
+#include "streams.h"
 #include "text.h"
 #include "tool.h"
 
@@ -93,6 +94,7 @@ int next_option(const struct tool *tool, int argc, char **argv)
 
 	if (!running) {
 		running = tool;
+		filter_standard_streams();
 		if (tool->runs_command)
 			letters[0] = '+';
 		add_option(&help_option, names, letters);

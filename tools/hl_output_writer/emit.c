@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "emit.h"
+#include "text.h"
 #include "tool.h"
 
 #define INDENT 4
@@ -11,8 +12,8 @@ static int put_bytes(const char *bytes, size_t size, void *data)
 {
 	const struct emitter *out = data;
 
-	fwrite(bytes, 1, size, out->file);
-	fwrite(bytes, 1, size, stdout);
+	print_json_text(out->file, bytes, size);
+	print_json_text(stdout, bytes, size);
 	return 0;
 }
 

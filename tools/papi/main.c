@@ -4,6 +4,7 @@
 #include "command.h"
 #include "document.h"
 #include "spelling.h"
+#include "streams.h"
 
 #define LIST_COMMAND(name) &name##_command,
 static const struct command *const commands[] = { FOR_EACH_COMMAND(LIST_COMMAND) NULL };
@@ -37,6 +38,7 @@ static int dispatch(const char *name, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	filter_standard_streams();
 	init_documents();
 
 	if (argc < 2) {

@@ -7,6 +7,7 @@
 #include "print.h"
 #include "replace.h"
 #include "stat.h"
+#include "streams.h"
 #include "table.h"
 
 static void __attribute__((noreturn)) fail_to_write(const struct stat_job *job)
@@ -46,7 +47,7 @@ void open_stat_output(struct stat_job *job)
 
 void begin_stat_output(const struct stat_job *job)
 {
-	int fd = fileno(job->output);
+	int fd = stream_descriptor(job->output);
 	struct stat file;
 
 	if (!fstat(fd, &file) && S_ISREG(file.st_mode) && standard_stream_on(&file) < 0 &&

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * Standard output and standard error as every tool uses them. Names and descriptions come from
+ * files, programs and other users, and reach these streams in many ways: printf(), err(), getopt
+ * and the library's own messages. So the streams themselves remove what a terminal would obey.
+ */
+#ifndef PAPI_TOOLS_STREAMS_H
+#define PAPI_TOOLS_STREAMS_H
+
+#include <stdio.h>
+
+/*
+ * Replace stdout and stderr with streams that treat all text as print_text() does, except that
+ * newlines and tabs pass. Call it before the first output; further calls do nothing.
+ */
+void filter_standard_streams(void);
+
+/* Use this instead of fileno(), which does not know the filtering streams. */
+int stream_descriptor(FILE *stream);
+
+/* Write the tool's own escape sequence, such as a colour, past the filter. */
+void print_control_sequence(FILE *stream, const char *sequence);
+
+#endif
