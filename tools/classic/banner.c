@@ -75,3 +75,14 @@ void print_banner(const char *title)
 	print_rule('-', PAGE_WIDTH);
 	putchar('\n');
 }
+
+void print_sorry_if_unknown(const char *name, const char *indent)
+{
+	int code;
+
+	if (!PAPI_event_name_to_code(name, &code))
+		return;
+	printf("Sorry, an event by the name '%s' could not be found.\n", name);
+	printf("%sIs it typed correctly?\n\n", indent);
+	fflush(stdout);
+}

@@ -13,4 +13,7 @@ const char *version_text(void);
 void print_rule(char mark, int width);
 void print_banner(const char *title);
 
+/* If there is no such event, print upstream's two lines for that, the second after @indent. */
+void print_sorry_if_unknown(const char *name, const char *indent);
+
 #endif

@@ -8,6 +8,7 @@
 
 static const struct tool tool = {
 	.summary = "List the preset and user-defined events, and which of them this machine has.",
+	.init_failure_line = "Error!  PAPI library mismatch!",
 	.options = {
 		{ 'a', "avail", NULL, "list only the available events" },
 		{ 'c', "check", NULL, "list only the events that can really be added to a set" },
@@ -187,6 +188,7 @@ static void describe_event(const char *name)
 {
 	PAPI_event_info_t info;
 
+	print_sorry_if_unknown(name, " ");
 	look_up_event(name, &info);
 	printf("Event name:                   %s\n", info.symbol);
 	printf("Event Code:                   %#x\n", info.event_code);

@@ -4,6 +4,7 @@
 
 static const struct tool tool = {
 	.summary = "Measure the cost and the resolution of the timers, each in its own unit.",
+	.init_failure_line = "Error with PAPI init!",
 	.options = {
 		{ 't', "iterations", "N", "call each timer N times (1000000)" },
 	},
@@ -23,8 +24,10 @@ static void measure(const char *name, long long (*timer)(void), struct samples *
 		previous = now;
 	}
 	summary = summarize(steps);
-	if (summary.min < 0)
+	if (summary.min < 0) {
+		fputs("Error! Negative elapsed time\n", stderr);
 		errx(EXIT_FAILURE, "%s went back by %lld", name, -summary.min);
+	}
 
 	printf("%s: min %.3f  max %.3f \n", name, (double)summary.min, (double)summary.max);
 	printf("                   average %.3f std %.3f\n", summary.mean, summary.deviation);

@@ -9,6 +9,7 @@
 
 static const struct tool tool = {
 	.summary = "Count events over a fixed piece of work, to see that they count.",
+	.init_failure_line = "Error! PAPI_library_init",
 	.operands = "EVENT...",
 	.options = {
 		{ 'u', "unsigned", NULL, "print the values as unsigned numbers" },
@@ -118,7 +119,8 @@ int main(int argc, char **argv)
 	putchar('\n');
 	if (added)
 		report(set, argv + optind, added, format);
-	else if (optind == argc)
-		puts("No events specified!\nTry, for instance: papi_command_line PAPI_TOT_CYC\n");
+	else /* Scripts take upstream's first line to mean that no event could be added. */
+		puts("No events specified!\n"
+		     "Try running something like: papi_command_line PAPI_TOT_CYC\n");
 	return EXIT_SUCCESS;
 }

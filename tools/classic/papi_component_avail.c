@@ -7,6 +7,7 @@
 
 static const struct tool tool = {
 	.summary = "List the components, and say why any of them is disabled.",
+	.init_failure_line = "Error!  PAPI_library_init",
 	.options = {
 		{ 'd', "detail", NULL, "add versions and more counts" },
 	},

@@ -7,6 +7,7 @@
 
 static const struct tool tool = {
 	.summary = "Measure what the counting calls cost, in cycles of the real-time clock.",
+	.init_failure_line = "PAPI_library_init",
 	.options = {
 		{ 't', "iterations", "N", "time each call N times (1000000)" },
 		{ 'e', "event", "NAME", "count this, not the two default events; repeatable" },
@@ -125,7 +126,7 @@ static void measure_calls(struct experiment *experiment, int set)
 
 /* Times a read of the first preset whose type of derivation is in @types. */
 static void measure_derived(struct experiment *experiment, const char *types, const char *test,
-			    const char *title)
+			    const char *title, const char *missing)
 {
 	PAPI_event_info_t info = { 0 };
 	int set = create_set(NULL, 0);
@@ -139,9 +140,16 @@ static void measure_derived(struct experiment *experiment, const char *types, co
 		       info.symbol);
 		measure(experiment, OP_READ, set, title);
 	} else {
-		printf("\n\tThis machine has no %s preset, skipping.\n", test);
+		printf("\n\tI was unable to find %s, skipping.\n", missing);
 	}
 	destroy_set(set);
+}
+
+/* Upstream names only the call that failed. */
+static void print_refusal(const char *name __attribute__((unused)),
+			  bool is_known __attribute__((unused)), int error __attribute__((unused)))
+{
+	fputs("PAPI_add_event\n", stderr);
 }
 
 int main(int argc, char **argv)
@@ -167,17 +175,20 @@ int main(int argc, char **argv)
 	}
 
 	init_library();
-	set = nr_events ? create_set(events, nr_events) :
-			  create_set(default_events, ARRAY_SIZE(default_events));
+	set = nr_events ? create_set_reporting(events, nr_events, print_refusal) :
+			  create_set_reporting(default_events, ARRAY_SIZE(default_events),
+					       print_refusal);
 	experiment.samples.values = allocate(experiment.samples.count, sizeof(long long));
 
 	puts("Cost of execution for PAPI start/stop, read and accum.");
 	measure_calls(&experiment, set);
 	destroy_set(set);
 	measure_derived(&experiment, "DERIVED_POSTFIX", "DERIVED_POSTFIX",
-			"PAPI_read (1 derived_postfix counter)");
+			"PAPI_read (1 derived_postfix counter)",
+			"a DERIVED_POSTFIX preset event to test on this architecture");
 	measure_derived(&experiment, "DERIVED_ADD DERIVED_SUB", "DERIVED_[ADD|SUB]",
-			"PAPI_read (1 derived_[add|sub] counter)");
+			"PAPI_read (1 derived_[add|sub] counter)",
+			"a suitable DERIVED_[ADD|SUB] event to test");
 	free(experiment.samples.values);
 	free(events);
 	return EXIT_SUCCESS;

@@ -4,6 +4,7 @@
 
 static const struct tool tool = {
 	.summary = "Print the definitions of the presets as CSV.",
+	.init_failure_line = "Error with PAPI_library_init!",
 	.options = {
 		{ 'a', "avail", NULL, "only those that this machine has" },
 	},

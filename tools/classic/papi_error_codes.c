@@ -5,6 +5,7 @@
 
 static const struct tool tool = {
 	.summary = "List the library's error codes and their texts.",
+	.init_failure_line = "Error with PAPI_library_init!",
 };
 
 int main(int argc, char **argv)

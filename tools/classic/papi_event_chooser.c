@@ -7,6 +7,7 @@
 static const struct tool tool = {
 	.summary =
 		"List the native or preset events that can be counted along with the given ones.",
+	.init_failure_line = "Error! PAPI_library_init",
 	.operands = "NATIVE|PRESET [EVENT...]",
 };
 
@@ -55,6 +56,15 @@ static int list_natives(int set)
 	return total;
 }
 
+/* Upstream's lines, from which scripts take the second and the last word. */
+static void print_refusal(const char *name, bool is_known, int error)
+{
+	if (is_known)
+		fprintf(stderr, "Event %s can't be counted with others %d\n", name, error);
+	else
+		fprintf(stderr, "Event %s can't be found\n", name);
+}
+
 int main(int argc, char **argv)
 {
 	const char *class;
@@ -62,11 +72,13 @@ int main(int argc, char **argv)
 
 	next_option(&tool, argc, argv);
 	class = optind < argc ? argv[optind++] : "";
-	if (strcmp(class, "NATIVE") != 0 && strcmp(class, "PRESET") != 0)
+	if (strcmp(class, "NATIVE") != 0 && strcmp(class, "PRESET") != 0) {
+		fputs("Usage: papi_event_chooser NATIVE|PRESET evt1 evt2 ... \n", stderr);
 		usage_error("the first argument must be NATIVE or PRESET");
+	}
 
 	init_library();
-	set = create_set(argv + optind, argc - optind);
+	set = create_set_reporting(argv + optind, argc - optind, print_refusal);
 	print_banner("Event Chooser: Available events which can be added with given events.");
 	total = strcmp(class, "NATIVE") == 0 ? list_natives(set) : list_presets(set);
 	print_rule('-', RULE_WIDTH);

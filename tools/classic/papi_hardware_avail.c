@@ -5,6 +5,7 @@
 
 static const struct tool tool = {
 	.summary = "List the machine's processors and accelerators.",
+	.init_failure_line = "Error!  PAPI_library_init",
 };
 
 static int type_number(void *type, PAPI_dev_type_attr_e attr)

@@ -3,6 +3,7 @@
 
 static const struct tool tool = {
 	.summary = "Describe the TLBs and the caches.",
+	.init_failure_line = "Error! PAPI_library_init",
 };
 
 static const char *type_name(int type)

@@ -5,6 +5,7 @@
 
 static const struct tool tool = {
 	.summary = "Measure the calls' cost on multiplexed sets of growing size, into papi_*.dat.",
+	.init_failure_line = "Error! PAPI_library_init",
 	.options = {
 		{ 'm', "min", "N", "the smallest set (1)" },
 		{ 'x', "max", "N", "the largest set (32)" },
@@ -72,6 +73,7 @@ static void measure_mode(struct experiment *experiment, enum mode mode)
 	fflush(stdout);
 	for (int size = 1; size <= experiment->max_events; size++) {
 		if (!grow(set, &native)) {
+			fprintf(stderr, "I can't find %d events to count at once.\n", size);
 			if (size <= experiment->min_events)
 				errx(EXIT_FAILURE, "only %d events can be counted at once",
 				     size - 1);
@@ -129,10 +131,14 @@ int main(int argc, char **argv)
 		else
 			skip[key == 's' ? SOFTWARE : KERNEL] = true;
 	}
-	if (experiment.min_events > experiment.max_events)
+	if (experiment.min_events > experiment.max_events) {
+		fputs("Error! Min # of Events > Max # of Events\n", stderr);
 		usage_error("-m %d is above -x %d", experiment.min_events, experiment.max_events);
-	if (skip[KERNEL] && skip[SOFTWARE])
+	}
+	if (skip[KERNEL] && skip[SOFTWARE]) {
+		fputs("No tests to run.\n", stderr);
 		usage_error("-s and -k together leave nothing to measure");
+	}
 	if (access(".", W_OK))
 		err(EXIT_FAILURE, "cannot write the results to the current directory");
 

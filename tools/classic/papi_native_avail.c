@@ -15,8 +15,19 @@ enum {
 	ITANIUM_ONLY
 };
 
+/* Upstream's lines, for the scripts that parse them. */
+static void print_bad_option(const char *option, bool lacks_argument)
+{
+	if (lacks_argument)
+		printf("Invalid argument for %s\n", strcmp(option, "--sde") ? option : "-sde");
+	else
+		printf("%s is not supported\n", option);
+}
+
 static const struct tool tool = {
 	.summary = "List the native events of every component.",
+	.init_failure_line = "Error! PAPI_library_init",
+	.print_bad_option = print_bad_option,
 	.options = {
 		{ 'c', "check", NULL, "try to add each event; mark and explain the failures" },
 		{ 'e', "event", "NAME", "describe just this event" },
@@ -124,6 +135,7 @@ static void describe_event(const char *name)
 	PAPI_event_info_t event, qualifier = { 0 };
 	const char *reason;
 
+	print_sorry_if_unknown(name, "");
 	look_up_event(name, &event);
 	printf("Event name:     %s\n", event.symbol);
 	printf("Description:    %s\n", event.long_descr);
@@ -152,8 +164,10 @@ static void load_sde_library(const char *file)
 
 	/* Given a bare name, dlopen() would pass over the working directory. */
 	library = dlopen(realpath(file, path) ?: file, RTLD_NOW);
-	if (!library)
+	if (!library) {
+		fprintf(stderr, "Error!  Unable to read file '%s'.\n", file);
 		errx(EXIT_FAILURE, "cannot load the library: %s", dlerror());
+	}
 	hook = dlsym(library, "papi_sde_hook_list_events");
 	if (!hook)
 		errx(EXIT_FAILURE, "%s does not define papi_sde_hook_list_events", file);

@@ -7,8 +7,35 @@
 
 #define ALL_COMPONENTS (-1)
 
+/* The lines that start with "Error:" are upstream's, for the scripts that parse them. */
+static void print_bad_option(const char *option, bool lacks_argument)
+{
+	if (!lacks_argument)
+		fprintf(stderr, "Error: unknown option: %s\n", option);
+}
+
+static void print_refusal(const char *name, bool is_known, int error __attribute__((unused)))
+{
+	if (is_known)
+		fprintf(stderr, "Error: event %s cannot be counted with others\n", name);
+	else
+		fprintf(stderr, "Error: unknown event: %s\n", name);
+}
+
+static int component_argument(void)
+{
+	int last = PAPI_num_components() - 1;
+	long index = strtol(optarg, NULL, 10);
+
+	if (index < 0 || index > last)
+		fprintf(stderr, "Error: component index %ld out of bounds (0..%d)\n", index, last);
+	return number_argument('c', 0, last);
+}
+
 static const struct tool tool = {
 	.summary = "Print as XML the events that can be counted, along with any that are given.",
+	.init_failure_line = "Error!  PAPI_library_init",
+	.print_bad_option = print_bad_option,
 	.operands = "[EVENT...]",
 	.options = {
 		{ 'p', "presets", NULL, "only the presets" },
@@ -136,7 +163,7 @@ int main(int argc, char **argv)
 
 	while ((key = next_option(&tool, argc, argv))) {
 		if (key == 'c')
-			component = number_argument(key, 0, PAPI_num_components() - 1);
+			component = component_argument();
 		natives |= key == 'n';
 		presets |= key == 'p';
 	}
@@ -144,7 +171,7 @@ int main(int argc, char **argv)
 	/* Descriptions are taken as UTF-8, whatever the user's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	init_library();
-	set = create_set(argv + optind, argc - optind);
+	set = create_set_reporting(argv + optind, argc - optind, print_refusal);
 	puts("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<eventinfo>");
 	print_hardware(hardware_info());
 	for (int index = 0; index < PAPI_num_components(); index++)

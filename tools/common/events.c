@@ -87,15 +87,28 @@ bool is_usable(const PAPI_component_info_t *component)
 	return !component->disabled || component->disabled == PAPI_EDELAY_INIT;
 }
 
-int create_set(char *const *names, int number)
+int create_set_reporting(char *const *names, int number,
+			 void (*print_refusal)(const char *name, bool is_known, int error))
 {
 	int set = PAPI_NULL;
 
 	check(PAPI_create_eventset(&set), "cannot create an event set");
-	for (int i = 0; i < number; i++)
-		if (PAPI_add_named_event(set, names[i]))
-			exit_with_text("cannot count %s: %s", names[i], PAPIX_last_error());
+	for (int i = 0; i < number; i++) {
+		int code, lookup_error = PAPI_event_name_to_code(names[i], &code);
+		int error = lookup_error ?: PAPI_add_event(set, code);
+
+		if (!error)
+			continue;
+		if (print_refusal)
+			print_refusal(names[i], !lookup_error, error);
+		exit_with_text("cannot count %s: %s", names[i], PAPIX_last_error());
+	}
 	return set;
+}
+
+int create_set(char *const *names, int number)
+{
+	return create_set_reporting(names, number, NULL);
 }
 
 void destroy_set(int set)

@@ -25,6 +25,9 @@ bool is_usable(const PAPI_component_info_t *component);
 
 /* A set of these events. Exits if one cannot be added. */
 int create_set(char *const *names, int number);
+/* The same, but @print_refusal is called before the exit, with the error code that PAPI gave. */
+int create_set_reporting(char *const *names, int number,
+			 void (*print_refusal)(const char *name, bool is_known, int error));
 void destroy_set(int set);
 
 /* These return NULL, or the reason, which lasts until the next such call. @set is unchanged. */

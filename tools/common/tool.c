@@ -86,6 +86,18 @@ static void add_option(const struct tool_option *option, struct option *name, ch
 		sprintf(strchr(letters, '\0'), "%c%s", option->key, option->argument ? ":" : "");
 }
 
+/* getopt leaves in optopt the letter or key that it refused, or 0 for an unknown long option. */
+static void describe_bad_option(const char *last_word)
+{
+	char letter[] = { '-', (char)optopt, '\0' };
+	bool lacks_argument = false;
+
+	for (int i = 0; i < MAX_OPTIONS && running->options[i].key; i++)
+		lacks_argument |= running->options[i].key == optopt && running->options[i].argument;
+	running->print_bad_option(optopt && optopt < LONG_ONLY(0) ? letter : last_word,
+				  lacks_argument);
+}
+
 int next_option(const struct tool *tool, int argc, char **argv)
 {
 	static struct option names[MAX_OPTIONS + 2];
@@ -105,8 +117,11 @@ int next_option(const struct tool *tool, int argc, char **argv)
 
 	key = (tool->single_dash ? getopt_long_only : getopt_long)(argc, argv, letters, names,
 								   NULL);
-	if (key == '?')
+	if (key == '?') {
+		if (tool->print_bad_option)
+			describe_bad_option(argv[optind - 1]);
 		suggest_help();
+	}
 	if (key == 'h') {
 		print_help();
 		exit(EXIT_SUCCESS);
@@ -159,8 +174,13 @@ static void print_warnings(void)
 
 void init_library(void)
 {
+	int result;
+
 	/* With this, the library prints them itself. */
 	if (!getenv("PAPI_VERBOSE"))
 		atexit(print_warnings);
-	check(PAPI_library_init(PAPI_VER_CURRENT), "cannot start the library");
+	result = PAPI_library_init(PAPI_VER_CURRENT);
+	if (result < 0 && running && running->init_failure_line)
+		fprintf(stderr, "%s\n", running->init_failure_line);
+	check(result, "cannot start the library");
 }

@@ -43,6 +43,12 @@ struct tool {
 	const char *details; /* the end of its help, with examples; may be NULL */
 	bool runs_command; /* options end at the first operand */
 	bool single_dash; /* long options are written as -name, though --name works too */
+	/*
+	 * Scripts parse the error lines of upstream PAPI's utilities, so the classic utilities print
+	 * those lines as well as their own explanation. Both members may be NULL.
+	 */
+	const char *init_failure_line;
+	void (*print_bad_option)(const char *option, bool lacks_argument);
 	struct tool_option options[MAX_OPTIONS];
 };
 
