@@ -86,12 +86,21 @@ void papi_profile_hit(struct trigger *trigger, unsigned long long address, long 
 	add(trigger, (int)region, bucket, 1, weight_of(trigger, overshoot));
 }
 
-static int check_region(const PAPI_sprofil_t *region, int flags)
+/*
+ * A region at offset 0 with scale 2 is the catch-all bin, which counts every address in its first
+ * bucket. By convention its size is given as 1, meaning one bucket and not one byte.
+ */
+static size_t count_buckets(const PAPI_sprofil_t *region, int flags)
+{
+	if (!region->pr_off && region->pr_scale == PAPI_REGION_MIN_SCALE && region->pr_size == 1)
+		return 1;
+	return region->pr_size / bucket_size(flags);
+}
+
+static int check_region(const PAPI_sprofil_t *region)
 {
 	if (!region->pr_base)
 		return papi_fail_null();
-	if (region->pr_size < bucket_size(flags))
-		return papi_fail(PAPI_EINVAL, "a profile buffer is smaller than one bucket");
 	if (region->pr_scale != PAPI_REGION_MAX_SCALE &&
 	    (region->pr_scale < PAPI_REGION_MIN_SCALE || region->pr_scale > MAX_PLAIN_SCALE))
 		return papi_failf(PAPI_EINVAL, "the scale is %u, but must be 2 to 65536, or 131072",
@@ -116,20 +125,26 @@ static int copy_regions(struct trigger *trigger, const PAPI_sprofil_t *regions, 
 	trigger->buffers = calloc(count, sizeof(*trigger->buffers));
 	if (!trigger->regions || !trigger->buffers)
 		return papi_fail_nomem();
-	trigger->nr_regions = count;
 
 	for (int i = 0; i < count; i++) {
-		int err = check_region(&regions[i], flags);
+		size_t nr_buckets = count_buckets(&regions[i], flags);
+		int err;
 
+		/* Such as the buffer for a library without code. It has no address to count. */
+		if (!nr_buckets)
+			continue;
+		err = check_region(&regions[i]);
 		if (err)
 			return err;
-		trigger->buffers[i] = regions[i].pr_base;
-		trigger->regions[i] = (struct papi_histogram_region){
+		trigger->buffers[trigger->nr_regions] = regions[i].pr_base;
+		trigger->regions[trigger->nr_regions++] = (struct papi_histogram_region){
 			.start = (uintptr_t)regions[i].pr_off,
 			.scale = regions[i].pr_scale,
-			.nr_buckets = regions[i].pr_size / bucket_size(flags),
+			.nr_buckets = nr_buckets,
 		};
 	}
+	if (!trigger->nr_regions)
+		return papi_fail(PAPI_EINVAL, "no profile buffer is as large as one bucket");
 	return PAPI_OK;
 }
 

@@ -77,6 +77,40 @@ static void weights_follow_the_overshoot(void **state)
 	assert_true(bucket > 0 && bucket % 255 == 0);
 }
 
+static void the_catch_all_bin_has_one_bucket_of_any_width(void **state)
+{
+	uint16_t narrow[2] = { 0, 7 };
+	uint64_t wide[2] = { UINT32_MAX, 7 };
+	long long overflows = profile_faults(narrow, 1, PAPI_PROFIL_BUCKET_16, 200);
+
+	assert_true(overflows >= 100);
+	assert_int_equal(narrow[0], overflows);
+	overflows = profile_faults(wide, 1, PAPI_PROFIL_BUCKET_64, 200);
+	assert_int_equal(wide[0], UINT32_MAX + overflows);
+	assert_true(narrow[1] == 7 && wide[1] == 7);
+}
+
+/* No code lies at the top of the address space, so every sample is left to the catch-all bin. */
+static void sprofil_takes_the_catch_all_bin_and_empty_regions(void **state)
+{
+	uint16_t unused[4] = { 0 }, rest = 0;
+	PAPI_sprofil_t regions[] = {
+		{ NULL, 0, (vptr_t)4096, 65536 },
+		{ unused, sizeof(unused), (vptr_t)(UINTPTR_MAX - 4095), 65536 },
+		{ unused, 1, (vptr_t)8192, 65536 },
+		{ &rest, 1, NULL, 2 },
+	};
+	int set = set_of(FAULTS);
+	long long count;
+
+	assert_ok(PAPI_sprofil(regions, NR_OF(regions), set, code_of(FAULTS), 2, 0));
+	assert_ok(PAPI_start(set));
+	fault_pages(200);
+	assert_ok(PAPI_stop(set, &count));
+	assert_int_equal(rest, count / 2);
+	assert_memory_equal(unused, (uint16_t[4]){ 0 }, sizeof(unused));
+}
+
 static void bad_profiles_are_refused(void **state)
 {
 	int set = set_of(FAULTS), code = code_of(FAULTS), status;
@@ -104,6 +138,8 @@ int main(void)
 		papi_test(each_width_adds_to_its_bucket_and_saturates),
 		papi_test(random_and_compress_drop_their_shares),
 		papi_test(weights_follow_the_overshoot),
+		papi_test(the_catch_all_bin_has_one_bucket_of_any_width),
+		papi_test(sprofil_takes_the_catch_all_bin_and_empty_regions),
 		papi_test(bad_profiles_are_refused),
 	};
 

@@ -24,7 +24,7 @@ typedef void (*PAPI_overflow_handler_t)(int set, void *address, long long vector
 /* Address pc falls in bucket ((pc - pr_off) * pr_scale) >> 17. */
 typedef struct _papi_sprofil {
 	void *pr_base;
-	unsigned int pr_size; /* bytes */
+	unsigned int pr_size; /* bytes; but 1 is one bucket at offset 0 with scale 2 */
 	vptr_t pr_off;
 	unsigned int pr_scale;
 } PAPI_sprofil_t;
