@@ -10,6 +10,9 @@
 #include "lock.h"
 #include "thread.h"
 
+/* The kernel's PID_MAX_LIMIT. */
+#define MAX_KERNEL_TID (4UL << 20)
+
 static struct thread *threads;
 static unsigned long (*id_function)(void);
 
@@ -112,6 +115,16 @@ struct thread *papi_thread_get(void)
 		thread->id = id_function ? id_function() : (unsigned long)thread->tid;
 	}
 	return thread;
+}
+
+pid_t papi_thread_tid_of(unsigned long id)
+{
+	for (const struct thread *thread = threads; id > MAX_KERNEL_TID && thread;
+	     thread = thread->next) {
+		if (thread->registered && thread->pointer && thread->id == id)
+			return thread->tid;
+	}
+	return 0;
 }
 
 bool papi_threads_have_ids(void)

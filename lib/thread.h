@@ -29,6 +29,12 @@ struct thread *papi_thread_peek(void);
 /* The caller's id in the kernel. Needs no lock. */
 pid_t papi_thread_tid(void);
 
+/*
+ * The kernel's id of the living thread that PAPI_thread_id() calls @id. Returns 0 if there is no
+ * such thread, or if @id is small enough to be a kernel id itself.
+ */
+pid_t papi_thread_tid_of(unsigned long id);
+
 /* Has the program given its function for thread ids? Needs no lock. */
 bool papi_threads_have_ids(void);
 
