@@ -9,6 +9,7 @@
 #include "event.h"
 #include "init.h"
 #include "lock.h"
+#include "overflow.h"
 #include "preset.h"
 #include "shortage.h"
 
@@ -57,7 +58,6 @@ static void survey(struct component *component, PAPI_component_info_t *info)
 #endif
 	info->num_cntrs = papi_component_nr_counters(component);
 	info->num_preset_events = component->index ? 0 : count_presets();
-	info->hardware_intr_sig = OVERFLOW_SIGNAL;
 	info->precise_intr = facts.precise_overflow;
 	info->kernel_profile = facts.kernel_profile;
 	info->fast_counter_read = facts.fast_read;
@@ -70,8 +70,10 @@ static void survey(struct component *component, PAPI_component_info_t *info)
 /* Rights and events come and go, and the program can change the defaults. */
 static void refresh(struct component *component, PAPI_component_info_t *info)
 {
+	PAPI_itimer_option_t timer;
 	struct capabilities can;
 
+	papi_overflow_get_timer(&timer);
 	info->num_native_events = papi_natives_count(component);
 	papi_component_capabilities(component, &can);
 	info->default_domain = component->default_domain;
@@ -79,9 +81,16 @@ static void refresh(struct component *component, PAPI_component_info_t *info)
 	info->default_granularity = component->default_granularity;
 	info->available_granularities = can.granularities;
 	info->num_mpx_cntrs = can.max_multiplexed;
-	info->kernel_multiplex = can.max_multiplexed > 0;
+	/* Only the kernel's PMUs take turns, and their components are those that can count a CPU. */
+	info->kernel_multiplex = can.max_multiplexed && can.granularities & PAPI_GRN_SYS;
 	info->hardware_intr = can.hardware_overflow;
+	info->hardware_intr_sig = can.hardware_overflow ? OVERFLOW_SIGNAL : timer.itimer_sig;
 	info->attach = can.attach;
+	/*
+	 * Attaching needs no ptrace. But upstream always asks for it on Linux, so programs have
+	 * only been run on that branch, and some hang on the other one.
+	 */
+	info->attach_must_ptrace = can.attach;
 	info->cpu = can.cpu;
 	info->inherit = can.inherit;
 }

@@ -118,6 +118,7 @@ int papi_fail_gone(void);
 	static void ops##_get_capabilities(struct capabilities *capabilities)                      \
 	{                                                                                          \
 		capabilities->attach = (polled).process_file;                                      \
+		capabilities->max_multiplexed = MAX_COUNTERS; /* all count at once */              \
 	}                                                                                          \
 	static int ops##_count_counters(void)                                                      \
 	{                                                                                          \

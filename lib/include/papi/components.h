@@ -47,7 +47,7 @@ typedef struct _papi_component_option {
 	unsigned int fast_real_timer : 1;
 	unsigned int fast_virtual_timer : 1;
 	unsigned int attach : 1;
-	unsigned int attach_must_ptrace : 1; /* the target has to be stopped first */
+	unsigned int attach_must_ptrace : 1; /* as upstream; but a running target works too */
 	unsigned int cntr_umasks : 1; /* native events have masks */
 	unsigned int cpu : 1; /* sets can be attached to a CPU */
 	unsigned int inherit : 1;
