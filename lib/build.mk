@@ -3,7 +3,7 @@
 SONAME := libpapi.so.7.2
 # For existing binaries, as the end of a soname and the PAPI_ABI that goes with it.
 OLDER_ABIS := 7.1=701 7.0=700 6.0=600 5=507
-LIB_LDLIBS := -lpfm -Wl,--as-needed -lmnl -pthread
+LIB_LDLIBS := -lpfm -Wl,--as-needed -ldl -lrt -pthread
 
 include lib/components/gpu/build.mk
 
@@ -61,7 +61,7 @@ $(O)/lib/libpapi.a: $(LIB_OBJECTS)
 
 all: shared static
 shared: $(O)/lib/libpapi.so $(SHARED_LIBRARIES) ## only the shared libraries; see install-shared
-static: $(O)/lib/libpapi.a ## only the static library; install-static installs it
+static: $(O)/lib/libpapi.a ## only the static libraries; see install-static
 
 install: install-shared install-static
 
@@ -69,9 +69,7 @@ install-headers:
 	$(Q)for header in $(LIB_HEADERS); do \
 		install -Dm644 lib/include/$$header $(DESTDIR)$(INCLUDEDIR)/$$header || exit; done
 	$(Q)install -Dm644 -t $(DESTDIR)$(INCLUDEDIR)/linux uapi/linux/*.h
-	$(Q)install -d $(DESTDIR)$(LIBDIR)/pkgconfig
-	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
-		-e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' lib/papi.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/papi.pc
+	$(call install_template,644,lib/papi.pc.in,$(LIBDIR)/pkgconfig/papi.pc)
 
 install-shared: shared install-headers
 	$(Q)install -m755 -t $(DESTDIR)$(LIBDIR) $(SHARED_LIBRARIES)

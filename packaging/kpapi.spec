@@ -5,7 +5,7 @@
 %global layout PREFIX=%{home} MODULEFILEDIR=%{_datadir}/modulefiles
 %global system PREFIX=%{_prefix} SYSTEMDIR=%{_prefix}/lib
 # Only kpapi-default may stand in for upstream's libraries.
-%global __provides_exclude ^(lib(papi|sde)\\.so|pkgconfig\\(papi\\)|cmake\\()
+%global __provides_exclude ^(lib(papi|sde)\\.so|pkgconfig\\((papi|sde)\\)|cmake\\()
 %global __requires_exclude ^lib(papi|sde)\\.so
 
 Name:           kpapi
@@ -45,7 +45,7 @@ Summary:        kpapi's development files
 Requires:       kpapi-libs = %{version}-%{release}
 
 %description devel
-Headers, the static library, and files for pkg-config and CMake, in %{home}.
+Headers, the static libraries, and files for pkg-config and CMake, in %{home}.
 
 %package tools
 Summary:        kpapi's tools

@@ -118,7 +118,15 @@ static void after_fork_in_child(void)
 	after_fork();
 }
 
-static void __attribute__((constructor)) set_up(void)
+/*
+ * libpapi refers to sde_ti_interface() only weakly, and a weak reference pulls nothing out of an
+ * archive. Every user of libsde.a links this file, so this reference brings the function along.
+ */
+static __typeof__(sde_ti_interface) *const linked_interface __attribute__((used)) =
+	sde_ti_interface;
+
+/* With the first priority, because in a static program other constructors may use libsde. */
+static void __attribute__((constructor(101))) set_up(void)
 {
 	const char *debug = getenv("PAPI_DEBUG");
 

@@ -4,10 +4,10 @@
 #include <net/if.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
 
 #include "error.h"
@@ -65,19 +65,22 @@ static uint32_t next_sequence(void)
 	return __atomic_add_fetch(&sequence, 1, __ATOMIC_SEQ_CST);
 }
 
-/* libmnl's own socket calls are cancellation points. */
+/* Uses raw system calls, here and for the reply, because libc's wrappers are cancellation points. */
 static bool send_request(const struct snapshot *snapshot, long long index)
 {
-	struct nlmsghdr *request = mnl_nlmsg_put_header(snapshot->data);
-	struct if_stats_msg *body = mnl_nlmsg_put_extra_header(request, sizeof(*body));
+	const struct {
+		struct nlmsghdr header;
+		struct if_stats_msg body;
+	} request = {
+		.header = { .nlmsg_len = sizeof(request),
+			    .nlmsg_type = RTM_GETSTATS,
+			    .nlmsg_flags = NLM_F_REQUEST,
+			    .nlmsg_seq = next_sequence() },
+		.body = { .ifindex = (uint32_t)index,
+			  .filter_mask = IFLA_STATS_FILTER_BIT(IFLA_STATS_LINK_64) },
+	};
 
-	request->nlmsg_type = RTM_GETSTATS;
-	request->nlmsg_flags = NLM_F_REQUEST;
-	request->nlmsg_seq = next_sequence();
-	body->ifindex = (uint32_t)index;
-	body->filter_mask = IFLA_STATS_FILTER_BIT(IFLA_STATS_LINK_64);
-	return syscall(SYS_sendto, snapshot->fd, request, (size_t)request->nlmsg_len, 0, NULL, 0) >
-	       0;
+	return syscall(SYS_sendto, snapshot->fd, &request, sizeof(request), 0, NULL, 0) > 0;
 }
 
 /*
@@ -97,7 +100,7 @@ static int net_take_snapshot(struct snapshot *snapshot, size_t size, long long i
 		length = syscall(SYS_recvfrom, snapshot->fd, snapshot->data, size, MSG_DONTWAIT,
 				 NULL, NULL);
 		if (length < 0 ? errno != EAGAIN && errno != ENOBUFS :
-				 !mnl_nlmsg_ok(reply, (int)length))
+				 !NLMSG_OK(reply, (size_t)length))
 			return papi_fail_gone();
 	} while (length < 0 || (int32_t)(reply->nlmsg_seq - began) < 0);
 
@@ -111,13 +114,15 @@ static int net_parse(const struct polled_event *event, const struct snapshot *sn
 	const struct nlmsghdr *reply = (const struct nlmsghdr *)snapshot->data;
 	const struct column *column = event->detail;
 	uint64_t stats[STATS_SIZE / sizeof(uint64_t)], sum = 0;
-	const struct nlattr *attribute;
+	const struct rtattr *attribute =
+		(const struct rtattr *)(snapshot->data + NLMSG_SPACE(sizeof(struct if_stats_msg)));
+	int remaining = (int)NLMSG_PAYLOAD(reply, sizeof(struct if_stats_msg));
 
-	mnl_attr_for_each(attribute, reply, sizeof(struct if_stats_msg)) {
-		if (mnl_attr_get_type(attribute) != IFLA_STATS_LINK_64 ||
-		    mnl_attr_get_payload_len(attribute) < sizeof(stats))
+	for (; RTA_OK(attribute, remaining); attribute = RTA_NEXT(attribute, remaining)) {
+		if (attribute->rta_type != IFLA_STATS_LINK_64 ||
+		    RTA_PAYLOAD(attribute) < sizeof(stats))
 			continue;
-		memcpy(stats, mnl_attr_get_payload(attribute), sizeof(stats));
+		memcpy(stats, RTA_DATA(attribute), sizeof(stats));
 		for (int i = 0; i < ARRAY_SIZE(stats); i++)
 			sum += column->mask >> i & 1 ? stats[i] : 0;
 		*value = (long long)sum;

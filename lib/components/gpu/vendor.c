@@ -8,6 +8,7 @@
 
 #include "compiler.h"
 #include "error.h"
+#include "system/linkage.h"
 #include "vendor.h"
 
 #define FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
@@ -66,6 +67,10 @@ static int find(const struct vendor_library *library, void **handle)
 	const char *path = variable(library->override);
 	struct search search = { .library = library };
 
+	if (papi_program_is_static())
+		return papi_failf(PAPI_ENOSUPP,
+				  "a fully static program cannot load %s; link it without -static",
+				  library->files[0]);
 	if (path) {
 		*handle = dlopen(path, FLAGS);
 		return *handle ? PAPI_OK :

@@ -9,8 +9,12 @@
 #include "error.h"
 #include "native.h"
 #include "sde.h"
+#include "system/linkage.h"
 
 #define LIBSDE "libsde.so.1"
+
+/* Not NULL if libsde, static or shared, is linked into the program. */
+#pragma weak sde_ti_interface
 
 const struct sde_interface *papi_libsde;
 
@@ -29,6 +33,9 @@ static void *load_beside_libpapi(void)
 /* If nobody has loaded it yet, we do: a library that comes later then gets that same copy. */
 static int load(void **library)
 {
+	if (papi_program_is_static())
+		return papi_fail(PAPI_ECMP,
+				 "this program is static, and no part of it uses libsde.a");
 	if (dlsym(RTLD_DEFAULT, "papi_sde_init")) {
 		*library = RTLD_DEFAULT;
 		return PAPI_OK;
@@ -42,16 +49,18 @@ static int load(void **library)
 
 static int sde_init(void)
 {
-	__typeof__(sde_ti_interface) *get_interface;
+	__typeof__(sde_ti_interface) *get_interface = sde_ti_interface;
 	void *library;
 	int err;
 
 	if (papi_libsde)
 		return PAPI_OK;
-	err = load(&library);
-	if (err)
-		return err;
-	get_interface = dlsym(library, SDE_INTERFACE_SYMBOL);
+	if (!get_interface) {
+		err = load(&library);
+		if (err)
+			return err;
+		get_interface = dlsym(library, SDE_INTERFACE_SYMBOL);
+	}
 	if (!get_interface || get_interface()->size < sizeof(*papi_libsde))
 		return papi_fail(
 			PAPI_ECMP,
@@ -67,6 +76,8 @@ static int sde_init(void)
 static void sde_get_capabilities(struct capabilities *capabilities)
 {
 	capabilities->hardware_overflow = true;
+	/* All events count at once, so a multiplexed set is exact. */
+	capabilities->max_multiplexed = MAX_COUNTERS;
 }
 
 static int sde_count_counters(void)
