@@ -5,6 +5,7 @@
 #include <linux/stddef.h>
 
 static_assert(offsetofend(struct papi_ioc_info, hook_misses) == 48);
+static_assert(offsetofend(struct papi_ioc_info, max_target_counters) == 56);
 static_assert(offsetofend(struct papi_ioc_create, reserved) == 24);
 static_assert(offsetof(struct papi_ioc_add, config) == 16);
 static_assert(offsetofend(struct papi_ioc_add, nr_regions) == 64);
@@ -14,6 +15,8 @@ static_assert(offsetofend(struct papi_ioc_read, values_ptr) == 24);
 static_assert(offsetofend(struct papi_value, reserved) == 56);
 static_assert(offsetofend(struct papi_ioc_ring, map_size) == 24);
 static_assert(offsetofend(struct papi_ioc_histogram, regions_ptr) == 24);
+static_assert(offsetofend(struct papi_ioc_parking, reserved) == 16);
+static_assert(offsetofend(struct papi_ioc_children, reserved) == 16);
 static_assert(offsetof(struct papi_record, address) == 16);
 static_assert(offsetofend(struct papi_record, reserved) == 80);
 

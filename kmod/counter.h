@@ -42,4 +42,7 @@ void papi_counter_start(struct papi_counter *counter);
 void papi_counter_stop(struct papi_counter *counter);
 void papi_counter_read(struct papi_counter *counter, struct papi_value *value);
 
+/* The living threads, other than the target, that have inherited the counter. */
+u32 papi_counter_count_children(struct papi_counter *counter);
+
 #endif

@@ -13,6 +13,7 @@
 #include "histogram.h"
 #include "hook.h"
 #include "mapping.h"
+#include "quota.h"
 #include "rights.h"
 #include "ring.h"
 #include "set.h"
@@ -29,6 +30,8 @@ union argument {
 	struct papi_ioc_read read;
 	struct papi_ioc_ring ring;
 	struct papi_ioc_histogram histogram;
+	struct papi_ioc_parking parking;
+	struct papi_ioc_children children;
 };
 
 static struct papi_set *set_of(struct file *file)
@@ -42,13 +45,16 @@ static int ioctl_info(struct file *file, union argument *argument)
 	argument->info = (struct papi_ioc_info){
 		.size = argument->info.size,
 		.features = (papi_hook_works() ? PAPI_FEATURE_PAGE : 0) |
-			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0),
+			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0) |
+			    PAPI_FEATURE_PARKING | PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY,
 		.rights = papi_caller_rights(),
 		.max_counters = PAPI_MAX_COUNTERS,
 		.max_records = PAPI_MAX_RECORDS,
 		.max_regions = PAPI_MAX_REGIONS,
 		.min_period = papi_attr_min_period(),
 		.hook_misses = papi_hook_misses(),
+		.limits_reached = papi_quota_limits_reached(),
+		.max_target_counters = PAPI_MAX_PER_TARGET,
 	};
 	return 0;
 }
@@ -189,9 +195,24 @@ static int ioctl_histogram(struct file *file, union argument *argument)
 	if (IS_ERR(regions))
 		return PTR_ERR(regions);
 	err = papi_set_add_histogram(set_of(file), regions, histogram->nr_regions,
+				     histogram->flags & PAPI_HISTOGRAM_SUMMARY,
 				     &histogram->map_size);
 	kfree(regions);
 	return err;
+}
+
+static int ioctl_parking(struct file *file, union argument *argument)
+{
+	if (argument->parking.reserved)
+		return -EINVAL;
+	return papi_set_add_parking(set_of(file), &argument->parking.map_size);
+}
+
+static int ioctl_children(struct file *file, union argument *argument)
+{
+	if (argument->children.reserved)
+		return -EINVAL;
+	return papi_set_count_children(set_of(file), &argument->children.nr_children);
 }
 
 #define NEEDS_SET BIT(0)
@@ -220,7 +241,11 @@ static const struct command commands[] = {
 	COMMAND(PAPI_IOC_STOP, ioctl_stop, papi_ioc_switch, flags, 0, NEEDS_SET),
 	COMMAND(PAPI_IOC_READ, ioctl_read, papi_ioc_read, values_ptr, 0, NEEDS_SET | REPLIES),
 	COMMAND(PAPI_IOC_RING, ioctl_ring, papi_ioc_ring, map_size, 0, NEEDS_SET | REPLIES),
-	COMMAND(PAPI_IOC_HISTOGRAM, ioctl_histogram, papi_ioc_histogram, regions_ptr, 0,
+	COMMAND(PAPI_IOC_HISTOGRAM, ioctl_histogram, papi_ioc_histogram, regions_ptr,
+		PAPI_HISTOGRAM_SUMMARY, NEEDS_SET | REPLIES),
+	COMMAND(PAPI_IOC_PARKING, ioctl_parking, papi_ioc_parking, reserved, 0,
+		NEEDS_SET | REPLIES),
+	COMMAND(PAPI_IOC_CHILDREN, ioctl_children, papi_ioc_children, reserved, 0,
 		NEEDS_SET | REPLIES),
 };
 

@@ -5,7 +5,7 @@
 
 struct papi_histogram *papi_histogram_create(struct papi_quota *quota,
 					     const struct papi_histogram_region *regions,
-					     u32 nr_regions)
+					     u32 nr_regions, bool with_summary)
 {
 	struct papi_histogram *histogram;
 	u64 nr_buckets = 0;
@@ -25,8 +25,12 @@ struct papi_histogram *papi_histogram_create(struct papi_quota *quota,
 		histogram->first_bucket[i] = nr_buckets;
 		nr_buckets += regions[i].nr_buckets;
 	}
+	/* A number that does not fit 32 bits makes the allocation fail. */
+	histogram->nr_buckets = nr_buckets;
+	histogram->nr_summary_words = with_summary ? papi_summary_words(nr_buckets) : 0;
 	if (!err)
-		err = papi_buffer_alloc(&histogram->buffer, quota, nr_buckets * sizeof(u32));
+		err = papi_buffer_alloc(&histogram->buffer, quota,
+					(nr_buckets + histogram->nr_summary_words) * sizeof(u32));
 	if (err) {
 		kfree(histogram);
 		return ERR_PTR(err);
@@ -47,6 +51,18 @@ int papi_histogram_check_range(const struct papi_histogram *histogram, u32 first
 	return histogram && count && (u64)first + count <= histogram->nr_regions ? 0 : -EINVAL;
 }
 
+/* Each step is fully ordered, so a reader that finds a bit set also finds what it stands for. */
+static void mark_in_summary(struct papi_histogram *histogram, u32 bucket)
+{
+	atomic_t *summary = (atomic_t *)histogram->buffer.memory + histogram->nr_buckets;
+	u32 node = histogram->nr_summary_words + bucket, parent;
+
+	for (; node; node = parent) {
+		parent = (node - 1) / PAPI_SUMMARY_FANOUT;
+		atomic_fetch_or(BIT((node - 1) % PAPI_SUMMARY_FANOUT), &summary[parent]);
+	}
+}
+
 void papi_histogram_hit(struct papi_histogram *histogram, u32 first, u32 count, u64 address)
 {
 	atomic_t *bucket = histogram->buffer.memory;
@@ -55,8 +71,11 @@ void papi_histogram_hit(struct papi_histogram *histogram, u32 first, u32 count, 
 
 	if (position < 0)
 		return;
-	bucket += histogram->first_bucket[first] + position;
+	position += histogram->first_bucket[first];
+	bucket += position;
 	/* No retry loop, which user space could keep spinning by writing to the bucket. */
-	if ((u32)atomic_read(bucket) < PAPI_BUCKET_FULL)
-		atomic_inc(bucket);
+	if ((u32)atomic_read(bucket) >= PAPI_BUCKET_FULL)
+		return;
+	if (atomic_inc_return(bucket) == 1 && histogram->nr_summary_words)
+		mark_in_summary(histogram, position);
 }

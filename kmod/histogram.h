@@ -13,13 +13,15 @@
 struct papi_histogram {
 	struct papi_buffer buffer;
 	u32 nr_regions;
+	u32 nr_buckets;
+	u32 nr_summary_words; /* 0 without PAPI_HISTOGRAM_SUMMARY */
 	u32 first_bucket[PAPI_MAX_REGIONS];
 	struct papi_histogram_region regions[];
 };
 
 struct papi_histogram *papi_histogram_create(struct papi_quota *quota,
 					     const struct papi_histogram_region *regions,
-					     u32 nr_regions);
+					     u32 nr_regions, bool with_summary);
 
 /* No writer may be left. Accepts NULL. */
 void papi_histogram_destroy(struct papi_histogram *histogram);

@@ -6,6 +6,7 @@
 #include "device.h"
 #include "hook.h"
 #include "netlink.h"
+#include "parking.h"
 #include "pmu.h"
 #include "rights.h"
 
@@ -15,9 +16,12 @@ static int __init papi_init(void)
 
 	if (err)
 		return err;
-	err = papi_hook_init();
+	err = papi_parking_init();
 	if (err)
 		goto err_rights;
+	err = papi_hook_init();
+	if (err)
+		goto err_parking;
 	err = papi_netlink_init();
 	if (err)
 		goto err_hook;
@@ -30,6 +34,8 @@ err_netlink:
 	papi_netlink_exit();
 err_hook:
 	papi_hook_exit();
+err_parking:
+	papi_parking_exit();
 err_rights:
 	papi_rights_exit();
 	return err;
@@ -44,6 +50,7 @@ static void __exit papi_exit(void)
 	papi_device_exit();
 	papi_netlink_exit();
 	papi_hook_exit();
+	papi_parking_exit();
 	papi_rights_exit();
 }
 

@@ -4,6 +4,7 @@
 
 #include "histogram.h"
 #include "mapping.h"
+#include "parking.h"
 #include "rights.h"
 #include "ring.h"
 #include "set.h"
@@ -54,6 +55,8 @@ int papi_mapping_create(struct papi_set *set, struct vm_area_struct *vma)
 	struct papi_ring *ring = smp_load_acquire(&set->ring);
 	/* Pairs with the exchange in papi_set_add_histogram(). */
 	struct papi_histogram *histogram = smp_load_acquire(&set->histogram);
+	/* Pairs with the exchange in papi_set_add_parking(). */
+	struct papi_parking *parking = smp_load_acquire(&set->parking);
 
 	/* The page opens rdpmc to the whole process, which is not for any holder of the file. */
 	if (!uid_eq(current_euid(), set->cred->euid))
@@ -72,6 +75,8 @@ int papi_mapping_create(struct papi_set *set, struct vm_area_struct *vma)
 		return map_buffer(vma, ring ? &ring->buffer : NULL);
 	case PAPI_MAP_HISTOGRAM >> PAGE_SHIFT:
 		return map_buffer(vma, histogram ? &histogram->buffer : NULL);
+	case PAPI_MAP_PARKING >> PAGE_SHIFT:
+		return map_buffer(vma, parking ? &parking->buffer : NULL);
 	default:
 		return -EINVAL;
 	}

@@ -5,6 +5,7 @@
 
 #include "counter.h"
 #include "netlink.h"
+#include "parking.h"
 #include "region.h"
 #include "registry.h"
 #include "rights.h"
@@ -195,7 +196,10 @@ static u32 set_state(const struct papi_set *set)
 {
 	if (set->revoked)
 		return PAPI_SET_STATE_REVOKED;
-	return set->running ? PAPI_SET_STATE_RUNNING : PAPI_SET_STATE_STOPPED;
+	if (!set->running)
+		return PAPI_SET_STATE_STOPPED;
+	return papi_parking_is_parked(set->parking) ? PAPI_SET_STATE_PARKED :
+						      PAPI_SET_STATE_RUNNING;
 }
 
 static bool set_overflows_message(struct sk_buff *skb, struct papi_set *set)

@@ -9,9 +9,6 @@
 #include "quota.h"
 #include "set.h"
 
-/* The scheduler walks a target's counters, running or not, with interrupts off. */
-#define MAX_PER_TARGET 4096
-
 struct papi_quota {
 	struct list_head node;
 	kuid_t uid;
@@ -25,7 +22,7 @@ static LIST_HEAD(quotas);
 static unsigned int limits[PAPI_NR_RESOURCES] = {
 	[PAPI_QUOTA_SETS] = 8192,
 	[PAPI_QUOTA_COUNTERS] = 262144,
-	[PAPI_QUOTA_INHERITED] = 8192,
+	[PAPI_QUOTA_INHERITED] = 32768,
 	[PAPI_QUOTA_KIB] = SZ_1G / SZ_1K,
 };
 module_param_named(max_user_sets, limits[PAPI_QUOTA_SETS], uint, 0644);
@@ -61,7 +58,7 @@ static int charge_locked(struct papi_quota *quota, enum papi_resource resource,
 	return 0;
 }
 
-static struct papi_quota *find_or_create(kuid_t uid)
+static struct papi_quota *find(kuid_t uid)
 {
 	struct papi_quota *quota;
 
@@ -69,6 +66,35 @@ static struct papi_quota *find_or_create(kuid_t uid)
 		if (uid_eq(quota->uid, uid))
 			return quota;
 	}
+	return NULL;
+}
+
+u32 papi_quota_limits_reached(void)
+{
+	static const u32 bits[] = {
+		[PAPI_QUOTA_SETS] = PAPI_LIMIT_SETS,
+		[PAPI_QUOTA_COUNTERS] = PAPI_LIMIT_COUNTERS,
+		[PAPI_QUOTA_INHERITED] = PAPI_LIMIT_INHERITED,
+	};
+	struct papi_quota *quota;
+	u32 i, reached = 0;
+
+	mutex_lock(&quota_lock);
+	quota = find(paying_user());
+	for (i = 0; i < ARRAY_SIZE(bits); i++) {
+		if ((quota ? quota->used[i] : 0) >= READ_ONCE(limits[i]))
+			reached |= bits[i];
+	}
+	mutex_unlock(&quota_lock);
+	return reached;
+}
+
+static struct papi_quota *find_or_create(kuid_t uid)
+{
+	struct papi_quota *quota = find(uid);
+
+	if (quota)
+		return quota;
 	quota = kzalloc(sizeof(*quota), GFP_KERNEL);
 	if (quota) {
 		quota->uid = uid;
@@ -144,7 +170,7 @@ static int count_on_target(const struct papi_set *set, int change)
 
 	mutex_lock(&quota_lock);
 	count = xa_to_value(xa_load(per_target, set->target_id)) + change;
-	if (count <= MAX_PER_TARGET)
+	if (count <= PAPI_MAX_PER_TARGET)
 		err = xa_err(xa_store(per_target, set->target_id, count ? xa_mk_value(count) : NULL,
 				      GFP_KERNEL));
 	mutex_unlock(&quota_lock);

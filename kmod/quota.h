@@ -5,6 +5,9 @@
 
 #include <linux/types.h>
 
+/* The scheduler walks a target's counters, running or not, with interrupts off. */
+#define PAPI_MAX_PER_TARGET 4096
+
 struct papi_set;
 
 enum papi_resource {
@@ -17,6 +20,9 @@ enum papi_resource {
 
 /* The caller's account, charged with one set. It lasts as long as that charge. */
 struct papi_quota *papi_quota_get_set(void);
+
+/* The PAPI_LIMIT_* that the caller has used up. */
+u32 papi_quota_limits_reached(void);
 
 /* These accept NULL, the account of kernel code, which has no limits. */
 void papi_quota_put_set(struct papi_quota *quota);

@@ -6,6 +6,7 @@
 #include "counter.h"
 #include "fit.h"
 #include "histogram.h"
+#include "parking.h"
 #include "quota.h"
 #include "registry.h"
 #include "rights.h"
@@ -41,6 +42,7 @@ void papi_set_put(struct papi_set *set)
 	/* See papi_counter_destroy(). */
 	if (set->had_software_actions)
 		synchronize_rcu();
+	papi_parking_destroy(set->parking);
 	papi_ring_destroy(set->ring);
 	papi_histogram_destroy(set->histogram);
 	papi_page_exit(set);
@@ -202,7 +204,7 @@ int papi_set_remove(struct papi_set *set, u32 index)
 	return err;
 }
 
-static void set_switch_off(struct papi_set *set)
+void papi_set_switch_off(struct papi_set *set)
 {
 	struct papi_counter *counter;
 	u32 i;
@@ -213,13 +215,14 @@ static void set_switch_off(struct papi_set *set)
 		papi_counter_stop(counter);
 	WRITE_ONCE(set->running, false);
 	papi_page_clear(set);
+	papi_parking_unwatch(set->parking);
 }
 
 static void set_release_counters(struct papi_set *set)
 {
 	/* First off, because the hook walks the counters of a running set. */
 	if (set->running)
-		set_switch_off(set);
+		papi_set_switch_off(set);
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
 }
@@ -271,14 +274,14 @@ int papi_set_add_ring(struct papi_set *set, struct papi_ioc_ring *request)
 }
 
 int papi_set_add_histogram(struct papi_set *set, const struct papi_histogram_region *regions,
-			   u32 nr_regions, u32 *map_size)
+			   u32 nr_regions, bool with_summary, u32 *map_size)
 {
 	int err = set_foresee_change(set) ?: READ_ONCE(set->histogram) ? -EEXIST : 0;
 	struct papi_histogram *histogram;
 
 	if (err)
 		return err;
-	histogram = papi_histogram_create(set->quota, regions, nr_regions);
+	histogram = papi_histogram_create(set->quota, regions, nr_regions, with_summary);
 	if (IS_ERR(histogram))
 		return PTR_ERR(histogram);
 	*map_size = histogram->buffer.size;
@@ -292,12 +295,51 @@ int papi_set_add_histogram(struct papi_set *set, const struct papi_histogram_reg
 	return err;
 }
 
+int papi_set_add_parking(struct papi_set *set, u32 *map_size)
+{
+	struct papi_parking *parking;
+	int err;
+
+	if (set->flags)
+		return -EINVAL;
+	err = set_foresee_change(set) ?: READ_ONCE(set->parking) ? -EEXIST : 0;
+	if (err)
+		return err;
+	parking = papi_parking_create(set);
+	if (IS_ERR(parking))
+		return PTR_ERR(parking);
+	*map_size = parking->buffer.size;
+
+	mutex_lock(&set->mutex);
+	/* Pairs with the acquire in mmap(). */
+	err = set_check_change(set) ?: cmpxchg(&set->parking, NULL, parking) ? -EEXIST : 0;
+	mutex_unlock(&set->mutex);
+	if (err)
+		papi_parking_destroy(parking);
+	return err;
+}
+
+int papi_set_count_children(struct papi_set *set, u32 *nr_children)
+{
+	int err = 0;
+
+	*nr_children = 0;
+	mutex_lock(&set->mutex);
+	if (set->revoked)
+		err = -EKEYREVOKED;
+	else if (set->nr_counters && (set->flags & PAPI_SET_INHERIT))
+		*nr_children = papi_counter_count_children(set->counters[0]);
+	mutex_unlock(&set->mutex);
+	return err;
+}
+
 int papi_set_start(struct papi_set *set, bool resume)
 {
 	struct papi_counter *counter;
 	int err;
 	u32 i;
 
+	papi_parking_make_way(set);
 	mutex_lock(&set->mutex);
 	err = set_check_change(set);
 	if (!err) {
@@ -310,6 +352,7 @@ int papi_set_start(struct papi_set *set, bool resume)
 		for_each_counter(set, i, counter)
 			papi_counter_start(counter);
 		papi_page_started(set);
+		papi_parking_watch(set->parking);
 	}
 	mutex_unlock(&set->mutex);
 	return err;
@@ -325,7 +368,7 @@ int papi_set_stop(struct papi_set *set)
 	else if (!set->running)
 		err = -EALREADY;
 	else
-		set_switch_off(set);
+		papi_set_switch_off(set);
 	mutex_unlock(&set->mutex);
 	return err;
 }

@@ -5,7 +5,7 @@
  * Lock order:
  *   the target's exec_update_lock
  *     papi_set.mutex
- *       the locks of grants and quotas; the perf core's, and under those mmap_lock
+ *       the locks of grants, quotas and parking; the perf core's, and under those mmap_lock
  *
  * So mmap() may not take the mutex. A revoke waits for it, and generic netlink
  * for the revoke, so it is not held over what a user can drag out: a copy to or
@@ -52,6 +52,7 @@ struct papi_set {
 	/* Set once under the mutex, with release order, and kept until the set is freed. */
 	struct papi_ring *ring;
 	struct papi_histogram *histogram;
+	struct papi_parking *parking;
 
 	struct mutex mutex; /* guards what follows */
 	bool running; /* the overflow handler reads it too */
@@ -97,10 +98,15 @@ int papi_set_remove(struct papi_set *set, u32 index);
 void papi_set_clear(struct papi_set *set);
 int papi_set_add_ring(struct papi_set *set, struct papi_ioc_ring *request);
 int papi_set_add_histogram(struct papi_set *set, const struct papi_histogram_region *regions,
-			   u32 nr_regions, u32 *map_size);
+			   u32 nr_regions, bool with_summary, u32 *map_size);
+int papi_set_add_parking(struct papi_set *set, u32 *map_size);
+int papi_set_count_children(struct papi_set *set, u32 *nr_children);
 
 int papi_set_start(struct papi_set *set, bool resume);
 int papi_set_stop(struct papi_set *set);
+
+/* Stop a running set. The caller holds the mutex. */
+void papi_set_switch_off(struct papi_set *set);
 
 /* @nr_values is the room in @values, then their number. -ENODATA fills them too. */
 int papi_set_read(struct papi_set *set, struct papi_value *values, u32 *nr_values);

@@ -36,7 +36,7 @@ static void hits_go_to_the_nearest_region_below_of_their_own_counter(struct kuni
 		{ 0x9000, 131072, 3 },
 		{ 0x5000, 131072, 4 },
 	};
-	struct papi_histogram *histogram = papi_histogram_create(NULL, regions, 3);
+	struct papi_histogram *histogram = papi_histogram_create(NULL, regions, 3, false);
 	u32 *buckets;
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, histogram);
@@ -55,10 +55,27 @@ static void hits_go_to_the_nearest_region_below_of_their_own_counter(struct kuni
 	papi_histogram_destroy(histogram);
 }
 
+static void the_summary_leads_from_its_root_to_a_new_hit(struct kunit *test)
+{
+	static const struct papi_histogram_region region = { 0x1000, 131072, 100 };
+	struct papi_histogram *histogram = papi_histogram_create(NULL, &region, 1, true);
+	u32 *summary;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, histogram);
+	summary = (u32 *)histogram->buffer.memory + 100;
+	/* After 4 summary words these are nodes 4 and 103, the latter a child of node 3. */
+	papi_histogram_hit(histogram, 0, 1, 0x1000);
+	papi_histogram_hit(histogram, 0, 1, 0x1000 + 99);
+	KUNIT_EXPECT_MEMEQ(test, summary, ((u32[]){ BIT(2) | BIT(3), 0, 0, BIT(6), 0 }),
+			   5 * sizeof(u32));
+	papi_histogram_destroy(histogram);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(the_scale_sets_the_width_of_a_bucket),
 	KUNIT_CASE(addresses_outside_have_no_bucket),
 	KUNIT_CASE(hits_go_to_the_nearest_region_below_of_their_own_counter),
+	KUNIT_CASE(the_summary_leads_from_its_root_to_a_new_hit),
 	{},
 };
 

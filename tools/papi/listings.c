@@ -9,7 +9,7 @@
 #include "netlink.h"
 #include "table.h"
 
-static const char *const state_names[] = { "stopped", "running", "revoked" };
+static const char *const state_names[] = { "stopped", "running", "revoked", "parked" };
 static const char *const flag_names[] = { "cpu-wide", "multiplex", "inherit", "from-exec", NULL };
 
 struct listing {
@@ -204,8 +204,8 @@ const struct command sets_command = {
 		.subcommand = "sets",
 		.summary = "List who holds which counters.",
 		.options = { JSON_OPTION },
-		.details = "An ordinary user sees only that user's sets. A set that its program has\n"
-			   "stopped shows as running while its counters are parked.\n",
+		.details = "An ordinary user sees only that user's sets. A parked set has been stopped\n"
+			   "by its program, and keeps its counters for some milliseconds more.\n",
 	},
 };
 

@@ -13,7 +13,7 @@
  * EOPNOTSUPP   an unknown flag or value
  * EINVAL       a wrong size, value or combination, or a nonzero reserved field
  * EBADFD       the file has no set yet
- * EEXIST       the file has its set, or the set its ring or histogram, already
+ * EEXIST       the file has its set, or the set that buffer, already
  * EBUSY        the set is running
  * EALREADY     the set is stopped
  * EACCES       the caller lacks a right
@@ -27,7 +27,7 @@
  * ERANGE       the period is below the least one, or above 2^63 - 1
  * ENOSPC       the counter does not fit on the PMU beside the others
  * EOVERFLOW    the set holds as many counters as it was created for
- * EDQUOT       the user is at the limit of sets, counters or memory
+ * EDQUOT       the user is at a limit; see struct papi_ioc_info for which
  * EMSGSIZE     the array is too short for the set's values
  * ENODATA      counts were lost; the values were written and say why
  * ENOMEM       out of memory
@@ -51,6 +51,8 @@
 #define PAPI_IOC_READ _IO(PAPI_IOC_TYPE, 0x06)
 #define PAPI_IOC_RING _IO(PAPI_IOC_TYPE, 0x07)
 #define PAPI_IOC_HISTOGRAM _IO(PAPI_IOC_TYPE, 0x08)
+#define PAPI_IOC_PARKING _IO(PAPI_IOC_TYPE, 0x09)
+#define PAPI_IOC_CHILDREN _IO(PAPI_IOC_TYPE, 0x0a)
 
 /*
  * Offsets for mmap(), which must be MAP_SHARED. Mappings are not inherited by
@@ -59,6 +61,7 @@
 #define PAPI_MAP_PAGE 0x00000000 /* read-only */
 #define PAPI_MAP_RING 0x10000000
 #define PAPI_MAP_HISTOGRAM 0x20000000
+#define PAPI_MAP_PARKING 0x30000000
 
 #define PAPI_RIGHT_SELF (1U << 0) /* user mode of threads that the caller could ptrace */
 #define PAPI_RIGHT_KERNEL (1U << 1) /* kernel mode, and kernel addresses in records */
@@ -68,6 +71,17 @@
 /* Later modules announce later additions here. */
 #define PAPI_FEATURE_PAGE (1ULL << 0) /* the hook that keeps counter pages true is working */
 #define PAPI_FEATURE_KPROBE (1ULL << 1) /* that hook is a kprobe */
+#define PAPI_FEATURE_PARKING (1ULL << 2) /* PAPI_IOC_PARKING */
+#define PAPI_FEATURE_CHILDREN (1ULL << 3) /* PAPI_IOC_CHILDREN */
+#define PAPI_FEATURE_SUMMARY (1ULL << 4) /* PAPI_HISTOGRAM_SUMMARY */
+
+/*
+ * The limits on one user that are used up. EDQUOT without the matching bit means
+ * max_user_kib, or for PAPI_IOC_ADD the limit of counters on one thread or CPU.
+ */
+#define PAPI_LIMIT_SETS (1U << 0) /* the module parameter max_user_sets */
+#define PAPI_LIMIT_COUNTERS (1U << 1) /* max_user_counters */
+#define PAPI_LIMIT_INHERITED (1U << 2) /* max_user_inherited */
 
 /**
  * struct papi_ioc_info - PAPI_IOC_INFO: what the module can do; needs no set
@@ -80,6 +94,8 @@
  * @max_regions: out: the most regions in a histogram
  * @min_period: out: the least period of a hardware event
  * @hook_misses: out: calls that the kprobe hook has missed since it was installed
+ * @limits_reached: out: the caller's PAPI_LIMIT_*
+ * @max_target_counters: out: the most counters of one user on one thread or CPU
  */
 struct papi_ioc_info {
 	__u32 size;
@@ -91,6 +107,8 @@ struct papi_ioc_info {
 	__u32 max_regions;
 	__aligned_u64 min_period;
 	__aligned_u64 hook_misses;
+	__u32 limits_reached;
+	__u32 max_target_counters;
 };
 
 /*
@@ -280,10 +298,13 @@ struct papi_histogram_region {
 	__u32 nr_buckets;
 };
 
+/* Also keep a summary of which buckets have been hit; see <linux/papi_maps.h>. */
+#define PAPI_HISTOGRAM_SUMMARY (1U << 0)
+
 /**
  * struct papi_ioc_histogram - PAPI_IOC_HISTOGRAM: give the set its histogram
  * @size: sizeof(struct papi_ioc_histogram)
- * @flags: none yet
+ * @flags: PAPI_HISTOGRAM_*
  * @nr_regions: at least 1
  * @map_size: out: bytes to map at PAPI_MAP_HISTOGRAM
  * @regions_ptr: an array of struct papi_histogram_region
@@ -294,6 +315,37 @@ struct papi_ioc_histogram {
 	__u32 nr_regions;
 	__u32 map_size;
 	__aligned_u64 regions_ptr;
+};
+
+/**
+ * struct papi_ioc_parking - PAPI_IOC_PARKING: give a stopped set its parking word
+ * @size: sizeof(struct papi_ioc_parking)
+ * @flags: none yet
+ * @map_size: out: bytes to map at PAPI_MAP_PARKING
+ * @reserved: must be 0
+ *
+ * Only for a set without flags. <linux/papi_maps.h> says how the word is used.
+ */
+struct papi_ioc_parking {
+	__u32 size;
+	__u32 flags;
+	__u32 map_size;
+	__u32 reserved;
+};
+
+/**
+ * struct papi_ioc_children - PAPI_IOC_CHILDREN: who has inherited the set's counters
+ * @size: sizeof(struct papi_ioc_children)
+ * @flags: none yet
+ * @nr_children: out: living threads, other than the target, that have a copy of the
+ *	set's first counter. A counter that is added now does not count them.
+ * @reserved: must be 0
+ */
+struct papi_ioc_children {
+	__u32 size;
+	__u32 flags;
+	__u32 nr_children;
+	__u32 reserved;
 };
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause */
-/* What can be mapped from /dev/papi: the counter page, the ring and the histogram. */
+/* What can be mapped from /dev/papi: counter page, ring, histogram and parking word. */
 #ifndef _UAPI_LINUX_PAPI_MAPS_H
 #define _UAPI_LINUX_PAPI_MAPS_H
 
@@ -122,7 +122,20 @@ struct papi_record {
 /*
  * The histogram is the __u32 buckets of all its regions, one region after the
  * other. The reader may empty one with an atomic exchange.
+ *
+ * With PAPI_HISTOGRAM_SUMMARY, papi_summary_words() more __u32 words follow, so
+ * that the reader can find the new hits without a look at every bucket. They are
+ * the inner nodes of a tree whose leaves are the buckets. Node n is summary word
+ * n if there is such a word, and else bucket n - papi_summary_words(). Bit i of
+ * node n is set when node 32 * n + 1 + i may be nonzero. The kernel updates the
+ * tree from the bucket up, so the reader empties it from node 0 down.
  */
+#define PAPI_SUMMARY_FANOUT 32
+
+static inline __u32 papi_summary_words(__u32 nr_buckets)
+{
+	return nr_buckets / (PAPI_SUMMARY_FANOUT - 1) + 1;
+}
 
 /* A bucket stops growing once it has reached this. */
 #define PAPI_BUCKET_FULL 0xffff0000U
@@ -159,5 +172,25 @@ static inline __s64 papi_histogram_bucket(const struct papi_histogram_region *re
 	bucket = (distance >> 17) * best->scale + (((distance & 0x1ffff) * best->scale) >> 17);
 	return bucket < best->nr_buckets ? (__s64)(before_best + bucket) : -1;
 }
+
+/*
+ * The parking word is the first __u32 of its mapping. Disabling and enabling
+ * counters is slow, so a program that stops a set may leave it running in the
+ * kernel, "parked", for a start that soon follows. The word lets the module stop
+ * a set that stays parked, within about 20 ms. PAPI_IOC_START zeroes it.
+ *
+ *	to park:	if (atomic_exchange(word, PAPI_PARKING_PARKED) & PAPI_PARKING_EXPIRED)
+ *				use PAPI_IOC_STOP instead;
+ *	to resume:	if (atomic_exchange(word, 0) & PAPI_PARKING_EXPIRED)
+ *				use PAPI_IOC_STOP, which may fail, and PAPI_IOC_START;
+ *
+ * The module sets PAPI_PARKING_EXPIRED in a word that has not changed for some
+ * milliseconds, and no longer looks at it. If the set was parked, the module
+ * stops it; if not, it goes on counting. A parking also expires at once when
+ * another set is started on the same thread, or on any whole CPU.
+ */
+#define PAPI_PARKING_PARKED (1U << 0)
+#define PAPI_PARKING_SEEN (1U << 1) /* the module's mark, which each exchange removes */
+#define PAPI_PARKING_EXPIRED (1U << 2)
 
 #endif

@@ -74,6 +74,7 @@ enum papi_genl_set_state {
 	PAPI_SET_STATE_STOPPED,
 	PAPI_SET_STATE_RUNNING,
 	PAPI_SET_STATE_REVOKED,
+	PAPI_SET_STATE_PARKED, /* stopped by its program, but still on the PMU */
 };
 
 #endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A parked set is one that its program has stopped without a system call, so its
+ * counters still occupy the PMU. One worker polls the parking words of all such
+ * sets, and stops a set that has stayed parked for a whole polling interval.
+ *
+ * A set that has kept running for a whole interval is dropped from the list too,
+ * and its next stop is a real one. So the worker runs only while some program
+ * starts and stops in quick succession, and never touches a running set's CPU.
+ */
+#include <linux/papi_maps.h>
+#include <linux/slab.h>
+
+#include "parking.h"
+#include "set.h"
+
+/* The timer adds up to a tick, so a parking ends within 16 ms at HZ=250, and 10 ms at HZ=1000. */
+#define POLL_INTERVAL_MS 4
+
+static void poll_words(struct work_struct *work);
+
+static DEFINE_SPINLOCK(watched_lock);
+static LIST_HEAD(watched);
+static DECLARE_DELAYED_WORK(poller, poll_words);
+
+/* Unbound, which keeps its workers on the housekeeping CPUs of a nohz_full machine. */
+static struct workqueue_struct *workqueue;
+
+static u32 *word_of(const struct papi_parking *parking)
+{
+	return parking->buffer.memory;
+}
+
+/*
+ * Take the set off the list, unless its owner has changed the word from @seen
+ * meanwhile. There is no retry loop, which user space could keep spinning.
+ */
+static bool expire(struct papi_parking *parking, u32 seen)
+{
+	lockdep_assert_held(&watched_lock);
+
+	if (cmpxchg(word_of(parking), seen, seen | PAPI_PARKING_EXPIRED) != seen)
+		return false;
+	list_del_init(&parking->node);
+	WRITE_ONCE(parking->expired, seen & PAPI_PARKING_PARKED);
+	return parking->expired;
+}
+
+static void poll_words(struct work_struct *work)
+{
+	struct papi_parking *parking, *next;
+	u32 word;
+
+	spin_lock(&watched_lock);
+	list_for_each_entry_safe(parking, next, &watched, node) {
+		word = READ_ONCE(*word_of(parking));
+		if (!(word & PAPI_PARKING_SEEN))
+			cmpxchg(word_of(parking), word, word | PAPI_PARKING_SEEN);
+		else if (expire(parking, word))
+			/* A stop can sleep, and one set must not delay the others. */
+			queue_work(workqueue, &parking->stop);
+	}
+	if (!list_empty(&watched))
+		queue_delayed_work(workqueue, &poller, msecs_to_jiffies(POLL_INTERVAL_MS));
+	spin_unlock(&watched_lock);
+}
+
+/* The owner may have stopped and restarted the set since the expiry, which clears the flag. */
+static void stop_if_expired(struct papi_parking *parking)
+{
+	if (READ_ONCE(parking->expired))
+		papi_set_switch_off(parking->set);
+}
+
+static void stop_work(struct work_struct *work)
+{
+	struct papi_parking *parking = container_of(work, struct papi_parking, stop);
+
+	mutex_lock(&parking->set->mutex);
+	stop_if_expired(parking);
+	mutex_unlock(&parking->set->mutex);
+}
+
+void papi_parking_watch(struct papi_parking *parking)
+{
+	if (!parking)
+		return;
+	lockdep_assert_held(&parking->set->mutex);
+
+	spin_lock(&watched_lock);
+	WRITE_ONCE(*word_of(parking), 0);
+	list_add_tail(&parking->node, &watched);
+	/* Without a delay, so that the timer is armed on the worker's CPU and not on this one. */
+	queue_delayed_work(workqueue, &poller, 0);
+	spin_unlock(&watched_lock);
+}
+
+void papi_parking_unwatch(struct papi_parking *parking)
+{
+	if (!parking)
+		return;
+	lockdep_assert_held(&parking->set->mutex);
+
+	spin_lock(&watched_lock);
+	list_del_init(&parking->node);
+	WRITE_ONCE(parking->expired, false);
+	spin_unlock(&watched_lock);
+}
+
+bool papi_parking_is_parked(const struct papi_parking *parking)
+{
+	return parking && (READ_ONCE(*word_of(parking)) & PAPI_PARKING_PARKED);
+}
+
+/* Returns a set that was parked in the way of @set, with a reference; or NULL. */
+static struct papi_parking *expire_one_in_the_way(const struct papi_set *set)
+{
+	struct papi_parking *parking, *next, *found = NULL;
+	u32 word;
+
+	spin_lock(&watched_lock);
+	list_for_each_entry_safe(parking, next, &watched, node) {
+		if (parking->set == set || (set->task && parking->set->task != set->task))
+			continue;
+		word = READ_ONCE(*word_of(parking));
+		if ((word & PAPI_PARKING_PARKED) && expire(parking, word)) {
+			/* A watched set runs, and so still has its creator's reference. */
+			refcount_inc(&parking->set->references);
+			queue_work(workqueue, &parking->stop);
+			found = parking;
+			break;
+		}
+	}
+	spin_unlock(&watched_lock);
+	return found;
+}
+
+void papi_parking_make_way(const struct papi_set *set)
+{
+	/* Programs that park again at once must not keep the caller here for ever. */
+	unsigned long deadline = jiffies + HZ / 10;
+	struct papi_parking *parking;
+
+	while (time_before(jiffies, deadline) && (parking = expire_one_in_the_way(set))) {
+		/* If the caller is killed, the queued work does the stop. */
+		if (!mutex_lock_killable(&parking->set->mutex)) {
+			stop_if_expired(parking);
+			mutex_unlock(&parking->set->mutex);
+		}
+		papi_set_put(parking->set);
+	}
+}
+
+struct papi_parking *papi_parking_create(struct papi_set *set)
+{
+	struct papi_parking *parking = kzalloc(sizeof(*parking), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!parking)
+		return ERR_PTR(-ENOMEM);
+	err = papi_buffer_alloc(&parking->buffer, set->quota, sizeof(u32));
+	if (err) {
+		kfree(parking);
+		return ERR_PTR(err);
+	}
+	parking->set = set;
+	INIT_WORK(&parking->stop, stop_work);
+	INIT_LIST_HEAD(&parking->node);
+	return parking;
+}
+
+void papi_parking_destroy(struct papi_parking *parking)
+{
+	if (!parking)
+		return;
+	cancel_work_sync(&parking->stop);
+	papi_buffer_free(&parking->buffer);
+	kfree(parking);
+}
+
+int papi_parking_init(void)
+{
+	workqueue = alloc_workqueue("papi_parking", WQ_UNBOUND, 0);
+	return workqueue ? 0 : -ENOMEM;
+}
+
+void papi_parking_exit(void)
+{
+	cancel_delayed_work_sync(&poller);
+	destroy_workqueue(workqueue);
+}
