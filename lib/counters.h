@@ -99,6 +99,18 @@ struct counters_ops {
 	 */
 	bool (*is_double)(struct counters *counters, int counter);
 
+	/*
+	 * Optional, for parkable counters that are stopped: the parking word of
+	 * <linux/papi_maps.h>, through which the kernel ends a parking; NULL if there is none.
+	 */
+	uint32_t *(*parking_word)(struct counters *counters);
+
+	/*
+	 * Optional, for timed counters, and async-signal-safe: fail with PAPI_ECLOST, and
+	 * say who else uses the PMU. The set is not multiplexed, but had to share it.
+	 */
+	int (*fail_shared)(struct counters *counters);
+
 	/* Optional, and without the lock. PAPI_write() of a running set: a value for each counter. */
 	int (*write)(struct counters *counters, const long long *values);
 	/* Likewise: the set has been reset. For levels whose base the component keeps itself. */
@@ -119,7 +131,7 @@ struct counters_ops {
 	void (*pause)(struct counters *counters, bool paused);
 	int (*sample_fd)(struct counters *counters);
 	int (*sample_totals)(struct counters *counters, PAPIX_sample_totals_t *totals);
-	/* Hand over, and empty, the histograms that the component keeps. */
+	/* Hand over, and empty, the histograms that the component keeps. Async-signal-safe. */
 	void (*take_hits)(struct counters *counters, hits_fn *deliver);
 };
 
@@ -133,6 +145,9 @@ struct counters {
 	/* NULL, or for each counter whether its reading is the value itself, whose base stays 0. */
 	const bool *is_level;
 	bool timed; /* they may have to take turns, and are then scaled */
+	/* Nanoseconds by which a running time may trail its enabled time without any loss. */
+	long long time_skew;
+	bool has_fallback; /* open() may succeed, on another back end, where add() has failed */
 	bool parkable; /* leaving them on between a stop and a start is safe and saves time */
 };
 

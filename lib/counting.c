@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <linux/papi_maps.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,12 @@
 #include "unrolled.h"
 #include "values.h"
 
-static bool parking_allowed;
+/* By default a set parks only where the kernel ends a parking that lasts. See PAPI_PARK. */
+static enum {
+	PARK_NEVER,
+	PARK_IF_WATCHED,
+	PARK_ALWAYS
+} parking_policy;
 
 /* While one runs nothing parks, lest parked counters keep its own off the hardware. */
 static int nr_attached_running;
@@ -20,7 +26,11 @@ void papi_counting_init(void)
 {
 	const char *park = getenv("PAPI_PARK");
 
-	parking_allowed = !park || strcmp(park, "0") != 0;
+	parking_policy = PARK_IF_WATCHED;
+	if (park && !strcmp(park, "0"))
+		parking_policy = PARK_NEVER;
+	else if (park && !strcmp(park, "1"))
+		parking_policy = PARK_ALWAYS;
 }
 
 void papi_counting_forget(void)
@@ -77,12 +87,15 @@ bool papi_vacate_own_slot(const struct component *component)
 	return !thread || vacate(thread->occupant[component->index]);
 }
 
-int papi_set_check_target(const struct eventset *set)
+int papi_set_check_target(struct eventset *set)
 {
 	if (set->thread || !papi_set_takes_slot(set))
 		return PAPI_OK;
-	return papi_fail(PAPI_EINVAL,
-			 "a set belongs to the thread that created it, and that thread has exited");
+	if (papi_set_follows_starter(set))
+		return papi_set_move_to_caller(set);
+	return papi_fail(
+		PAPI_EINVAL,
+		"an inherited or CPU-wide set belongs to the thread that created it, and that thread has exited");
 }
 
 /* Does it count that thread alone, or send it signals? */
@@ -132,8 +145,10 @@ static force_inline int take_off(struct eventset *set, read_fn *read)
 
 	if (unlikely(err))
 		return err;
-	if (unlikely(!set->direct))
+	if (unlikely(!set->direct)) {
 		papi_clear_levels(set->counters, set->base);
+		papi_floors_clear(set);
+	}
 	mark_running(set, set->nr_unrolled);
 	return PAPI_OK;
 }
@@ -157,9 +172,22 @@ static int switch_on_with_triggers(struct eventset *set)
 	if (err)
 		return err;
 	papi_clear_levels(counters, set->base);
+	papi_floors_clear(set);
 	memcpy(set->origin, set->base, papi_nr_readings(counters) * sizeof(*set->base));
 	mark_running(set, 0);
 	return counters->ops->start(counters);
+}
+
+static void choose_parking(struct eventset *set)
+{
+	struct counters *counters = set->counters;
+	bool wanted = parking_policy != PARK_NEVER && counters->parkable && !set->has_triggers;
+	uint32_t *watched_word = NULL;
+
+	if (wanted && counters->ops->parking_word)
+		watched_word = counters->ops->parking_word(counters);
+	set->parks = watched_word || (wanted && parking_policy == PARK_ALWAYS);
+	set->parking_word = watched_word ?: &set->unwatched_word;
 }
 
 static int switch_on(struct eventset *set)
@@ -167,7 +195,7 @@ static int switch_on(struct eventset *set)
 	struct counters *counters = set->counters;
 	int err;
 
-	set->parks = parking_allowed && counters->parkable && !set->has_triggers;
+	choose_parking(set);
 	WRITE_ONCE(set->state, SET_PARKED);
 	if (counters->ops->thread_time && !counters->timed && papi_set_takes_slot(set) &&
 	    set->owner == thread_pointer())
@@ -199,6 +227,17 @@ static int switch_on_new_counters(struct eventset *set, int old_error)
 	return err ?: switch_on(set);
 }
 
+static int move_to_starter(struct eventset *set)
+{
+	int err;
+
+	papi_handle_hide(set->handle);
+	papi_set_switch_off(set);
+	err = papi_set_move_to_caller(set);
+	papi_handle_show(set->handle, set);
+	return err;
+}
+
 static int prepare(struct eventset *set)
 {
 	int err = papi_set_check_bound(set);
@@ -209,7 +248,9 @@ static int prepare(struct eventset *set)
 		return papi_fail(PAPI_EISRUN, "the event set is running already");
 	if (!set->nr_members)
 		return papi_fail(PAPI_EINVAL, "the event set is empty; add an event first");
-	err = papi_set_check_target(set);
+	if (papi_set_follows_starter(set) && set->owner != thread_pointer())
+		err = move_to_starter(set);
+	err = err ?: papi_set_check_target(set);
 	if (err)
 		return err;
 	if (slot_of(set) && !vacate(*slot_of(set)))
@@ -267,6 +308,16 @@ static out_of_line int start_any(struct eventset *set)
 	return likely(!take_off(set, set->read_own)) ? PAPI_OK : start_anew(set);
 }
 
+/* The kernel no longer watches the parking word, and has stopped the set if that was parked. */
+static out_of_line int start_after_expiry(struct eventset *set, uint32_t word)
+{
+	if (word & PAPI_PARKING_PARKED)
+		return start_anew(set);
+	/* The thread was held up in the middle of a cold start, and the counters are still on. */
+	set->parks = false;
+	return start_any(set);
+}
+
 static force_inline int start_unrolled(struct eventset *set, int count)
 {
 	if (unlikely(!papix_read_page(set->entry->reader.page, set->base, NULL, count)))
@@ -287,6 +338,7 @@ int PAPI_start(int handle)
 {
 	static typeof(&start_any) const starters[] = BY_SIZE(start);
 	struct eventset *set = papi_handle_peek(handle);
+	uint32_t word;
 
 	if (unlikely(!is_own(set, SET_PARKED))) {
 		int err = start_slowly(handle);
@@ -295,26 +347,34 @@ int PAPI_start(int handle)
 		if (err || !is_own(set, SET_PARKED))
 			return err;
 	}
+	word = __atomic_exchange_n(set->parking_word, 0, __ATOMIC_ACQUIRE);
+	if (unlikely(word & PAPI_PARKING_EXPIRED))
+		return start_after_expiry(set, word);
 	return starters[set->nr_unrolled](set);
 }
 
 static void take_final_values(struct eventset *set, read_fn *read)
 {
 	long long deltas[papi_nr_readings(set->counters)];
+	unsigned int floor_sequence = papi_floors_sequence(set);
 
 	set->final_error = read(set->counters, deltas, set->base);
 	set->estimated = set->counters->timed;
-	if (!set->final_error)
-		papi_set_evaluate(set, deltas, set->final_values, set->final_coverage);
+	if (set->final_error)
+		return;
+	set->final_was_shared = papi_set_was_shared(set, deltas);
+	papi_set_evaluate(set, deltas, floor_sequence, set->final_values, set->final_coverage);
 }
 
 static force_inline int give_final_values(const struct eventset *set, long long *values)
 {
-	if (likely(values && !set->final_error)) {
-		for (int i = 0; i < set->nr_members; i++)
-			values[i] = READ_ONCE(set->final_values[i]);
-	}
-	return set->final_error;
+	if (unlikely(set->final_error))
+		return set->final_error;
+	if (unlikely(set->estimated && set->final_was_shared))
+		return papi_set_fail_shared(set);
+	for (int i = 0; values && i < set->nr_members; i++)
+		values[i] = READ_ONCE(set->final_values[i]);
+	return PAPI_OK;
 }
 
 static out_of_line int stop_slowly(int handle, long long *values)
@@ -353,7 +413,10 @@ static out_of_line int stop_after_last_overflow(struct eventset *set, long long 
 
 static force_inline int land(struct eventset *set)
 {
-	if (unlikely(!set->parks || set->final_error || READ_ONCE(nr_attached_running))) {
+	if (unlikely(
+		    !set->parks || set->final_error || READ_ONCE(nr_attached_running) ||
+		    (__atomic_exchange_n(set->parking_word, PAPI_PARKING_PARKED, __ATOMIC_RELEASE) &
+		     PAPI_PARKING_EXPIRED))) {
 		switch_off_locked(set);
 		return set->final_error;
 	}

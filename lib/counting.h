@@ -15,8 +15,11 @@ void papi_set_switch_off(struct eventset *set);
 /* Switch off the caller's parked set of @component, if any. False if one is running. */
 bool papi_vacate_own_slot(const struct component *component);
 
-/* Fails if the set is to count its creator, and that thread has exited. */
-int papi_set_check_target(const struct eventset *set);
+/*
+ * For a hidden, idle set. If its owner has exited, the caller takes its place; but that fails
+ * for an inherited or CPU-wide set that is not attached.
+ */
+int papi_set_check_target(struct eventset *set);
 
 /* The creator is exiting. */
 void papi_set_lose_owner(struct eventset *set);

@@ -155,6 +155,23 @@ static int set_create(void)
 	return handle;
 }
 
+int papi_set_move_to_caller(struct eventset *set)
+{
+	struct thread *thread = papi_thread_get();
+
+	if (!thread)
+		return PAPI_ENOMEM;
+	list_remove(set);
+	list_insert(&thread->sets, set);
+	set->thread = thread;
+	WRITE_ONCE(set->owner, thread->pointer);
+	set->options.tid = thread->tid;
+	/* Such counters are tied to the old thread, or send their signals to it. */
+	if (set->component->scope == PAPIX_SCOPE_THREAD || set->has_triggers)
+		papi_set_drop_counters(set);
+	return PAPI_OK;
+}
+
 void papi_sets_orphan(struct thread *thread)
 {
 	while (thread->sets) {

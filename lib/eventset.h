@@ -26,6 +26,15 @@ struct member {
 };
 
 /*
+ * The highest estimates that reads have given since the last start or reset. A scaled
+ * count can fall when its event gets a quiet turn, but tools subtract successive reads.
+ */
+struct floors {
+	unsigned int sequence; /* a seqlock, odd while a start or reset moves the base */
+	long long *values; /* one for each counter, then one for each member */
+};
+
+/*
  * The lock guards all of this but the first group, which the counting calls use
  * without it. The rest of what they use changes only while the handle is hidden.
  */
@@ -38,7 +47,8 @@ struct eventset {
 	enum set_state state;
 	unsigned int nr_rebases, nr_switches; /* other threads read again if these move */
 	bool direct; /* each member's value is the reading in its own position */
-	bool parks;
+	bool parks; /* the next stop may leave the counters on */
+	uint32_t *parking_word; /* shared with the kernel, or else @unwatched_word */
 	bool needs_visits; /* also from its own thread */
 	unsigned int nr_unrolled; /* its size if it is direct, small and on a page; else 0 */
 	struct handle *entry;
@@ -46,18 +56,24 @@ struct eventset {
 	long long *final_values;
 	double *final_coverage; /* meaningful only if @estimated */
 	bool estimated;
+	bool final_was_shared; /* the final values are estimates that the program did not ask for */
+	struct floors floors;
+	uint32_t unwatched_word;
 
 	int handle;
 	struct component *component; /* NULL while unbound */
 	struct set_options options;
 	int nr_members;
 	struct member *members;
-	long long *buffers; /* holds @base, @spare and @origin */
+	pid_t inherited_from; /* the thread whose children inherit @counters, or 0 */
+	bool counters_outdated; /* kept for their children, after a removal or a new option */
+	long long *buffers; /* holds @base, @spare, @origin and the floors */
 	long long *origin; /* the readings at the start, for emulated triggers */
 
 	PAPI_overflow_handler_t handler;
 	bool has_triggers;
 	bool taking_samples; /* a lock that nobody waits for */
+	bool taking_hits; /* a try-lock: one thread at a time adds to the profile buffers */
 	bool has_timer;
 	timer_t timer;
 
@@ -71,6 +87,12 @@ static inline bool papi_set_takes_slot(const struct eventset *set)
 	return !set->options.attached;
 }
 
+/* Does the set count whichever thread starts it? If not, it has a fixed target. */
+static inline bool papi_set_follows_starter(const struct eventset *set)
+{
+	return !set->options.attached && !set->options.inherit && set->options.cpu < 0;
+}
+
 /* Take the lock and find the set. On failure the lock is not held. */
 int papi_set_enter(int handle, struct eventset **set);
 
@@ -82,6 +104,9 @@ int papi_set_check_bound(const struct eventset *set);
 
 /* The rest needs the lock. */
 int papi_set_bind(struct eventset *set, struct component *component);
+
+/* Make the calling thread the owner of a hidden, idle set, and the thread that it counts. */
+int papi_set_move_to_caller(struct eventset *set);
 
 /* The member with this code; or NULL, having failed with @code_if_absent. */
 struct member *papi_set_find(struct eventset *set, int event_code, int code_if_absent);
@@ -101,6 +126,12 @@ int papi_set_rebuild(struct eventset *set);
 
 /* The same, more cheaply, when the only change is one more member. */
 int papi_set_extend(struct eventset *set);
+
+/* Must the counters stay, because living children have inherited them? 1, 0 or an error. */
+int papi_set_has_children(struct eventset *set);
+
+/* Fail with PAPI_ECLOST if so. */
+int papi_set_check_childless(struct eventset *set);
 
 /* After a change that cannot be refused: close the counters until they are next needed. */
 void papi_set_drop_counters(struct eventset *set);

@@ -23,6 +23,7 @@ struct handle {
 	int (*read)(const struct handle *entry, long long *values); /* for @runner */
 	struct eventset *set; /* NULL if free, and while the set is being changed */
 	unsigned int visitors;
+	bool is_changing; /* @set is NULL only until the change is done */
 } __attribute__((aligned(64)));
 
 extern library_local struct handle papi_handles[MAX_HANDLES];
@@ -76,7 +77,8 @@ static force_inline void papi_handle_exit(struct handle *entry)
 
 /*
  * Any thread, also in a handler: the set is not changed or freed until the
- * leave. Returns NULL, having failed with PAPI_ENOEVST, if there is none.
+ * leave. Waits for a change in another thread. Returns NULL,
+ * having failed with PAPI_ENOEVST, if there is no such set.
  */
 struct eventset *papi_handle_visit(int handle);
 

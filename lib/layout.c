@@ -2,15 +2,20 @@
 /* From a set's members to its counters. */
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "counting.h"
 #include "error.h"
 #include "eventset.h"
+#include "shortage.h"
 #include "thread.h"
 #include "unrolled.h"
 
 /* Timed counters have three readings each. */
 #define READINGS_PER_COUNTER 3
+
+/* pthread_join() returns a moment before the kernel takes the thread's counters away. */
+#define EXIT_WAIT_MS 50
 
 struct layout {
 	int nr_specs;
@@ -69,7 +74,10 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	set->base = buffers;
 	set->spare = buffers + width;
 	set->origin = buffers + 2 * width;
+	set->floors.values = buffers + 3 * width;
 	set->read_own = set->counters->read_own;
+	set->inherited_from = set->options.inherit ? set->options.tid : 0;
+	set->counters_outdated = false;
 
 	set->has_triggers = false;
 	set->direct = !set->counters->timed && layout->nr_specs == set->nr_members;
@@ -97,22 +105,34 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	papi_set_choose_reader(set);
 }
 
-static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
+int papi_set_has_children(struct eventset *set)
 {
-	int nr_before = set->counters->nr_counters, err = PAPI_OK;
+	struct counters *counters = set->counters;
 
-	while (!err && set->counters->nr_counters < layout->nr_specs)
-		err = set->component->ops->add(set->counters,
-					       layout->specs[set->counters->nr_counters].native,
-					       sibling_runs);
-	/* New counters would know nothing of the children that there are. */
-	if (err && set->options.inherit && set->counters->ops->truncate)
-		set->counters->ops->truncate(set->counters, nr_before);
-	else if (err)
-		papi_set_drop_counters(set);
-	return err;
+	/* The old target's children no longer matter to a set that is given another. */
+	if (!counters || !counters->nr_counters || !counters->ops->has_children ||
+	    !set->options.inherit || set->inherited_from != set->options.tid)
+		return 0;
+	return counters->ops->has_children(counters);
 }
 
+int papi_set_check_childless(struct eventset *set)
+{
+	const struct timespec millisecond = { .tv_nsec = 1000000 };
+	int result = papi_set_has_children(set);
+
+	for (int waited = 0; result > 0 && waited < EXIT_WAIT_MS; waited++) {
+		nanosleep(&millisecond, NULL);
+		result = papi_set_has_children(set);
+	}
+	if (result <= 0)
+		return result;
+	return papi_fail(
+		PAPI_ECLOST,
+		"threads or processes have inherited the set's counters, and this change would leave them uncounted; make it before they start or after they end, or call PAPI_cleanup_eventset() to count only later ones");
+}
+
+/* The check for children comes last, since the target may fork at any moment. */
 static int replace(struct eventset *set, const struct layout *layout, bool sibling_runs)
 {
 	struct counters *counters;
@@ -121,9 +141,37 @@ static int replace(struct eventset *set, const struct layout *layout, bool sibli
 
 	if (err)
 		return err;
+	err = papi_set_check_childless(set);
+	if (err) {
+		counters->ops->close(counters);
+		return err;
+	}
 	papi_set_drop_counters(set);
 	set->counters = counters;
 	return PAPI_OK;
+}
+
+static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
+{
+	int nr_before = set->counters->nr_counters, err = PAPI_OK;
+	unsigned int mark = papi_shortage_mark();
+	bool try_anew;
+
+	while (!err && set->counters->nr_counters < layout->nr_specs)
+		err = set->component->ops->add(set->counters,
+					       layout->specs[set->counters->nr_counters].native,
+					       sibling_runs);
+	try_anew = err && err != PAPI_ECNFLCT && set->counters->has_fallback &&
+		   papi_shortage_mark() == mark;
+	if (!err && nr_before && layout->nr_specs > nr_before)
+		err = papi_set_check_childless(set);
+
+	/* The old counters must stay, since new ones would miss the existing children. */
+	if (err && set->options.inherit && set->counters->ops->truncate)
+		set->counters->ops->truncate(set->counters, nr_before);
+	else if (err)
+		papi_set_drop_counters(set);
+	return try_anew ? replace(set, layout, sibling_runs) : err;
 }
 
 static int build(struct eventset *set, bool extend)
@@ -135,12 +183,14 @@ static int build(struct eventset *set, bool extend)
 
 	if (err)
 		return err;
-	buffers = calloc((size_t)3 * READINGS_PER_COUNTER * layout.nr_specs + 1, sizeof(*buffers));
+	buffers = calloc((size_t)(3 * READINGS_PER_COUNTER + 1) * layout.nr_specs +
+				 set->nr_members + 1,
+			 sizeof(*buffers));
 	if (!buffers)
 		return papi_fail_nomem();
 
 	sibling_runs = !papi_vacate_own_slot(set->component);
-	if (extend && set->counters && set->component->ops->add)
+	if (extend && set->counters && !set->counters_outdated && set->component->ops->add)
 		err = append(set, &layout, sibling_runs);
 	else
 		err = replace(set, &layout, sibling_runs);

@@ -89,10 +89,18 @@ static int add(struct eventset *set, int code)
 static int remove_member(struct eventset *set, int code)
 {
 	struct member *member = papi_set_find(set, code, PAPI_EINVAL);
+	int has_children;
 
 	if (!member)
 		return PAPI_EINVAL;
-	papi_set_drop_counters(set);
+	/* The counters point to a trigger, and so cannot outlive it. */
+	has_children = member->trigger ? papi_set_check_childless(set) : papi_set_has_children(set);
+	if (has_children < 0)
+		return has_children;
+	if (has_children)
+		set->counters_outdated = true;
+	else
+		papi_set_drop_counters(set);
 	papi_trigger_free(member->trigger);
 
 	set->nr_members--;

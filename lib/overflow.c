@@ -4,6 +4,7 @@
  * queue, so signals that merge, or come late, lose nothing.
  */
 #include <errno.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/time.h>
@@ -125,7 +126,7 @@ static void poll_triggers(struct eventset *set, struct call *call)
 		return;
 	for (int i = 0; i < papi_nr_readings(set->counters); i++)
 		deltas[i] -= set->origin[i];
-	papi_set_values(set, deltas, values);
+	papi_set_values(set, deltas, NO_FLOORS, values);
 
 	for (int i = 0; i < set->nr_members; i++) {
 		struct trigger *trigger = set->members[i].trigger;
@@ -220,6 +221,17 @@ int papi_triggers_begin(struct eventset *set)
 		       papi_signal_take(OVERFLOW_SIGNAL, on_overflow);
 }
 
+bool papi_triggers_update_profiles(struct eventset *set)
+{
+	if (!set->counters->ops->take_hits)
+		return true;
+	if (__atomic_test_and_set(&set->taking_hits, __ATOMIC_ACQUIRE))
+		return false;
+	set->counters->ops->take_hits(set->counters, papi_profile_add);
+	__atomic_clear(&set->taking_hits, __ATOMIC_RELEASE);
+	return true;
+}
+
 void papi_triggers_end(struct eventset *set)
 {
 	struct call too_late;
@@ -232,8 +244,9 @@ void papi_triggers_end(struct eventset *set)
 
 	while (take_overflow(set, &too_late))
 		;
-	if (set->counters->ops->take_hits)
-		set->counters->ops->take_hits(set->counters, papi_profile_add);
+	/* The program may free its buffers after the stop, so wait for a reader that fills them. */
+	while (!papi_triggers_update_profiles(set))
+		sched_yield();
 }
 
 void papi_overflow_get_timer(PAPI_itimer_option_t *timer)

@@ -9,6 +9,12 @@
 int papi_triggers_begin(struct eventset *set);
 void papi_triggers_end(struct eventset *set);
 
+/*
+ * Add the hits that the kernel has tallied to the program's profile buffers. Returns false
+ * if another caller is doing that. Needs no lock, and is async-signal-safe.
+ */
+bool papi_triggers_update_profiles(struct eventset *set);
+
 /* For a component that cannot interrupt for an event of a running set: let the timer look. */
 int papi_trigger_poll(struct trigger *trigger);
 

@@ -2,6 +2,7 @@
 /* Reading a set and moving its base. Nothing here locks, allocates or is unsafe in a handler. */
 #include "error.h"
 #include "eventset.h"
+#include "overflow.h"
 #include "unrolled.h"
 #include "values.h"
 
@@ -48,11 +49,17 @@ static int read_deltas(struct eventset *set, long long *deltas)
 static int read_running(struct eventset *set, long long *values, double *coverage)
 {
 	long long deltas[papi_nr_readings(set->counters)];
+	unsigned int floor_sequence = papi_floors_sequence(set);
 	int err = read_deltas(set, deltas);
 
-	if (!err)
-		papi_set_evaluate(set, deltas, values, coverage);
-	return err;
+	if (set->has_triggers)
+		papi_triggers_update_profiles(set);
+	if (err)
+		return err;
+	if (!coverage && papi_set_was_shared(set, deltas))
+		return papi_set_fail_shared(set);
+	papi_set_evaluate(set, deltas, floor_sequence, values, coverage);
+	return PAPI_OK;
 }
 
 static speculative int check_final_values(const struct eventset *set)
@@ -67,6 +74,8 @@ static speculative int read_stopped(const struct eventset *set, long long *value
 {
 	int err = check_final_values(set);
 
+	if (!err && !coverage && set->estimated && set->final_was_shared)
+		return papi_set_fail_shared(set);
 	for (int i = 0; !err && i < set->nr_members; i++) {
 		if (values)
 			values[i] = set->final_values[i];
@@ -128,8 +137,24 @@ static int read_and_evaluate(const struct handle *entry, long long *values)
 	int err = set->read_own(set->counters, deltas, set->base);
 
 	if (likely(!err))
-		papi_set_values(set, deltas, values);
+		papi_set_values(set, deltas, NO_FLOORS, values);
 	return err;
+}
+
+/* The same for counters that may have to take turns on the PMU. */
+static int read_and_estimate(const struct handle *entry, long long *values)
+{
+	const struct eventset *set = entry->set;
+	long long deltas[papi_nr_readings(set->counters)];
+	unsigned int floor_sequence = papi_floors_sequence(set);
+	int err = set->read_own(set->counters, deltas, set->base);
+
+	if (unlikely(err))
+		return err;
+	if (papi_set_was_shared(set, deltas))
+		return papi_set_fail_shared(set);
+	papi_set_values(set, deltas, floor_sequence, values);
+	return PAPI_OK;
 }
 
 static force_inline int read_unrolled(const struct handle *entry, long long *values, int count)
@@ -153,7 +178,10 @@ void papi_set_choose_reader(struct eventset *set)
 {
 	static typeof(&read_any) const readers[] = BY_SIZE(read);
 
-	set->entry->read = set->direct ? readers[set->nr_unrolled] : read_and_evaluate;
+	if (set->direct)
+		set->entry->read = readers[set->nr_unrolled];
+	else
+		set->entry->read = set->counters->timed ? read_and_estimate : read_and_evaluate;
 	set->entry->reader.page = set->counters->page;
 	set->entry->reader.base = set->base;
 }
@@ -242,17 +270,23 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 	long long deltas[nr_readings], values[set->nr_members];
 	int err = reader_for(set)(set->counters, set->spare, papi_zero_base);
 
+	if (set->has_triggers)
+		papi_triggers_update_profiles(set);
 	if (err)
 		return err;
 	if (sums) {
 		for (int i = 0; i < nr_readings; i++)
 			deltas[i] = set->spare[i] - set->base[i];
-		papi_set_evaluate(set, deltas, values, coverage);
+		if (!coverage && papi_set_was_shared(set, deltas))
+			return papi_set_fail_shared(set);
+		papi_set_evaluate(set, deltas, papi_floors_sequence(set), values, coverage);
 		for (int i = 0; i < set->nr_members; i++)
 			accumulate(set, i, &sums[i], values[i]);
 	}
 	papi_clear_levels(set->counters, set->spare);
+	papi_floors_suspend(set);
 	swap_bases(set);
+	papi_floors_clear(set);
 	if (set->counters->ops->reset)
 		set->counters->ops->reset(set->counters);
 	return PAPI_OK;

@@ -210,6 +210,27 @@ bool papi_is_set_option(int option)
 	return option > 0 && find_option(option);
 }
 
+/* Inherited counters take turns anyway, so multiplexing matters only to later adds. */
+static bool count_alike(const struct set_options *a, const struct set_options *b)
+{
+	return a->inherit && b->inherit && a->tid == b->tid && a->cpu == b->cpu &&
+	       a->domain == b->domain && a->from_exec == b->from_exec;
+}
+
+static int apply_options(struct eventset *set, const struct set_options *before)
+{
+	int has_children = count_alike(before, &set->options) ? papi_set_has_children(set) : 0;
+
+	if (has_children < 0)
+		return has_children;
+	if (has_children) {
+		set->counters_outdated = true;
+		return PAPI_OK;
+	}
+	/* Even an empty set is built, so that a target which cannot be had is refused now. */
+	return set->component->ops->open ? papi_set_rebuild(set) : PAPI_OK;
+}
+
 int papi_set_option_set(int option, const PAPI_option_t *value)
 {
 	struct set_options before;
@@ -225,9 +246,7 @@ int papi_set_option_set(int option, const PAPI_option_t *value)
 
 	before = set->options;
 	err = find_option(option)->change(set, value, &can) ?: papi_set_check_triggers(set);
-	/* Even an empty set is built, so that a target which cannot be had is refused now. */
-	if (!err && set->component->ops->open)
-		err = papi_set_rebuild(set);
+	err = err ?: apply_options(set, &before);
 	if (err)
 		set->options = before;
 	return papi_set_end_change(set, err);

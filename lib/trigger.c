@@ -69,7 +69,7 @@ static int check(struct eventset *set, const struct member *member, struct trigg
 		return papi_fail(PAPI_EINVAL,
 				 "a threshold of 0 disarms, but that event is not armed");
 	if (!wanted->period)
-		return PAPI_OK;
+		return papi_set_check_childless(set);
 
 	err = papi_component_capabilities(set->component, &can);
 	if (err)

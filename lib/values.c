@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <limits.h>
 
+#include "error.h"
 #include "preset.h"
 #include "values.h"
 
@@ -58,9 +59,11 @@ static force_inline bool add_up(const struct member *member, const long long *co
 	return true;
 }
 
-/* Terms are read one after the other, and estimates differ; only a user may mean less than 0. */
-static out_of_line long long derive(const struct member *member, const long long *counts,
-				    bool estimated)
+/*
+ * A preset is a number of events. Its formula can come out below 0 only because its
+ * terms are read or estimated apart, so it is clamped. A user's event may be negative.
+ */
+static out_of_line long long derive(const struct member *member, const long long *counts)
 {
 	const struct definition *definition = member->event.definition;
 	long long terms[FORMULA_MAX_TERMS], value;
@@ -70,7 +73,7 @@ static out_of_line long long derive(const struct member *member, const long long
 			terms[i] = counts[member->counters[i]];
 		value = papi_formula_evaluate(&definition->formula, terms, definition->hz);
 	}
-	return value < 0 && (estimated || papi_preset_at(member->event.code)) ? 0 : value;
+	return value < 0 && papi_preset_at(member->event.code) ? 0 : value;
 }
 
 static double coverage_of(const struct eventset *set, const struct member *member,
@@ -88,15 +91,58 @@ static double coverage_of(const struct eventset *set, const struct member *membe
 	return least;
 }
 
-static out_of_line void estimate(const struct eventset *set, const long long *deltas,
-				 long long *values)
+void papi_floors_suspend(struct eventset *set)
 {
+	if (set->counters->timed)
+		__atomic_store_n(&set->floors.sequence, set->floors.sequence | 1, __ATOMIC_SEQ_CST);
+}
+
+void papi_floors_clear(struct eventset *set)
+{
+	struct floors *floors = &set->floors;
+
+	if (!set->counters->timed)
+		return;
+	papi_floors_suspend(set);
+	/* Below any count, and new each time, so that a late reader's compare-and-swap fails. */
+	for (int i = 0; i < set->counters->nr_counters + set->nr_members; i++)
+		store_release(floors->values[i], -(long long)floors->sequence);
+	store_release(floors->sequence, floors->sequence + 1);
+}
+
+/* The higher of @value and the floor at @position, which is raised to that. */
+static force_inline long long raise_floor(const struct floors *floors, int position,
+					  unsigned int sequence, long long value)
+{
+	long long floor = load_acquire(floors->values[position]);
+
+	/* If a reset has come between, the floor is that of another interval. */
+	while (!(sequence & 1) && load_acquire(floors->sequence) == sequence) {
+		if (floor >= value)
+			return floor;
+		if (__atomic_compare_exchange_n(&floors->values[position], &floor, value, false,
+						__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+			break;
+	}
+	return value;
+}
+
+static out_of_line void estimate(const struct eventset *set, const long long *deltas,
+				 unsigned int floor_sequence, long long *values)
+{
+	const bool *is_level = set->counters->is_level;
 	int nr_counters = set->counters->nr_counters;
 	long long counts[nr_counters];
 
-	for (int i = 0; i < nr_counters; i++)
-		counts[i] =
-			papi_scale(deltas[i], deltas[nr_counters + i], deltas[2 * nr_counters + i]);
+	for (int i = 0; i < nr_counters; i++) {
+		long long enabled = deltas[nr_counters + i], running = deltas[2 * nr_counters + i];
+
+		/* An exact count needs no floor: no later estimate can be below it. */
+		counts[i] = deltas[i];
+		if (running < enabled && !(is_level && is_level[i]))
+			counts[i] = raise_floor(&set->floors, i, floor_sequence,
+						papi_scale(deltas[i], enabled, running));
+	}
 	for (int i = 0; i < set->nr_members; i++) {
 		const struct member *member = &set->members[i];
 		double covered;
@@ -107,31 +153,67 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 		}
 		covered = coverage_of(set, member, deltas);
 		/* Half a formula is no estimate of anything. */
-		values[i] = covered > 0 ? derive(member, counts, covered < 1) : 0;
+		values[i] = covered > 0 ? derive(member, counts) : 0;
+		/* A preset that subtracts can fall although none of its terms does. */
+		if (set->options.multiplex && papi_preset_at(member->event.code) &&
+		    member->event.definition->is_sum)
+			values[i] = raise_floor(&set->floors, nr_counters + i, floor_sequence,
+						values[i]);
 	}
 }
 
-void papi_set_values(const struct eventset *set, const long long *deltas, long long *values)
+void papi_set_values(const struct eventset *set, const long long *deltas,
+		     unsigned int floor_sequence, long long *values)
 {
 	const struct member *member = set->members, *end = member + set->nr_members;
 
 	if (set->counters->timed) {
-		estimate(set, deltas, values);
+		estimate(set, deltas, floor_sequence, values);
 		return;
 	}
 	for (; member < end; member++, values++) {
 		if (!member->is_derived)
 			*values = deltas[member->counters[0]];
 		else if (unlikely(!add_up(member, deltas, values) || *values < 0))
-			*values = derive(member, deltas, false);
+			*values = derive(member, deltas);
 	}
 }
 
-void papi_set_evaluate(const struct eventset *set, const long long *deltas, long long *values,
-		       double *coverage)
+void papi_set_evaluate(const struct eventset *set, const long long *deltas,
+		       unsigned int floor_sequence, long long *values, double *coverage)
 {
 	if (values)
-		papi_set_values(set, deltas, values);
+		papi_set_values(set, deltas, floor_sequence, values);
 	for (int i = 0; coverage && i < set->nr_members; i++)
 		coverage[i] = coverage_of(set, &set->members[i], deltas);
+}
+
+bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
+{
+	const struct counters *counters = set->counters;
+	const long long *enabled = deltas + counters->nr_counters;
+	const long long *running = enabled + counters->nr_counters;
+
+	if (!counters->timed || set->options.multiplex)
+		return false;
+	for (int i = 0; i < set->nr_members; i++) {
+		const struct member *member = &set->members[i];
+
+		for (int term = 0; term < papi_event_nr_natives(&member->event); term++) {
+			int at = member->counters[term];
+
+			if (enabled[at] - running[at] > (running[at] > 0 ? counters->time_skew : 0))
+				return true;
+		}
+	}
+	return false;
+}
+
+int papi_set_fail_shared(const struct eventset *set)
+{
+	if (set->counters && set->counters->ops->fail_shared)
+		return set->counters->ops->fail_shared(set->counters);
+	return papi_fail(
+		PAPI_ECLOST,
+		"others used the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }

@@ -242,26 +242,34 @@ static int rapl_add(struct counters *counters, const struct native *native,
 	return err;
 }
 
-static int rapl_open(const struct set_options *options, const struct counter_spec *specs,
-		     int nr_specs, bool sibling_runs, struct counters **opened)
+static int open_on(const struct backend *backend, const struct open_request *request,
+		   struct counters **opened)
 {
 	struct rapl_counters *rapl = calloc(1, sizeof(*rapl));
 	struct counters *counters;
-	int err;
+	int err = PAPI_OK;
 
 	if (!rapl)
 		return papi_fail_nomem();
 	counters = &rapl->uncore.counters;
-	err = papi_uncore_counters_init(&rapl->uncore, options);
+	papi_uncore_counters_init(&rapl->uncore, backend, request->options);
 	counters->read = counters->read_own = rapl_read;
 	counters->is_level = rapl->is_level;
-	for (int i = 0; i < nr_specs && !err; i++)
-		err = rapl_add(counters, specs[i].native, sibling_runs);
+	for (int i = 0; i < request->nr_specs && !err; i++)
+		err = rapl_add(counters, request->specs[i].native, false);
 	if (err)
 		counters->ops->close(counters);
 	else
 		*opened = counters;
 	return err;
+}
+
+static int rapl_open(const struct set_options *options, const struct counter_spec *specs,
+		     int nr_specs, bool sibling_runs, struct counters **opened)
+{
+	const struct open_request request = { options, specs, nr_specs, sibling_runs };
+
+	return papi_cpu_open_on_any(open_on, &request, opened);
 }
 
 static bool has_energy(void)

@@ -15,6 +15,7 @@
 struct cpu_counters {
 	struct counters counters;
 	struct set_options options;
+	const struct backend *backend; /* set by the caller of its open() */
 };
 
 /* One part of a native event. */
@@ -48,9 +49,34 @@ struct backend {
 extern const struct backend papi_device_backend, papi_perf_backend;
 extern struct component papi_uncore_component;
 
-/* The back end of every component that counts through one. They all call the second. */
-int papi_cpu_get_backend(const struct backend **chosen);
+/* The arguments of component_ops.open(). */
+struct open_request {
+	const struct set_options *options;
+	const struct counter_spec *specs;
+	int nr_specs;
+	bool sibling_runs;
+};
+
+typedef int open_on_fn(const struct backend *backend, const struct open_request *request,
+		       struct counters **opened);
+
+/*
+ * In backend.c. The cpu, uncore and rapl components share the choice of back ends. Each
+ * calls papi_cpu_backends_init() when it starts, and papi_cpu_put_backend() when it ends.
+ */
+int papi_cpu_backends_init(void);
+void papi_cpu_backends_shutdown(void);
 void papi_cpu_put_backend(void);
+
+/* The back end that sets try first. @why gets a sentence that says why it is that one. */
+const struct backend *papi_cpu_first_backend(const char **why);
+
+/* The back end for sets that the first one refuses, or NULL. */
+const struct backend *papi_cpu_fallback_backend(void);
+
+/* Call @open_on with the first back end, and if that refuses the set, with the fallback. */
+int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request,
+			 struct counters **opened);
 
 /* Is the set that thread's alone, counted exactly and from its start on? */
 static inline bool papi_cpu_is_plain(const struct set_options *options)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend.h"
 #include "error.h"
@@ -14,79 +15,28 @@
 #define MAX_HARDWARE_COUNTERS 32
 #define SURVEY_PERIOD 1000000
 
-static const struct backend *backend;
-static char backend_reason[600];
-
-static int use_backend(const struct backend *candidate, const char *reason, const char *detail)
-{
-	int err = candidate->init();
-
-	if (err)
-		return err;
-	backend = candidate;
-	snprintf(backend_reason, sizeof(backend_reason), "%s%s", reason, detail);
-	return PAPI_OK;
-}
-
-static int force_backend(const char *name)
-{
-	const struct backend *named = &papi_device_backend;
-
-	if (strcmp(name, named->name) != 0)
-		named = &papi_perf_backend;
-	if (strcmp(name, named->name) != 0)
-		return papi_failf(PAPI_EINVAL, "PAPI_BACKEND is \"%s\", but must be device or perf",
-				  name);
-	if (use_backend(named, "PAPI_BACKEND asks for it", ""))
-		return papi_failf(PAPI_ECMP, "PAPI_BACKEND is %s, but %s", name,
-				  papi_last_sentence());
-	return PAPI_OK;
-}
-
-static int cpu_init(void)
-{
-	const char *forced = getenv("PAPI_BACKEND");
-	struct saved_error before, device;
-
-	if (forced && *forced)
-		return force_backend(forced);
-
-	papi_error_save(&before);
-	if (!use_backend(&papi_device_backend, "/dev/papi could be opened", ""))
-		return PAPI_OK;
-	papi_error_save(&device);
-	if (use_backend(&papi_perf_backend, "", device.sentence))
-		return papi_failf(PAPI_EPERM, "%s; and %s", device.sentence, papi_last_sentence());
-	papi_error_restore(&before);
-	return PAPI_OK;
-}
-
-/* The first component may be disabled while the others are not. */
-int papi_cpu_get_backend(const struct backend **chosen)
-{
-	int err = backend ? PAPI_OK : cpu_init();
-
-	*chosen = backend;
-	return err;
-}
-
-static void cpu_shutdown(void)
-{
-	backend = NULL;
-	papi_cpu_pmus_forget();
-}
-
-/* Another component may be shut down alone, after a shortage in its init. */
-void papi_cpu_put_backend(void)
-{
-	if (!papi_components[0]->tried || papi_components[0]->disabled)
-		cpu_shutdown();
-}
+/*
+ * An event with several parts, one for each type of core or each CPU, has them switched and
+ * read one after the other, so their times do not quite add up. This much for each further
+ * part is allowed; it is well below the kernel's shortest multiplexing interval of 1 ms.
+ */
+#define SKEW_PER_PART_NS 250000LL
 
 static const char *cpu_backend(const char **why)
 {
-	*why = backend_reason;
-	return backend->name;
+	return papi_cpu_first_backend(why)->name;
+}
+
+static void add_fallback_capabilities(struct capabilities *capabilities)
+{
+	struct capabilities more = { 0 };
+
+	if (((capabilities->domains & PAPI_DOM_KERNEL) && capabilities->cpu) ||
+	    !papi_cpu_fallback_backend())
+		return;
+	papi_cpu_fallback_backend()->get_capabilities(&more);
+	capabilities->domains |= more.domains;
+	capabilities->cpu |= more.cpu;
 }
 
 static void cpu_get_capabilities(struct capabilities *capabilities)
@@ -97,7 +47,8 @@ static void cpu_get_capabilities(struct capabilities *capabilities)
 	capabilities->attach = true;
 	capabilities->inherit = true;
 	capabilities->hardware_overflow = true;
-	backend->get_capabilities(capabilities);
+	papi_cpu_first_backend(NULL)->get_capabilities(capabilities);
+	add_fallback_capabilities(capabilities);
 }
 
 static int cpu_find(const char *name, void **encoding)
@@ -230,7 +181,7 @@ static int add_event(struct cpu_counters *counters, const struct cpu_event *even
 		request.precision = trigger ? trigger->precision ?: event->precision : 0;
 		if (event->kind == KIND_CORE && papi_cpu_pmu_lacks(&request.part))
 			return papi_cpu_fail_uncountable(&request);
-		err = backend->add(counters, &request);
+		err = counters->backend->add(counters, &request);
 		if (request.precision < least_precision)
 			least_precision = request.precision;
 		nr_added++;
@@ -240,6 +191,11 @@ static int add_event(struct cpu_counters *counters, const struct cpu_event *even
 				  options->cpu);
 	if (!err && trigger)
 		trigger->precision_obtained = least_precision;
+	/* perf_event_open() samples an inherited event on each CPU apart. */
+	if (trigger && options->inherit && counters->backend == &papi_perf_backend)
+		nr_added = (int)sysconf(_SC_NPROCESSORS_ONLN);
+	if ((nr_added - 1) * SKEW_PER_PART_NS > counters->counters.time_skew)
+		counters->counters.time_skew = (nr_added - 1) * SKEW_PER_PART_NS;
 	return err;
 }
 
@@ -249,17 +205,19 @@ static int cpu_add(struct counters *counters, const struct native *native, bool 
 			 native->name, NULL, sibling_runs);
 }
 
-static int cpu_open(const struct set_options *options, const struct counter_spec *specs,
-		    int nr_specs, bool sibling_runs, struct counters **opened)
+static int open_on(const struct backend *backend, const struct open_request *request,
+		   struct counters **opened)
 {
+	const struct counter_spec *specs = request->specs;
 	struct cpu_counters *counters;
-	int err = backend->open(options, specs, nr_specs, &counters);
+	int err = backend->open(request->options, specs, request->nr_specs, &counters);
 
 	if (err)
 		return err;
-	for (int i = 0; i < nr_specs && !err; i++)
+	counters->backend = backend;
+	for (int i = 0; i < request->nr_specs && !err; i++)
 		err = add_event(counters, specs[i].native->encoding, specs[i].native->name,
-				specs[i].trigger, sibling_runs);
+				specs[i].trigger, request->sibling_runs);
 	if (err)
 		counters->counters.ops->close(&counters->counters);
 	else
@@ -267,16 +225,28 @@ static int cpu_open(const struct set_options *options, const struct counter_spec
 	return err;
 }
 
+static int cpu_open(const struct set_options *options, const struct counter_spec *specs,
+		    int nr_specs, bool sibling_runs, struct counters **opened)
+{
+	const struct open_request request = { options, specs, nr_specs, sibling_runs };
+
+	return papi_cpu_open_on_any(open_on, &request, opened);
+}
+
 /* The survey of the hardware tries these on the calling thread, with or without a trigger. */
 static struct cpu_counters *try_events(const char *const *names, int count, struct trigger *trigger)
 {
 	const struct set_options options = { .cpu = -1, .domain = PAPI_DOM_USER };
+	const struct backend *backend = papi_cpu_first_backend(NULL);
 	const struct counter_spec spec = { NULL, trigger };
 	struct cpu_counters *counters;
 	struct cpu_event event;
 
-	if (backend->open(&options, &spec, 1, &counters))
+	if (backend->open(&options, &spec, 1, &counters) &&
+	    (!(backend = papi_cpu_fallback_backend()) ||
+	     backend->open(&options, &spec, 1, &counters)))
 		return NULL;
+	counters->backend = backend;
 	for (int i = 0; i < count; i++) {
 		if (papi_cpu_parse(names[i], &event) ||
 		    add_event(counters, &event, names[i], trigger, true)) {
@@ -318,6 +288,7 @@ static void cpu_get_facts(struct component_facts *facts)
 {
 	static const char *const cycles[] = { "CYCLES" };
 	struct cpu_counters *counters = try_events(cycles, 1, NULL);
+	const struct backend *backend = counters ? counters->backend : papi_cpu_first_backend(NULL);
 	struct trigger precise = {
 		.kind = TRIGGER_SAMPLE,
 		.period = SURVEY_PERIOD,
@@ -340,8 +311,8 @@ static void cpu_get_facts(struct component_facts *facts)
 }
 
 static const struct component_ops cpu_ops = {
-	.init = cpu_init,
-	.shutdown = cpu_shutdown,
+	.init = papi_cpu_backends_init,
+	.shutdown = papi_cpu_backends_shutdown,
 	.get_capabilities = cpu_get_capabilities,
 	.get_facts = cpu_get_facts,
 	.count_counters = cpu_count_counters,

@@ -95,6 +95,28 @@ static void device_pause(struct counters *counters, bool paused)
 		device_switch(counters, PAPI_IOC_START, PAPI_START_RESUME);
 }
 
+static uint32_t *device_parking_word(struct counters *counters)
+{
+	struct papi_ioc_parking parking = { .size = sizeof(parking) };
+	struct device_counters *device = papi_device_of(counters);
+
+	if (!device->parking.size && !ioctl(device->fd, PAPI_IOC_PARKING, &parking))
+		device->parking.size = parking.map_size;
+	if (device->parking.size && !device->parking.address)
+		papi_device_map(device, &device->parking, PAPI_MAP_PARKING);
+	return device->parking.address;
+}
+
+static int device_has_children(struct counters *counters)
+{
+	struct papi_ioc_children children = { .size = sizeof(children) };
+
+	if (!ioctl(papi_device_of(counters)->fd, PAPI_IOC_CHILDREN, &children))
+		return children.nr_children > 0;
+	/* A revoke has released the counters, and a module without this command cannot tell. */
+	return errno == EKEYREVOKED || errno == ENOTTY ? 0 : papi_device_fail_call();
+}
+
 static int device_sample_fd(struct counters *counters)
 {
 	return papi_device_of(counters)->fd;
@@ -127,6 +149,7 @@ static void device_close(struct counters *counters)
 	unmap(&device->page_mapping);
 	unmap(&device->ring);
 	unmap(&device->histogram);
+	unmap(&device->parking);
 	device_forget(counters, true);
 }
 
@@ -149,6 +172,8 @@ static const struct counters_ops device_ops = {
 	.close = device_close,
 	.forget = device_forget,
 	.truncate = device_truncate,
+	.has_children = device_has_children,
+	.parking_word = device_parking_word,
 	.thread_time = papi_device_thread_time,
 	.take_sample = papi_device_take_sample,
 	.pause = device_pause,
@@ -157,7 +182,33 @@ static const struct counters_ops device_ops = {
 	.take_hits = papi_device_take_hits,
 };
 
-static int fail_target(const struct set_options *options)
+/* The module has refused @command with EDQUOT. */
+static int fail_limit(const struct set_options *options, unsigned long command)
+{
+	const char *what = "memory for counter pages and sample buffers", *parameter = "kib";
+	struct papi_ioc_info info;
+
+	get_info(&info);
+	if (command == PAPI_IOC_CREATE && (info.limits_reached & PAPI_LIMIT_SETS)) {
+		what = "event sets";
+		parameter = "sets";
+	} else if (command == PAPI_IOC_ADD) {
+		if (!(info.limits_reached &
+		      (options->inherit ? PAPI_LIMIT_INHERITED : PAPI_LIMIT_COUNTERS)))
+			return papi_failf(
+				PAPI_ENOMEM,
+				"this user is at the limit of %u counters on one thread or CPU; destroy some of its event sets",
+				info.max_target_counters);
+		what = options->inherit ? "inherited counters" : "counters";
+		parameter = options->inherit ? "inherited" : "counters";
+	}
+	return papi_failf(
+		PAPI_ENOMEM,
+		"this user is at the limit of %s; free some, or have an administrator raise the papi module's parameter max_user_%s",
+		what, parameter);
+}
+
+static int fail_target(const struct set_options *options, unsigned long command)
 {
 	switch (errno) {
 	case EACCES:
@@ -175,9 +226,7 @@ static int fail_target(const struct set_options *options)
 	case ENODEV:
 		return papi_cpu_fail_no_cpu(options->cpu);
 	case EDQUOT:
-		return papi_fail(
-			PAPI_ENOMEM,
-			"this user is at the limit of sets, counters or memory; free some, or raise the papi module's max_user_* parameters");
+		return fail_limit(options, command);
 	default:
 		return papi_device_fail_call();
 	}
@@ -200,7 +249,7 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 	if (device->fd < 0)
 		return device->fd;
 	if (ioctl(device->fd, PAPI_IOC_CREATE, &create))
-		return fail_target(options);
+		return fail_target(options, PAPI_IOC_CREATE);
 	device->page_mapping.size = create.page_size;
 	/* The kernel gives no page to a set that is CPU-wide, inherited or from an exec. */
 	device->all_on_page =
@@ -229,7 +278,7 @@ static int device_open(const struct set_options *options, const struct counter_s
 
 	err = create_set(device, capacity);
 	if (!err && papi_device_prepare_triggers(device, specs, nr_specs))
-		err = fail_target(options);
+		err = fail_target(options, PAPI_IOC_RING);
 	if (err)
 		device_close(&device->cpu.counters);
 	else
@@ -282,7 +331,7 @@ static int fail_add(const struct device_counters *device, const struct cpu_reque
 	case EACCES:
 		return fail_right(device, request);
 	default:
-		return fail_target(&device->cpu.options);
+		return fail_target(&device->cpu.options, PAPI_IOC_ADD);
 	}
 }
 

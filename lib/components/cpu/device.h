@@ -18,7 +18,7 @@ struct device_counters {
 	int fd;
 	int nr_parts;
 	bool all_on_page; /* no part needs the kernel to read it */
-	struct mapping page_mapping, ring, histogram;
+	struct mapping page_mapping, ring, histogram, parking;
 
 	/* The thread's CPU time at a tick of the clock, good while the page has this cpu_stamp. */
 	struct {
@@ -29,6 +29,7 @@ struct device_counters {
 	/* Those whose profiles the kernel keeps, in the order of their regions. */
 	struct trigger **profiles;
 	int nr_profiles;
+	uint32_t nr_buckets; /* of all of those together */
 
 	unsigned char counter_of[]; /* for each part */
 };

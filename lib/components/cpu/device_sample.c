@@ -21,6 +21,7 @@ static bool create_histogram(struct device_counters *device, uint32_t nr_regions
 				     *end = regions;
 	struct papi_ioc_histogram histogram = {
 		.size = sizeof(histogram),
+		.flags = PAPI_HISTOGRAM_SUMMARY,
 		.nr_regions = nr_regions,
 		.regions_ptr = (uintptr_t)regions,
 	};
@@ -30,6 +31,8 @@ static bool create_histogram(struct device_counters *device, uint32_t nr_regions
 		end = mempcpy(end, device->profiles[i]->regions,
 			      device->profiles[i]->nr_regions * sizeof(*regions));
 	created = regions && !ioctl(device->fd, PAPI_IOC_HISTOGRAM, &histogram);
+	for (uint32_t i = 0; created && i < nr_regions; i++)
+		device->nr_buckets += regions[i].nr_buckets;
 	free(regions);
 	device->histogram.size = histogram.map_size;
 	return created && !papi_device_map(device, &device->histogram, PAPI_MAP_HISTOGRAM);
@@ -131,20 +134,44 @@ bool papi_device_take_sample(struct counters *counters, PAPIX_sample_t *sample)
 	return true;
 }
 
-void papi_device_take_hits(struct counters *counters, hits_fn *deliver)
+/* @bucket counts from the start of the histogram, through all profiles and their regions. */
+static void deliver_bucket(const struct device_counters *device, uint32_t bucket, uint32_t hits,
+			   hits_fn *deliver)
 {
-	const struct device_counters *device = papi_device_of(counters);
-	uint32_t *hits = device->histogram.address;
-
 	for (int i = 0; i < device->nr_profiles; i++) {
 		struct trigger *trigger = device->profiles[i];
 
 		for (int region = 0; region < trigger->nr_regions; region++) {
-			for (size_t b = 0; b < trigger->regions[region].nr_buckets; b++, hits++) {
-				if (*hits)
-					deliver(trigger, region, b,
-						__atomic_exchange_n(hits, 0, __ATOMIC_RELAXED));
+			if (bucket < trigger->regions[region].nr_buckets) {
+				deliver(trigger, region, bucket, hits);
+				return;
 			}
+			bucket -= trigger->regions[region].nr_buckets;
 		}
 	}
+}
+
+/* Empty a node of the summary tree in <linux/papi_maps.h>, and all that it marks below it. */
+static void take_node(const struct device_counters *device, uint64_t node, hits_fn *deliver)
+{
+	uint32_t *buckets = device->histogram.address, *summary = buckets + device->nr_buckets;
+	uint32_t nr_words = papi_summary_words(device->nr_buckets), value;
+
+	if (node < nr_words) {
+		value = __atomic_exchange_n(&summary[node], 0, __ATOMIC_ACQ_REL);
+		for (; value; value &= value - 1)
+			take_node(device, PAPI_SUMMARY_FANOUT * node + 1 + __builtin_ctz(value),
+				  deliver);
+	} else if (node - nr_words < device->nr_buckets) {
+		value = __atomic_exchange_n(&buckets[node - nr_words], 0, __ATOMIC_ACQ_REL);
+		deliver_bucket(device, (uint32_t)(node - nr_words), value, deliver);
+	}
+}
+
+void papi_device_take_hits(struct counters *counters, hits_fn *deliver)
+{
+	const struct device_counters *device = papi_device_of(counters);
+
+	if (device->nr_profiles)
+		take_node(device, 0, deliver);
 }

@@ -78,8 +78,10 @@ static const struct counters_ops uncore_ops = {
 	.forget = uncore_forget,
 };
 
-int papi_uncore_counters_init(struct uncore_counters *uncore, const struct set_options *options)
+void papi_uncore_counters_init(struct uncore_counters *uncore, const struct backend *backend,
+			       const struct set_options *options)
 {
+	uncore->backend = backend;
 	uncore->options = *options;
 	uncore->counters = (struct counters){
 		.read_own = papi_uncore_read,
@@ -87,7 +89,6 @@ int papi_uncore_counters_init(struct uncore_counters *uncore, const struct set_o
 		.ops = &uncore_ops,
 		.timed = true,
 	};
-	return papi_cpu_get_backend(&uncore->backend);
 }
 
 static int add_group(struct uncore_counters *uncore, int cpu)
@@ -136,21 +137,41 @@ int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 	return uncore->backend->add(group->counters, &request);
 }
 
-/* Rights are checked before the event is, so it need not be a valid one. */
-int papi_uncore_check_access(uint32_t type)
+struct access_request {
+	struct open_request open;
+	uint32_t type;
+};
+
+/* The kernel checks rights before it checks the event, so the event need not be a valid one. */
+static int try_access(const struct backend *backend, const struct open_request *request,
+		      struct counters **opened)
 {
+	const struct cpu_part part = {
+		.type = container_of(request, struct access_request, open)->type
+	};
 	struct uncore_counters *uncore = calloc(1, sizeof(*uncore));
-	int err;
 
 	if (!uncore)
 		return papi_fail_nomem();
-	err = papi_uncore_counters_init(uncore, &(struct set_options){ .probe = true });
-	if (!err) {
-		uncore->counters.nr_counters = 1;
-		err = papi_uncore_add_part(uncore, "uncore and energy events",
-					   &(struct cpu_part){ .type = type }, sched_getcpu());
-		err = err == PAPI_EPERM ? err : PAPI_OK;
+	papi_uncore_counters_init(uncore, backend, request->options);
+	uncore->counters.nr_counters = 1;
+	if (papi_uncore_add_part(uncore, "uncore and energy events", &part, sched_getcpu()) ==
+	    PAPI_EPERM) {
+		uncore_close(&uncore->counters);
+		return PAPI_EPERM;
 	}
-	uncore_close(&uncore->counters);
+	*opened = &uncore->counters;
+	return PAPI_OK;
+}
+
+int papi_uncore_check_access(uint32_t type)
+{
+	const struct set_options options = { .probe = true };
+	const struct access_request request = { .open.options = &options, .type = type };
+	struct counters *counters;
+	int err = papi_cpu_open_on_any(try_access, &request.open, &counters);
+
+	if (!err)
+		uncore_close(counters);
 	return err;
 }

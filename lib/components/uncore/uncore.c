@@ -131,22 +131,30 @@ static int uncore_add(struct counters *counters, const struct native *native,
 	return papi_uncore_add_part(uncore, native->name, &event->parts[0], cpu);
 }
 
-static int uncore_open(const struct set_options *options, const struct counter_spec *specs,
-		       int nr_specs, bool sibling_runs, struct counters **opened)
+static int open_on(const struct backend *backend, const struct open_request *request,
+		   struct counters **opened)
 {
 	struct uncore_counters *uncore = calloc(1, sizeof(*uncore));
-	int err;
+	int err = PAPI_OK;
 
 	if (!uncore)
 		return papi_fail_nomem();
-	err = papi_uncore_counters_init(uncore, options);
-	for (int i = 0; i < nr_specs && !err; i++)
-		err = uncore_add(&uncore->counters, specs[i].native, sibling_runs);
+	papi_uncore_counters_init(uncore, backend, request->options);
+	for (int i = 0; i < request->nr_specs && !err; i++)
+		err = uncore_add(&uncore->counters, request->specs[i].native, false);
 	if (err)
 		uncore->counters.ops->close(&uncore->counters);
 	else
 		*opened = &uncore->counters;
 	return err;
+}
+
+static int uncore_open(const struct set_options *options, const struct counter_spec *specs,
+		       int nr_specs, bool sibling_runs, struct counters **opened)
+{
+	const struct open_request request = { options, specs, nr_specs, sibling_runs };
+
+	return papi_cpu_open_on_any(open_on, &request, opened);
 }
 
 static const struct component_ops uncore_ops = {

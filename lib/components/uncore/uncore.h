@@ -19,7 +19,8 @@ struct uncore_counters {
 };
 
 /* Fill in the start of a zeroed block from malloc(), which closing the counters frees. */
-int papi_uncore_counters_init(struct uncore_counters *uncore, const struct set_options *options);
+void papi_uncore_counters_init(struct uncore_counters *uncore, const struct backend *backend,
+			       const struct set_options *options);
 
 /* Count @part on @cpu, and add that to the last counter. */
 int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
