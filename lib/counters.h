@@ -75,6 +75,11 @@ typedef int read_fn(struct counters *counters, long long *out, const long long *
 
 typedef void hits_fn(struct trigger *trigger, int region, size_t bucket, unsigned int hits);
 
+/* Flags of require_number(). */
+#define NUMBER_IS_DOUBLE (1U << 0) /* expect the bit pattern of a double, not an integer */
+#define NUMBER_IS_OPTIONAL (1U << 1) /* read as NO_NUMBER instead of failing the read */
+#define NO_NUMBER (-0x7fffffffffffffffLL)
+
 /* The library's lock is held, except where a call is said to be safe in a handler. */
 struct counters_ops {
 	/* Count from here on. A loss before this call is forgotten. */
@@ -98,6 +103,18 @@ struct counters_ops {
 	 * latest reading the bit pattern of a double? Async-signal-safe.
 	 */
 	bool (*is_double)(struct counters *counters, int counter);
+	/*
+	 * Optional, for levels that read as a marker when they have no value, as an sde event
+	 * that is not registered reads -1. Arithmetic will be done on this counter, so from
+	 * now on it reads as a number of the type in @flags, or the read fails. Reads with
+	 * papi_zero_base do not fail for that reason.
+	 */
+	void (*require_number)(struct counters *counters, int counter, unsigned int flags);
+	/*
+	 * Optional, for the same levels. PAPI_accum() is about to add the counter's latest
+	 * reading, @*value: replace a marker by the count, or fail. Async-signal-safe.
+	 */
+	int (*prepare_addend)(struct counters *counters, int counter, long long *value);
 
 	/*
 	 * Optional, for parkable counters that are stopped: the parking word of

@@ -119,6 +119,9 @@ void papi_sets_forget(bool close_descriptors);
 /* In reading.c: after a change of layout, pick the code that reads it for its own thread. */
 void papi_set_choose_reader(struct eventset *set);
 
+/* Likewise: is the member's latest value the bit pattern of a double? Async-signal-safe. */
+bool papi_member_holds_double(const struct eventset *set, const struct member *member);
+
 /* In layout.c. The handle is hidden. */
 
 /* Make the counters anew for the present members and options; on failure keep the old. */

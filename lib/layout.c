@@ -64,6 +64,12 @@ static int plan(struct layout *layout, const struct eventset *set)
 	return PAPI_OK;
 }
 
+static void require_numbers_for_terms(struct counters *counters, const struct member *member)
+{
+	for (int term = 0; term < papi_event_nr_natives(&member->event); term++)
+		counters->ops->require_number(counters, member->counters[term], 0);
+}
+
 /* Takes over @buffers. */
 static void adopt(struct eventset *set, const struct layout *layout, long long *buffers)
 {
@@ -87,6 +93,8 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 		memcpy(member->counters, layout->counters[i],
 		       papi_event_nr_natives(&member->event));
 		member->is_derived = papi_event_is_derived(&member->event);
+		if (member->is_derived && set->counters->ops->require_number)
+			require_numbers_for_terms(set->counters, member);
 		if (member->is_derived || member->counters[0] != i)
 			set->direct = false;
 		/* Only a level can be one, since the core subtracts bases as integers. */

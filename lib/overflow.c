@@ -131,7 +131,8 @@ static void poll_triggers(struct eventset *set, struct call *call)
 	for (int i = 0; i < set->nr_members; i++) {
 		struct trigger *trigger = set->members[i].trigger;
 
-		if (!trigger || !READ_ONCE(trigger->polled) || values[i] < trigger->next)
+		if (!trigger || !READ_ONCE(trigger->polled) || values[i] < trigger->next ||
+		    papi_member_holds_double(set, &set->members[i]))
 			continue;
 		if (trigger->kind == TRIGGER_PROFILE)
 			papi_profile_hit(trigger, (uintptr_t)call->address,

@@ -240,7 +240,7 @@ int PAPIX_get_coverage(int handle, double *coverage)
 	return read_set(handle, NULL, coverage);
 }
 
-static bool holds_double(const struct eventset *set, const struct member *member)
+bool papi_member_holds_double(const struct eventset *set, const struct member *member)
 {
 	struct counters *counters = set->counters;
 
@@ -256,11 +256,18 @@ static void accumulate(const struct eventset *set, int position, long long *sum,
 		double real;
 	} total = { *sum }, more = { value };
 
-	if (holds_double(set, &set->members[position]))
+	if (papi_member_holds_double(set, &set->members[position]))
 		total.real += more.real;
 	else
 		total.bits += more.bits;
 	*sum = total.bits;
+}
+
+static int prepare_addend(struct counters *counters, int counter, long long *value)
+{
+	if (!counters || !counters->ops->prepare_addend)
+		return PAPI_OK;
+	return counters->ops->prepare_addend(counters, counter, value);
 }
 
 /* One reading both ends the interval and begins the next, so nothing falls between them. */
@@ -272,6 +279,8 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 
 	if (set->has_triggers)
 		papi_triggers_update_profiles(set);
+	for (int i = 0; sums && !err && i < set->counters->nr_counters; i++)
+		err = prepare_addend(set->counters, i, &set->spare[i]);
 	if (err)
 		return err;
 	if (sums) {
@@ -296,6 +305,11 @@ static int rebase_stopped(struct eventset *set, long long *sums, double *coverag
 {
 	int err = sums ? read_stopped(set, NULL, coverage) : PAPI_OK;
 
+	for (int i = 0; sums && !err && i < set->nr_members; i++) {
+		if (!set->members[i].is_derived)
+			err = prepare_addend(set->counters, set->members[i].counters[0],
+					     &set->final_values[i]);
+	}
 	if (err)
 		return err;
 	for (int i = 0; i < set->nr_members; i++) {
