@@ -142,8 +142,10 @@ static void a_set_outlives_its_thread(void **state)
 	in_thread(read_as_a_stranger, NULL);
 	assert_ok(PAPI_stop(shared_set, &count));
 	assert_between(count, 200, 400);
-	assert_code(PAPI_start(shared_set), PAPI_EINVAL);
-	assert_reason("has exited");
+	assert_ok(PAPI_start(shared_set));
+	fault_pages(700);
+	assert_ok(PAPI_stop(shared_set, &count));
+	assert_between(count, 700, 900);
 	assert_ok(PAPI_cleanup_eventset(shared_set));
 	assert_ok(PAPI_destroy_eventset(&shared_set));
 }
@@ -187,7 +189,7 @@ static void *build_and_start(void *argument)
 	return NULL;
 }
 
-static void a_set_counts_its_creator_whoever_starts_it(void **state)
+static void a_set_counts_the_thread_that_starts_it(void **state)
 {
 	long long count;
 
@@ -195,7 +197,81 @@ static void a_set_counts_its_creator_whoever_starts_it(void **state)
 	in_thread(build_and_start, NULL);
 	fault_pages(200);
 	assert_ok(PAPI_stop(shared_set, &count));
+	assert_between(count, 1000, 1150);
+}
+
+static int workers_sets[NR_THREADS];
+static pthread_barrier_t all_have_started;
+
+static void *run_a_prepared_set(void *index)
+{
+	int set = workers_sets[(intptr_t)index], faults = 200 * (1 + (int)(intptr_t)index);
+	long long count;
+
+	require(!PAPI_start(set));
+	pthread_barrier_wait(&all_have_started);
+	fault_pages(faults);
+	require(!PAPI_stop(set, &count) && count >= faults && count < faults + 150);
+	return NULL;
+}
+
+static void workers_run_the_sets_that_one_thread_built(void **state)
+{
+	for (int i = 0; i < 4; i++) {
+		workers_sets[i] = set_of(FAULTS);
+		/* This may leave the set parked on the building thread. */
+		assert_ok(PAPI_start(workers_sets[i]));
+		assert_ok(PAPI_stop(workers_sets[i], NULL));
+	}
+	pthread_barrier_init(&all_have_started, NULL, 4);
+	in_threads(run_a_prepared_set, 4);
+	in_threads(run_a_prepared_set, 4);
+}
+
+static void *start_shared_set(void *argument)
+{
+	require(!PAPI_start(shared_set));
+	fault_pages(1000);
+	return NULL;
+}
+
+static void an_attached_set_keeps_its_target_whoever_starts_it(void **state)
+{
+	long long count;
+
+	shared_set = set_of(FAULTS);
+	assert_ok(PAPI_attach(shared_set, gettid()));
+	in_thread(start_shared_set, NULL);
+	fault_pages(200);
+	assert_ok(PAPI_stop(shared_set, &count));
 	assert_between(count, 200, 400);
+}
+
+static bool changes_are_done;
+
+static void *read_during_changes(void *argument)
+{
+	long long counts[2];
+
+	while (!__atomic_load_n(&changes_are_done, __ATOMIC_RELAXED))
+		require(!PAPI_read(shared_set, counts));
+	return NULL;
+}
+
+static void a_set_that_is_being_rebuilt_is_not_reported_as_destroyed(void **state)
+{
+	pthread_t reader;
+
+	shared_set = set_of(FAULTS);
+	assert_int_equal(pthread_create(&reader, NULL, read_during_changes, NULL), 0);
+	for (int i = 0; i < 30; i++) {
+		add_all(shared_set, "perf::TASK-CLOCK");
+		assert_ok(PAPI_remove_named_event(shared_set, "perf::TASK-CLOCK"));
+		assert_ok(PAPI_start(shared_set));
+		assert_ok(PAPI_stop(shared_set, NULL));
+	}
+	__atomic_store_n(&changes_are_done, true, __ATOMIC_RELAXED);
+	pthread_join(reader, NULL);
 }
 
 static void *look_at_components(void *unused)
@@ -345,7 +421,10 @@ int main(void)
 		papi_test(unregistered_threads_look_names_up_at_once),
 		papi_test(a_set_outlives_its_thread),
 		papi_test(an_inherited_set_counts_on_after_its_thread),
-		papi_test(a_set_counts_its_creator_whoever_starts_it),
+		papi_test(a_set_counts_the_thread_that_starts_it),
+		papi_test(workers_run_the_sets_that_one_thread_built),
+		papi_test(an_attached_set_keeps_its_target_whoever_starts_it),
+		papi_test(a_set_that_is_being_rebuilt_is_not_reported_as_destroyed),
 		papi_test(component_info_stays_whole_while_others_ask),
 		papi_test(a_cancelled_thread_leaves_the_library_usable),
 		papi_test(a_child_starts_afresh),

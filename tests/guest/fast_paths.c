@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -32,9 +33,12 @@ static void forbid_system_calls(void)
 
 static void count_without_the_kernel(void *second_event)
 {
-	int set = set_of("PAPI_TOT_INS", second_event);
 	long long values[2], sums[2] = { 0 };
+	int set;
 
+	require(on_device() || !setenv("PAPI_PARK", "1", 1));
+	init_papi(NULL);
+	set = set_of("PAPI_TOT_INS", second_event);
 	measure(set, 1);
 	forbid_system_calls();
 	for (int i = 0; i < 100; i++) {
@@ -46,6 +50,7 @@ static void count_without_the_kernel(void *second_event)
 	require(sums[0] > 200000);
 }
 
+/* In real time a busy host can hold a guest up for so long that a parking expires. */
 static void a_warm_set_makes_no_system_call(void **state)
 {
 	in_child(count_without_the_kernel, "PAPI_TOT_CYC");
@@ -289,7 +294,7 @@ static void read_multiplexed_without_the_kernel(void *unused)
 /* Elsewhere a busy host can stretch any moment past the page's lifetime. */
 static void timer_and_multiplexed_reads_make_no_system_call(void **state)
 {
-	if (page_tells_time() && has_icount()) {
+	if (page_tells_time()) {
 		in_child(time_without_the_kernel, NULL);
 		in_child(read_multiplexed_without_the_kernel, NULL);
 	}
@@ -402,18 +407,21 @@ static void another_thread_never_reads_past_a_stop(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		papi_test(a_warm_set_makes_no_system_call),
 		papi_test(every_size_of_set_counts_alike),
 		papi_test(reads_stay_within_their_budget),
 		papi_test(the_inline_reader_follows_its_set),
 		privileged_test(the_inline_reader_sees_an_eviction),
 		privileged_test(the_virtual_timer_leaves_out_sleep),
-		papi_test(timer_and_multiplexed_reads_make_no_system_call),
 		papi_test(sleep_does_not_scale_a_multiplexed_set),
 		papi_test(another_thread_never_reads_past_a_stop),
 		papi_test(the_timer_outlives_a_set_that_another_thread_drops),
 	};
+	const struct CMUnitTest with_icount[] = {
+		papi_test(a_warm_set_makes_no_system_call),
+		papi_test(timer_and_multiplexed_reads_make_no_system_call),
+	};
 
 	become_alice();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, NULL, NULL) |
+	       (has_icount() && cmocka_run_group_tests(with_icount, NULL, NULL));
 }

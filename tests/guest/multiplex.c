@@ -134,7 +134,7 @@ static void a_rival_makes_an_estimate(void **state)
 	assert_between(coverage[0], 0.001, 0.999);
 }
 
-static void a_difference_of_estimates_is_not_negative(void **state)
+static void a_users_difference_of_estimates_can_be_negative(void **state)
 {
 	PAPI_option_t file = {
 		.events_file = (char *)temporary_file(
@@ -147,7 +147,45 @@ static void a_difference_of_estimates_is_not_negative(void **state)
 	assert_ok(PAPI_start(set));
 	work_until_each_has_run(set, 11);
 	assert_between(coverage[11], 0.01, 0.99);
-	assert_int_equal(values[11], 0);
+	assert_true(values[11] < -1000);
+}
+
+/* Busy phases alternate with phases in the kernel, in which these events stand still. */
+static void successive_reads_never_go_down(void **state)
+{
+	PAPI_option_t file = {
+		.events_file = (char *)temporary_file(
+			"CPU,*\nPRESET,PAPI_INT_INS,DERIVED_SUB,PAPI_TOT_CYC,PAPI_TOT_INS\n")
+	};
+	int set = multiplexed_set(11), nr_estimates = 0;
+	long long before[12] = { 0 };
+
+	assert_ok(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &file));
+	assert_ok(PAPI_add_event(set, PAPI_INT_INS));
+	assert_ok(PAPI_start(set));
+	for (int step = 0; step <= 300; step++) {
+		if (step / 10 % 2)
+			fault_pages(100);
+		else
+			spin(300000);
+		assert_ok(step < 300 ? PAPI_read(set, values) : PAPI_stop(set, values));
+		for (int i = 0; i < NR_OF(before); i++) {
+			assert_between(values[i], before[i], 1e18);
+			before[i] = values[i];
+		}
+	}
+	assert_ok(PAPIX_get_coverage(set, coverage));
+	for (int i = 0; i < NR_OF(before); i++)
+		nr_estimates += coverage[i] > 0 && coverage[i] < 1;
+	assert_between(nr_estimates, 6, 12);
+
+	/* A new interval owes nothing to the last one. */
+	for (int restart = 0; restart < 2; restart++) {
+		assert_ok(restart ? PAPI_reset(set) : PAPI_start(set));
+		assert_ok(PAPI_read(set, values));
+		assert_between(values[0], 0, 1000000);
+		work_until_each_has_run(set, 11);
+	}
 }
 
 int main(void)
@@ -157,8 +195,9 @@ int main(void)
 		papi_test(an_event_that_has_not_run_reads_zero),
 		papi_test(every_event_gets_its_turn),
 		papi_test(a_full_set_can_become_multiplexed),
+		papi_test(successive_reads_never_go_down),
 		privileged_test(a_rival_makes_an_estimate),
-		papi_test(a_difference_of_estimates_is_not_negative),
+		papi_test(a_users_difference_of_estimates_can_be_negative),
 	};
 	/* Only there does a loop run at a steady rate, whatever the host is doing. */
 	const struct CMUnitTest accuracy[] = {

@@ -69,6 +69,54 @@ static void the_kernel_fills_it_without_signals(void **state)
 	assert_hits(bucket, count);
 }
 
+static void a_read_brings_the_buffer_up_to_date(void **state)
+{
+	int set = set_of("PAPI_TOT_INS");
+	volatile uint32_t bucket = 0;
+	long long count = 0;
+
+	assert_ok(PAPI_profil((void *)&bucket, sizeof(bucket), NULL, 2, set, PAPI_TOT_INS,
+			      THRESHOLD, PAPI_PROFIL_BUCKET_32));
+	assert_ok(PAPI_start(set));
+	spin(TURNS / 5);
+	assert_ok(PAPI_read(set, &count));
+	assert_hits(bucket, count);
+	spin(TURNS / 5);
+	count = 0;
+	assert_ok(PAPI_accum(set, &count));
+	assert_hits(bucket, count);
+	spin(TURNS / 5);
+	PAPI_shutdown();
+	assert_hits(bucket, 6 * TURNS / 5);
+}
+
+/* User-mode instructions in a read that finds the hits of one loop in a buffer of that size. */
+static long long cost_of_update(size_t nr_buckets)
+{
+	uint16_t *buckets = calloc(nr_buckets, sizeof(*buckets));
+	int set = set_of("PAPI_TOT_INS");
+	long long before, after, hits = 0;
+
+	assert_ok(PAPI_profil(buckets, nr_buckets * sizeof(*buckets),
+			      (vptr_t)((uintptr_t)spin_begin - nr_buckets / 2), 131072, set,
+			      PAPI_TOT_INS, THRESHOLD, 0));
+	assert_ok(PAPI_start(set));
+	spin(TURNS / 5);
+	assert_ok(PAPI_read(set, &before));
+	assert_ok(PAPI_read(set, &after));
+	for (size_t i = 0; i < 64; i++)
+		hits += buckets[nr_buckets / 2 + i];
+	assert_hits(hits, before);
+	assert_ok(PAPI_stop(set, NULL));
+	free(buckets);
+	return after - before;
+}
+
+static void that_costs_little_more_for_a_large_buffer(void **state)
+{
+	assert_between(cost_of_update(4000000), 1, cost_of_update(128) + 1000);
+}
+
 static void more_regions_than_the_kernel_takes_still_work(void **state)
 {
 	static uint16_t buckets[300];
@@ -90,9 +138,13 @@ int main(void)
 	const struct CMUnitTest everywhere[] = {
 		papi_test(every_overflow_lands_in_the_loops_bucket),
 		papi_test(two_events_have_a_profile_each),
+		papi_test(a_read_brings_the_buffer_up_to_date),
 		papi_test(more_regions_than_the_kernel_takes_still_work),
 	};
-	const struct CMUnitTest device[] = { papi_test(the_kernel_fills_it_without_signals) };
+	const struct CMUnitTest device[] = {
+		papi_test(the_kernel_fills_it_without_signals),
+		papi_test(that_costs_little_more_for_a_large_buffer),
+	};
 
 	become_alice();
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |

@@ -108,9 +108,8 @@ static void an_eviction_still_shows_after_the_targets_exit(void **state)
 	worker_spin(&worker, TURNS);
 	rival_leaves();
 	worker_finish(&worker);
-	if (on_device()) {
-		assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
-	} else {
+	assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
+	if (!on_device()) {
 		assert_ok(PAPIX_get_coverage(set, &coverage));
 		assert_true(coverage < 1);
 	}
@@ -232,6 +231,48 @@ static void a_loss_after_the_exec_shows_after_the_exit(void **state)
 	worker_finish(&worker);
 	assert_ok(PAPIX_get_coverage(set, &coverage));
 	assert_true(coverage < 1);
+}
+
+static void assert_only_coverage_calls_estimate(int set, const struct worker *worker)
+{
+	long long count = 0, sum = 7;
+	double coverage;
+
+	assert_ok(PAPI_start(set));
+	worker_spin(worker, TURNS);
+	assert_ok(PAPI_read(set, &count));
+	rival_takes(ALL_COUNTERS);
+	worker_spin(worker, TURNS);
+	rival_leaves();
+
+	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
+	assert_reason("PAPIX_read_with_coverage");
+	assert_code(PAPI_accum(set, &sum), PAPI_ECLOST);
+	assert_int_equal(sum, 7);
+	assert_ok(PAPIX_read_with_coverage(set, &count, &coverage));
+	assert_true(count > 2 * TURNS && coverage > 0 && coverage < 1);
+	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
+	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
+	assert_ok(PAPIX_accum_with_coverage(set, &sum, &coverage));
+	assert_true(sum > 2 * TURNS && coverage > 0 && coverage < 1);
+}
+
+static void a_set_that_is_not_multiplexed_gives_no_unasked_estimate(void **state)
+{
+	int inherited = bound_set(), cpu_wide = bound_set();
+	struct worker worker;
+
+	allow("cpu");
+	run_on_cpu(0);
+	assert_ok(set_inherit(inherited));
+	add_all(inherited, "PAPI_TOT_INS");
+	worker = worker_start();
+	assert_only_coverage_calls_estimate(inherited, &worker);
+	assert_between(count_worker(inherited, &worker, TURNS), 2 * TURNS, 2 * TURNS + 300000);
+
+	assert_ok(set_cpu(cpu_wide, 0));
+	assert_only_coverage_calls_estimate(add_all(cpu_wide, "PAPI_TOT_INS"), &worker);
+	worker_finish(&worker);
 }
 
 static void kernel_mode_needs_leave(void **state)
@@ -403,6 +444,7 @@ int main(int argc, char **argv)
 		papi_test(a_refused_change_keeps_the_children),
 		papi_test(counting_can_wait_for_an_exec),
 		privileged_test(a_loss_after_the_exec_shows_after_the_exit),
+		privileged_test(a_set_that_is_not_multiplexed_gives_no_unasked_estimate),
 		privileged_test(kernel_mode_needs_leave),
 		privileged_test(context_switches_are_counted_or_refused),
 		privileged_test(a_cpu_wide_set_counts_everyone_there),
