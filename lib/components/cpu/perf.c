@@ -10,8 +10,7 @@
 #include "perf.h"
 #include "pmu.h"
 
-/* Would the kernel let this user count that target? Returns -1 with errno if not. */
-static int try_target(pid_t tid, int cpu, bool kernel_mode)
+int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -26,7 +25,7 @@ static int try_target(pid_t tid, int cpu, bool kernel_mode)
 
 static int perf_init(void)
 {
-	if (!try_target(0, -1, false))
+	if (!papi_perf_try_target(0, -1, false))
 		return PAPI_OK;
 	if (errno == EACCES || errno == EPERM)
 		return papi_perf_fail_denied("count", 2);
@@ -35,11 +34,11 @@ static int perf_init(void)
 
 static void perf_get_capabilities(struct capabilities *capabilities)
 {
-	if (!try_target(0, -1, true))
+	if (!papi_perf_try_target(0, -1, true))
 		capabilities->domains |= PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
 	capabilities->domain_remedy =
 		"it needs kernel.perf_event_paranoid at 1 or less, or the papi module and a grant";
-	capabilities->cpu = !try_target(-1, sched_getcpu(), false);
+	capabilities->cpu = !papi_perf_try_target(-1, sched_getcpu(), false);
 }
 
 static int switch_groups(const struct perf_counters *perf, unsigned long command)
@@ -107,6 +106,8 @@ static void perf_forget(struct counters *counters, bool close_descriptors)
 		close(perf->parts[i].fd);
 	if (close_descriptors && perf->epoll_fd >= 0)
 		close(perf->epoll_fd);
+	if (close_descriptors && perf->sentinel.fd >= 0)
+		close(perf->sentinel.fd);
 	free(perf->parts);
 	free(perf);
 }
@@ -138,6 +139,7 @@ static const struct counters_ops perf_ops = {
 	.close = perf_close,
 	.forget = perf_forget,
 	.truncate = perf_truncate,
+	.has_children = papi_perf_has_children,
 	.take_sample = papi_perf_take_sample,
 	.pause = perf_pause,
 	.sample_fd = papi_perf_sample_fd,
@@ -147,7 +149,7 @@ static const struct counters_ops perf_ops = {
 static int check_target(const struct set_options *options)
 {
 	if ((!options->attached && options->cpu < 0) ||
-	    !try_target(options->cpu < 0 ? options->tid : -1, options->cpu, false))
+	    !papi_perf_try_target(options->cpu < 0 ? options->tid : -1, options->cpu, false))
 		return PAPI_OK;
 	return papi_perf_fail_target(options);
 }
@@ -164,6 +166,11 @@ static int perf_open(const struct set_options *options,
 	perf = calloc(1, sizeof(*perf));
 	if (!perf)
 		return papi_fail_nomem();
+	err = papi_perf_sentinel_open(&perf->sentinel, options);
+	if (err) {
+		free(perf);
+		return err;
+	}
 	perf->epoll_fd = -1;
 	perf->cpu.options = *options;
 	/* A hybrid machine always has a part that is not on the hardware. */

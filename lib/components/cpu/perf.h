@@ -3,6 +3,7 @@
 #ifndef PAPI_CPU_PERF_H
 #define PAPI_CPU_PERF_H
 
+#include <errno.h>
 #include <linux/perf_event.h>
 
 #include "backend.h"
@@ -32,10 +33,17 @@ struct perf_part {
 	uint64_t lost_before; /* by the kernel's own count, at the start */
 };
 
+/* See perf_sentinel.c. */
+struct perf_sentinel {
+	int fd; /* -1 unless the set is inherited */
+	struct perf_event_mmap_page *page; /* followed by its ring buffer; or NULL */
+};
+
 struct perf_counters {
 	struct cpu_counters cpu;
 	struct perf_part *parts;
 	int nr_parts;
+	struct perf_sentinel sentinel;
 	int epoll_fd; /* over the rings; -1 until asked for */
 	int next_ring;
 	bool all_on_pages;
@@ -47,6 +55,33 @@ static inline struct perf_counters *papi_perf_of(struct counters *counters)
 {
 	return container_of(counters, struct perf_counters, cpu.counters);
 }
+
+/* An event that counts nothing, and that whoever may count the target may open. */
+static inline struct perf_event_attr papi_perf_dummy_attr(void)
+{
+	return (struct perf_event_attr){
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel = true,
+		.exclude_hv = true,
+	};
+}
+
+/* Does this errno mean a lack of descriptors or memory, which says nothing about an event? */
+static inline bool papi_perf_is_shortage(int error)
+{
+	return error == EMFILE || error == ENFILE || error == ENOMEM;
+}
+
+/* In perf.c. Would the kernel let this user count that target? Returns -1 with errno if not. */
+int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode);
+
+/* In perf_children.c. */
+int papi_perf_has_children(struct counters *counters);
+
+/* In perf_sentinel.c. */
+bool papi_perf_is_own_thread(pid_t tid);
+int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_options *options);
 
 /* In perf_open.c. */
 int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);

@@ -95,10 +95,12 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 		.config = request->part.config[0],
 		.config1 = request->part.config[1],
 		.config2 = request->part.config[2],
-		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-			       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.inherit = options->inherit,
 	};
+	/* Inherited events stand alone, and perf_children.c makes group reads of them fail. */
+	if (!options->inherit)
+		attr->read_format |= PERF_FORMAT_GROUP;
 	if (request->kind == KIND_UNCORE)
 		return;
 	attr->exclude_user = !(request->domain & PAPI_DOM_USER);
@@ -204,8 +206,7 @@ static int fail_open(const struct perf_counters *perf, struct perf_part *part,
 				"count this event, which happens in the kernel" :
 				"count in kernel mode",
 			1);
-	if (cause == EACCES || cause == EPERM || cause == ESRCH || cause == EMFILE ||
-	    cause == ENFILE || cause == ENOMEM)
+	if (cause == EACCES || cause == EPERM || cause == ESRCH || papi_perf_is_shortage(cause))
 		return papi_perf_fail_target(options);
 	if (request->trigger && request->trigger->precision_required && request->precision)
 		return papi_cpu_fail_precision(request);

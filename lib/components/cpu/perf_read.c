@@ -31,7 +31,15 @@ static failure_fn *read_group(const struct perf_part *leader, struct group_readi
 	/* That is how a pinned group says that it was pushed off. */
 	if (!size)
 		return papi_cpu_fail_evicted;
-	return size < 0 ? fail_read : NULL;
+	if (size < 0)
+		return fail_read;
+	/* Without the group format, the only count stands where the number of members would. */
+	if (!(leader->attr.read_format & PERF_FORMAT_GROUP)) {
+		reading->counts[1] = reading->counts[0];
+		reading->counts[0] = reading->nr_members;
+		reading->nr_members = 1;
+	}
+	return NULL;
 }
 
 /* Nothing says that a CPU went offline, except that its events' time stands still. */
