@@ -34,26 +34,14 @@ static double two_decimals(double number)
 	return number;
 }
 
-/* Upstream divides by the rounded time, which is far off for a short region. */
-static double rounded_seconds(double seconds)
-{
-	double rounded = two_decimals(seconds);
-	static bool warned;
-
-	if (!warned && fabs(rounded - seconds) > seconds / 100) {
-		warnx("warning: some rates are over 1%% off, since upstream's notation rounds times to 0.01 s; \"papi report\" does not");
-		warned = true;
-	}
-	return rounded;
-}
-
 double derive(const struct derivation *derivation, long double value, long double divisor)
 {
 	if (derivation->divisor == BY_NSEC_PER_SECOND)
 		return two_decimals((double)value / 1e9);
 	if (derivation->divisor == BY_CYCLES)
 		return two_decimals((double)value / (double)divisor);
-	return two_decimals((double)value / 1e6 / rounded_seconds((double)divisor / 1e9));
+	/* Upstream divides by the time rounded to 0.01 s, which is far off for a short region. */
+	return two_decimals((double)value / 1e6 / ((double)divisor / 1e9));
 }
 
 bool is_replaced(const char *name, bool has_ipc)
