@@ -33,10 +33,11 @@ static void __attribute__((no_sanitize_address)) work(volatile char *memory)
 		(void)memory[offset];
 }
 
-static void count_work(int set, long long *values)
+static void count_work(int set, long long *values, double *coverage)
 {
 	char *memory =
 		mmap(NULL, WORK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int result;
 
 	if (memory == MAP_FAILED)
 		err(EXIT_FAILURE, "no memory to work on");
@@ -44,7 +45,13 @@ static void count_work(int set, long long *values)
 	madvise(memory, WORK_BYTES, MADV_NOHUGEPAGE);
 	check(PAPI_start(set), "cannot start counting");
 	work(memory);
-	check(PAPI_stop(set, values), "cannot stop counting");
+	result = PAPI_stop(set, values);
+	/* A set that had to take turns stops with this error, and still gives its estimates. */
+	if (result == PAPI_ECLOST)
+		result = PAPIX_read_with_coverage(set, values, coverage);
+	else if (!result)
+		result = PAPIX_get_coverage(set, coverage);
+	check(result, "cannot stop counting");
 	munmap(memory, WORK_BYTES);
 }
 
@@ -74,8 +81,7 @@ static void report(int set, char **names, int number, int format)
 	long long *values = allocate(number, sizeof(*values));
 	double *coverage = allocate(number, sizeof(*coverage));
 
-	count_work(set, values);
-	check(PAPIX_get_coverage(set, coverage), "cannot tell whether the counts are exact");
+	count_work(set, values, coverage);
 	for (int i = 0; i < number; i++) {
 		print_value(names[i], values[i], format);
 		if (coverage[i] < 1)
