@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # What papi stat does with more rights: whole CPUs and kernel mode. Run as root, on two CPUs.
 PATH=$PATH:/opt/papi/guest-tests
+top=$PWD
 # shellcheck source=tests/tools/stat.inc
 . tests/tools/stat.inc
 # shellcheck source=tests/tools/tap.inc
@@ -32,3 +33,9 @@ fi
 run papi stat -a -e PAPI_TOT_INS known_work alone 20000000 1
 check "-a passes over an offline CPU" near 41500000 "$(counted PAPI_TOT_INS)" 1500000
 echo 1 >$cpu1
+
+cd "$top" || exit
+check "uncounted work is found" sh tests/guest/stat_losses.sh
+# The guest has the kernel's hard limit on descriptors, 4,096, where systemd sets 524,288.
+check "many threads are counted" \
+	sh -c 'ulimit -Hn 524288 && su alice -c "PATH=$PATH sh tests/guest/stat_threads.sh"'

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <errno.h>
+#include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 
 #include "child.h"
+#include "task_status.h"
 #include "tool.h"
 
 #define EXIT_CANNOT_RUN 126
@@ -77,16 +80,32 @@ void check_command(const char *name)
 	free(find_command(name));
 }
 
-static bool changes_ids(const char *path)
+static bool may_gain_privileges(const char *path)
 {
 	struct statvfs mount;
+
+	return !statvfs(path, &mount) && !(mount.f_flag & ST_NOSUID) &&
+	       prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1;
+}
+
+static bool changes_ids(const char *path)
+{
 	struct stat file;
 
-	if (stat(path, &file) || statvfs(path, &mount) || (mount.f_flag & ST_NOSUID) ||
-	    prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1)
+	if (stat(path, &file))
 		return false;
 	return ((file.st_mode & S_ISUID) && file.st_uid != getuid()) ||
 	       ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP) && file.st_gid != getgid());
+}
+
+/* Root has them all already. Those that are for another user namespace have another size. */
+static bool adds_capabilities(const char *path)
+{
+	struct vfs_cap_data file;
+
+	return geteuid() &&
+	       getxattr(path, "security.capability", &file, sizeof(file)) == XATTR_CAPS_SZ_2 &&
+	       (file.data[0].permitted || file.data[1].permitted);
 }
 
 #define COUNTING_ENDS ", so the kernel ends all counting of it; run papi as its owner"
@@ -98,10 +117,21 @@ const char *why_uncountable(const char *name)
 
 	if (access(path, R_OK))
 		why = "this user may not read it" COUNTING_ENDS;
-	else if (changes_ids(path))
+	else if (changes_ids(path) && may_gain_privileges(path))
 		why = "it is setuid or setgid" COUNTING_ENDS;
+	else if (adds_capabilities(path) && may_gain_privileges(path))
+		why = "it has file capabilities" COUNTING_ENDS;
 	free(path);
 	return why;
+}
+
+/* Root can change its IDs with a system call, which leaves its counters alone. */
+bool has_run_setuid(const struct child *child)
+{
+	struct task_status status = read_task_status(child->pid);
+
+	return geteuid() && status.process &&
+	       (status.saved_uid != geteuid() || status.saved_gid != getegid());
 }
 
 const sigset_t *block_signals(void)

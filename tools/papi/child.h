@@ -22,6 +22,9 @@ void check_command(const char *name);
 /* NULL, or why the kernel will end the counters of such a command at its exec. */
 const char *why_uncountable(const char *name);
 
+/* Whether the IDs of @child, which may be a zombie, show a setuid or setgid exec. */
+bool has_run_setuid(const struct child *child);
+
 /*
  * Block SIGCHLD and the signals that are to be passed on, and return them, for
  * sigwaitinfo() or signalfd(). Those of a failed write are blocked for good.

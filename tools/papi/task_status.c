@@ -2,6 +2,16 @@
 #include "task_status.h"
 #include "tool.h"
 
+/* The line has the real, effective, saved and file system IDs. */
+static id_t saved_id(char *ids)
+{
+	unsigned long id = 0;
+
+	for (int i = 0; i < 3; i++)
+		id = strtoul(ids, &ids, 10);
+	return (id_t)id;
+}
+
 struct task_status read_task_status(pid_t tid)
 {
 	struct task_status status = { .exited = true };
@@ -20,10 +30,22 @@ struct task_status read_task_status(pid_t tid)
 			status.process = (pid_t)strtol(value, NULL, 10);
 		else if (!strcmp(key, "Threads:"))
 			status.nr_threads = strtol(value, NULL, 10);
+		else if (!strcmp(key, "Uid:"))
+			status.saved_uid = saved_id(value);
+		else if (!strcmp(key, "Gid:"))
+			status.saved_gid = saved_id(value);
 	}
 	if (file)
 		fclose(file);
 	free(line);
 	free(path);
 	return status;
+}
+
+/* A main thread that has exited stays, as a zombie, for as long as the others run. */
+pid_t live_process_of(pid_t tid)
+{
+	struct task_status status = read_task_status(tid);
+
+	return !status.exited || status.nr_threads > 1 ? status.process : 0;
 }

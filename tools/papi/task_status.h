@@ -10,8 +10,12 @@ struct task_status {
 	bool exited;
 	pid_t process; /* 0 if the thread is gone */
 	long nr_threads;
+	id_t saved_uid, saved_gid;
 };
 
 struct task_status read_task_status(pid_t tid);
+
+/* The process that the thread @tid is in, or 0 if there is none that runs. */
+pid_t live_process_of(pid_t tid);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "child.h"
 #include "command.h"
+#include "command_watch.h"
 #include "process.h"
 #include "profile/format.h"
 #include "sampler.h"
@@ -40,6 +41,8 @@ struct run {
 	struct child child;
 	bool is_traced, has_started, has_ended;
 	int status;
+	struct rusage usage; /* the command's, once it has ended */
+	struct command_watch watch;
 	long long next_tick, next_losses;
 };
 
@@ -55,8 +58,9 @@ static void note_start(struct run *run)
 static bool take_stops(struct run *run)
 {
 	for (int i = 0; i < MAX_STOPS_AT_ONCE && !run->has_ended; i++) {
+		struct rusage usage;
 		int status;
-		pid_t tid = waitpid(-1, &status, __WALL | WNOHANG);
+		pid_t tid = wait4(-1, &status, __WALL | WNOHANG, &usage);
 
 		if (tid <= 0)
 			return false;
@@ -67,6 +71,7 @@ static bool take_stops(struct run *run)
 		if (tid == run->child.pid && !WIFSTOPPED(status)) {
 			run->has_ended = true;
 			run->status = status;
+			run->usage = usage;
 		}
 	}
 	return true;
@@ -126,6 +131,21 @@ static void follow_command(struct run *run, int signal_fd, int sample_fd)
 	}
 }
 
+/* Returns whether the event's total lacks some of the command's work. */
+static bool note_missing_work(const struct run *run)
+{
+	struct uncounted_work work = find_uncounted_in_command(&run->watch, &run->usage);
+	char *notes[] = { work.found ? describe_uncounted_work(work) : NULL,
+			  describe_survivors(&run->watch) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(notes); i++) {
+		if (notes[i])
+			write_note("%s", notes[i]);
+		free(notes[i]);
+	}
+	return work.found;
+}
+
 static int record(const struct record_options *options)
 {
 	int signal_fd = signalfd(-1, block_signals(), SFD_CLOEXEC | SFD_NONBLOCK), sample_fd;
@@ -140,6 +160,7 @@ static int record(const struct record_options *options)
 	init_library();
 	start_recording(options->path, options->argv);
 	sample_fd = start_sampler(&options->sampler, run.child.pid);
+	start_command_watch(&run.watch, run.child.pid, true);
 	run.is_traced = !options->no_ptrace && start_tracing(run.child.pid);
 	if (!run.is_traced && !options->no_ptrace)
 		write_note("ptrace is not allowed (%s), so the samples of very short processes may "
@@ -161,7 +182,9 @@ static int record(const struct record_options *options)
 		errx(EXIT_FAILURE, "\"%s\" was killed before it could start", run.child.name);
 	}
 
-	stop_sampler();
+	/* A tracer without privileges keeps the command from gaining any, so it is then counted. */
+	stop_sampler(!note_missing_work(&run) && !(obstacle && !run.is_traced));
+	end_command_watch(&run.watch);
 	settle_all_processes();
 	is_written = finish_recording(run.status);
 	if (is_written)

@@ -158,16 +158,18 @@ void record_losses(void)
 	sampler.totals = totals;
 }
 
-void stop_sampler(void)
+void stop_sampler(bool is_total_whole)
 {
 	long long count;
 	double coverage;
 
 	record_losses();
-	if (!PAPIX_read_with_coverage(sampler.set, &count, &coverage))
+	if (PAPIX_read_with_coverage(sampler.set, &count, &coverage)) {
+		if (!sampler.totals.throttles)
+			write_note("samples may be missing: %s", PAPIX_last_error());
+	} else if (is_total_whole) {
 		write_count(count, coverage);
-	else if (!sampler.totals.throttles)
-		write_note("samples may be missing: %s", PAPIX_last_error());
+	}
 	PAPI_stop(sampler.set, NULL);
 }
 

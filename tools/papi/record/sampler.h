@@ -4,6 +4,7 @@
 #define PAPI_RECORD_SAMPLER_H
 
 #include <papi_ext.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* NULL or 0 asks for the default. */
@@ -21,8 +22,8 @@ int take_samples(PAPIX_sample_t *samples, int max);
 /* Write down how many samples have been lost or throttled so far. */
 void record_losses(void);
 
-/* Samples can still be taken afterwards. */
-void stop_sampler(void);
+/* Write the event's total if @is_total_whole. Samples can still be taken afterwards. */
+void stop_sampler(bool is_total_whole);
 
 /* Tell the user what went into @path. */
 void print_outcome(const char *path);

@@ -1,19 +1,28 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <errno.h>
+
 #include "document.h"
 #include "meter.h"
 #include "events.h"
 #include "table.h"
 #include "text.h"
 
-/* Weighs the coverages of several sets. The modifier sets it apart from the user's own. */
-#define CLOCK_EVENT "perf::TASK-CLOCK:period=0"
 #define MAX_ATTACH_ATTEMPTS 10
+#define MAX_THREAD_ATTEMPTS 1000
+#define NO_MEMBER (-1)
 
-/* It has the plan's events of its component, in their order, and then perhaps the clock. */
+/* It has the plan's events of its component, in their order, and then perhaps witness events. */
 struct metered_set {
 	int handle, component;
-	bool has_clock;
+	/* Positions in the set, or NO_MEMBER. The clock also weighs the coverages of several sets. */
+	int clock, faults;
 	long long *earlier; /* if it has totals of the node, its last readings */
+};
+
+/* Why a set could not be built; PAPIX_last_error() has the rest. */
+struct refusal {
+	int error; /* PAPI_OK if there was none */
+	const char *what;
 };
 
 /* Over all the sets that have an event. */
@@ -28,9 +37,11 @@ static struct metered_set *add_set(struct stat_meter *meter, int component)
 {
 	struct metered_set *set;
 
-	meter->sets = reallocate(meter->sets, meter->nr_sets + 1, sizeof(*meter->sets));
+	meter->sets = grow_array(meter->sets, meter->nr_sets, sizeof(*meter->sets));
 	set = &meter->sets[meter->nr_sets++];
-	*set = (struct metered_set){ .handle = PAPI_NULL, .component = component };
+	*set = (struct metered_set){
+		.handle = PAPI_NULL, .component = component, .clock = NO_MEMBER, .faults = NO_MEMBER
+	};
 	check(PAPI_create_eventset(&set->handle), "cannot create an event set");
 	check(PAPI_assign_eventset_component(set->handle, component), "cannot count");
 	return set;
@@ -48,50 +59,125 @@ static void drop_sets(struct stat_meter *meter, int first)
 	}
 }
 
-/* This and the next return NULL, or what cannot be counted. */
-static const char *add_events(const struct stat_plan *plan, const struct metered_set *set)
+static struct refusal add_events(const struct stat_plan *plan, const struct metered_set *set)
 {
 	for (int i = 0; i < plan->nr_events; i++) {
-		if (plan->events[i].component == set->component &&
-		    PAPI_add_event(set->handle, plan->events[i].code))
-			return plan->events[i].name;
+		const struct planned_event *event = &plan->events[i];
+		int error = event->component == set->component ?
+				    PAPI_add_event(set->handle, event->code) :
+				    PAPI_OK;
+
+		if (error)
+			return (struct refusal){ error, event->name };
 	}
-	return set->has_clock && PAPI_add_named_event(set->handle, CLOCK_EVENT) ? "time" : NULL;
+	return (struct refusal){ 0 };
+}
+
+/*
+ * Set @position to that of the user's event @usual_name, or else add @witness_name. Sharing the
+ * event saves a counter, and on the perf back end a descriptor, for each thread.
+ */
+static int find_or_add_witness(const struct stat_plan *plan, const struct metered_set *set,
+			       const char *usual_name, const char *witness_name, int *position)
+{
+	*position = 0;
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (!strcasecmp(plan->events[i].name, usual_name))
+			return PAPI_OK;
+		*position += plan->events[i].component == set->component;
+	}
+	*position = PAPI_num_events(set->handle);
+	return PAPI_add_named_event(set->handle, witness_name);
 }
 
 /* Events that fit are counted all the time in a multiplexed set too. */
-static const char *fill_cpu_set(const struct stat_plan *plan, struct metered_set *set,
-				const struct stat_target *target)
+static struct refusal fill_cpu_set(const struct stat_plan *plan, struct metered_set *set,
+				   const struct stat_target *target)
 {
 	PAPI_option_t domain = { .domain = { .eventset = set->handle,
 					     .domain = PAPI_DOM_USER | PAPI_DOM_KERNEL } };
+	int error = target->with_kernel ? PAPI_set_opt(PAPI_DOMAIN, &domain) : PAPI_OK;
+	struct refusal refusal;
 
-	set->has_clock = target->kind != TARGET_COMMAND;
-	if (target->with_kernel && PAPI_set_opt(PAPI_DOMAIN, &domain))
-		return "kernel mode";
-	return PAPI_set_multiplex(set->handle) ? "in turns" : add_events(plan, set);
+	if (error)
+		return (struct refusal){ error, "kernel mode" };
+	error = PAPI_set_multiplex(set->handle);
+	if (error)
+		return (struct refusal){ error, "in turns" };
+	refusal = add_events(plan, set);
+	/* A command has one set, and a command_watch for its witness events. */
+	if (refusal.error || target->kind == TARGET_COMMAND)
+		return refusal;
+	error = find_or_add_witness(plan, set, "perf::TASK-CLOCK", WITNESS_CLOCK, &set->clock);
+	if (error || target->kind == TARGET_CPUS)
+		return (struct refusal){ error, "time" };
+	error = find_or_add_witness(plan, set, "perf::PAGE-FAULTS", WITNESS_FAULTS, &set->faults);
+	return (struct refusal){ error, "page faults" };
 }
 
-static void refuse(const char *what)
+static void exit_if_refused(struct refusal refusal)
 {
-	if (what)
-		exit_with_text("cannot count %s: %s", what, PAPIX_last_error());
+	if (refusal.error)
+		exit_with_text("cannot count %s: %s", refusal.what, PAPIX_last_error());
 }
 
-static void open_thread(struct stat_meter *meter, const struct stat_target *target, pid_t tid)
+static struct refusal add_thread_set(struct stat_meter *meter, const struct stat_target *target,
+				     pid_t tid)
 {
 	struct metered_set *set = add_set(meter, CPU_COMPONENT);
 	PAPI_option_t inherit = { .inherit = { set->handle, PAPI_INHERIT_ALL } };
 	bool is_command = target->kind == TARGET_COMMAND;
-	const char *failed = is_command ? "the command" : "the process";
+	int error = PAPI_attach(set->handle, tid) ?: PAPI_set_opt(PAPI_INHERIT, &inherit);
 
-	if (!PAPI_attach(set->handle, tid) && !PAPI_set_opt(PAPI_INHERIT, &inherit) &&
-	    (!is_command || !PAPIX_set_start_on_exec(set->handle, 1)))
-		failed = fill_cpu_set(meter->plan, set, target);
-	if (failed && !is_command && thread_has_exited(tid))
+	if (!error && is_command)
+		error = PAPIX_set_start_on_exec(set->handle, 1);
+	if (error)
+		return (struct refusal){ error, is_command ? "the command" : "the process" };
+	return fill_cpu_set(meter->plan, set, target);
+}
+
+static bool has_no_free_descriptor(void)
+{
+	int spare = dup(STDERR_FILENO);
+
+	if (spare < 0)
+		return errno == EMFILE;
+	close(spare);
+	return false;
+}
+
+/* Each thread takes as many descriptors as the others, which tells how many are needed. */
+static void exit_if_out_of_descriptors(const struct stat_meter *meter, int index, int nr_threads)
+{
+	unsigned long long limit = meter->descriptor_limit.rlim_max;
+
+	if (index && has_no_free_descriptor())
+		errx(EXIT_FAILURE,
+		     "cannot count %d threads: that takes about %llu file descriptors, and the hard limit is %llu; raise ulimit -Hn, or name fewer events with -e",
+		     nr_threads, limit * nr_threads / index, limit);
+}
+
+/*
+ * If the thread starts a child between two adds, the child inherits only some of the counters, and
+ * the library refuses the next add with PAPI_ECLOST. A new set does not reach that child at all.
+ */
+static void open_running_thread(struct stat_meter *meter, const struct stat_target *target,
+				const struct id_list *threads, int index)
+{
+	for (int attempt = 1;; attempt++) {
+		struct refusal refusal = add_thread_set(meter, target, threads->ids[index]);
+		bool is_gone;
+
+		if (!refusal.error)
+			return;
+		exit_if_out_of_descriptors(meter, index, threads->count);
+		is_gone = thread_has_exited(threads->ids[index]);
+		if (!is_gone && (refusal.error != PAPI_ECLOST || attempt == MAX_THREAD_ATTEMPTS))
+			exit_if_refused(refusal);
 		drop_sets(meter, meter->nr_sets - 1);
-	else
-		refuse(failed);
+		if (is_gone)
+			return;
+	}
 }
 
 /* Returns false if threads have appeared meanwhile, which may or may not have inherited a set. */
@@ -101,7 +187,7 @@ static bool open_present_threads(struct stat_meter *meter, const struct stat_tar
 	bool complete = true;
 
 	for (int i = 0; i < before.count; i++)
-		open_thread(meter, target, before.ids[i]);
+		open_running_thread(meter, target, &before, i);
 	after = threads_of(&target->processes);
 	for (int i = 0; i < after.count; i++)
 		complete &= id_list_has(&before, after.ids[i]);
@@ -116,6 +202,7 @@ static void open_processes(struct stat_meter *meter, const struct stat_target *t
 
 	for (int attempt = 1; !open_present_threads(meter, target); attempt++) {
 		if (attempt == MAX_ATTACH_ATTEMPTS) {
+			meter->may_lack_threads = true;
 			json_array_append_new(
 				meter->plan->notes,
 				json_string(
@@ -139,8 +226,10 @@ static void open_cpus(struct stat_meter *meter, const struct stat_target *target
 		/* It is offline. */
 		if (err == PAPI_EINVAL)
 			drop_sets(meter, meter->nr_sets - 1);
+		else if (err)
+			exit_if_refused((struct refusal){ err, "all CPUs" });
 		else
-			refuse(err ? "all CPUs" : fill_cpu_set(meter->plan, set, target));
+			exit_if_refused(fill_cpu_set(meter->plan, set, target));
 	}
 }
 
@@ -157,7 +246,8 @@ static void open_per_process(struct stat_meter *meter, const struct stat_target 
 			exit_with_text(
 				"cannot count %s from outside a program; mark a region in it, and set PAPI_EVENTS",
 				event->name);
-		refuse(err ? event->name : add_events(meter->plan, set));
+		exit_if_refused((struct refusal){ err, event->name });
+		exit_if_refused(add_events(meter->plan, set));
 	}
 }
 
@@ -166,11 +256,11 @@ static void open_component(struct stat_meter *meter, const struct stat_target *t
 			   const struct planned_event *event)
 {
 	if (event->scope == PAPIX_SCOPE_NODE)
-		refuse(add_events(meter->plan, add_set(meter, event->component)));
+		exit_if_refused(add_events(meter->plan, add_set(meter, event->component)));
 	else if (event->component != CPU_COMPONENT)
 		open_per_process(meter, target, event);
 	else if (target->kind == TARGET_COMMAND)
-		open_thread(meter, target, target->processes.ids[0]);
+		exit_if_refused(add_thread_set(meter, target, target->processes.ids[0]));
 	else if (target->kind == TARGET_PROCESSES)
 		open_processes(meter, target);
 	else
@@ -218,24 +308,34 @@ void start_stat_meter(const struct stat_meter *meter)
 {
 	for (int i = 0; i < meter->nr_sets; i++) {
 		struct metered_set *set = &meter->sets[i];
+		double *coverage;
 
 		check(PAPI_start(set->handle), "cannot start counting");
 		if (!has_node_totals(meter->plan, set->component))
 			continue;
 		set->earlier = allocate(meter->plan->nr_events, sizeof(*set->earlier));
-		check(PAPI_read(set->handle, set->earlier), "cannot start counting");
+		coverage = allocate(meter->plan->nr_events, sizeof(*coverage));
+		check(PAPIX_read_with_coverage(set->handle, set->earlier, coverage),
+		      "cannot start counting");
+		free(coverage);
 	}
 }
 
-static void add_to_totals(const struct stat_plan *plan, const struct metered_set *set,
+static void add_to_totals(struct stat_meter *meter, const struct metered_set *set,
 			  struct event_total *totals)
 {
-	long long *values = allocate(plan->nr_events + 1, sizeof(*values));
-	double *coverage = allocate(plan->nr_events + 1, sizeof(*coverage)), weight = 1, real;
+	const struct stat_plan *plan = meter->plan;
+	long long *values = allocate(plan->nr_events + NR_WITNESS_EVENTS, sizeof(*values));
+	double *coverage = allocate(plan->nr_events + NR_WITNESS_EVENTS, sizeof(*coverage));
+	double weight = 1, real;
 	int err = PAPIX_accum_with_coverage(set->handle, values, coverage), member = 0;
 
-	if (!err && set->has_clock)
-		weight += (double)values[PAPI_num_events(set->handle) - 1];
+	if (!err && set->clock != NO_MEMBER)
+		weight += (double)values[set->clock];
+	if (!err && set->faults != NO_MEMBER) {
+		meter->witnessed.nanoseconds += values[set->clock];
+		meter->witnessed.faults += values[set->faults];
+	}
 	for (int i = 0; i < plan->nr_events; i++) {
 		struct event_total *total = &totals[i];
 
@@ -264,11 +364,11 @@ static json_t *describe_event_total(const struct planned_event *event,
 				    const struct event_total *total)
 {
 	double coverage = total->error ? 0 : 1 - total->missed_weight / total->weight;
-	json_t *row = json_pack("{so sn so sf sb ss sb}", "name", json_text(event->name), "count",
-				"unit", json_text(event->unit), "coverage", coverage, "exact",
-				!total->error && total->missed_weight == 0, "scope",
-				event->scope == PAPIX_SCOPE_NODE ? "node" : "target", "level",
-				event->is_level);
+	json_t *row = json_pack(
+		"{so sn so sf sb sb ss sb}", "name", json_text(event->name), "count", "unit",
+		json_text(event->unit), "coverage", coverage, "exact",
+		!total->error && total->missed_weight == 0, "partial", false, "scope",
+		event->scope == PAPIX_SCOPE_NODE ? "node" : "target", "level", event->is_level);
 
 	if (coverage > 0)
 		json_object_set_new(row, "count",
@@ -280,14 +380,14 @@ static json_t *describe_event_total(const struct planned_event *event,
 	return row;
 }
 
-json_t *take_stat_counts(const struct stat_meter *meter, bool *lost)
+json_t *take_stat_counts(struct stat_meter *meter, bool *lost)
 {
 	const struct stat_plan *plan = meter->plan;
 	struct event_total *totals = allocate(plan->nr_events, sizeof(*totals));
 	json_t *rows = json_array();
 
 	for (int i = 0; i < meter->nr_sets; i++)
-		add_to_totals(plan, &meter->sets[i], totals);
+		add_to_totals(meter, &meter->sets[i], totals);
 	for (int i = 0; i < plan->nr_events; i++) {
 		json_array_append_new(rows, describe_event_total(&plan->events[i], &totals[i]));
 		*lost |= totals[i].error != NULL;

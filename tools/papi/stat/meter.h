@@ -7,6 +7,7 @@
 
 #include "plan.h"
 #include "process.h"
+#include "uncounted.h"
 
 struct stat_target {
 	enum {
@@ -23,6 +24,9 @@ struct stat_meter {
 	struct metered_set *sets;
 	int nr_sets;
 	struct rlimit descriptor_limit; /* to go back to */
+	/* For processes: since the start, over all their threads. */
+	struct witness_counts witnessed;
+	bool may_lack_threads; /* new ones kept appearing while the sets were opened */
 };
 
 /* These two exit if an event cannot be counted. */
@@ -35,7 +39,7 @@ void start_stat_meter(const struct stat_meter *meter);
  * start or the last call. One whose "count" is null has an "error".
  * Sets @lost if a read has failed.
  */
-json_t *take_stat_counts(const struct stat_meter *meter, bool *lost);
+json_t *take_stat_counts(struct stat_meter *meter, bool *lost);
 
 void close_stat_meter(struct stat_meter *meter);
 

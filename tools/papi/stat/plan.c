@@ -41,7 +41,7 @@ void plan_stat_events(struct stat_plan *plan, char *list)
 	}
 }
 
-static void add_note(struct stat_plan *plan, char *note)
+void add_stat_note(struct stat_plan *plan, char *note)
 {
 	json_array_append_new(plan->notes, json_text(note));
 	free(note);
@@ -76,9 +76,9 @@ void plan_stat_defaults(struct stat_plan *plan)
 	free(reason);
 	reason = add_countable(plan, hardware);
 	if (plan->nr_events == nr_software)
-		add_note(plan,
-			 format_text("counting software events only (see \"papi doctor\"): %s",
-				     reason));
+		add_stat_note(plan,
+			      format_text("counting software events only (see \"papi doctor\"): %s",
+					  reason));
 	free(reason);
 }
 
@@ -139,7 +139,8 @@ static void add_metrics_named(struct stat_plan *plan, const char *name)
 			continue;
 		reason = is_planned(plan, metric->name) ? NULL : add_metric(plan, metric);
 		if (reason)
-			add_note(plan, format_text("%s is left out: %s", metric->name, reason));
+			add_stat_note(plan,
+				      format_text("%s is left out: %s", metric->name, reason));
 		known = true;
 		useful |= !reason;
 		free(reason);
@@ -181,6 +182,15 @@ void plan_implied_metrics(struct stat_plan *plan)
 		if (!is_planned(plan, metric->name) && is_implied(plan, metric))
 			append_metric(plan, metric);
 	}
+}
+
+bool plan_counts_threads(const struct stat_plan *plan)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (plan->events[i].scope == PAPIX_SCOPE_THREAD)
+			return true;
+	}
+	return false;
 }
 
 void free_stat_plan(struct stat_plan *plan)

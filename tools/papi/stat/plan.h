@@ -31,6 +31,12 @@ void plan_stat_defaults(struct stat_plan *plan);
 /* The metrics that need no more events than the plan has. */
 void plan_implied_metrics(struct stat_plan *plan);
 
+/* Whether any event is counted thread by thread, as those of the CPU are. */
+bool plan_counts_threads(const struct stat_plan *plan);
+
+/* Tell the user @note, which this frees. */
+void add_stat_note(struct stat_plan *plan, char *note);
+
 void free_stat_plan(struct stat_plan *plan);
 
 #endif

@@ -21,6 +21,8 @@ static json_t *remarks_on(const json_t *row)
 	if (json_object_get(row, "error"))
 		json_array_append_new(remarks,
 				      json_sprintf("(not counted: %s)", string_at(row, "error")));
+	else if (json_is_true(json_object_get(row, "partial")))
+		json_array_append_new(remarks, json_string("(partial)"));
 	else if (json_is_false(json_object_get(row, "exact")))
 		json_array_append_new(remarks, json_string("(estimate)"));
 	if (json_is_true(json_object_get(row, "level")))

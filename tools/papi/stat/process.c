@@ -6,31 +6,6 @@
 #include "task_status.h"
 #include "tool.h"
 
-bool id_list_has(const struct id_list *list, pid_t id)
-{
-	for (int i = 0; i < list->count; i++) {
-		if (list->ids[i] == id)
-			return true;
-	}
-	return false;
-}
-
-void id_list_add(struct id_list *list, pid_t id)
-{
-	if (id_list_has(list, id))
-		return;
-	list->ids = reallocate(list->ids, list->count + 1, sizeof(*list->ids));
-	list->ids[list->count++] = id;
-}
-
-/* A main thread that has exited stays, as a zombie, for as long as the others run. */
-pid_t live_process_of(pid_t tid)
-{
-	struct task_status status = read_task_status(tid);
-
-	return !status.exited || status.nr_threads > 1 ? status.process : 0;
-}
-
 bool thread_has_exited(pid_t tid)
 {
 	return read_task_status(tid).exited;

@@ -45,6 +45,20 @@ json_t *make_stat_result(const struct stat_plan *plan, json_t *events, double se
 	return json_pack("{sf so so}", "seconds", seconds, "events", events, "metrics", metrics);
 }
 
+void mark_counts_partial(const struct stat_plan *plan, json_t *events, double counted_share)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		json_t *row = json_array_get(events, i);
+
+		if (plan->events[i].scope != PAPIX_SCOPE_THREAD)
+			continue;
+		json_object_set_new(row, "exact", json_false());
+		json_object_set_new(row, "partial", json_true());
+		json_object_set_new(row, "coverage",
+				    json_real(counted_share * number_in(row, "coverage")));
+	}
+}
+
 /* A new array of what the @objects have under @key. */
 static json_t *gather(const json_t *objects, const char *key)
 {
@@ -104,6 +118,8 @@ static json_t *average_rows(const json_t *rows, const char *key)
 	json_array_foreach(rows, i, row) {
 		if (json_is_false(json_object_get(row, "exact")))
 			json_object_set_new(average, "exact", json_false());
+		if (json_is_true(json_object_get(row, "partial")))
+			json_object_set_new(average, "partial", json_true());
 		if (json_object_get(row, "error"))
 			json_object_set(average, "error", json_object_get(row, "error"));
 	}

@@ -8,6 +8,7 @@
 #include "result.h"
 #include "stat.h"
 #include "table.h"
+#include "task_status.h"
 #include "text.h"
 
 #define MAX_RUNS 100000
@@ -84,16 +85,14 @@ static void make_plan(struct stat_plan *plan, const struct wish *wishes)
 		plan_implied_metrics(plan);
 }
 
-/* The perf back end would not be told, and would give 0. */
+/* Refuse before the run what would otherwise be found to be uncounted after it. */
 static void check_countable(const struct stat_job *job)
 {
 	const char *why =
 		job->target.kind == TARGET_COMMAND ? why_uncountable(job->command[0]) : NULL;
 
-	for (int i = 0; why && i < job->plan.nr_events; i++) {
-		if (job->plan.events[i].scope == PAPIX_SCOPE_THREAD)
-			exit_with_text("cannot count \"%s\": %s", job->command[0], why);
-	}
+	if (why && plan_counts_threads(&job->plan))
+		exit_with_text("cannot count \"%s\": %s", job->command[0], why);
 }
 
 /* Returns the results of the runs that were not cut short, or else of the first. */

@@ -21,6 +21,7 @@ struct stat_job {
 	int nr_ended_runs;
 	int wait_status; /* of the first run that failed */
 	bool lost_counts, write_failed;
+	bool told_uncounted, told_survivors; /* these notes are not repeated for each run */
 };
 
 /* In run.c. Returns the result; with intervals, that of the last one. */
