@@ -12,6 +12,7 @@
 #include "compiler.h"
 #include "error.h"
 #include "lock.h"
+#include "printable.h"
 #include "shortage.h"
 
 #define SENTENCE_SIZE sizeof(((struct saved_error *)0)->sentence)
@@ -62,6 +63,7 @@ static bool verbose_by_environment;
 
 static char *warnings[MAX_WARNINGS];
 static int nr_warnings;
+static bool has_more_warnings; /* than are kept */
 
 static void print_if_asked(const char *prefix, const char *text)
 {
@@ -130,6 +132,8 @@ int papi_failf(int code, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(sentence, sizeof(sentence), format, arguments);
 	va_end(arguments);
+	/* Here and not where it is printed, because programs print PAPIX_last_error() too. */
+	papi_make_printable(sentence, "");
 	papi_fail(code, keep(code, sentence));
 	errno = saved_errno;
 	return code;
@@ -179,12 +183,15 @@ void papi_warn(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
+	papi_make_printable(line, "");
 	print_if_asked("PAPI Warning: ", line);
 
 	papi_lock();
 	if (nr_warnings < MAX_WARNINGS) {
 		warnings[nr_warnings] = strdup(line);
 		nr_warnings += !!warnings[nr_warnings];
+	} else {
+		has_more_warnings = true;
 	}
 	papi_unlock();
 }
@@ -216,6 +223,7 @@ void papi_errors_shutdown(void)
 {
 	while (nr_warnings)
 		free(warnings[--nr_warnings]);
+	has_more_warnings = false;
 }
 
 int PAPI_set_debug(int level)
@@ -232,10 +240,13 @@ char *PAPI_strerror(int code)
 
 void PAPI_perror(const char *message)
 {
-	bool prefixed = message && *message;
+	char prefix[PAPI_HUGE_STR_LEN];
 
-	fprintf(stderr, "%s%s%s%s%s\n", prefixed ? message : "", prefixed ? ": " : "",
-		PAPI_strerror(last_code), last_code ? ": " : "", papi_last_sentence());
+	/* Programs lay their messages out with newlines and tabs, which do no harm. */
+	snprintf(prefix, sizeof(prefix), "%s", message ?: "");
+	papi_make_printable(prefix, "\n\t");
+	fprintf(stderr, "%s%s%s%s%s\n", prefix, *prefix ? ": " : "", PAPI_strerror(last_code),
+		last_code ? ": " : "", papi_last_sentence());
 }
 
 const char *PAPIX_last_error(void)
@@ -249,6 +260,8 @@ const char *PAPIX_warning(int index)
 
 	papi_lock();
 	warning = index >= 0 && index < nr_warnings ? warnings[index] : NULL;
+	if (index == nr_warnings && has_more_warnings)
+		warning = "there are more warnings; set PAPI_VERBOSE=1 to see all of them";
 	papi_unlock();
 	return warning;
 }

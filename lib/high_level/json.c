@@ -2,41 +2,27 @@
 #include <stdarg.h>
 
 #include "json.h"
+#include "printable.h"
 
-/* The length of the multi-byte character at @text by RFC 3629, or 0 if there is none. */
-static int utf8_length(const unsigned char *text)
-{
-	int length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-
-	if (text[0] < 0xc2 || text[0] > 0xf4)
-		return 0;
-	for (int i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-	}
-	/* Overlong forms, surrogates, and what lies past U+10FFFF. */
-	if ((text[0] == 0xe0 && text[1] < 0xa0) || (text[0] == 0xf0 && text[1] < 0x90) ||
-	    (text[0] == 0xed && text[1] > 0x9f) || (text[0] == 0xf4 && text[1] > 0x8f))
-		return 0;
-	return length;
-}
-
+/* Control characters are escaped even where JSON allows them, since reports are printed too. */
 static void put_string(FILE *file, const char *text)
 {
 	putc_unlocked('"', file);
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-		if (*c == '"' || *c == '\\') {
-			fprintf(file, "\\%c", *c);
-		} else if (*c < 0x20 || *c == 0x7f) {
-			fprintf(file, "\\u%04x", *c);
-		} else if (*c < 0x80) {
-			putc_unlocked(*c, file);
-		} else if (utf8_length(c)) {
-			fwrite(c, utf8_length(c), 1, file);
-			c += utf8_length(c) - 1;
-		} else {
-			fprintf(file, "\\\\x%02x", *c);
-		}
+	while (*text) {
+		uint32_t character = (unsigned char)*text;
+		int length = character < 0x80 ? 1 : papi_utf8_decode(text, &character);
+
+		if (!length)
+			fprintf(file, "\\\\x%02x", (unsigned char)*text);
+		else if (*text == '"' || *text == '\\')
+			fprintf(file, "\\%c", *text);
+		else if (papi_is_control(character))
+			fprintf(file, "\\u%04x", character);
+		else if (length == 1)
+			putc_unlocked(*text, file);
+		else
+			fwrite(text, length, 1, file);
+		text += length ?: 1;
 	}
 	putc_unlocked('"', file);
 }

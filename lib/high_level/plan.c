@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include "event_list.h"
 #include "lock.h"
 #include "plan.h"
+#include "printable.h"
 #include "shared.h"
 #include "shortage.h"
 
@@ -27,17 +29,15 @@ struct planner {
 
 void papi_plan_say(const struct plan *plan, const char *format, ...)
 {
+	char text[PATH_MAX + 512];
 	va_list arguments;
 
 	if (!plan->verbose)
 		return;
 	va_start(arguments, format);
-	flockfile(stdout);
-	fputs("PAPI-HL ", stdout);
-	vprintf(format, arguments);
-	putchar('\n');
-	funlockfile(stdout);
+	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
+	papi_print_line(stdout, "PAPI-HL %s", text);
 }
 
 int papi_group_create_set(const struct group *group, int *set)

@@ -7,6 +7,7 @@
 #include "init.h"
 #include "lock.h"
 #include "output.h"
+#include "printable.h"
 #include "recorder.h"
 #include "report.h"
 #include "shared.h"
@@ -37,7 +38,7 @@ static void write_report(void)
 	if (papi_output_open(&output, papi_plan.directory) ||
 	    papi_output_finish(&output,
 			       papi_report_write(output.file, recorders, output.launch.id)))
-		fprintf(stderr, "PAPI-HL Error: no report was written in %s: %s\n",
+		papi_print_line(stderr, "PAPI-HL Error: no report was written in %s: %s",
 			papi_plan.directory, papi_last_sentence());
 	else
 		papi_plan_say(&papi_plan, "Info: the report is %s/" OUTPUT_NAME "/%s",
