@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <papi_ext.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,24 +9,54 @@
 #include "preset.h"
 #include "user_event.h"
 
-int papi_event_find(const char *name, int *code)
+/* A name that looks right but is not found often has a character that is hard to see. */
+static const char *find_typing_mistake(const char *name)
+{
+	if (strpbrk(name, "\r\n"))
+		return "the name has a line end in it";
+	if (strpbrk(name, " \t"))
+		return "the name has a blank in it, and the names of a list need commas between them";
+	for (; *name; name++) {
+		if ((unsigned char)*name >= 0x80)
+			return "the name has a character that is not ASCII, such as a typographic dash";
+	}
+	return NULL;
+}
+
+static int find_native(const char *name, int *code)
 {
 	struct native *native;
 	int err;
 
-	if (papi_preset_find(name, code) || papi_user_event_find(name, code))
-		return PAPI_OK;
-	err = papi_user_event_explain(name);
-	if (err)
-		return err;
 	if (!strncmp(name, PRESET_PREFIX, strlen(PRESET_PREFIX)))
 		return papi_failf(PAPI_ENOEVNT, "there is no preset %s; papi_avail lists them",
 				  name);
-
 	err = papi_native_find(name, &native);
 	if (!err)
 		*code = native->code;
 	return err;
+}
+
+int papi_event_find(const char *name, int *code)
+{
+	const char *hint;
+	int err;
+
+	if (papi_preset_find(name, code) || papi_user_event_find(name, code))
+		return PAPI_OK;
+	if (*name == '{')
+		return papi_fail(
+			PAPI_ENOEVNT,
+			"groups of events in braces are not supported; list the events without the braces");
+	err = papi_user_event_explain(name);
+	if (err)
+		return err;
+
+	err = find_native(name, code);
+	if (err != PAPI_ENOEVNT)
+		return err;
+	hint = find_typing_mistake(name);
+	return hint ? papi_failf(err, "%s (%s)", papi_last_sentence(), hint) : err;
 }
 
 static int no_such_code(int code)
@@ -103,6 +134,18 @@ int PAPI_event_code_to_name(int code, char *name)
 		err = PAPI_ENOEVNT;
 	papi_unlock();
 	return err;
+}
+
+const char *PAPIX_event_label(int event_code)
+{
+	const struct native *native;
+	const char *label;
+
+	papi_lock();
+	native = papi_native_at(event_code);
+	label = native ? native->label : NULL;
+	papi_unlock();
+	return label;
 }
 
 int PAPI_query_event(int code)

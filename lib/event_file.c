@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <papi_ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,7 @@ struct fields {
 	char separator;
 	const char *problem;
 	char text[MAX_LINE + 1];
+	char terms[MAX_LINE + 2]; /* the fields that hold terms, joined by commas */
 };
 
 static const struct derived_type {
@@ -207,33 +209,6 @@ static char *next_filled_field(struct fields *fields)
 	return field;
 }
 
-static bool has_open_slash(const char *term)
-{
-	bool open = false;
-
-	/* Only sysfs terms pair their slashes. */
-	if (strstr(term, "::"))
-		return false;
-	for (; *term; term++)
-		open ^= *term == '/';
-	return open;
-}
-
-/* Put together again a term such as cpu/event=0xc4,umask=0x1/, which looks like two fields. */
-static const char *complete_term(struct fields *fields, char *term)
-{
-	while (has_open_slash(term)) {
-		const char *more = next_field(fields);
-		char *end = strchr(term, '\0');
-
-		if (!more)
-			return "a term lacks its closing slash";
-		*end = ',';
-		memmove(end + 1, more, strlen(more) + 1);
-	}
-	return NULL;
-}
-
 static const char *about(struct parser *parser, const char *field, const char *problem)
 {
 	snprintf(parser->message, sizeof(parser->message), "\"%.64s\" %s", field, problem);
@@ -249,20 +224,39 @@ static const char **description_slot(struct event_line *line, const char *field)
 	return field_is(field, "NOTE") ? &line->note : NULL;
 }
 
+/*
+ * Read the terms, up to the first label such as SDESC, which is left in @label. A term such as
+ * cpu/event=0xc4,umask=0x1/ spans several fields, so the fields are joined into a list of events
+ * and split again like any other.
+ */
+static const char *parse_terms(struct fields *fields, struct event_line *line, char **label)
+{
+	char *list = fields->terms, *end = list, *field;
+	const char *term;
+
+	*end = '\0';
+	while ((field = next_filled_field(fields)) && !description_slot(line, field)) {
+		if (strchr(field, '#'))
+			return "a term has a # in it; a comment needs a line of its own";
+		end = stpcpy(stpcpy(end, field), ",");
+	}
+	*label = field;
+	while ((term = PAPIX_next_event_name(&list))) {
+		if (line->nr_terms == FORMULA_MAX_TERMS)
+			return "the definition has more than 12 terms";
+		line->terms[line->nr_terms++] = term;
+	}
+	return NULL;
+}
+
 static const char *parse_terms_and_descriptions(struct parser *parser, struct fields *fields,
 						struct event_line *line)
 {
-	char *field = next_filled_field(fields);
+	char *field = NULL;
+	const char *problem = parse_terms(fields, line, &field);
 
-	for (; field && !description_slot(line, field); field = next_filled_field(fields)) {
-		const char *problem = complete_term(fields, field);
-
-		if (problem)
-			return problem;
-		if (line->nr_terms == FORMULA_MAX_TERMS)
-			return "the definition has more than 12 terms";
-		line->terms[line->nr_terms++] = field;
-	}
+	if (problem)
+		return problem;
 	for (; field; field = next_filled_field(fields)) {
 		const char **slot = description_slot(line, field);
 		const char *text;

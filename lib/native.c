@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "error.h"
+#include "event_syntax.h"
 #include "native.h"
 #include "shortage.h"
 #include "thread.h"
 
-#define HASH_SIZE 512
 #define COMPONENT_MARK ":::"
 
-static struct native *by_hash[HASH_SIZE];
-static struct native **by_code;
+/* Both tables have @room entries, so the hash chains stay short however many names there are. */
+static struct native **by_hash, **by_code;
 static int nr_natives, room;
 
 static struct native **chain_of(const char *name)
@@ -19,39 +20,60 @@ static struct native **chain_of(const char *name)
 	unsigned int hash = 0;
 
 	while (*name)
-		hash = hash * 31 + (unsigned char)*name++;
-	return &by_hash[hash % HASH_SIZE];
+		hash = hash * 33 + (unsigned char)*name++;
+	return &by_hash[hash % room];
+}
+
+static void add_to_chain(struct native *native)
+{
+	struct native **chain = chain_of(native->name);
+
+	native->same_hash = *chain;
+	*chain = native;
+}
+
+static bool grow_tables(void)
+{
+	int larger = 2 * room + 61;
+	struct native **tables = calloc(2 * (size_t)larger, sizeof(struct native *));
+
+	if (!tables)
+		return false;
+	for (int i = 0; i < nr_natives; i++)
+		tables[i] = by_code[i];
+	free(by_code);
+	by_code = tables;
+	by_hash = tables + larger;
+	room = larger;
+	for (int i = 0; i < nr_natives; i++)
+		add_to_chain(by_code[i]);
+	return true;
 }
 
 /* Takes over @encoding. */
-static int issue(const char *name, size_t prefix_length, struct component *component,
-		 void *encoding, struct native **issued)
+static int issue(const char *name, const char *own_name, const char *label,
+		 struct component *component, void *encoding, struct native **issued)
 {
-	size_t size = strlen(name) + 1;
-	struct native *native = NULL, **grown = by_code;
+	struct native *native = NULL;
+	char *end;
 
-	if (nr_natives == room) {
-		grown = reallocarray(by_code, 2 * (size_t)room + 16, sizeof(struct native *));
-		if (grown) {
-			by_code = grown;
-			room = 2 * room + 16;
-		}
-	}
-	if (grown)
-		native = malloc(sizeof(*native) + size);
+	if (nr_natives < room || grow_tables())
+		native = malloc(sizeof(*native) + strlen(name) + strlen(own_name) + strlen(label) + 3);
 	if (!native) {
 		free(encoding);
 		return papi_fail_nomem();
 	}
 
-	memcpy(native->name, name, size);
-	native->own_name = native->name + prefix_length;
+	end = stpcpy(native->name, name) + 1;
+	native->own_name = end;
+	end = stpcpy(end, own_name) + 1;
+	native->label = *label ? end : NULL;
+	stpcpy(end, label);
 	native->component = component;
 	native->encoding = encoding;
 	native->code = PAPI_NATIVE_MASK | nr_natives;
 	native->list_position = -1;
-	native->same_hash = *chain_of(name);
-	*chain_of(name) = native;
+	add_to_chain(native);
 	by_code[nr_natives++] = native;
 	*issued = native;
 	return PAPI_OK;
@@ -61,6 +83,8 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 		   struct native **native)
 {
 	unsigned int mark = papi_shortage_mark();
+	char unlabelled[PAPI_HUGE_STR_LEN], label[PAPI_MAX_STR_LEN];
+	const char *own_name = unlabelled + prefix_length;
 	void *encoding = NULL;
 	int shortage, err = papi_component_use(component, PAPI_ENOEVNT);
 
@@ -68,10 +92,11 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 		return err;
 	if (!component->ops->find)
 		return papi_failf(PAPI_ENOEVNT, "the %s component has no events", component->name);
-	err = component->ops->find(name + prefix_length, &encoding);
+	snprintf(unlabelled, sizeof(unlabelled), "%s", name);
+	err = papi_cut_label(unlabelled, label) ?: component->ops->find(own_name, &encoding);
 	shortage = papi_shortage_since(mark);
 	if (!err && !shortage)
-		return issue(name, prefix_length, component, encoding, native);
+		return issue(name, own_name, label, component, encoding, native);
 	if (!err)
 		free(encoding);
 	return shortage ?: err;
@@ -97,10 +122,11 @@ static int find_anywhere(const char *name, struct native **native)
 
 static int find(const char *name, bool anywhere, struct native **native)
 {
-	const char *mark = strstr(name, COMPONENT_MARK);
+	/* After a slash, the mark can only be part of a label. */
+	const char *mark = memmem(name, strcspn(name, "/"), COMPONENT_MARK, strlen(COMPONENT_MARK));
 	struct component *component;
 
-	for (*native = *chain_of(name); *native; *native = (*native)->same_hash) {
+	for (*native = room ? *chain_of(name) : NULL; *native; *native = (*native)->same_hash) {
 		if (!strcmp((*native)->name, name))
 			return PAPI_OK;
 	}
@@ -178,11 +204,10 @@ void papi_natives_shutdown(void)
 	while (nr_natives) {
 		struct native *native = by_code[--nr_natives];
 
-		*chain_of(native->name) = NULL;
 		free(native->encoding);
 		free(native);
 	}
 	free(by_code);
-	by_code = NULL;
+	by_code = by_hash = NULL;
 	room = 0;
 }

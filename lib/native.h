@@ -9,7 +9,8 @@ struct native {
 	struct native *same_hash;
 	struct component *component;
 	void *encoding; /* the component's */
-	const char *own_name; /* @name less any component prefix */
+	const char *own_name; /* @name less any component prefix and label */
+	const char *label; /* the value of perf's "name=" term, or NULL */
 	int code;
 	int list_position; /* in its component's enumeration; -1 if not known to be in it */
 	char name[];

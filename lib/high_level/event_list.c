@@ -6,27 +6,8 @@
 #include "compiler.h"
 #include "error.h"
 #include "event_list.h"
+#include "event_syntax.h"
 #include "typed_text.h"
-
-char *papi_event_list_clean(const char *list)
-{
-	char *clean = malloc(strlen(list) + 1), *end = clean;
-
-	if (!clean)
-		return NULL;
-	for (; *list; list++) {
-		if (!strncmp(list, BYTE_ORDER_MARK, 3))
-			list += 2;
-		else if (!strncmp(list, NO_BREAK_SPACE, 2))
-			list++;
-		else if (*list == '\n')
-			*end++ = ',';
-		else if (!strchr(" \t\r\v\f\"'", *list))
-			*end++ = *list;
-	}
-	*end = '\0';
-	return clean;
-}
 
 static void recase(char *text, size_t length, char (*convert)(char c))
 {
@@ -41,17 +22,7 @@ static bool same_letters(const char *a, const char *b)
 	return *a == *b;
 }
 
-/* The commas between the slashes of "pmu/event=1,umask=2/" belong to the name. */
-static char *end_of_item(char *item)
-{
-	char *end = item + strcspn(item, ",/");
-
-	if (*end == '/')
-		end = strchr(end + 1, '/') ?: end;
-	return strchrnul(end, ',');
-}
-
-static enum value_kind cut_kind(char *item)
+enum value_kind papi_event_list_cut_kind(char *item)
 {
 	char *suffix = strrchr(item, '=');
 	bool instant = suffix && same_letters(suffix, "=instant");
@@ -62,22 +33,10 @@ static enum value_kind cut_kind(char *item)
 	return instant ? KIND_INSTANT : KIND_DELTA;
 }
 
-char *papi_event_list_next(char **rest, enum value_kind *kind)
-{
-	char *item = *rest + strspn(*rest, ","), *end = end_of_item(item);
-
-	if (!*item)
-		return NULL;
-	*rest = *end ? end + 1 : end;
-	*end = '\0';
-	*kind = cut_kind(item);
-	return item;
-}
-
 /* Is this lower-case word a modifier or a raw encoding, rather than an event or a unit mask? */
 static bool stays_lower(const char *word, size_t length)
 {
-	static const char *const flags[] = { "u", "k", "h", "mg", "mh", "excl", "pinned" };
+	static const char *const flags[] = { "u", "k", "uk", "ku", "mg", "mh", "excl", "pinned" };
 
 	for (int i = 0; i < ARRAY_SIZE(flags); i++) {
 		if (strlen(flags[i]) == length && !strncmp(word, flags[i], length))
@@ -87,19 +46,47 @@ static bool stays_lower(const char *word, size_t length)
 	       (*word == 'r' && 1 + strspn(word + 1, "0123456789abcdefx") == length);
 }
 
-/* As the CPU's events are listed: "pmu::EVENT:UMASK:modifier=1", "r00c0", "cpu/event=0xc0/". */
-static void respell(char *name)
+/*
+ * Is this word, as typed, a run of perf's one-letter modifiers? Their case is their meaning: "h" is
+ * the hypervisor, and "H" the host.
+ */
+static bool is_perf_modifiers(const char *word, size_t length)
 {
-	recase(name, strlen(name), to_lower);
-	if (strchr(name, '/'))
-		return;
+	return strspn(word, "ukhpPHGIDSWeb") == length;
+}
+
+static void respell_words(char *name)
+{
 	while (*name) {
 		size_t length = strcspn(name, ":");
 
-		if (!stays_lower(name, length))
-			recase(name, length, to_upper);
+		if (!is_perf_modifiers(name, length)) {
+			recase(name, length, to_lower);
+			if (!stays_lower(name, length))
+				recase(name, length, to_upper);
+		}
 		name += length + strspn(name + length, ":");
 	}
+}
+
+/* As the CPU's events are listed: "pmu::EVENT:UMASK:modifier=1", "r00c0", "cpu/event=0xc0/". */
+static void respell(char *name)
+{
+	char *last_slash = strrchr(name, '/');
+	const char *label;
+	size_t label_length = 0;
+
+	if (!last_slash) {
+		respell_words(name);
+		return;
+	}
+	/* A label keeps its case. */
+	label = papi_find_label_term(name, &label_length) ?: last_slash;
+	for (char *c = name; c < last_slash; c++) {
+		if (c < label || c >= label + label_length)
+			*c = to_lower(*c);
+	}
+	respell_words(last_slash + 1);
 }
 
 /* Other components tell the cases apart, so only their own list can give the spelling. */

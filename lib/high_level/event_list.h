@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Reading PAPI_EVENTS as people type it. */
+/* What PAPI_EVENTS has beyond other lists of events: a kind for each, and either letter case. */
 #ifndef PAPI_HIGH_LEVEL_EVENT_LIST_H
 #define PAPI_HIGH_LEVEL_EVENT_LIST_H
 
@@ -9,11 +9,8 @@ enum value_kind {
 	KIND_INSTANT,
 };
 
-/* A copy, from malloc(), without blanks, quotes and byte-order marks. */
-char *papi_event_list_clean(const char *list);
-
-/* Cut the next name, less its "=instant" or "=delta", off a clean list. NULL at its end. */
-char *papi_event_list_next(char **rest, enum value_kind *kind);
+/* Cut a final "=instant" or "=delta" off one item of the list. */
+enum value_kind papi_event_list_cut_kind(char *item);
 
 /* Look an event up in either letter case, so that its code has the usual spelling. */
 int papi_event_list_find(const char *name, int *code);

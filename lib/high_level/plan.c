@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <errno.h>
 #include <limits.h>
+#include <papi_ext.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,21 +107,46 @@ static int add_to_group(struct planner *planner, int code)
 	return index;
 }
 
+static bool has_event(const struct plan *plan, const char *key)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (!strcmp(plan->events[i].name, key))
+			return true;
+	}
+	return false;
+}
+
+/* In the report, each region has these keys beside those of its events. */
+static bool is_field_of_region(const char *key)
+{
+	static const char *const fields[] = { "name", "parent_region_id", "cycles",
+					      "real_time_nsec" };
+
+	for (int i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (!strcmp(fields[i], key))
+			return true;
+	}
+	return false;
+}
+
 static int add_event(struct planner *planner, const char *name, enum value_kind kind)
 {
 	const PAPI_event_info_t *info = &planner->info;
 	struct plan *plan = planner->plan;
 	struct planned_event *event = &plan->events[plan->nr_events];
 	int code, err = papi_event_list_find(name, &code);
+	const char *key;
 
 	err = err ?: PAPI_get_event_info(code, &planner->info) ?: check_presence(code);
 	if (err)
 		return err;
-	for (int i = 0; i < plan->nr_events; i++) {
-		if (!strcmp(plan->events[i].name, info->symbol))
-			return papi_fail(PAPI_EINVAL, "it is in the list twice");
-	}
-	if (!strcmp(info->symbol, "name") || !strcmp(info->symbol, "cycles"))
+	/* An event whose label is taken, as "name=cycles" always is, goes by its whole name. */
+	key = PAPIX_event_label(code);
+	if (!key || has_event(plan, key) || is_field_of_region(key))
+		key = info->symbol;
+	if (has_event(plan, key))
+		return papi_fail(PAPI_EINVAL, "it is in the list twice");
+	if (is_field_of_region(key))
 		return papi_fail(PAPI_EINVAL, "every region has a field of that name already");
 	if (kind == KIND_DELTA && !papi_event_is_additive(info))
 		return papi_fail(PAPI_EINVAL,
@@ -138,7 +164,7 @@ static int add_event(struct planner *planner, const char *name, enum value_kind 
 	event->instant = kind == KIND_INSTANT;
 	event->is_double = info->data_type == PAPI_DATATYPE_FP64;
 	event->is_unsigned = info->data_type == PAPI_DATATYPE_UINT64 && event->instant;
-	event->name = strdup(info->symbol);
+	event->name = strdup(key);
 	plan->nr_events++;
 	return event->name ? PAPI_OK : papi_fail_nomem();
 }
@@ -155,30 +181,43 @@ static int drop_event(struct plan *plan, const char *name)
 
 static int add_list(struct planner *planner, const char *list)
 {
-	char *clean = papi_event_list_clean(list), *rest = clean, *name;
-	int err = clean ? PAPI_OK : papi_fail_nomem();
+	char *copy = strdup(list), *rest = copy, *name;
+	int err = copy ? PAPI_OK : papi_fail_nomem();
 	unsigned int mark = papi_shortage_mark();
-	enum value_kind kind;
 
-	while (!err && (name = papi_event_list_next(&rest, &kind))) {
-		err = add_event(planner, name, kind);
+	while (!err && (name = PAPIX_next_event_name(&rest))) {
+		err = add_event(planner, name, papi_event_list_cut_kind(name));
 		if (err && err != PAPI_ENOMEM && !papi_shortage_since(mark))
 			err = drop_event(planner->plan, name);
 	}
-	free(clean);
+	free(copy);
 	return err;
+}
+
+static int count_names(const char *list, size_t *count)
+{
+	char *copy = strdup(list), *rest = copy;
+
+	if (!copy)
+		return papi_fail_nomem();
+	for (*count = 0; PAPIX_next_event_name(&rest);)
+		++*count;
+	free(copy);
+	return PAPI_OK;
 }
 
 static int choose_events(struct plan *plan, const char *list)
 {
-	struct planner *planner = malloc(sizeof(*planner));
-	size_t most = 2; /* the last item, and the default */
-	int err;
+	struct planner *planner;
+	size_t nr_names = 0;
+	int err = count_names(list, &nr_names);
 
-	for (const char *c = list; *c; c++)
-		most += *c == ',' || *c == '\n';
-	plan->events = calloc(most, sizeof(*plan->events));
-	plan->dropped = calloc(most, sizeof(*plan->dropped));
+	if (err)
+		return err;
+	planner = malloc(sizeof(*planner));
+	/* One more for the default event. */
+	plan->events = calloc(nr_names + 1, sizeof(*plan->events));
+	plan->dropped = calloc(nr_names + 1, sizeof(*plan->dropped));
 	if (!planner || !plan->events || !plan->dropped) {
 		free(planner);
 		return papi_fail_nomem();

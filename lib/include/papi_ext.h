@@ -29,6 +29,19 @@ const char *PAPIX_last_error(void);
 const char *PAPIX_warning(int index);
 
 /*
+ * Cut the next name off a list of events as users type it, like strsep(): the
+ * list is changed in place, and *@list becomes NULL after the last name. Returns
+ * NULL if no name is left. It works before init; papi_events(3) has the syntax.
+ */
+char *PAPIX_next_event_name(char **list);
+
+/*
+ * The label that perf's "name=" term gave the event, as in "cpu/event=0xc0,name=work/".
+ * NULL if it has none. Valid until shutdown.
+ */
+const char *PAPIX_event_label(int event_code);
+
+/*
  * How hardware events are counted: "device" or "perf"; NULL before init or if
  * neither works. If @why is not NULL, it gets a sentence that says why.
  */

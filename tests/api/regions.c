@@ -383,6 +383,27 @@ static void a_sloppy_list_gives_what_a_clean_one_does(void **state)
 	free(clean);
 }
 
+static void a_label_names_its_event_in_the_report(void **state)
+{
+	record("page-faults/name=MyFaults/u,software/config=5,name='a,b:c'/=instant,"
+	       "minor-faults/name=MyFaults/,task-clock/name=cycles/",
+	       nest_and_read);
+	assert_faults(PAGES, REGION "2|MyFaults");
+	assert_faults(5 * PAGES, REGION "2|a,b:c");
+	/* These two labels are taken. */
+	assert_faults(PAGES, REGION "2|minor-faults/name=MyFaults/");
+	assert_true(report_has(REGION "2|task-clock/name=cycles/"));
+}
+
+static void a_sum_over_types_of_core_is_one_item(void **state)
+{
+	record("a/event=1,umask=2/+b/event=1,umask=3/,{cs,faults}," FAULTS, one_region);
+	assert_string_equal(report_text("kpapi|dropped_events|0|name"),
+			    "a/event=1,umask=2/+b/event=1,umask=3/");
+	assert_non_null(strstr(report_text("kpapi|dropped_events|1|reason"), "braces"));
+	assert_false(report_has("kpapi|dropped_events|2|name"));
+}
+
 static void dropped_events_are_explained(void **state)
 {
 	record("NO_SUCH," FAULTS ",perf::page-faults,half/open," CLOCK, one_region);
@@ -447,6 +468,8 @@ int main(void)
 		report_test(a_child_reports_only_its_own_regions),
 		report_test(names_stay_text),
 		report_test(a_sloppy_list_gives_what_a_clean_one_does),
+		report_test(a_label_names_its_event_in_the_report),
+		report_test(a_sum_over_types_of_core_is_one_item),
 		report_test(dropped_events_are_explained),
 		report_test(with_no_usable_event_the_default_applies),
 		report_test(the_output_directory_is_made_where_the_program_was),

@@ -129,6 +129,14 @@ static void commas_between_slashes_stay_in_the_term(void **state)
 		     " <sde:::x/y> <z> S<s> N<and/or>\n");
 }
 
+static void terms_are_split_like_any_list_of_events(void **state)
+{
+	(void)state;
+	assert_holds(parse("CPU,mine\nEVENT,A,DERIVED_ADD,perf_event:::p/a=1,b=2/u,\"c, d\","
+			   "p/a=1,name='x,y'/,p/a=1,p/a=2/"),
+		     " <perf_event:::p/a=1,b=2/u> <c> <d> <p/a=1,name='x,y'/> <p/a=1> <p/a=2/>\n");
+}
+
 static void quotes_keep_text_whole(void **state)
 {
 	(void)state;
@@ -178,7 +186,7 @@ static void a_bad_line_is_reported_and_the_rest_loads(void **state)
 		{ "EVENT,A,DERIVED_INFIX,N0+N1,a", "the formula uses a term" },
 		{ "EVENT,A,DERIVED_PS,a", "a rate needs two terms" },
 		{ "EVENT,A,DERIVED_ADD,1,2,3,4,5,6,7,8,9,10,11,12,13", "the definition has more" },
-		{ "EVENT,A,NOT_DERIVED,cpu/event=1,umask=2", "a term lacks its closing slash" },
+		{ "EVENT,A,DERIVED_ADD,a,# b,c", "a term has a # in it" },
 		{ "EVENT,A,NOT_DERIVED,a,NOTE,x, y", "\"y\" is not SDESC" },
 		{ "EVENT,A,NOT_DERIVED,a,NOTE,x,NOTE,y", "\"NOTE\" is given twice" },
 		{ "EVENT,A,NOT_DERIVED,a,NOTE,\"x", "a quote is not closed" },
@@ -303,6 +311,7 @@ int main(void)
 		cmocka_unit_test(every_type_has_its_formula),
 		cmocka_unit_test(only_this_cpus_blocks_are_read),
 		cmocka_unit_test(commas_between_slashes_stay_in_the_term),
+		cmocka_unit_test(terms_are_split_like_any_list_of_events),
 		cmocka_unit_test(quotes_keep_text_whole),
 		cmocka_unit_test(untidy_files_read_like_clean_ones),
 		cmocka_unit_test(a_bad_line_is_reported_and_the_rest_loads),

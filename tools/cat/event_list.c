@@ -8,6 +8,7 @@
 
 /* For one event. At seconds for each, more would never finish. */
 #define MAX_CHOICES 100000
+#define COLUMN_SEPARATORS " \t,;"
 
 struct masks {
 	char **names;
@@ -99,17 +100,43 @@ static int add_choices(struct event_list *list, const char *name, const struct m
 	return choose(list, name, masks, 0, wanted);
 }
 
+/*
+ * Cut the number of qualifiers off the end of @line; 0 if it has none. A blank stands before the
+ * number, or the comma or semicolon of a spreadsheet.
+ */
+static long cut_qualifier_count(const struct lines *lines, char *line)
+{
+	char *end = strchr(line, '\0'), *word, *after;
+	long count;
+
+	while (end > line && strchr(COLUMN_SEPARATORS "\"", end[-1]))
+		end--;
+	for (word = end; word > line && !strchr(COLUMN_SEPARATORS, word[-1]);)
+		word--;
+	/* Without a separator before it, or with a slash in it, the word is part of an event. */
+	if (word == line || memchr(word, '/', end - word))
+		return 0;
+
+	*end = word[-1] = '\0';
+	word += *word == '"';
+	count = strtol(word, &after, 10);
+	if (*after || count < 0 || count > MAX_QUALIFIERS)
+		bad_line(lines, "after %s, expected a number of qualifiers from 0 to %d, not '%s'",
+			 trim(line), MAX_QUALIFIERS, word);
+	return count;
+}
+
 static void add_line(struct event_list *list, const struct lines *lines, char *line)
 {
-	const char *name = strsep(&line, " \t");
+	long wanted = cut_qualifier_count(lines, line);
+	const char *name = PAPIX_next_event_name(&line);
 	PAPI_event_info_t event;
 	struct masks masks;
-	char *end = NULL;
-	long wanted = line ? strtol(line, &end, 10) : 0;
 
-	if (end && (*end || wanted < 0 || wanted > MAX_QUALIFIERS))
-		bad_line(lines, "after %s, expected a number of qualifiers from 0 to %d, not '%s'",
-			 name, MAX_QUALIFIERS, trim(line));
+	if (!name && !wanted)
+		return;
+	if (!name || line)
+		bad_line(lines, "each line takes one event, and may add a number of qualifiers");
 	if (!wanted) {
 		add_event(list, name);
 		return;

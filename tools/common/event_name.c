@@ -51,6 +51,35 @@ static void offer_masks(struct guesses *guesses, const char *qualifiers)
 	free(stem);
 }
 
+/*
+ * Keep the guesses that can be counted. If there is none, but the closest guess is an event, say
+ * why that one is no use: the user probably meant it, and would otherwise look for a mistake.
+ */
+static void drop_uncountable_guesses(struct guesses *guesses)
+{
+	char *explanation = NULL;
+	int nr_kept = 0, code;
+
+	for (int i = 0; i < guesses->count; i++) {
+		char *name = guesses->names[i];
+		bool exists = !PAPI_event_name_to_code(name, &code);
+
+		if (exists && !PAPI_query_event(code)) {
+			guesses->names[nr_kept++] = name;
+			continue;
+		}
+		if (exists && !explanation)
+			explanation =
+				format_text("%s is spelled much like it, but cannot be counted here: %s",
+					    name, PAPIX_last_error());
+		free(name);
+	}
+	guesses->count = nr_kept;
+	if (!nr_kept && explanation)
+		warn_text("%s", explanation);
+	free(explanation);
+}
+
 static void suggest_events(const char *name)
 {
 	const char *qualifiers = strchrnul(own_event_name(name), ':');
@@ -68,6 +97,7 @@ static void suggest_events(const char *name)
 		for (int component = 0; component < PAPI_num_components(); component++)
 			offer_natives(&guesses, component, qualifiers);
 	}
+	drop_uncountable_guesses(&guesses);
 	print_guesses(&guesses);
 }
 
@@ -84,14 +114,7 @@ int resolve_event(const char *name)
 
 char *next_event_name(char **list)
 {
-	char *name = *list, *end = name;
-	bool in_terms = false;
+	static char no_name[] = "";
 
-	if (!name)
-		return NULL;
-	for (; *end && (*end != ',' || in_terms); end++)
-		in_terms ^= *end == '/';
-	*list = *end ? end + 1 : NULL;
-	*end = '\0';
-	return name;
+	return *list ? PAPIX_next_event_name(list) ?: no_name : NULL;
 }

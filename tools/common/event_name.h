@@ -8,12 +8,13 @@
 #define PRESET_PREFIX "PAPI_"
 
 /*
- * The event's code; or an exit with the library's reason and "Did you mean".
+ * The event's code; or an exit with the library's reason and "Did you mean", which
+ * offers only events that can be counted.
  * Only adding the event to a set shows whether this machine can count it.
  */
 int resolve_event(const char *name);
 
-/* As strsep() at a comma, but not at one in "cpu/event=1,umask=2/". */
+/* As PAPIX_next_event_name(), but a list without any name gives "" once, for a usage error. */
 char *next_event_name(char **list);
 
 /* What follows the component and the PMU. */

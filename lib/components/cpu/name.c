@@ -13,6 +13,13 @@
 #define GENERIC_PMU_SHIFT 32
 #define MAX_RAW_DIGITS 16
 
+/*
+ * perf joins one-letter modifiers into a word, as in "cycles:upp". A name of libpfm4's takes only
+ * the first kind, because the others spell its unit masks and modifiers, such as ":I" and ":e".
+ */
+#define COMMON_LETTERS "ukhpH"
+#define ALL_LETTERS COMMON_LETTERS "UKPGIDSWeb"
+
 enum modifier_effect {
 	SETS_DOMAIN,
 	SETS_CPU,
@@ -83,11 +90,51 @@ static int apply_modifier(struct cpu_event *event, const struct modifier *modifi
 	return PAPI_OK;
 }
 
-/* Copy @name to @rest, which is as long, less the modifiers that are applied here. */
-static int take_modifiers(const char *name, char *rest, struct cpu_event *event)
+static int apply_letters(struct cpu_event *event, const char *letters)
+{
+	for (; *letters; letters++) {
+		switch (*letters) {
+		case 'u':
+		case 'U':
+			event->domain_on |= PAPI_DOM_USER;
+			break;
+		case 'k':
+		case 'K':
+			event->domain_on |= PAPI_DOM_KERNEL;
+			break;
+		case 'h':
+			event->domain_on |= PAPI_DOM_SUPERVISOR;
+			break;
+		case 'p':
+			if (++event->precision > PAPIX_PRECISION_EXACT)
+				return papi_fail(PAPI_ENOEVNT, "the highest precision is :ppp");
+			break;
+		case 'P':
+			event->precision = PAPIX_PRECISION_EXACT;
+			break;
+		case 'G':
+			return papi_fail(PAPI_ENOEVNT,
+					 "what runs in guests cannot be counted; drop the modifier G");
+		case 'I':
+			return papi_fail(PAPI_ENOEVNT,
+					 "idle time cannot be left out; drop the modifier I");
+		default:
+			/* H (host only) always holds. The rest say how perf schedules and reads. */
+			break;
+		}
+	}
+	return PAPI_OK;
+}
+
+/*
+ * Copy @name to @rest, which is as long, less the modifiers that are applied here. @letters are
+ * those of perf's one-letter modifiers that this kind of name takes.
+ */
+static int take_modifiers(const char *name, const char *letters, char *rest,
+			  struct cpu_event *event)
 {
 	size_t length = papi_cpu_stem_length(name);
-	char token[PAPI_HUGE_STR_LEN];
+	char token[PAPI_HUGE_STR_LEN + 1];
 	int err = PAPI_OK;
 
 	rest = mempcpy(rest, name, length);
@@ -97,7 +144,9 @@ static int take_modifiers(const char *name, char *rest, struct cpu_event *event)
 		length = strcspn(name + 1, ":");
 		*(char *)mempcpy(token, name + 1, length) = '\0';
 		modifier = find_modifier(token);
-		if (modifier)
+		if (length && strspn(token, letters) == length)
+			err = apply_letters(event, token);
+		else if (modifier)
 			err = apply_modifier(event, modifier, token);
 		else
 			rest = mempcpy(rest, name, 1 + length);
@@ -169,19 +218,69 @@ static int parse_by_pmu(char *name, struct cpu_event *event)
 	return parse_parts(name, event);
 }
 
+static bool parse_generic_or_raw(const char *name, struct cpu_event *event)
+{
+	return papi_cpu_generic_find(without("perf::", name), event) ||
+	       parse_raw(without("perf_raw::", name), event);
+}
+
+static bool starts_generic_or_raw(const char *name, size_t length)
+{
+	char stem[PAPI_HUGE_STR_LEN];
+
+	snprintf(stem, sizeof(stem), "%.*s", (int)length, name);
+	return parse_generic_or_raw(stem, &(struct cpu_event){ 0 });
+}
+
+/*
+ * Rewrite perf's forms with slashes so that each modifier follows a colon. @name has room for one
+ * more character.
+ *
+ *   "cpu/event=0xc0/uk"        becomes "cpu/event=0xc0/:uk"
+ *   "cycles/period=1000/u"     becomes "cycles:period=1000:u"
+ *   "INST_RETIRED:ANY_P//u"    becomes "INST_RETIRED:ANY_P:u"; removing a label leaves this form
+ */
+static void move_modifiers_after_colons(char *name)
+{
+	char *open = strchr(name, '/'), *close = strrchr(name, '/');
+
+	if (open == close)
+		return;
+	if (close[1] && close[1] != ':') {
+		memmove(close + 2, close + 1, strlen(close + 1) + 1);
+		close[1] = ':';
+	}
+	if (close != open + 1 && !starts_generic_or_raw(name, open - name))
+		return;
+
+	for (char *c = open; c < close; c++) {
+		if (c == open || *c == ',')
+			*c = ':';
+	}
+	memmove(close == open + 1 ? open : close, close + 1, strlen(close + 1) + 1);
+}
+
 int papi_cpu_parse(const char *name, struct cpu_event *event)
 {
-	char rest[PAPI_HUGE_STR_LEN];
+	char plain[PAPI_HUGE_STR_LEN + 1], rest[PAPI_HUGE_STR_LEN + 1];
+	const char *letters = COMMON_LETTERS, *unknown;
 	int err;
 
+	snprintf(plain, PAPI_HUGE_STR_LEN, "%s", name);
+	move_modifiers_after_colons(plain);
+	if (strchr(plain, '/') || starts_generic_or_raw(plain, papi_cpu_stem_length(plain)))
+		letters = ALL_LETTERS;
+
 	*event = (struct cpu_event){ .cpu = -1, .pfm_index = -1 };
-	err = take_modifiers(name, rest, event);
+	err = take_modifiers(plain, letters, rest, event);
 	if (err)
 		return err;
+	unknown = strstr(rest, "/:");
+	if (unknown)
+		return papi_failf(PAPI_ENOEVNT,
+				  "\"%s\" after the closing slash is not a modifier such as u or k",
+				  unknown + 2);
 	if (strchr(rest, '/'))
 		return parse_by_pmu(rest, event);
-	if (papi_cpu_generic_find(without("perf::", rest), event) ||
-	    parse_raw(without("perf_raw::", rest), event))
-		return PAPI_OK;
-	return papi_cpu_pfm_find(rest, event);
+	return parse_generic_or_raw(rest, event) ? PAPI_OK : papi_cpu_pfm_find(rest, event);
 }

@@ -158,6 +158,9 @@ static int apply_term(struct cpu_part *part, const char *pmu, char *term, bool a
 	if (!equals && allow_names &&
 	    papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, term) > 0)
 		return apply_terms(part, pmu, text, false);
+	/* Accepted like the modifiers of these names: periods come from the overflow calls. */
+	if (equals && (!strcmp(term, "period") || !strcmp(term, "freq")))
+		return PAPI_OK;
 	if (!equals && *term == 'r' && parse_number(term + 1, 16, &part->config[0]))
 		return PAPI_OK;
 	return papi_failf(PAPI_ENOEVNT,
@@ -207,6 +210,9 @@ int papi_cpu_pmu_parse(char *text, struct cpu_event *event)
 	char *pmu = strsep(&text, "/"), *terms = strsep(&text, "/");
 	int err = PAPI_OK;
 
+	if (terms && !text && *pmu)
+		return papi_fail(PAPI_ENOEVNT,
+				 "the closing slash is missing; write pmu/term=value,term=value/");
 	if (!text || *text || !*pmu || *pmu == '.' || !*terms || *terms == '.')
 		return papi_fail(PAPI_ENOEVNT, "write such an event as pmu/term=value,term=value/");
 	if (strcmp(pmu, "cpu") != 0)

@@ -39,21 +39,18 @@ void parse_event_name(struct input input)
 
 void parse_event_list(struct input input)
 {
-	char *clean = papi_event_list_clean(input.text), *rest = clean, *name;
-	size_t room = 1;
-	enum value_kind kind;
+	char *copy = strdup(input.text), *rest = copy, *name;
 	int code;
 
-	/* The planner allows for this many. */
-	for (const char *c = input.text; *c; c++)
-		room += *c == ',' || *c == '\n';
 	init();
-	while ((name = papi_event_list_next(&rest, &kind))) {
-		require(room--);
+	while ((name = PAPIX_next_event_name(&rest))) {
+		require(*name);
+		papi_event_list_cut_kind(name);
 		papi_event_list_find(name, &code);
 	}
+	require(!rest);
 	PAPI_shutdown();
-	free(clean);
+	free(copy);
 }
 
 void parse_event_file(struct input input)
