@@ -11,17 +11,36 @@
 #include "system/system.h"
 #include "user_event.h"
 
-/* Definitions that name each other end here. */
+/* Bounds the recursion through presets that are defined in terms of presets. */
 #define MAX_NESTING 8
 
-static bool is_this_cpu(void *context maybe_unused, const char *pattern)
+/* The context of the parser's callbacks, for one file. */
+struct file_state {
+	int (*define)(void *context, const struct event_line *line);
+	void *context;
+	bool has_own_block;
+};
+
+static bool is_this_cpu(void *context, const char *pattern)
 {
 	struct component *cpu = papi_components[0];
+	struct file_state *file = context;
+	bool matches;
 
 	/* No PMU has these in its name, and asking for PMUs is slow. */
 	if (strpbrk(pattern, "-*?["))
-		return !fnmatch(pattern, papi_cpu_id(), FNM_CASEFOLD);
-	return !cpu->disabled && cpu->ops->has_pmu(pattern);
+		matches = !fnmatch(pattern, papi_cpu_id(), FNM_CASEFOLD);
+	else
+		matches = !cpu->disabled && cpu->ops->has_pmu(pattern);
+	file->has_own_block |= matches;
+	return matches;
+}
+
+static int pass_definition(void *context, const struct event_line *line)
+{
+	const struct file_state *file = context;
+
+	return file->define(file->context, line);
 }
 
 static void complain(void *context maybe_unused, const char *origin, int number,
@@ -33,10 +52,17 @@ static void complain(void *context maybe_unused, const char *origin, int number,
 int papi_recipes_read(const char *path, const char *text,
 		      int (*define)(void *context, const struct event_line *line), void *context)
 {
-	const struct event_file_reader reader = { is_this_cpu, define, complain, context };
+	struct file_state file = { .define = define, .context = context };
+	const struct event_file_reader reader = { is_this_cpu, pass_definition, complain, &file };
+	int err;
 
-	return text ? papi_event_file_parse(&reader, path, text, strlen(text)) :
-		      papi_event_file_load(&reader, path);
+	if (text)
+		return papi_event_file_parse(&reader, path, text, strlen(text));
+	err = papi_event_file_load(&reader, path);
+	if (!err && !file.has_own_block)
+		papi_warn("%s has no block for this CPU, which is %s; CPU,* stands for all", path,
+			  papi_cpu_id());
+	return err;
 }
 
 struct recipe *papi_recipe_copy(const struct event_line *line)
@@ -71,6 +97,7 @@ struct recipe *papi_recipe_copy(const struct event_line *line)
 		end = stpcpy(end, original) + 1;
 	}
 	recipe->next = NULL;
+	recipe->was_reported = false;
 	recipe->line = copy;
 	return recipe;
 }
@@ -172,7 +199,7 @@ int papi_definition_build(struct definition *definition, const struct recipe *re
 	int err;
 
 	if (nesting == MAX_NESTING)
-		return papi_fail(PAPI_ECOUNT, "definitions name each other, or nest too deeply");
+		return papi_fail(PAPI_ECOUNT, "the definitions nest too deeply");
 	parts = calloc(recipe->line.nr_terms, sizeof(*parts));
 	if (!parts)
 		return papi_fail_nomem();

@@ -9,6 +9,7 @@
 /* A line of an event file that has been kept, its terms not yet looked up. */
 struct recipe {
 	struct recipe *next;
+	bool was_reported; /* a warning has said why it cannot be used */
 	struct event_line line;
 	char strings[];
 };
@@ -25,7 +26,10 @@ struct definition {
 	const struct native *natives[FORMULA_MAX_TERMS];
 };
 
-/* Read a file, or if @text is not NULL that, passing @define this machine's good lines. */
+/*
+ * Read a file, passing @define this machine's good lines. Bad lines are warned of, and so is a file
+ * that has no block for this CPU. For a built-in table, @text is its contents and @path its name.
+ */
 int papi_recipes_read(const char *path, const char *text,
 		      int (*define)(void *context, const struct event_line *line), void *context);
 

@@ -15,7 +15,6 @@
 #include "printable.h"
 #include "shortage.h"
 
-#define SENTENCE_SIZE sizeof(((struct saved_error *)0)->sentence)
 #define MAX_WARNINGS 64
 
 static const char *const error_texts[] = {
@@ -194,6 +193,11 @@ void papi_warn(const char *format, ...)
 		has_more_warnings = true;
 	}
 	papi_unlock();
+}
+
+int papi_next_warning_index(void)
+{
+	return nr_warnings;
 }
 
 int papi_debug_set(const PAPI_debug_option_t *debug)

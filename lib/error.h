@@ -5,6 +5,8 @@
 
 #include <papi.h>
 
+#define SENTENCE_SIZE 512
+
 /* Record a static sentence, the cause and its remedy, and return @code. Safe in a handler. */
 int papi_fail(int code, const char *sentence) __attribute__((cold));
 
@@ -28,10 +30,13 @@ const char *papi_last_sentence(void);
 /* Keep a line for PAPIX_warning(), and print it if the program or the user has asked for that. */
 void papi_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The index that PAPIX_warning() will have for the next warning. The lock is held. */
+int papi_next_warning_index(void);
+
 /* What the thread's last failure was, for a caller that tries things which may fail. */
 struct saved_error {
 	int code;
-	char sentence[512];
+	char sentence[SENTENCE_SIZE];
 };
 
 void papi_error_save(struct saved_error *saved);

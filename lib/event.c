@@ -56,7 +56,14 @@ int papi_event_find(const char *name, int *code)
 	if (err != PAPI_ENOEVNT)
 		return err;
 	hint = find_typing_mistake(name);
-	return hint ? papi_failf(err, "%s (%s)", papi_last_sentence(), hint) : err;
+	if (hint)
+		return papi_failf(err, "%s (%s)", papi_last_sentence(), hint);
+	/* A program that does not print warnings would never show why the user's event is missing. */
+	hint = papi_user_events_problem();
+	if (hint && !strpbrk(name, ":/"))
+		return papi_failf(err, "%s (if it is a user's event: %s)", papi_last_sentence(),
+				  hint);
+	return err;
 }
 
 static int no_such_code(int code)

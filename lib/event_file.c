@@ -385,7 +385,8 @@ static enum line_kind classify(const char **start, const char *end)
 
 	while (word < end && (length = filler_length(word, end)))
 		word += length;
-	if (word == end || *word == '#')
+	/* A first line such as "sep=;" tells Excel the separator; here each line tells its own. */
+	if (word == end || *word == '#' || starts_with(word, end, "sep="))
 		return LINE_EMPTY;
 	for (after = word; after < end && !filler_length(after, end);)
 		after++;

@@ -33,10 +33,14 @@ static size_t blank_length(const char *text)
 static size_t noise_length(const char *text)
 {
 	static const char *const noise[] = {
-		"\"",		"'", BYTE_ORDER_MARK,
+		"\"",
+		"'",
+		BYTE_ORDER_MARK,
 		"\xe2\x80\x8b", /* zero-width space */
 		"\xe2\x80\x98", /* typographic quotes, single and double */
-		"\xe2\x80\x99", "\xe2\x80\x9c", "\xe2\x80\x9d",
+		"\xe2\x80\x99",
+		"\xe2\x80\x9c",
+		"\xe2\x80\x9d",
 	};
 
 	return length_of_any(text, noise, ARRAY_SIZE(noise));
@@ -89,7 +93,8 @@ static const char *find_closing_slash(const char *open)
 	if (*close != '/')
 		return NULL;
 	after = close + 1 + strcspn(close + 1, "/=:+#" SEPARATORS);
-	return *after == '/' || (*after == '=' && after[1] >= '0' && after[1] <= '9') ? NULL : close;
+	return *after == '/' || (*after == '=' && after[1] >= '0' && after[1] <= '9') ? NULL :
+											close;
 }
 
 static char *find_end_of_name(char *name)

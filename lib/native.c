@@ -58,7 +58,8 @@ static int issue(const char *name, const char *own_name, const char *label,
 	char *end;
 
 	if (nr_natives < room || grow_tables())
-		native = malloc(sizeof(*native) + strlen(name) + strlen(own_name) + strlen(label) + 3);
+		native = malloc(sizeof(*native) + strlen(name) + strlen(own_name) + strlen(label) +
+				3);
 	if (!native) {
 		free(encoding);
 		return papi_fail_nomem();

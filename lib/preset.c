@@ -29,6 +29,7 @@ static const struct preset presets[NR_PRESETS] = {
 };
 
 static struct recipe *recipes[NR_TIERS][NR_PRESETS];
+static struct recipe *last_recipes[NR_TIERS][NR_PRESETS]; /* the end of each of those lists */
 static bool tier_is_read[NR_TIERS];
 
 /* Sets point to definitions, so one that is overridden stays on this list. */
@@ -39,6 +40,33 @@ struct resolved {
 
 static struct resolved *all_resolved;
 static const struct definition *definitions[NR_PRESETS];
+
+/*
+ * How far the search for each preset's definition has come. A preset may be a term of many lines,
+ * and without this record its failing recipes would be tried again for every one of them. The
+ * record holds for one batch only, that is one look-up by the program or the loading of one file,
+ * because a recipe that fails now may work later.
+ */
+static struct search {
+	unsigned int batch; /* the rest is left over from an earlier one unless this is current */
+	bool is_running; /* so a term that names this preset is a circular definition */
+	struct recipe *last_failed[NR_TIERS];
+	struct saved_error first_failure;
+} searches[NR_PRESETS];
+
+static unsigned int current_batch;
+static int batch_depth;
+
+void papi_presets_begin_batch(void)
+{
+	if (!batch_depth++)
+		current_batch++;
+}
+
+void papi_presets_end_batch(void)
+{
+	batch_depth--;
+}
 
 const struct preset *papi_preset_at(int code)
 {
@@ -64,27 +92,41 @@ bool papi_preset_find(const char *name, int *code)
 	return !strncmp(name, PRESET_PREFIX, strlen(PRESET_PREFIX)) && find_in_any_case(name, code);
 }
 
-static int keep_line(void *tier_recipes, const struct event_line *line)
+/* @context points to the tier that the line belongs to. */
+static int keep_line(void *context, const struct event_line *line)
 {
-	struct recipe **link;
-	int code;
+	enum tier tier = *(enum tier *)context;
+	struct recipe *recipe;
+	int code, index;
 
-	if (!line->is_preset || !find_in_any_case(line->name, &code)) {
+	if (!line->is_preset) {
+		papi_warn(
+			"%s:%d: an EVENT line belongs in the file that PAPI_USER_EVENTS_FILE names",
+			line->origin, line->number);
+		return PAPI_OK;
+	}
+	if (!find_in_any_case(line->name, &code)) {
 		papi_warn("%s:%d: %s is not a preset", line->origin, line->number, line->name);
 		return PAPI_OK;
 	}
-	link = (struct recipe **)tier_recipes + (code & PAPI_UE_AND_MASK);
-	while (*link)
-		link = &(*link)->next;
-	*link = papi_recipe_copy(line);
-	if (tier_recipes == recipes[TIER_USER])
-		definitions[code & PAPI_UE_AND_MASK] = NULL;
-	return *link ? PAPI_OK : PAPI_ENOMEM;
+	recipe = papi_recipe_copy(line);
+	if (!recipe)
+		return PAPI_ENOMEM;
+
+	index = code & PAPI_UE_AND_MASK;
+	if (recipes[tier][index])
+		last_recipes[tier][index]->next = recipe;
+	else
+		recipes[tier][index] = recipe;
+	last_recipes[tier][index] = recipe;
+	if (tier == TIER_USER)
+		definitions[index] = NULL;
+	return PAPI_OK;
 }
 
 int papi_preset_override(const struct event_line *line)
 {
-	return keep_line(recipes[TIER_USER], line);
+	return keep_line(&(enum tier){ TIER_USER }, line);
 }
 
 static const char *replacement_table(void)
@@ -97,34 +139,39 @@ static const char *replacement_table(void)
 /* A site's file that cannot be read costs only its own definitions. */
 static int read_site_file(const char *path)
 {
-	int err = papi_recipes_read(path, NULL, keep_line, recipes[TIER_SITE]);
+	int err = papi_recipes_read(path, NULL, keep_line, &(enum tier){ TIER_SITE });
 
 	if (err && err != PAPI_ENOMEM)
 		papi_warn("%s", papi_last_sentence());
 	return err == PAPI_ENOMEM ? err : PAPI_OK;
 }
 
-static int is_table(const struct dirent *entry)
+/* Hidden files and editors' backups are not meant to be read, so skipping them needs no warning. */
+static int is_visible(const struct dirent *entry)
 {
-	return !fnmatch("*.csv", entry->d_name, FNM_PERIOD | FNM_CASEFOLD);
+	return entry->d_name[0] != '.' && fnmatch("*~", entry->d_name, 0);
 }
 
 static int read_site_tables(void)
 {
-	const char *folder = secure_getenv("PAPI_PRESET_DIR");
+	const char *chosen = secure_getenv("PAPI_PRESET_DIR") ?: "";
+	const char *folder = *chosen ? chosen : SITE_PRESET_DIR;
 	int count, err = replacement_table() ? read_site_file(replacement_table()) : PAPI_OK;
 	struct dirent **entries = NULL;
 	char path[PATH_MAX];
 
-	count = scandir(folder ? folder : SITE_PRESET_DIR, &entries, is_table, alphasort);
+	count = scandir(folder, &entries, is_visible, alphasort);
 	if (count < 0)
 		papi_shortage_note(errno);
-	if (count < 0 && folder)
-		papi_warn("PAPI_PRESET_DIR: %s: %m", folder);
+	/* Most sites have no folder of presets. */
+	if (count < 0 && (*chosen || errno != ENOENT))
+		papi_warn("%s%s: %m", *chosen ? "PAPI_PRESET_DIR: " : "", folder);
 	for (int i = 0; i < count; i++) {
-		snprintf(path, sizeof(path), "%s/%s", folder ? folder : SITE_PRESET_DIR,
-			 entries[i]->d_name);
-		err = err ?: read_site_file(path);
+		snprintf(path, sizeof(path), "%s/%s", folder, entries[i]->d_name);
+		if (fnmatch("*.[Cc][Ss][Vv]", entries[i]->d_name, 0))
+			papi_warn("%s is skipped: its name does not end in .csv", path);
+		else
+			err = err ?: read_site_file(path);
 		free(entries[i]);
 	}
 	free(entries);
@@ -136,7 +183,7 @@ static int read_tables(enum tier tier, const struct preset_table *table)
 	int err = PAPI_OK;
 
 	for (; table->path && !err; table++)
-		err = papi_recipes_read(table->path, table->text, keep_line, recipes[tier]);
+		err = papi_recipes_read(table->path, table->text, keep_line, &tier);
 	return err;
 }
 
@@ -209,32 +256,43 @@ static bool is_universal(int index)
 	return index == PAPI_TOT_INS_idx || index == PAPI_TOT_CYC_idx;
 }
 
-static int resolve(int index)
+static void note_failure(struct search *search, enum tier tier, struct recipe *recipe)
 {
-	struct saved_error first = { PAPI_OK, "" };
+	const struct event_line *line = &recipe->line;
+
+	/* The built-in tables are full of events that this processor lacks. */
+	if (tier <= TIER_SITE && !recipe->was_reported)
+		papi_warn("%s:%d: %s", line->origin, line->number, papi_last_sentence());
+	recipe->was_reported = true;
+	search->last_failed[tier] = recipe;
+	if (!search->first_failure.code)
+		papi_error_save(&search->first_failure);
+}
+
+static int try_tiers(int index, struct search *search)
+{
 	const struct definition *instructions;
 	int err;
 
 	for (enum tier tier = 0; tier < NR_TIERS; tier++) {
+		struct recipe *recipe = search->last_failed[tier];
+
 		if (is_universal(index) && (tier == TIER_MODEL || tier == TIER_ARCH))
 			continue;
 		err = read_tier(tier);
 		if (err)
 			return err;
-		for (const struct recipe *r = recipes[tier][index]; r; r = r->next) {
-			err = try_recipe(index, r);
+		for (recipe = recipe ? recipe->next : recipes[tier][index]; recipe;
+		     recipe = recipe->next) {
+			err = try_recipe(index, recipe);
 			if (!err || !is_fault_of_recipe(err))
 				return err;
-			if (tier <= TIER_SITE)
-				papi_warn("%s:%d: %s", r->line.origin, r->line.number,
-					  papi_last_sentence());
-			if (!first.code)
-				papi_error_save(&first);
+			note_failure(search, tier, recipe);
 		}
 	}
 
-	if (first.code)
-		return papi_failf(PAPI_ENOEVNT, "%s", first.sentence);
+	if (search->first_failure.code)
+		return papi_failf(PAPI_ENOEVNT, "%s", search->first_failure.sentence);
 	/* Without any counter, that is the reason worth giving. */
 	err = is_universal(index) ? PAPI_OK : papi_preset_resolve(PAPI_TOT_INS, &instructions);
 	return err   ?:
@@ -242,6 +300,24 @@ static int resolve(int index)
 			       PAPI_ENOEVNT,
 			       "no table defines %s for this processor; use a native event from papi_native_avail, or add a table to " SITE_PRESET_DIR,
 			       presets[index].name);
+}
+
+static int resolve(int index)
+{
+	struct search *search = &searches[index];
+	int err;
+
+	if (search->is_running)
+		return papi_failf(PAPI_ENOEVNT, "%s is defined in terms of itself",
+				  presets[index].name);
+	papi_presets_begin_batch();
+	if (search->batch != current_batch)
+		*search = (struct search){ .batch = current_batch };
+	search->is_running = true;
+	err = try_tiers(index, search);
+	search->is_running = false;
+	papi_presets_end_batch();
+	return err;
 }
 
 int papi_preset_resolve(int code, const struct definition **definition)

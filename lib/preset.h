@@ -22,6 +22,10 @@ int papi_preset_resolve(int code, const struct definition **definition);
 /* A PRESET line of a user's file, which goes before every table. */
 int papi_preset_override(const struct event_line *line);
 
+/* Between these two, a definition of a preset that has failed is not tried again. They nest. */
+void papi_presets_begin_batch(void);
+void papi_presets_end_batch(void);
+
 void papi_presets_shutdown(void);
 
 /* The files of lib/presets, each list ending with an empty entry; made by the build. */

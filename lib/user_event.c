@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <papi_ext.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,15 +12,23 @@
 #include "user_event.h"
 
 struct user_event {
-	struct user_event *next; /* among the skipped */
 	struct recipe *recipe;
 	struct definition definition;
-	struct saved_error problem;
+};
+
+/* A line that would have defined an event, kept to explain why the event is missing. */
+struct skipped_line {
+	const char *name;
+	char problem[]; /* with the file and the line number; @name points behind it */
 };
 
 static struct user_event *events[PAPI_MAX_USER_EVENTS];
 static int nr_events;
-static struct user_event *skipped;
+
+/* A tsearch() tree, by name. Every term of every line is looked up in it, so a list won't do. */
+static void *skipped_lines;
+
+static char file_problem[SENTENCE_SIZE];
 
 bool papi_user_event_find(const char *name, int *code)
 {
@@ -40,15 +50,49 @@ const struct definition *papi_user_event_at(int code)
 	return &events[index]->definition;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+	return strcasecmp(((const struct skipped_line *)a)->name,
+			  ((const struct skipped_line *)b)->name);
+}
+
 int papi_user_event_explain(const char *name)
 {
-	for (const struct user_event *event = skipped; event; event = event->next) {
-		const struct event_line *line = &event->recipe->line;
+	struct skipped_line **found =
+		tfind(&(struct skipped_line){ .name = name }, &skipped_lines, compare_names);
 
-		if (!strcasecmp(line->name, name))
-			return papi_failf(PAPI_ENOEVNT, "%s:%d: %s", line->origin, line->number,
-					  event->problem.sentence);
+	return found ? papi_failf(PAPI_ENOEVNT, "%s", (*found)->problem) : PAPI_OK;
+}
+
+const char *papi_user_events_problem(void)
+{
+	return *file_problem ? file_problem : NULL;
+}
+
+/* Warn of @line, with the thread's last failure as the cause, and remember that. */
+static int skip_line(const struct event_line *line)
+{
+	struct skipped_line *skipped, **slot;
+	char problem[SENTENCE_SIZE], *name;
+
+	snprintf(problem, sizeof(problem), "%s:%d: %s", line->origin, line->number,
+		 papi_last_sentence());
+	skipped = malloc(sizeof(*skipped) + strlen(problem) + strlen(line->name) + 2);
+	if (!skipped)
+		return papi_fail_nomem();
+	name = stpcpy(skipped->problem, problem) + 1;
+	skipped->name = memcpy(name, line->name, strlen(line->name) + 1);
+
+	slot = tsearch(skipped, &skipped_lines, compare_names);
+	if (!slot) {
+		free(skipped);
+		return papi_fail_nomem();
 	}
+	if (*slot != skipped) {
+		free(*slot);
+		*slot = skipped;
+	}
+	papi_warn("%s", problem);
 	return PAPI_OK;
 }
 
@@ -97,41 +141,45 @@ static int define(void *context maybe_unused, const struct event_line *line)
 		return err;
 	}
 	if (err) {
-		papi_error_save(&event->problem);
-		papi_warn("%s:%d: %s", line->origin, line->number, event->problem.sentence);
-		event->next = skipped;
-		skipped = event;
-	} else {
-		events[nr_events++] = event;
+		event_free(event);
+		return skip_line(line);
 	}
+	events[nr_events++] = event;
 	return PAPI_OK;
 }
 
-static void forget_all_but(int nr_kept, const struct user_event *kept_skipped)
+static void forget_all_but(int nr_kept)
 {
 	while (nr_events > nr_kept)
 		event_free(events[--nr_events]);
-	while (skipped != kept_skipped) {
-		struct user_event *event = skipped;
-
-		skipped = event->next;
-		event_free(event);
-	}
 }
 
 int papi_user_events_load(const char *path)
 {
-	const struct user_event *skipped_before = skipped;
+	int nr_before = nr_events, first_warning = papi_next_warning_index(), err;
 	unsigned int mark = papi_shortage_mark();
-	int nr_before = nr_events, err = papi_recipes_read(path, NULL, define, NULL);
+
+	*file_problem = '\0';
+	papi_presets_begin_batch();
+	err = papi_recipes_read(path, NULL, define, NULL);
+	papi_presets_end_batch();
 
 	/* A second try must not find the first one's events in its way. */
-	if (papi_shortage_since(mark))
-		forget_all_but(nr_before, skipped_before);
-	return papi_shortage_since(mark) ?: err;
+	if (papi_shortage_since(mark)) {
+		forget_all_but(nr_before);
+		return papi_shortage_since(mark);
+	}
+	snprintf(file_problem, sizeof(file_problem), "%s",
+		 err			      ? papi_last_sentence() :
+		 PAPIX_warning(first_warning) ?:
+						"");
+	return err;
 }
 
 void papi_user_events_shutdown(void)
 {
-	forget_all_but(0, NULL);
+	forget_all_but(0);
+	tdestroy(skipped_lines, free);
+	skipped_lines = NULL;
+	*file_problem = '\0';
 }

@@ -15,6 +15,9 @@ const struct definition *papi_user_event_at(int code);
 /* If a skipped line would have defined @name, fail with PAPI_ENOEVNT and say why it did not. */
 int papi_user_event_explain(const char *name);
 
+/* Why the last file of events was skipped, in whole or in part; NULL if it was not. */
+const char *papi_user_events_problem(void);
+
 void papi_user_events_shutdown(void);
 
 #endif

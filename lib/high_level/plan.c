@@ -28,6 +28,14 @@ struct planner {
 	PAPI_event_info_t info;
 };
 
+/* Whoever writes PAPI_MULTIPLEX=0 wants exact counts. */
+static bool is_switched_on(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value && strcmp(value, "0") != 0;
+}
+
 void papi_plan_say(const struct plan *plan, const char *format, ...)
 {
 	char text[PATH_MAX + 512];
@@ -107,10 +115,19 @@ static int add_to_group(struct planner *planner, int code)
 	return index;
 }
 
-static bool has_event(const struct plan *plan, const char *key)
+static bool has_event(const struct plan *plan, const char *name)
 {
 	for (int i = 0; i < plan->nr_events; i++) {
-		if (!strcmp(plan->events[i].name, key))
+		if (!strcmp(plan->events[i].name, name))
+			return true;
+	}
+	return false;
+}
+
+static bool has_key(const struct plan *plan, const char *key)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (!strcmp(plan->events[i].key, key))
 			return true;
 	}
 	return false;
@@ -142,9 +159,9 @@ static int add_event(struct planner *planner, const char *name, enum value_kind 
 		return err;
 	/* An event whose label is taken, as "name=cycles" always is, goes by its whole name. */
 	key = PAPIX_event_label(code);
-	if (!key || has_event(plan, key) || is_field_of_region(key))
+	if (!key || has_key(plan, key) || is_field_of_region(key))
 		key = info->symbol;
-	if (has_event(plan, key))
+	if (has_event(plan, info->symbol) || has_key(plan, key))
 		return papi_fail(PAPI_EINVAL, "it is in the list twice");
 	if (is_field_of_region(key))
 		return papi_fail(PAPI_EINVAL, "every region has a field of that name already");
@@ -164,9 +181,10 @@ static int add_event(struct planner *planner, const char *name, enum value_kind 
 	event->instant = kind == KIND_INSTANT;
 	event->is_double = info->data_type == PAPI_DATATYPE_FP64;
 	event->is_unsigned = info->data_type == PAPI_DATATYPE_UINT64 && event->instant;
-	event->name = strdup(key);
+	event->name = strdup(info->symbol);
+	event->key = strdup(key);
 	plan->nr_events++;
-	return event->name ? PAPI_OK : papi_fail_nomem();
+	return event->name && event->key ? PAPI_OK : papi_fail_nomem();
 }
 
 static int drop_event(struct plan *plan, const char *name)
@@ -223,7 +241,7 @@ static int choose_events(struct plan *plan, const char *list)
 		return papi_fail_nomem();
 	}
 	planner->plan = plan;
-	planner->multiplex = getenv("PAPI_MULTIPLEX");
+	planner->multiplex = is_switched_on("PAPI_MULTIPLEX");
 	for (int i = 0; i < MAX_GROUPS; i++)
 		planner->sets[i] = PAPI_NULL;
 
@@ -292,8 +310,10 @@ static void describe_machine(struct plan *plan)
 
 static void plan_free(struct plan *plan)
 {
-	for (int i = 0; i < plan->nr_events; i++)
+	for (int i = 0; i < plan->nr_events; i++) {
 		free(plan->events[i].name);
+		free(plan->events[i].key);
+	}
 	for (int i = 0; i < plan->nr_dropped; i++) {
 		free(plan->dropped[i].name);
 		free(plan->dropped[i].reason);
@@ -309,8 +329,8 @@ int papi_plan_make(struct plan *plan)
 	unsigned int mark = papi_shortage_mark();
 	int err;
 
-	plan->verbose = getenv("PAPI_HL_VERBOSE");
-	plan->print_report = getenv("PAPI_REPORT");
+	plan->verbose = is_switched_on("PAPI_HL_VERBOSE");
+	plan->print_report = is_switched_on("PAPI_REPORT");
 	err = choose_events(plan, getenv("PAPI_EVENTS") ?: "") ?: choose_directory(plan);
 	describe_machine(plan);
 	plan->time_from_cycles = papi_cycles_keep_time();

@@ -28,7 +28,8 @@ enum {
 };
 
 struct planned_event {
-	char *name;
+	char *name; /* by which it is added to each thread's set */
+	char *key; /* by which the report shows it: its label, or else its name */
 	int group, column;
 	bool instant;
 	bool is_double, is_unsigned;

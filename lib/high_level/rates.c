@@ -117,8 +117,7 @@ static int end_interval(struct hidden_set *set, const struct rate_outputs *out)
 	*out->count = totals ? set->total : counts[0];
 	divisor = is_per_cycle(set->mode) ? (double)counts[set->cycles_at] :
 					    (double)(cpu - set->last_cpu) / 1e3;
-	if (divisor > 0)
-		*out->rate = (float)((double)counts[0] / divisor);
+	*out->rate = divisor > 0 ? (float)((double)counts[0] / divisor) : 0;
 	if (set->mode == MODE_EPC) {
 		*out->core_cycles = counts[set->cycles_at];
 		*out->reference_cycles = set->reference_at < 0 ? 0 : counts[set->reference_at];

@@ -39,7 +39,7 @@ static void write_report(void)
 	    papi_output_finish(&output,
 			       papi_report_write(output.file, recorders, output.launch.id)))
 		papi_print_line(stderr, "PAPI-HL Error: no report was written in %s: %s",
-			papi_plan.directory, papi_last_sentence());
+				papi_plan.directory, papi_last_sentence());
 	else
 		papi_plan_say(&papi_plan, "Info: the report is %s/" OUTPUT_NAME "/%s",
 			      papi_plan.directory, output.name);

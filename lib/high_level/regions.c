@@ -2,6 +2,7 @@
 /* The region calls. A begin or an end with a plain plan takes no lock and calls no kernel. */
 #include "error.h"
 #include "init.h"
+#include "printable.h"
 #include "recorder.h"
 #include "shared.h"
 
@@ -154,12 +155,12 @@ static bool is_innermost(const struct recorder *recorder, const char *name)
 	return recorder->log.innermost && papi_same_name(recorder->log.innermost->name, name);
 }
 
-/* Leave the innermost region's values so far in @recorder->now. */
-static void measure(struct recorder *recorder)
+/* Leave the values of the open @region so far in @recorder->now. */
+static void measure(struct recorder *recorder, const struct region *region)
 {
 	read_groups(recorder, recorder->now);
 	read_clocks(recorder->now);
-	papi_row_subtract(&papi_plan, recorder->now, recorder->log.innermost->row);
+	papi_row_subtract(&papi_plan, recorder->now, region->row);
 }
 
 static int deliver(const struct recorder *recorder, const struct region *region, long long *row)
@@ -201,7 +202,7 @@ static out_of_line int end_slowly(const char *name)
 	}
 	if (!is_innermost(recorder, name))
 		return fail_mismatch(recorder, name);
-	measure(recorder);
+	measure(recorder, region);
 	err = deliver(recorder, region, region->row);
 	papi_log_close(&recorder->log, region);
 	return err;
@@ -226,23 +227,43 @@ int PAPI_hl_region_end(const char *name)
 	return PAPI_OK;
 }
 
+/*
+ * PAPI_hl_read() succeeds all the same, because programs written for upstream PAPI may end at an
+ * error. So the user would not notice the missing reading, and is told once.
+ */
+static void warn_of_read_without_region(const char *name)
+{
+	static bool has_warned;
+
+	if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
+		papi_print_line(
+			stderr,
+			"PAPI-HL Warning: PAPI_hl_read(\"%s\") records nothing, since no region of that name is open in the thread",
+			name);
+}
+
 int PAPI_hl_read(const char *name)
 {
 	struct recorder *recorder;
 	struct reading *reading;
+	struct region *region;
 	int err = enter(name);
 
 	if (err)
 		return err;
 	recorder = papi_own_recorder;
-	if (!is_innermost(recorder, name)) {
-		papi_plan_say(&papi_plan,
-			      "Warning: \"%s\" is not the innermost region, and is not read", name);
+	region = recorder->log.innermost;
+	while (region && !papi_same_name(region->name, name))
+		region = region->parent;
+	if (!region) {
+		/* A forked child may mean a region that was open at the fork, and is its parent's. */
+		if (!recorder->nr_inherited)
+			warn_of_read_without_region(name);
 		return PAPI_OK;
 	}
-	measure(recorder);
-	reading = papi_log_add_reading(&recorder->log, recorder->log.innermost);
-	return reading ? deliver(recorder, recorder->log.innermost, reading->row) : PAPI_ENOMEM;
+	measure(recorder, region);
+	reading = papi_log_add_reading(&recorder->log, region);
+	return reading ? deliver(recorder, region, reading->row) : PAPI_ENOMEM;
 }
 
 static bool runs_counters(void)

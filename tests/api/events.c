@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -262,6 +263,113 @@ static void a_site_can_add_presets_without_rebuilding(void **state)
 	in_child(use_site_table, NULL);
 }
 
+static bool has_warning(const char *part)
+{
+	for (int i = 0; PAPIX_warning(i); i++) {
+		if (strstr(PAPIX_warning(i), part))
+			return true;
+	}
+	return false;
+}
+
+static void a_missing_user_event_is_traced_to_its_file(void **state)
+{
+	empty_set();
+	assert_ok(load(temporary_file("CPU,no_such_cpu\nEVENT,MINE,NOT_DERIVED,faults\n")));
+	assert_true(has_warning("has no block for this CPU"));
+	assert_code(PAPI_query_named_event("MINE"), PAPI_ENOEVNT);
+	assert_reason("has no block for this CPU");
+
+	assert_ok(load(temporary_file("CPU,*\nEVENT,MINE,NOT_DERIVD,faults\n")));
+	assert_code(PAPI_query_named_event("MINE"), PAPI_ENOEVNT);
+	assert_reason(":2: \"NOT_DERIVD\" is not a type");
+
+	assert_code(load("/"), PAPI_ESYS);
+	assert_code(PAPI_query_named_event("MINE"), PAPI_ENOEVNT);
+	assert_reason("Is a directory");
+}
+
+static void a_preset_is_never_a_term_of_itself(void **state)
+{
+	empty_set();
+	assert_ok(load(temporary_file("CPU,*\nPRESET,PAPI_TLB_SD,DERIVED_INFIX,N0*2,PAPI_TLB_SD\n"
+				      "PRESET,PAPI_TLB_SD,NOT_DERIVED,faults\n")));
+	assert_ok(PAPI_get_event_info(PAPI_TLB_SD, &info));
+	assert_string_equal(info.derived, "NOT_DERIVED");
+	assert_true(has_warning(":2: PAPI_TLB_SD is defined in terms of itself"));
+}
+
+/* The CPU time to load @count copies of @lines, where "%1$d" numbers them, and to use a preset. */
+static long long time_to_load(const char *lines, int count)
+{
+	struct timespec start, end;
+	size_t size;
+	char *text;
+	FILE *stream = open_memstream(&text, &size);
+	const char *path;
+
+	fputs("CPU,*\n", stream);
+	for (int i = 0; i < count; i++)
+		fprintf(stream, lines, i);
+	fclose(stream);
+	path = temporary_file(text);
+	free(text);
+
+	PAPI_shutdown();
+	init_papi(NULL);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+	assert_ok(load(path));
+	PAPI_query_event(PAPI_CSR_SUC);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+	return (end.tv_sec - start.tv_sec) * 1000000000LL + end.tv_nsec - start.tv_nsec;
+}
+
+/* Ten times the lines take about ten times as long; a quadratic cost would make it a hundred. */
+static void event_files_load_in_linear_time(void **state)
+{
+	static const char *const kinds[] = {
+		"PRESET,PAPI_CSR_SUC,NOT_DERIVED,no:::%1$d\n",
+		"EVENT,E%1$d,NOT_DERIVED,no:::such\n",
+		"PRESET,PAPI_CSR_SUC,DERIVED_ADD,r%1$d,no:::such\n",
+		"PRESET,PAPI_CSR_SUC,NOT_DERIVED,PAPI_CSR_FAL\nPRESET,PAPI_CSR_FAL,NOT_DERIVED,PAPI_CSR_SUC\n",
+		"PRESET,PAPI_CSR_SUC,NOT_DERIVED,no:::such\nEVENT,E%1$d,NOT_DERIVED,PAPI_CSR_SUC\n",
+	};
+
+	empty_set();
+	for (int i = 0; i < NR_OF(kinds); i++) {
+		long long few = time_to_load(kinds[i], 2000);
+
+		assert_between(time_to_load(kinds[i], 20000), 0, 30 * few);
+	}
+	assert_true(has_warning("there are more warnings"));
+}
+
+static void print_hostile_error(void *path)
+{
+	require(freopen(path, "w", stderr));
+	PAPI_query_named_event("a\033[2Jb\xc2\x9b\xffz");
+	PAPI_perror("gr\xc3\xb6\xc3\x9f\033c\n");
+	fclose(stderr);
+}
+
+static void messages_hold_no_control_characters(void **state)
+{
+	const char *path = temporary_file("");
+	char printed[512] = "";
+	FILE *file;
+
+	empty_set();
+	in_child(print_hostile_error, (void *)path);
+	file = fopen(path, "r");
+	assert_true(fread(printed, 1, sizeof(printed) - 1, file) > 0);
+	fclose(file);
+	assert_non_null(strstr(printed, "gr\xc3\xb6\xc3\x9f?c\n: "));
+	assert_non_null(strstr(printed, "\"a?[2Jb??z\""));
+
+	assert_ok(load(temporary_file("CPU,*\nEVENT,A,\033c,faults\n")));
+	assert_true(has_warning("\"?c\" is not a type"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -277,6 +385,10 @@ int main(void)
 		papi_test(a_bad_line_is_named_and_the_rest_loads),
 		papi_test(there_is_room_for_fifty_user_events),
 		papi_test(a_site_can_add_presets_without_rebuilding),
+		papi_test(a_missing_user_event_is_traced_to_its_file),
+		papi_test(a_preset_is_never_a_term_of_itself),
+		papi_test(event_files_load_in_linear_time),
+		papi_test(messages_hold_no_control_characters),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

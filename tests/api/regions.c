@@ -37,7 +37,8 @@ static void nest_and_read(void)
 
 static void check_nest_and_read(void)
 {
-	assert_faults(4 * PAGES, REGION "0|" FAULTS);
+	assert_faults(4 * PAGES, REGION "0|" FAULTS "|region_value");
+	assert_faults(2 * PAGES, REGION "0|" FAULTS "|read_1");
 	assert_faults(PAGES, REGION "1|" FAULTS "|read_1");
 	assert_faults(2 * PAGES, REGION "1|" FAULTS "|read_2");
 	assert_faults(3 * PAGES, REGION "1|" FAULTS "|region_value");
@@ -59,8 +60,16 @@ static void multiplexing_events_that_fit_changes_no_count(void **state)
 	setenv("PAPI_MULTIPLEX", "1", 1);
 	record(CLOCK "," FAULTS, nest_and_read);
 	check_nest_and_read();
-	assert_string_equal(report_text("threads|0|coverage|0|" FAULTS), "1");
+	assert_string_equal(report_text("threads|0|coverage|2|" FAULTS), "1");
 	assert_string_equal(report_text("threads|0|coverage|1|" FAULTS "|read_2"), "1");
+}
+
+static void a_zero_leaves_multiplexing_off(void **state)
+{
+	setenv("PAPI_MULTIPLEX", "0", 1);
+	record(FAULTS, nest_and_read);
+	check_nest_and_read();
+	assert_false(report_has("threads|0|coverage|2|" FAULTS));
 }
 
 static void instant_applies_to_one_event(void **state)
@@ -457,6 +466,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		report_test(regions_nest_repeat_and_are_read),
 		report_test(multiplexing_events_that_fit_changes_no_count),
+		report_test(a_zero_leaves_multiplexing_off),
 		report_test(instant_applies_to_one_event),
 		report_test(a_ratio_is_never_subtracted),
 		report_test(real_time_agrees_with_the_clock),

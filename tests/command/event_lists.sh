@@ -16,6 +16,8 @@ check "so are a byte-order mark, CRLF and empty lines" \
 check "modifiers may follow the closing slash" names_are 'software/config=2/u' 'software/config=2/u'
 check "name= labels an event" names_are 'software/config=2,name=mine/u,faults/name=too/' 'mine too'
 
+run papi stat -e ' , ' true
+check "a list without a name is a usage error" exits_with 2 'empty name'
 run papi stat -e '{faults,task-clock}' true
 check "braces are refused as such" fails_with 'without the braces'
 run papi stat -e 'faults task-clock' true

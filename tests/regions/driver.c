@@ -45,6 +45,14 @@ static void everything(char **unused)
 	check(PAPI_hl_region_end("mian") != PAPI_EINVAL);
 }
 
+static void misread(char **unused)
+{
+	check(PAPI_hl_region_begin("solve"));
+	check(PAPI_hl_read("sovle"));
+	check(PAPI_hl_read("sovle"));
+	check(PAPI_hl_region_end("solve"));
+}
+
 static void fork_first(char **unused)
 {
 	pid_t child = fork();
@@ -86,10 +94,8 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(char **arguments);
 	} scenarios[] = {
-		{ "regions", named_regions },
-		{ "everything", everything },
-		{ "fork", fork_first },
-		{ "million", million },
+		{ "regions", named_regions }, { "everything", everything }, { "misread", misread },
+		{ "fork", fork_first },	      { "million", million },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {

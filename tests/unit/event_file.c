@@ -160,7 +160,7 @@ static void untidy_files_read_like_clean_ones(void **state)
 		"EVENT,A,DERIVED_ADD,,a,p/b,c/,,SDESC,,NOTE,\"x, y\",,\n",
 		"\"CPU\",\"mine\",\"\"\n\"EVENT\",\"A\",\"DERIVED_ADD\","
 		"\"a\",\"p/b\",\"c/\",\"NOTE\",\"x, y\"\n",
-		"CPU;mine;;\nEVENT;A;DERIVED_ADD;a;p/b,c/;NOTE;x, y\n",
+		"sep=;\nCPU;mine;;\nEVENT;A;DERIVED_ADD;a;p/b,c/;NOTE;x, y\n",
 		"CPU\tmine\t\t\nEVENT\tA\tDERIVED_ADD\ta\tp/b,c/\tNOTE\tx, y\n",
 		"CPU\xc2\xa0,mine\xc2\xa0\nEVENT,A,DERIVED_ADD,\xc2\xa0 a,p/b,c/,NOTE,\"x, y\"\n",
 	};

@@ -48,7 +48,8 @@ static void each_name_ends_where_its_syntax_says(void **state)
 	static const char *const cases[][2] = {
 		{ "a/x=1,y=2/+b/x=1,y=3/,C", "<a/x=1,y=2/+b/x=1,y=3/><C>" },
 		{ "a/x=1,y=2/uk,a/x,y/u=instant,C", "<a/x=1,y=2/uk><a/x,y/u=instant><C>" },
-		{ "perf_event_uncore:::a/x=1,y=2/:cpu=0,C", "<perf_event_uncore:::a/x=1,y=2/:cpu=0><C>" },
+		{ "perf_event_uncore:::a/x=1,y=2/:cpu=0,C",
+		  "<perf_event_uncore:::a/x=1,y=2/:cpu=0><C>" },
 		{ "a/x=1,name='b, c'/,C", "<a/x=1,name='b, c'/><C>" },
 		{ "sde:::my lib::b/s,sde:::lib::c/s", "<sde:::my lib::b/s><sde:::lib::c/s>" },
 		{ "half/open,C", "<half/open><C>" },

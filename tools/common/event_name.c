@@ -69,9 +69,9 @@ static void drop_uncountable_guesses(struct guesses *guesses)
 			continue;
 		}
 		if (exists && !explanation)
-			explanation =
-				format_text("%s is spelled much like it, but cannot be counted here: %s",
-					    name, PAPIX_last_error());
+			explanation = format_text(
+				"%s is spelled much like it, but cannot be counted here: %s", name,
+				PAPIX_last_error());
 		free(name);
 	}
 	guesses->count = nr_kept;

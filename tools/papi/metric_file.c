@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <dirent.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include "formula.h"
 #include "metric.h"
@@ -111,11 +112,17 @@ static char *parse_group(const char *group, json_t *document)
 	return NULL;
 }
 
+static char *group_of_file(const char *path)
+{
+	const char *name = strrchr(path, '/') + 1;
+
+	return format_text("%.*s", (int)(strlen(name) - strlen(SUFFIX)), name);
+}
+
 /* The first file of a name hides the later ones. */
 static void load_text(const char *path, const char *text, size_t size)
 {
-	const char *name = strrchr(path, '/') + 1;
-	char *group = format_text("%.*s", (int)(strlen(name) - strlen(SUFFIX)), name);
+	char *group = group_of_file(path);
 	size_t skipped = byte_order_mark_length(text);
 	json_error_t error;
 	json_t *document =
@@ -151,26 +158,51 @@ static void load_file(const char *path)
 	free(text);
 }
 
-static int is_metric_file(const struct dirent *entry)
+/* Hidden files and editors' backups are not meant to be read, so skipping them needs no warning. */
+static int is_visible(const struct dirent *entry)
 {
-	return !fnmatch("*" SUFFIX, entry->d_name, FNM_PERIOD);
+	return entry->d_name[0] != '.' && fnmatch("*~", entry->d_name, 0);
 }
 
+/* @own_files has the path of each group's file in this folder, as far as it has been read. */
+static void load_entry(const char *path, json_t *own_files)
+{
+	const char *earlier;
+	char *group;
+
+	if (fnmatch("*" SUFFIX, path, FNM_CASEFOLD)) {
+		report(path, format_text("its name does not end in " SUFFIX));
+		return;
+	}
+	group = group_of_file(path);
+	earlier = json_string_value(json_object_get(own_files, group));
+	if (earlier) {
+		report(path, format_text("%s is a file of the same group", earlier));
+	} else {
+		json_object_set_new_nocheck(own_files, group, json_string_nocheck(path));
+		load_file(path);
+	}
+	free(group);
+}
+
+/* Unless the folder is @expected, it is no mistake if there is none. */
 static void load_folder(const char *folder, bool expected)
 {
 	struct dirent **entries = NULL;
-	int count = scandir(folder, &entries, is_metric_file, alphasort);
+	json_t *own_files = json_object();
+	int count = scandir(folder, &entries, is_visible, alphasort);
 
-	if (count < 0 && expected)
+	if (count < 0 && (expected || !access(folder, F_OK)))
 		report(folder, format_text("%m"));
 	for (int i = 0; i < count; i++) {
 		char *path = format_text("%s/%s", folder, entries[i]->d_name);
 
-		load_file(path);
+		load_entry(path, own_files);
 		free(path);
 		free(entries[i]);
 	}
 	free(entries);
+	json_decref(own_files);
 }
 
 static void load_users_folder(void)

@@ -113,8 +113,9 @@ static int apply_letters(struct cpu_event *event, const char *letters)
 			event->precision = PAPIX_PRECISION_EXACT;
 			break;
 		case 'G':
-			return papi_fail(PAPI_ENOEVNT,
-					 "what runs in guests cannot be counted; drop the modifier G");
+			return papi_fail(
+				PAPI_ENOEVNT,
+				"what runs in guests cannot be counted; drop the modifier G");
 		case 'I':
 			return papi_fail(PAPI_ENOEVNT,
 					 "idle time cannot be left out; drop the modifier I");

@@ -103,7 +103,8 @@ int papi_cpu_pfm_find(const char *name, struct cpu_event *event)
 	}
 	if (result == PFM_ERR_NOMEM)
 		return papi_fail_nomem();
-	if (result == PFM_ERR_NOTFOUND)
+	/* The second is what libpfm4 says of a name with a blank in it. */
+	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
 		return papi_failf(
 			PAPI_ENOEVNT,
 			"this machine has no event \"%s\"; papi_avail and papi_native_avail list those that it has",
