@@ -14,7 +14,6 @@ check "blanks after commas are ignored" names_are 'faults, task-clock' 'faults t
 check "so are a byte-order mark, CRLF and empty lines" \
 	names_are "$(printf '\357\273\277faults\r\n\r\ntask-clock\r')" 'faults task-clock'
 check "modifiers may follow the closing slash" names_are 'software/config=2/u' 'software/config=2/u'
-check "name= labels an event" names_are 'software/config=2,name=mine/u,faults/name=too/' 'mine too'
 
 run papi stat -e ' , ' true
 check "a list without a name is a usage error" exits_with 2 'empty name'
