@@ -215,6 +215,11 @@ static const char *about(struct parser *parser, const char *field, const char *p
 	return parser->message;
 }
 
+static bool is_label(const char *field)
+{
+	return field_is(field, "SDESC") || field_is(field, "LDESC") || field_is(field, "NOTE");
+}
+
 static const char **description_slot(struct event_line *line, const char *field)
 {
 	if (field_is(field, "SDESC"))
@@ -235,7 +240,7 @@ static const char *parse_terms(struct fields *fields, struct event_line *line, c
 	const char *term;
 
 	*end = '\0';
-	while ((field = next_filled_field(fields)) && !description_slot(line, field)) {
+	while ((field = next_filled_field(fields)) && !is_label(field)) {
 		if (strchr(field, '#'))
 			return "a term has a # in it; a comment needs a line of its own";
 		end = stpcpy(stpcpy(end, field), ",");

@@ -33,3 +33,8 @@ const char *papi_last_sentence(void)
 {
 	return sentence;
 }
+
+int papi_fail(int code, const char *sentence)
+{
+	return papi_failf(code, "%s", sentence);
+}

@@ -213,7 +213,7 @@ int papi_cpu_pmu_parse(char *text, struct cpu_event *event)
 	if (terms && !text && *pmu)
 		return papi_fail(PAPI_ENOEVNT,
 				 "the closing slash is missing; write pmu/term=value,term=value/");
-	if (!text || *text || !*pmu || *pmu == '.' || !*terms || *terms == '.')
+	if (!terms || !text || *text || !*pmu || *pmu == '.' || !*terms || *terms == '.')
 		return papi_fail(PAPI_ENOEVNT, "write such an event as pmu/term=value,term=value/");
 	if (strcmp(pmu, "cpu") != 0)
 		return add_part(event, pmu, terms);
