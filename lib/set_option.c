@@ -54,6 +54,9 @@ static int unsupported(const struct eventset *set, const char *what)
 
 static int attach(struct eventset *set, const PAPI_option_t *value, const struct capabilities *can)
 {
+	unsigned long tid =
+		(unsigned long)papi_thread_tid_of(value->attach.tid) ?: value->attach.tid;
+
 	if (!can->attach)
 		return unsupported(set, "attach to threads");
 	if (set->options.cpu >= 0)
@@ -61,11 +64,13 @@ static int attach(struct eventset *set, const PAPI_option_t *value, const struct
 				 "the event set counts a CPU, so it cannot follow a thread");
 	if (set->options.attached)
 		return papi_fail(PAPI_EINVAL, "the event set is attached already; detach it first");
-	if (value->attach.tid > INT_MAX)
-		return papi_failf(PAPI_ESYS, "there is no thread %lu; pass a kernel thread id",
-				  value->attach.tid);
+	if (tid > INT_MAX)
+		return papi_failf(
+			PAPI_ESYS,
+			"there is no thread %lu; pass a kernel thread id, or the PAPI_thread_id() of a registered thread",
+			tid);
 	set->options.attached = true;
-	set->options.tid = (pid_t)value->attach.tid ?: papi_thread_tid();
+	set->options.tid = (pid_t)tid ?: papi_thread_tid();
 	return PAPI_OK;
 }
 

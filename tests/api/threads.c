@@ -247,6 +247,35 @@ static void an_attached_set_keeps_its_target_whoever_starts_it(void **state)
 	assert_between(count, 200, 400);
 }
 
+static pthread_barrier_t meeting;
+
+static void *register_then_fault(void *argument)
+{
+	require(!PAPI_register_thread());
+	pthread_barrier_wait(&meeting);
+	pthread_barrier_wait(&meeting);
+	fault_pages(1000);
+	return NULL;
+}
+
+static void a_set_attaches_to_a_thread_by_its_papi_id(void **state)
+{
+	int set = set_of(FAULTS);
+	pthread_t thread;
+	long long count;
+
+	assert_ok(PAPI_thread_init(own_id));
+	pthread_barrier_init(&meeting, NULL, 2);
+	assert_int_equal(pthread_create(&thread, NULL, register_then_fault, NULL), 0);
+	pthread_barrier_wait(&meeting);
+	assert_ok(PAPI_attach(set, (unsigned long)thread));
+	assert_ok(PAPI_start(set));
+	pthread_barrier_wait(&meeting);
+	pthread_join(thread, NULL);
+	assert_ok(PAPI_stop(set, &count));
+	assert_between(count, 1000, 1150);
+}
+
 static bool changes_are_done;
 
 static void *read_during_changes(void *argument)
@@ -424,6 +453,7 @@ int main(void)
 		papi_test(a_set_counts_the_thread_that_starts_it),
 		papi_test(workers_run_the_sets_that_one_thread_built),
 		papi_test(an_attached_set_keeps_its_target_whoever_starts_it),
+		papi_test(a_set_attaches_to_a_thread_by_its_papi_id),
 		papi_test(a_set_that_is_being_rebuilt_is_not_reported_as_destroyed),
 		papi_test(component_info_stays_whole_while_others_ask),
 		papi_test(a_cancelled_thread_leaves_the_library_usable),

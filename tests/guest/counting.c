@@ -28,7 +28,7 @@ static void the_capabilities_are_true(void **state)
 	assert_true(info->fast_counter_read && info->kernel_multiplex && info->hardware_intr);
 	assert_true(info->attach && info->inherit && info->cntr_umasks);
 	assert_true(info->fast_real_timer && info->posix1b_timers);
-	assert_false(info->attach_must_ptrace);
+	assert_true(info->attach_must_ptrace);
 	assert_int_equal(info->kernel_profile, on_device());
 	assert_int_equal(info->num_cntrs, pmu_is("amd") ? 6 : 7);
 }
