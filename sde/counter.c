@@ -111,11 +111,34 @@ static long long call_back(const struct source *source)
 					      load_variable(&result, source->type);
 }
 
-long long papi_sde_fetch(struct event *event, const struct source *source)
+static long long fetch_raw(struct event *event, const struct source *source)
 {
 	if (source->kind == KIND_VARIABLE)
 		return load_variable(source->pointer, source->type);
 	return source->kind == KIND_CALLBACK ? call_back(source) : READ_ONCE(event->count);
+}
+
+/*
+ * Extend an int to 64 bits by adding its change, modulo 2^32, since the last read by anyone. That
+ * is exact across any number of wraps, as long as it moves by less than 2^31 between two reads.
+ */
+static long long fetch_widened(struct event *event, const struct source *source)
+{
+	long long before = load_acquire(event->count);
+	int change = (int)((unsigned int)fetch_raw(event, source) - (unsigned int)before);
+	long long now = before + change;
+
+	/* If this fails, another reader has stored a value that is about as recent. */
+	__atomic_compare_exchange_n(&event->count, &before, now, false, __ATOMIC_RELEASE,
+				    __ATOMIC_RELAXED);
+	return now;
+}
+
+long long papi_sde_fetch(struct event *event, const struct source *source)
+{
+	if (source->type == PAPI_SDE_int && !(source->mode & PAPI_SDE_INSTANT))
+		return fetch_widened(event, source);
+	return fetch_raw(event, source);
 }
 
 int papi_sde_write(uint32_t id, long long value)

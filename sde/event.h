@@ -40,9 +40,26 @@ struct source {
 	papi_sde_compare_t compare;
 };
 
+/*
+ * A series is a run of registrations of one name whose counts add up: each a created counter in
+ * PAPI_SDE_DELTA mode. Any other registration is a series by itself. See series.c.
+ */
+struct series {
+	unsigned long id; /* the @born of its first registration */
+	unsigned long previous_end; /* the clock when the series before it ended, or 0 */
+	long long total; /* what its ended registrations have counted */
+};
+
+/* What a name's ended registrations have left behind. */
+struct remains {
+	struct series series; /* its @id is 0 if it cannot go on */
+	unsigned long ended_at; /* the clock when a PAPI_SDE_DELTA registration last ended, or 0 */
+	bool was_count; /* the latest registration was such a one */
+};
+
 /* Lock order: the registry's, then an event's data lock. Reading takes neither. */
 struct event {
-	long long count; /* atomic, as are the next three */
+	long long count; /* or an int, widened to 64 bits; atomic, as are the next three */
 	enum kind kind;
 	unsigned int nr_armed;
 	unsigned int nr_visitors;
@@ -50,6 +67,11 @@ struct event {
 	/* Constant for a visitor, and for the holder of either lock who has checked @kind. */
 	struct source source;
 	unsigned long born; /* the registry's clock at the registration */
+	long long initial; /* the value that this registration counts from */
+	struct series series;
+
+	/* Atomic, field by field. Changed under the registry's lock, just before KIND_LEAVING. */
+	struct remains remains;
 
 	void *data; /* a recorder's or a counting set's, under the data lock */
 
@@ -71,6 +93,7 @@ struct event {
 struct member {
 	struct event *event;
 	unsigned long born;
+	bool has_deltas; /* it is a PAPI_SDE_DELTA counter, or a group that may have one */
 };
 
 /* Keeps a registration from ending. It lives on the visitor's stack. */
@@ -105,6 +128,11 @@ static inline long long bits_of(double real)
 
 	__builtin_memcpy(&bits, &real, sizeof(bits));
 	return bits;
+}
+
+static inline long long wrapping_sum(long long a, long long b)
+{
+	return (long long)((unsigned long long)a + (unsigned long long)b);
 }
 
 #define refuse(...) (SDE_ERROR(__VA_ARGS__), SDE_EINVAL)
@@ -148,6 +176,12 @@ void *papi_sde_increment_site(void);
 long long papi_sde_fetch(struct event *event, const struct source *source);
 int papi_sde_write(uint32_t id, long long value);
 
+/* In series.c, with the lock: just before a registration is published, and before it is ended. */
+void papi_sde_series_begin(struct event *event);
+void papi_sde_series_end(struct event *event, unsigned long ended_at);
+/* Without the lock. The copy is whole if the event was not registered, and the clock stood still. */
+struct remains papi_sde_copy_remains(const struct event *event);
+
 /* In recorder.c and counting_set.c. A copy is the caller's to free. */
 int papi_sde_copy_records(struct event *recorder, void **copy);
 int papi_sde_copy_quartile(struct event *recorder, int quartile, void **copy);
@@ -163,6 +197,7 @@ int papi_sde_view_open(uint32_t id, struct sde_view **view);
 void papi_sde_view_close(struct sde_view *view);
 int papi_sde_view_read(struct sde_view *view, long long *value);
 int papi_sde_view_peek(struct sde_view *view, long long *value);
+int papi_sde_view_measure(struct sde_view *view, bool peek, struct sde_reading *reading);
 void papi_sde_view_rebase(struct sde_view *view);
 /* With the lock, after a group has gained a member. */
 void papi_sde_views_follow(void);

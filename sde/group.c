@@ -49,7 +49,8 @@ static int join(struct event *group, const struct source *source, struct event *
 	if (!members)
 		return SDE_ENOMEM;
 	group->members = members;
-	members[group->nr_members++] = (struct member){ event, event->born };
+	members[group->nr_members++] =
+		(struct member){ event, event->born, !(event->source.mode & PAPI_SDE_INSTANT) };
 	papi_sde_publish(group, event->library, source);
 	if (is_real(&event->source) || event->has_reals)
 		mark_groups_of(event);

@@ -15,8 +15,10 @@ int papi_sde_report_increment(const struct event *event, long long latest, void 
 	const struct sde_hooks *hooks = load_acquire(attached);
 
 	increment_site = site;
+	/* With the series' total, the count goes on rising if the counter has been created anew. */
 	if (hooks)
-		hooks->check_overflow(event->id, latest);
+		hooks->check_overflow(event->id,
+				      wrapping_sum(READ_ONCE(event->series.total), latest));
 	return SDE_OK;
 }
 

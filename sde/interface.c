@@ -68,7 +68,9 @@ static long long arm(uint32_t id)
 	struct event *event = papi_sde_event_at(id);
 
 	__atomic_add_fetch(&event->nr_armed, 1, __ATOMIC_SEQ_CST);
-	return is_registered(event) ? READ_ONCE(event->count) : 0;
+	if (is_registered(event))
+		return wrapping_sum(READ_ONCE(event->series.total), READ_ONCE(event->count));
+	return papi_sde_copy_remains(event).series.total;
 }
 
 static void disarm(uint32_t id)
@@ -95,6 +97,7 @@ const struct sde_interface *sde_ti_interface(void)
 		.arm = arm,
 		.disarm = disarm,
 		.increment_site = papi_sde_increment_site,
+		.measure = papi_sde_view_measure,
 	};
 
 	return &interface;

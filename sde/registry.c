@@ -40,6 +40,7 @@ void papi_sde_publish(struct event *event, const void *library, const struct sou
 	event->born = clock_now + 1;
 	WRITE_ONCE(event->count, 0);
 	WRITE_ONCE(event->has_reals, false);
+	papi_sde_series_begin(event);
 	__atomic_store_n(&event->kind, source->kind, __ATOMIC_SEQ_CST);
 	store_release(clock_now, event->born);
 }
@@ -66,7 +67,9 @@ int papi_sde_define(const void *library, const char *name, const struct source *
 /* Drops the lock while it waits, since a callback that is being read may want it. */
 static void retire(struct event *event)
 {
+	papi_sde_series_end(event, clock_now + 1);
 	__atomic_store_n(&event->kind, KIND_LEAVING, __ATOMIC_SEQ_CST);
+	store_release(clock_now, clock_now + 1);
 	papi_sde_unlock();
 	papi_sde_drain(event);
 	papi_sde_lock();
@@ -82,7 +85,6 @@ static void retire(struct event *event)
 	event->members = NULL;
 	event->nr_members = 0;
 	store_release(event->kind, KIND_ABSENT);
-	store_release(clock_now, clock_now + 1);
 }
 
 static void retire_parts(const struct event *recorder)

@@ -9,9 +9,9 @@
 
 #include "event.h"
 
-/* A reading of one registration. Atomic, field by field. */
+/* A reading to subtract later. Atomic, field by field. */
 struct mark {
-	unsigned long born; /* 0 if there was nothing to subtract later */
+	unsigned long born; /* a member's registration, or the root's series; 0 for no reading */
 	long long value;
 };
 
@@ -133,8 +133,7 @@ static struct number combine(uint32_t operation, struct number a, struct number 
 		return b;
 	if (a.is == WHOLE && b.is == WHOLE) {
 		if (operation == PAPI_SDE_SUM)
-			return (struct number){ WHOLE,
-						(long long)((unsigned long long)a.bits + b.bits) };
+			return (struct number){ WHOLE, wrapping_sum(a.bits, b.bits) };
 		a_is_less = a.bits < b.bits;
 		return a_is_less == (operation == PAPI_SDE_MIN) ? a : b;
 	}
@@ -145,33 +144,59 @@ static struct number combine(uint32_t operation, struct number a, struct number 
 					      a_is_less == (operation == PAPI_SDE_MIN) ? a : b)) };
 }
 
+/* Integers wrap, and reals are the bits of doubles. */
+static long long subtract_values(bool real, long long a, long long b)
+{
+	return real ? bits_of(GET_DOUBLE_SDE(a) - GET_DOUBLE_SDE(b)) :
+		      (long long)((unsigned long long)a - (unsigned long long)b);
+}
+
 static void set_mark(struct mark *mark, unsigned long born, long long value)
 {
 	WRITE_ONCE(mark->value, value);
 	store_release(mark->born, born);
 }
 
-/* The base is taken before the value, so a reset in another thread cannot make it negative. */
+/* Take the base before the value, so that a reset in another thread cannot make it negative. */
+static struct mark base_of(const struct node *node)
+{
+	unsigned long born = load_acquire(node->base.born);
+
+	return (struct mark){ born, load_acquire(node->base.value) };
+}
+
+/* The change of a count that stands at @now, and began at 0 when the clock was @now.born. */
+static struct number change(const struct sde_view *view, struct mark base, struct mark now,
+			    bool real)
+{
+	if (base.born == now.born)
+		now.value = subtract_values(real, now.value, base.value);
+	/* It joined a group during the interval, and had been counting before that. */
+	else if (now.born <= READ_ONCE(view->based_at))
+		return (struct number){ .is = UNKNOWN };
+	return (struct number){ real ? REAL : WHOLE, now.value };
+}
+
 static struct number measure_leaf(const struct sde_view *view, struct node *node, bool peek)
 {
 	struct event *event = node->member.event;
 	/* Copies, since a callback may end the registration. */
 	const struct source source = event->source;
-	const unsigned long born = event->born;
-	bool has_base = load_acquire(node->base.born) == born;
-	long long base = has_base ? load_acquire(node->base.value) : 0;
-	struct number now = { is_real(&source) ? REAL : WHOLE, papi_sde_fetch(event, &source) };
+	const struct series series = event->series;
+	const long long initial = event->initial;
+	const bool real = is_real(&source);
+	const struct mark base = base_of(node);
+	struct mark now = { .born = event->born };
 
+	now.value = papi_sde_fetch(event, &source);
 	if (source.mode & PAPI_SDE_INSTANT)
-		return now;
+		return (struct number){ real ? REAL : WHOLE, now.value };
+	now.value = subtract_values(real, now.value, initial);
+	if (node == &view->root)
+		now = (struct mark){ series.id, wrapping_sum(series.total, now.value) };
 	if (peek)
-		set_mark(&node->peeked, born, now.bits);
-	/* It joined a group during the interval, and had been counting before that. */
-	if (!has_base && born <= READ_ONCE(view->based_at))
-		return (struct number){ .is = UNKNOWN };
-	now.bits = now.is == REAL ? bits_of(as_double(now) - GET_DOUBLE_SDE(base)) :
-				    (long long)((unsigned long long)now.bits - base);
-	return now;
+		set_mark(&node->peeked, now.born, now.value);
+	return change(view, base, now, real);
 }
 
 static struct number measure(const struct sde_view *view, struct node *node, bool peek);
@@ -188,6 +213,9 @@ static struct number measure_group(const struct sde_view *view, struct node *nod
 	}
 	if (peek)
 		set_mark(&node->peeked, born, 0);
+	/* A group stays a double when its last such member has gone. */
+	if (result.is == WHOLE && READ_ONCE(node->member.event->has_reals))
+		return (struct number){ REAL, bits_of(as_double(result)) };
 	return result;
 }
 
@@ -201,6 +229,14 @@ static struct number measure_absent(const struct sde_view *view, struct node *no
 	return (struct number){ .is = counted ? UNKNOWN : NOTHING };
 }
 
+static struct number measure_visited(const struct sde_view *view, struct node *node, bool peek)
+{
+	if (node->member.event->source.kind == KIND_GROUP)
+		return measure_group(view, node, peek);
+	return measure_leaf(view, node, peek);
+}
+
+/* For a member of a group. */
 static struct number measure(const struct sde_view *view, struct node *node, bool peek)
 {
 	struct event *event = node->member.event;
@@ -209,24 +245,96 @@ static struct number measure(const struct sde_view *view, struct node *node, boo
 
 	if (!papi_sde_visit(&visit, event))
 		return measure_absent(view, node, peek);
-	if (node->member.born && node->member.born != event->born)
-		result = measure_absent(view, node, peek);
-	else if (reads_as_pointer(event->source.kind))
-		result = (struct number){ .is = peek ? WHOLE : NOTHING };
-	else if (event->source.kind == KIND_GROUP)
-		result = measure_group(view, node, peek);
-	else
-		result = measure_leaf(view, node, peek);
+	result = node->member.born == event->born ? measure_visited(view, node, peek) :
+						    measure_absent(view, node, peek);
 	papi_sde_leave(&visit);
 	return result;
 }
 
+static struct sde_reading reading_of(struct number number, bool registered)
+{
+	static const enum sde_outcome outcomes[] = {
+		[NOTHING] = SDE_NO_VALUE,
+		[UNKNOWN] = SDE_COUNT_LOST,
+		[WHOLE] = SDE_HAS_INTEGER,
+		[REAL] = SDE_HAS_REAL,
+	};
+
+	return (struct sde_reading){ outcomes[number.is], registered, number.bits };
+}
+
+/* Has a count of this name, which is no part of the present one, ended during the interval? */
+static bool ended_in_interval(const struct sde_view *view, unsigned long ended_at)
+{
+	return ended_at > READ_ONCE(view->based_at);
+}
+
+static struct sde_reading measure_registered(struct sde_view *view, bool peek)
+{
+	const struct event *event = view->root.member.event;
+	bool lost = !(event->source.mode & PAPI_SDE_INSTANT) &&
+		    ended_in_interval(view, event->series.previous_end);
+	struct number number;
+
+	if (reads_as_pointer(event->source.kind))
+		return (struct sde_reading){ .outcome = SDE_HAS_POINTER, .registered = true };
+	number = measure_visited(view, &view->root, peek);
+	return reading_of(lost ? (struct number){ .is = UNKNOWN } : number, true);
+}
+
+static struct number measure_remains(struct sde_view *view, struct mark base,
+				     const struct remains *remains, bool peek)
+{
+	const struct series *series = &remains->series;
+
+	if (peek)
+		set_mark(&view->root.peeked, series->id, series->total);
+	if (ended_in_interval(view, series->id ? series->previous_end : remains->ended_at))
+		return (struct number){ .is = UNKNOWN };
+	if (series->id)
+		return change(view, base, (struct mark){ series->id, series->total }, false);
+	/* A count that ended before the interval has counted nothing in it. */
+	return (struct number){ .is = remains->was_count ? WHOLE : NOTHING };
+}
+
+static struct sde_reading measure_root(struct sde_view *view, bool peek)
+{
+	struct event *event = view->root.member.event;
+	const struct mark base = base_of(&view->root);
+	struct sde_reading reading;
+	struct remains remains;
+	unsigned long clock;
+	struct visit visit;
+
+	do {
+		clock = papi_sde_clock();
+		if (papi_sde_visit(&visit, event)) {
+			reading = measure_registered(view, peek);
+			papi_sde_leave(&visit);
+			return reading;
+		}
+		remains = papi_sde_copy_remains(event);
+	} while (clock != papi_sde_clock());
+	return reading_of(measure_remains(view, base, &remains, peek), false);
+}
+
+int papi_sde_view_measure(struct sde_view *view, bool peek, struct sde_reading *reading)
+{
+	if (peek)
+		WRITE_ONCE(view->peeked_at, papi_sde_clock());
+	*reading = measure_root(view, peek);
+	return READ_ONCE(view->incomplete) ? SDE_ENOMEM : SDE_OK;
+}
+
 static int read_number(struct sde_view *view, long long *value, bool peek)
 {
-	struct number number = measure(view, &view->root, peek);
+	struct sde_reading reading;
+	int err = papi_sde_view_measure(view, peek, &reading);
 
-	*value = number.is == WHOLE || number.is == REAL ? number.bits : -1;
-	return READ_ONCE(view->incomplete) ? SDE_ENOMEM : SDE_OK;
+	*value = sde_value_or_marker(&reading);
+	if (peek && reading.outcome == SDE_HAS_POINTER)
+		*value = 0;
+	return err;
 }
 
 /* SDE_EINVAL if it is not registered as anything that has a copy. */
@@ -262,7 +370,6 @@ int papi_sde_view_read(struct sde_view *view, long long *value)
 
 int papi_sde_view_peek(struct sde_view *view, long long *value)
 {
-	WRITE_ONCE(view->peeked_at, papi_sde_clock());
 	return read_number(view, value, true);
 }
 

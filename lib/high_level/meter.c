@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "error.h"
+#include "eventset.h"
 #include "init.h"
 #include "lock.h"
 #include "meter.h"
@@ -39,6 +40,34 @@ static int build_set(const struct plan *plan, int index, int *set)
 	return err;
 }
 
+/*
+ * An sde event that is not registered reads as -1, which must not be subtracted as a count. A
+ * plain plan's rows are subtracted without a look at them, so there a missing number fails the read.
+ */
+static int require_numbers(const struct plan *plan, int index, int handle)
+{
+	const struct member *member;
+	struct eventset *set;
+	int err = papi_set_enter(handle, &set);
+
+	if (err)
+		return err;
+	member = set->members;
+	for (int i = 0; i < plan->nr_events && set->counters->ops->require_number; i++) {
+		unsigned int flags = (plan->plain ? 0 : NUMBER_IS_OPTIONAL) |
+				     (plan->events[i].is_double ? NUMBER_IS_DOUBLE : 0);
+
+		if (plan->events[i].group != index)
+			continue;
+		if (!member->is_derived)
+			set->counters->ops->require_number(set->counters, member->counters[0],
+							   flags);
+		member++;
+	}
+	papi_unlock();
+	return PAPI_OK;
+}
+
 int papi_meter_start(struct meter *meter, int index)
 {
 	const struct group *group = &meter->plan->groups[index];
@@ -50,7 +79,8 @@ int papi_meter_start(struct meter *meter, int index)
 		meter->shares = calloc(group->nr_events, NR_SHARE_COLUMNS * sizeof(long long));
 		err = meter->shares ? PAPI_OK : papi_fail_nomem();
 	}
-	err = err ?: PAPI_start(*set);
+	/* After the start, which may open new counters. */
+	err = err ?: PAPI_start(*set) ?: require_numbers(meter->plan, index, *set);
 	if (err)
 		return err;
 	if (group->multiplexed)
@@ -134,7 +164,9 @@ void papi_row_subtract(const struct plan *plan, long long *row, const long long 
 
 		if (event->instant)
 			continue;
-		if (event->is_double)
+		if (row[at] == NO_NUMBER || begin[at] == NO_NUMBER)
+			row[at] = NO_NUMBER;
+		else if (event->is_double)
 			subtract_double(row + at, begin + at);
 		else
 			subtract_integers(

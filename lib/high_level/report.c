@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <stdlib.h>
 
+#include "counters.h"
 #include "error.h"
 #include "json.h"
 #include "report.h"
@@ -129,17 +130,24 @@ static void put_metric(struct report *report, const struct region *region, const
 	papi_json_close(&report->json);
 }
 
+static bool is_number(const struct planned_event *event, const long long *row)
+{
+	long long value = row[event->column];
+
+	return value != NO_NUMBER && (!event->is_double || __builtin_isfinite(as_double(value)));
+}
+
 static bool has_value(const struct region *region, const struct planned_event *event)
 {
 	const struct reading *reading = NULL;
 
 	if (region->lost & 1U << event->group)
 		return false;
-	while (event->is_double && (reading = next_reading(region, reading))) {
-		if (!__builtin_isfinite(as_double(reading->row[event->column])))
+	while ((reading = next_reading(region, reading))) {
+		if (!is_number(event, reading->row))
 			return false;
 	}
-	return !event->is_double || __builtin_isfinite(as_double(region->row[event->column]));
+	return is_number(event, region->row);
 }
 
 static bool is_complete(const struct report *report, const struct region *region)
@@ -189,7 +197,8 @@ static void put_if_incomplete(struct report *report, const struct region *region
 	else if (region->lost)
 		put_region(report, region, report->log->losses[region->loss]);
 	else if (!is_complete(report, region))
-		put_region(report, region, "a value is not a finite number");
+		put_region(report, region,
+			   "a value is not a finite number, or its sde event was not registered");
 }
 
 static void put_details(struct report *report, const struct region *region, value_fn *put)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Each kind of software-defined event, as PAPI reads it. */
+#include <limits.h>
 #include <sde_lib.h>
 #include <stdlib.h>
 
@@ -103,6 +104,185 @@ static void absent_event_reads_minus_one(void **state)
 	assert_ok(papi_sde_unregister_counter(library, "LATE"));
 	assert_reads(set, -1);
 	assert_code(papi_sde_inc_counter(counter, 1), SDE_EINVAL);
+}
+
+static void register_variable(const char *name, int mode, int type, void *variable)
+{
+	assert_ok(papi_sde_register_counter(library, name, mode, type, variable));
+}
+
+static void unregister(const char *name)
+{
+	assert_ok(papi_sde_unregister_counter(library, name));
+}
+
+static void accum_keeps_what_an_unregistered_counter_had_counted(void **state)
+{
+	int set = started(set_of("sde:::L::C", "sde:::L::I", "sde:::L::NEVER"));
+	long long level = 9, sums[3] = { 0 };
+
+	assert_ok(PAPI_accum(set, sums));
+	register_variable("I", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &level);
+	papi_sde_inc_counter(created("C", PAPI_SDE_DELTA), 5);
+	assert_ok(PAPI_accum(set, sums));
+	papi_sde_inc_counter(created("C", PAPI_SDE_DELTA), 3);
+	assert_ok(papi_sde_shutdown(library));
+	assert_reads(set, -1, -1, -1);
+	for (int i = 0; i < 2; i++) {
+		assert_ok(PAPI_accum(set, sums));
+		assert_memory_equal(sums, ((long long[]){ 8, 9, 0 }), sizeof(sums));
+	}
+}
+
+static void a_stopped_set_accumulates_no_marker(void **state)
+{
+	int set = started(set_of("sde:::L::C", "sde:::L::NEVER", "sde:::L::DOWN"));
+	long long sums[3] = { 10, 10, 10 };
+
+	papi_sde_inc_counter(created("C", PAPI_SDE_DELTA), 4);
+	papi_sde_inc_counter(created("DOWN", PAPI_SDE_DELTA), -1);
+	unregister("C");
+	assert_ok(PAPI_stop(set, NULL));
+	for (int i = 0; i < 2; i++) {
+		assert_ok(PAPI_accum(set, sums));
+		assert_memory_equal(sums, ((long long[]){ 14, 10, 9 }), sizeof(sums));
+	}
+}
+
+static void a_count_goes_on_when_its_counter_is_created_again(void **state)
+{
+	int set;
+
+	papi_sde_inc_counter(created("C", PAPI_SDE_DELTA), 100);
+	set = started(set_of("sde:::L::C"));
+	for (int turn = 1; turn <= 3; turn++) {
+		papi_sde_inc_counter(created("C", PAPI_SDE_DELTA), 7);
+		unregister("C");
+		created("C", PAPI_SDE_DELTA);
+		assert_reads(set, 7LL * turn);
+	}
+}
+
+static void accum_fails_where_a_count_is_lost(void **state)
+{
+	const char *const names[] = { "sde:::L::V", "sde:::L::CALLBACK", "sde:::L::GROUP" };
+
+	for (int i = 0; i < NR_OF(names); i++) {
+		long long sum = 10;
+		int number = 1, set;
+
+		register_variable("V", PAPI_SDE_DELTA, PAPI_SDE_int, &number);
+		assert_ok(papi_sde_register_counter_cb(library, "CALLBACK", PAPI_SDE_DELTA,
+						       PAPI_SDE_long_long, twice, &number));
+		assert_ok(papi_sde_add_counter_to_group(library, "V", "GROUP", PAPI_SDE_SUM));
+		set = started(set_of(names[i]));
+		number++;
+		unregister("V");
+		unregister("CALLBACK");
+		assert_code(PAPI_accum(set, &sum), PAPI_ECLOST);
+		assert_reason("unregistered");
+		assert_ok(PAPI_stop(set, NULL));
+		assert_code(PAPI_accum(set, &sum), PAPI_ECLOST);
+		assert_ok(PAPI_start(set));
+		assert_ok(PAPI_accum(set, &sum));
+		assert_ok(PAPI_stop(set, NULL));
+		assert_int_equal(sum, 10);
+	}
+}
+
+static void a_variable_that_comes_back_hides_no_loss_and_counts_nothing_twice(void **state)
+{
+	int number = 0, set = started(set_of("sde:::L::V"));
+
+	register_variable("V", PAPI_SDE_DELTA, PAPI_SDE_int, &number);
+	number += 5;
+	unregister("V");
+	register_variable("V", PAPI_SDE_DELTA, PAPI_SDE_int, &number);
+	assert_reads(set, -1);
+	unregister("V");
+	assert_ok(PAPI_reset(set));
+	register_variable("V", PAPI_SDE_DELTA, PAPI_SDE_int, &number);
+	number += 3;
+	assert_reads(set, 3);
+}
+
+static void a_derived_event_never_computes_with_the_marker(void **state)
+{
+	PAPI_option_t file = { .events_file = (char *)temporary_file(
+				       "CPU,*\nEVENT,BOTH,DERIVED_ADD,sde:::L::A,sde:::L::B\n") };
+	long long value = 0;
+	double real = 2.5;
+	int set;
+
+	papi_sde_inc_counter(created("A", PAPI_SDE_DELTA), 100);
+	assert_ok(PAPI_set_opt(PAPI_USER_EVENTS_FILE, &file));
+	set = started(set_of("BOTH"));
+	papi_sde_inc_counter(created("A", PAPI_SDE_DELTA), 20);
+	assert_code(PAPI_read(set, &value), PAPI_ENOEVNT);
+	assert_reason("not registered");
+	assert_code(PAPI_accum(set, &value), PAPI_ENOEVNT);
+	papi_sde_inc_counter(created("B", PAPI_SDE_DELTA), 3);
+	unregister("B");
+	assert_reads(set, 23);
+	assert_ok(PAPI_accum(set, &value));
+	assert_int_equal(value, 23);
+	register_variable("B", PAPI_SDE_INSTANT, PAPI_SDE_double, &real);
+	assert_code(PAPI_stop(set, &value), PAPI_EINVAL);
+}
+
+static void an_int_survives_its_wraps(void **state)
+{
+	int number = INT_MAX - 5, set;
+
+	register_variable("D", PAPI_SDE_DELTA, PAPI_SDE_int, &number);
+	register_variable("I", PAPI_SDE_INSTANT, PAPI_SDE_int, &number);
+	assert_ok(papi_sde_add_counter_to_group(library, "D", "G", PAPI_SDE_SUM));
+	set = started(set_of("sde:::L::D", "sde:::L::G", "sde:::L::I"));
+	for (long long count = 1000000000; count <= 10000000000; count += 1000000000) {
+		number = (int)((unsigned int)number + 1000000000);
+		assert_reads(set, count, count, number);
+	}
+}
+
+static void a_late_double_is_accumulated_as_a_double(void **state)
+{
+	int set = started(set_of("sde:::L::F"));
+	long long sum = 0;
+	double real = 0;
+
+	assert_ok(PAPI_accum(set, &sum));
+	register_variable("F", PAPI_SDE_DELTA, PAPI_SDE_double, &real);
+	for (int i = 0; i < 2; i++) {
+		real += 1.25;
+		assert_ok(PAPI_accum(set, &sum));
+	}
+	real += 1;
+	assert_ok(PAPI_stop(set, NULL));
+	assert_ok(PAPI_accum(set, &sum));
+	assert_true(GET_DOUBLE_SDE(sum) == 3.5);
+
+	assert_ok(PAPI_start(set));
+	real += 1;
+	assert_ok(PAPI_accum(set, &sum));
+	unregister("F");
+	assert_ok(PAPI_reset(set));
+	papi_sde_inc_counter(created("F", PAPI_SDE_DELTA), 1);
+	assert_code(PAPI_accum(set, &sum), PAPI_ECLOST);
+	assert_true(GET_DOUBLE_SDE(sum) == 4.5);
+}
+
+static void a_group_stays_a_double_without_its_double(void **state)
+{
+	double real = 0.5;
+	int set;
+
+	register_variable("F", PAPI_SDE_INSTANT, PAPI_SDE_double, &real);
+	papi_sde_inc_counter(created("C", PAPI_SDE_INSTANT), 3);
+	assert_ok(papi_sde_add_counter_to_group(library, "F", "G", PAPI_SDE_SUM));
+	assert_ok(papi_sde_add_counter_to_group(library, "C", "G", PAPI_SDE_SUM));
+	set = started(set_of("sde:::L::G"));
+	unregister("F");
+	assert_true(GET_DOUBLE_SDE(*read_set(set)) == 3);
 }
 
 static void bad_input_changes_nothing(void **state)
@@ -254,6 +434,36 @@ static void late_variable_overflows_by_timer(void **state)
 	}
 }
 
+static void overflow_goes_on_in_a_counter_that_is_created_again(void **state)
+{
+	void *counter = created("A", 0);
+
+	armed("sde:::L::A");
+	for (int i = 1; i <= 60; i++) {
+		papi_sde_inc_counter(counter, 1);
+		assert_int_equal(nr_calls, i / 10);
+		if (i % 25 == 0) {
+			unregister("A");
+			counter = created("A", 0);
+		}
+	}
+}
+
+static void the_bits_of_a_late_double_cause_no_overflow(void **state)
+{
+	int set = set_of("sde:::L::F");
+	double real = 0;
+
+	assert_ok(PAPI_overflow(set, code_of("sde:::L::F"), 10, PAPI_OVERFLOW_FORCE_SW,
+				count_and_reset));
+	started(set);
+	register_variable("F", PAPI_SDE_DELTA, PAPI_SDE_double, &real);
+	real = 1;
+	burn_ms(60);
+	assert_ok(PAPI_stop(set, NULL));
+	assert_int_equal(nr_calls, 0);
+}
+
 static int count_listed(void)
 {
 	int index = PAPI_get_component_index("sde"), code = PAPI_NATIVE_MASK, count = 0;
@@ -307,12 +517,23 @@ int main(void)
 		sde_test(modes_and_types),
 		sde_test(doubles_are_never_added_as_integers),
 		sde_test(absent_event_reads_minus_one),
+		sde_test(accum_keeps_what_an_unregistered_counter_had_counted),
+		sde_test(a_stopped_set_accumulates_no_marker),
+		sde_test(a_count_goes_on_when_its_counter_is_created_again),
+		sde_test(accum_fails_where_a_count_is_lost),
+		sde_test(a_variable_that_comes_back_hides_no_loss_and_counts_nothing_twice),
+		sde_test(a_derived_event_never_computes_with_the_marker),
+		sde_test(an_int_survives_its_wraps),
+		sde_test(a_late_double_is_accumulated_as_a_double),
+		sde_test(a_group_stays_a_double_without_its_double),
 		sde_test(bad_input_changes_nothing),
 		sde_test(write_needs_every_event_writable),
 		sde_test(groups_nest_and_lose_members),
 		sde_test(recorder_has_quartiles),
 		sde_test(counting_set_goes_by_key),
 		sde_test(created_counter_overflows_at_once),
+		sde_test(overflow_goes_on_in_a_counter_that_is_created_again),
+		sde_test(the_bits_of_a_late_double_cause_no_overflow),
 		sde_test(late_variable_overflows_by_timer),
 		sde_test(a_set_whose_thread_has_exited_counts_but_does_not_overflow),
 		sde_test(list_follows_registrations),

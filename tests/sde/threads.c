@@ -71,11 +71,42 @@ static void shutdown_leaves_no_stale_pointer(void **state)
 	pthread_join(thread, NULL);
 }
 
+static void *count_in_many_registrations(void *library)
+{
+	for (int i = 0; i < 2000; i++) {
+		void *counter;
+
+		require(!papi_sde_create_counter(library, "C", PAPI_SDE_DELTA, &counter));
+		require(!papi_sde_inc_counter(counter, 3));
+		require(!papi_sde_shutdown(library));
+	}
+	__atomic_store_n(&nr_done, 1, __ATOMIC_RELEASE);
+	return NULL;
+}
+
+static void accum_misses_nothing_of_a_counter_that_comes_and_goes(void **state)
+{
+	int set = set_of("sde:::N::C");
+	long long sum = 0;
+	pthread_t thread;
+
+	nr_done = 0;
+	assert_ok(PAPI_start(set));
+	assert_false(
+		pthread_create(&thread, NULL, count_in_many_registrations, papi_sde_init("N")));
+	while (!__atomic_load_n(&nr_done, __ATOMIC_ACQUIRE))
+		assert_ok(PAPI_accum(set, &sum));
+	pthread_join(thread, NULL);
+	assert_ok(PAPI_accum(set, &sum));
+	assert_int_equal(sum, 3 * 2000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		papi_test(accum_misses_no_increment),
 		papi_test(shutdown_leaves_no_stale_pointer),
+		papi_test(accum_misses_nothing_of_a_counter_that_comes_and_goes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

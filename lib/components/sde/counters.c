@@ -19,22 +19,145 @@ static int fail_reading(int err)
 		"a handler that has interrupted libsde cannot read a recorder or a counting set");
 }
 
+static void keep_reading(struct sde_reading *kept, const struct sde_reading *reading)
+{
+	WRITE_ONCE(kept->outcome, reading->outcome);
+	WRITE_ONCE(kept->value, reading->value);
+}
+
+static int fail_lost(void)
+{
+	return papi_fail(
+		PAPI_ECLOST,
+		"an sde event lost counts: its variable or callback was unregistered, or its group changed; read it before its library shuts down");
+}
+
+/* Can the reading be used as the number that require_number() has asked for? */
+static bool is_usable(const struct sde_counter *counter, const struct sde_reading *reading)
+{
+	bool wants_real = counter->number_flags & NUMBER_IS_DOUBLE;
+
+	/* A zero is the same in both types. */
+	return sde_has_number(reading->outcome) &&
+	       (wants_real == (reading->outcome == SDE_HAS_REAL) || !reading->value);
+}
+
+static int give_number(const struct sde_counter *counter, const struct sde_reading *reading,
+		       long long *value)
+{
+	if (reading->outcome == SDE_COUNT_LOST)
+		return fail_lost();
+	if (is_usable(counter, reading))
+		*value = reading->value;
+	else if (counter->number_flags & NUMBER_IS_OPTIONAL)
+		*value = NO_NUMBER;
+	else if (reading->outcome == SDE_NO_VALUE)
+		return papi_fail(
+			PAPI_ENOEVNT,
+			"an sde event that a derived event or a region needs is not registered");
+	else
+		return papi_fail(
+			PAPI_EINVAL,
+			"an sde event is registered with a type that its derived event or region cannot use");
+	return PAPI_OK;
+}
+
+static int read_for_program(struct sde_counter *counter, long long *value)
+{
+	struct sde_reading reading;
+	int err = papi_libsde->measure(counter->view, false, &reading);
+
+	if (err)
+		return fail_reading(err);
+	keep_reading(&counter->latest, &reading);
+	WRITE_ONCE(counter->latest_is_peek, false);
+	if (counter->needs_number)
+		return give_number(counter, &reading, value);
+	if (reading.outcome == SDE_HAS_POINTER)
+		err = papi_libsde->read(counter->view, value);
+	else
+		*value = sde_value_or_marker(&reading);
+	return err ? fail_reading(err) : PAPI_OK;
+}
+
+/*
+ * The overflow timer compares this value with a threshold, so anything but an integer reads as 0.
+ * PAPI_accum() gets the real value from sde_prepare_addend().
+ */
+static int read_for_core(struct sde_counter *counter, long long *value)
+{
+	struct sde_reading reading;
+	int err = papi_libsde->measure(counter->view, true, &reading);
+
+	if (err)
+		return fail_reading(err);
+	keep_reading(&counter->peeked, &reading);
+	keep_reading(&counter->latest, &reading);
+	WRITE_ONCE(counter->latest_is_peek, true);
+	*value = reading.outcome == SDE_HAS_INTEGER ? reading.value : 0;
+	return PAPI_OK;
+}
+
 static int sde_read(struct counters *counters, long long *out, const long long *base)
 {
 	struct sde_counters *set = sde_counters_of(counters);
-	bool for_the_core = base == papi_zero_base;
+	int err = PAPI_OK;
 
-	for (int i = 0; i < counters->nr_counters; i++) {
-		struct sde_counter *counter = &set->each[i];
-		int err = (for_the_core ? papi_libsde->peek : papi_libsde->read)(counter->view,
-										 &out[i]);
+	for (int i = 0; !err && i < counters->nr_counters; i++)
+		err = base == papi_zero_base ? read_for_core(&set->each[i], &out[i]) :
+					       read_for_program(&set->each[i], &out[i]);
+	return err;
+}
 
-		if (err)
-			return fail_reading(err);
-		if (for_the_core)
-			WRITE_ONCE(counter->peeked, out[i]);
-	}
+/* While the set runs, another thread's PAPI_read() may replace @latest at any time. */
+static struct sde_reading reading_to_add(const struct sde_counters *set, int index)
+{
+	const struct sde_counter *counter = &set->each[index];
+	const struct sde_reading *kept =
+		READ_ONCE(set->running) ? &counter->peeked : &counter->latest;
+
+	return (struct sde_reading){ .outcome = READ_ONCE(kept->outcome),
+				     .value = READ_ONCE(kept->value) };
+}
+
+static bool sde_is_double(struct counters *counters, int index)
+{
+	return reading_to_add(sde_counters_of(counters), index).outcome == SDE_HAS_REAL;
+}
+
+static int sde_prepare_addend(struct counters *counters, int index, long long *value)
+{
+	struct sde_counters *set = sde_counters_of(counters);
+	const struct sde_reading reading = reading_to_add(set, index);
+	struct sde_counter *counter = &set->each[index];
+	enum sde_outcome summed_as = READ_ONCE(counter->summed_as);
+
+	/* A stopped set's value is final, or was zeroed by a reset, unless it is the marker. */
+	if (!READ_ONCE(set->running) && !READ_ONCE(counter->latest_is_peek) && *value != -1)
+		return PAPI_OK;
+	if (counter->needs_number)
+		return give_number(counter, &reading, value);
+	if (reading.outcome == SDE_COUNT_LOST)
+		return fail_lost();
+	if (reading.value && summed_as != SDE_NO_VALUE && summed_as != reading.outcome)
+		return papi_fail(
+			PAPI_ECLOST,
+			"an sde event changed between integer and floating point, so it has no sum; start the set again");
+	if (reading.value)
+		WRITE_ONCE(counter->summed_as, reading.outcome);
+	*value = reading.value;
 	return PAPI_OK;
+}
+
+/* A term of a derived event stays a required integer, whatever else the counter serves. */
+static void sde_require_number(struct counters *counters, int index, unsigned int flags)
+{
+	struct sde_counter *counter = &sde_counters_of(counters)->each[index];
+
+	if (counter->needs_number && !counter->number_flags)
+		return;
+	counter->needs_number = true;
+	counter->number_flags = flags;
 }
 
 static int sde_start(struct counters *counters)
@@ -42,12 +165,14 @@ static int sde_start(struct counters *counters)
 	struct sde_counters *set = sde_counters_of(counters);
 	long long value;
 
+	WRITE_ONCE(set->running, true);
 	for (int i = 0; i < counters->nr_counters; i++) {
-		int err = papi_libsde->peek(set->each[i].view, &value);
+		int err = read_for_core(&set->each[i], &value);
 
 		if (err)
-			return fail_reading(err);
+			return err;
 		papi_libsde->rebase(set->each[i].view);
+		WRITE_ONCE(set->each[i].summed_as, SDE_NO_VALUE);
 	}
 	return papi_sde_arm(set);
 }
@@ -55,6 +180,7 @@ static int sde_start(struct counters *counters)
 static void sde_stop(struct counters *counters)
 {
 	papi_sde_disarm(sde_counters_of(counters));
+	WRITE_ONCE(sde_counters_of(counters)->running, false);
 }
 
 static void sde_reset(struct counters *counters)
@@ -64,13 +190,14 @@ static void sde_reset(struct counters *counters)
 	for (int i = 0; i < counters->nr_counters; i++) {
 		struct sde_counter *counter = &set->each[i];
 		struct trigger *trigger = counter->trigger;
-		long long now;
+		bool was_integer = READ_ONCE(counter->peeked.outcome) == SDE_HAS_INTEGER;
+		long long before = READ_ONCE(counter->peeked.value), now;
 
 		papi_libsde->rebase(counter->view);
 		/* A reset must not put the next overflow off. */
-		if (trigger && READ_ONCE(trigger->polled) &&
-		    !papi_libsde->peek(counter->view, &now))
-			trigger->next -= READ_ONCE(counter->peeked) - now;
+		if (trigger && READ_ONCE(trigger->polled) && was_integer &&
+		    !read_for_core(counter, &now))
+			trigger->next -= before - now;
 	}
 }
 
@@ -115,6 +242,9 @@ static const struct counters_ops sde_counters_ops = {
 	.stop = sde_stop,
 	.close = sde_close,
 	.forget = sde_forget,
+	.is_double = sde_is_double,
+	.require_number = sde_require_number,
+	.prepare_addend = sde_prepare_addend,
 	.write = sde_write,
 	.reset = sde_reset,
 	.take_sample = papi_sde_take_sample,
@@ -125,8 +255,12 @@ static int append(struct sde_counters *set, const struct native *native, struct 
 {
 	struct sde_counter *counter = &set->each[set->counters.nr_counters];
 	const uint32_t *id = native->encoding;
+	struct sde_facts facts;
 
 	*counter = (struct sde_counter){ .id = *id, .trigger = trigger };
+	/* A stopped set that gets new counters keeps its final values, and may accumulate them. */
+	papi_libsde->get_facts(*id, &facts);
+	counter->latest.outcome = facts.shape == SDE_REAL ? SDE_HAS_REAL : SDE_NO_VALUE;
 	if (papi_libsde->open(*id, &counter->view))
 		return papi_fail_nomem();
 	set->is_level[set->counters.nr_counters++] = true;

@@ -23,6 +23,32 @@ struct sde_facts {
 	bool instant, writable;
 };
 
+enum sde_outcome {
+	SDE_NO_VALUE, /* the event is not registered, and was not a count when it last was */
+	SDE_COUNT_LOST, /* a part of the change since the base is unknown */
+	SDE_HAS_INTEGER,
+	SDE_HAS_REAL, /* the bits of a double */
+	SDE_HAS_POINTER, /* which only read() gives */
+};
+
+/* A created counter that has been unregistered still has a count: its change until then. */
+struct sde_reading {
+	enum sde_outcome outcome;
+	bool registered;
+	long long value; /* 0 unless the outcome is an integer or a real */
+};
+
+static inline bool sde_has_number(enum sde_outcome outcome)
+{
+	return outcome == SDE_HAS_INTEGER || outcome == SDE_HAS_REAL;
+}
+
+/* What PAPI_read() gives: as in upstream PAPI, -1 marks an event that has no value now. */
+static inline long long sde_value_or_marker(const struct sde_reading *reading)
+{
+	return reading->registered && sde_has_number(reading->outcome) ? reading->value : -1;
+}
+
 /* libsde calls these for an event that is armed, and holds no lock meanwhile. */
 struct sde_hooks {
 	/* It has been incremented, to @latest. */
@@ -53,11 +79,13 @@ struct sde_interface {
 	int (*peek)(struct sde_view *view, long long *value);
 	void (*rebase)(struct sde_view *view);
 	int (*write)(uint32_t id, long long value);
-	/* These nest. arm() returns the count of an SDE_INCREMENTED, and 0 for the others. */
+	/* These nest. arm() returns the count from which check_overflow()'s @latest goes on. */
 	long long (*arm)(uint32_t id);
 	void (*disarm)(uint32_t id);
 	/* Within check_overflow(): the code that made the increment. */
 	void *(*increment_site)(void);
+	/* As read(), or with @peek as peek(), but tells a missing value from a count of -1. */
+	int (*measure)(struct sde_view *view, bool peek, struct sde_reading *reading);
 };
 
 #define SDE_INTERFACE_SYMBOL "sde_ti_interface"

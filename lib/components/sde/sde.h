@@ -9,7 +9,12 @@
 struct sde_counter {
 	uint32_t id;
 	struct sde_view *view;
-	long long peeked; /* what the core last read for itself */
+	/* Atomic, field by field: the core's last reading for itself, and the last one of any kind. */
+	struct sde_reading peeked, latest;
+	bool latest_is_peek;
+	bool needs_number; /* see require_number() in struct counters_ops */
+	unsigned int number_flags;
+	enum sde_outcome summed_as; /* by PAPI_accum() since the start; SDE_NO_VALUE at first */
 	struct trigger *trigger;
 	long long origin, due; /* counts of an incremented event; overflow.c's mutex guards them */
 	unsigned int nr_pending; /* overflows that the handler has yet to hear of */
@@ -20,7 +25,7 @@ struct sde_counters {
 	struct counters counters;
 	struct sde_counters *next_armed;
 	pid_t tid;
-	bool armed, paused;
+	bool running, armed, paused;
 	bool is_level[MAX_COUNTERS];
 	struct sde_counter each[MAX_COUNTERS];
 };
