@@ -14,6 +14,7 @@ check "blanks after commas are ignored" names_are 'faults, task-clock' 'faults t
 check "so are a byte-order mark, CRLF and empty lines" \
 	names_are "$(printf '\357\273\277faults\r\n\r\ntask-clock\r')" 'faults task-clock'
 check "modifiers may follow the closing slash" names_are 'software/config=2/u' 'software/config=2/u'
+check "name= labels an event" names_are 'software/config=2,name=mine/u,faults/name=too/' 'mine too'
 
 run papi stat -e ' , ' true
 check "a list without a name is a usage error" exits_with 2 'empty name'
@@ -21,6 +22,11 @@ run papi stat -e '{faults,task-clock}' true
 check "braces are refused as such" fails_with 'without the braces'
 run papi stat -e 'faults task-clock' true
 check "a missing comma is named" fails_with 'need commas between them'
+
+run papi record -o recording -e "$(printf ' faults\r')" true
+check "papi record takes an untidy name" test "$status" = 0
+run papi record -o recording -e faults,task-clock true
+check "but no list" exits_with 2 'samples one event'
 
 for typed in perf::PAGE-FAULTS:PMC0 page_fualts:zz page_fualts:uu PAPI_TOT_INX PAPI_L3_DCX; do
 	run papi stat -e $typed true

@@ -9,6 +9,7 @@
 #include "child.h"
 #include "command.h"
 #include "command_watch.h"
+#include "event_name.h"
 #include "process.h"
 #include "profile/format.h"
 #include "sampler.h"
@@ -192,16 +193,23 @@ static int record(const struct record_options *options)
 	return pass_status_on(run.status) ?: !is_written;
 }
 
+static void choose_event(struct sampler_options *options, char *list)
+{
+	const char *name = PAPIX_next_event_name(&list);
+
+	if (!name || list || options->event)
+		usage_error("record samples one event");
+	options->event = name;
+}
+
 static int run_record(const struct command *command, int argc, char **argv)
 {
 	struct record_options options = { .path = DEFAULT_RECORDING };
-	int key, nr_events = 0;
+	int key;
 
 	while ((key = next_option(&command->tool, argc, argv))) {
-		if (key == 'e' && nr_events++)
-			usage_error("record samples one event");
-		else if (key == 'e')
-			options.sampler.event = optarg;
+		if (key == 'e')
+			choose_event(&options.sampler, optarg);
 		else if (key == 'c')
 			options.sampler.period = number_argument(key, 1, INT_MAX);
 		else if (key == 'o' && (!optarg[0] || !strcmp(optarg, "-")))

@@ -20,7 +20,7 @@ static void add_event(struct stat_plan *plan, const char *name)
 	check(PAPI_get_event_info(code, &info), name);
 	plan->events = reallocate(plan->events, plan->nr_events + 1, sizeof(*plan->events));
 	plan->events[plan->nr_events++] = (struct planned_event){
-		.name = format_text("%s", name),
+		.name = format_text("%s", PAPIX_event_label(code) ?: name),
 		.unit = format_text("%s", info.units),
 		.code = code,
 		.component = component,
