@@ -178,7 +178,7 @@ static void put_region(struct report *report, const struct region *region, const
 			const struct planned_event *event = &report->plan->events[i];
 
 			if (has_value(region, event))
-				put_metric(report, region, event->name, event, put_count);
+				put_metric(report, region, event->key, event, put_count);
 		}
 	}
 	papi_json_close(json);
@@ -211,7 +211,7 @@ static void put_details(struct report *report, const struct region *region, valu
 		bool applies = put == put_double ? event->is_double : is_multiplexed(report, event);
 
 		if (applies && has_value(region, event))
-			put_metric(report, region, event->name, event, put);
+			put_metric(report, region, event->key, event, put);
 	}
 	papi_json_close(&report->json);
 }
@@ -318,7 +318,7 @@ static void put_header(struct report *report, const char *run)
 	for (int i = 0; i < plan->nr_events; i++) {
 		const struct planned_event *event = &plan->events[i];
 
-		papi_json_open(json, event->name);
+		papi_json_open(json, event->key);
 		papi_json_text(json, "component", plan->groups[event->group].component_name);
 		papi_json_text(json, "type", event->instant ? "instant" : "delta");
 		if (is_multiplexed(report, event))

@@ -392,6 +392,18 @@ static void a_sloppy_list_gives_what_a_clean_one_does(void **state)
 	free(clean);
 }
 
+static void a_label_names_its_event_in_the_report(void **state)
+{
+	record("page-faults/name=MyFaults/u,software/config=5,name='a,b:c'/=instant,"
+	       "minor-faults/name=MyFaults/,task-clock/name=cycles/",
+	       nest_and_read);
+	assert_faults(PAGES, REGION "2|MyFaults");
+	assert_faults(5 * PAGES, REGION "2|a,b:c");
+	/* These two labels are taken. */
+	assert_faults(PAGES, REGION "2|minor-faults/name=MyFaults/");
+	assert_true(report_has(REGION "2|task-clock/name=cycles/"));
+}
+
 static void a_sum_over_types_of_core_is_one_item(void **state)
 {
 	record("a/event=1,umask=2/+b/event=1,umask=3/,{cs,faults}," FAULTS, one_region);
@@ -466,6 +478,7 @@ int main(void)
 		report_test(a_child_reports_only_its_own_regions),
 		report_test(names_stay_text),
 		report_test(a_sloppy_list_gives_what_a_clean_one_does),
+		report_test(a_label_names_its_event_in_the_report),
 		report_test(a_sum_over_types_of_core_is_one_item),
 		report_test(dropped_events_are_explained),
 		report_test(with_no_usable_event_the_default_applies),
