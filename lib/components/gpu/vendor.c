@@ -67,10 +67,6 @@ static int find(const struct vendor_library *library, void **handle)
 	const char *path = variable(library->override);
 	struct search search = { .library = library };
 
-	if (papi_program_is_static())
-		return papi_failf(PAPI_ENOSUPP,
-				  "a fully static program cannot load %s; link it without -static",
-				  library->files[0]);
 	if (path) {
 		*handle = dlopen(path, FLAGS);
 		return *handle ? PAPI_OK :
@@ -102,6 +98,10 @@ int papi_vendor_load(struct vendor_library *library)
 
 	if (library->handle)
 		return PAPI_OK;
+	if (papi_program_is_static())
+		return papi_failf(PAPI_ENOSUPP,
+				  "a fully static program cannot load %s; link it without -static",
+				  library->files[0]);
 	err = find(library, &handle);
 	if (err)
 		return err;
