@@ -424,15 +424,20 @@ static void a_set_counts_on_after_its_thread(void **state)
 
 static void another_subscriber_is_left_alone(void **state)
 {
-	int set;
+	int set = events(BLOCKS);
 
 	cuda_state.subscribed = true;
-	set = started(BLOCKS);
+	assert_code(PAPI_start(set), PAPI_ECNFLCT);
+	assert_reason("PAPI_CUDA_HOLD_LAUNCHES=0");
+	assert_false(cuda_state.nr_profilers);
+
+	setenv("PAPI_CUDA_HOLD_LAUNCHES", "0", 1);
+	start(set);
+	unsetenv("PAPI_CUDA_HOLD_LAUNCHES");
 	launch(kernel, 2, 1);
 	assert_reads(set, 2);
 	assert_ok(PAPI_stop(set, NULL));
 	assert_true(cuda_state.subscribed);
-	assert_non_null(strstr(PAPIX_warning(1), "another tool has CUPTI's callbacks"));
 	cuda_state.subscribed = false;
 }
 

@@ -13,7 +13,6 @@ static struct gate *gates;
 
 /* Under the library's lock. */
 static CUpti_SubscriberHandle subscriber;
-static bool warned;
 
 /* The gate that this thread is in, or has closed. */
 static per_thread struct gate *passing;
@@ -97,32 +96,33 @@ static void unsubscribe(void)
 }
 
 /* CUPTI takes one subscriber, so we are that only while we count. */
-static void subscribe(void)
+static int subscribe(void)
 {
 	const char *wanted = getenv("PAPI_CUDA_HOLD_LAUNCHES");
 	CUpti_SubscriberHandle handle;
 
 	if (subscriber || (wanted && !strcmp(wanted, "0")))
-		return;
+		return PAPI_OK;
 	if (!papi_cupti.cuptiSubscribe(&handle, on_driver_call, NULL)) {
 		subscriber = handle;
 		if (!papi_cupti.cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API))
-			return;
+			return PAPI_OK;
 		unsubscribe();
 	}
-	if (!warned)
-		papi_warn(
-			"cuda: another tool has CUPTI's callbacks, so a kernel that one thread launches while another reads is not counted");
-	warned = true;
+	return papi_fail(
+		PAPI_ECNFLCT,
+		"another tool has CUPTI's callbacks, so a kernel that one thread launches while another reads would not be counted; run without that tool, or set PAPI_CUDA_HOLD_LAUNCHES=0 if only the reading thread launches");
 }
 
-void papi_cuda_gate_add(struct gate *gate, CUcontext context)
+int papi_cuda_gate_add(struct gate *gate, CUcontext context)
 {
-	subscribe();
+	int err = subscribe();
+
 	pthread_mutex_lock(&mutex);
 	*gate = (struct gate){ .next = gates, .context = context };
 	gates = gate;
 	pthread_mutex_unlock(&mutex);
+	return err;
 }
 
 static void close_and_wait(struct gate *gate)

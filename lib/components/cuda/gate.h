@@ -17,8 +17,11 @@ struct gate {
 	bool has_passed_kernel; /* since it was last closed */
 };
 
-/* These two need the library's lock. Where no gate can be had, there is a warning. */
-void papi_cuda_gate_add(struct gate *gate, CUcontext context);
+/*
+ * These two need the library's lock. Adding fails if launches cannot be held because another tool
+ * has CUPTI's callbacks; the gate must be removed even then.
+ */
+int papi_cuda_gate_add(struct gate *gate, CUcontext context);
 void papi_cuda_gate_remove(struct gate *gate);
 
 /*

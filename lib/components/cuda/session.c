@@ -282,10 +282,10 @@ static int join(struct session *session, struct share *share)
 	struct config config;
 	int err = session->shares ? check_company(session, share) : choose_context(session);
 
+	if (!err && !session->shares)
+		err = papi_cuda_gate_add(&session->gate, session->context.handle);
 	if (err)
 		return err;
-	if (!session->shares)
-		papi_cuda_gate_add(&session->gate, session->context.handle);
 	share->next = session->shares;
 	err = make_config(share, &config);
 	if (err == PAPI_EMULPASS && session->shares)
