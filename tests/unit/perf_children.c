@@ -52,7 +52,6 @@ static void a_child_counts_from_its_fork_to_its_exit(void **state)
 	child = start_child(sleep_long, NULL);
 	assert_int_equal(has_children(set), 1);
 	usleep(20000);
-	add_all(set, "perf::TASK-CLOCK");
 	assert_int_equal(has_children(set), 1);
 	end(child);
 	assert_int_equal(has_children(set), 0);

@@ -65,7 +65,7 @@ static int perf_start(struct counters *counters)
 		if (!part->ring_size)
 			continue;
 		papi_perf_ring_start(part);
-		papi_perf_read_lost(part, &part->lost_before);
+		papi_perf_read_part(part, &part->start_reading);
 		/* This begins a whole period. */
 		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
 	}
@@ -103,11 +103,11 @@ static void perf_forget(struct counters *counters, bool close_descriptors)
 	struct perf_counters *perf = papi_perf_of(counters);
 
 	for (int i = perf->nr_parts - 1; i >= 0 && close_descriptors; i--)
-		close(perf->parts[i].fd);
+		papi_perf_close_event(perf->parts[i].fd, perf->parts[i].id);
 	if (close_descriptors && perf->epoll_fd >= 0)
 		close(perf->epoll_fd);
 	if (close_descriptors && perf->sentinel.fd >= 0)
-		close(perf->sentinel.fd);
+		papi_perf_close_event(perf->sentinel.fd, perf->sentinel.id);
 	free(perf->parts);
 	free(perf);
 }
@@ -128,8 +128,11 @@ static void perf_truncate(struct counters *counters, int nr_counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
 
-	while (perf->nr_parts && perf->parts[perf->nr_parts - 1].counter >= nr_counters)
-		close(perf->parts[--perf->nr_parts].fd);
+	while (perf->nr_parts && perf->parts[perf->nr_parts - 1].counter >= nr_counters) {
+		const struct perf_part *last = &perf->parts[--perf->nr_parts];
+
+		papi_perf_close_event(last->fd, last->id);
+	}
 	counters->nr_counters = nr_counters;
 }
 

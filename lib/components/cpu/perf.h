@@ -14,14 +14,22 @@
 struct ring_tally {
 	uint64_t position; /* in the ring, of the first record that is not in it */
 	uint64_t samples, lost, throttles;
+	uint64_t malformed; /* times that the rest of the ring had to be skipped */
+};
+
+/* One event's values. @lost is the number of records that found no room, with FORMAT_LOST. */
+struct part_reading {
+	uint64_t count, running, lost;
 };
 
 /* One descriptor. */
 struct perf_part {
 	struct perf_event_attr attr;
 	int fd;
+	uint64_t id; /* the kernel's, which tells the event from a file that has reused @fd */
 	int counter;
 	int leader; /* the position of its group's first part, which may be itself */
+	int nr_members; /* of the group that it leads, itself included */
 	int cpu;
 	enum cpu_kind kind;
 	int core_pmu;
@@ -30,12 +38,13 @@ struct perf_part {
 	/* The taker fills in the one that is not current, so that no reader has to wait. */
 	struct ring_tally taken[2], at_start;
 	unsigned int nr_taken; /* records; its lowest bit says which is current */
-	uint64_t lost_before; /* by the kernel's own count, at the start */
+	struct part_reading start_reading; /* only if it samples */
 };
 
 /* See perf_sentinel.c. */
 struct perf_sentinel {
 	int fd; /* -1 unless the set is inherited */
+	uint64_t id;
 	struct perf_event_mmap_page *page; /* followed by its ring buffer; or NULL */
 };
 
@@ -85,6 +94,10 @@ int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_opt
 
 /* In perf_open.c. */
 int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);
+/* The kernel's id of the event that @fd is, or 0 if it is no event. Safe in a handler. */
+uint64_t papi_perf_id_of(int fd);
+/* Close @fd, unless the program has closed it already and may have reused the number. */
+void papi_perf_close_event(int fd, uint64_t id);
 int papi_perf_fail_denied(const char *what, int paranoia_allowed);
 int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
@@ -94,14 +107,15 @@ size_t papi_perf_mapping_size(const struct perf_part *part);
 read_fn papi_perf_read, papi_perf_read_pages;
 void papi_perf_latch_loss(struct perf_counters *perf);
 
-/* Samples that the kernel has found no room for; false if it keeps no such count. */
-bool papi_perf_read_lost(const struct perf_part *part, uint64_t *lost);
+/* For a part that is alone in its group, as all sampling parts are. False if the read fails. */
+bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
 
-/* In perf_ring.c. The first and the third are safe in a handler. */
+/* In perf_ring.c. All but the last two are safe in a handler. */
 bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample);
 void papi_perf_ring_start(struct perf_part *part);
 /* Since that call, and from any thread. */
 struct ring_tally papi_perf_ring_tally(const struct perf_part *part);
+int papi_perf_fail_malformed_ring(void);
 int papi_perf_sample_fd(struct counters *counters);
 int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 

@@ -40,6 +40,19 @@ int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int g
 	return fd;
 }
 
+uint64_t papi_perf_id_of(int fd)
+{
+	uint64_t id = 0;
+
+	return ioctl(fd, PERF_EVENT_IOC_ID, &id) ? 0 : id;
+}
+
+void papi_perf_close_event(int fd, uint64_t id)
+{
+	if (papi_perf_id_of(fd) == id)
+		close(fd);
+}
+
 int papi_perf_fail_denied(const char *what, int paranoia_allowed)
 {
 	char level[16] = "?";
@@ -95,7 +108,8 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 		.config = request->part.config[0],
 		.config1 = request->part.config[1],
 		.config2 = request->part.config[2],
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.read_format = PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.inherit = options->inherit,
 	};
 	/* Inherited events stand alone, and perf_children.c makes group reads of them fail. */
@@ -223,7 +237,7 @@ static void *fits_on_caller(void *context)
 {
 	const struct perf_counters *perf = context;
 	const struct perf_part *last = &perf->parts[perf->nr_parts - 1];
-	uint64_t reading[3 + 2 * PLAIN_CAPACITY];
+	uint64_t count_read;
 	int fds[perf->nr_parts], count = 0;
 	bool fits = true;
 
@@ -237,6 +251,7 @@ static void *fits_on_caller(void *context)
 		attr.inherit = attr.enable_on_exec = attr.use_clockid = false;
 		attr.sample_period = attr.precise_ip = 0;
 		attr.clockid = 0;
+		attr.read_format = 0;
 		fds[count] = papi_perf_event_open(&attr, 0, -1, count ? fds[0] : -1);
 		/* Running out of descriptors says nothing of the counters; a start will tell. */
 		if (fds[count] < 0 && errno == EMFILE)
@@ -246,7 +261,7 @@ static void *fits_on_caller(void *context)
 	}
 	if (fits && count)
 		fits = !ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0) &&
-		       read(fds[0], reading, sizeof(reading)) > 0;
+		       read(fds[0], &count_read, sizeof(count_read)) > 0;
 	while (count)
 		close(fds[--count]);
 	return fits ? context : NULL;
@@ -323,6 +338,8 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 	if ((request->trigger ? open_sampling_part(perf, part, request) :
 				open_part(perf, part, false)) < 0)
 		return fail_open(perf, part, request);
+	part->id = papi_perf_id_of(part->fd);
+	perf->parts[part->leader].nr_members++;
 	perf->nr_parts++;
 
 	if (request->kind == KIND_CORE && !perf->cpu.options.multiplex &&

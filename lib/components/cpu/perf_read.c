@@ -9,10 +9,15 @@
 /* Without a stable TSC, even a running CPU's clock may stand still until its next tick. */
 #define STANDSTILL_US 50000
 
-/* What PERF_FORMAT_GROUP gives. With FORMAT_LOST the group is of one, and that count follows. */
+/*
+ * The reply to read(), in the layout of PERF_FORMAT_GROUP. Only events that are alone in their
+ * group have FORMAT_LOST, whose number then follows the one member.
+ */
 struct group_reading {
 	uint64_t nr_members, enabled, running;
-	uint64_t counts[PLAIN_CAPACITY];
+	struct {
+		uint64_t count, id;
+	} members[PLAIN_CAPACITY];
 };
 
 typedef int failure_fn(void);
@@ -23,23 +28,79 @@ static int fail_read(void)
 			 "reading the counters failed; has the program closed their descriptors?");
 }
 
+static int fail_reply(void)
+{
+	return papi_fail(
+		PAPI_ESYS,
+		"reading the counters gave a malformed reply; has the program closed their descriptors and reused the numbers, or does a sandbox intercept read()?");
+}
+
+static long reply_size(const struct perf_part *leader)
+{
+	int nr_words = 2 + 2 * leader->nr_members +
+		       !!(leader->attr.read_format & PERF_FORMAT_GROUP) +
+		       !!(leader->attr.read_format & FORMAT_LOST);
+
+	return nr_words * (long)sizeof(uint64_t);
+}
+
+/* The reply without PERF_FORMAT_GROUP is: count, enabled, running, id, and perhaps lost. */
+static void convert_to_group_layout(struct group_reading *reading, bool has_lost)
+{
+	if (has_lost)
+		reading->members[1].count = reading->members[0].id;
+	reading->members[0].id = reading->members[0].count;
+	reading->members[0].count = reading->nr_members;
+	reading->nr_members = 1;
+}
+
+/* On success @reading has as many members as the group, and the first is @leader. */
 static failure_fn *read_group(const struct perf_part *leader, struct group_reading *reading)
 {
 	/* Unlike read(), this is no cancellation point. */
 	long size = syscall(SYS_read, leader->fd, reading, sizeof(*reading));
 
-	/* That is how a pinned group says that it was pushed off. */
-	if (!size)
-		return papi_cpu_fail_evicted;
 	if (size < 0)
 		return fail_read;
-	/* Without the group format, the only count stands where the number of members would. */
-	if (!(leader->attr.read_format & PERF_FORMAT_GROUP)) {
-		reading->counts[1] = reading->counts[0];
-		reading->counts[0] = reading->nr_members;
-		reading->nr_members = 1;
+	if (size != reply_size(leader)) {
+		if (papi_perf_id_of(leader->fd) != leader->id)
+			return fail_reply;
+		/* That is how a pinned group says that it was pushed off. */
+		if (!size && leader->attr.pinned)
+			return papi_cpu_fail_evicted;
+		/* The kernel dissolves the groups of a CPU that goes offline. */
+		return leader->cpu >= 0 && leader->nr_members > 1 ? papi_cpu_fail_offline :
+								    fail_reply;
 	}
+	if (!(leader->attr.read_format & PERF_FORMAT_GROUP))
+		convert_to_group_layout(reading, leader->attr.read_format & FORMAT_LOST);
+	if (reading->nr_members != (uint64_t)leader->nr_members ||
+	    reading->members[0].id != leader->id)
+		return fail_reply;
 	return NULL;
+}
+
+bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading)
+{
+	struct group_reading group;
+
+	if (read_group(part, &group))
+		return false;
+	*reading = (struct part_reading){
+		.count = group.members[0].count,
+		.running = group.running,
+		.lost = part->attr.read_format & FORMAT_LOST ? group.members[1].count : 0,
+	};
+	return true;
+}
+
+static failure_fn *check_ring(const struct perf_part *part)
+{
+	struct ring_tally tally = papi_perf_ring_tally(part);
+
+	if (tally.malformed)
+		return papi_perf_fail_malformed_ring;
+	return tally.throttles ? papi_cpu_fail_throttled : NULL;
 }
 
 /* Nothing says that a CPU went offline, except that its events' time stands still. */
@@ -77,15 +138,18 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 		if (part->leader != leader)
 			continue;
 		failure = read_group(part, &reading);
+		if (!failure && part->ring_size)
+			failure = check_ring(part);
 		if (failure)
 			return failure;
-		if (part->ring_size && papi_perf_ring_tally(part).throttles)
-			return papi_cpu_fail_throttled;
 		for (; out && member < reading.nr_members; part++) {
-			if (part->leader == leader)
-				papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
-						     reading.counts[member++], reading.enabled,
-						     reading.running);
+			if (part->leader != leader)
+				continue;
+			if (reading.members[member].id != part->id)
+				return fail_reply;
+			papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
+					     reading.members[member++].count, reading.enabled,
+					     reading.running);
 		}
 	}
 	return check_online(perf);
@@ -105,16 +169,6 @@ void papi_perf_latch_loss(struct perf_counters *perf)
 {
 	if (!READ_ONCE(perf->loss))
 		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL));
-}
-
-bool papi_perf_read_lost(const struct perf_part *part, uint64_t *lost)
-{
-	struct group_reading reading;
-
-	if (!(part->attr.read_format & FORMAT_LOST) || read_group(part, &reading))
-		return false;
-	*lost = reading.counts[1];
-	return true;
 }
 
 static force_inline bool read_page(const struct perf_event_mmap_page *page, long long *count)

@@ -26,22 +26,62 @@ union record {
 /* Records are whole words, and may wrap around the ring's end. */
 static void copy_record(const struct perf_part *part, uint64_t position, union record *record)
 {
-	const char *ring = (const char *)part->page + part->page->data_offset;
+	const char *ring = (const char *)part->page + getpagesize();
+	uint64_t word_mask = part->ring_size - sizeof(uint64_t);
 
 	memset(record, 0, sizeof(*record));
 	for (size_t done = 0; !done || (done < record->header.size && done < sizeof(*record));
 	     done += sizeof(uint64_t))
-		memcpy((char *)record + done, ring + ((position + done) & (part->ring_size - 1)),
+		memcpy((char *)record + done, ring + ((position + done) & word_mask),
 		       sizeof(uint64_t));
 }
 
-static void tally_record(struct ring_tally *tally, const union record *record)
+/* @unread is the number of bytes from the record's start to the ring's head. */
+static bool is_well_formed(const struct perf_part *part, const union record *record,
+			   uint64_t unread)
 {
-	tally->position += record->header.size ?: sizeof(uint64_t);
+	size_t size = record->header.size;
+
+	if (unread > part->ring_size || size > unread || !size || size % sizeof(uint64_t))
+		return false;
+	switch (record->header.type) {
+	case PERF_RECORD_SAMPLE:
+		return size == (part->attr.sample_type & PRECISE_SAMPLE_FIELDS ?
+					sizeof(struct perf_sample) :
+					offsetof(struct perf_sample, latency));
+	case PERF_RECORD_LOST:
+		return size == sizeof(record->lost);
+	default:
+		return true;
+	}
+}
+
+/*
+ * Copy the record at @tally's position, and count it. Nothing says where the record after a
+ * malformed one begins, so then skip to @head and return false.
+ */
+static bool next_record(const struct perf_part *part, uint64_t head, struct ring_tally *tally,
+			union record *record)
+{
+	copy_record(part, tally->position, record);
+	if (!is_well_formed(part, record, head - tally->position)) {
+		tally->position = head;
+		tally->malformed++;
+		return false;
+	}
+	tally->position += record->header.size;
 	tally->samples += record->header.type == PERF_RECORD_SAMPLE;
 	tally->throttles += record->header.type == PERF_RECORD_THROTTLE;
 	if (record->header.type == PERF_RECORD_LOST)
 		tally->lost += record->lost.count;
+	return true;
+}
+
+int papi_perf_fail_malformed_ring(void)
+{
+	return papi_fail(
+		PAPI_ECLOST,
+		"the sample buffer held a malformed record, so samples are lost; has the program written over the buffer?");
 }
 
 static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
@@ -50,6 +90,7 @@ static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 	store_release(to->samples, load_acquire(from->samples));
 	store_release(to->lost, load_acquire(from->lost));
 	store_release(to->throttles, load_acquire(from->throttles));
+	store_release(to->malformed, load_acquire(from->malformed));
 }
 
 /* What was taken, and what still waits. If someone takes more meanwhile, start over. */
@@ -65,10 +106,8 @@ static struct ring_tally tally_ever(const struct perf_part *part)
 		nr_taken = load_acquire(part->nr_taken);
 		copy_tally(&tally, &part->taken[nr_taken % 2]);
 		head = load_acquire(part->page->data_head);
-		while (tally.position < head) {
-			copy_record(part, tally.position, &record);
-			tally_record(&tally, &record);
-		}
+		while (tally.position != head)
+			next_record(part, head, &tally, &record);
 	} while (load_acquire(part->nr_taken) != nr_taken);
 	return tally;
 }
@@ -89,6 +128,7 @@ struct ring_tally papi_perf_ring_tally(const struct perf_part *part)
 	tally.samples -= before.samples;
 	tally.lost -= before.lost;
 	tally.throttles -= before.throttles;
+	tally.malformed -= before.malformed;
 	return tally;
 }
 
@@ -124,15 +164,18 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 	struct perf_event_mmap_page *page = part->page;
 	union record record;
 
-	while (part->ring_size && page->data_tail != load_acquire(page->data_head)) {
+	while (part->ring_size) {
 		struct ring_tally tally = part->taken[part->nr_taken % 2];
+		uint64_t head = load_acquire(page->data_head);
+		bool is_valid;
 
-		copy_record(part, tally.position, &record);
-		tally_record(&tally, &record);
+		if (tally.position == head)
+			break;
+		is_valid = next_record(part, head, &tally, &record);
 		copy_tally(&part->taken[(part->nr_taken + 1) % 2], &tally);
 		store_release(part->nr_taken, part->nr_taken + 1);
 		store_release(page->data_tail, tally.position);
-		if (record.header.type == PERF_RECORD_SAMPLE) {
+		if (is_valid && record.header.type == PERF_RECORD_SAMPLE) {
 			decode(part, &record.sample, sample);
 			return true;
 		}
@@ -198,14 +241,16 @@ int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *to
 	for (int i = 0; i < perf->nr_parts; i++) {
 		const struct perf_part *part = &perf->parts[i];
 		struct ring_tally tally;
-		uint64_t lost;
+		struct part_reading now;
 
 		if (!part->ring_size)
 			continue;
 		tally = papi_perf_ring_tally(part);
+		if (tally.malformed)
+			return papi_perf_fail_malformed_ring();
 		/* The ring tells of a loss only once it has room again. */
-		if (papi_perf_read_lost(part, &lost))
-			tally.lost = lost - part->lost_before;
+		if ((part->attr.read_format & FORMAT_LOST) && papi_perf_read_part(part, &now))
+			tally.lost = now.lost - part->start_reading.lost;
 		totals->overflows += (long long)(tally.samples + tally.lost);
 		totals->lost += (long long)tally.lost;
 		totals->throttles += (long long)tally.throttles;

@@ -26,5 +26,8 @@ int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_opt
 		return PAPI_OK;
 	attr.disabled = true;
 	sentinel->fd = papi_perf_event_open(&attr, options->tid, -1, -1);
-	return sentinel->fd < 0 ? papi_perf_fail_target(options) : PAPI_OK;
+	if (sentinel->fd < 0)
+		return papi_perf_fail_target(options);
+	sentinel->id = papi_perf_id_of(sentinel->fd);
+	return PAPI_OK;
 }
