@@ -203,6 +203,9 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 				request->precision = precision;
 				return part->fd;
 			}
+			/* Asking for less could succeed, but would give less for no reason. */
+			if (papi_perf_is_shortage(errno))
+				return -1;
 		}
 	}
 	return -1;
@@ -225,17 +228,28 @@ static int fail_open(const struct perf_counters *perf, struct perf_part *part,
 	if (request->trigger && request->trigger->precision_required && request->precision)
 		return papi_cpu_fail_precision(request);
 	/* The kernel has one errno for a bad event and for a full group. */
-	if (part->leader != perf->nr_parts && open_part(perf, part, true) >= 0) {
-		close(part->fd);
-		return papi_cpu_fail_no_room(request);
+	if (part->leader != perf->nr_parts) {
+		if (open_part(perf, part, true) >= 0) {
+			close(part->fd);
+			return papi_cpu_fail_no_room(request);
+		}
+		if (papi_perf_is_shortage(errno))
+			return papi_perf_fail_target(options);
 	}
 	return papi_cpu_fail_uncountable(request);
 }
 
+struct fit_test {
+	const struct perf_counters *perf;
+	bool fits;
+	int shortage; /* the errno, if descriptors or memory ran out before the answer was known */
+};
+
 /* Pin copies of the last part and of its PMU's others to the caller, and see whether they run. */
-static void *fits_on_caller(void *context)
+static void *test_fit_on_caller(void *context)
 {
-	const struct perf_counters *perf = context;
+	struct fit_test *test = context;
+	const struct perf_counters *perf = test->perf;
 	const struct perf_part *last = &perf->parts[perf->nr_parts - 1];
 	uint64_t count_read;
 	int fds[perf->nr_parts], count = 0;
@@ -253,9 +267,8 @@ static void *fits_on_caller(void *context)
 		attr.clockid = 0;
 		attr.read_format = 0;
 		fds[count] = papi_perf_event_open(&attr, 0, -1, count ? fds[0] : -1);
-		/* Running out of descriptors says nothing of the counters; a start will tell. */
-		if (fds[count] < 0 && errno == EMFILE)
-			break;
+		if (fds[count] < 0 && papi_perf_is_shortage(errno))
+			test->shortage = errno;
 		fits = fds[count] >= 0;
 		count += fits;
 	}
@@ -264,25 +277,44 @@ static void *fits_on_caller(void *context)
 		       read(fds[0], &count_read, sizeof(count_read)) > 0;
 	while (count)
 		close(fds[--count]);
-	return fits ? context : NULL;
+	test->fits = fits;
+	return NULL;
+}
+
+/* Returns 0 or an errno. The thread blocks all signals, so that it takes none of the program's. */
+static int test_fit_on_new_thread(struct fit_test *test)
+{
+	sigset_t all, before;
+	pthread_t thread;
+	int error;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(&thread, NULL, test_fit_on_caller, test);
+	if (!error)
+		pthread_join(thread, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return error;
 }
 
 /* Opening a group checks it against the whole PMU, of which the watchdog has a part. */
-static bool fits(struct perf_counters *perf, bool sibling_runs)
+static int check_fit(const struct perf_counters *perf, const struct cpu_request *request)
 {
-	void *result = fits_on_caller(perf);
-	sigset_t all, before;
-	pthread_t thread;
+	struct fit_test test = { .perf = perf };
 
-	if (result || !sibling_runs)
-		return result;
-	/* The caller's running set may be what is in the way. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (!pthread_create(&thread, NULL, fits_on_caller, perf))
-		pthread_join(thread, &result);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return result;
+	test_fit_on_caller(&test);
+	/* The caller's running set may be what is in the way, and a new thread has none. */
+	if (!test.fits && !test.shortage && request->sibling_runs) {
+		errno = test_fit_on_new_thread(&test);
+		if (errno)
+			return papi_fail_errno(
+				"starting a thread to test whether the events fit the hardware counters");
+	}
+	if (test.shortage) {
+		errno = test.shortage;
+		return papi_fail_errno("testing whether the events fit the hardware counters");
+	}
+	return test.fits ? PAPI_OK : papi_cpu_fail_no_room(request);
 }
 
 size_t papi_perf_mapping_size(const struct perf_part *part)
@@ -342,9 +374,12 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 	perf->parts[part->leader].nr_members++;
 	perf->nr_parts++;
 
-	if (request->kind == KIND_CORE && !perf->cpu.options.multiplex &&
-	    !fits(perf, request->sibling_runs))
-		return papi_cpu_fail_no_room(request);
+	if (request->kind == KIND_CORE && !perf->cpu.options.multiplex) {
+		int err = check_fit(perf, request);
+
+		if (err)
+			return err;
+	}
 	if (request->trigger)
 		return attach_ring(perf, part, request->trigger);
 	if (perf->all_on_pages)
