@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "compiler.h"
 
@@ -12,6 +13,19 @@ typedef void signal_fn(int number, siginfo_t *info, void *context);
 
 /* Handle @number from now until shutdown. */
 int papi_signal_take(int number, signal_fn *handler);
+
+/*
+ * Send @number to the thread @tid of this process, as a signal that an exec discards if it is
+ * still pending then. Needs no lock, and is async-signal-safe.
+ */
+void papi_signal_send(pid_t tid, int number);
+
+/*
+ * An exec keeps the pending signals that perf_event_open() descriptors have sent, but not our
+ * handler, so the new program would die of them. Replace the overflow signals that are pending
+ * for the thread @tid by one from papi_signal_send(). No running set loses an overflow.
+ */
+void papi_signals_make_exec_safe(pid_t tid);
 
 /* Discard what is pending, and put back the program's dispositions. */
 void papi_signals_shutdown(void);

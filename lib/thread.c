@@ -34,6 +34,11 @@ struct thread *papi_thread_peek(void)
 	return own_era == READ_ONCE(era) ? own : NULL;
 }
 
+const struct thread *papi_threads_first(void)
+{
+	return threads;
+}
+
 pid_t papi_thread_tid(void)
 {
 	return (pid_t)syscall(SYS_gettid);

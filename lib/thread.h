@@ -26,6 +26,9 @@ struct thread *papi_thread_get(void);
 /* The caller, or NULL if it is unknown. Needs no lock, and is safe in a handler. */
 struct thread *papi_thread_peek(void);
 
+/* The first of all threads, which are linked by @next. */
+const struct thread *papi_threads_first(void);
+
 /* The caller's id in the kernel. Needs no lock. */
 pid_t papi_thread_tid(void);
 

@@ -173,6 +173,104 @@ static void shutdown_gives_the_signals_back(void **state)
 	fault_pages(100);
 }
 
+#define AFTER_EXEC "after-exec"
+
+static void mask_signals(int how)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(how, &all, NULL);
+}
+
+/* The new program unblocks all signals, and dies if one of the library's is pending. */
+static void exec_self(void)
+{
+	execl("/proc/self/exe", "overflow", AFTER_EXEC, NULL);
+	require(false);
+}
+
+/* Returns a running set that has counted 1,000 page faults with all signals blocked. */
+static int overflow_while_blocked(int threshold, int flags)
+{
+	int set = set_of(FAULTS);
+
+	require(!arm(set, FAULTS, threshold, flags) && !PAPI_start(set));
+	mask_signals(SIG_BLOCK);
+	fault_pages(1000);
+	if (flags & PAPI_OVERFLOW_FORCE_SW)
+		burn_ms(50);
+	return set;
+}
+
+static void stop_and_exec(void *flags)
+{
+	require(!PAPI_stop(overflow_while_blocked(100, *(int *)flags), NULL));
+	exec_self();
+}
+
+static void stop_and_exec_in_handler(int set, void *address, long long vector, void *context)
+{
+	fault_pages(1000);
+	require(!PAPI_stop(set, NULL));
+	exec_self();
+}
+
+static void exec_from_handler(void *unused)
+{
+	int set = set_of(FAULTS);
+
+	require(!PAPI_overflow(set, code_of(FAULTS), 100, 0, stop_and_exec_in_handler));
+	require(!PAPI_start(set));
+	fault_pages(1000);
+	require(false);
+}
+
+static void *stop_set(void *set)
+{
+	require(!PAPI_stop(*(int *)set, NULL));
+	return NULL;
+}
+
+static void *overflow_and_have_it_stopped(void *unused)
+{
+	int set = overflow_while_blocked(100, 0);
+
+	in_thread(stop_set, &set);
+	return NULL;
+}
+
+static void have_another_thread_stop_and_exec(void *unused)
+{
+	overflow_and_have_it_stopped(NULL);
+	exec_self();
+}
+
+static void a_stopped_set_leaves_no_signal_to_the_next_program(void **state)
+{
+	in_child(stop_and_exec, &(int){ 0 });
+	in_child(stop_and_exec, &(int){ PAPI_OVERFLOW_FORCE_SW });
+	in_child(exec_from_handler, NULL);
+}
+
+static void a_set_that_another_thread_stopped_leaves_no_signal_either(void **state)
+{
+	in_child(have_another_thread_stop_and_exec, NULL);
+}
+
+static void discarding_one_threads_signals_loses_no_other_threads_calls(void **state)
+{
+	int set = overflow_while_blocked(900, 0);
+	long long faults;
+
+	in_thread(overflow_and_have_it_stopped, NULL);
+	mask_signals(SIG_UNBLOCK);
+	assert_int_equal(seen.calls, 1);
+	/* There was no second overflow, whose signal would have brought the waiting call. */
+	assert_ok(PAPI_read(set, &faults));
+	assert_between(faults, 1000, 1799);
+}
+
 static void a_page_faults_sample_has_its_address(void **state)
 {
 	PAPIX_sampling_t sampling = { .period = 50 };
@@ -197,7 +295,7 @@ static void a_page_faults_sample_has_its_address(void **state)
 	assert_int_equal(taken[1].newer_field, 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		papi_test(the_vector_names_the_counter_and_the_index_the_event),
@@ -206,9 +304,16 @@ int main(void)
 		papi_test(the_timer_calls_at_most_once_a_tick),
 		papi_test(an_overflow_during_a_fork_is_the_parents),
 		papi_test(shutdown_gives_the_signals_back),
+		papi_test(a_stopped_set_leaves_no_signal_to_the_next_program),
+		papi_test(a_set_that_another_thread_stopped_leaves_no_signal_either),
+		papi_test(discarding_one_threads_signals_loses_no_other_threads_calls),
 		papi_test(a_page_faults_sample_has_its_address),
 	};
 
+	if (argc > 1 && !strcmp(argv[1], AFTER_EXEC)) {
+		mask_signals(SIG_UNBLOCK);
+		return 0;
+	}
 	pthread_atfork(overflow_before_fork, NULL, drop_handler_in_child);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
