@@ -109,8 +109,7 @@ static void perf_forget(struct counters *counters, bool close_descriptors)
 		papi_perf_close_event(perf->parts[i].fd, perf->parts[i].id);
 	if (close_descriptors && perf->epoll_fd >= 0)
 		close(perf->epoll_fd);
-	if (close_descriptors && perf->sentinel.fd >= 0)
-		papi_perf_close_event(perf->sentinel.fd, perf->sentinel.id);
+	papi_perf_sentinel_forget(&perf->sentinel, close_descriptors);
 	free(perf->parts);
 	free(perf);
 }
@@ -123,6 +122,7 @@ static void perf_close(struct counters *counters)
 		if (perf->parts[i].page)
 			munmap(perf->parts[i].page, papi_perf_mapping_size(&perf->parts[i]));
 	}
+	papi_perf_sentinel_unmap(&perf->sentinel);
 	perf_forget(counters, true);
 }
 

@@ -43,7 +43,7 @@ struct perf_part {
 
 /* See perf_sentinel.c. */
 struct perf_sentinel {
-	int fd; /* -1 unless the set is inherited */
+	int fd; /* -1 if there is no sentinel, or if @page keeps it alive */
 	uint64_t id;
 	struct perf_event_mmap_page *page; /* followed by its ring buffer; or NULL */
 };
@@ -92,6 +92,18 @@ int papi_perf_has_children(struct counters *counters);
 /* In perf_sentinel.c. */
 bool papi_perf_is_own_thread(pid_t tid);
 int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_options *options);
+void papi_perf_sentinel_unmap(const struct perf_sentinel *sentinel);
+/* Release everything but the mapping, which a forked child does not have. */
+void papi_perf_sentinel_forget(const struct perf_sentinel *sentinel, bool close_descriptor);
+/* Safe in a handler, and makes no system call. */
+bool papi_perf_sentinel_saw_privileged_exec(const struct perf_sentinel *sentinel);
+
+/*
+ * In perf_throttle.c. Like papi_perf_ring_tally(), but with the losses and the throttling that
+ * the ring had no room to report. @reading is a fresh one of the part. Safe in a handler.
+ */
+struct ring_tally papi_perf_tally_run(const struct perf_part *part,
+				      const struct part_reading *reading);
 
 /* In perf_open.c. */
 int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);

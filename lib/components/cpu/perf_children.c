@@ -76,7 +76,7 @@ int papi_perf_has_children(struct counters *counters)
 	struct perf_event_attr attr = papi_perf_dummy_attr();
 	int fd, result;
 
-	if (!perf->nr_parts || perf->sentinel.fd < 0)
+	if (!perf->nr_parts || perf->cpu.options.cpu >= 0)
 		return 0;
 	attr.disabled = true;
 	attr.read_format = PERF_FORMAT_GROUP;

@@ -35,6 +35,12 @@ static int fail_reply(void)
 		"reading the counters gave a malformed reply; has the program closed their descriptors and reused the numbers, or does a sandbox intercept read()?");
 }
 
+static int fail_privileged_exec(void)
+{
+	return papi_fail(PAPI_ECLOST,
+			 "the counted thread ran a privileged program, which ended its counters");
+}
+
 static long reply_size(const struct perf_part *leader)
 {
 	int nr_words = 2 + 2 * leader->nr_members +
@@ -152,6 +158,8 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 					     reading.running);
 		}
 	}
+	if (READ_ONCE(perf->on) && papi_perf_sentinel_saw_privileged_exec(&perf->sentinel))
+		return fail_privileged_exec;
 	return check_online(perf);
 }
 
