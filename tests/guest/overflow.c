@@ -237,16 +237,21 @@ static int restore_sample_rate(void **state)
 		"echo 100000 >perf_event_max_sample_rate; echo 0 >perf_cpu_time_max_percent");
 }
 
-static void throttling_is_an_error(void **state)
+static void lower_sample_rate(void)
 {
-	int set = armed_set(2000);
-	PAPIX_sample_totals_t totals;
-
 	assert_int_equal(
 		root_shell(
 			"cd /proc/sys/kernel; echo 25 >perf_cpu_time_max_percent; "
 			"echo 500 >perf_event_max_sample_rate; echo 0 >perf_cpu_time_max_percent"),
 		0);
+}
+
+static void throttling_is_an_error(void **state)
+{
+	int set = armed_set(2000);
+	PAPIX_sample_totals_t totals;
+
+	lower_sample_rate();
 	assert_ok(PAPI_start(set));
 	spin(TURNS / 5);
 	assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
@@ -254,6 +259,47 @@ static void throttling_is_an_error(void **state)
 	assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
 	assert_true(totals.throttles > 0);
 	assert_between(measure(set, 10), 20, 1999);
+}
+
+/*
+ * The ring is filled before the kernel's limit is lowered, so that it has no room for the
+ * kernel's record of the throttling. Returns the result of the stop.
+ */
+static int run_with_full_ring(const char *name, long long period, bool throttled)
+{
+	PAPIX_sampling_t sampling = { .period = period, .capacity = 64 };
+	PAPIX_sample_totals_t totals = { 0 };
+	int set = set_of(name), result;
+
+	assert_ok(PAPIX_sample(set, code_of(name), &sampling, sizeof(sampling)));
+	assert_ok(PAPI_start(set));
+	/* Rounded up to a page, the ring of the perf back end holds 85 samples. */
+	while (totals.overflows < 80) {
+		spin(100000);
+		assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
+	}
+	spin(TURNS);
+	if (throttled)
+		lower_sample_rate();
+	spin(TURNS);
+	result = PAPI_stop(set, NULL);
+	if (result)
+		assert_reason("overflowed too often");
+	assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
+	assert_int_equal(totals.throttles > 0, throttled);
+	return result;
+}
+
+static void throttling_is_an_error_while_the_ring_is_full(void **state)
+{
+	assert_ok(run_with_full_ring("PAPI_TOT_INS", 50000, false));
+	assert_code(run_with_full_ring("PAPI_TOT_INS", 50000, true), PAPI_ECLOST);
+}
+
+static void throttling_of_a_clock_is_an_error_while_the_ring_is_full(void **state)
+{
+	assert_ok(run_with_full_ring("perf::TASK-CLOCK", 500000, false));
+	assert_code(run_with_full_ring("perf::TASK-CLOCK", 500000, true), PAPI_ECLOST);
 }
 
 static void a_tiny_threshold_is_refused(void **state)
@@ -284,6 +330,11 @@ int main(int argc, char **argv)
 		papi_test(a_handler_longer_than_the_period_lets_the_program_finish),
 		cmocka_unit_test_setup_teardown(throttling_is_an_error, init_papi,
 						restore_sample_rate),
+		cmocka_unit_test_setup_teardown(throttling_is_an_error_while_the_ring_is_full,
+						init_papi, restore_sample_rate),
+		cmocka_unit_test_setup_teardown(
+			throttling_of_a_clock_is_an_error_while_the_ring_is_full, init_papi,
+			restore_sample_rate),
 	};
 	const struct CMUnitTest device[] = { papi_test(a_tiny_threshold_is_refused) };
 

@@ -14,6 +14,7 @@
 struct ring_tally {
 	uint64_t position; /* in the ring, of the first record that is not in it */
 	uint64_t samples, lost, throttles;
+	uint64_t nr_found_full; /* times that the ring had no room for another sample */
 	uint64_t malformed; /* times that the rest of the ring had to be skipped */
 };
 

@@ -86,23 +86,30 @@ static failure_fn *read_group(const struct perf_part *leader, struct group_readi
 	return NULL;
 }
 
+static struct part_reading only_member(const struct perf_part *part,
+				       const struct group_reading *group)
+{
+	return (struct part_reading){
+		.count = group->members[0].count,
+		.running = group->running,
+		.lost = part->attr.read_format & FORMAT_LOST ? group->members[1].count : 0,
+	};
+}
+
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading)
 {
 	struct group_reading group;
 
 	if (read_group(part, &group))
 		return false;
-	*reading = (struct part_reading){
-		.count = group.members[0].count,
-		.running = group.running,
-		.lost = part->attr.read_format & FORMAT_LOST ? group.members[1].count : 0,
-	};
+	*reading = only_member(part, &group);
 	return true;
 }
 
-static failure_fn *check_ring(const struct perf_part *part)
+static failure_fn *check_ring(const struct perf_part *part, const struct group_reading *group)
 {
-	struct ring_tally tally = papi_perf_ring_tally(part);
+	const struct part_reading reading = only_member(part, group);
+	struct ring_tally tally = papi_perf_tally_run(part, &reading);
 
 	if (tally.malformed)
 		return papi_perf_fail_malformed_ring;
@@ -145,7 +152,7 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 			continue;
 		failure = read_group(part, &reading);
 		if (!failure && part->ring_size)
-			failure = check_ring(part);
+			failure = check_ring(part, &reading);
 		if (failure)
 			return failure;
 		for (; out && member < reading.nr_members; part++) {

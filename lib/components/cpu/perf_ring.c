@@ -23,6 +23,9 @@ union record {
 	} lost;
 };
 
+/* After a loss, the kernel writes a record only together with the report of that loss. */
+#define ROOM_FOR_ANY_RECORD (sizeof(struct perf_sample) + sizeof(((union record *)0)->lost))
+
 /* Records are whole words, and may wrap around the ring's end. */
 static void copy_record(const struct perf_part *part, uint64_t position, union record *record)
 {
@@ -69,6 +72,7 @@ static bool next_record(const struct perf_part *part, uint64_t head, struct ring
 		tally->malformed++;
 		return false;
 	}
+	tally->nr_found_full += head - tally->position + ROOM_FOR_ANY_RECORD >= part->ring_size;
 	tally->position += record->header.size;
 	tally->samples += record->header.type == PERF_RECORD_SAMPLE;
 	tally->throttles += record->header.type == PERF_RECORD_THROTTLE;
@@ -90,6 +94,7 @@ static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 	store_release(to->samples, load_acquire(from->samples));
 	store_release(to->lost, load_acquire(from->lost));
 	store_release(to->throttles, load_acquire(from->throttles));
+	store_release(to->nr_found_full, load_acquire(from->nr_found_full));
 	store_release(to->malformed, load_acquire(from->malformed));
 }
 
@@ -128,6 +133,7 @@ struct ring_tally papi_perf_ring_tally(const struct perf_part *part)
 	tally.samples -= before.samples;
 	tally.lost -= before.lost;
 	tally.throttles -= before.throttles;
+	tally.nr_found_full -= before.nr_found_full;
 	tally.malformed -= before.malformed;
 	return tally;
 }
@@ -245,12 +251,11 @@ int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *to
 
 		if (!part->ring_size)
 			continue;
-		tally = papi_perf_ring_tally(part);
+		/* An evicted event cannot be read, but its ring still can. */
+		tally = papi_perf_read_part(part, &now) ? papi_perf_tally_run(part, &now) :
+							  papi_perf_ring_tally(part);
 		if (tally.malformed)
 			return papi_perf_fail_malformed_ring();
-		/* The ring tells of a loss only once it has room again. */
-		if ((part->attr.read_format & FORMAT_LOST) && papi_perf_read_part(part, &now))
-			tally.lost = now.lost - part->start_reading.lost;
 		totals->overflows += (long long)(tally.samples + tally.lost);
 		totals->lost += (long long)tally.lost;
 		totals->throttles += (long long)tally.throttles;

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Throttling that the ring buffer does not show.
+ *
+ * The kernel stops an event that overflows too often until the next tick, so its count falls
+ * short. The only report of that is a record in the ring buffer, and a full buffer drops it like
+ * any sample. After a buffer has dropped records, throttling therefore has to be inferred from
+ * the event's count. Everything here is async-signal-safe.
+ */
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "perf.h"
+
+/*
+ * The kernel's limit is for each tick, and an event does not overflow evenly over the ticks. One
+ * whose average rate is above this share of the limit has reached the limit in some of them.
+ */
+#define SUSPECT_SHARE_OF_LIMIT 0.9
+
+/* Overflows per second, or 0 if unknown. Read each time, since the kernel lowers it by itself. */
+static uint64_t max_sample_rate(void)
+{
+	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/sys/kernel/perf_event_max_sample_rate",
+			  O_RDONLY | O_CLOEXEC);
+	char text[16] = "";
+	uint64_t rate = 0;
+
+	if (fd < 0)
+		return 0;
+	syscall(SYS_read, fd, text, sizeof(text) - 1);
+	syscall(SYS_close, fd);
+	for (const char *digit = text; *digit >= '0' && *digit <= '9'; digit++)
+		rate = 10 * rate + (*digit - '0');
+	return rate;
+}
+
+static bool is_clock(const struct perf_part *part)
+{
+	return part->attr.type == PERF_TYPE_SOFTWARE &&
+	       (part->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		part->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool overflows_at_the_limit(const struct perf_part *part, const struct part_reading *now)
+{
+	double running = (double)(now->running - part->start_reading.running);
+	/* A clock counts one for each nanosecond in which it is not throttled. */
+	double count = is_clock(part) ? running : (double)(now->count - part->start_reading.count);
+	double limit = (double)max_sample_rate();
+
+	return limit && running &&
+	       count / (double)part->attr.sample_period / (running / 1e9) >=
+		       SUSPECT_SHARE_OF_LIMIT * limit;
+}
+
+/*
+ * A count allows for at most count / period samples. If more records than that were written or
+ * dropped, the surplus were the records of throttling and unthrottling. @now must be read after
+ * the numbers in @tally, so that it covers all their overflows.
+ */
+static uint64_t nr_surplus_records(const struct perf_part *part, const struct ring_tally *tally,
+				   const struct part_reading *now)
+{
+	uint64_t nr_records = tally->samples + tally->lost, count = now->count, nr_overflows;
+
+	/* A start does not begin a whole period for these, so take their sums since the open. */
+	if (part->attr.inherit || part->attr.enable_on_exec)
+		nr_records += part->at_start.samples + part->start_reading.lost;
+	else
+		count -= part->start_reading.count;
+	nr_overflows = count / part->attr.sample_period;
+	if (nr_records <= nr_overflows)
+		return 0;
+	return nr_records - nr_overflows < tally->lost ? nr_records - nr_overflows : tally->lost;
+}
+
+struct ring_tally papi_perf_tally_run(const struct perf_part *part,
+				      const struct part_reading *reading)
+{
+	struct ring_tally tally = papi_perf_ring_tally(part);
+	bool counts_lost = part->attr.read_format & FORMAT_LOST;
+	struct part_reading now;
+
+	/* The ring itself tells of a loss only once it has room again. */
+	if (counts_lost)
+		tally.lost = reading->lost - part->start_reading.lost;
+	if (!tally.lost && (counts_lost || !tally.nr_found_full))
+		return tally;
+	/* The kernel throttles only events that overflow in an interrupt. */
+	if ((part->kind == KIND_SOFTWARE && !is_clock(part)) || !papi_perf_read_part(part, &now))
+		return tally;
+
+	/* Neither a clock's timer nor IBS keeps exactly to the period. */
+	if (counts_lost && !is_clock(part) && !part->attr.precise_ip) {
+		uint64_t surplus = nr_surplus_records(part, &tally, &now);
+
+		tally.lost -= surplus;
+		tally.throttles += (surplus + 1) / 2;
+	}
+	if (!tally.throttles && overflows_at_the_limit(part, &now))
+		tally.throttles = 1;
+	return tally;
+}
