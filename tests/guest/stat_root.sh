@@ -37,5 +37,6 @@ echo 1 >$cpu1
 cd "$top" || exit
 check "uncounted work is found" sh tests/guest/stat_losses.sh
 # The guest has the kernel's hard limit on descriptors, 4,096, where systemd sets 524,288.
-check "many threads are counted" \
-	sh -c 'ulimit -Hn 524288 && su alice -c "PATH=$PATH sh tests/guest/stat_threads.sh"'
+# shellcheck disable=SC3045
+ulimit -Hn 524288
+check "many threads are counted" su alice -c "PATH=$PATH sh tests/guest/stat_threads.sh"

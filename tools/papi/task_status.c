@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <errno.h>
+
 #include "task_status.h"
 #include "tool.h"
 
@@ -19,6 +21,9 @@ struct task_status read_task_status(pid_t tid)
 	FILE *file = fopen(path, "re");
 	size_t size;
 
+	/* A lack of descriptors must not pass for the thread's exit. */
+	if (!file && (errno == EMFILE || errno == ENFILE))
+		err(EXIT_FAILURE, "cannot read %s", path);
 	while (file && getline(&line, &size, file) > 0) {
 		char *value = line, *key = strsep(&value, "\t");
 

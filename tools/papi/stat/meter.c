@@ -136,25 +136,15 @@ static struct refusal add_thread_set(struct stat_meter *meter, const struct stat
 	return fill_cpu_set(meter->plan, set, target);
 }
 
-static bool has_no_free_descriptor(void)
-{
-	int spare = dup(STDERR_FILENO);
-
-	if (spare < 0)
-		return errno == EMFILE;
-	close(spare);
-	return false;
-}
-
-/* Each thread takes as many descriptors as the others, which tells how many are needed. */
-static void exit_if_out_of_descriptors(const struct stat_meter *meter, int index, int nr_threads)
+/* The @index threads so far have used up the limit, which tells how many all would need. */
+static void __attribute__((noreturn))
+fail_for_descriptors(const struct stat_meter *meter, int index, int nr_threads)
 {
 	unsigned long long limit = meter->descriptor_limit.rlim_max;
 
-	if (index && has_no_free_descriptor())
-		errx(EXIT_FAILURE,
-		     "cannot count %d threads: that takes about %llu file descriptors, and the hard limit is %llu; raise ulimit -Hn, or name fewer events with -e",
-		     nr_threads, limit * nr_threads / index, limit);
+	errx(EXIT_FAILURE,
+	     "cannot count %d threads: that takes about %llu file descriptors, and the hard limit is %llu; raise ulimit -Hn, or name fewer events with -e",
+	     nr_threads, limit * (nr_threads + 1) / (index ?: 1), limit);
 }
 
 /*
@@ -170,7 +160,8 @@ static void open_running_thread(struct stat_meter *meter, const struct stat_targ
 
 		if (!refusal.error)
 			return;
-		exit_if_out_of_descriptors(meter, index, threads->count);
+		if (refusal.error == PAPI_ESYS && errno == EMFILE)
+			fail_for_descriptors(meter, index, threads->count);
 		is_gone = thread_has_exited(threads->ids[index]);
 		if (!is_gone && (refusal.error != PAPI_ECLOST || attempt == MAX_THREAD_ATTEMPTS))
 			exit_if_refused(refusal);
