@@ -240,6 +240,8 @@ void papi_triggers_end(struct eventset *set)
 	if (set->has_timer)
 		timer_delete(set->timer);
 	set->has_timer = false;
+	if (set->thread && !papi_set_has_trigger(set, TRIGGER_SAMPLE))
+		papi_signals_make_exec_safe(set->thread->tid);
 	if (!papi_set_has_trigger(set, TRIGGER_PROFILE))
 		return;
 

@@ -21,7 +21,7 @@ int papi_signal_take(int number, signal_fn *handler);
 void papi_signal_send(pid_t tid, int number);
 
 /*
- * An exec keeps the pending signals that perf_event_open() descriptors have sent, but not our
+ * An exec keeps the pending signals that the perf back end or libsde have caused, but not our
  * handler, so the new program would die of them. Replace the overflow signals that are pending
  * for the thread @tid by one from papi_signal_send(). No running set loses an overflow.
  */

@@ -9,7 +9,6 @@
 #include "error.h"
 #include "perf.h"
 #include "pmu.h"
-#include "signals.h"
 
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
 {
@@ -86,8 +85,6 @@ static void perf_stop(struct counters *counters)
 	papi_perf_latch_loss(perf);
 	switch_groups(perf, PERF_EVENT_IOC_DISABLE);
 	WRITE_ONCE(perf->on, false);
-	if (perf->sends_signals)
-		papi_signals_make_exec_safe(perf->cpu.options.tid);
 }
 
 static void perf_pause(struct counters *counters, bool paused)

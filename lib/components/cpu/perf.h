@@ -58,7 +58,6 @@ struct perf_counters {
 	int next_ring;
 	bool all_on_pages;
 	bool on;
-	bool sends_signals;
 	int (*loss)(void); /* what the last stop found, as the call that reports it */
 };
 

@@ -332,7 +332,7 @@ static bool map_part(struct perf_part *part)
 	return part->page;
 }
 
-static int attach_ring(struct perf_counters *perf, struct perf_part *part,
+static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 		       const struct trigger *trigger)
 {
 	const struct f_owner_ex owner = { F_OWNER_TID, perf->cpu.options.tid };
@@ -346,7 +346,6 @@ static int attach_ring(struct perf_counters *perf, struct perf_part *part,
 			"the kernel gives no buffer for the samples (%m); lower the capacity, or raise ulimit -l");
 	if (trigger->kind == TRIGGER_SAMPLE)
 		return PAPI_OK;
-	perf->sends_signals = true;
 	if (fcntl(part->fd, F_SETOWN_EX, &owner) || fcntl(part->fd, F_SETSIG, OVERFLOW_SIGNAL) ||
 	    fcntl(part->fd, F_SETFL, O_ASYNC))
 		return papi_fail_errno("asking for overflow signals");
