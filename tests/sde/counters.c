@@ -2,7 +2,9 @@
 /* Each kind of software-defined event, as PAPI reads it. */
 #include <limits.h>
 #include <sde_lib.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "check.h"
 
@@ -420,6 +422,26 @@ static void created_counter_overflows_at_once(void **state)
 	increment_unheard(counter);
 }
 
+static void exec_with_an_overflow_pending(void *counter)
+{
+	sigset_t overflow;
+
+	sigemptyset(&overflow);
+	sigaddset(&overflow, SIGRTMIN + 2);
+	require(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
+	armed("sde:::L::A");
+	require(!sigprocmask(SIG_BLOCK, &overflow, NULL));
+	papi_sde_inc_counter(counter, 10);
+	/* env unblocks the signal, and would die of it. */
+	execlp("env", "env", "--default-signal", "true", NULL);
+	require(false);
+}
+
+static void a_pending_overflow_does_not_reach_the_next_program(void **state)
+{
+	in_child(exec_with_an_overflow_pending, created("A", 0));
+}
+
 static void late_variable_overflows_by_timer(void **state)
 {
 	static volatile int number;
@@ -534,6 +556,7 @@ int main(void)
 		sde_test(created_counter_overflows_at_once),
 		sde_test(overflow_goes_on_in_a_counter_that_is_created_again),
 		sde_test(the_bits_of_a_late_double_cause_no_overflow),
+		sde_test(a_pending_overflow_does_not_reach_the_next_program),
 		sde_test(late_variable_overflows_by_timer),
 		sde_test(a_set_whose_thread_has_exited_counts_but_does_not_overflow),
 		sde_test(list_follows_registrations),

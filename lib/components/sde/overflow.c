@@ -51,7 +51,7 @@ static void check_counter(struct sde_counters *set, struct sde_counter *counter,
 	WRITE_ONCE(counter->site, papi_libsde->increment_site());
 	/* One signal makes the thread take all that are pending. */
 	if (!__atomic_fetch_add(&counter->nr_pending, 1, __ATOMIC_ACQ_REL))
-		syscall(SYS_tgkill, getpid(), set->tid, OVERFLOW_SIGNAL);
+		papi_signal_send(set->tid, OVERFLOW_SIGNAL);
 }
 
 void papi_sde_check_overflow_status(uint32_t id, long long latest)
