@@ -191,7 +191,7 @@ static void sde_reset(struct counters *counters)
 		struct sde_counter *counter = &set->each[i];
 		struct trigger *trigger = counter->trigger;
 		bool was_integer = READ_ONCE(counter->peeked.outcome) == SDE_HAS_INTEGER;
-		long long before = READ_ONCE(counter->peeked.value), now;
+		long long before = READ_ONCE(counter->peeked.value), now = before;
 
 		papi_libsde->rebase(counter->view);
 		/* A reset must not put the next overflow off. */

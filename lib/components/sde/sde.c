@@ -50,7 +50,7 @@ static int load(void **library)
 static int sde_init(void)
 {
 	__typeof__(sde_ti_interface) *get_interface = sde_ti_interface;
-	void *library;
+	void *library = NULL;
 	int err;
 
 	if (papi_libsde)
