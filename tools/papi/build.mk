@@ -2,6 +2,7 @@
 
 $(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools/common -Itools/papi -DSYSCONFDIR='"$(SYSCONFDIR)"'
 $(O)/obj/tools/papi/metric_file.o: OWN_CPPFLAGS += -DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
+$(O)/obj/tools/papi/analyze/%.o: OWN_CPPFLAGS += -Itools/cat
 
 $(O)/obj/tools/papi/built_in_metrics.c: tools/papi/embed-metrics tools/papi/metrics \
 		$(sort $(wildcard tools/papi/metrics/*.json))

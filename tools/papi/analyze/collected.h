@@ -3,7 +3,7 @@
 #ifndef PAPI_ANALYZE_COLLECTED_H
 #define PAPI_ANALYZE_COLLECTED_H
 
-#include "../../cat/measure.h"
+#include "measure.h"
 
 /*
  * Deliver each event of these files and directories as @survey would, holding

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "../../cat/event_list.h"
-#include "../../cat/output.h"
+#include "event_list.h"
+#include "output.h"
 #include "collected.h"
 #include "command.h"
 #include "document.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <math.h>
 
-#include "../../cat/median.h"
+#include "median.h"
 #include "fit.h"
 #include "tool.h"
 

@@ -3,7 +3,7 @@
 #ifndef PAPI_ANALYZE_FIT_H
 #define PAPI_ANALYZE_FIT_H
 
-#include "../../cat/measure.h"
+#include "measure.h"
 #include "signature.h"
 
 enum verdict {

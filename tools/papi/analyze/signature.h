@@ -3,7 +3,7 @@
 #ifndef PAPI_ANALYZE_SIGNATURE_H
 #define PAPI_ANALYZE_SIGNATURE_H
 
-#include "../../cat/response.h"
+#include "response.h"
 
 struct signature {
 	char name[96];
