@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Shows the kernels to judges that know nothing of our tallies.
+ * Shows the loops to judges that know nothing of our tallies.
  *
- *   driver dump ARCH DIR     each kernel's code, with every width, and what we claim of it
+ *   driver dump ARCH DIR     each loop's code, with every width, and what we claim of it
  *   driver simulate CONF DIR under callgrind: its counts, as cat_collect would write them
- *   driver compute           run every kernel, and check the results of the dense ones
+ *   driver compute           run every loop, and check the results of the dense ones
  */
 #include <math.h>
 #include <valgrind/callgrind.h>
@@ -17,19 +17,18 @@
 static const char *const simulated[] = { "Ir",	 "Dr",	 "Dw", "I1mr", "D1mr", "D1mw", "ILmr",
 					 "DLmr", "DLmw", "Bc", "Bcm",  "Bi",   "Bim" };
 
-static void dump_kernel(const struct kernel *kernel, const char *directory, int number)
+static void dump_loop(const struct loop *loop, const char *directory, int number)
 {
 	char *path = format_text("%s/%03d.code", directory, number);
 	FILE *file = fopen(path, "w");
 
-	if (!file ||
-	    !fwrite(kernel->code + kernel->loop, kernel->position - kernel->loop, 1, file) ||
+	if (!file || !fwrite(loop->code + loop->start, loop->position - loop->start, 1, file) ||
 	    fclose(file))
 		err(EXIT_FAILURE, "%s", path);
 	for (int quantity = FP_INSTRUCTIONS; quantity < NR_QUANTITIES; quantity++)
-		if (kernel->point.known[quantity] != 0)
+		if (loop->point.known[quantity] != 0)
 			printf("%03d %s %g\n", number, quantity_name(quantity),
-			       kernel->point.known[quantity]);
+			       loop->point.known[quantity]);
 	free(path);
 }
 
@@ -43,29 +42,29 @@ static void dump(const char *arch, const char *directory)
 					 .has_width = { true, true, !arm, !arm, arm },
 					 .has_fma = true,
 				 } };
-	struct kernel kernel = { 0 };
+	struct loop loop = { 0 };
 	int number = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(dumped); i++) {
-		for (int index = 0; index < dumped[i]->nr_kernels(&config); index++) {
-			dumped[i]->build(&config, index, &kernel);
-			dump_kernel(&kernel, directory, number++);
-			release_kernel(&kernel);
+		for (int index = 0; index < dumped[i]->nr_loops(&config); index++) {
+			dumped[i]->build(&config, index, &loop);
+			dump_loop(&loop, directory, number++);
+			release_loop(&loop);
 		}
 	}
 }
 
 /* Callgrind must have been told to write DIR/dump. */
-static __attribute__((noinline)) void simulate_run(struct kernel *kernel, long iterations,
+static __attribute__((noinline)) void simulate_run(struct loop *loop, long iterations,
 						   const char *directory, double *counts)
 {
 	static int dumps;
 	char line[4096], *path = format_text("%s/dump.%d", directory, ++dumps), *next = NULL;
 	FILE *file;
 
-	run_kernel(kernel, kernel->warm_up);
+	run_loop(loop, loop->warm_up);
 	CALLGRIND_ZERO_STATS;
-	run_kernel(kernel, iterations);
+	run_loop(loop, iterations);
 	CALLGRIND_DUMP_STATS;
 
 	file = fopen(path, "r");
@@ -85,20 +84,20 @@ static void simulate_benchmark(const struct benchmark *benchmark, const struct c
 {
 	struct response responses[ARRAY_SIZE(simulated)];
 	double few[ARRAY_SIZE(simulated)], many[ARRAY_SIZE(simulated)];
-	struct kernel kernel = { 0 };
+	struct loop loop = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(simulated); i++)
 		init_response(&responses[i], simulated[i], benchmark, config);
-	for (int index = 0; index < benchmark->nr_kernels(config); index++) {
-		benchmark->build(config, index, &kernel);
-		simulate_run(&kernel, 1, directory, few);
-		simulate_run(&kernel, 1 + kernel.iterations, directory, many);
+	for (int index = 0; index < benchmark->nr_loops(config); index++) {
+		benchmark->build(config, index, &loop);
+		simulate_run(&loop, 1, directory, few);
+		simulate_run(&loop, 1 + loop.iterations, directory, many);
 		for (size_t i = 0; i < ARRAY_SIZE(simulated); i++) {
-			responses[i].points[index] = kernel.point;
+			responses[i].points[index] = loop.point;
 			responses[i].values[index] =
-				(many[i] - few[i]) / kernel.iterations / kernel.units;
+				(many[i] - few[i]) / loop.iterations / loop.units;
 		}
-		release_kernel(&kernel);
+		release_loop(&loop);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(simulated); i++) {
 		write_response(&responses[i], directory);
@@ -117,61 +116,61 @@ static void simulate(const char *config_file, const char *directory)
 }
 
 /* Of the first matrix, or of the second. */
-static double element(const struct kernel *kernel, int matrix, int row, int column)
+static double element(const struct loop *loop, int matrix, int row, int column)
 {
-	int index = (matrix * kernel->point.size + row) * kernel->point.size + column;
+	int index = (matrix * loop->point.size + row) * loop->point.size + column;
 
-	if (strstr(kernel->point.series, "single"))
-		return ((float *)kernel->data)[index];
-	return ((double *)kernel->data)[index];
+	if (strstr(loop->point.series, "single"))
+		return ((float *)loop->data)[index];
+	return ((double *)loop->data)[index];
 }
 
 /* Of the product of a matrix and its transpose. */
-static double gram(const struct kernel *kernel, int matrix, int row, int column)
+static double gram(const struct loop *loop, int matrix, int row, int column)
 {
 	double sum = 0;
 
-	for (int k = 0; k < kernel->point.size; k++)
-		sum += element(kernel, matrix, row, k) * element(kernel, matrix, column, k);
+	for (int k = 0; k < loop->point.size; k++)
+		sum += element(loop, matrix, row, k) * element(loop, matrix, column, k);
 	return sum;
 }
 
-static double dense_error(const struct kernel *kernel, int row, int column)
+static double dense_error(const struct loop *loop, int row, int column)
 {
-	if (strstr(kernel->point.series, "Cholesky"))
-		return gram(kernel, 1, row, column) - element(kernel, 0, row, column);
-	if (strstr(kernel->point.series, "product"))
-		return gram(kernel, 0, row, column) - element(kernel, 1, row, column);
-	return element(kernel, 0, 0, column) / sqrt(gram(kernel, 0, 0, 0)) -
-	       element(kernel, 1, 0, column);
+	if (strstr(loop->point.series, "Cholesky"))
+		return gram(loop, 1, row, column) - element(loop, 0, row, column);
+	if (strstr(loop->point.series, "product"))
+		return gram(loop, 0, row, column) - element(loop, 1, row, column);
+	return element(loop, 0, 0, column) / sqrt(gram(loop, 0, 0, 0)) -
+	       element(loop, 1, 0, column);
 }
 
-static void check_dense(const struct kernel *kernel)
+static void check_dense(const struct loop *loop)
 {
-	double tolerance = strstr(kernel->point.series, "single") ? 1e-4 : 1e-12;
+	double tolerance = strstr(loop->point.series, "single") ? 1e-4 : 1e-12;
 
-	for (int row = 0; row < kernel->point.size; row++)
-		for (int column = 0; column < kernel->point.size; column++)
-			if (!(fabs(dense_error(kernel, row, column)) <= tolerance))
-				errx(EXIT_FAILURE, "%s of order %lld is wrong",
-				     kernel->point.series, kernel->point.size);
+	for (int row = 0; row < loop->point.size; row++)
+		for (int column = 0; column < loop->point.size; column++)
+			if (!(fabs(dense_error(loop, row, column)) <= tolerance))
+				errx(EXIT_FAILURE, "%s of order %lld is wrong", loop->point.series,
+				     loop->point.size);
 }
 
 static void compute(void)
 {
-	struct kernel kernel = { 0 };
+	struct loop loop = { 0 };
 	struct config config;
 
 	default_config(&config);
 	config.levels[0].size[DATA_SIDE] = config.levels[0].size[CODE_SIDE] = 8192;
 	for (int i = 0; i < NR_BENCHMARKS; i++) {
-		for (int index = 0; index < benchmarks[i]->nr_kernels(&config); index++) {
-			benchmarks[i]->build(&config, index, &kernel);
-			run_kernel(&kernel, 3);
+		for (int index = 0; index < benchmarks[i]->nr_loops(&config); index++) {
+			benchmarks[i]->build(&config, index, &loop);
+			run_loop(&loop, 3);
 			if (benchmarks[i] == &flops_benchmark)
-				check_dense(&kernel);
-			puts(kernel.point.series);
-			release_kernel(&kernel);
+				check_dense(&loop);
+			puts(loop.point.series);
+			release_loop(&loop);
 		}
 	}
 	printf("SVE has %d bits\n", config.processor.sve_bits);

@@ -2,7 +2,7 @@
 /*
  * papi analyze's fit on synthetic responses with noise. No test machine counts
  * cache misses or arithmetic, so these events are models, written here from the
- * kernels' names and sizes where they can be.
+ * loops' names and sizes where they can be.
  */
 #include <math.h>
 
@@ -75,7 +75,7 @@ static double mispredictions(const struct benchmark *benchmark, const struct poi
 	return benchmark == &branch_benchmark && strstr(point->series, "random") ? 0.48 : 0.002;
 }
 
-/* The textbook's counts for the dense kernels. */
+/* The textbook's counts for the dense loops. */
 static double operations(const struct benchmark *benchmark, const struct point *point)
 {
 	double n = point->size, bits = strstr(point->series, "SVE") ? 512 : atoi(point->series);
@@ -135,16 +135,16 @@ static void build(struct subject *built, const struct config *config)
 
 		init_response(response, "model", benchmarks[which], config);
 		for (int i = 0; i < response->nr_points; i++) {
-			struct kernel kernel = { 0 };
+			struct loop loop = { 0 };
 
-			benchmarks[which]->build(config, i, &kernel);
-			response->points[i] = kernel.point;
-			release_kernel(&kernel);
+			benchmarks[which]->build(config, i, &loop);
+			response->points[i] = loop.point;
+			release_loop(&loop);
 		}
 	}
 }
 
-/* A processor with every width. Only the data kernels are run, while they are built. */
+/* A processor with every width. Only the data loops are run, while they are built. */
 static int set_up(void **state)
 {
 	struct config config;
@@ -301,7 +301,7 @@ static void signatures_claim_only_real_presets(void **state)
 static void data_benchmarks_run_without_generated_code(void **state)
 {
 	bool chosen[NR_BENCHMARKS] = { true, true, true, true, true, true, true };
-	struct kernel kernel = { 0 };
+	struct loop loop = { 0 };
 	struct config config;
 	void *start;
 
@@ -312,14 +312,14 @@ static void data_benchmarks_run_without_generated_code(void **state)
 	assert_true(chosen[find_benchmark("dcr")] && chosen[find_benchmark("dcw")]);
 
 	/* All of L1: 64 links, in one cycle. */
-	write_benchmark.build(&config, 3, &kernel);
-	assert_true(isnan(kernel.point.known[INSTRUCTIONS]));
-	start = kernel.pointer;
-	run_kernel(&kernel, 2);
-	assert_ptr_not_equal(kernel.pointer, start);
-	run_kernel(&kernel, 2);
-	assert_ptr_equal(kernel.pointer, start);
-	release_kernel(&kernel);
+	write_benchmark.build(&config, 3, &loop);
+	assert_true(isnan(loop.point.known[INSTRUCTIONS]));
+	start = loop.pointer;
+	run_loop(&loop, 2);
+	assert_ptr_not_equal(loop.pointer, start);
+	run_loop(&loop, 2);
+	assert_ptr_equal(loop.pointer, start);
+	release_loop(&loop);
 }
 
 int main(void)

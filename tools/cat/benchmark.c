@@ -19,7 +19,7 @@ int find_benchmark(const char *name)
 static const char *why_impossible(const struct benchmark *benchmark, const struct config *config)
 {
 	if (!config->processor.encoder && !benchmark->portable)
-		return "its kernels exist only for x86-64 and arm64";
+		return "its loops exist only for x86-64 and arm64";
 	return benchmark->sweeps_cache ? why_no_sweep(config, benchmark->side) : NULL;
 }
 

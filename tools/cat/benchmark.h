@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A benchmark is a list of kernels. */
+/* A benchmark is a list of loops. */
 #ifndef PAPI_CAT_BENCHMARK_H
 #define PAPI_CAT_BENCHMARK_H
 
 #include "config.h"
-#include "kernel.h"
+#include "loop.h"
 
 struct benchmark {
 	const char *name; /* as its flag */
 	const char *suffix; /* of its files */
 	const char *title;
 	const char *unit; /* of work */
-	const char *size_name; /* NULL if its kernels have no size */
+	const char *size_name; /* NULL if its loops have no size */
 	bool sweeps_cache;
 	enum side side; /* of the caches that it sweeps */
 	bool portable; /* runs without an encoder */
 
-	int (*nr_kernels)(const struct config *config);
-	/* Fill in the zeroed @kernel. */
-	void (*build)(const struct config *config, int index, struct kernel *kernel);
+	int (*nr_loops)(const struct config *config);
+	/* Fill in the zeroed @loop. */
+	void (*build)(const struct config *config, int index, struct loop *loop);
 };
 
 extern const struct benchmark branch_benchmark, read_benchmark, write_benchmark, icache_benchmark,
@@ -36,7 +36,7 @@ bool any_chosen(const bool chosen[NR_BENCHMARKS]);
 bool sweeps_data(const struct benchmark *benchmark);
 
 /* A loop of @length independent instructions. */
-void build_fp_loop(const struct config *config, struct kernel *kernel, enum fp_kind kind,
+void build_fp_loop(const struct config *config, struct loop *loop, enum fp_kind kind,
 		   enum precision precision, enum width width, int length);
 
 #endif

@@ -15,11 +15,11 @@ enum outcome {
 /* A late branch waits for more multiplications, so that more runs on the wrong path. */
 #define LATE 5
 
-static const struct loop {
+static const struct variant {
 	const char *name;
 	enum outcome outer, inner; /* the inner branch runs when the outer is not taken */
 	int multiplications; /* odd, which keeps the generator's quality */
-} loops[] = {
+} variants[] = {
 	{ "alternating", ALTERNATING, NONE, 1 },
 	{ "never taken", NEVER, NONE, 1 },
 	{ "always taken", ALWAYS, NONE, 1 },
@@ -33,53 +33,53 @@ static const struct loop {
 	{ "loop alone", NONE, NONE, 1 },
 };
 
-static struct pending_branch branch_with(struct kernel *kernel, enum outcome outcome)
+static struct pending_branch branch_with(struct loop *loop, enum outcome outcome)
 {
 	switch (outcome) {
 	case NEVER:
-		emit(kernel, OP_TEST_ZERO, 1);
-		return emit_branch(kernel, IF_NOT_ZERO, 0);
+		emit(loop, OP_TEST_ZERO, 1);
+		return emit_branch(loop, IF_NOT_ZERO, 0);
 	case ALWAYS:
-		emit(kernel, OP_TEST_ZERO, 1);
-		return emit_branch(kernel, IF_ZERO, 1);
+		emit(loop, OP_TEST_ZERO, 1);
+		return emit_branch(loop, IF_ZERO, 1);
 	case ALTERNATING:
-		emit(kernel, OP_TEST_ALTERNATING, 1);
-		return emit_branch(kernel, IF_ZERO, 0.5);
+		emit(loop, OP_TEST_ALTERNATING, 1);
+		return emit_branch(loop, IF_ZERO, 0.5);
 	case RANDOM:
-		kernel->point.known[MISPREDICTIONS] += kernel->share / 2;
-		emit(kernel, OP_TEST_RANDOM, 1);
-		return emit_branch(kernel, IF_ZERO, 0.5);
+		loop->point.known[MISPREDICTIONS] += loop->frequency / 2;
+		emit(loop, OP_TEST_RANDOM, 1);
+		return emit_branch(loop, IF_ZERO, 0.5);
 	default:
-		return emit_branch(kernel, JUMP, 1);
+		return emit_branch(loop, JUMP, 1);
 	}
 }
 
-static void build(const struct config *config, int index, struct kernel *kernel)
+static void build(const struct config *config, int index, struct loop *loop)
 {
-	const struct loop *loop = &loops[index];
-	const enum outcome outcomes[] = { loop->outer, loop->inner };
+	const struct variant *variant = &variants[index];
+	const enum outcome outcomes[] = { variant->outer, variant->inner };
 	struct pending_branch branches[ARRAY_SIZE(outcomes)];
 	size_t depth;
 
-	strcpy(kernel->point.series, loop->name);
-	begin_code(kernel, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
-	begin_loop(kernel);
-	emit(kernel, OP_MULTIPLY, loop->multiplications);
-	emit(kernel, OP_INCREMENT, 1);
+	strcpy(loop->point.series, variant->name);
+	begin_code(loop, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
+	begin_loop(loop);
+	emit(loop, OP_MULTIPLY, variant->multiplications);
+	emit(loop, OP_INCREMENT, 1);
 	for (depth = 0; depth < ARRAY_SIZE(outcomes) && outcomes[depth] != NONE; depth++)
-		branches[depth] = branch_with(kernel, outcomes[depth]);
+		branches[depth] = branch_with(loop, outcomes[depth]);
 	while (depth--) {
-		emit(kernel, OP_ADD, 1);
-		land(kernel, branches[depth]);
+		emit(loop, OP_ADD, 1);
+		resolve_branch(loop, branches[depth]);
 	}
-	end_loop(kernel);
-	finish_code(kernel, 1);
-	kernel->iterations = RANDOM_PERIOD;
+	end_loop(loop);
+	finish_code(loop, 1);
+	loop->iterations = RANDOM_PERIOD;
 }
 
-static int nr_kernels(const struct config *config __attribute__((unused)))
+static int nr_loops(const struct config *config __attribute__((unused)))
 {
-	return ARRAY_SIZE(loops);
+	return ARRAY_SIZE(variants);
 }
 
 const struct benchmark branch_benchmark = {
@@ -87,6 +87,6 @@ const struct benchmark branch_benchmark = {
 	.suffix = ".branch",
 	.title = "Branches",
 	.unit = "iteration",
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build,
 };

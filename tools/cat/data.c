@@ -40,43 +40,43 @@ static void link_chain(char *buffer, size_t links, size_t stride, size_t block)
 	free(order);
 }
 
-static void *chase_in_c(void *pointer, long iterations, long twin)
+static void *chase_in_c(void *pointer, long iterations, long store_distance)
 {
 	for (long step = 0; step < iterations * STEPS; step++) {
 		pointer = *(void *volatile *)pointer;
-		if (twin)
-			*(volatile long *)((char *)pointer + twin) = step;
+		if (store_distance)
+			*(volatile long *)((char *)pointer + store_distance) = step;
 	}
 	return pointer;
 }
 
-static void generate_chase(const struct config *config, struct kernel *kernel)
+static void generate_chase(const struct config *config, struct loop *loop)
 {
-	double *known = kernel->point.known;
+	double *known = loop->point.known;
 
 	if (!config->processor.encoder) {
-		kernel->run = chase_in_c;
-		kernel->units = STEPS;
+		loop->run = chase_in_c;
+		loop->units = STEPS;
 		/* These are up to the compiler. */
 		for (int quantity = 0; quantity < NANOSECONDS; quantity++)
 			known[quantity] = NAN;
 		return;
 	}
-	begin_code(kernel, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
-	begin_loop(kernel);
+	begin_code(loop, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
+	begin_loop(loop);
 	for (int step = 0; step < STEPS; step++) {
-		emit(kernel, OP_CHASE, 1);
-		emit(kernel, OP_STORE, !!kernel->twin);
+		emit(loop, OP_CHASE, 1);
+		emit(loop, OP_STORE, !!loop->store_distance);
 	}
-	end_loop(kernel);
-	finish_code(kernel, STEPS);
+	end_loop(loop);
+	finish_code(loop, STEPS);
 }
 
-static void build(const struct config *config, int index, struct kernel *kernel, bool writes)
+static void build(const struct config *config, int index, struct loop *loop, bool writes)
 {
 	int length = sweep_length(config, DATA_SIDE);
 	const struct pattern *pattern = &patterns[index / length];
-	struct point *point = &kernel->point;
+	struct point *point = &loop->point;
 	size_t size = sweep_size(config, DATA_SIDE, index % length);
 	size_t stride = pattern->stride * config->line_size, links = size / stride / (1 + writes);
 	size_t pages = pattern->order == LARGE_BLOCKS ? config->pages_per_block : SMALL_BLOCK_PAGES;
@@ -89,32 +89,32 @@ static void build(const struct config *config, int index, struct kernel *kernel,
 		snprintf(point->series, SERIES_SIZE, "random, stride %zu, %zu pages per block",
 			 stride, pages);
 
-	link_chain(allocate_data(kernel, size), links, stride,
+	link_chain(allocate_data(loop, size), links, stride,
 		   pattern->order == SEQUENTIAL ? 1 : pages * sysconf(_SC_PAGESIZE) / stride);
-	kernel->twin = writes ? size / 2 + STORE_OFFSET : 0;
-	generate_chase(config, kernel);
+	loop->store_distance = writes ? size / 2 + STORE_OFFSET : 0;
+	generate_chase(config, loop);
 	predict_misses(config, DATA_SIDE, size, pattern->must_miss, &point->known[LOAD_MISSES]);
 	if (writes)
 		predict_misses(config, DATA_SIDE, size, pattern->must_miss,
 			       &point->known[STORE_MISSES]);
 
-	kernel->iterations = MEASURED_ITERATIONS;
-	kernel->warm_up = lap < MEASURED_ITERATIONS ? lap : MEASURED_ITERATIONS;
+	loop->iterations = MEASURED_ITERATIONS;
+	loop->warm_up = lap < MEASURED_ITERATIONS ? lap : MEASURED_ITERATIONS;
 	/* From here on the caches hold what the cycle itself leaves in them. */
-	run_kernel(kernel, lap);
+	run_loop(loop, lap);
 }
 
-static void build_reads(const struct config *config, int index, struct kernel *kernel)
+static void build_reads(const struct config *config, int index, struct loop *loop)
 {
-	build(config, index, kernel, false);
+	build(config, index, loop, false);
 }
 
-static void build_writes(const struct config *config, int index, struct kernel *kernel)
+static void build_writes(const struct config *config, int index, struct loop *loop)
 {
-	build(config, index, kernel, true);
+	build(config, index, loop, true);
 }
 
-static int nr_kernels(const struct config *config)
+static int nr_loops(const struct config *config)
 {
 	return ARRAY_SIZE(patterns) * sweep_length(config, DATA_SIDE);
 }
@@ -128,7 +128,7 @@ const struct benchmark read_benchmark = {
 	.sweeps_cache = true,
 	.side = DATA_SIDE,
 	.portable = true,
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build_reads,
 };
 
@@ -141,6 +141,6 @@ const struct benchmark write_benchmark = {
 	.sweeps_cache = true,
 	.side = DATA_SIDE,
 	.portable = true,
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build_writes,
 };

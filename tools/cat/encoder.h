@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The few instructions that the kernels are made of. Each is exactly one
- * machine instruction on every architecture, so a kernel is written once and no
+ * The few instructions that the loops are made of. Each is exactly one
+ * machine instruction on every architecture, so a loop is written once and no
  * compiler has a say in what it does.
  *
- * The registers: pointer, counter and twin are the kernel's arguments; random,
+ * The registers: pointer, counter and store_distance are the loop's arguments; random,
  * scratch and target are its own; and there are eight for floating point.
  */
 #ifndef PAPI_CAT_ENCODER_H
@@ -37,7 +37,7 @@ enum op {
 	OP_INCREMENT, /* random += 1 */
 	OP_LOAD, /* scratch = *pointer */
 	OP_CHASE, /* pointer = *pointer */
-	OP_STORE, /* *(pointer + twin) = scratch */
+	OP_STORE, /* *(pointer + store_distance) = scratch */
 	OP_TEST_RANDOM, /* these four set the zero flag, or clear it */
 	OP_TEST_ALTERNATING,
 	OP_TEST_ZERO,
@@ -96,7 +96,7 @@ struct processor {
 	int sve_bits;
 };
 
-/* What this processor and its kernel allow. */
+/* What this processor and its loop allow. */
 void detect_processor(struct processor *processor);
 
 static inline size_t put_word(uint8_t *at, uint32_t word)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* pointer is x0, counter x1, twin x2, random x3, scratch x5, and target x6. */
+/* pointer is x0, counter x1, store_distance x2, random x3, scratch x5, and target x6. */
 #include "encoder.h"
 
 #define RET 0xd65f03c0

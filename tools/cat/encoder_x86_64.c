@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* pointer is rdi, counter rsi, twin r8, random rcx, scratch rax, and target r10. */
+/* pointer is rdi, counter rsi, store_distance r8, random rcx, scratch rax, and target r10. */
 #include <string.h>
 
 #include "encoder.h"

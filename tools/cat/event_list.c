@@ -61,29 +61,29 @@ static void free_masks(struct masks *masks)
 	free(masks->names);
 }
 
-/* Add @stem with each choice of @wanted of the masks from @first on. Returns how many count. */
-static int choose(struct event_list *list, const char *stem, const struct masks *masks, int first,
+/* Add @name with each choice of @wanted of the masks from @first on. Returns how many count. */
+static int choose(struct event_list *list, const char *name, const struct masks *masks, int first,
 		  int wanted)
 {
 	const char *why;
 	int added = 0;
 
 	for (int i = first; wanted > 0 && i < masks->count && wanted <= masks->count - i; i++) {
-		char *longer = format_text("%s%s", stem, masks->names[i]);
+		char *longer = format_text("%s%s", name, masks->names[i]);
 
 		added += choose(list, longer, masks, i + 1, wanted - 1);
 		free(longer);
 	}
 	if (wanted)
 		return added;
-	why = why_not_countable(stem);
+	why = why_not_countable(name);
 	if (!why) {
-		keep_event(list, stem);
+		keep_event(list, name);
 		return 1;
 	}
 	list->refused++;
 	if (list->verbose)
-		warn_text("leaving out %s: %s", stem, why);
+		warn_text("leaving out %s: %s", name, why);
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Dense kernels in scalar arithmetic, fully unrolled. The data is two square
- * matrices: each kernel reads the first and writes the second, so every
+ * Dense loops in scalar arithmetic, fully unrolled. The data is two square
+ * matrices: each loop reads the first and writes the second, so every
  * iteration sees the same numbers.
  */
 #include "benchmark.h"
@@ -17,7 +17,7 @@ enum {
 };
 
 struct dense {
-	struct kernel *kernel;
+	struct loop *loop;
 	enum precision precision;
 	int order;
 };
@@ -34,21 +34,21 @@ static int output(const struct dense *dense, int row, int column)
 
 static void compute(const struct dense *dense, enum fp_op op, int to, int from)
 {
-	emit_fp(dense->kernel, (struct fp_instruction){ .op = op,
-							.precision = dense->precision,
-							.to = to,
-							.from = from,
-							.factor = FACTOR });
+	emit_fp(dense->loop, (struct fp_instruction){ .op = op,
+						      .precision = dense->precision,
+						      .to = to,
+						      .from = from,
+						      .factor = FACTOR });
 }
 
 static void move(const struct dense *dense, enum fp_op op, int fp_register, int element)
 {
 	size_t size = dense->precision == DOUBLE ? sizeof(double) : sizeof(float);
 
-	emit_fp(dense->kernel, (struct fp_instruction){ .op = op,
-							.precision = dense->precision,
-							.to = fp_register,
-							.offset = element * size });
+	emit_fp(dense->loop, (struct fp_instruction){ .op = op,
+						      .precision = dense->precision,
+						      .to = fp_register,
+						      .offset = element * size });
 }
 
 /* Bring the product of two elements into SUM by @op. FP_OP_LOAD starts the sum. */
@@ -132,7 +132,7 @@ static const struct algorithm {
 static void fill_input(const struct dense *dense)
 {
 	int order = dense->order;
-	void *data = allocate_data(dense->kernel, 2 * sizeof(double) * order * order);
+	void *data = allocate_data(dense->loop, 2 * sizeof(double) * order * order);
 
 	for (int i = 0; i < order; i++) {
 		for (int j = 0; j < order; j++) {
@@ -146,27 +146,26 @@ static void fill_input(const struct dense *dense)
 	}
 }
 
-static void build(const struct config *config, int index, struct kernel *kernel)
+static void build(const struct config *config, int index, struct loop *loop)
 {
 	int series = index / ARRAY_SIZE(orders);
 	const struct algorithm *algorithm = &algorithms[series / NR_PRECISIONS];
-	struct dense dense = { kernel, series % NR_PRECISIONS, orders[index % ARRAY_SIZE(orders)] };
+	struct dense dense = { loop, series % NR_PRECISIONS, orders[index % ARRAY_SIZE(orders)] };
 
-	kernel->point.size = dense.order;
-	snprintf(kernel->point.series, SERIES_SIZE, "%s %s", precision_names[dense.precision],
+	loop->point.size = dense.order;
+	snprintf(loop->point.series, SERIES_SIZE, "%s %s", precision_names[dense.precision],
 		 algorithm->name);
 	fill_input(&dense);
-	begin_code(kernel, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
-	begin_loop(kernel);
+	begin_code(loop, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
+	begin_loop(loop);
 	algorithm->generate(&dense);
-	end_loop(kernel);
-	finish_code(kernel, 1);
+	end_loop(loop);
+	finish_code(loop, 1);
 	/* The longest is 13 KiB of code. */
-	predict_misses(config, CODE_SIDE, kernel->position, false,
-		       &kernel->point.known[CODE_MISSES]);
+	predict_misses(config, CODE_SIDE, loop->position, false, &loop->point.known[CODE_MISSES]);
 }
 
-static int nr_kernels(const struct config *config)
+static int nr_loops(const struct config *config)
 {
 	return (ARRAY_SIZE(algorithms) - !config->processor.has_fma) * NR_PRECISIONS *
 	       ARRAY_SIZE(orders);
@@ -178,6 +177,6 @@ const struct benchmark flops_benchmark = {
 	.title = "Dense arithmetic",
 	.unit = "run",
 	.size_name = "order",
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build,
 };

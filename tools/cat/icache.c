@@ -10,28 +10,28 @@
 #define HEAD_SIZE 256
 #define ADDS_BEFORE_A_JUMP 6
 
-static struct pending_branch jump(struct kernel *kernel)
+static struct pending_branch jump(struct loop *loop)
 {
-	return emit_branch(kernel, JUMP, 1);
+	return emit_branch(loop, JUMP, 1);
 }
 
 /* Every other line, so that fetching the next one is no help. */
-static struct pending_branch scatter(struct kernel *kernel, struct pending_branch entry,
-				     size_t lines, size_t stride)
+static struct pending_branch scatter(struct loop *loop, struct pending_branch entry, size_t lines,
+				     size_t stride)
 {
 	uint32_t *order = shuffled_order(lines, lines);
 
 	for (size_t i = 0; i < lines; i++) {
-		kernel->position = HEAD_SIZE + order[i] * stride;
-		land(kernel, entry);
-		emit(kernel, OP_ADD, ADDS_BEFORE_A_JUMP);
-		entry = jump(kernel);
+		loop->position = HEAD_SIZE + order[i] * stride;
+		resolve_branch(loop, entry);
+		emit(loop, OP_ADD, ADDS_BEFORE_A_JUMP);
+		entry = jump(loop);
 	}
 	free(order);
 	return entry;
 }
 
-static void build(const struct config *config, int index, struct kernel *kernel)
+static void build(const struct config *config, int index, struct loop *loop)
 {
 	int length = sweep_length(config, CODE_SIDE);
 	bool scattered = index >= length;
@@ -40,32 +40,32 @@ static void build(const struct config *config, int index, struct kernel *kernel)
 	size_t lines = size / stride;
 	struct pending_branch pending;
 
-	kernel->point.size = size;
-	strcpy(kernel->point.series, scattered ? "scattered" : "straight");
-	begin_code(kernel, config->processor.encoder, SCALAR, HEAD_SIZE + size);
-	begin_loop(kernel);
-	pending = jump(kernel);
-	loop_end = kernel->position;
+	loop->point.size = size;
+	strcpy(loop->point.series, scattered ? "scattered" : "straight");
+	begin_code(loop, config->processor.encoder, SCALAR, HEAD_SIZE + size);
+	begin_loop(loop);
+	pending = jump(loop);
+	loop_end = loop->position;
 	if (scattered) {
-		pending = scatter(kernel, pending, lines, stride);
+		pending = scatter(loop, pending, lines, stride);
 	} else {
-		kernel->position = HEAD_SIZE;
-		land(kernel, pending);
-		emit(kernel, OP_ADD, size / ADD_BYTES);
-		pending = jump(kernel);
+		loop->position = HEAD_SIZE;
+		resolve_branch(loop, pending);
+		emit(loop, OP_ADD, size / ADD_BYTES);
+		pending = jump(loop);
 	}
-	kernel->position = loop_end;
-	land(kernel, pending);
-	end_loop(kernel);
-	finish_code(kernel, lines);
+	loop->position = loop_end;
+	resolve_branch(loop, pending);
+	end_loop(loop);
+	finish_code(loop, lines);
 
-	predict_misses(config, CODE_SIDE, size, scattered, &kernel->point.known[CODE_MISSES]);
+	predict_misses(config, CODE_SIDE, size, scattered, &loop->point.known[CODE_MISSES]);
 	/* Some processors call it a misprediction when they have forgotten a jump. */
 	if (scattered)
-		kernel->point.known[MISPREDICTIONS] = NAN;
+		loop->point.known[MISPREDICTIONS] = NAN;
 }
 
-static int nr_kernels(const struct config *config)
+static int nr_loops(const struct config *config)
 {
 	return 2 * sweep_length(config, CODE_SIDE);
 }
@@ -78,6 +78,6 @@ const struct benchmark icache_benchmark = {
 	.size_name = "bytes",
 	.sweeps_cache = true,
 	.side = CODE_SIDE,
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build,
 };

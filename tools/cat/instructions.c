@@ -7,55 +7,55 @@
 
 static const int lengths[] = { 16, 48 };
 
-static void skip_an_add(struct kernel *kernel, struct pending_branch pending)
+static void skip_an_add(struct loop *loop, struct pending_branch pending)
 {
-	emit(kernel, OP_ADD, 1);
-	land(kernel, pending);
+	emit(loop, OP_ADD, 1);
+	resolve_branch(loop, pending);
 }
 
-static void jump(struct kernel *kernel)
+static void jump(struct loop *loop)
 {
-	skip_an_add(kernel, emit_branch(kernel, JUMP, 1));
+	skip_an_add(loop, emit_branch(loop, JUMP, 1));
 }
 
-static void taken_branch(struct kernel *kernel)
+static void taken_branch(struct loop *loop)
 {
-	emit(kernel, OP_TEST_ZERO, 1);
-	skip_an_add(kernel, emit_branch(kernel, IF_ZERO, 1));
+	emit(loop, OP_TEST_ZERO, 1);
+	skip_an_add(loop, emit_branch(loop, IF_ZERO, 1));
 }
 
-static void untaken_branch(struct kernel *kernel)
+static void untaken_branch(struct loop *loop)
 {
-	emit(kernel, OP_TEST_ZERO, 1);
-	skip_an_add(kernel, emit_branch(kernel, IF_NOT_ZERO, 0));
+	emit(loop, OP_TEST_ZERO, 1);
+	skip_an_add(loop, emit_branch(loop, IF_NOT_ZERO, 0));
 }
 
-static void indirect_jump(struct kernel *kernel)
+static void indirect_jump(struct loop *loop)
 {
-	struct pending_branch target = emit_branch(kernel, SET_TARGET, 1);
+	struct pending_branch target = emit_branch(loop, SET_TARGET, 1);
 
-	emit(kernel, OP_JUMP_TO_TARGET, 1);
-	skip_an_add(kernel, target);
+	emit(loop, OP_JUMP_TO_TARGET, 1);
+	skip_an_add(loop, target);
 	/* Defences against Spectre may turn their prediction off. */
-	kernel->point.known[MISPREDICTIONS] = NAN;
+	loop->point.known[MISPREDICTIONS] = NAN;
 }
 
-static void call_and_return(struct kernel *kernel)
+static void call_and_return(struct loop *loop)
 {
-	struct pending_branch call = emit_branch(kernel, CALL, 1);
-	struct pending_branch onwards = emit_branch(kernel, JUMP, 1);
+	struct pending_branch call = emit_branch(loop, CALL, 1);
+	struct pending_branch onwards = emit_branch(loop, JUMP, 1);
 
-	land(kernel, call);
-	emit(kernel, OP_RETURN, 1);
-	land(kernel, onwards);
+	resolve_branch(loop, call);
+	emit(loop, OP_RETURN, 1);
+	resolve_branch(loop, onwards);
 	/* x86 keeps the return address in memory, and only some events count that. */
-	kernel->point.known[LOADS] = kernel->point.known[STORES] = NAN;
+	loop->point.known[LOADS] = loop->point.known[STORES] = NAN;
 }
 
 static const struct kind {
 	const char *name;
 	enum op op;
-	void (*generate)(struct kernel *kernel); /* instead of the op */
+	void (*generate)(struct loop *loop); /* instead of the op */
 } kinds[] = {
 	{ "nop", .op = OP_NOP },
 	{ "integer add", .op = OP_ADD },
@@ -70,31 +70,31 @@ static const struct kind {
 	{ "call and return", .generate = call_and_return },
 };
 
-static void build(const struct config *config, int index, struct kernel *kernel)
+static void build(const struct config *config, int index, struct loop *loop)
 {
 	size_t series = index / ARRAY_SIZE(lengths);
 	int length = lengths[index % ARRAY_SIZE(lengths)];
 
 	if (series >= ARRAY_SIZE(kinds)) {
-		build_fp_loop(config, kernel, series - ARRAY_SIZE(kinds), DOUBLE, SCALAR, length);
+		build_fp_loop(config, loop, series - ARRAY_SIZE(kinds), DOUBLE, SCALAR, length);
 		return;
 	}
-	kernel->point.size = length;
-	strcpy(kernel->point.series, kinds[series].name);
-	allocate_data(kernel, sizeof(long));
-	begin_code(kernel, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
-	begin_loop(kernel);
+	loop->point.size = length;
+	strcpy(loop->point.series, kinds[series].name);
+	allocate_data(loop, sizeof(long));
+	begin_code(loop, config->processor.encoder, SCALAR, SMALL_CODE_SIZE);
+	begin_loop(loop);
 	for (int i = 0; i < length; i++) {
 		if (kinds[series].generate)
-			kinds[series].generate(kernel);
+			kinds[series].generate(loop);
 		else
-			emit(kernel, kinds[series].op, 1);
+			emit(loop, kinds[series].op, 1);
 	}
-	end_loop(kernel);
-	finish_code(kernel, 1);
+	end_loop(loop);
+	finish_code(loop, 1);
 }
 
-static int nr_kernels(const struct config *config)
+static int nr_loops(const struct config *config)
 {
 	return (ARRAY_SIZE(kinds) + (config->processor.has_fma ? NR_FP_KINDS : FP_FMA)) *
 	       ARRAY_SIZE(lengths);
@@ -106,6 +106,6 @@ const struct benchmark instruction_benchmark = {
 	.title = "Kinds of instruction",
 	.unit = "iteration",
 	.size_name = "length",
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build,
 };

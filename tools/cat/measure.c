@@ -6,16 +6,16 @@
 #include "terminal.h"
 #include "tool.h"
 
-/* So many events share the building of each kernel, which can take longer than measuring it. */
+/* So many events share the building of each loop, which can take longer than measuring it. */
 #define BATCH_SIZE 32
 
-struct sample {
+struct measurement {
 	double count, nanoseconds;
 };
 
 struct worker {
-	struct kernel kernel;
-	struct sample result;
+	struct loop loop;
+	struct measurement result;
 	char *error;
 };
 
@@ -74,8 +74,8 @@ const char *why_not_countable(const char *event)
 }
 
 /* Not inlined, so that the same instructions surround the short run and the long one. */
-static __attribute__((noinline)) int count_run(const struct counter *counter, struct kernel *kernel,
-					       long iterations, struct sample *sample)
+static __attribute__((noinline)) int count_run(const struct counter *counter, struct loop *loop,
+					       long iterations, struct measurement *measured)
 {
 	union {
 		long long whole;
@@ -85,33 +85,34 @@ static __attribute__((noinline)) int count_run(const struct counter *counter, st
 	long long started = PAPI_get_virt_nsec();
 	int first = counts ? PAPI_read(counter->set, &before.whole) : PAPI_OK, second;
 
-	run_kernel(kernel, iterations);
+	run_loop(loop, iterations);
 	second = counts ? PAPI_read(counter->set, &after.whole) : PAPI_OK;
-	sample->nanoseconds = PAPI_get_virt_nsec() - started;
+	measured->nanoseconds = PAPI_get_virt_nsec() - started;
 	if (!counts)
-		sample->count = sample->nanoseconds;
+		measured->count = measured->nanoseconds;
 	else if (counter->is_double)
-		sample->count = after.real - before.real;
+		measured->count = after.real - before.real;
 	else
-		sample->count = after.whole - before.whole;
+		measured->count = after.whole - before.whole;
 	return first ?: second;
 }
 
 /* The difference of two runs is free of the cost of reading, and of entering the loop. */
-static int take_sample(const struct counter *counter, struct kernel *kernel, struct sample *sample)
+static int take_measurement(const struct counter *counter, struct loop *loop,
+			    struct measurement *measured)
 {
-	const long lengths[] = { kernel->warm_up, 1, 1 + kernel->iterations };
-	double units = kernel->units * kernel->iterations;
-	struct sample runs[ARRAY_SIZE(lengths)];
+	const long lengths[] = { loop->warm_up, 1, 1 + loop->iterations };
+	double units = loop->units * loop->iterations;
+	struct measurement runs[ARRAY_SIZE(lengths)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
-		int result = count_run(counter, kernel, lengths[i], &runs[i]);
+		int result = count_run(counter, loop, lengths[i], &runs[i]);
 
 		if (result)
 			return result;
 	}
-	sample->count = (runs[2].count - runs[1].count) / units;
-	sample->nanoseconds = (runs[2].nanoseconds - runs[1].nanoseconds) / units;
+	measured->count = (runs[2].count - runs[1].count) / units;
+	measured->nanoseconds = (runs[2].nanoseconds - runs[1].nanoseconds) / units;
 	return PAPI_OK;
 }
 
@@ -133,7 +134,7 @@ static void measure_job(int thread, void *argument)
 	int result = open_counter(&counter, run->event);
 
 	for (int i = 0; i < repeats && !result; i++) {
-		result = take_sample(&counter, &worker->kernel, &worker->result);
+		result = take_measurement(&counter, &worker->loop, &worker->result);
 		counts[i] = worker->result.count;
 		times[i] = worker->result.nanoseconds;
 	}
@@ -144,7 +145,7 @@ static void measure_job(int thread, void *argument)
 			"it was not counted all the time: it shares its counter, or is of another type of core");
 	close_counter(&counter);
 
-	worker->result = (struct sample){ median(counts, repeats), median(times, repeats) };
+	worker->result = (struct measurement){ median(counts, repeats), median(times, repeats) };
 	free(counts);
 }
 
@@ -152,7 +153,7 @@ static void build_job(int thread, void *argument)
 {
 	const struct run *run = argument;
 
-	run->benchmark->build(run->survey->config, run->index, &run->workers[thread].kernel);
+	run->benchmark->build(run->survey->config, run->index, &run->workers[thread].loop);
 }
 
 static void run_job(struct run *run, int threads, void (*job)(int thread, void *argument))
@@ -169,7 +170,7 @@ static void measure_point(struct run *run, struct subject *subject, struct respo
 
 	run->event = subject->event;
 	run_job(run, response->threads, measure_job);
-	*point = run->workers[0].kernel.point;
+	*point = run->workers[0].loop.point;
 	for (int thread = 0; thread < response->threads; thread++) {
 		struct worker *worker = &run->workers[thread];
 
@@ -191,14 +192,14 @@ static void measure_benchmark(struct run *run, int which, struct subject *batch,
 	run->benchmark = benchmarks[which];
 	for (size_t i = 0; i < count; i++)
 		init_response(&batch[i].responses[which], batch[i].event, run->benchmark, config);
-	for (run->index = 0; run->index < run->benchmark->nr_kernels(config); run->index++) {
+	for (run->index = 0; run->index < run->benchmark->nr_loops(config); run->index++) {
 		show_progress(run->done, run->total, run->benchmark->title);
 		run_job(run, threads, build_job);
 		for (size_t i = 0; i < count; i++)
 			if (!batch[i].error)
 				measure_point(run, &batch[i], &batch[i].responses[which]);
 		for (int thread = 0; thread < threads; thread++)
-			release_kernel(&run->workers[thread].kernel);
+			release_loop(&run->workers[thread].loop);
 		run->done += count;
 	}
 }
@@ -250,7 +251,7 @@ void run_survey(const struct survey *survey, char *const *events, size_t nr_even
 		stay_on_this_cpu();
 	for (int which = 0; which < NR_BENCHMARKS; which++)
 		if (survey->chosen[which])
-			run.total += nr_events * benchmarks[which]->nr_kernels(survey->config);
+			run.total += nr_events * benchmarks[which]->nr_loops(survey->config);
 	run.workers = allocate(survey->config->threads, sizeof(*run.workers));
 	for (size_t first = 0; first < nr_events; first += BATCH_SIZE)
 		measure_batch(&run, events + first,

@@ -8,7 +8,7 @@
 #include "tool.h"
 
 /* Leaves room for a hash and any suffix. */
-#define LONGEST_STEM (NAME_MAX - 40)
+#define LONGEST_ESCAPED (NAME_MAX - 40)
 
 void prepare_directory(const char *directory)
 {
@@ -39,15 +39,15 @@ static uint64_t hash(const char *text)
 char *event_path(const char *directory, const char *event, const char *suffix)
 {
 	const unsigned char *next = (const unsigned char *)event;
-	char stem[NAME_MAX] = "";
+	char escaped[NAME_MAX] = "";
 	int length = 0;
 
-	for (; *next && length < LONGEST_STEM; next++) {
+	for (; *next && length < LONGEST_ESCAPED; next++) {
 		bool plain = *next >= ' ' && *next <= '~' && !strchr(length ? "/%" : "/%.", *next);
 
-		length += sprintf(stem + length, plain ? "%c" : "%%%02X", *next);
+		length += sprintf(escaped + length, plain ? "%c" : "%%%02X", *next);
 	}
 	if (*next)
-		sprintf(stem + length, "%%~%016llx", (unsigned long long)hash(event));
-	return format_text("%s/%s%s", directory, stem, suffix);
+		sprintf(escaped + length, "%%~%016llx", (unsigned long long)hash(event));
+	return format_text("%s/%s%s", directory, escaped, suffix);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What is known of a kernel. An event is explained as a weighted sum of these. */
+/* What is known of a loop. An event is explained as a weighted sum of these. */
 #ifndef PAPI_CAT_QUANTITY_H
 #define PAPI_CAT_QUANTITY_H
 

@@ -9,7 +9,7 @@ void init_response(struct response *response, const char *event, const struct be
 		.event = format_text("%s", event),
 		.benchmark = benchmark,
 		.sve_bits = config->processor.sve_bits,
-		.nr_points = benchmark->nr_kernels(config),
+		.nr_points = benchmark->nr_loops(config),
 		.threads = sweeps_data(benchmark) ? config->threads : 1,
 	};
 	for (int level = 0; level < NR_CACHE_LEVELS; level++)

@@ -19,7 +19,7 @@
 /* Beyond any counter, and far enough from overflow to do sums with. */
 #define MAX_VALUE 1e30
 
-#define DAMAGED_TRAILER "its last line, which describes the kernels, is damaged"
+#define DAMAGED_TRAILER "its last line, which describes the loops, is damaged"
 
 static void write_rows(FILE *file, const struct response *response)
 {
@@ -39,7 +39,7 @@ static void write_rows(FILE *file, const struct response *response)
 
 static json_t *describe(const struct response *response)
 {
-	json_t *caches = json_array(), *kernels = json_array();
+	json_t *caches = json_array(), *loops = json_array();
 
 	for (int level = 0; level < NR_CACHE_LEVELS; level++)
 		json_array_append_new(caches, json_integer(response->caches[level]));
@@ -52,12 +52,12 @@ static json_t *describe(const struct response *response)
 				json_object_set_new(known, quantity_name(quantity),
 						    json_number(point->known[quantity]));
 		json_array_append_new(
-			kernels, json_pack("{ss so}", "series", point->series, "known", known));
+			loops, json_pack("{ss so}", "series", point->series, "known", known));
 	}
 	return json_pack("{si so ss si so si so}", "version", VERSION, "event",
 			 json_text(response->event), "benchmark", response->benchmark->name,
 			 "threads", response->threads, "caches", caches, "sve_bits",
-			 response->sve_bits, "kernels", kernels);
+			 response->sve_bits, "kernels", loops);
 }
 
 void write_response(const struct response *response, const char *directory)
@@ -67,7 +67,7 @@ void write_response(const struct response *response, const char *directory)
 	FILE *file = start_replacing(path);
 
 	if (!description)
-		errx(EXIT_FAILURE, "no memory to describe the kernels");
+		errx(EXIT_FAILURE, "no memory to describe the loops");
 	write_rows(file, response);
 	fputs(TRAILER, file);
 	json_dumpf(description, file, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
@@ -77,12 +77,12 @@ void write_response(const struct response *response, const char *directory)
 	json_decref(description);
 }
 
-static bool read_point(struct point *point, json_t *kernel)
+static bool read_point(struct point *point, json_t *loop)
 {
 	const char *series, *name;
 	json_t *known, *value;
 
-	if (json_unpack(kernel, "{ss so}", "series", &series, "known", &known) ||
+	if (json_unpack(loop, "{ss so}", "series", &series, "known", &known) ||
 	    !json_is_object(known))
 		return false;
 	snprintf(point->series, SERIES_SIZE, "%s", series);
@@ -102,27 +102,27 @@ static bool read_point(struct point *point, json_t *kernel)
 static const char *read_description(struct response *response, json_t *description)
 {
 	const char *event, *name;
-	json_t *caches, *kernels;
+	json_t *caches, *loops;
 	int benchmark;
 
 	if (integer_in(description, "version") > VERSION)
 		return "a newer cat_collect wrote it";
 	if (json_unpack(description, "{ss ss si so si so}", "event", &event, "benchmark", &name,
 			"threads", &response->threads, "caches", &caches, "sve_bits",
-			&response->sve_bits, "kernels", &kernels))
+			&response->sve_bits, "kernels", &loops))
 		return DAMAGED_TRAILER;
 	benchmark = find_benchmark(name);
-	if (benchmark < 0 || response->threads < 1 || !json_array_size(kernels))
+	if (benchmark < 0 || response->threads < 1 || !json_array_size(loops))
 		return DAMAGED_TRAILER;
 
 	response->event = format_text("%s", event);
 	response->benchmark = benchmarks[benchmark];
 	for (int level = 0; level < NR_CACHE_LEVELS; level++)
 		response->caches[level] = json_integer_value(json_array_get(caches, level));
-	response->nr_points = json_array_size(kernels);
+	response->nr_points = json_array_size(loops);
 	response->points = allocate(response->nr_points, sizeof(*response->points));
 	for (int i = 0; i < response->nr_points; i++)
-		if (!read_point(&response->points[i], json_array_get(kernels, i)))
+		if (!read_point(&response->points[i], json_array_get(loops, i)))
 			return DAMAGED_TRAILER;
 	return NULL;
 }
@@ -192,7 +192,7 @@ static const char *read_lines(FILE *file, struct table *table, json_t **descript
 		problem = strerror(errno);
 	free(buffer);
 	if (!problem && !*description)
-		return "it does not describe its kernels: it was cut short, or kpapi's cat_collect did not write it";
+		return "it does not describe its loops: it was cut short, or kpapi's cat_collect did not write it";
 	return problem;
 }
 

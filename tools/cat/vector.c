@@ -7,7 +7,7 @@
 
 static const int lengths[] = { 12, 48 };
 
-void build_fp_loop(const struct config *config, struct kernel *kernel, enum fp_kind kind,
+void build_fp_loop(const struct config *config, struct loop *loop, enum fp_kind kind,
 		   enum precision precision, enum width width, int length)
 {
 	static const enum fp_op ops[] = { FP_OP_ADD, FP_OP_MULTIPLY, FP_OP_DIVIDE, FP_OP_SQRT,
@@ -17,27 +17,27 @@ void build_fp_loop(const struct config *config, struct kernel *kernel, enum fp_k
 					      .precision = precision,
 					      .from = NR_FP_REGISTERS - 2,
 					      .factor = NR_FP_REGISTERS - 1 };
-	void *ones = allocate_data(kernel, LONGEST_VECTOR);
+	void *ones = allocate_data(loop, LONGEST_VECTOR);
 
 	for (size_t i = 0; precision == SINGLE && i < LONGEST_VECTOR / sizeof(float); i++)
 		((float *)ones)[i] = 1;
 	for (size_t i = 0; precision == DOUBLE && i < LONGEST_VECTOR / sizeof(double); i++)
 		((double *)ones)[i] = 1;
 
-	kernel->point.size = length;
-	snprintf(kernel->point.series, SERIES_SIZE, "%s %s %s", width_names[width],
+	loop->point.size = length;
+	snprintf(loop->point.series, SERIES_SIZE, "%s %s %s", width_names[width],
 		 precision_names[precision], fp_kind_names[kind]);
-	begin_code(kernel, config->processor.encoder, width, SMALL_CODE_SIZE);
+	begin_code(loop, config->processor.encoder, width, SMALL_CODE_SIZE);
 	for (instruction.to = 0; instruction.to < NR_FP_REGISTERS; instruction.to++)
-		emit_fp(kernel, instruction);
-	begin_loop(kernel);
+		emit_fp(loop, instruction);
+	begin_loop(loop);
 	instruction.op = ops[kind];
 	for (int i = 0; i < length; i++) {
 		instruction.to = i % (NR_FP_REGISTERS - 2);
-		emit_fp(kernel, instruction);
+		emit_fp(loop, instruction);
 	}
-	end_loop(kernel);
-	finish_code(kernel, 1);
+	end_loop(loop);
+	finish_code(loop, 1);
 }
 
 static int nr_kinds(const struct config *config)
@@ -45,29 +45,29 @@ static int nr_kinds(const struct config *config)
 	return config->processor.has_fma ? NR_FP_KINDS : FP_FMA;
 }
 
-static int kernels_per_width(const struct config *config)
+static int loops_per_width(const struct config *config)
 {
 	return NR_PRECISIONS * nr_kinds(config) * ARRAY_SIZE(lengths);
 }
 
-static void build(const struct config *config, int index, struct kernel *kernel)
+static void build(const struct config *config, int index, struct loop *loop)
 {
 	int series = index / ARRAY_SIZE(lengths), kinds = nr_kinds(config);
 	enum width width = SCALAR;
 
-	for (int skip = index / kernels_per_width(config); skip;)
+	for (int skip = index / loops_per_width(config); skip;)
 		skip -= config->processor.has_width[++width];
-	build_fp_loop(config, kernel, series % kinds, series / kinds % NR_PRECISIONS, width,
+	build_fp_loop(config, loop, series % kinds, series / kinds % NR_PRECISIONS, width,
 		      lengths[index % ARRAY_SIZE(lengths)]);
 }
 
-static int nr_kernels(const struct config *config)
+static int nr_loops(const struct config *config)
 {
 	int widths = 0;
 
 	for (int width = 0; width < NR_WIDTHS; width++)
 		widths += config->processor.has_width[width];
-	return widths * kernels_per_width(config);
+	return widths * loops_per_width(config);
 }
 
 const struct benchmark vector_benchmark = {
@@ -76,6 +76,6 @@ const struct benchmark vector_benchmark = {
 	.title = "Vector instructions",
 	.unit = "iteration",
 	.size_name = "length",
-	.nr_kernels = nr_kernels,
+	.nr_loops = nr_loops,
 	.build = build,
 };

@@ -18,7 +18,7 @@ enum {
 };
 
 static const struct tool tool = {
-	.summary = "Count events over kernels whose true behaviour is known.",
+	.summary = "Count events over loops whose true behaviour is known.",
 	.single_dash = true,
 	.options = {
 		{ OPTION_OUT, "out", "DIR", "write a file there for each event and benchmark" },
@@ -32,7 +32,7 @@ static const struct tool tool = {
 		{ LONG_ONLY(1), "dcr", NULL, "benchmark: data-cache reads" },
 		{ LONG_ONLY(2), "dcw", NULL, "benchmark: data-cache writes" },
 		{ LONG_ONLY(3), "ic", NULL, "benchmark: the instruction cache" },
-		{ LONG_ONLY(4), "flops", NULL, "benchmark: dense floating-point kernels" },
+		{ LONG_ONLY(4), "flops", NULL, "benchmark: dense floating-point loops" },
 		{ LONG_ONLY(5), "vec", NULL, "benchmark: vectors of each width and precision" },
 		{ LONG_ONLY(6), "instr", NULL, "benchmark: kinds of instruction" },
 	},

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "banner.h"
-#include "samples.h"
+#include "timing.h"
 
 static const struct tool tool = {
 	.summary = "Measure the cost and the resolution of the timers, each in its own unit.",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "events.h"
-#include "samples.h"
+#include "timing.h"
 
 #define NR_DEVIATIONS 10
 #define LONGEST_BAR 100

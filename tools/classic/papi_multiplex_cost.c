@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "events.h"
 #include "replace.h"
-#include "samples.h"
+#include "timing.h"
 
 static const struct tool tool = {
 	.summary = "Measure the calls' cost on multiplexed sets of growing size, into papi_*.dat.",

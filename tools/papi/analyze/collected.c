@@ -8,7 +8,7 @@
 
 struct file {
 	char *path;
-	size_t stem_length; /* the files of one event share all but the suffix */
+	size_t prefix_length; /* the files of one event share all but the suffix */
 };
 
 struct files {
@@ -61,12 +61,12 @@ static void add_path(struct files *files, const char *path)
 		errx(EXIT_FAILURE, "%s has no files of cat_collect", path);
 }
 
-static int compare_stems(const void *left, const void *right)
+static int compare_prefixes(const void *left, const void *right)
 {
 	const struct file *a = left, *b = right;
-	size_t shorter = a->stem_length < b->stem_length ? a->stem_length : b->stem_length;
+	size_t shorter = a->prefix_length < b->prefix_length ? a->prefix_length : b->prefix_length;
 
-	return memcmp(a->path, b->path, shorter) ?: COMPARE(a->stem_length, b->stem_length);
+	return memcmp(a->path, b->path, shorter) ?: COMPARE(a->prefix_length, b->prefix_length);
 }
 
 static bool read_file(struct subject *subject, const char *path, const bool *chosen)
@@ -101,11 +101,11 @@ int read_collected(const struct survey *survey, char *const *paths, int nr_paths
 	for (int i = 0; i < nr_paths; i++)
 		add_path(&files, paths[i]);
 	if (files.count)
-		qsort(files.list, files.count, sizeof(*files.list), compare_stems);
+		qsort(files.list, files.count, sizeof(*files.list), compare_prefixes);
 	for (size_t i = 0; i < files.count; i++) {
 		damaged += !read_file(&subject, files.list[i].path, survey->chosen);
-		if (subject.event &&
-		    (i + 1 == files.count || compare_stems(&files.list[i], &files.list[i + 1]))) {
+		if (subject.event && (i + 1 == files.count ||
+				      compare_prefixes(&files.list[i], &files.list[i + 1]))) {
 			survey->deliver(&subject, survey->context);
 			free_responses(&subject);
 			subject.event = NULL;

@@ -15,14 +15,14 @@
 
 /* Where few are expected, errors are relative to one event, or to one in so many instructions. */
 #define INSTRUCTIONS_PER_STRAY 20
-/* An event that never reaches one in so many instructions is not caused by the kernels. */
+/* An event that never reaches one in so many instructions is not caused by the loops. */
 #define INSTRUCTIONS_PER_RARE 2000
 
 #define for_each_response(response, subject)                         \
 	for (const struct response *response = (subject)->responses; \
 	     response < (subject)->responses + NR_BENCHMARKS; response++)
 
-/* The median, which a few disturbed kernels do not move. NAN if none shows the signature. */
+/* The median, which a few disturbed loops do not move. NAN if none shows the signature. */
 static double fit_factor(const struct signature *signature, const struct subject *subject)
 {
 	double *ratios, factor;
@@ -56,7 +56,7 @@ static double point_error(const struct fit *fit, const struct response *response
 	return fabs(counted - expected) / fmax(least, fmax(fabs(counted), expected));
 }
 
-/* Series are judged apart, since a few kernels may be all that tells two signatures apart. */
+/* Series are judged apart, since a few loops may be all that tells two signatures apart. */
 static double worst_series(const struct fit *fit, const struct response *response)
 {
 	double worst = 0, squares = 0;
@@ -100,7 +100,7 @@ bool has_unit_factor(const struct fit *fit)
 	return fit->signature->any_factor || fabs(fit->factor - 1) <= tolerance(fit->signature);
 }
 
-/* Whether some kernel has less than half as much of it as another. */
+/* Whether some loop has less than half as much of it as another. */
 static bool varies(const struct signature *signature, const struct subject *subject)
 {
 	double least = INFINITY, most = 0;

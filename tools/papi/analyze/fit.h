@@ -16,7 +16,7 @@ enum verdict {
 };
 
 struct fit {
-	const struct signature *signature; /* NULL if no kernel shows it */
+	const struct signature *signature; /* NULL if no loop shows it */
 	double factor; /* counts for each of the signature's */
 	double error; /* from 0 to 1, in the series that fits worst */
 };

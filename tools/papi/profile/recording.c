@@ -134,7 +134,7 @@ static long long take_time(struct reader *reader)
 	return time;
 }
 
-static uint32_t take_position(struct reader *reader, size_t count)
+static uint32_t take_index(struct reader *reader, size_t count)
 {
 	uint64_t position = take_unsigned(reader, 10, UINT32_MAX);
 
@@ -242,9 +242,9 @@ static void read_sample(struct reader *reader, struct recording *recording)
 	recording->samples = sample;
 	sample += recording->nr_samples++;
 	sample->milliseconds = take_time(reader) / 1000000;
-	sample->process = take_position(reader, recording->nr_processes);
+	sample->process = take_index(reader, recording->nr_processes);
 	sample->tid = take_unsigned(reader, 10, UINT32_MAX);
-	sample->object = take_position(reader, recording->nr_objects);
+	sample->object = take_index(reader, recording->nr_objects);
 	sample->address = take_unsigned(reader, 16, UINT64_MAX);
 }
 

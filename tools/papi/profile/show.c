@@ -8,7 +8,7 @@
 #include "profile.h"
 #include "report.h"
 #include "terminal.h"
-#include "words.h"
+#include "messages.h"
 
 #define TERMINAL_ROWS 15
 #define PAGE_ROWS 20
@@ -44,7 +44,7 @@ static size_t count_rows(const json_t *profile, const char *key)
 }
 
 /* Leave out a table that would say only that there is one of something. */
-static bool is_telling(const json_t *profile, const char *key)
+static bool is_informative(const json_t *profile, const char *key)
 {
 	if (!strcmp(key, "threads"))
 		return count_rows(profile, key) > count_rows(profile, "processes");
@@ -131,7 +131,7 @@ static void print_tables(const json_t *profile, const struct recording *recordin
 		json_t *rows;
 		char *rest;
 
-		if (!is_telling(profile, sections[i].key))
+		if (!is_informative(profile, sections[i].key))
 			continue;
 		rows = first_rows(profile, sections[i].key, top, &rest);
 		putchar('\n');
@@ -210,7 +210,7 @@ static void write_page(const char *path, const json_t *profile, const struct rec
 		page_timeline(page, profile);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		if (is_telling(profile, sections[i].key))
+		if (is_informative(profile, sections[i].key))
 			write_section(page, profile, &sections[i], top);
 	}
 	close_page(page);
@@ -269,16 +269,16 @@ int report_recording(const struct report_options *options)
 {
 	FILE *stream = fopen(options->path, "re");
 	struct recording recording;
-	bool is_sound;
+	bool is_valid;
 
 	if (!stream)
 		err(EXIT_FAILURE, "cannot read %s", options->path);
-	is_sound = read_recording(stream, &recording);
+	is_valid = read_recording(stream, &recording);
 	fclose(stream);
-	if (is_sound)
+	if (is_valid)
 		show(options, &recording);
 	else
 		warnx("cannot read %s: %s", options->path, recording.error);
 	free_recording(&recording);
-	return is_sound ? EXIT_SUCCESS : EXIT_FAILURE;
+	return is_valid ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,7 +5,7 @@
 #include "document.h"
 #include "format.h"
 #include "profile.h"
-#include "words.h"
+#include "messages.h"
 
 /* Less than this share of the events in the samples, or of the time on a counter, is said. */
 #define GOOD_COVERAGE 0.9

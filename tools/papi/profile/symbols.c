@@ -178,18 +178,18 @@ char *look_up_places(const struct recorded_object *object, const char *folder, s
 char *demangle(const char *symbol)
 {
 	static char *(*cxa_demangle)(const char *symbol, char *buffer, size_t *size, int *status);
-	static bool has_looked;
+	static bool has_tried_dlopen;
 	char *name = NULL;
 	int status;
 
 	/* Without this test, a function "f" would become "float". */
 	if (strncmp(symbol, "_Z", 2) != 0)
 		return format_text("%s", symbol);
-	if (!has_looked) {
+	if (!has_tried_dlopen) {
 		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
 
 		cxa_demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
-		has_looked = true;
+		has_tried_dlopen = true;
 	}
 	if (cxa_demangle)
 		name = cxa_demangle(symbol, NULL, NULL, &status);

@@ -7,7 +7,7 @@
 #define DELETED " (deleted)"
 #define ESCAPED_NEWLINE "\\012"
 /* Between the name and the start time in /proc/PID/stat. */
-#define FIELDS_BEFORE_BIRTH 19
+#define FIELDS_BEFORE_START_TIME 19
 
 static FILE *open_proc(pid_t tid, const char *file)
 {
@@ -110,9 +110,9 @@ bool read_identity(pid_t pid, struct identity *identity)
 		return false;
 	*rest++ = '\0';
 	snprintf(identity->name, sizeof(identity->name), "%s", name + 1);
-	for (int i = 0; i < FIELDS_BEFORE_BIRTH && *rest; i++)
+	for (int i = 0; i < FIELDS_BEFORE_START_TIME && *rest; i++)
 		rest = strchrnul(rest + 1, ' ');
-	identity->birth = strtoull(rest, NULL, 10);
+	identity->start_time = strtoull(rest, NULL, 10);
 	return true;
 }
 

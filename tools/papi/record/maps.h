@@ -28,7 +28,7 @@ struct mapping *find_mapping(const struct maps *maps, uint64_t address);
 /* What tells a process from a later one with its pid. */
 struct identity {
 	char name[64];
-	unsigned long long birth;
+	unsigned long long start_time;
 };
 
 bool read_identity(pid_t pid, struct identity *identity);

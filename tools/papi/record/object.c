@@ -10,7 +10,7 @@
 
 struct object {
 	char *key;
-	int position;
+	int index;
 	GElf_Phdr *segments;
 	size_t nr_segments;
 };
@@ -30,12 +30,12 @@ static struct object *find_object(const char *key)
 	return found ? *found : NULL;
 }
 
-static struct object *add_object(const char *key, int position)
+static struct object *add_object(const char *key, int index)
 {
 	struct object *object = allocate(1, sizeof(*object));
 
 	object->key = format_text("%s", key);
-	object->position = position;
+	object->index = index;
 	if (!tsearch(object, &objects, compare_keys))
 		errx(EXIT_FAILURE, "no memory for an object");
 	return object;
@@ -106,9 +106,9 @@ struct object *identify_object(pid_t tid, const struct mapping *mapping)
 						      mapping->start, mapping->end));
 }
 
-int object_position(const struct object *object)
+int object_index(const struct object *object)
 {
-	return object->position;
+	return object->index;
 }
 
 uint64_t linked_address(const struct object *object, uint64_t offset)

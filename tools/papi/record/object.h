@@ -11,7 +11,7 @@ struct object *identify_object(pid_t tid, const struct mapping *mapping);
 /* For code that has only a name. */
 struct object *named_object(const char *name);
 
-int object_position(const struct object *object);
+int object_index(const struct object *object);
 
 /* The address that the byte at @offset of the file was linked for; @offset if that is unknown. */
 uint64_t linked_address(const struct object *object, uint64_t offset);

@@ -9,7 +9,7 @@
 #include "writer.h"
 
 static void *processes;
-static struct process *first_waiting;
+static struct process *first_pending;
 
 int compare_pids(const void *a, const void *b)
 {
@@ -26,20 +26,20 @@ struct process *find_process(pid_t pid)
 		return *found;
 	process = allocate(1, sizeof(*process));
 	process->pid = pid;
-	process->position = -1;
+	process->index = -1;
 	if (!tsearch(process, &processes, compare_pids))
 		errx(EXIT_FAILURE, "no memory for a process");
 	return process;
 }
 
-static void add_waiting(struct process *process, const PAPIX_sample_t *sample)
+static void add_pending(struct process *process, const PAPIX_sample_t *sample)
 {
-	process->waiting = grow_array(process->waiting, process->nr_waiting, sizeof(*sample));
-	process->waiting[process->nr_waiting++] = *sample;
+	process->pending = grow_array(process->pending, process->nr_pending, sizeof(*sample));
+	process->pending[process->nr_pending++] = *sample;
 	if (!process->is_listed) {
 		process->is_listed = true;
-		process->next_waiting = first_waiting;
-		first_waiting = process;
+		process->next_pending = first_pending;
+		first_pending = process;
 	}
 }
 
@@ -51,7 +51,7 @@ void collect_samples(void)
 	do {
 		count = take_samples(samples, ARRAY_SIZE(samples));
 		for (int i = 0; i < count; i++)
-			add_waiting(find_process(samples[i].pid), &samples[i]);
+			add_pending(find_process(samples[i].pid), &samples[i]);
 	} while (count == ARRAY_SIZE(samples));
 }
 
@@ -68,14 +68,15 @@ static void update_identity(struct process *process)
 
 	if (!read_identity(process->pid, &now))
 		return;
-	if (now.birth != process->identity.birth)
+	if (now.start_time != process->identity.start_time)
 		forget_maps(process);
-	if (now.birth != process->identity.birth || strcmp(now.name, process->identity.name) != 0)
-		process->position = -1;
+	if (now.start_time != process->identity.start_time ||
+	    strcmp(now.name, process->identity.name) != 0)
+		process->index = -1;
 	process->identity = now;
 }
 
-bool look_at_process(struct process *process, pid_t tid)
+bool refresh_maps(struct process *process, pid_t tid)
 {
 	struct maps maps;
 
@@ -126,11 +127,11 @@ static void note_replaced_code(const struct process *process)
 }
 
 /*
- * The sample came after the last look, or between the last two if @has_looked.
+ * The sample came after the last look, or between the last two if @maps_refreshed.
  * If those disagree, only a tracer's word can say that the later one holds.
  */
-static struct object *place_sample(struct process *process, const PAPIX_sample_t *sample,
-				   bool has_looked, uint64_t *address)
+static struct object *locate_sample(struct process *process, const PAPIX_sample_t *sample,
+				    bool maps_refreshed, uint64_t *address)
 {
 	struct mapping *later = find_mapping(&process->maps, sample->address);
 	struct mapping *earlier = find_mapping(&process->earlier_maps, sample->address);
@@ -141,7 +142,7 @@ static struct object *place_sample(struct process *process, const PAPIX_sample_t
 	*address = 0;
 	if (sample->flags & PAPIX_SAMPLE_KERNEL)
 		return named_object(OBJECT_KERNEL);
-	if (has_looked && earlier && !agree && !(later && process->is_watched))
+	if (maps_refreshed && earlier && !agree && !(later && process->traces_syscalls))
 		mapping = later ? NULL : earlier;
 	if (later && !mapping)
 		note_replaced_code(process);
@@ -155,50 +156,49 @@ static struct object *place_sample(struct process *process, const PAPIX_sample_t
 	return object;
 }
 
-static void write_waiting(struct process *process, bool has_looked)
+static void write_pending(struct process *process, bool maps_refreshed)
 {
-	for (size_t i = 0; i < process->nr_waiting; i++) {
+	for (size_t i = 0; i < process->nr_pending; i++) {
 		uint64_t address;
 		struct object *object =
-			place_sample(process, &process->waiting[i], has_looked, &address);
+			locate_sample(process, &process->pending[i], maps_refreshed, &address);
 
-		if (process->position < 0)
-			process->position = write_process(process->pid, process->identity.name);
-		write_sample(&process->waiting[i], process->position, object_position(object),
-			     address);
+		if (process->index < 0)
+			process->index = write_process(process->pid, process->identity.name);
+		write_sample(&process->pending[i], process->index, object_index(object), address);
 	}
-	free(process->waiting);
-	process->waiting = NULL;
-	process->nr_waiting = 0;
+	free(process->pending);
+	process->pending = NULL;
+	process->nr_pending = 0;
 }
 
-void settle_process(struct process *process, pid_t tid)
+void resolve_samples(struct process *process, pid_t tid)
 {
-	bool needs_look = !process->is_watched || !process->has_fresh_maps;
+	bool needs_refresh = !process->traces_syscalls || !process->has_fresh_maps;
 
-	if (!process->nr_waiting)
+	if (!process->nr_pending)
 		return;
-	tid = tid ?: process->waiting[process->nr_waiting - 1].tid;
-	write_waiting(process, needs_look && look_at_process(process, tid));
+	tid = tid ?: process->pending[process->nr_pending - 1].tid;
+	write_pending(process, needs_refresh && refresh_maps(process, tid));
 }
 
-void settle_all_processes(void)
+void resolve_all_samples(void)
 {
 	collect_samples();
-	for (; first_waiting; first_waiting = first_waiting->next_waiting) {
-		settle_process(first_waiting, 0);
-		first_waiting->is_listed = false;
+	for (; first_pending; first_pending = first_pending->next_pending) {
+		resolve_samples(first_pending, 0);
+		first_pending->is_listed = false;
 	}
 }
 
 static void unlist(struct process *process)
 {
-	struct process **link = &first_waiting;
+	struct process **link = &first_pending;
 
 	while (*link && *link != process)
-		link = &(*link)->next_waiting;
+		link = &(*link)->next_pending;
 	if (*link)
-		*link = process->next_waiting;
+		*link = process->next_pending;
 }
 
 void end_process(pid_t pid)
@@ -207,7 +207,7 @@ void end_process(pid_t pid)
 
 	collect_samples();
 	process = find_process(pid);
-	write_waiting(process, false);
+	write_pending(process, false);
 	unlist(process);
 	tdelete(process, &processes, compare_pids);
 	forget_maps(process);

@@ -14,16 +14,16 @@
 struct process {
 	pid_t pid; /* first, as the key */
 	struct identity identity;
-	int position; /* in the recording; -1 until it has a sample */
+	int index; /* in the recording; -1 until it has a sample */
 
 	struct maps maps, earlier_maps; /* as last read, and the time before */
-	PAPIX_sample_t *waiting;
-	size_t nr_waiting;
-	struct process *next_waiting;
+	PAPIX_sample_t *pending;
+	size_t nr_pending;
+	struct process *next_pending;
 	bool is_listed; /* among those that may have samples waiting */
 
 	/* The tracer stops it at each system call, so its mappings cannot change unseen. */
-	bool is_watched;
+	bool traces_syscalls;
 	bool has_fresh_maps; /* no call has run since they were read */
 	long long nr_stops;
 };
@@ -35,11 +35,11 @@ struct process *find_process(pid_t pid);
 void collect_samples(void);
 
 /* Read its mappings now, through thread @tid. Returns false if they are gone. */
-bool look_at_process(struct process *process, pid_t tid);
+bool refresh_maps(struct process *process, pid_t tid);
 
 /* Write its waiting samples, after a look through @tid, or through their own threads for 0. */
-void settle_process(struct process *process, pid_t tid);
-void settle_all_processes(void);
+void resolve_samples(struct process *process, pid_t tid);
+void resolve_all_samples(void);
 
 /* After its exec or exit: write its samples by the last look, and forget it. */
 void end_process(pid_t pid);

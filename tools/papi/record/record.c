@@ -92,7 +92,7 @@ static void tick(struct run *run)
 	long long pause = run->is_traced ? TRACED_TICK : UNTRACED_TICK;
 	long long before = PAPI_get_virt_nsec(), cost;
 
-	settle_all_processes();
+	resolve_all_samples();
 	if (PAPI_get_real_nsec() >= run->next_losses) {
 		record_losses();
 		run->next_losses = PAPI_get_real_nsec() + LOSS_INTERVAL;
@@ -186,7 +186,7 @@ static int record(const struct record_options *options)
 	/* A tracer without privileges keeps the command from gaining any, so it is then counted. */
 	stop_sampler(!note_missing_work(&run) && !(obstacle && !run.is_traced));
 	end_command_watch(&run.watch);
-	settle_all_processes();
+	resolve_all_samples();
 	is_written = finish_recording(run.status);
 	if (is_written)
 		print_outcome(options->path);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "event_name.h"
-#include "profile/words.h"
+#include "profile/messages.h"
 #include "sampler.h"
 #include "table.h"
 #include "text.h"
@@ -158,7 +158,7 @@ void record_losses(void)
 	sampler.totals = totals;
 }
 
-void stop_sampler(bool is_total_whole)
+void stop_sampler(bool is_total_complete)
 {
 	long long count;
 	double coverage;
@@ -167,7 +167,7 @@ void stop_sampler(bool is_total_whole)
 	if (PAPIX_read_with_coverage(sampler.set, &count, &coverage)) {
 		if (!sampler.totals.throttles)
 			write_note("samples may be missing: %s", PAPIX_last_error());
-	} else if (is_total_whole) {
+	} else if (is_total_complete) {
 		write_count(count, coverage);
 	}
 	PAPI_stop(sampler.set, NULL);

@@ -22,8 +22,8 @@ int take_samples(PAPIX_sample_t *samples, int max);
 /* Write down how many samples have been lost or throttled so far. */
 void record_losses(void);
 
-/* Write the event's total if @is_total_whole. Samples can still be taken afterwards. */
-void stop_sampler(bool is_total_whole);
+/* Write the event's total if @is_total_complete. Samples can still be taken afterwards. */
+void stop_sampler(bool is_total_complete);
 
 /* Tell the user what went into @path. */
 void print_outcome(const char *path);

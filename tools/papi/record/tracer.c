@@ -20,10 +20,10 @@
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
 
 /* A call takes two stops. All processes draw on one store of them, which refills steadily. */
-#define STOPS_IN_STORE 3000
+#define BUCKET_SIZE 3000
 #define NS_PER_STOP 1000000LL
 /* The last of them are kept for processes that may still be loading their libraries. */
-#define STOPS_IN_RESERVE 2000
+#define BUCKET_RESERVE 2000
 #define STOPS_TO_LOAD 400
 
 struct thread {
@@ -65,7 +65,7 @@ static struct process *process_of(pid_t tid)
 		errx(EXIT_FAILURE, "no memory for a thread");
 	/* This is the first stop of a new process. */
 	if (thread->pid == tid)
-		find_process(tid)->is_watched = true;
+		find_process(tid)->traces_syscalls = true;
 	return find_process(thread->pid);
 }
 
@@ -73,15 +73,15 @@ static struct process *process_of(pid_t tid)
 static bool forget_thread(pid_t tid)
 {
 	struct thread **found = tfind(&tid, &threads, compare_pids), *thread;
-	bool was_first;
+	bool was_leader;
 
 	if (!found)
 		return false;
 	thread = *found;
-	was_first = thread->pid == tid;
+	was_leader = thread->pid == tid;
 	tdelete(thread, &threads, compare_pids);
 	free(thread);
-	return was_first;
+	return was_leader;
 }
 
 static struct process *begin_program(pid_t pid)
@@ -94,18 +94,18 @@ static struct process *begin_program(pid_t pid)
 		forget_thread((pid_t)former_tid);
 	end_process(pid);
 	process = process_of(pid);
-	process->is_watched = true;
+	process->traces_syscalls = true;
 	return process;
 }
 
 static bool can_afford_stop(struct process *process)
 {
-	static long long empty_at = -STOPS_IN_STORE * NS_PER_STOP;
+	static long long empty_at = -BUCKET_SIZE * NS_PER_STOP;
 	long long now = PAPI_get_real_nsec();
-	int reserved = process->nr_stops < STOPS_TO_LOAD ? 0 : STOPS_IN_RESERVE;
+	int reserved = process->nr_stops < STOPS_TO_LOAD ? 0 : BUCKET_RESERVE;
 
-	if (now - empty_at > STOPS_IN_STORE * NS_PER_STOP)
-		empty_at = now - STOPS_IN_STORE * NS_PER_STOP;
+	if (now - empty_at > BUCKET_SIZE * NS_PER_STOP)
+		empty_at = now - BUCKET_SIZE * NS_PER_STOP;
 	if ((now - empty_at) / NS_PER_STOP <= reserved)
 		return false;
 	empty_at += NS_PER_STOP;
@@ -113,14 +113,14 @@ static bool can_afford_stop(struct process *process)
 	return true;
 }
 
-static void watch_system_call(struct process *process, pid_t tid)
+static void handle_syscall_stop(struct process *process, pid_t tid)
 {
 	collect_samples();
-	settle_process(process, tid);
+	resolve_samples(process, tid);
 	process->has_fresh_maps = false;
 	if (!can_afford_stop(process)) {
-		look_at_process(process, tid);
-		process->is_watched = false;
+		refresh_maps(process, tid);
+		process->traces_syscalls = false;
 	}
 }
 
@@ -138,15 +138,15 @@ void follow_thread(pid_t tid, int status)
 	process = is_exec_stop(status) ? begin_program(tid) : process_of(tid);
 	if (event == PTRACE_EVENT_EXIT) {
 		collect_samples();
-		settle_process(process, tid);
-	} else if (signal == SYSTEM_CALL_STOP && process->is_watched) {
-		watch_system_call(process, tid);
+		resolve_samples(process, tid);
+	} else if (signal == SYSTEM_CALL_STOP && process->traces_syscalls) {
+		handle_syscall_stop(process, tid);
 	}
 
 	/* These fail only if the thread has been killed, which waitpid() will tell. */
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
 		trace(PTRACE_LISTEN, tid, 0); /* job control has stopped it, until a SIGCONT */
 	else
-		trace(process->is_watched ? PTRACE_SYSCALL : PTRACE_CONT, tid,
+		trace(process->traces_syscalls ? PTRACE_SYSCALL : PTRACE_CONT, tid,
 		      event || signal == SYSTEM_CALL_STOP ? 0 : signal);
 }

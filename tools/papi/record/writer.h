@@ -23,7 +23,7 @@ void write_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void write_losses(const PAPIX_sample_totals_t *totals);
 void write_count(long long count, double coverage);
 
-/* These return the position by which samples refer to it. */
+/* These return the index by which samples refer to it. */
 int write_object(const char *name, const char *build_id, long long size, long long modified);
 int write_process(int pid, const char *name);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <math.h>
 
-#include "samples.h"
+#include "timing.h"
 
 /* Inlined with a constant @operation, so that choosing it is not part of what is timed. */
 static inline __attribute__((always_inline)) void

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Timing the library's calls, and statistics of the results. */
-#ifndef PAPI_TOOLS_CLASSIC_SAMPLES_H
-#define PAPI_TOOLS_CLASSIC_SAMPLES_H
+#ifndef PAPI_TOOLS_CLASSIC_TIMING_H
+#define PAPI_TOOLS_CLASSIC_TIMING_H
 
 #include "tool.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "table.h"
-#include "words.h"
+#include "messages.h"
 
 char *describe_sampling(const char *event, const char *units, long long period, int precision)
 {
