@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# tools/common serves all tools.
+# tools/common serves all tools. tools/region_reader serves papi and papi_hl_output_writer.
 # Each tools/classic/papi_*.c is a program; the other files there are shared among them.
 
 TOOLS_COMMON := $(O)/obj/tools/common.a
+REGION_READER := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/region_reader/*.c))
 
-$(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools/common
+$(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools -Itools/common
 $(O)/obj/tools/common/page.o: tools/common/page.css
 
 $(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c))

@@ -35,7 +35,7 @@ run papi list --metrics --all --json
 check "the built-in files load" test ! -s err
 check "and have the documented groups" holds out \
 	'[.metrics[].group] | unique == ["branch", "cache", "cpu", "energy", "flops", "gpu", "ipc", "tlb", "writes"]'
-grep -oh 'PAPI_[A-Z0-9_]*' "$TOP"/tools/papi/metrics/*.json | sort -u >used
+grep -oh 'PAPI_[A-Z0-9_]*' "$TOP"/tools/papi/metrics/built_in/*.json | sort -u >used
 papi list --all --names 'PAPI_*' | sort >presets
 check "all their presets exist" test -s used -a -z "$(comm -23 used presets)"
 

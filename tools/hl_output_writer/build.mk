@@ -1,13 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# It reads reports with the code of "papi report".
 
-WRITER_SOURCES := $(wildcard tools/hl_output_writer/*.c) \
-		  $(addprefix tools/papi/regions/,flat.c rank.c records.c run.c scanner.c value.c)
-
-$(O)/obj/tools/hl_output_writer/%.o: OWN_CPPFLAGS := -Itools/common -Itools/papi
+WRITER_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/hl_output_writer/*.c))
 
 $(O)/bin/papi_hl_output_writer: private OWN_LDLIBS := -lpapi -ljansson -lm
-$(O)/bin/papi_hl_output_writer: $(WRITER_SOURCES:%.c=$(O)/obj/%.o) $(TOOLS_COMMON) \
+$(O)/bin/papi_hl_output_writer: $(WRITER_OBJECTS) $(REGION_READER) $(TOOLS_COMMON) \
 		$(O)/lib/libpapi.so
 	$(link)
 

@@ -4,7 +4,7 @@
 #define PAPI_WRITER_H
 
 #include "emit.h"
-#include "regions/run.h"
+#include "region_reader/run.h"
 
 void write_summary(struct emitter *out, struct run *run, bool derived);
 /* @rank_name, unless NULL, stands in for the number of the only rank. */

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-$(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools/common -Itools/papi -DSYSCONFDIR='"$(SYSCONFDIR)"'
-$(O)/obj/tools/papi/metric_file.o: OWN_CPPFLAGS += -DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
+$(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Itools/papi \
+	-DSYSCONFDIR='"$(SYSCONFDIR)"'
+$(O)/obj/tools/papi/metrics/metric_file.o: OWN_CPPFLAGS += \
+	-DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
 $(O)/obj/tools/papi/analyze/%.o: OWN_CPPFLAGS += -Itools/cat
 
-$(O)/obj/tools/papi/built_in_metrics.c: tools/papi/embed-metrics tools/papi/metrics \
-		$(sort $(wildcard tools/papi/metrics/*.json))
+$(O)/obj/tools/papi/built_in_metrics.c: tools/papi/metrics/embed-metrics tools/papi/metrics/built_in \
+		$(sort $(wildcard tools/papi/metrics/built_in/*.json))
 	$(call say,GEN,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$< $(filter %.json,$^) >$@
@@ -15,7 +17,7 @@ $(O)/obj/tools/papi/built_in_metrics.o: $(O)/obj/tools/papi/built_in_metrics.c
 
 $(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -lm -pthread
 $(O)/bin/papi: $(patsubst %.c,$(O)/obj/%.o,$(sort $(shell find tools/papi -name '*.c'))) \
-		$(O)/obj/tools/papi/built_in_metrics.o $(O)/obj/tools/cat.a \
+		$(O)/obj/tools/papi/built_in_metrics.o $(REGION_READER) $(O)/obj/tools/cat.a \
 		$(TOOLS_COMMON) $(O)/lib/libpapi.so
 	$(link)
 

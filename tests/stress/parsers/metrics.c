@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A tool reads its metrics once and keeps them, so forgetting them takes the file's insides. */
 #define SITE_METRIC_DIR "/nonexistent"
-#include "metric_file.c"
+#include "metrics/metric_file.c"
 
 #include "parser.h"
 #include "table.h"

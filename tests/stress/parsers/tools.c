@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What the tools parse, carried through to their output. */
-#include "grant_file.h"
+#include "admin/grant_file.h"
 #include "parser.h"
 #include "record/maps.h"
-#include "regions/run.h"
-#include "report.h"
-#include "task_status.h"
+#include "region_reader/run.h"
+#include "report/report.h"
+#include "process/task_status.h"
 #include "tool.h"
 #include "writer.h"
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "doctor.h"
-#include "names.h"
+#include "admin/names.h"
 
 #define DEVICE_NUMBER "/sys/class/misc/papi/dev"
 #define GROUP_ACCESS (S_IRGRP | S_IWGRP)

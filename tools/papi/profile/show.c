@@ -6,7 +6,7 @@
 #include "format.h"
 #include "page.h"
 #include "profile.h"
-#include "report.h"
+#include "report/report.h"
 #include "terminal.h"
 #include "messages.h"
 

@@ -6,9 +6,9 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "child.h"
+#include "process/child.h"
 #include "command.h"
-#include "command_watch.h"
+#include "process/command_watch.h"
 #include "event_name.h"
 #include "process.h"
 #include "profile/format.h"

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 
 #include "process.h"
-#include "task_status.h"
+#include "process/task_status.h"
 #include "tool.h"
 #include "tracer.h"
 

@@ -4,7 +4,7 @@
 
 #include "describe.h"
 #include "document.h"
-#include "metric.h"
+#include "metrics/metric.h"
 #include "table.h"
 
 struct place {

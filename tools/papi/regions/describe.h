@@ -3,7 +3,7 @@
 #ifndef PAPI_REGIONS_DESCRIBE_H
 #define PAPI_REGIONS_DESCRIBE_H
 
-#include "run.h"
+#include "region_reader/run.h"
 #include "tree.h"
 
 #define NSEC_PER_SECOND 1e9

@@ -5,7 +5,7 @@
 #include "describe.h"
 #include "document.h"
 #include "html.h"
-#include "report.h"
+#include "report/report.h"
 #include "terminal.h"
 #include "views.h"
 

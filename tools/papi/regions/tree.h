@@ -3,7 +3,7 @@
 #ifndef PAPI_REGIONS_TREE_H
 #define PAPI_REGIONS_TREE_H
 
-#include "rank.h"
+#include "region_reader/rank.h"
 
 /* What the calls of a region measured in one field. */
 struct tally {

@@ -7,7 +7,7 @@
 
 #include "plan.h"
 #include "process.h"
-#include "uncounted.h"
+#include "process/uncounted.h"
 
 struct stat_target {
 	enum {

@@ -3,7 +3,7 @@
 #include "plan.h"
 #include "event_name.h"
 #include "events.h"
-#include "metric_input.h"
+#include "metrics/metric_input.h"
 #include "spelling.h"
 #include "text.h"
 

@@ -3,7 +3,7 @@
 #ifndef PAPI_TOOL_STAT_PLAN_H
 #define PAPI_TOOL_STAT_PLAN_H
 
-#include "metric.h"
+#include "metrics/metric.h"
 
 struct planned_event {
 	char *name, *unit;

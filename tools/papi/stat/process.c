@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "process.h"
-#include "task_status.h"
+#include "process/task_status.h"
 #include "tool.h"
 
 bool thread_has_exited(pid_t tid)

@@ -3,7 +3,7 @@
 #ifndef PAPI_TOOL_STAT_PROCESS_H
 #define PAPI_TOOL_STAT_PROCESS_H
 
-#include "id_list.h"
+#include "process/id_list.h"
 
 bool thread_has_exited(pid_t tid);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "process_watch.h"
-#include "task_status.h"
+#include "process/task_status.h"
 #include "tool.h"
 
 struct watched_process {

@@ -3,7 +3,7 @@
 #ifndef PAPI_TOOL_STAT_PROCESS_WATCH_H
 #define PAPI_TOOL_STAT_PROCESS_WATCH_H
 
-#include "cpu_usage.h"
+#include "process/cpu_usage.h"
 
 struct process_watch {
 	struct watched_process *processes;

@@ -4,12 +4,12 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "child.h"
-#include "command_watch.h"
+#include "process/child.h"
+#include "process/command_watch.h"
 #include "process_watch.h"
 #include "result.h"
 #include "stat.h"
-#include "task_status.h"
+#include "process/task_status.h"
 #include "tool.h"
 
 /* Nothing tells of the exit of a process that is not a child, before Linux 5.3. */

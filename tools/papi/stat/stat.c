@@ -3,12 +3,12 @@
 #include <limits.h>
 #include <sys/wait.h>
 
-#include "child.h"
+#include "process/child.h"
 #include "command.h"
 #include "result.h"
 #include "stat.h"
 #include "table.h"
-#include "task_status.h"
+#include "process/task_status.h"
 #include "text.h"
 
 #define MAX_RUNS 100000

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "grant.h"
+#include "rights.h"
 #include "names.h"
 #include "netlink.h"
 

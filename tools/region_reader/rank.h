@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* One process's report of its regions, ours or upstream's, checked from end to end. */
-#ifndef PAPI_REGIONS_RANK_H
-#define PAPI_REGIONS_RANK_H
+#ifndef PAPI_REGION_READER_RANK_H
+#define PAPI_REGION_READER_RANK_H
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -4,10 +4,10 @@
  * keeps one mask for each user and group, so only these files know why a right is held.
  * Calls print what went wrong, and return an exit status.
  */
-#ifndef PAPI_TOOL_STANDING_H
-#define PAPI_TOOL_STANDING_H
+#ifndef PAPI_TOOL_SAVED_GRANTS_H
+#define PAPI_TOOL_SAVED_GRANTS_H
 
-#include "grant.h"
+#include "rights.h"
 
 #define SITE_GRANTS SYSCONFDIR "/papi/grants"
 

@@ -3,7 +3,7 @@
 #include "command.h"
 #include "grant_file.h"
 #include "names.h"
-#include "standing.h"
+#include "saved_grants.h"
 
 #define RIGHTS_HELP                                                                   \
 	"Rights:\n"                                                                   \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Rights for one user or group. */
-#ifndef PAPI_TOOL_GRANT_H
-#define PAPI_TOOL_GRANT_H
+#ifndef PAPI_TOOL_RIGHTS_H
+#define PAPI_TOOL_RIGHTS_H
 
 #include <linux/papi.h>
 #include <stdbool.h>

@@ -7,7 +7,7 @@
 
 #include "grant_file.h"
 #include "netlink.h"
-#include "standing.h"
+#include "saved_grants.h"
 #include "tool.h"
 
 #define STATE_DIR "/run/papi"

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "grant.h"
+#include "rights.h"
 
 struct grant_list {
 	struct grant *grants;

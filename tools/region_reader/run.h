@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The reports of one run, read one at a time in the order of their ranks. */
-#ifndef PAPI_REGIONS_RUN_H
-#define PAPI_REGIONS_RUN_H
+#ifndef PAPI_REGION_READER_RUN_H
+#define PAPI_REGION_READER_RUN_H
 
 #include "rank.h"
 

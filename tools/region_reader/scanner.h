@@ -3,8 +3,8 @@
  * Steps through the outer levels of a JSON file and has jansson parse what they
  * hold piece by piece. Parsed at once, a report takes ten times its size.
  */
-#ifndef PAPI_REGIONS_SCANNER_H
-#define PAPI_REGIONS_SCANNER_H
+#ifndef PAPI_REGION_READER_SCANNER_H
+#define PAPI_REGION_READER_SCANNER_H
 
 #include <jansson.h>
 #include <stdbool.h>

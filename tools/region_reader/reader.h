@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* What the parts of read_rank() share. Errors are left in the scanner. */
-#ifndef PAPI_REGIONS_READER_H
-#define PAPI_REGIONS_READER_H
+#ifndef PAPI_REGION_READER_READER_H
+#define PAPI_REGION_READER_READER_H
 
 #include "rank.h"
 #include "scanner.h"

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "command.h"
-#include "regions/run.h"
+#include "region_reader/run.h"
 #include "profile/format.h"
 #include "report.h"
 #include "table.h"

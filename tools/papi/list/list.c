@@ -6,7 +6,7 @@
 #include "document.h"
 #include "event_name.h"
 #include "events.h"
-#include "metric_input.h"
+#include "metrics/metric_input.h"
 #include "spelling.h"
 #include "table.h"
 #include "terminal.h"
