@@ -44,7 +44,7 @@ static int ioctl_info(struct file *file, union argument *argument)
 {
 	argument->info = (struct papi_ioc_info){
 		.size = argument->info.size,
-		.features = (papi_hook_works() ? PAPI_FEATURE_PAGE : 0) |
+		.features = (papi_hook_serves_users() ? PAPI_FEATURE_PAGE : 0) |
 			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0) |
 			    PAPI_FEATURE_PARKING | PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY,
 		.rights = papi_caller_rights(),

@@ -12,6 +12,7 @@
 #include "counter.h"
 #include "hook.h"
 #include "overflow.h"
+#include "page_guard.h"
 #include "set.h"
 
 #define HOOKED_FUNCTION "perf_event_update_userpage"
@@ -36,7 +37,7 @@ static struct perf_event canary;
 static atomic_t canary_calls;
 
 /* Runs for every perf user, in NMI, interrupt and scheduler context. */
-static __always_inline void event_moved(struct perf_event *event)
+static __always_inline void event_moved(struct perf_event *event, enum hook_kind kind)
 {
 	struct papi_counter *counter;
 
@@ -47,7 +48,11 @@ static __always_inline void event_moved(struct perf_event *event)
 	}
 	/* Inherited copies share the handler, but their sets have no page. */
 	counter = event->overflow_handler_context;
-	if (counter->set->page.shared && event == counter->event)
+	if (!counter->set->page.shared || event != counter->event)
+		return;
+	if (kind == HOOK_KPROBE)
+		papi_page_publish_guarded(counter, event);
+	else
 		papi_page_publish(counter, event);
 }
 
@@ -55,7 +60,7 @@ static __always_inline void event_moved(struct perf_event *event)
 static void ftrace_called(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			  struct ftrace_regs *fregs)
 {
-	event_moved((struct perf_event *)papi_ftrace_first_argument(fregs));
+	event_moved((struct perf_event *)papi_ftrace_first_argument(fregs), HOOK_FTRACE);
 }
 
 static struct ftrace_ops ftrace_hook = { .func = ftrace_called, .flags = PAPI_FTRACE_FLAGS };
@@ -104,11 +109,23 @@ static void ftrace_remove(void)
 
 static int kprobe_called(struct kprobe *probe, struct pt_regs *regs)
 {
-	event_moved((struct perf_event *)papi_arch_first_argument(regs));
+	event_moved((struct perf_event *)papi_arch_first_argument(regs), HOOK_KPROBE);
 	return 0;
 }
 
 static struct kprobe kprobe_hook = { .symbol_name = HOOKED_FUNCTION, .pre_handler = kprobe_called };
+
+static int kprobe_install(void)
+{
+	int err = papi_page_guard_init();
+
+	if (err)
+		return err;
+	err = register_kprobe(&kprobe_hook);
+	if (err)
+		papi_page_guard_exit();
+	return err;
+}
 
 static int install(enum hook_kind wanted)
 {
@@ -122,7 +139,7 @@ static int install(enum hook_kind wanted)
 		if (!err || err == -EBUSY || wanted == HOOK_FTRACE)
 			return err;
 	}
-	err = register_kprobe(&kprobe_hook);
+	err = kprobe_install();
 	if (!err)
 		installed = HOOK_KPROBE;
 	return err;
@@ -140,15 +157,17 @@ int papi_hook_init(void)
 		return 0;
 
 	err = install(wanted);
-	if (err || !papi_hook_works())
+	if (err || !papi_hook_serves_users())
 		pr_notice("no working hook (error %d): every read will be a system call\n", err);
 	return 0;
 }
 
 void papi_hook_exit(void)
 {
-	if (installed == HOOK_KPROBE)
+	if (installed == HOOK_KPROBE) {
 		unregister_kprobe(&kprobe_hook);
+		papi_page_guard_exit();
+	}
 	if (installed == HOOK_FTRACE) {
 		ftrace_remove();
 		/* Callers run with interrupts off or under RCU; let the last one leave our text. */
@@ -160,11 +179,16 @@ bool papi_hook_works(void)
 {
 	int calls = atomic_read(&canary_calls);
 
-	preempt_disable();
+	/* A kprobe would miss the calls of an interrupt that came during its handler. */
+	local_irq_disable();
 	perf_event_update_userpage(&canary);
-	preempt_enable();
-	/* A kprobe misses calls that nest in another's handler, and one may have been ours. */
-	return atomic_read(&canary_calls) != calls && !papi_hook_misses();
+	local_irq_enable();
+	return atomic_read(&canary_calls) != calls;
+}
+
+bool papi_hook_serves_users(void)
+{
+	return (installed != HOOK_KPROBE || PAPI_HAVE_PAGE_GUARD) && papi_hook_works();
 }
 
 bool papi_hook_is_kprobe(void)

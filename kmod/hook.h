@@ -11,6 +11,10 @@ void papi_hook_exit(void);
 
 /* Tries it, because a kprobe can be registered and yet silent. */
 bool papi_hook_works(void);
+
+/* It works, and a page stays true even for a reader that cannot check it against the event. */
+bool papi_hook_serves_users(void);
+
 bool papi_hook_is_kprobe(void);
 unsigned long papi_hook_misses(void);
 

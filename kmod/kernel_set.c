@@ -177,10 +177,11 @@ static int read_local(struct papi_kset *kset, u64 *counts)
 		return -ESRCH;
 	if (!part->set)
 		return -ENODEV;
-	if (!part->set->page.shared)
-		return -EOPNOTSUPP;
 
-	err = papi_page_read_local(part->set, counts);
+	if (likely(part->set->page.is_always_true))
+		err = papi_page_read_local(part->set, counts);
+	else
+		err = papi_page_read_checked(part->set, counts);
 	for (i = 0; !err && i < kset->nr_events; i++)
 		counts[i] -= part->base[i];
 	return err;

@@ -3,6 +3,7 @@
 #include "counter.h"
 #include "hook.h"
 #include "page.h"
+#include "page_guard.h"
 #include "page_time.h"
 #include "set.h"
 
@@ -41,18 +42,35 @@ static int page_allow_user_reads(struct papi_counter_page *page)
 	return anchor->pmu->event_mapped && anchor->pmu->event_idx(anchor);
 }
 
+/* Returns whether the page can be kept true, or -ENOMEM. */
+static int page_add_guard(struct papi_set *set)
+{
+	struct perf_event *guard;
+
+	if (!papi_hook_is_kprobe())
+		return true;
+	guard = papi_page_guard_create(set);
+	if (IS_ERR(guard))
+		return PTR_ERR(guard) == -ENOMEM ? -ENOMEM : false;
+	set->page.guard = guard;
+	return true;
+}
+
 int papi_page_init(struct papi_set *set)
 {
 	struct papi_counter_page *page = &set->page;
 	int err;
 
 	page->mask = papi_arch_counter_mask();
-	if (!page->mask || !papi_hook_works())
+	if (!page->mask ||
+	    !(papi_set_is_kernels(set) ? papi_hook_works() : papi_hook_serves_users()))
 		return 0;
 	if (takes_turns(set) && !papi_arch_tick_khz())
 		return 0;
 	if (!papi_set_is_kernels(set)) {
 		err = page_allow_user_reads(page);
+		if (err > 0)
+			err = page_add_guard(set);
 		if (err <= 0)
 			return err;
 	}
@@ -62,6 +80,7 @@ int papi_page_init(struct papi_set *set)
 	if (err)
 		return err == -EDQUOT && takes_turns(set) ? 0 : err;
 	page->shared = page->buffer.memory;
+	page->is_always_true = !papi_hook_is_kprobe();
 	if (!papi_set_is_kernels(set))
 		papi_page_time_init(page->shared);
 	return 0;
@@ -69,6 +88,8 @@ int papi_page_init(struct papi_set *set)
 
 void papi_page_exit(struct papi_set *set)
 {
+	if (set->page.guard)
+		perf_event_release_kernel(set->page.guard);
 	papi_buffer_free(&set->page.buffer);
 	if (set->page.anchor)
 		perf_event_release_kernel(set->page.anchor);
@@ -98,7 +119,7 @@ static bool is_placed(const struct perf_event *event)
 	return event->state == PERF_EVENT_STATE_ACTIVE && !(event->hw.state & PERF_HES_STOPPED);
 }
 
-static u32 slot_index(const struct papi_counter *counter, struct perf_event *event)
+static __always_inline u32 slot_index(const struct papi_counter *counter, struct perf_event *event)
 {
 	if (!is_followed(counter) || !is_placed(event))
 		return 0;
@@ -126,15 +147,20 @@ static void mark_other_core_types(struct papi_set *set, const struct pmu *pmu)
 	}
 }
 
+static __always_inline u32 turn_flags(const struct papi_counter *counter,
+				      const struct perf_event *event)
+{
+	bool waits = !is_placed(event) && event->state >= PERF_EVENT_STATE_INACTIVE;
+
+	return waits && is_followed(counter) ? PAPI_SLOT_WAITING : 0;
+}
+
 static void publish_turn(struct papi_counter *counter, struct perf_event *event,
 			 struct papi_slot *slot, bool was_off)
 {
-	bool placed = is_placed(event);
-	bool waits = !placed && event->state >= PERF_EVENT_STATE_INACTIVE;
-
-	slot->flags = waits && is_followed(counter) ? PAPI_SLOT_WAITING : 0;
+	slot->flags = turn_flags(counter, event);
 	if (was_off || !slot->index)
-		papi_page_time_turn(slot, event, placed);
+		papi_page_time_turn(slot, event, is_placed(event));
 }
 
 /*
@@ -173,10 +199,100 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 	WRITE_ONCE(page->sequence, sequence + 1);
 }
 
-void papi_page_starting(struct papi_set *set)
+void papi_page_publish_guarded(struct papi_counter *counter, struct perf_event *event)
+{
+	struct papi_set *set = counter->set;
+
+	if (!set->page.guard || !is_placed(event) || papi_page_guard_engage(set))
+		papi_page_publish(counter, event);
+}
+
+static bool slot_times_are_true(const struct papi_slot *slot, const struct perf_event *event)
+{
+	struct papi_slot now;
+
+	papi_page_time_turn(&now, event, slot->index);
+	return slot->enabled == now.enabled && slot->running == now.running;
+}
+
+/* An ioctl's read advances an event's count and its raw value alike; a reload does not. */
+static __always_inline bool was_reloaded(const struct papi_slot *slot, struct perf_event *event)
+{
+	return local64_read(&event->count) - slot->count !=
+	       ((local64_read(&event->hw.prev_count) - slot->start) & slot->mask);
+}
+
+/* Would a reader of the slot get what the perf core knows? */
+static bool slot_is_true(const struct papi_slot *slot, const struct papi_counter *counter)
+{
+	struct perf_event *event = counter->event;
+
+	if (slot->index != slot_index(counter, event))
+		return false;
+	if (takes_turns(counter->set) && slot->flags != turn_flags(counter, event))
+		return false;
+	if (!slot->index && !slot->flags)
+		return true;
+	if (slot->index ? was_reloaded(slot, event) : slot->count != local64_read(&event->count))
+		return false;
+	return !takes_turns(counter->set) || slot_times_are_true(slot, event);
+}
+
+static void withdraw_slot(struct papi_slot *slot)
+{
+	WRITE_ONCE(slot->index, 0);
+	WRITE_ONCE(slot->flags, 0);
+}
+
+static void withdraw_slots(struct papi_set *set)
+{
+	u32 i;
+
+	for (i = 0; set->page.shared && i < set->nr_counters; i++)
+		withdraw_slot(&set->page.shared->slots[i]);
+}
+
+/* Makes an interrupted reader or writer start again. The count stays odd during a write. */
+static void force_retry(struct papi_page *page)
+{
+	WRITE_ONCE(page->sequence, page->sequence + 2);
+}
+
+static void forget_cpu_time(struct papi_set *set)
 {
 	if (set->page.shared && !set->flags && set->task)
 		papi_page_time_forget(&set->page, set->task);
+}
+
+void papi_page_repair(struct papi_counter *counter)
+{
+	struct papi_set *set = counter->set;
+	struct papi_slot *slot = &set->page.shared->slots[counter->index];
+
+	if (slot_is_true(slot, counter))
+		return;
+	withdraw_slot(slot);
+	/* An NMI may have caught the driver between two stores of an update. */
+	if (in_nmi()) {
+		force_retry(set->page.shared);
+		return;
+	}
+	/* The scheduler's sum is fresh only just after a context switch, which this is not. */
+	forget_cpu_time(set);
+	papi_page_publish(counter, counter->event);
+}
+
+void papi_page_withdraw(struct papi_set *set)
+{
+	withdraw_slots(set);
+	force_retry(set->page.shared);
+}
+
+void papi_page_starting(struct papi_set *set)
+{
+	forget_cpu_time(set);
+	if (set->page.shared && set->page.guard)
+		perf_event_enable(set->page.guard);
 }
 
 /* The hook says nothing of a counter until its first turn. Only its own thread may. */
@@ -189,26 +305,23 @@ void papi_page_started(struct papi_set *set)
 		return;
 	for_each_counter(set, i, counter) {
 		local_irq_disable();
-		papi_page_publish(counter, counter->event);
+		papi_page_publish_guarded(counter, counter->event);
 		local_irq_enable();
 	}
 }
 
 void papi_page_clear(struct papi_set *set)
 {
-	struct papi_page *page = set->page.shared;
-	u32 i;
-
-	for (i = 0; page && i < set->nr_counters; i++) {
-		WRITE_ONCE(page->slots[i].index, 0);
-		WRITE_ONCE(page->slots[i].flags, 0);
-	}
+	if (set->page.guard)
+		perf_event_disable(set->page.guard);
+	withdraw_slots(set);
 }
 
-int papi_page_read_local(struct papi_set *set, u64 *counts)
+static __always_inline int read_slots(struct papi_set *set, u64 *counts, bool check)
 {
 	const struct papi_page *page = set->page.shared;
 	const struct papi_slot *slot;
+	struct perf_event *event;
 	u32 sequence, index, i;
 
 	do {
@@ -219,15 +332,47 @@ int papi_page_read_local(struct papi_set *set, u64 *counts)
 		barrier();
 		for (i = 0; i < set->nr_counters; i++) {
 			slot = &page->slots[i];
+			event = set->counters[i]->event;
 			index = READ_ONCE(slot->index);
 			/* An NMI can also fall between a driver's stop and its call to the hook. */
-			if (!index || (set->counters[i]->event->hw.state & PERF_HES_STOPPED))
+			if (!index || (event->hw.state & PERF_HES_STOPPED))
 				return -EAGAIN;
 			counts[i] =
 				slot->count +
 				((papi_arch_read_counter(index - 1) - slot->start) & slot->mask);
+			if (check &&
+			    (index != papi_arch_kernel_index(event) || was_reloaded(slot, event)))
+				return -EAGAIN;
 		}
 		barrier();
 	} while (READ_ONCE(page->sequence) != sequence);
 	return 0;
+}
+
+/* A kernel reader needs no guard, because it can compare the slots with their events itself. */
+int papi_page_read_checked(struct papi_set *set, u64 *counts)
+{
+	struct papi_counter *counter;
+	unsigned long flags;
+	int err;
+	u32 i;
+
+	if (!set->page.shared)
+		return -EOPNOTSUPP;
+	err = read_slots(set, counts, true);
+	if (!err || in_nmi())
+		return err;
+	local_irq_save(flags);
+	if (READ_ONCE(set->running) && !(READ_ONCE(set->page.shared->sequence) & 1)) {
+		for_each_counter(set, i, counter)
+			papi_page_repair(counter);
+		err = read_slots(set, counts, true);
+	}
+	local_irq_restore(flags);
+	return err;
+}
+
+int papi_page_read_local(struct papi_set *set, u64 *counts)
+{
+	return read_slots(set, counts, false);
 }

@@ -99,6 +99,26 @@ static inline u64 papi_context_stamp(const struct perf_event *event)
 #endif
 }
 
+#ifdef HAVE_ONE_CONTEXT
+#define PAPI_ONE_CONTEXT true
+#else
+#define PAPI_ONE_CONTEXT false
+#endif
+
+/*
+ * @task's perf context of that kind, or NULL. Where a task has only one, that
+ * counts as its hardware context. The caller holds the RCU lock.
+ */
+static inline struct perf_event_context *papi_task_context(struct task_struct *task,
+							   enum perf_event_task_context kind)
+{
+#ifdef HAVE_ONE_CONTEXT
+	return kind == perf_hw_context ? READ_ONCE(task->perf_event_ctxp) : NULL;
+#else
+	return READ_ONCE(task->perf_event_ctxp[kind]);
+#endif
+}
+
 /* Only x86 marks the address that its hardware captured. */
 static inline bool papi_sample_is_exact(const struct pt_regs *regs)
 {

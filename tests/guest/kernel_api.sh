@@ -4,7 +4,10 @@
 # shellcheck source=tests/tools/tap.inc
 . tests/tools/tap.inc
 
-check "the API's test module loads" insmod /opt/papi/papi_api_test.ko
+# Under a kprobe hook, a local read also checks each slot against its event.
+budget=
+! grep -qs perf_event_update_userpage /sys/kernel/debug/kprobes/list || budget=max_read_cost=200
+check "the API's test module loads" insmod /opt/papi/papi_api_test.ko $budget
 dmesg | sed -n 's/.*papi_api_test: \(ok\|not ok\|#\)/\1/p'
 run papi kernel
 check "a pass that cannot be measured is dropped" prints '^test/passes +1 +4 +instructions=[0-9]{6,8} '

@@ -6,7 +6,9 @@
 #include <linux/perf_event.h>
 
 #define TURNS 100000
-#define MAX_READ_COST 150
+
+static int max_read_cost = 150;
+module_param(max_read_cost, int, 0);
 
 static const struct papi_kevent events[] = {
 	{ "instructions", PERF_TYPE_HARDWARE, PAPI_ADD_KERNEL, PERF_COUNT_HW_INSTRUCTIONS },
@@ -58,7 +60,7 @@ static void test_counts(struct papi_kset *kset)
 	expect(measure(kset, 1 + 10 * TURNS) - cost == 20 * TURNS, "a known loop counts exactly");
 	pr_info("papi_api_test: # a local read of two events takes %lld instructions\n", cost);
 	if (!IS_ENABLED(CONFIG_KASAN))
-		expect(cost > 0 && cost < MAX_READ_COST, "a local read is cheap");
+		expect(cost > 0 && cost < max_read_cost, "a local read is cheap");
 
 	expect(!papi_kset_stop(kset) && !papi_kset_read(kset, stopped) && stopped[0] > 20 * TURNS,
 	       "the whole run can be read after the stop");

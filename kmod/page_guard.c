@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A kprobe is skipped when it is hit in an interrupt of any other kprobe's
+ * handler, and root can disarm all kprobes at any time. Neither is announced.
+ * A counter page would then point at a hardware counter that is no longer the
+ * set's, and its reader makes no system call at which we could tell it so.
+ *
+ * But counters move only while the CPU is in the kernel, so it is enough to
+ * check the page on each way back to user mode. Three callbacks that do not
+ * depend on kprobes cover those ways:
+ *
+ * - A user-return notifier compares the thread's slots with their perf events
+ *   after each system call, fault and interrupt, and republishes stale ones.
+ * - An NMI returns without running that notifier, so an NMI handler makes the
+ *   same comparison, and withdraws stale slots.
+ * - A context-switch event withdraws the whole page when the thread leaves its
+ *   CPU, because the first two run only on a CPU where the guard is engaged.
+ *
+ * The hook engages the guard before it publishes an index. So a thread that
+ * gets a CPU while the hook is silent finds no index, and reads by ioctl.
+ * Threads without a running set pay for none of the comparisons.
+ */
+#include "page_guard.h"
+
+#if PAPI_HAVE_PAGE_GUARD
+
+#include <asm/nmi.h>
+#include <linux/cpuhotplug.h>
+#include <linux/user-return-notifier.h>
+
+#include "counter.h"
+#include "overflow.h"
+#include "set.h"
+
+struct cpu_guard {
+	/*
+	 * Stays registered while the CPU is online, because an interrupt may not
+	 * change the list of notifiers: KVM changes it with interrupts enabled.
+	 * TIF_USER_RETURN_NOTIFY decides whether it is called.
+	 */
+	struct user_return_notifier notifier;
+	bool registered;
+	bool engaged;
+};
+
+static DEFINE_PER_CPU(struct cpu_guard, cpu_guards);
+static int hotplug_state;
+
+/* The first and the last context-switch event patch kernel text, which interrupts every CPU. */
+static struct perf_event *static_key_holder;
+
+/*
+ * Returns whether the current thread has a running set with a guarded page.
+ * Such a set cannot be changed or freed meanwhile: it would first have to be
+ * stopped, which waits for an interrupt of this CPU.
+ */
+static bool repair_own_pages(void)
+{
+	struct perf_event_context *ctx;
+	struct papi_counter *counter;
+	struct perf_event *event;
+	bool found = false;
+
+	rcu_read_lock();
+	ctx = papi_task_context(current, perf_hw_context);
+	if (!ctx)
+		goto out;
+	list_for_each_entry_rcu(event, &ctx->event_list, event_entry)
+	{
+		if (event->overflow_handler != papi_overflow_handler)
+			continue;
+		counter = event->overflow_handler_context;
+		if (counter->set->page.guard && READ_ONCE(counter->set->running) &&
+		    event == counter->event) {
+			papi_page_repair(counter);
+			found = true;
+		}
+	}
+out:
+	rcu_read_unlock();
+	return found;
+}
+
+/* Registering sets the thread flag. Leave it set only if another notifier needs it. */
+static void register_quietly(struct cpu_guard *guard)
+{
+	bool others_registered = test_thread_flag(TIF_USER_RETURN_NOTIFY);
+
+	user_return_notifier_register(&guard->notifier);
+	if (!others_registered)
+		clear_thread_flag(TIF_USER_RETURN_NOTIFY);
+}
+
+static void returning_to_user(struct user_return_notifier *notifier)
+{
+	struct cpu_guard *guard = container_of(notifier, struct cpu_guard, notifier);
+
+	if (READ_ONCE(guard->engaged) && repair_own_pages())
+		return;
+	WRITE_ONCE(guard->engaged, false);
+	/* Unregistering the last notifier clears the thread flag. */
+	user_return_notifier_unregister(notifier);
+	register_quietly(guard);
+}
+
+/* Handlers run in the order of their registration, so perf's has reloaded its counters. */
+static int returning_from_nmi(unsigned int type, struct pt_regs *regs)
+{
+	if (this_cpu_read(cpu_guards.engaged))
+		repair_own_pages();
+	return NMI_DONE;
+}
+
+static void leaving_cpu(struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	this_cpu_write(cpu_guards.engaged, false);
+	papi_page_withdraw(event->overflow_handler_context);
+}
+
+bool papi_page_guard_engage(const struct papi_set *set)
+{
+	struct cpu_guard *guard = this_cpu_ptr(&cpu_guards);
+
+	/* The context-switch event of a set is enabled only while the set runs. */
+	if (!guard->registered || !READ_ONCE(set->running))
+		return false;
+	set_thread_flag(TIF_USER_RETURN_NOTIFY);
+	WRITE_ONCE(guard->engaged, true);
+	return true;
+}
+
+static struct perf_event *create_switch_event(int cpu, struct task_struct *task,
+					      struct papi_set *set)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		.sample_period = 1, /* the perf core never throttles a software event with this */
+		.disabled = true,
+		.pinned = true,
+	};
+
+	return perf_event_create_kernel_counter(&attr, cpu, task, leaving_cpu, set);
+}
+
+struct perf_event *papi_page_guard_create(struct papi_set *set)
+{
+	return create_switch_event(-1, set->task, set);
+}
+
+/* These two run in the hotplug thread of @cpu. */
+static int cpu_coming_online(unsigned int cpu)
+{
+	struct cpu_guard *guard = per_cpu_ptr(&cpu_guards, cpu);
+
+	local_irq_disable();
+	guard->notifier.on_user_return = returning_to_user;
+	register_quietly(guard);
+	guard->registered = true;
+	local_irq_enable();
+	return 0;
+}
+
+static int cpu_going_offline(unsigned int cpu)
+{
+	struct cpu_guard *guard = per_cpu_ptr(&cpu_guards, cpu);
+
+	local_irq_disable();
+	guard->registered = false;
+	WRITE_ONCE(guard->engaged, false);
+	user_return_notifier_unregister(&guard->notifier);
+	local_irq_enable();
+	return 0;
+}
+
+int papi_page_guard_init(void)
+{
+	int err;
+
+	static_key_holder = create_switch_event(raw_smp_processor_id(), NULL, NULL);
+	if (IS_ERR(static_key_holder))
+		return PTR_ERR(static_key_holder);
+	err = register_nmi_handler(NMI_LOCAL, returning_from_nmi, 0, KBUILD_MODNAME);
+	if (err)
+		goto err_event;
+	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "papi/page_guard:online",
+					  cpu_coming_online, cpu_going_offline);
+	if (hotplug_state >= 0)
+		return 0;
+
+	err = hotplug_state;
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+err_event:
+	perf_event_release_kernel(static_key_holder);
+	return err;
+}
+
+void papi_page_guard_exit(void)
+{
+	cpuhp_remove_state(hotplug_state);
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	perf_event_release_kernel(static_key_holder);
+}
+
+#endif

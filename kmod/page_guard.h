@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Keeps users' counter pages true when the hook is a kprobe, which can miss calls. */
+#ifndef PAPI_PAGE_GUARD_H
+#define PAPI_PAGE_GUARD_H
+
+#include <linux/err.h>
+#include <linux/types.h>
+
+struct papi_set;
+struct perf_event;
+
+/*
+ * Only x86 has user-return notifiers. Before the generic entry code (Linux 5.9)
+ * it called them in a loop until none was left, so none could stay registered.
+ */
+#if defined(CONFIG_USER_RETURN_NOTIFIER) && defined(CONFIG_GENERIC_ENTRY)
+#define PAPI_HAVE_PAGE_GUARD 1
+
+int papi_page_guard_init(void);
+void papi_page_guard_exit(void);
+
+/* The event that withdraws @set's page at each context switch. It starts out disabled. */
+struct perf_event *papi_page_guard_create(struct papi_set *set);
+
+/*
+ * Guard the current thread's pages until it leaves this CPU. No index of @set
+ * may be published unless this returns true. Any context, with interrupts off.
+ */
+bool papi_page_guard_engage(const struct papi_set *set);
+#else
+#define PAPI_HAVE_PAGE_GUARD 0
+
+static inline int papi_page_guard_init(void)
+{
+	return 0;
+}
+
+static inline void papi_page_guard_exit(void)
+{
+}
+
+static inline struct perf_event *papi_page_guard_create(struct papi_set *set)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static inline bool papi_page_guard_engage(const struct papi_set *set)
+{
+	return false;
+}
+#endif
+
+#endif
