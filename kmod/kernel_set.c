@@ -155,6 +155,18 @@ int papi_kset_stop(struct papi_kset *kset)
 }
 EXPORT_SYMBOL_GPL(papi_kset_stop);
 
+/* A CPU that came online after the set was made has no counters, so a sum would be short. */
+static bool covers_online_cpus(const struct papi_kset *kset)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (!kset->parts[cpu].set)
+			return false;
+	}
+	return true;
+}
+
 int papi_kset_read(struct papi_kset *kset, u64 *counts)
 {
 	int err;
@@ -163,6 +175,8 @@ int papi_kset_read(struct papi_kset *kset, u64 *counts)
 	mutex_lock(&kset->mutex);
 	err = for_all_parts(kset, part_add_counts, counts);
 	mutex_unlock(&kset->mutex);
+	if (!err && !kset->task && !covers_online_cpus(kset))
+		return -ENODATA;
 	return err;
 }
 EXPORT_SYMBOL_GPL(papi_kset_read);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tests of the exported API. They run at load, and print TAP lines to the kernel's log. */
+#include <linux/cpu.h>
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/papi_kernel.h>
@@ -144,6 +145,24 @@ static void test_refusals(void)
 	expect(papi_kset_create_percpu(&bad, 1) == ERR_PTR(-ENXIO), "tracepoints are refused");
 }
 
+static void test_late_cpu(void)
+{
+#ifdef CONFIG_HOTPLUG_CPU
+	u64 counts[ARRAY_SIZE(events)];
+	struct papi_kset *kset;
+
+	if (num_online_cpus() < 2 || remove_cpu(1))
+		return;
+	kset = papi_kset_create_percpu(events, ARRAY_SIZE(events));
+	expect(!IS_ERR(kset) && !papi_kset_start(kset) && !papi_kset_read(kset, counts),
+	       "a set counts the CPUs that are online");
+	expect(!add_cpu(1) && !IS_ERR(kset) && papi_kset_read(kset, counts) == -ENODATA,
+	       "its sum is an error once another has come online");
+	if (!IS_ERR(kset))
+		papi_kset_destroy(kset);
+#endif
+}
+
 /* They last until the unload, so that "papi kernel" can be asked for the totals. */
 static struct papi_kset *regions_kset;
 static struct papi_region *region;
@@ -201,6 +220,7 @@ static int __init api_test_init(void)
 	papi_kset_destroy(kset);
 
 	test_refusals();
+	test_late_cpu();
 
 	regions_kset = papi_kset_create_percpu(events, ARRAY_SIZE(events));
 	if (IS_ERR(regions_kset))
