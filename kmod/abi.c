@@ -12,11 +12,13 @@ static_assert(offsetofend(struct papi_ioc_add, nr_regions) == 64);
 static_assert(offsetofend(struct papi_ioc_remove, reserved) == 16);
 static_assert(offsetofend(struct papi_ioc_switch, flags) == 8);
 static_assert(offsetofend(struct papi_ioc_read, values_ptr) == 24);
-static_assert(offsetofend(struct papi_value, reserved) == 56);
+static_assert(offsetofend(struct papi_value, escaped_children) == 56);
 static_assert(offsetofend(struct papi_ioc_ring, map_size) == 24);
 static_assert(offsetofend(struct papi_ioc_histogram, regions_ptr) == 24);
 static_assert(offsetofend(struct papi_ioc_parking, reserved) == 16);
 static_assert(offsetofend(struct papi_ioc_children, reserved) == 16);
+static_assert(offsetofend(struct papi_ioc_holders, holders_ptr) == 32);
+static_assert(offsetofend(struct papi_holder, name) == 32);
 static_assert(offsetof(struct papi_record, address) == 16);
 static_assert(offsetofend(struct papi_record, reserved) == 80);
 

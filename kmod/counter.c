@@ -203,6 +203,8 @@ static u32 counter_losses(struct papi_counter *counter)
 		return status;
 	}
 
+	if (READ_ONCE(counter->target_escaped))
+		return status | PAPI_LOST_DETACHED;
 	/* An inherited event can exit with a child, so its state says nothing of the target. */
 	if (set->flags & PAPI_SET_INHERIT)
 		return status | (papi_target_escaped(set) ? PAPI_LOST_DETACHED : 0);
@@ -224,6 +226,7 @@ void papi_counter_rearm(struct papi_counter *counter)
 	atomic64_set(&counter->overflows, 0);
 	atomic64_set(&counter->dropped, 0);
 	atomic64_set(&counter->throttles, 0);
+	atomic_set(&counter->escaped_children, 0);
 	if (counter->action)
 		perf_event_period(sampling, sampling->attr.sample_period);
 }
@@ -270,6 +273,7 @@ void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
 		.dropped = atomic64_read(&counter->dropped),
 		.throttles = atomic64_read(&counter->throttles),
 		.status = counter->status,
+		.escaped_children = atomic_read(&counter->escaped_children),
 	};
 }
 

@@ -28,6 +28,11 @@ struct papi_counter {
 
 	/* Bumped by the overflow handler, on many CPUs at once if the set is inherited. */
 	atomic64_t overflows, dropped, throttles;
+
+	/* Written by exec_watch.c: a privileged program has ended the event, or inherited copies. */
+	bool target_escaped;
+	atomic_t escaped_children;
+
 	struct rcu_head rcu;
 };
 

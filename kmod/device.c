@@ -11,6 +11,7 @@
 #include "attr.h"
 #include "device.h"
 #include "histogram.h"
+#include "holders.h"
 #include "hook.h"
 #include "mapping.h"
 #include "quota.h"
@@ -32,6 +33,7 @@ union argument {
 	struct papi_ioc_histogram histogram;
 	struct papi_ioc_parking parking;
 	struct papi_ioc_children children;
+	struct papi_ioc_holders holders;
 };
 
 static struct papi_set *set_of(struct file *file)
@@ -46,7 +48,8 @@ static int ioctl_info(struct file *file, union argument *argument)
 		.size = argument->info.size,
 		.features = (papi_hook_serves_users() ? PAPI_FEATURE_PAGE : 0) |
 			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0) |
-			    PAPI_FEATURE_PARKING | PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY,
+			    PAPI_FEATURE_PARKING | PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY |
+			    PAPI_FEATURE_HOLDERS,
 		.rights = papi_caller_rights(),
 		.max_counters = PAPI_MAX_COUNTERS,
 		.max_records = PAPI_MAX_RECORDS,
@@ -141,15 +144,16 @@ static int ioctl_stop(struct file *file, union argument *argument)
 	return papi_set_stop(set_of(file));
 }
 
-static int copy_values(const struct papi_ioc_read *read, const struct papi_value *values)
+/* The caller's elements have @user_size bytes, and ours @size. */
+static __always_inline int copy_array(u64 address, size_t user_size, const void *from, size_t size,
+				      u32 count)
 {
-	void __user *to = u64_to_user_ptr(read->values_ptr);
-	size_t known = min_t(size_t, read->value_size, sizeof(*values));
-	u32 i;
+	void __user *to = u64_to_user_ptr(address);
+	size_t known = min(user_size, size);
 
-	for (i = 0; i < read->nr_values; i++, to += read->value_size) {
-		if (copy_to_user(to, &values[i], known) ||
-		    (known < read->value_size && clear_user(to + known, read->value_size - known)))
+	for (; count; count--, to += user_size, from += size) {
+		if (copy_to_user(to, from, known) ||
+		    (known < user_size && clear_user(to + known, user_size - known)))
 			return -EFAULT;
 	}
 	return 0;
@@ -162,7 +166,7 @@ static int ioctl_read(struct file *file, union argument *argument)
 	struct papi_value *values;
 	int err;
 
-	if (read->value_size < offsetofend(struct papi_value, reserved) ||
+	if (read->value_size < offsetofend(struct papi_value, escaped_children) ||
 	    read->value_size > MAX_ARGUMENT_SIZE)
 		return -EINVAL;
 	read->nr_values = min(read->nr_values, set->capacity);
@@ -172,7 +176,8 @@ static int ioctl_read(struct file *file, union argument *argument)
 
 	err = papi_set_read(set, values, &read->nr_values);
 	if (!err || err == -ENODATA)
-		err = copy_values(read, values) ?: err;
+		err = copy_array(read->values_ptr, read->value_size, values, sizeof(*values), read->nr_values) ?:
+			      err;
 	kvfree(values);
 	return err;
 }
@@ -215,6 +220,29 @@ static int ioctl_children(struct file *file, union argument *argument)
 	return papi_set_count_children(set_of(file), &argument->children.nr_children);
 }
 
+static int ioctl_holders(struct file *file, union argument *argument)
+{
+	struct papi_ioc_holders *request = &argument->holders;
+	struct papi_holder *holders;
+	int result;
+
+	if (request->reserved || request->holder_size < offsetofend(struct papi_holder, name) ||
+	    request->holder_size > MAX_ARGUMENT_SIZE)
+		return -EINVAL;
+	holders = kcalloc(PAPI_MAX_HOLDERS, sizeof(*holders), GFP_KERNEL);
+	if (!holders)
+		return -ENOMEM;
+
+	result = papi_holders_list(request, set_of(file), holders);
+	if (result >= 0) {
+		request->nr_holders = min_t(u32, request->nr_holders, result);
+		result = copy_array(request->holders_ptr, request->holder_size, holders,
+				    sizeof(*holders), request->nr_holders);
+	}
+	kfree(holders);
+	return result;
+}
+
 #define NEEDS_SET BIT(0)
 #define REPLIES BIT(1)
 
@@ -247,6 +275,8 @@ static const struct command commands[] = {
 		NEEDS_SET | REPLIES),
 	COMMAND(PAPI_IOC_CHILDREN, ioctl_children, papi_ioc_children, reserved, 0,
 		NEEDS_SET | REPLIES),
+	COMMAND(PAPI_IOC_HOLDERS, ioctl_holders, papi_ioc_holders, holders_ptr, PAPI_HOLDERS_OF_CPU,
+		REPLIES),
 };
 
 static long device_ioctl(struct file *file, unsigned int number, unsigned long address)

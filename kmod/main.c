@@ -4,6 +4,7 @@
 #include <net/genetlink.h>
 
 #include "device.h"
+#include "exec_watch.h"
 #include "hook.h"
 #include "netlink.h"
 #include "parking.h"
@@ -22,6 +23,7 @@ static int __init papi_init(void)
 	err = papi_hook_init();
 	if (err)
 		goto err_parking;
+	papi_exec_watch_init();
 	err = papi_netlink_init();
 	if (err)
 		goto err_hook;
@@ -33,6 +35,7 @@ static int __init papi_init(void)
 err_netlink:
 	papi_netlink_exit();
 err_hook:
+	papi_exec_watch_exit();
 	papi_hook_exit();
 err_parking:
 	papi_parking_exit();
@@ -49,6 +52,7 @@ static void __exit papi_exit(void)
 {
 	papi_device_exit();
 	papi_netlink_exit();
+	papi_exec_watch_exit();
 	papi_hook_exit();
 	papi_parking_exit();
 	papi_rights_exit();

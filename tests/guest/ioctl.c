@@ -12,6 +12,8 @@
 #include "device.h"
 
 #define PAGE 4096
+/* As it was first released. No other argument has grown. */
+#define FIRST_INFO_SIZE 48
 
 /* A stopped set with one counter, and a file without a set. */
 static int fd, bare;
@@ -56,6 +58,9 @@ static const struct {
 	{ PAPI_IOC_READ, sizeof(struct papi_ioc_read) },
 	{ PAPI_IOC_RING, sizeof(struct papi_ioc_ring) },
 	{ PAPI_IOC_HISTOGRAM, sizeof(struct papi_ioc_histogram) },
+	{ PAPI_IOC_PARKING, sizeof(struct papi_ioc_parking) },
+	{ PAPI_IOC_CHILDREN, sizeof(struct papi_ioc_children) },
+	{ PAPI_IOC_HOLDERS, sizeof(struct papi_ioc_holders) },
 };
 
 static void unknown_commands(void **state)
@@ -68,7 +73,7 @@ static void unknown_commands(void **state)
 static void every_command_checks_size_tail_and_flags(void **state)
 {
 	for (int i = 0; i < NR_OF(commands); i++) {
-		uint32_t argument[2048] = { commands[i].size - 1 };
+		uint32_t argument[2048] = { (i ? commands[i].size : FIRST_INFO_SIZE) - 1 };
 
 		assert_errno(call(fd, commands[i].command, NULL), EFAULT);
 		assert_errno(call(fd, commands[i].command, argument), EINVAL);
@@ -78,7 +83,7 @@ static void every_command_checks_size_tail_and_flags(void **state)
 		argument[commands[i].size / 4 + 1] = 1;
 		assert_errno(call(fd, commands[i].command, argument), E2BIG);
 		argument[0] = commands[i].size;
-		if (i >= 2)
+		if (i >= 2 && commands[i].command != PAPI_IOC_HOLDERS)
 			assert_errno(call(bare, commands[i].command, argument), EBADFD);
 		argument[1] = 1U << 31;
 		assert_errno(call(fd, commands[i].command, argument), EOPNOTSUPP);
@@ -101,6 +106,15 @@ static void a_newer_callers_arguments_work(void **state)
 	memset(values, 0xff, sizeof(values));
 	assert_errno(call(fd, PAPI_IOC_READ, &read), 0);
 	assert_int_equal(values[15], 0);
+}
+
+static void an_older_callers_info_is_not_overrun(void **state)
+{
+	struct papi_ioc_info info = { .size = FIRST_INFO_SIZE, .max_target_counters = 7 };
+
+	assert_errno(call(bare, PAPI_IOC_INFO, &info), 0);
+	assert_int_equal(info.rights, PAPI_RIGHT_SELF);
+	assert_int_equal(info.max_target_counters, 7);
 }
 
 static void a_reply_that_cannot_be_written(void **state)
@@ -222,6 +236,7 @@ static void the_wrong_state(void **state)
 	assert_errno(add_instructions(fd), EBUSY);
 	assert_errno(call(fd, PAPI_IOC_REMOVE, REMOVE()), EBUSY);
 	assert_errno(call(fd, PAPI_IOC_RING, RING(.nr_records = 8)), EBUSY);
+	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING()), EBUSY);
 	assert_errno(call(fd, PAPI_IOC_STOP, SWITCH()), 0);
 }
 
@@ -308,6 +323,114 @@ static void bad_histograms(void **state)
 static int map_errno(int on, size_t size, int protection, off_t offset)
 {
 	return map_device(on, size, protection, offset) ? 0 : errno;
+}
+
+static void bad_parkings(void **state)
+{
+	int multiplexed = open_device();
+
+	assert_errno(map_errno(fd, PAGE, PROT_READ, PAPI_MAP_PARKING), EINVAL);
+	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING(.reserved = 1)), EINVAL);
+	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING()), 0);
+	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING()), EEXIST);
+	assert_errno(map_errno(fd, 2 * getpagesize(), PROT_READ, PAPI_MAP_PARKING), EINVAL);
+
+	assert_errno(call(multiplexed, PAPI_IOC_CREATE,
+			  CREATE(.capacity = 1, .flags = PAPI_SET_MULTIPLEX)),
+		     0);
+	assert_errno(call(multiplexed, PAPI_IOC_PARKING, PARKING()), EINVAL);
+	close(multiplexed);
+}
+
+static void bad_questions_about_children(void **state)
+{
+	struct papi_ioc_children *children = CHILDREN(.nr_children = 9);
+
+	assert_errno(call(fd, PAPI_IOC_CHILDREN, CHILDREN(.reserved = 1)), EINVAL);
+	assert_errno(call(fd, PAPI_IOC_CHILDREN, children), 0);
+	assert_int_equal(children->nr_children, 0);
+}
+
+#define ask_with(changes)                                                            \
+	({                                                                           \
+		struct papi_holder holder;                                           \
+		struct papi_ioc_holders ask = { .size = sizeof(ask),                 \
+						.nr_holders = 1,                     \
+						.holder_size = sizeof(holder),       \
+						.holders_ptr = (uintptr_t)&holder }; \
+		changes;                                                             \
+		call(bare, PAPI_IOC_HOLDERS, &ask);                                  \
+	})
+
+static void bad_questions_about_holders(void **state)
+{
+	assert_errno(call(fd, PAPI_IOC_START, SWITCH()), 0);
+	assert_errno(ask_with((void)0), 0);
+	assert_errno(ask_with(ask.reserved = 1), EINVAL);
+	assert_errno(ask_with(ask.holder_size--), EINVAL);
+	assert_errno(ask_with(ask.holder_size = 4097), EINVAL);
+	assert_errno(ask_with(ask.holders_ptr = 8), EFAULT);
+	assert_errno(ask_with(ask.target = 1 << 22), ESRCH);
+	assert_errno(ask_with(ask.target = 1), EPERM);
+	assert_errno(ask_with(ask.flags = PAPI_HOLDERS_OF_CPU), EACCES);
+	assert_errno(ask_with((ask.flags = PAPI_HOLDERS_OF_CPU, ask.target = 99)), ENODEV);
+	assert_errno(call(fd, PAPI_IOC_STOP, SWITCH()), 0);
+}
+
+static long root_sees_the_rival(long unused)
+{
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	int asker = open_device(), count;
+	int error = list_holders(asker, PAPI_HOLDERS_OF_CPU, 0, holders, &count);
+
+	close(asker);
+	return !error && count == 1 && holders[0].kind == PAPI_HOLDER_PERF &&
+	       holders[0].pid == (uint32_t)getpid() && !strcmp(holders[0].name, "ioctl");
+}
+
+static void holders_are_named_only_to_their_user_and_to_root(void **state)
+{
+	const struct papi_holder expected[] = {
+		{ PAPI_HOLDER_HIDDEN, PAPI_HOLDER_CPU_WIDE | PAPI_HOLDER_PINNED, 0, 2, "" },
+		{ PAPI_HOLDER_SET, PAPI_HOLDER_PINNED, getpid(), 1, "ioctl" },
+	};
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	int count;
+
+	assert_errno(list_holders(bare, 0, 0, holders, &count), 0);
+	assert_int_equal(count, 0);
+	rival_takes(2);
+	assert_errno(call(fd, PAPI_IOC_START, SWITCH()), 0);
+	assert_errno(list_holders(bare, 0, 0, holders, &count), 0);
+	assert_int_equal(count, 2);
+	assert_memory_equal(holders, expected, sizeof(expected));
+	assert_true(as_root(root_sees_the_rival, 0));
+
+	/* The asking file's own set is left out. */
+	assert_errno(list_holders(fd, 0, 0, holders, &count), 0);
+	assert_int_equal(count, 1);
+	rival_leaves();
+	assert_errno(call(fd, PAPI_IOC_STOP, SWITCH()), 0);
+}
+
+static void a_parked_holder_is_marked(void **state)
+{
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	uint32_t *word;
+	int count;
+
+	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING()), 0);
+	word = map_device(fd, PAGE, PROT_READ | PROT_WRITE, PAPI_MAP_PARKING);
+	assert_errno(call(fd, PAPI_IOC_START, SWITCH()), 0);
+	/* Once the module has stopped watching a running set, nothing ends this parking. */
+	while (!(__atomic_load_n(word, __ATOMIC_RELAXED) & PAPI_PARKING_EXPIRED))
+		usleep(1000);
+	*word = PAPI_PARKING_PARKED;
+	assert_errno(list_holders(bare, 0, 0, holders, &count), 0);
+	assert_int_equal(count, 1);
+	assert_int_equal(holders[0].flags, PAPI_HOLDER_PINNED | PAPI_HOLDER_PARKED);
+	assert_errno(call(fd, PAPI_IOC_STOP, SWITCH()), 0);
+	munmap(word, PAGE);
 }
 
 static pthread_barrier_t both_ready;
@@ -405,6 +528,7 @@ int main(void)
 		refusal(unknown_commands),
 		refusal(every_command_checks_size_tail_and_flags),
 		refusal(a_newer_callers_arguments_work),
+		refusal(an_older_callers_info_is_not_overrun),
 		refusal(a_reply_that_cannot_be_written),
 		refusal(bad_creates),
 		refusal(bad_encodings),
@@ -417,6 +541,11 @@ int main(void)
 		refusal(an_eviction_is_latched_until_the_next_start),
 		refusal(bad_rings),
 		refusal(bad_histograms),
+		refusal(bad_parkings),
+		refusal(bad_questions_about_children),
+		refusal(bad_questions_about_holders),
+		refusal(holders_are_named_only_to_their_user_and_to_root),
+		refusal(a_parked_holder_is_marked),
 		refusal(of_two_buffers_made_at_once_one_is_kept),
 		refusal(bad_mappings),
 		refusal(a_mapping_outlives_its_descriptor_and_can_move),

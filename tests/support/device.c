@@ -55,6 +55,22 @@ int read_device(int fd, struct papi_value *values, int *count)
 	return result;
 }
 
+int list_holders(int fd, uint32_t flags, uint32_t target, struct papi_holder *holders, int *count)
+{
+	struct papi_ioc_holders request = {
+		.size = sizeof(request),
+		.flags = flags,
+		.target = target,
+		.nr_holders = PAPI_MAX_HOLDERS,
+		.holder_size = sizeof(*holders),
+		.holders_ptr = (uintptr_t)holders,
+	};
+	int result = call(fd, PAPI_IOC_HOLDERS, &request);
+
+	*count = (int)request.nr_holders;
+	return result;
+}
+
 void *map_device(int fd, size_t size, int protection, off_t offset)
 {
 	void *address = mmap(NULL, size, protection, MAP_SHARED, fd, offset);

@@ -17,6 +17,10 @@
 #define REMOVE(...) \
 	(&(struct papi_ioc_remove){ .size = sizeof(struct papi_ioc_remove), __VA_ARGS__ })
 #define RING(...) (&(struct papi_ioc_ring){ .size = sizeof(struct papi_ioc_ring), __VA_ARGS__ })
+#define PARKING(...) \
+	(&(struct papi_ioc_parking){ .size = sizeof(struct papi_ioc_parking), __VA_ARGS__ })
+#define CHILDREN(...) \
+	(&(struct papi_ioc_children){ .size = sizeof(struct papi_ioc_children), __VA_ARGS__ })
 
 int open_device(void);
 int call(int fd, unsigned long command, void *argument);
@@ -30,6 +34,9 @@ int add_instructions(int fd);
 
 /* @values has room for 8; returns the errno, and their number in @count. */
 int read_device(int fd, struct papi_value *values, int *count);
+
+/* Likewise; @holders has room for PAPI_MAX_HOLDERS. */
+int list_holders(int fd, uint32_t flags, uint32_t target, struct papi_holder *holders, int *count);
 
 /* NULL, with errno, on failure. */
 void *map_device(int fd, size_t size, int protection, off_t offset);

@@ -53,6 +53,7 @@
 #define PAPI_IOC_HISTOGRAM _IO(PAPI_IOC_TYPE, 0x08)
 #define PAPI_IOC_PARKING _IO(PAPI_IOC_TYPE, 0x09)
 #define PAPI_IOC_CHILDREN _IO(PAPI_IOC_TYPE, 0x0a)
+#define PAPI_IOC_HOLDERS _IO(PAPI_IOC_TYPE, 0x0b)
 
 /*
  * Offsets for mmap(), which must be MAP_SHARED. Mappings are not inherited by
@@ -74,6 +75,7 @@
 #define PAPI_FEATURE_PARKING (1ULL << 2) /* PAPI_IOC_PARKING */
 #define PAPI_FEATURE_CHILDREN (1ULL << 3) /* PAPI_IOC_CHILDREN */
 #define PAPI_FEATURE_SUMMARY (1ULL << 4) /* PAPI_HISTOGRAM_SUMMARY */
+#define PAPI_FEATURE_HOLDERS (1ULL << 5) /* PAPI_IOC_HOLDERS */
 
 /*
  * The limits on one user that are used up. EDQUOT without the matching bit means
@@ -93,7 +95,7 @@
  * @max_records: out: the most records in a ring
  * @max_regions: out: the most regions in a histogram
  * @min_period: out: the least period of a hardware event
- * @hook_misses: out: calls that the kprobe hook has missed since it was installed
+ * @hook_misses: out: calls that the kprobe hook has missed, and the module has made up for
  * @limits_reached: out: the caller's PAPI_LIMIT_*
  * @max_target_counters: out: the most counters of one user on one thread or CPU
  */
@@ -234,7 +236,8 @@ struct papi_ioc_switch {
  * @dropped: how many of those found the ring full
  * @throttles: how many of those made the kernel pause the counter
  * @status: PAPI_LOST_*
- * @reserved: 0
+ * @escaped_children: how many threads with an inherited copy have run a privileged
+ *	program since the last start. The count lacks whatever they did from then on.
  */
 struct papi_value {
 	__aligned_u64 count;
@@ -244,7 +247,7 @@ struct papi_value {
 	__aligned_u64 dropped;
 	__aligned_u64 throttles;
 	__u32 status;
-	__u32 reserved;
+	__u32 escaped_children;
 };
 
 /**
@@ -346,6 +349,65 @@ struct papi_ioc_children {
 	__u32 flags;
 	__u32 nr_children;
 	__u32 reserved;
+};
+
+/*
+ * A caller with CAP_PERFMON or CAP_SYS_ADMIN is told every holder's name. Anyone
+ * else gets PAPI_HOLDER_HIDDEN for another user's sets and events, and
+ * PAPI_HOLDER_KERNEL for a module's.
+ */
+#define PAPI_HOLDER_HIDDEN 0 /* another user */
+#define PAPI_HOLDER_SET 1 /* sets that a process has made through this device */
+#define PAPI_HOLDER_PERF 2 /* events that a process has made with perf_event_open() */
+#define PAPI_HOLDER_MODULE 3 /* sets that the module @name has made through papi's kernel API */
+#define PAPI_HOLDER_KERNEL 4 /* other kernel code, such as the NMI watchdog or KVM */
+
+#define PAPI_HOLDER_CPU_WIDE (1U << 0) /* the events count the CPU, not the thread */
+#define PAPI_HOLDER_PINNED (1U << 1) /* they do not take turns with other events */
+#define PAPI_HOLDER_PARKED (1U << 2) /* the sets are parked */
+
+#define PAPI_HOLDER_NAME_SIZE 16
+#define PAPI_MAX_HOLDERS 32
+
+/**
+ * struct papi_holder - all the enabled hardware events that agree in the other fields
+ * @kind: PAPI_HOLDER_HIDDEN and so on; treat an unknown kind as that one
+ * @flags: PAPI_HOLDER_CPU_WIDE and so on
+ * @pid: the process, in the caller's pid namespace; 0 if it is not known or not told
+ * @nr_events: how many there are; each has a counter, or is waiting for its turn
+ * @name: the process's command or the module's name, with a NUL; or empty
+ */
+struct papi_holder {
+	__u32 kind;
+	__u32 flags;
+	__u32 pid;
+	__u32 nr_events;
+	char name[PAPI_HOLDER_NAME_SIZE];
+};
+
+#define PAPI_HOLDERS_OF_CPU (1U << 0) /* @target is a CPU; this needs PAPI_RIGHT_CPU */
+
+/**
+ * struct papi_ioc_holders - PAPI_IOC_HOLDERS: who uses the core PMU; needs no set
+ * @size: sizeof(struct papi_ioc_holders)
+ * @flags: PAPI_HOLDERS_*
+ * @target: as in struct papi_ioc_create, and with the same checks
+ * @nr_holders: room in the array; out: how many were written, at most PAPI_MAX_HOLDERS
+ * @holder_size: sizeof(struct papi_holder), at most 4096; an unknown tail is zeroed
+ * @reserved: must be 0
+ * @holders_ptr: the array
+ *
+ * For a thread, the CPU-wide holders of the CPU on which it last ran come first,
+ * and then its own. Those that find no room are left out, and so is the file's set.
+ */
+struct papi_ioc_holders {
+	__u32 size;
+	__u32 flags;
+	__u32 target;
+	__u32 nr_holders;
+	__u32 holder_size;
+	__u32 reserved;
+	__aligned_u64 holders_ptr;
 };
 
 #endif

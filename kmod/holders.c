@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The perf core keeps the events of each thread and of each CPU on the list of a
+ * context, and exports no way to find one. So we create a disabled event on the
+ * target, whose ctx pointer leads to the context and keeps it alive.
+ */
+#include <linux/cred.h>
+#include <linux/sched/signal.h>
+
+#include "counter.h"
+#include "holders.h"
+#include "overflow.h"
+#include "parking.h"
+#include "rights.h"
+#include "set.h"
+#include "target.h"
+
+/* The perf core's TASK_TOMBSTONE: the owner of every event that kernel code has made. */
+#define OWNED_BY_KERNEL ((struct task_struct *)-1L)
+
+struct listing {
+	struct papi_holder *holders;
+	int nr_holders;
+	const struct papi_set *except;
+	int cpu;
+	bool sees_all;
+};
+
+static struct perf_event *create_disabled_event(u32 type, u64 config, int cpu,
+						struct task_struct *task)
+{
+	struct perf_event_attr attr = {
+		.type = type,
+		.size = sizeof(attr),
+		.config = config,
+		.disabled = true,
+		.exclude_kernel = true,
+		.exclude_guest = true,
+	};
+	const struct cred *caller = override_creds(papi_kernel_cred());
+	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, task, NULL, NULL);
+
+	revert_creds(caller);
+	return event;
+}
+
+/* A software event is far cheaper, but before Linux 6.2 it lands in a context of its own kind. */
+static struct perf_event *enter_context(int cpu, struct task_struct *task)
+{
+	if (PAPI_ONE_CONTEXT)
+		return create_disabled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpu, task);
+	return create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, cpu, task);
+}
+
+/* An event that has lost its counter is in the error state, and so is not among these. */
+static bool wants_counter_on(const struct perf_event *event, int cpu)
+{
+	return event->state >= PERF_EVENT_STATE_INACTIVE &&
+	       event->group_leader->state >= PERF_EVENT_STATE_INACTIVE &&
+	       (event->cpu == -1 || event->cpu == cpu) &&
+	       event->pmu->task_ctx_nr == perf_hw_context;
+}
+
+/* The caller sees the same sets as in "papi sets". */
+static void describe_set(const struct listing *listing, const struct papi_set *set,
+			 struct papi_holder *holder)
+{
+	if (!listing->sees_all &&
+	    (papi_set_is_kernels(set) || !uid_eq(set->cred->euid, current_euid()))) {
+		holder->kind = papi_set_is_kernels(set) ? PAPI_HOLDER_KERNEL : PAPI_HOLDER_HIDDEN;
+		return;
+	}
+	holder->kind = papi_set_is_kernels(set) ? PAPI_HOLDER_MODULE : PAPI_HOLDER_SET;
+	holder->pid = pid_vnr(set->creator);
+	strscpy_pad(holder->name, set->name, sizeof(holder->name));
+	/* Pairs with the exchange in papi_set_add_parking(). */
+	if (papi_parking_is_parked(smp_load_acquire(&set->parking)))
+		holder->flags |= PAPI_HOLDER_PARKED;
+}
+
+static void describe_owner(const struct listing *listing, struct task_struct *owner,
+			   struct papi_holder *holder)
+{
+	if (owner == OWNED_BY_KERNEL) {
+		holder->kind = PAPI_HOLDER_KERNEL;
+	} else if (!owner) {
+		/* The thread that opened the event has exited, and another has its descriptor. */
+		holder->kind = PAPI_HOLDER_PERF;
+	} else if (!listing->sees_all && !uid_eq(__task_cred(owner)->euid, current_euid())) {
+		holder->kind = PAPI_HOLDER_HIDDEN;
+	} else {
+		holder->kind = PAPI_HOLDER_PERF;
+		holder->pid = task_tgid_vnr(owner);
+		/* The name's lock ranks above the context's; at worst we copy a mix of two names. */
+		strscpy_pad(holder->name, owner->comm, sizeof(holder->name));
+	}
+}
+
+static bool is_same_holder(const struct papi_holder *a, const struct papi_holder *b)
+{
+	return a->kind == b->kind && a->flags == b->flags && a->pid == b->pid &&
+	       !strncmp(a->name, b->name, sizeof(a->name));
+}
+
+static void tally(struct listing *listing, const struct papi_holder *holder)
+{
+	int i = 0;
+
+	while (i < listing->nr_holders && !is_same_holder(&listing->holders[i], holder))
+		i++;
+	if (i == PAPI_MAX_HOLDERS)
+		return;
+	if (i == listing->nr_holders)
+		listing->holders[listing->nr_holders++] = *holder;
+	listing->holders[i].nr_events++;
+}
+
+/*
+ * The context's lock keeps @event on its list. So its counter and set are alive,
+ * since they outlast the release of the event and of its inherited copies.
+ */
+static void list_event(struct listing *listing, const struct perf_event *event, u32 flags)
+{
+	const struct perf_event *original = event->parent ?: event;
+	struct papi_holder holder = { .flags = flags };
+	const struct papi_counter *counter;
+
+	if (event->group_leader->attr.pinned)
+		holder.flags |= PAPI_HOLDER_PINNED;
+	if (event->overflow_handler == papi_overflow_handler) {
+		counter = event->overflow_handler_context;
+		if (counter->set == listing->except)
+			return;
+		describe_set(listing, counter->set, &holder);
+	} else {
+		/* RCU keeps an owner that is exiting from being freed. */
+		describe_owner(listing, READ_ONCE(original->owner), &holder);
+	}
+	tally(listing, &holder);
+}
+
+/* Lists the context of @task, or if that is NULL, of the listing's CPU. */
+static int list_context(struct listing *listing, struct task_struct *task)
+{
+	struct perf_event *entry = enter_context(task ? -1 : listing->cpu, task), *event;
+
+	/* Any other error means that there is no PMU, or that the CPU has gone offline. */
+	if (IS_ERR(entry))
+		return PTR_ERR(entry) == -ENOMEM || PTR_ERR(entry) == -ESRCH ? PTR_ERR(entry) : 0;
+
+	rcu_read_lock();
+	raw_spin_lock_irq(&entry->ctx->lock);
+	list_for_each_entry(event, &entry->ctx->event_list, event_entry) {
+		if (wants_counter_on(event, listing->cpu))
+			list_event(listing, event, task ? 0 : PAPI_HOLDER_CPU_WIDE);
+	}
+	raw_spin_unlock_irq(&entry->ctx->lock);
+	rcu_read_unlock();
+
+	perf_event_release_kernel(entry);
+	return 0;
+}
+
+static int list_cpu(struct listing *listing, u32 cpu)
+{
+	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+		return -ENODEV;
+	if (!(papi_caller_rights() & PAPI_RIGHT_CPU))
+		return -EACCES;
+	listing->cpu = cpu;
+	return list_context(listing, NULL);
+}
+
+static int list_thread(struct listing *listing, u32 tid)
+{
+	struct task_struct *task;
+	int err;
+
+	if (!(papi_caller_rights() & PAPI_RIGHT_SELF))
+		return -EACCES;
+	task = papi_target_find(tid);
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+	err = papi_target_hold(task);
+	if (!err) {
+		listing->cpu = task_cpu(task);
+		err = list_context(listing, NULL) ?: list_context(listing, task);
+		papi_target_release(task);
+	}
+	put_task_struct(task);
+	return err;
+}
+
+int papi_holders_list(const struct papi_ioc_holders *request, const struct papi_set *except,
+		      struct papi_holder *holders)
+{
+	struct listing listing = {
+		.holders = holders,
+		.except = except,
+		.sees_all = papi_caller_is_privileged(),
+	};
+	int err = request->flags & PAPI_HOLDERS_OF_CPU ? list_cpu(&listing, request->target) :
+							 list_thread(&listing, request->target);
+
+	return err ?: listing.nr_holders;
+}
