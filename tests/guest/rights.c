@@ -110,6 +110,48 @@ static void that_still_shows_after_its_exit(void **state)
 	assert_int_equal(root_shell("rm /lib/libpapi.so.7.2 " SETUID_COPY), 0);
 }
 
+/* An unreadable program ends counting as a setuid one does, but changes no id. */
+static int stop_after(const char *command, bool inherits, double *coverage)
+{
+	struct worker worker = worker_start();
+	int set = bound_set();
+	long long count;
+
+	assert_int_equal(root_shell("mkdir -p /tmp/secret && cp /bin/busybox /tmp/secret/true && "
+				    "chmod 711 /tmp/secret/true"),
+			 0);
+	assert_ok(PAPI_attach(set, worker.pid));
+	if (inherits)
+		assert_ok(set_inherit(set));
+	assert_ok(PAPI_start(add_all(set, "PAPI_TOT_INS")));
+	worker_exec(&worker, command);
+	worker_finish(&worker);
+	if (coverage)
+		assert_ok(PAPIX_read_with_coverage(set, &count, coverage));
+	assert_int_equal(root_shell("rm -r /tmp/secret"), 0);
+	return PAPI_stop(set, &count);
+}
+
+static void a_privileged_exec_that_changes_no_id_shows_after_the_exit(void **state)
+{
+	assert_code(stop_after("exec /tmp/secret/true", false, NULL), PAPI_ECLOST);
+	assert_reason("the counted thread ran a privileged program");
+	assert_ok(stop_after("exec /bin/true", false, NULL));
+}
+
+static void a_childs_privileged_exec_makes_an_inherited_count_inexact(void **state)
+{
+	double coverage;
+
+	assert_code(stop_after("/tmp/secret/true; :", true, &coverage), PAPI_ECLOST);
+	assert_reason("a child ran a privileged program");
+	assert_true(coverage < 1);
+	assert_ok(stop_after("/bin/true; :", true, &coverage));
+	assert_true(coverage == 1);
+	/* A set that is not inherited never counted the child. */
+	assert_ok(stop_after("/tmp/secret/true; :", false, NULL));
+}
+
 /* Root makes alice's set, then hands the descriptor to bob, as a fork or a socket would. */
 static void pass_to_a_stranger(void *argument)
 {
@@ -390,6 +432,8 @@ int main(int argc, char **argv)
 		papi_test(a_process_that_hides_is_refused),
 		papi_test(a_setuid_exec_ends_the_counting),
 		papi_test(that_still_shows_after_its_exit),
+		papi_test(a_privileged_exec_that_changes_no_id_shows_after_the_exit),
+		papi_test(a_childs_privileged_exec_makes_an_inherited_count_inexact),
 		papi_test(a_passed_descriptor_is_no_use_to_a_stranger),
 		papi_test(a_user_namespace_gives_nothing),
 		privileged_test(probes_and_tracepoints_are_refused_with_every_right),

@@ -111,14 +111,15 @@ static inline void papi_cpu_add_reading(const struct counters *counters, long lo
 	out[enabled_at + counters->nr_counters] += (long long)running;
 }
 
-/* In failure.c: what both back ends have to say. The last three are safe in a handler. */
+/* In failure.c: what both back ends have to say. The last four are safe in a handler. */
 int papi_cpu_fail_uncountable(const struct cpu_request *request);
-int papi_cpu_fail_no_room(const struct cpu_request *request);
+int papi_cpu_fail_no_room(struct cpu_counters *counters, const struct cpu_request *request);
 int papi_cpu_fail_full(void);
 int papi_cpu_fail_precision(const struct cpu_request *request);
 int papi_cpu_fail_no_thread(pid_t tid);
 int papi_cpu_fail_no_cpu(int cpu);
-int papi_cpu_fail_evicted(void);
+int papi_cpu_fail_evicted(struct counters *counters);
+int papi_cpu_fail_shared(struct counters *counters);
 int papi_cpu_fail_throttled(void);
 int papi_cpu_fail_offline(void);
 

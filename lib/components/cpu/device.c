@@ -174,6 +174,7 @@ static const struct counters_ops device_ops = {
 	.truncate = device_truncate,
 	.has_children = device_has_children,
 	.parking_word = device_parking_word,
+	.fail_shared = papi_device_fail_shared,
 	.thread_time = papi_device_thread_time,
 	.take_sample = papi_device_take_sample,
 	.pause = device_pause,
@@ -313,11 +314,11 @@ static int fail_period(const struct cpu_request *request)
 		request->name, (unsigned long long)info.min_period);
 }
 
-static int fail_add(const struct device_counters *device, const struct cpu_request *request)
+static int fail_add(struct device_counters *device, const struct cpu_request *request)
 {
 	switch (errno) {
 	case ENOSPC:
-		return papi_cpu_fail_no_room(request);
+		return papi_cpu_fail_no_room(&device->cpu, request);
 	case EOVERFLOW:
 		return papi_cpu_fail_full();
 	case ENOENT:

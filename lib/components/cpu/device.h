@@ -42,9 +42,10 @@ static inline struct device_counters *papi_device_of(struct counters *counters)
 /* In device.c. */
 int papi_device_map(const struct device_counters *device, struct mapping *mapping, off_t offset);
 
-/* In device_read.c. These two are safe in a handler. */
+/* In device_read.c. These are safe in a handler. */
 int papi_device_fail_call(void);
 read_fn papi_device_read;
+int papi_device_fail_shared(struct counters *counters);
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 
 /* In device_page.c. */

@@ -21,7 +21,7 @@ int papi_device_fail_call(void)
 				    " failed; has the program closed its descriptor?");
 }
 
-static int fail_lost(uint32_t status)
+static int fail_lost(struct counters *counters, uint32_t status)
 {
 	if (status & PAPI_LOST_DETACHED)
 		return papi_fail(
@@ -29,7 +29,8 @@ static int fail_lost(uint32_t status)
 			"the counted thread ran a privileged program, which ended its counters");
 	if (status & PAPI_LOST_OFFLINE)
 		return papi_cpu_fail_offline();
-	return status & PAPI_LOST_THROTTLED ? papi_cpu_fail_throttled() : papi_cpu_fail_evicted();
+	return status & PAPI_LOST_THROTTLED ? papi_cpu_fail_throttled() :
+					      papi_cpu_fail_evicted(counters);
 }
 
 /* A loss is left for the caller to find in the values. */
@@ -49,6 +50,15 @@ static int read_values(const struct device_counters *device, struct papi_value *
 	return PAPI_OK;
 }
 
+/*
+ * How long a child went uncounted after it ran a privileged program is not known. We book the
+ * least time that keeps the count from passing as exact.
+ */
+static uint64_t time_enabled(const struct counters *counters, const struct papi_value *value)
+{
+	return value->time_enabled + value->escaped_children * (uint64_t)(counters->time_skew + 1);
+}
+
 int papi_device_read(struct counters *counters, long long *out, const long long *base)
 {
 	const struct device_counters *device = papi_device_of(counters);
@@ -56,15 +66,27 @@ int papi_device_read(struct counters *counters, long long *out, const long long 
 	int err = read_values(device, values);
 
 	for (int i = 0; i < device->nr_parts && !err; i++)
-		err = values[i].status ? fail_lost(values[i].status) : PAPI_OK;
+		err = values[i].status ? fail_lost(counters, values[i].status) : PAPI_OK;
 	if (err)
 		return err;
 
 	papi_cpu_begin_read(counters, out, base);
 	for (int i = 0; i < device->nr_parts; i++)
 		papi_cpu_add_reading(counters, out, base, device->counter_of[i], values[i].count,
-				     values[i].time_enabled, values[i].time_running);
+				     time_enabled(counters, &values[i]), values[i].time_running);
 	return PAPI_OK;
+}
+
+int papi_device_fail_shared(struct counters *counters)
+{
+	const struct device_counters *device = papi_device_of(counters);
+	struct papi_value values[device->nr_parts];
+
+	if (!read_values(device, values) && values[0].escaped_children)
+		return papi_fail(
+			PAPI_ECLOST,
+			"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts without it");
+	return papi_cpu_fail_shared(counters);
 }
 
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)

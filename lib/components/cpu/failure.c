@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <stdio.h>
+
 #include "backend.h"
 #include "error.h"
+#include "holders.h"
 #include "pmu.h"
-#include "system/system.h"
 
 int papi_cpu_fail_uncountable(const struct cpu_request *request)
 {
@@ -14,15 +16,25 @@ int papi_cpu_fail_uncountable(const struct cpu_request *request)
 		request->trigger ? "sample" : "count", request->name);
 }
 
-int papi_cpu_fail_no_room(const struct cpu_request *request)
+/* The library's own trials of events have no target, and nobody reads why they failed. */
+static bool is_trial(const struct set_options *options)
 {
-	bool watchdog = papi_read_number("/proc/sys/kernel/nmi_watchdog") > 0;
+	return options->probe || (!options->tid && options->cpu < 0);
+}
 
-	return papi_failf(
-		PAPI_ECNFLCT,
-		"no hardware counter is free for %s; count fewer events, or call PAPI_set_multiplex()%s",
-		request->name,
-		watchdog ? " (the NMI watchdog holds one: sysctl kernel.nmi_watchdog=0)" : "");
+int papi_cpu_fail_no_room(struct cpu_counters *counters, const struct cpu_request *request)
+{
+	static const char remedy[] = "count fewer events, or call PAPI_set_multiplex()";
+	char cause[PAPI_MAX_STR_LEN + 32];
+
+	snprintf(cause, sizeof(cause), "no hardware counter is free for %s", request->name);
+	if (is_trial(&counters->options) || request->kind != KIND_CORE)
+		return papi_failf(PAPI_ECNFLCT, "%s; %s", cause, remedy);
+	return papi_cpu_fail_naming_holders(PAPI_ECNFLCT, counters,
+					    counters->backend == &papi_device_backend ?
+						    CULPRITS_PINNED_CPU_WIDE :
+						    CULPRITS_PINNED,
+					    cause, remedy);
 }
 
 int papi_cpu_fail_full(void)
@@ -48,11 +60,20 @@ int papi_cpu_fail_no_cpu(int cpu)
 	return papi_failf(PAPI_EINVAL, "CPU %d is not online", cpu);
 }
 
-int papi_cpu_fail_evicted(void)
+int papi_cpu_fail_evicted(struct counters *counters)
 {
-	return papi_fail(
-		PAPI_ECLOST,
-		"someone else took the hardware counters; start the set again when they are free, or multiplex it");
+	return papi_cpu_fail_naming_holders(
+		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_PINNED,
+		"someone else took the hardware counters",
+		"start the set again when they are free, or multiplex it");
+}
+
+int papi_cpu_fail_shared(struct counters *counters)
+{
+	return papi_cpu_fail_naming_holders(
+		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_ALL,
+		"others used the hardware counters for part of the time, so the counts are not exact",
+		"multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }
 
 int papi_cpu_fail_throttled(void)

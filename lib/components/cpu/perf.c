@@ -143,6 +143,7 @@ static const struct counters_ops perf_ops = {
 	.forget = perf_forget,
 	.truncate = perf_truncate,
 	.has_children = papi_perf_has_children,
+	.fail_shared = papi_cpu_fail_shared,
 	.take_sample = papi_perf_take_sample,
 	.pause = perf_pause,
 	.sample_fd = papi_perf_sample_fd,

@@ -211,7 +211,7 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 	return -1;
 }
 
-static int fail_open(const struct perf_counters *perf, struct perf_part *part,
+static int fail_open(struct perf_counters *perf, struct perf_part *part,
 		     const struct cpu_request *request)
 {
 	const struct set_options *options = &perf->cpu.options;
@@ -231,7 +231,7 @@ static int fail_open(const struct perf_counters *perf, struct perf_part *part,
 	if (part->leader != perf->nr_parts) {
 		if (open_part(perf, part, true) >= 0) {
 			close(part->fd);
-			return papi_cpu_fail_no_room(request);
+			return papi_cpu_fail_no_room(&perf->cpu, request);
 		}
 		if (papi_perf_is_shortage(errno))
 			return papi_perf_fail_target(options);
@@ -298,7 +298,7 @@ static int test_fit_on_new_thread(struct fit_test *test)
 }
 
 /* Opening a group checks it against the whole PMU, of which the watchdog has a part. */
-static int check_fit(const struct perf_counters *perf, const struct cpu_request *request)
+static int check_fit(struct perf_counters *perf, const struct cpu_request *request)
 {
 	struct fit_test test = { .perf = perf };
 
@@ -314,7 +314,7 @@ static int check_fit(const struct perf_counters *perf, const struct cpu_request 
 		errno = test.shortage;
 		return papi_fail_errno("testing whether the events fit the hardware counters");
 	}
-	return test.fits ? PAPI_OK : papi_cpu_fail_no_room(request);
+	return test.fits ? PAPI_OK : papi_cpu_fail_no_room(&perf->cpu, request);
 }
 
 size_t papi_perf_mapping_size(const struct perf_part *part)

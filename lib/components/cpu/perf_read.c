@@ -22,6 +22,12 @@ struct group_reading {
 
 typedef int failure_fn(void);
 
+/* Stands for an eviction. papi_perf_read() words the failure, because that takes the counters. */
+static int fail_evicted(void)
+{
+	return PAPI_ECLOST;
+}
+
 static int fail_read(void)
 {
 	return papi_fail(PAPI_ESYS,
@@ -73,7 +79,7 @@ static failure_fn *read_group(const struct perf_part *leader, struct group_readi
 			return fail_reply;
 		/* That is how a pinned group says that it was pushed off. */
 		if (!size && leader->attr.pinned)
-			return papi_cpu_fail_evicted;
+			return fail_evicted;
 		/* The kernel dissolves the groups of a CPU that goes offline. */
 		return leader->cpu >= 0 && leader->nr_members > 1 ? papi_cpu_fail_offline :
 								    fail_reply;
@@ -177,6 +183,8 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 
 	papi_cpu_begin_read(counters, out, base);
 	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
+	if (failure == fail_evicted)
+		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;
 }
 
