@@ -28,8 +28,10 @@ static const struct kind {
 static struct {
 	uint32_t flags, page_size;
 	int fd;
-	void *mappings[3];
+	void *mappings[4];
 } set;
+
+static int asker;
 
 static int open_file(void)
 {
@@ -56,10 +58,16 @@ static int add_ring(void)
 static int add_histogram(void)
 {
 	struct papi_histogram_region everything = { 0, PAPI_REGION_MIN_SCALE, 1 };
-	struct papi_ioc_histogram histogram = { sizeof(histogram), 0, 1, 0,
+	struct papi_ioc_histogram histogram = { sizeof(histogram), PAPI_HISTOGRAM_SUMMARY, 1, 0,
 						(uintptr_t)&everything };
 
 	return call(set.fd, PAPI_IOC_HISTOGRAM, &histogram);
+}
+
+/* Only a set without flags can have a parking word. */
+static int add_parking(void)
+{
+	return set.flags ? 0 : call(set.fd, PAPI_IOC_PARKING, PARKING());
 }
 
 static int add_counter(void)
@@ -91,9 +99,10 @@ static int add_profiler(void)
 
 static int map_all(void)
 {
-	static const off_t offsets[] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM };
+	static const off_t offsets[] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM,
+					 PAPI_MAP_PARKING };
 
-	for (int i = !set.page_size; i < NR_OF(offsets); i++) {
+	for (int i = !set.page_size; i < NR_OF(offsets) - !!set.flags; i++) {
 		if (!set.mappings[i])
 			set.mappings[i] = map_device(set.fd, PAGE, PROT_READ, offsets[i]);
 		if (!set.mappings[i])
@@ -115,6 +124,22 @@ static int read_all(void)
 	return read_device(set.fd, values, &count);
 }
 
+static int count_children(void)
+{
+	return call(set.fd, PAPI_IOC_CHILDREN, CHILDREN());
+}
+
+/* From a file of its own, so that the answer must have the set in it. */
+static int find_holder(void)
+{
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	int count, error;
+
+	error = list_holders(asker, 0, 0, holders, &count);
+	require(error || (count == 1 && holders[0].nr_events == 2));
+	return error;
+}
+
 static const struct step {
 	const char *name;
 	int (*take)(void);
@@ -123,6 +148,7 @@ static const struct step {
 	{ "create", create },
 	{ "ring", add_ring },
 	{ "histogram", add_histogram },
+	{ "parking", add_parking },
 	{ "add", add_counter },
 	{ "add a second", add_counter },
 	{ "add a recorder", add_recorder },
@@ -130,6 +156,8 @@ static const struct step {
 	{ "mmap", map_all },
 	{ "start", start },
 	{ "read", read_all },
+	{ "children", count_children },
+	{ "holders", find_holder },
 };
 
 /* The number of counters, or minus the errno. */
@@ -161,6 +189,8 @@ static void check_counts(void)
 		require(counted <= (i < 2 ? 2 * TURNS + MAX_EXCESS : FAULTS) || !is_alone);
 	}
 	require(records[FAULTS - 1].stamp == FAULTS && *bucket >= FAULTS);
+	/* The summary's only word follows the only bucket. */
+	require(bucket[1] == 1);
 }
 
 /* Returns whether the step has an nth allocation. */
@@ -231,6 +261,7 @@ void fail_in_sets(bool is_thorough)
 	int keeper;
 
 	fault_pages(1);
+	asker = open_device();
 	/* With no other set, the user's account is made anew each time. */
 	if (is_thorough)
 		fail_in_kind(&kinds[0], ONLY_NTH);
@@ -238,7 +269,7 @@ void fail_in_sets(bool is_thorough)
 	/* One that lasts, with just enough room: a charge that is not given back ends in EDQUOT. */
 	keeper = open_device();
 	require(!call(keeper, PAPI_IOC_CREATE, CREATE(.flags = PAPI_SET_CPU_WIDE, .capacity = 1)));
-	set_limits("2", "4", "20");
+	set_limits("2", "4", "24");
 	for (int i = 0; i < (is_thorough ? NR_OF(kinds) : 1); i++) {
 		if (is_thorough)
 			fail_in_kind(&kinds[i], ONLY_NTH);
@@ -248,4 +279,5 @@ void fail_in_sets(bool is_thorough)
 		fail_in_kind(&kinds[2], NTH_OF_WORKERS);
 	set_limits("8192", "262144", "1048576");
 	close(keeper);
+	close(asker);
 }

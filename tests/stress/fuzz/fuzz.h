@@ -20,14 +20,15 @@
 #define NR_SLOTS (NR_FUZZERS * SLOTS_EACH)
 #define slot_fd(slot) (100 + (int)(slot))
 
-#define NR_IOCTLS 9
+#define NR_IOCTLS 12
+#define NR_MAPPINGS 4
 #define NR_GENL_COMMANDS (PAPI_CMD_GET_REGIONS + 1)
 #define NR_TARGETS (NR_FUZZERS + 4)
 
 /* Shared with forked children. */
 struct findings {
 	long calls, violations;
-	long accepted[NR_IOCTLS], answered[NR_GENL_COMMANDS], mapped[3];
+	long accepted[NR_IOCTLS], answered[NR_GENL_COMMANDS], mapped[NR_MAPPINGS];
 	uint32_t accepted_flags[NR_IOCTLS];
 	long refusals[256]; /* of ioctls, by errno */
 };

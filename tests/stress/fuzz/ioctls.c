@@ -10,6 +10,8 @@
 
 #define MAX_REGIONS 256
 #define NR_VALUES 16
+/* As it was first released. No other argument has grown. */
+#define FIRST_INFO_SIZE 48
 #define UNTOUCHED 0xa5
 #define KERNEL_ADDRESS 0xffffffff81000000ULL
 
@@ -28,7 +30,10 @@ static const struct command {
 	{ PAPI_IOC_STOP, sizeof(struct papi_ioc_switch), 0 },
 	{ PAPI_IOC_READ, sizeof(struct papi_ioc_read), 0 },
 	{ PAPI_IOC_RING, sizeof(struct papi_ioc_ring), 0 },
-	{ PAPI_IOC_HISTOGRAM, sizeof(struct papi_ioc_histogram), 0 },
+	{ PAPI_IOC_HISTOGRAM, sizeof(struct papi_ioc_histogram), PAPI_HISTOGRAM_SUMMARY },
+	{ PAPI_IOC_PARKING, sizeof(struct papi_ioc_parking), 0 },
+	{ PAPI_IOC_CHILDREN, sizeof(struct papi_ioc_children), 0 },
+	{ PAPI_IOC_HOLDERS, sizeof(struct papi_ioc_holders), PAPI_HOLDERS_OF_CPU },
 };
 
 /* Those of <linux/papi.h>, less EINTR, which only the dying get. */
@@ -47,6 +52,9 @@ union argument {
 	struct papi_ioc_read read;
 	struct papi_ioc_ring ring;
 	struct papi_ioc_histogram histogram;
+	struct papi_ioc_parking parking;
+	struct papi_ioc_children children;
+	struct papi_ioc_holders holders;
 	unsigned char bytes[128];
 };
 
@@ -140,6 +148,17 @@ static void fill_histogram(struct papi_ioc_histogram *histogram)
 		mutate(regions, histogram->nr_regions * sizeof(*regions));
 }
 
+static void fill_holders(struct papi_ioc_holders *holders)
+{
+	if (holders->flags & PAPI_HOLDERS_OF_CPU)
+		holders->target = below(one_in(8) ? 4 : 2);
+	else if (one_in(2))
+		holders->target = targets[below(NR_TARGETS)];
+	holders->nr_holders = one_in(4) ? below(4) : PAPI_MAX_HOLDERS;
+	holders->holder_size = sizeof(struct papi_holder) + (one_in(4) ? below(64) : 0);
+	holders->holders_ptr = (uintptr_t)values;
+}
+
 static void fill(union argument *argument, const struct command *command)
 {
 	memset(argument, 0, sizeof(*argument));
@@ -167,6 +186,9 @@ static void fill(union argument *argument, const struct command *command)
 	case PAPI_IOC_HISTOGRAM:
 		fill_histogram(&argument->histogram);
 		break;
+	case PAPI_IOC_HOLDERS:
+		fill_holders(&argument->holders);
+		break;
 	}
 }
 
@@ -183,6 +205,9 @@ static void damage(union argument *argument, const struct command *command)
 		argument->ring.signal = SIGUSR1;
 	if (command->number == PAPI_IOC_READ && argument->read.values_ptr != (uintptr_t)values)
 		argument->read.values_ptr = bad_pointer();
+	if (command->number == PAPI_IOC_HOLDERS &&
+	    argument->holders.holders_ptr != (uintptr_t)values)
+		argument->holders.holders_ptr = bad_pointer();
 }
 
 static bool is_documented(int error)
@@ -205,11 +230,41 @@ static void check_values(const struct papi_ioc_read *read, int error)
 		struct papi_value value;
 
 		memcpy(&value, place, sizeof(value));
-		expect(!value.reserved && !(value.status & ~losses));
+		expect(!(value.status & ~losses));
 		expect(read->value_size == sizeof(value) || !place[read->value_size - 1]);
 		status |= value.status;
 	}
 	expect(!status == !error);
+}
+
+static void check_holders(const struct papi_ioc_holders *reply)
+{
+	const uint32_t flags = PAPI_HOLDER_CPU_WIDE | PAPI_HOLDER_PINNED | PAPI_HOLDER_PARKED;
+
+	for (uint32_t i = 0; i < reply->nr_holders; i++) {
+		const unsigned char *place = &values[(size_t)i * reply->holder_size];
+		struct papi_holder holder;
+		bool is_nameless;
+
+		memcpy(&holder, place, sizeof(holder));
+		is_nameless =
+			holder.kind == PAPI_HOLDER_HIDDEN || holder.kind == PAPI_HOLDER_KERNEL;
+		expect(holder.kind <= PAPI_HOLDER_KERNEL && !(holder.flags & ~flags));
+		expect(holder.nr_events && !holder.name[sizeof(holder.name) - 1]);
+		expect(!is_nameless || (!holder.pid && !holder.name[0]));
+		expect(self.user ? holder.kind != PAPI_HOLDER_MODULE :
+				   holder.kind != PAPI_HOLDER_HIDDEN);
+		/* Bob cannot have made a CPU-wide set. */
+		expect(self.user != BOB || !(holder.flags & PAPI_HOLDER_CPU_WIDE) || is_nameless);
+		expect(reply->holder_size == sizeof(holder) || !place[reply->holder_size - 1]);
+	}
+}
+
+static void check_target(bool is_cpu, uint32_t target)
+{
+	expect(self.user != CAROL && (self.user != BOB || !is_cpu));
+	for (int i = NR_FUZZERS; self.user == BOB && i < NR_TARGETS; i++)
+		expect(target != (uint32_t)targets[i]);
 }
 
 static void check_accepted(const struct command *command, const union argument *sent,
@@ -217,7 +272,9 @@ static void check_accepted(const struct command *command, const union argument *
 {
 	bool is_confined = self.user == BOB || self.user == CAROL;
 
-	expect(sent->head.size >= command->size && !(sent->head.flags & ~command->flags));
+	expect(sent->head.size >=
+	       (command->number == PAPI_IOC_INFO ? FIRST_INFO_SIZE : command->size));
+	expect(!(sent->head.flags & ~command->flags));
 	for (size_t i = command->size; i < sent->head.size; i++)
 		expect(!sent->bytes[i]);
 
@@ -227,10 +284,20 @@ static void check_accepted(const struct command *command, const union argument *
 		       reply->info.rights == (self.user == BOB ? PAPI_RIGHT_SELF : 0));
 		break;
 	case PAPI_IOC_CREATE:
-		expect(self.user != CAROL);
-		expect(!is_confined || !(sent->create.flags & PAPI_SET_CPU_WIDE));
-		for (int i = NR_FUZZERS; self.user == BOB && i < NR_TARGETS; i++)
-			expect(sent->create.target != (uint32_t)targets[i]);
+		check_target(sent->create.flags & PAPI_SET_CPU_WIDE, sent->create.target);
+		break;
+	case PAPI_IOC_HOLDERS:
+		check_target(sent->holders.flags & PAPI_HOLDERS_OF_CPU, sent->holders.target);
+		expect(!sent->holders.reserved &&
+		       reply->holders.nr_holders <= sent->holders.nr_holders &&
+		       reply->holders.nr_holders <= PAPI_MAX_HOLDERS);
+		check_holders(&reply->holders);
+		break;
+	case PAPI_IOC_CHILDREN:
+		expect(!sent->children.reserved);
+		break;
+	case PAPI_IOC_PARKING:
+		expect(self.user != CAROL && !sent->parking.reserved && reply->parking.map_size);
 		break;
 	case PAPI_IOC_ADD:
 		expect(!is_confined ||
@@ -255,6 +322,7 @@ static void send_ioctl(int slot, unsigned long number, uint32_t damage_one_in)
 	const struct command *command = &commands[_IOC_NR(number)];
 	union argument argument, sent;
 	void *pointer = &argument;
+	uint32_t written;
 	int error;
 
 	fill(&argument, command);
@@ -279,8 +347,8 @@ static void send_ioctl(int slot, unsigned long number, uint32_t damage_one_in)
 		expect(!memcmp(&argument, &sent, sizeof(sent)));
 		return;
 	}
-	expect(!memcmp(&argument.bytes[command->size], &sent.bytes[command->size],
-		       sizeof(sent) - command->size));
+	written = sent.head.size < command->size ? sent.head.size : command->size;
+	expect(!memcmp(&argument.bytes[written], &sent.bytes[written], sizeof(sent) - written));
 	check_accepted(command, &sent, &argument, error);
 	tally(findings->accepted[_IOC_NR(number)]);
 	__atomic_or_fetch(&findings->accepted_flags[_IOC_NR(number)], sent.head.flags,
@@ -325,6 +393,8 @@ void fuzz_new_set(int slot)
 		send_ioctl(slot, PAPI_IOC_RING, 6);
 	if (!one_in(3))
 		send_ioctl(slot, PAPI_IOC_HISTOGRAM, 6);
+	if (one_in(2))
+		send_ioctl(slot, PAPI_IOC_PARKING, 6);
 	for (uint32_t adds = below(7); adds; adds--)
 		send_ioctl(slot, PAPI_IOC_ADD, 6);
 	if (!one_in(4))

@@ -10,7 +10,8 @@
 /* Far below what the kernel hands out, so that the holes are never filled by anything else. */
 #define ARENA ((char *)0x10000000000)
 
-static const off_t offsets[] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM };
+static const off_t offsets[NR_MAPPINGS] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM,
+					    PAPI_MAP_PARKING };
 
 /* Counter pages have places of their own, where nothing may ever be writable. */
 static char *place_of(int slot, int kind)
@@ -70,11 +71,12 @@ static void reshape(int slot, int kind)
 	call_ends();
 }
 
-/* The ring's tail is its first word, and the only one that the kernel reads. */
+/* The ring's tail and the parking word come first in their mappings, and the kernel reads both. */
 static void scribble(int slot, int kind)
 {
 	char *address = place_of(slot, kind) + (one_in(2) ? 0 : below(PLACE_PAGES * PAGE / 8) * 8);
-	uint64_t word = pick(below(300), draw(), UINT64_MAX, PAPI_BUCKET_FULL - 1);
+	uint64_t word = pick(below(300), below(8), PAPI_PARKING_PARKED, draw(), UINT64_MAX,
+			     PAPI_BUCKET_FULL - 1);
 
 	expect(!try_copy(address, &word, sizeof(word)) || offsets[kind] != PAPI_MAP_PAGE);
 }
@@ -108,6 +110,8 @@ void report_mappings(void)
 {
 	const long *mapped = findings->mapped;
 
-	printf("# mapped: %ld pages, %ld rings, %ld histograms\n", mapped[0], mapped[1], mapped[2]);
-	verdict(mapped[0] && mapped[1] && mapped[2], "every kind of mapping is made at some time");
+	printf("# mapped: %ld pages, %ld rings, %ld histograms, %ld parking words\n", mapped[0],
+	       mapped[1], mapped[2], mapped[3]);
+	verdict(mapped[0] && mapped[1] && mapped[2] && mapped[3],
+		"every kind of mapping is made at some time");
 }

@@ -80,10 +80,15 @@ static int close_files(void **state)
 	return shut_papi_down(state);
 }
 
-static void assert_library_names_the_limit(int set)
+/* @reached is the PAPI_LIMIT_* that is used up, if the limit has one. */
+static void assert_library_names_the_limit(int set, uint32_t reached, const char *name)
 {
+	struct papi_ioc_info now = { .size = sizeof(now) };
+
+	assert_errno(call(new_file(), PAPI_IOC_INFO, &now), 0);
+	assert_int_equal(now.limits_reached, reached);
 	assert_code(PAPI_add_event(set, PAPI_TOT_INS), PAPI_ENOMEM);
-	assert_reason("max_user_");
+	assert_reason(name);
 }
 
 static void sets_of_a_user(void **state)
@@ -93,7 +98,7 @@ static void sets_of_a_user(void **state)
 	for (long left = read_number(PARAMETERS "max_user_sets"); left; left--)
 		new_set(0, 0, 1);
 	assert_refused(new_file(), PAPI_IOC_CREATE, CREATE(.capacity = 1), EDQUOT);
-	assert_library_names_the_limit(set);
+	assert_library_names_the_limit(set, PAPI_LIMIT_SETS, "max_user_sets");
 	assert_bob_counts();
 	close_files(state);
 	new_set(0, 0, 1);
@@ -135,9 +140,10 @@ static void counters_on_a_thread(void **state)
 {
 	int set = empty_set();
 
+	assert_int_equal(info.max_target_counters, MAX_PER_TARGET);
 	add_counters(0, 0, MAX_PER_TARGET);
 	assert_refused(new_set(0, 0, 1), PAPI_IOC_ADD, faults_request(), EDQUOT);
-	assert_library_names_the_limit(set);
+	assert_library_names_the_limit(set, 0, "4096 counters on one thread");
 	assert_bob_counts();
 }
 
@@ -153,13 +159,16 @@ static void fill_threads(uint32_t flags, long count, int set)
 			     count < MAX_PER_TARGET ? count : MAX_PER_TARGET);
 	}
 	assert_refused(new_set(flags, 0, 1), PAPI_IOC_ADD, faults_request(), EDQUOT);
-	assert_library_names_the_limit(set);
+	if (flags & PAPI_SET_INHERIT)
+		assert_library_names_the_limit(set, PAPI_LIMIT_INHERITED, "max_user_inherited");
+	else
+		assert_library_names_the_limit(set, PAPI_LIMIT_COUNTERS, "max_user_counters");
 	assert_bob_counts();
 	while (nr_workers)
 		worker_finish(&workers[--nr_workers]);
 }
 
-/* The guest has no memory for the default. */
+/* The guest has no memory for the defaults of this limit and the next. */
 static void counters_of_a_user(void **state)
 {
 	long usual = read_number(PARAMETERS "max_user_counters");
@@ -171,10 +180,13 @@ static void counters_of_a_user(void **state)
 
 static void inherited_counters_of_a_user(void **state)
 {
+	long usual = read_number(PARAMETERS "max_user_inherited");
 	int set = bound_set();
 
 	assert_ok(set_inherit(set));
-	fill_threads(PAPI_SET_INHERIT, read_number(PARAMETERS "max_user_inherited"), set);
+	assert_int_equal(root_shell("echo 5000 >" PARAMETERS "max_user_inherited"), 0);
+	fill_threads(PAPI_SET_INHERIT, 5000, set);
+	assert_int_equal(root_shell("echo %ld >" PARAMETERS "max_user_inherited", usual), 0);
 }
 
 static void records_in_a_ring(void **state)
@@ -221,15 +233,17 @@ static void regions_and_buckets_in_a_histogram(void **state)
 static void memory_of_a_user(void **state)
 {
 	long usual = read_number(PARAMETERS "max_user_kib");
-	int set = empty_set();
+	int set = empty_set(), plain = new_set(0, 0, 1);
 
-	assert_int_equal(root_shell("echo 65536 >" PARAMETERS "max_user_kib"), 0);
+	/* That set's counter page takes the 4. */
+	assert_int_equal(root_shell("echo %d >" PARAMETERS "max_user_kib", 65536 + 4), 0);
 	assert_errno(call(new_set(PAPI_SET_INHERIT, 0, 1), PAPI_IOC_HISTOGRAM,
 			  histogram_of(1, 65536 * 1024 / sizeof(uint32_t))),
 		     0);
 	assert_refused(new_set(PAPI_SET_INHERIT, 0, 1), PAPI_IOC_RING, RING(.nr_records = 1),
 		       EDQUOT);
-	assert_library_names_the_limit(set);
+	assert_refused(plain, PAPI_IOC_PARKING, PARKING(), EDQUOT);
+	assert_library_names_the_limit(set, 0, "max_user_kib");
 	assert_bob_counts();
 	assert_int_equal(root_shell("echo %ld >" PARAMETERS "max_user_kib", usual), 0);
 }
@@ -293,6 +307,8 @@ int main(void)
 	require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MAX_FILES, MAX_FILES }));
 	meter = open_meter(0, -1);
 	require(!call(open_device(), PAPI_IOC_INFO, &info));
+	/* Or the library would count with perf where the module refuses. */
+	setenv("PAPI_BACKEND", "device", true);
 	become_alice();
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,8 @@ struct stage {
 	bool is_open; /* turns may begin */
 	bool is_over;
 	long in_turn; /* actors that may be holding the module */
-	long endings[NR_ENDINGS], reads, signals, revokes, hotplugs, rivals, probes;
+	long endings[NR_ENDINGS], reads, signals, revokes, hotplugs, rivals, probes, expiries,
+		holders;
 	long survivors; /* sets that outlasted the revoke of a right that they use */
 	struct answers answers[NR_WATCHES];
 };

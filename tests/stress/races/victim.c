@@ -17,6 +17,7 @@
 #define NR_RECORDS 16
 /* Far from what the kernel hands out, so that nothing else is mapped where they were. */
 #define PLACES ((char *)0x10000000000)
+#define PARKING_WORD (PLACES + 3 * PAGE)
 
 static struct {
 	enum ending ending;
@@ -24,7 +25,8 @@ static struct {
 	int ready[2]; /* a pipe, closed when the races are on */
 } life;
 
-static const off_t offsets[] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM };
+static const off_t offsets[] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM,
+				 PAPI_MAP_PARKING };
 static pthread_barrier_t counting;
 static int own_set, other_set;
 
@@ -32,13 +34,15 @@ static int own_set, other_set;
 static int build_set(uint32_t flags, uint32_t target, int signal)
 {
 	struct papi_histogram_region region = { (uintptr_t)spin_begin, 65536, 64 };
-	struct papi_ioc_histogram histogram = { sizeof(histogram), 0, 1, 0, (uintptr_t)&region };
+	struct papi_ioc_histogram histogram = { sizeof(histogram), PAPI_HISTOGRAM_SUMMARY, 1, 0,
+						(uintptr_t)&region };
 	struct papi_ioc_add add = instructions_request();
 	int fd = open_device();
 
 	call(fd, PAPI_IOC_CREATE, CREATE(.flags = flags, .target = target, .capacity = 4));
 	call(fd, PAPI_IOC_RING, RING(.nr_records = NR_RECORDS, .signal = signal));
 	call(fd, PAPI_IOC_HISTOGRAM, &histogram);
+	call(fd, PAPI_IOC_PARKING, PARKING());
 
 	add.flags |= one_in(2) ? PAPI_ADD_KERNEL : 0;
 	if (one_in(2)) {
@@ -58,6 +62,33 @@ static int build_set(uint32_t flags, uint32_t target, int signal)
 	return fd;
 }
 
+/* Both walk lists that the other actors change: the set's inherited copies, a CPU's events. */
+static void look_around(int fd)
+{
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	int count;
+
+	call(fd, PAPI_IOC_CHILDREN, CHILDREN());
+	if (!list_holders(fd, one_in(2) ? PAPI_HOLDERS_OF_CPU : 0, 0, holders, &count))
+		__atomic_add_fetch(&stage->holders, count, __ATOMIC_RELAXED);
+}
+
+/* Leaves the set parked, so that the module's worker stops it while it is used and destroyed. */
+static void park(void)
+{
+	uint32_t word;
+
+	if (!try_copy(&word, PARKING_WORD, sizeof(word)))
+		return;
+	if (word & PAPI_PARKING_EXPIRED) {
+		tally(stage->expiries);
+		call(own_set, PAPI_IOC_STOP, SWITCH());
+		call(own_set, PAPI_IOC_START, SWITCH());
+	} else if (!(word & PAPI_PARKING_PARKED)) {
+		try_copy(PARKING_WORD, &(uint32_t){ PAPI_PARKING_PARKED }, sizeof(word));
+	}
+}
+
 static void use_set(int fd)
 {
 	struct papi_value values[8];
@@ -66,6 +97,8 @@ static void use_set(int fd)
 	require(!error || error == ENODATA || error == EKEYREVOKED || error == EBADFD ||
 		error == EBADF);
 	tally(stage->reads);
+	if (one_in(16))
+		look_around(fd);
 	if (one_in(8)) {
 		call(fd, PAPI_IOC_STOP, SWITCH());
 		call(fd, PAPI_IOC_START, SWITCH());
@@ -108,6 +141,7 @@ static void *count(void *unused)
 		try_copy(&slot, PLACES + sizeof(struct papi_page), sizeof(slot));
 		use_set(own_set);
 		empty_ring();
+		park();
 	}
 	return NULL;
 }

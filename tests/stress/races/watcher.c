@@ -121,6 +121,25 @@ static void watch_set(enum watch watch, int set)
 	answers->disturbed += excesses.all - excesses.commonest;
 }
 
+/* Pauses of about a parking's lifetime make some starts meet the worker that ends it. */
+static void watch_parking(int set)
+{
+	long long counts[NR_EVENTS];
+
+	for (int round = 0; round < ROUNDS / 4; round++) {
+		unsigned long turns = 100000 + below(100000);
+		struct excesses unused = { 0 };
+
+		PAPI_stop(set, NULL);
+		nap(16);
+		if (PAPI_start(set))
+			return;
+		spin(turns);
+		if (!PAPI_read(set, counts))
+			judge(WATCH_PLAIN, counts, turns, &unused);
+	}
+}
+
 static void take_turn(enum watch watch, const char *backend)
 {
 	int set = PAPI_NULL, events[NR_EVENTS] = { PAPI_TOT_INS, PAPI_BR_INS };
@@ -139,6 +158,8 @@ static void take_turn(enum watch watch, const char *backend)
 			break;
 		}
 		watch_set(watch, set);
+		if (watch == WATCH_PLAIN)
+			watch_parking(set);
 		PAPI_stop(set, NULL);
 		nap(20);
 	}
