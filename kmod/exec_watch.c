@@ -20,8 +20,7 @@ static void mark_counters_in(struct perf_event_context *ctx)
 
 	if (!ctx)
 		return;
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry)
-	{
+	list_for_each_entry_rcu(event, &ctx->event_list, event_entry) {
 		if (event->overflow_handler != papi_overflow_handler)
 			continue;
 		counter = event->overflow_handler_context;

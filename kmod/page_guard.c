@@ -65,8 +65,7 @@ static bool repair_own_pages(void)
 	ctx = papi_task_context(current, perf_hw_context);
 	if (!ctx)
 		goto out;
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry)
-	{
+	list_for_each_entry_rcu(event, &ctx->event_list, event_entry) {
 		if (event->overflow_handler != papi_overflow_handler)
 			continue;
 		counter = event->overflow_handler_context;
