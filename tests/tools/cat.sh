@@ -32,14 +32,14 @@ check "-out is needed" fails_with '-out must name'
 run cat_collect -in events -k 1 -out refused -dcr
 check "-in and -k exclude each other" refuses 'either -in or -k'
 run cat_collect -k 0 -out refused
-check "a benchmark is needed" refuses 'choose from -branch'
+check "a benchmark is needed" refuses 'at least one benchmark from -branch'
 
 collect "$faults 0\nperf::PAGE-FAULT 0\n" -out refused -dcr
 check "a wrong name stops all, with a suggestion" refuses "[Dd]id you mean.*$faults"
 collect "# events\n$faults x\n" -out refused -dcr
 check "a bad line is named" refuses "events:2: .*not 'x'"
 collect "$faults 1\n" -out refused -dcr
-check "modifiers are not chosen as qualifiers" refuses 'has 0 qualifiers'
+check "modifiers are not chosen as qualifiers" refuses 'has 0 unit masks'
 collect '\n# none\n' -out refused -dcr
 check "a file without events is an error" refuses 'no event to measure'
 for line in L1_DCACHE_SIZE=32 L2_UCACHE_SIZE=1,024K L3_SPLIT=0 PTS_PER_L2=2.5 'PTS_PER_L2 4'; do
@@ -92,7 +92,7 @@ sed '2s/.*/nan/' mixed/Bc.branch >mixed/nan.branch
 sed 's/"version":1/"version":2/' mixed/Bc.branch >mixed/new.branch
 run papi analyze mixed
 check "a file cut short is named" fails_with 'cut.branch: .*cut short'
-check "so is one that lacks a row" fails_with 'row.branch: .*other rows'
+check "so is one that lacks a row" fails_with 'row.branch: .*number of rows'
 check "and one with no number" fails_with 'nan.branch: line 2 '
 check "and one of a later version" fails_with 'new.branch: a newer'
 check "the others are still analyzed" test "$(count '^Bc +exact')" = 1
@@ -121,4 +121,4 @@ check "with what it counts instead" \
 run papi analyze -b brunch -e "$faults"
 check "an unknown benchmark is a usage error" test "$status" = 2
 run papi analyze plots
-check "a directory without results is an error" fails_with 'no files of cat_collect'
+check "a directory without results is an error" fails_with 'no result files of cat_collect'

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The table of benchmarks, and the choice of those that can run on this machine. */
 #include "benchmark.h"
 #include "sweep.h"
 #include "tool.h"
@@ -19,7 +20,7 @@ int find_benchmark(const char *name)
 static const char *why_impossible(const struct benchmark *benchmark, const struct config *config)
 {
 	if (!config->processor.encoder && !benchmark->portable)
-		return "its loops exist only for x86-64 and arm64";
+		return "this benchmark exists only for x86-64 and arm64";
 	return benchmark->sweeps_cache ? why_no_sweep(config, benchmark->side) : NULL;
 }
 

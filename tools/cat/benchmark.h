@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A benchmark is a list of loops. */
+/*
+ * The seven benchmarks of the counter analysis toolkit (docs/cat.md). A benchmark is a numbered
+ * list of benchmark loops (loop.h), which are built one at a time.
+ */
 #ifndef PAPI_CAT_BENCHMARK_H
 #define PAPI_CAT_BENCHMARK_H
 
@@ -7,17 +10,17 @@
 #include "loop.h"
 
 struct benchmark {
-	const char *name; /* as its flag */
-	const char *suffix; /* of its files */
-	const char *title;
-	const char *unit; /* of work */
-	const char *size_name; /* NULL if its loops have no size */
-	bool sweeps_cache;
-	enum side side; /* of the caches that it sweeps */
-	bool portable; /* runs without an encoder */
+	const char *name; /* also its option, as in "cat_collect -dcr" */
+	const char *suffix; /* of the names of its result files */
+	const char *title; /* for the progress bar and the plots */
+	const char *unit; /* the unit of work that counts are divided by, such as "iteration" */
+	const char *size_name; /* what point.size means, such as "bytes"; NULL if unused */
+	bool sweeps_cache; /* its working set grows through the caches; see sweep.h */
+	enum side side; /* whether the sweep is of the data or the instruction caches */
+	bool portable; /* has a version in C, for architectures without an encoder */
 
 	int (*nr_loops)(const struct config *config);
-	/* Fill in the zeroed @loop. */
+	/* Generate the loop with this @index in @loop, which the caller has zeroed. */
 	void (*build)(const struct config *config, int index, struct loop *loop);
 };
 
@@ -27,15 +30,21 @@ extern const struct benchmark branch_benchmark, read_benchmark, write_benchmark,
 #define NR_BENCHMARKS 7
 extern const struct benchmark *const benchmarks[NR_BENCHMARKS];
 
-/* Its index, or -1. */
+/* Returns the index in benchmarks[] of the benchmark called @name, or -1. */
 int find_benchmark(const char *name);
-/* Take out of @chosen those that cannot run here, saying why. Returns how many these are. */
+/*
+ * Clear the entries of @chosen whose benchmarks cannot run on this machine, with a warning for
+ * each. Returns the number of entries cleared.
+ */
 int drop_impossible_benchmarks(const struct config *config, bool chosen[NR_BENCHMARKS]);
 bool any_chosen(const bool chosen[NR_BENCHMARKS]);
-/* Only those run in several threads. */
+/* True for the data-cache benchmarks, the only ones that can run in several threads. */
 bool sweeps_data(const struct benchmark *benchmark);
 
-/* A loop of @length independent instructions. */
+/*
+ * Build a loop of @length floating-point instructions of one kind. The instructions write six
+ * registers in turn, so that neighbours do not depend on each other.
+ */
 void build_fp_loop(const struct config *config, struct loop *loop, enum fp_kind kind,
 		   enum precision precision, enum width width, int length);
 

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Loops with different shares of taken, mispredicted and unconditional branches. */
+/*
+ * The branch benchmark: loops with different numbers of taken, mispredicted and unconditional
+ * branches. Each loop has up to two nested branches besides the one that closes it.
+ */
 #include "benchmark.h"
 #include "tool.h"
 
+/* When a branch is taken. NONE means that the loop does not have the branch. */
 enum outcome {
 	NONE,
 	NEVER,
@@ -12,13 +16,16 @@ enum outcome {
 	UNCONDITIONAL
 };
 
-/* A late branch waits for more multiplications, so that more runs on the wrong path. */
+/*
+ * The condition of a "late" branch depends on this many multiplications. The processor therefore
+ * notices a misprediction later, and speculates further down the wrong path.
+ */
 #define LATE 5
 
 static const struct variant {
 	const char *name;
 	enum outcome outer, inner; /* the inner branch runs when the outer is not taken */
-	int multiplications; /* odd, which keeps the generator's quality */
+	int multiplications; /* must be odd: an even power of the multiplier is a worse generator */
 } variants[] = {
 	{ "alternating", ALTERNATING, NONE, 1 },
 	{ "never taken", NEVER, NONE, 1 },
@@ -46,6 +53,7 @@ static struct pending_branch branch_with(struct loop *loop, enum outcome outcome
 		emit(loop, OP_TEST_ALTERNATING, 1);
 		return emit_branch(loop, IF_ZERO, 0.5);
 	case RANDOM:
+		/* A predictor can only guess, and is wrong half of the time. */
 		loop->point.known[MISPREDICTIONS] += loop->frequency / 2;
 		emit(loop, OP_TEST_RANDOM, 1);
 		return emit_branch(loop, IF_ZERO, 0.5);
@@ -74,6 +82,7 @@ static void build(const struct config *config, int index, struct loop *loop)
 	}
 	end_loop(loop);
 	finish_code(loop, 1);
+	/* Over a whole period, a random branch is taken exactly half of the time. */
 	loop->iterations = RANDOM_PERIOD;
 }
 

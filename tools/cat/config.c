@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Detecting the caches, and parsing the configuration file of KEY=value lines. */
 #include <ctype.h>
 
 #include "config.h"
@@ -61,6 +62,7 @@ static long long whole_number(const struct setting *setting, long long min, long
 	return number;
 }
 
+/* Parse a size such as "32768", "32K" or "32 KiB". Exits if the value is not a valid size. */
 static long long cache_size(const struct setting *setting)
 {
 	static const char prefixes[] = "KMG";
@@ -82,6 +84,7 @@ static long long cache_size(const struct setting *setting)
 	return size << shift;
 }
 
+/* Whether the key is @before, "L1" to "L4" for @level 0 to 3, and @after, in any case. */
 static bool is_key(const struct setting *setting, const char *before, int level, const char *after)
 {
 	char key[32];
@@ -107,6 +110,7 @@ static bool set_level(struct level *level, int index, const struct setting *sett
 	return true;
 }
 
+/* Apply one setting. Returns false if its key is unknown. */
 static bool set(struct config *config, const struct setting *setting)
 {
 	for (int level = 0; level < NR_CACHE_LEVELS; level++)
@@ -140,7 +144,10 @@ static void read_file(struct config *config, const char *path)
 		if (!line || !*setting.key || setting.key[strspn(setting.key, key_characters)])
 			bad_line(&lines, "expected KEY=value, not '%s'", setting.key);
 		setting.value = trim(line);
-		/* No error, since a file written for upstream may have keys that we do not need. */
+		/*
+		 * Only a warning, because a file written for upstream PAPI may have keys that these
+		 * benchmarks do not need.
+		 */
 		if (!set(config, &setting))
 			warnx("warning: %s:%d: the key %s is unknown, and has no effect", path,
 			      lines.number, setting.key);
@@ -159,8 +166,9 @@ long long cache_share(const struct config *config, enum side side, int level)
 {
 	const struct level *cache = &config->levels[level];
 
-	/* The code benchmark has only one thread. */
+	/* The instruction-cache benchmark always runs in one thread. */
 	if (side == CODE_SIDE)
 		return cache->size[side];
+	/* By default, L1 and L2 are taken to be private, and later levels shared by all threads. */
 	return cache->size[side] / (cache->split ?: level >= 2 ? config->threads : 1);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Pointer chasing through growing buffers. When writing, the chain fills one
- * half of the buffer and the stores go to the other: a store to the line that
- * was just loaded could never miss.
+ * The data-cache benchmarks: pointer chasing through buffers of growing size. The write benchmark
+ * keeps the chain of pointers in the first half of the buffer and stores into the second half,
+ * because a store to the line that was just loaded could never miss.
  */
 #include <math.h>
 
@@ -10,12 +10,16 @@
 #include "sweep.h"
 #include "tool.h"
 
-#define STEPS 16 /* in an iteration */
+#define STEPS 16 /* pointers followed in one iteration */
 #define MEASURED_ITERATIONS 4096
 #define SMALL_BLOCK_PAGES 16
-/* Within the line. A load waits for a store that has the same offset in another page. */
+/*
+ * The offset of a store within its cache line. At offset 0, the next load could wait for the store,
+ * because the low 12 bits of their addresses match (4K aliasing).
+ */
 #define STORE_OFFSET 16
 
+/* The order of the chain: random within blocks of many or of few pages, or sequential. */
 enum order {
 	LARGE_BLOCKS,
 	SMALL_BLOCKS,
@@ -24,13 +28,14 @@ enum order {
 
 static const struct pattern {
 	enum order order;
-	int stride; /* in lines */
-	bool must_miss; /* the others give prefetchers a chance */
+	int stride; /* in cache lines */
+	bool must_miss; /* no prefetcher can follow this pattern, so its misses are predictable */
 } patterns[] = {
 	{ LARGE_BLOCKS, 1, false }, { SMALL_BLOCKS, 1, false }, { LARGE_BLOCKS, 2, true },
 	{ SMALL_BLOCKS, 2, false }, { SEQUENTIAL, 1, false },	{ SEQUENTIAL, 2, false },
 };
 
+/* Link @links pointers, @stride bytes apart, into one cycle that is shuffled in blocks. */
 static void link_chain(char *buffer, size_t links, size_t stride, size_t block)
 {
 	uint32_t *order = shuffled_order(links, block);
@@ -40,6 +45,7 @@ static void link_chain(char *buffer, size_t links, size_t stride, size_t block)
 	free(order);
 }
 
+/* The same loop in C, for architectures without an encoder. */
 static void *chase_in_c(void *pointer, long iterations, long store_distance)
 {
 	for (long step = 0; step < iterations * STEPS; step++) {
@@ -57,7 +63,7 @@ static void generate_chase(const struct config *config, struct loop *loop)
 	if (!config->processor.encoder) {
 		loop->run = chase_in_c;
 		loop->units = STEPS;
-		/* These are up to the compiler. */
+		/* The compiler chooses the instructions, so their numbers are unknown. */
 		for (int quantity = 0; quantity < NANOSECONDS; quantity++)
 			known[quantity] = NAN;
 		return;
@@ -100,7 +106,10 @@ static void build(const struct config *config, int index, struct loop *loop, boo
 
 	loop->iterations = MEASURED_ITERATIONS;
 	loop->warm_up = lap < MEASURED_ITERATIONS ? lap : MEASURED_ITERATIONS;
-	/* From here on the caches hold what the cycle itself leaves in them. */
+	/*
+	 * Go once around the chain, so that the caches hold what the chase leaves in them, and not
+	 * what link_chain() left.
+	 */
 	run_loop(loop, lap);
 }
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* pointer is x0, counter x1, store_distance x2, random x3, scratch x5, and target x6. */
+/*
+ * The encoder for arm64. The registers of encoder.h are: pointer x0, counter x1, store_distance x2,
+ * random x3, scratch x5 and target x6. x4 holds RANDOM_MULTIPLIER, and x7 saves the link register,
+ * which a CALL overwrites.
+ */
 #include "encoder.h"
 
 #define RET 0xd65f03c0
@@ -75,7 +79,10 @@ static uint32_t fp_access(const struct fp_instruction *fp)
 
 static uint32_t fp_arithmetic(const struct fp_instruction *fp)
 {
-	/* In single precision. SVE's are governed by p0. */
+	/*
+	 * The opcodes for single precision; bit 22 selects double precision. The SVE forms use the
+	 * predicate register p0, which the prologue sets to all true.
+	 */
 	static const uint32_t opcodes[][NR_WIDTHS] = {
 		[FP_OP_ADD] = { 0x1e202800, 0x4e20d400, [SVE] = 0x65808000 },
 		[FP_OP_SUBTRACT] = { 0x1e203800, 0x4ea0d400, [SVE] = 0x65818000 },

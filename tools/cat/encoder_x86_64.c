@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* pointer is rdi, counter rsi, store_distance r8, random rcx, scratch rax, and target r10. */
+/*
+ * The encoder for x86-64. The registers of encoder.h are: pointer rdi, counter rsi, store_distance
+ * r8, random rcx, scratch rax and target r10. r9 holds RANDOM_MULTIPLIER.
+ */
 #include <string.h>
 
 #include "encoder.h"
@@ -75,7 +78,10 @@ static size_t encode_branch(uint8_t *at, enum branch branch, ptrdiff_t distance)
 	return size + put_word(at + size, distance - size - sizeof(uint32_t));
 }
 
-/* SSE where it will do, so that any x86-64 runs it; else VEX, or EVEX for 512 bits. */
+/*
+ * Write the bytes that precede the opcode: an EVEX prefix for 512 bits, a VEX prefix for 256 bits
+ * and for FMA, and otherwise the legacy SSE encoding, which every x86-64 processor can run.
+ */
 static size_t encode_fp_prefix(uint8_t *at, const struct fp_instruction *fp)
 {
 	bool fma = fp->op == FP_OP_FMA, scalar = fp->width == SCALAR;

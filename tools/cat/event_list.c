@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Building the list of events to be measured, with the combinations of their unit masks. */
 #include "event_list.h"
 #include "event_name.h"
 #include "events.h"
@@ -6,7 +7,10 @@
 #include "measure.h"
 #include "text.h"
 
-/* For one event. At seconds for each, more would never finish. */
+/*
+ * The most combinations of unit masks for one event. Measuring a combination takes seconds, so a
+ * run with more would never finish.
+ */
 #define MAX_CHOICES 100000
 #define COLUMN_SEPARATORS " \t,;"
 
@@ -37,7 +41,10 @@ void add_event(struct event_list *list, const char *name)
 	keep_event(list, name);
 }
 
-/* Modifiers, which are listed as ":u=0", take a value and select no other activity. */
+/*
+ * List the unit masks of @event. Modifiers, which have a value as in ":u=0", are left out, because
+ * they do not change which activity the event counts.
+ */
 static struct masks list_masks(const PAPI_event_info_t *event)
 {
 	PAPI_event_info_t qualifier = { 0 };
@@ -61,7 +68,10 @@ static void free_masks(struct masks *masks)
 	free(masks->names);
 }
 
-/* Add @name with each choice of @wanted of the masks from @first on. Returns how many count. */
+/*
+ * Append to @name each combination of @wanted masks from index @first on, and add the resulting
+ * events that can be counted. Returns how many of them can be counted.
+ */
 static int choose(struct event_list *list, const char *name, const struct masks *masks, int first,
 		  int wanted)
 {
@@ -95,14 +105,16 @@ static int add_choices(struct event_list *list, const char *name, const struct m
 	for (int i = 0; i < wanted; i++)
 		choices *= (masks->count - i) / (i + 1.0);
 	if (choices > MAX_CHOICES)
-		errx(EXIT_FAILURE, "there are %.0f ways to choose %d qualifiers of %s; take fewer",
+		errx(EXIT_FAILURE,
+		     "there are %.0f ways to choose %d unit masks of %s, too many to measure; ask for fewer",
 		     choices, wanted, name);
 	return choose(list, name, masks, 0, wanted);
 }
 
 /*
- * Cut the number of qualifiers off the end of @line; 0 if it has none. A blank stands before the
- * number, or the comma or semicolon of a spreadsheet.
+ * Remove the number of unit masks from the end of @line and return it, or return 0 if the line has
+ * no such number. The number follows a blank, or a comma or semicolon if a spreadsheet saved the
+ * file.
  */
 static long cut_qualifier_count(const struct lines *lines, char *line)
 {
@@ -113,7 +125,7 @@ static long cut_qualifier_count(const struct lines *lines, char *line)
 		end--;
 	for (word = end; word > line && !strchr(COLUMN_SEPARATORS, word[-1]);)
 		word--;
-	/* Without a separator before it, or with a slash in it, the word is part of an event. */
+	/* The last word belongs to the event's name if it is the only word, or has a slash. */
 	if (word == line || memchr(word, '/', end - word))
 		return 0;
 
@@ -121,7 +133,7 @@ static long cut_qualifier_count(const struct lines *lines, char *line)
 	word += *word == '"';
 	count = strtol(word, &after, 10);
 	if (*after || count < 0 || count > MAX_QUALIFIERS)
-		bad_line(lines, "after %s, expected a number of qualifiers from 0 to %d, not '%s'",
+		bad_line(lines, "after %s, expected a number of unit masks from 0 to %d, not '%s'",
 			 trim(line), MAX_QUALIFIERS, word);
 	return count;
 }
@@ -136,7 +148,8 @@ static void add_line(struct event_list *list, const struct lines *lines, char *l
 	if (!name && !wanted)
 		return;
 	if (!name || line)
-		bad_line(lines, "each line takes one event, and may add a number of qualifiers");
+		bad_line(lines,
+			 "expected one event, optionally followed by a number of unit masks");
 	if (!wanted) {
 		add_event(list, name);
 		return;
@@ -144,11 +157,11 @@ static void add_line(struct event_list *list, const struct lines *lines, char *l
 	check(PAPI_get_event_info(resolve_event(name), &event), name);
 	masks = list_masks(&event);
 	if (wanted > masks.count)
-		bad_line(lines, "%s has %d qualifiers to choose from, not %ld", name, masks.count,
+		bad_line(lines, "%s has %d unit masks to choose from, not %ld", name, masks.count,
 			 wanted);
 	if (!add_choices(list, name, &masks, wanted))
 		bad_line(lines,
-			 "%s cannot be counted with any %ld of its qualifiers; -verbose says why",
+			 "%s cannot be counted with any %ld of its unit masks; -verbose says why",
 			 name, wanted);
 	free_masks(&masks);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Dense loops in scalar arithmetic, fully unrolled. The data is two square
- * matrices: each loop reads the first and writes the second, so every
- * iteration sees the same numbers.
+ * The benchmark of dense linear algebra, in scalar arithmetic and fully unrolled. The data is two
+ * square matrices. Each algorithm takes its input from the first and writes its output to the
+ * second, so every iteration computes with the same numbers.
  */
 #include "benchmark.h"
 #include "sweep.h"
@@ -10,6 +10,7 @@
 
 static const int orders[] = { 2, 4, 6, 8 };
 
+/* The floating-point registers. */
 enum {
 	SUM,
 	TERM,
@@ -22,6 +23,7 @@ struct dense {
 	int order;
 };
 
+/* input() and output() return the index of a matrix element in the loop's data. */
 static int input(const struct dense *dense, int row, int column)
 {
 	return row * dense->order + column;
@@ -51,7 +53,10 @@ static void move(const struct dense *dense, enum fp_op op, int fp_register, int 
 						      .offset = element * size });
 }
 
-/* Bring the product of two elements into SUM by @op. FP_OP_LOAD starts the sum. */
+/*
+ * Emit code that multiplies the elements @left and @right, and combines the product with SUM by
+ * @op. For FP_OP_LOAD, the product replaces SUM, which starts a new sum.
+ */
 static void accumulate(const struct dense *dense, enum fp_op op, int left, int right)
 {
 	int product = op == FP_OP_LOAD ? SUM : TERM;
@@ -64,7 +69,7 @@ static void accumulate(const struct dense *dense, enum fp_op op, int left, int r
 		compute(dense, op, SUM, TERM);
 }
 
-/* Of the first row. */
+/* Scale the first row of the input to length 1. */
 static void normalise(const struct dense *dense)
 {
 	for (int i = 0; i < dense->order; i++)
@@ -125,10 +130,10 @@ static const struct algorithm {
 	{ "normalisation", normalise },
 	{ "Cholesky", cholesky },
 	{ "product", product },
-	{ "product by FMA", fused_product }, /* last, to be left off */
+	{ "product by FMA", fused_product }, /* must be last: skipped without FMA */
 };
 
-/* Symmetric and diagonally dominant, as Cholesky's method needs. */
+/* Make the input symmetric and diagonally dominant, so that it has a Cholesky factorisation. */
 static void fill_input(const struct dense *dense)
 {
 	int order = dense->order;
@@ -161,7 +166,7 @@ static void build(const struct config *config, int index, struct loop *loop)
 	algorithm->generate(&dense);
 	end_loop(loop);
 	finish_code(loop, 1);
-	/* The longest is 13 KiB of code. */
+	/* The longest of these loops has 13 KiB of code, which may not fit well into L1. */
 	predict_misses(config, CODE_SIDE, loop->position, false, &loop->point.known[CODE_MISSES]);
 }
 

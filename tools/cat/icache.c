@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Code of growing size: straight, and as scattered lines that jump to one another. */
+/*
+ * The instruction-cache benchmark: code of growing size, laid out either as one straight run or as
+ * scattered cache lines that jump to one another in random order.
+ */
 #include <math.h>
 
 #include "benchmark.h"
 #include "sweep.h"
 #include "tool.h"
 
-/* The loop's own instructions stand apart, since a conditional branch has a short reach. */
+/*
+ * The first HEAD_SIZE bytes hold the instructions that control the loop, and jump to the swept code
+ * and back. A conditional branch could not reach across that code on arm64.
+ */
 #define HEAD_SIZE 256
 #define ADDS_BEFORE_A_JUMP 6
 
@@ -15,7 +21,11 @@ static struct pending_branch jump(struct loop *loop)
 	return emit_branch(loop, JUMP, 1);
 }
 
-/* Every other line, so that fetching the next one is no help. */
+/*
+ * Emit @lines pieces of code, @stride bytes apart, each of which jumps to the next in a random
+ * order. The stride is two cache lines, so prefetching the adjacent line does not help. @entry is
+ * the jump to the first piece; returns the jump out of the last.
+ */
 static struct pending_branch scatter(struct loop *loop, struct pending_branch entry, size_t lines,
 				     size_t stride)
 {
@@ -60,7 +70,10 @@ static void build(const struct config *config, int index, struct loop *loop)
 	finish_code(loop, lines);
 
 	predict_misses(config, CODE_SIDE, size, scattered, &loop->point.known[CODE_MISSES]);
-	/* Some processors call it a misprediction when they have forgotten a jump. */
+	/*
+	 * Some processors count a misprediction when a jump is missing from their branch target
+	 * buffer.
+	 */
 	if (scattered)
 		loop->point.known[MISPREDICTIONS] = NAN;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Loops that one kind of instruction dominates. */
+/* The instruction benchmark: each loop repeats one kind of instruction many times. */
 #include <math.h>
 
 #include "benchmark.h"
@@ -36,7 +36,7 @@ static void indirect_jump(struct loop *loop)
 
 	emit(loop, OP_JUMP_TO_TARGET, 1);
 	skip_an_add(loop, target);
-	/* Defences against Spectre may turn their prediction off. */
+	/* Mitigations for Spectre may disable the prediction of indirect jumps. */
 	loop->point.known[MISPREDICTIONS] = NAN;
 }
 
@@ -48,14 +48,17 @@ static void call_and_return(struct loop *loop)
 	resolve_branch(loop, call);
 	emit(loop, OP_RETURN, 1);
 	resolve_branch(loop, onwards);
-	/* x86 keeps the return address in memory, and only some events count that. */
+	/*
+	 * On x86 a call stores the return address and a return loads it, but only some events count
+	 * those accesses.
+	 */
 	loop->point.known[LOADS] = loop->point.known[STORES] = NAN;
 }
 
 static const struct kind {
 	const char *name;
 	enum op op;
-	void (*generate)(struct loop *loop); /* instead of the op */
+	void (*generate)(struct loop *loop); /* if set, emits the code, and op is unused */
 } kinds[] = {
 	{ "nop", .op = OP_NOP },
 	{ "integer add", .op = OP_ADD },

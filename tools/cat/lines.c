@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Reading hand-written text files line by line. */
 #include <ctype.h>
 #include <stdarg.h>
 
@@ -33,12 +34,16 @@ char *next_line(struct lines *lines)
 
 		lines->number++;
 		if (strlen(line) != (size_t)length)
-			bad_line(lines, "this is not plain text; save it as UTF-8");
+			bad_line(lines, "the file is not plain text; save it as UTF-8");
 		line = trim(line + byte_order_mark_length(line));
-		/* Else a leading comment would swallow the whole file. */
+		/*
+		 * A file with only carriage returns reads as one line. If that line began with a
+		 * comment, the whole file would be ignored without a word.
+		 */
 		if (strchr(line, '\r'))
-			bad_line(lines,
-				 "the lines end in carriage returns; end them in line feeds");
+			bad_line(
+				lines,
+				"the lines end in carriage returns; save the file with Unix or Windows line endings");
 		line = trim(strsep(&line, "#"));
 		if (*line)
 			return line;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Generating and running a benchmark loop, and adding up its expected counts. */
 #include <assert.h>
 #include <math.h>
 #include <sys/mman.h>
@@ -6,7 +7,7 @@
 #include "loop.h"
 #include "tool.h"
 
-/* Enough that the noise of reading a counter is lost in it. */
+/* The default length of a measured run: long enough to make the noise of a read negligible. */
 #define MEASURED_INSTRUCTIONS 300000
 #define LONGEST_ENCODING 32
 
@@ -48,6 +49,7 @@ void begin_loop(struct loop *loop)
 	loop->frequency = 1;
 }
 
+/* Add the instruction just emitted to the expected instructions, and to @quantity. */
 static void tally(struct loop *loop, int quantity)
 {
 	loop->point.known[INSTRUCTIONS] += loop->frequency;
@@ -72,6 +74,7 @@ void emit(struct loop *loop, enum op op, int times)
 		loop->position += loop->encoder->op(here(loop), op);
 		tally(loop, quantities[op]);
 	}
+	/* Execution does not fall through; only a branch can reach the next instruction. */
 	if (op == OP_JUMP_TO_TARGET || op == OP_RETURN)
 		loop->frequency = 0;
 }
@@ -137,7 +140,7 @@ void finish_code(struct loop *loop, double units)
 
 	if (mprotect(loop->code, loop->code_size, PROT_READ | PROT_EXEC))
 		err(EXIT_FAILURE,
-		    "the benchmarks are generated code, which this system will not run");
+		    "this system does not allow the benchmarks to execute the code that they generate");
 	__builtin___clear_cache((char *)loop->code, (char *)loop->code + loop->code_size);
 	loop->run = (typeof(loop->run))loop->code;
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Counting events while the benchmark loops run. One event is counted at a time, so that no result
+ * depends on multiplexing.
+ */
 #include <sched.h>
 
 #include "measure.h"
@@ -6,13 +10,17 @@
 #include "terminal.h"
 #include "tool.h"
 
-/* So many events share the building of each loop, which can take longer than measuring it. */
+/*
+ * Building a loop can take longer than measuring it, so each loop is built once for a batch of this
+ * many events.
+ */
 #define BATCH_SIZE 32
 
 struct measurement {
 	double count, nanoseconds;
 };
 
+/* The state of one measuring thread. */
 struct worker {
 	struct loop loop;
 	struct measurement result;
@@ -23,14 +31,14 @@ struct run {
 	const struct survey *survey;
 	struct worker *workers;
 	size_t done, total;
-	/* What the workers are at. */
+	/* The loop and the event that the workers are to handle next. */
 	const struct benchmark *benchmark;
 	int index;
 	const char *event;
 };
 
 struct counter {
-	int set; /* PAPI_NULL for the time alone */
+	int set; /* PAPI_NULL for LATENCIES, which needs no event set */
 	bool is_double;
 };
 
@@ -73,7 +81,10 @@ const char *why_not_countable(const char *event)
 	return result ? reason : NULL;
 }
 
-/* Not inlined, so that the same instructions surround the short run and the long one. */
+/*
+ * Run @loop for @iterations, and measure the event and the CPU time. Not inlined, so that exactly
+ * the same instructions surround the short run and the long run of take_measurement().
+ */
 static __attribute__((noinline)) int count_run(const struct counter *counter, struct loop *loop,
 					       long iterations, struct measurement *measured)
 {
@@ -97,7 +108,11 @@ static __attribute__((noinline)) int count_run(const struct counter *counter, st
 	return first ?: second;
 }
 
-/* The difference of two runs is free of the cost of reading, and of entering the loop. */
+/*
+ * Measure the count and the time for one unit of work. After a warm-up, a run of one iteration is
+ * subtracted from a long run, which cancels the cost of reading the counter and of entering the
+ * loop.
+ */
 static int take_measurement(const struct counter *counter, struct loop *loop,
 			    struct measurement *measured)
 {
@@ -142,7 +157,7 @@ static void measure_job(int thread, void *argument)
 		worker->error = format_text("%s", PAPIX_last_error());
 	else if (is_estimate(&counter))
 		worker->error = format_text(
-			"it was not counted all the time: it shares its counter, or is of another type of core");
+			"the event was not counted all the time: it was multiplexed, or the benchmark ran on a type of core that lacks it");
 	close_counter(&counter);
 
 	worker->result = (struct measurement){ median(counts, repeats), median(times, repeats) };
@@ -230,7 +245,10 @@ static void measure_batch(struct run *run, char *const *events, size_t count)
 	free(batch);
 }
 
-/* A move would empty the caches. Several threads are placed by their own runtime. */
+/*
+ * Pin the thread, because a migration to another CPU would leave it with cold caches. When there
+ * are several threads, placing them is left to OpenMP.
+ */
 static void stay_on_this_cpu(void)
 {
 	int cpu = sched_getcpu();

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
+/* The median of an array of doubles. */
 #ifndef PAPI_CAT_MEDIAN_H
 #define PAPI_CAT_MEDIAN_H
 
@@ -12,7 +13,7 @@ static inline int compare_doubles(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-/* Sorts @values. NAN if there are none. */
+/* Sorts @values in place. Returns NAN if @count is 0. */
 static inline double median(double *values, size_t count)
 {
 	qsort(values, count, sizeof(*values), compare_doubles);

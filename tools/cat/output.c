@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Creating the output directory, and turning event names into safe file names. */
 #include <errno.h>
 #include <limits.h>
 #include <stdint.h>
@@ -7,7 +8,7 @@
 #include "output.h"
 #include "tool.h"
 
-/* Leaves room for a hash and any suffix. */
+/* Leaves room in a file name for a hash and the longest suffix. */
 #define LONGEST_ESCAPED (NAME_MAX - 40)
 
 void prepare_directory(const char *directory)
@@ -25,7 +26,7 @@ void prepare_directory(const char *directory)
 	free(path);
 }
 
-/* FNV-1a */
+/* 64-bit FNV-1a. */
 static uint64_t hash(const char *text)
 {
 	uint64_t sum = 0xcbf29ce484222325;
@@ -35,7 +36,10 @@ static uint64_t hash(const char *text)
 	return sum;
 }
 
-/* Such as "cpu%2Fcycles%2F". A long name is cut, and told from others by a hash. */
+/*
+ * "cpu/cycles/" becomes "cpu%2Fcycles%2F". A name that is too long is truncated, and gets a hash of
+ * the whole name to keep it unique.
+ */
 char *event_path(const char *directory, const char *event, const char *suffix)
 {
 	const unsigned char *next = (const unsigned char *)event;

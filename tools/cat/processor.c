@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Choosing the encoder, and detecting the vector instructions of this processor. */
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The names of the quantities. Result files contain these names, so they must not change. */
 #include "quantity.h"
 #include "tool.h"
 
@@ -23,7 +24,8 @@ static const char *names[NR_QUANTITIES] = {
 	[NANOSECONDS] = "nanoseconds",
 };
 
-static void name_the_families(void)
+/* Fill in the names of the cache misses and the floating-point instructions. */
+static void generate_names(void)
 {
 	for (int level = 0; level < NR_MISS_LEVELS; level++) {
 		names[LOAD_MISSES + level] = format_text("l%d_load_misses", level + 1);
@@ -42,7 +44,7 @@ static void name_the_families(void)
 const char *quantity_name(int quantity)
 {
 	if (!names[quantity])
-		name_the_families();
+		generate_names();
 	return names[quantity];
 }
 

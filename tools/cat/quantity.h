@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What is known of a loop. An event is explained as a weighted sum of these. */
+/*
+ * The quantities that are known for each benchmark loop: its instructions, branches, loads, cache
+ * misses and so on. papi analyze explains an event as a weighted sum of these quantities.
+ */
 #ifndef PAPI_CAT_QUANTITY_H
 #define PAPI_CAT_QUANTITY_H
 
 enum fp_kind {
-	FP_ADD, /* and subtract */
+	FP_ADD, /* includes subtraction */
 	FP_MULTIPLY,
 	FP_DIVIDE,
 	FP_SQRT,
@@ -44,10 +47,12 @@ enum quantity {
 	NOPS,
 	MULTIPLIES,
 	DIVIDES,
-	NANOSECONDS, /* the only one that is measured */
+	NANOSECONDS, /* measured; all other quantities are predicted */
+	/* Each kind of miss has NR_MISS_LEVELS consecutive entries, L1 first. */
 	LOAD_MISSES,
 	STORE_MISSES = LOAD_MISSES + NR_MISS_LEVELS,
 	CODE_MISSES = STORE_MISSES + NR_MISS_LEVELS,
+	/* One entry for each kind, precision and width; see fp_quantity(). */
 	FP_INSTRUCTIONS = CODE_MISSES + NR_MISS_LEVELS,
 	NR_QUANTITIES = FP_INSTRUCTIONS + NR_FP_KINDS * NR_PRECISIONS * NR_WIDTHS
 };
@@ -63,6 +68,7 @@ struct fp_class {
 	enum width width;
 };
 
+/* The inverse of fp_quantity(). */
 static inline struct fp_class fp_class(int quantity)
 {
 	int index = quantity - FP_INSTRUCTIONS;
@@ -75,9 +81,9 @@ extern const char *const fp_kind_names[NR_FP_KINDS];
 extern const char *const precision_names[NR_PRECISIONS];
 extern const char *const width_names[NR_WIDTHS];
 
-/* As files spell it. */
+/* The name that stands for @quantity in the result files. */
 const char *quantity_name(int quantity);
-/* -1 if there is none. */
+/* Returns the quantity called @name, or -1. */
 int find_quantity(const char *name);
 
 #endif

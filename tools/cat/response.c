@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Creating a response, and access to its values. */
 #include "response.h"
 #include "tool.h"
 

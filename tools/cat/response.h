@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What one event counted over one benchmark, and its file. docs/cat.md has the layout. */
+/*
+ * A response is what one event counted over all the loops of one benchmark. Each response is saved
+ * as one result file, whose format docs/cat.md describes.
+ */
 #ifndef PAPI_CAT_RESPONSE_H
 #define PAPI_CAT_RESPONSE_H
 
@@ -7,26 +10,27 @@
 
 struct response {
 	char *event;
-	const struct benchmark *benchmark; /* NULL if it is empty */
-	long long caches[NR_CACHE_LEVELS]; /* a thread's shares, on the side that is swept */
+	const struct benchmark *benchmark; /* NULL if this benchmark was not run */
+	long long caches[NR_CACHE_LEVELS]; /* cache_share() of each level, for benchmark->side */
 	int sve_bits;
 	int nr_points, threads;
 	struct point *points;
-	double *values; /* for each unit of work; by point, then by thread */
+	double *values; /* counts per unit of work, at [point * threads + thread] */
 };
 
-/* With its points and values zeroed. */
+/* Allocate zeroed points and values for all loops of @benchmark. */
 void init_response(struct response *response, const char *event, const struct benchmark *benchmark,
 		   const struct config *config);
 void free_response(struct response *response);
 
-/* The mean over the threads. */
+/* The count per unit of work at @point, averaged over the threads. */
 double response_value(const struct response *response, int point);
+/* Whether @point is the first of its series. */
 bool starts_series(const struct response *response, int point);
 
-/* Exits on errors. */
+/* Write the result file into @directory, replacing any earlier one. Exits on errors. */
 void write_response(const struct response *response, const char *directory);
-/* Returns NULL, or what is wrong with the file. */
+/* Read a result file. Returns NULL on success, or else a text that says what is wrong. */
 const char *read_response(struct response *response, const char *path);
 
 #endif

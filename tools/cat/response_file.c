@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The rows are laid out as upstream's. What we add is one comment at the very
- * end, so that it moves no row, and so that a file cut short lacks it.
+ * Writing and reading the result files of cat_collect. The rows of numbers are laid out as upstream
+ * PAPI's are. kpapi adds a trailer: one comment line with a JSON description of the loops. The
+ * trailer comes last so that it shifts no row, and so that a truncated file can be recognised by
+ * its absence.
  */
 #include <errno.h>
 #include <math.h>
@@ -16,10 +18,10 @@
 #define TRAILER "# kpapi-cat "
 #define VERSION 1
 #define DIGITS 10
-/* Beyond any counter, and far enough from overflow to do sums with. */
+/* Larger than any real count, yet small enough that sums of squares cannot overflow. */
 #define MAX_VALUE 1e30
 
-#define DAMAGED_TRAILER "its last line, which describes the loops, is damaged"
+#define DAMAGED_TRAILER "the last line, which describes the benchmark loops, is damaged"
 
 static void write_rows(FILE *file, const struct response *response)
 {
@@ -67,7 +69,7 @@ void write_response(const struct response *response, const char *directory)
 	FILE *file = start_replacing(path);
 
 	if (!description)
-		errx(EXIT_FAILURE, "no memory to describe the loops");
+		errx(EXIT_FAILURE, "no memory to describe the benchmark loops");
 	write_rows(file, response);
 	fputs(TRAILER, file);
 	json_dumpf(description, file, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
@@ -106,7 +108,7 @@ static const char *read_description(struct response *response, json_t *descripti
 	int benchmark;
 
 	if (integer_in(description, "version") > VERSION)
-		return "a newer cat_collect wrote it";
+		return "a newer version of cat_collect wrote this file";
 	if (json_unpack(description, "{ss ss si so si so}", "event", &event, "benchmark", &name,
 			"threads", &response->threads, "caches", &caches, "sve_bits",
 			&response->sve_bits, "kernels", &loops))
@@ -127,7 +129,7 @@ static const char *read_description(struct response *response, json_t *descripti
 	return NULL;
 }
 
-/* The numbers of all rows, in one list. */
+/* The numbers read from a file, row after row. */
 struct table {
 	double *numbers;
 	size_t count, rows, columns;
@@ -156,13 +158,13 @@ static const char *take_rows(struct response *response, const struct table *tabl
 	size_t sized = !!response->benchmark->size_name, threads = response->threads;
 
 	if (table->rows != (size_t)response->nr_points || table->columns != sized + threads)
-		return "it has other rows or columns than its last line describes";
+		return "the number of rows or columns differs from what the last line describes";
 	response->values = allocate(table->rows, threads * sizeof(double));
 	for (size_t i = 0; i < table->rows; i++) {
 		const double *row = &table->numbers[i * table->columns];
 
 		if (sized && (row[0] < 1 || row[0] > 0x1p62))
-			return "one of its sizes is out of range";
+			return "a size in the first column is out of range";
 		response->points[i].size = sized ? (long long)row[0] : 0;
 		memcpy(&response->values[i * threads], row + sized, threads * sizeof(double));
 	}
@@ -183,7 +185,7 @@ static const char *read_lines(FILE *file, struct table *table, json_t **descript
 			*description = json_loads(line + strlen(TRAILER), 0, NULL);
 			problem = *description ? NULL : DAMAGED_TRAILER;
 		} else if (*line && *line != '#' && !read_row(table, line)) {
-			snprintf(bad_row, sizeof(bad_row), "line %d is not a row of its numbers",
+			snprintf(bad_row, sizeof(bad_row), "line %d is not a valid row of numbers",
 				 number);
 			problem = bad_row;
 		}
@@ -192,7 +194,7 @@ static const char *read_lines(FILE *file, struct table *table, json_t **descript
 		problem = strerror(errno);
 	free(buffer);
 	if (!problem && !*description)
-		return "it does not describe its loops: it was cut short, or kpapi's cat_collect did not write it";
+		return "the final \"# kpapi-cat\" line is missing: the file was cut short, or does not come from kpapi's cat_collect";
 	return problem;
 }
 

@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The working-set sizes of the cache benchmarks, and the misses predicted for each size. */
 #include <math.h>
 
 #include "sweep.h"
 #include "tool.h"
 
 /*
- * Between these, what happens depends on the replacement policy and on where
- * the pages lie, so nothing is predicted.
+ * Working-set sizes, as multiples of a cache's size. Between the two, the misses depend on the
+ * replacement policy and on the physical addresses of the pages, so none are predicted.
  */
 #define SURELY_FITS 0.5
 #define SURELY_OVERFLOWS 4
 
+/* The sizes of a sweep grow from this fraction of L1. */
 #define SMALLEST_PART_OF_L1 16
 /* Well within the reach of an arm64 jump. */
 #define MAX_CODE_SIZE (64 << 20)
 
-/* Code is swept through two levels only: a last level's worth is slow to write, and unlifelike. */
+/*
+ * The number of cache levels that a sweep covers. Code is swept through at most two: enough code to
+ * overflow L3 would be slow to generate, and unlike any real program.
+ */
 static int swept_levels(const struct config *config, enum side side)
 {
 	int levels = 0, most = side == CODE_SIDE ? 2 : NR_CACHE_LEVELS;
@@ -35,13 +40,13 @@ const char *why_no_sweep(const struct config *config, enum side side)
 			       "the cache sizes are unknown; set L1_DCACHE_SIZE and L2_UCACHE_SIZE in .cat_cfg";
 	for (int level = 1; level < swept_levels(config, side); level++)
 		if (cache_share(config, side, level) <= cache_share(config, side, level - 1))
-			return "a thread's share of one cache is no larger than that of the level before; check the sizes and splits in .cat_cfg";
+			return "each cache level must give a thread more space than the level before; check the Ln_*CACHE_SIZE and Ln_SPLIT settings in .cat_cfg";
 
 	largest = sweep_size(config, side, sweep_length(config, side) - 1);
 	if (side == CODE_SIDE && largest > MAX_CODE_SIZE)
-		return "it needs more than 64 MiB of code; set L2_ICACHE_SIZE=0 in .cat_cfg";
+		return "the benchmark needs more than 64 MiB of code; set L2_ICACHE_SIZE=0 in .cat_cfg";
 	if (side == DATA_SIDE && largest * config->threads > memory / 2)
-		return "it needs more than half of the memory; use fewer threads, or smaller cache sizes in .cat_cfg";
+		return "the benchmark needs more than half of the memory; use fewer threads, or smaller cache sizes in .cat_cfg";
 	return NULL;
 }
 
@@ -54,6 +59,10 @@ int sweep_length(const struct config *config, enum side side)
 	return length;
 }
 
+/*
+ * The sizes are evenly spaced on a logarithmic scale within each cache level, and end at that
+ * level's size. The sizes beyond the last swept level end at eight times its size.
+ */
 long long sweep_size(const struct config *config, enum side side, int index)
 {
 	int levels = swept_levels(config, side);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Each floating-point instruction, in each precision and each width that the processor has. */
+/*
+ * The vector benchmark: a loop for each kind of floating-point instruction, in each precision and
+ * each vector width that the processor has.
+ */
 #include "benchmark.h"
 #include "tool.h"
 
@@ -12,7 +15,10 @@ void build_fp_loop(const struct config *config, struct loop *loop, enum fp_kind 
 {
 	static const enum fp_op ops[] = { FP_OP_ADD, FP_OP_MULTIPLY, FP_OP_DIVIDE, FP_OP_SQRT,
 					  FP_OP_FMA };
-	/* The last two registers stay 1, so no result is ever subnormal or infinite. */
+	/*
+	 * The source operands are the last two registers, which always hold 1. So no result becomes
+	 * subnormal or infinite.
+	 */
 	struct fp_instruction instruction = { .op = FP_OP_LOAD,
 					      .precision = precision,
 					      .from = NR_FP_REGISTERS - 2,

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * cat_collect: counts events over the benchmarks of tools/cat, and writes a result file for each
+ * event and benchmark. The options are those of upstream PAPI's program of the same name.
+ */
 #include <pthread.h>
 
 #include "document.h"
@@ -9,7 +13,7 @@
 #include "tool.h"
 
 enum {
-	/* Before these come the benchmarks, by their index. */
+	/* The keys below OPTION_IN choose a benchmark: LONG_ONLY(i) stands for benchmarks[i]. */
 	OPTION_IN = LONG_ONLY(NR_BENCHMARKS),
 	OPTION_OUT,
 	OPTION_CONF,
@@ -18,25 +22,27 @@ enum {
 };
 
 static const struct tool tool = {
-	.summary = "Count events over loops whose true behaviour is known.",
+	.summary = "Count events over benchmark loops whose behaviour is known.",
 	.single_dash = true,
 	.options = {
-		{ OPTION_OUT, "out", "DIR", "write a file there for each event and benchmark" },
-		{ OPTION_IN, "in", "FILE", "measure the events of its lines, \"EVENT QUALIFIERS\"" },
-		{ 'k', "qualifiers", "N", "or all events, with each choice of N qualifiers" },
-		{ OPTION_CONF, "conf", "FILE", "read cache sizes from it, and not from .cat_cfg" },
+		{ OPTION_OUT, "out", "DIR", "write a file for each event and benchmark into DIR" },
+		{ OPTION_IN, "in", "FILE", "measure the events in FILE, one \"EVENT [N]\" a line" },
+		{ 'k', "qualifiers", "N", "measure all CPU events, with each set of N unit masks" },
+		{ OPTION_CONF, "conf", "FILE", "read cache sizes from FILE instead of .cat_cfg" },
 		{ 'n', "iterations", "N", "keep the median of N measurements (default 3)" },
 		{ OPTION_QUICK, "quick", NULL, "do not measure the latencies of -dcr and -dcw" },
-		{ OPTION_VERBOSE, "verbose", NULL, "name each event that is done or left out" },
+		{ OPTION_VERBOSE, "verbose", NULL, "name each event that is measured or left out" },
 		{ LONG_ONLY(0), "branch", NULL, "benchmark: branches" },
 		{ LONG_ONLY(1), "dcr", NULL, "benchmark: data-cache reads" },
 		{ LONG_ONLY(2), "dcw", NULL, "benchmark: data-cache writes" },
 		{ LONG_ONLY(3), "ic", NULL, "benchmark: the instruction cache" },
-		{ LONG_ONLY(4), "flops", NULL, "benchmark: dense floating-point loops" },
+		{ LONG_ONLY(4), "flops", NULL, "benchmark: dense linear algebra" },
 		{ LONG_ONLY(5), "vec", NULL, "benchmark: vectors of each width and precision" },
 		{ LONG_ONLY(6), "instr", NULL, "benchmark: kinds of instruction" },
 	},
-	.details = "Example:\n"
+	.details = "In FILE, N asks for each combination of N of the event's unit masks.\n"
+		   "\n"
+		   "Example:\n"
 		   "  echo 'BR_INST_RETIRED 1' >events\n"
 		   "  cat_collect -in events -out results -branch -instr\n"
 		   "  papi analyze results\n",
@@ -75,10 +81,14 @@ static void parse_options(struct request *request, bool *chosen, int argc, char 
 	if (!request->input == (request->qualifiers < 0))
 		usage_error("choose the events with either -in or -k");
 	if (!any_chosen(chosen))
-		usage_error("choose from -branch, -dcr, -dcw, -ic, -flops, -vec and -instr");
+		usage_error(
+			"choose at least one benchmark from -branch, -dcr, -dcw, -ic, -flops, -vec and -instr");
 }
 
-/* One, unless asked: threads disturb one another in the caches that they share. */
+/*
+ * Use several threads only if the user sets OMP_NUM_THREADS, because threads disturb one another in
+ * the caches that they share.
+ */
 static int count_threads(void)
 {
 	int threads = 0;
@@ -86,14 +96,17 @@ static int count_threads(void)
 	if (!getenv("OMP_NUM_THREADS"))
 		return 1;
 #ifndef _OPENMP
-	warnx("warning: OMP_NUM_THREADS has no effect, as the compiler had no OpenMP");
+	warnx("warning: OMP_NUM_THREADS has no effect, because cat_collect was built without OpenMP");
 #endif
 #pragma omp parallel reduction(+ : threads)
 	threads++;
 	return threads;
 }
 
-/* A static schedule gives each number to the same thread every time. */
+/*
+ * With a static schedule, each value of @thread goes to the same OpenMP thread in every call. So a
+ * thread measures the loop that it built, whose data is in its own caches.
+ */
 static void in_threads(int threads, void (*job)(int thread, void *argument), void *argument)
 {
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
@@ -130,11 +143,11 @@ static void list_events(struct event_list *events, const struct request *request
 	else
 		add_all_events(events, request->qualifiers);
 	if (events->refused && !request->verbose)
-		warnx("%zu choices of qualifiers cannot be counted; -verbose names them",
+		warnx("%zu combinations of unit masks cannot be counted; -verbose names them",
 		      events->refused);
 	if (!events->count)
 		errx(EXIT_FAILURE, "there is no event to measure in %s",
-		     request->input ?: "the CPU's component");
+		     request->input ?: "the cpu component");
 }
 
 static void measure_latencies(struct survey survey)

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The banner of the classic utilities. Its labels are upstream PAPI's, because scripts parse them.
+ */
 #include <sys/utsname.h>
 
 #include "banner.h"

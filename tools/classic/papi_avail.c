@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_avail: lists the presets and user events, and says which of them this machine can count. */
 #include "banner.h"
 #include "events.h"
 #include "text.h"
 
-/* A category's key is its bit number in event_type. */
+/* The option for a category has as its key the number of the category's bit in event_type. */
 #define CATEGORY(name) LONG_ONLY(PAPI_PRESET_ENUM_##name)
 
 static const struct tool tool = {
@@ -14,8 +15,8 @@ static const struct tool tool = {
 		{ 'c', "check", NULL, "list only the events that can really be added to a set" },
 		{ 'd', "detail", NULL, "give each event's definition" },
 		{ 'e', "event", "NAME", "describe just this event" },
-		{ 'w', "why", NULL, "say why each unavailable event is so" },
-		{ CATEGORY(BR), "br", NULL, "branches; this and the filters below add up" },
+		{ 'w', "why", NULL, "give the reason for each unavailable event" },
+		{ CATEGORY(BR), "br", NULL, "only branches; this and the filters below can be combined" },
 		{ CATEGORY(CACH), "cache", NULL, "caches" },
 		{ CATEGORY(CND), "cnd", NULL, "conditional instructions" },
 		{ CATEGORY(FP), "fp", NULL, "floating point" },
@@ -32,7 +33,7 @@ static const struct tool tool = {
 
 struct listing {
 	bool only_available, try_adding, detailed, explain;
-	unsigned int categories; /* 0 for all */
+	unsigned int categories; /* a mask of event_type bits; 0 lists all events */
 	int set;
 	int possible, available, derived;
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_clockres: measures the cost and the resolution of PAPI's four timers. */
 #include "banner.h"
 #include "timing.h"
 
@@ -6,7 +7,7 @@ static const struct tool tool = {
 	.summary = "Measure the cost and the resolution of the timers, each in its own unit.",
 	.init_failure_line = "Error with PAPI init!",
 	.options = {
-		{ 't', "iterations", "N", "call each timer N times (1000000)" },
+		{ 't', "iterations", "N", "call each timer N times (default 1000000)" },
 	},
 };
 
@@ -32,7 +33,10 @@ static void measure(const char *name, long long (*timer)(void), struct samples *
 	printf("%s: min %.3f  max %.3f \n", name, (double)summary.min, (double)summary.max);
 	printf("                   average %.3f std %.3f\n", summary.mean, summary.deviation);
 	printf("%s : %7.3f   ", name, summary.mean);
-	/* A timer that moves at every call may tick faster than it can be read. */
+	/*
+	 * If the value changed at every call, the timer may tick faster than it can be read, so the
+	 * mean step is only an upper bound of the resolution.
+	 */
 	if (changes == steps->count)
 		printf("<%7.3f\n", summary.mean);
 	else if (changes)
@@ -51,7 +55,7 @@ int main(int argc, char **argv)
 
 	init_library();
 	steps.values = allocate(steps.count, sizeof(*steps.values));
-	/* Take the page faults now, not between two readings. */
+	/* Touch the array now, so that its page faults do not fall between two timer calls. */
 	explicit_bzero(steps.values, steps.count * sizeof(*steps.values));
 
 	puts("Printing Clock latency and resolution.");

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_command_line: counts the events named on the command line over a fixed workload. */
 #include <sys/mman.h>
 
 #include "events.h"
@@ -8,7 +9,7 @@
 #define WORK_STRIDE 256
 
 static const struct tool tool = {
-	.summary = "Count events over a fixed piece of work, to see that they count.",
+	.summary = "Count events over a fixed workload, to check that they work.",
 	.init_failure_line = "Error! PAPI_library_init",
 	.operands = "EVENT...",
 	.options = {
@@ -18,8 +19,9 @@ static const struct tool tool = {
 };
 
 /*
- * Branches, floating point, page faults and cache misses, so that most events
- * move. A sanitizer would add faults of its own.
+ * The workload has branches, floating-point operations, page faults and cache misses, so that most
+ * events count something. AddressSanitizer is off here, because its shadow memory would add page
+ * faults.
  */
 static void __attribute__((no_sanitize_address)) work(volatile char *memory)
 {
@@ -40,13 +42,19 @@ static void count_work(int set, long long *values, double *coverage)
 	int result;
 
 	if (memory == MAP_FAILED)
-		err(EXIT_FAILURE, "no memory to work on");
-	/* One fault per page on every machine. This fails only where there are no huge pages. */
+		err(EXIT_FAILURE, "cannot allocate memory for the workload");
+	/*
+	 * Forbid huge pages, so that each base page causes one fault. The call fails only on
+	 * kernels without transparent huge pages, where it is not needed.
+	 */
 	madvise(memory, WORK_BYTES, MADV_NOHUGEPAGE);
 	check(PAPI_start(set), "cannot start counting");
 	work(memory);
 	result = PAPI_stop(set, values);
-	/* A set that had to take turns stops with this error, and still gives its estimates. */
+	/*
+	 * PAPI_ECLOST means that the counters were off the PMU for part of the time. The set is
+	 * stopped all the same, and estimates can still be read.
+	 */
 	if (result == PAPI_ECLOST)
 		result = PAPIX_read_with_coverage(set, values, coverage);
 	else if (!result)
@@ -92,7 +100,10 @@ static void report(int set, char **names, int number, int format)
 	free(values);
 }
 
-/* Moves the names that were added to the front, and returns their number. */
+/*
+ * Add the named events to @set. Moves the names that could be added to the front of @names, and
+ * returns their number.
+ */
 static int add_events(int set, char **names, int number)
 {
 	int added = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_component_avail: lists the components, with the reason for each one that is disabled. */
 #include "banner.h"
 #include "events.h"
 
@@ -9,7 +10,7 @@ static const struct tool tool = {
 	.summary = "List the components, and say why any of them is disabled.",
 	.init_failure_line = "Error!  PAPI_library_init",
 	.options = {
-		{ 'd', "detail", NULL, "add versions and more counts" },
+		{ 'd', "detail", NULL, "also print versions and numbers of events" },
 	},
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_cost: measures how long PAPI_start(), PAPI_read() and the other counting calls take. */
 #include "events.h"
 #include "timing.h"
 
@@ -9,12 +10,12 @@ static const struct tool tool = {
 	.summary = "Measure what the counting calls cost, in cycles of the real-time clock.",
 	.init_failure_line = "PAPI_library_init",
 	.options = {
-		{ 't', "iterations", "N", "time each call N times (1000000)" },
-		{ 'e', "event", "NAME", "count this, not the two default events; repeatable" },
+		{ 't', "iterations", "N", "time each call N times (default 1000000)" },
+		{ 'e', "event", "NAME", "count NAME instead of cycles and instructions; repeatable" },
 		{ 'p', "percentiles", NULL, "print the quartiles and the 99th percentile" },
-		{ 's', "deviations", NULL, "count the calls by deviations above the mean" },
+		{ 's', "deviations", NULL, "count the calls by standard deviations above the mean" },
 		{ 'd', "distribution", NULL, "print a histogram" },
-		{ 'b', "bins", "N", "the histogram's number of bins (100)" },
+		{ 'b', "bins", "N", "give the histogram N bins (default 100)" },
 	},
 };
 
@@ -124,7 +125,10 @@ static void measure_calls(struct experiment *experiment, int set)
 	}
 }
 
-/* Times a read of the first preset whose type of derivation is in @types. */
+/*
+ * Time PAPI_read() for the first available preset whose derived type, such as DERIVED_ADD, is
+ * listed in @types. @test, @title and @missing are pieces of upstream PAPI's output lines.
+ */
 static void measure_derived(struct experiment *experiment, const char *types, const char *test,
 			    const char *title, const char *missing)
 {
@@ -145,7 +149,7 @@ static void measure_derived(struct experiment *experiment, const char *types, co
 	destroy_set(set);
 }
 
-/* Upstream names only the call that failed. */
+/* When an event cannot be added, upstream PAPI prints only the name of the failed call. */
 static void print_refusal(const char *name __attribute__((unused)),
 			  bool is_known __attribute__((unused)), int error __attribute__((unused)))
 {

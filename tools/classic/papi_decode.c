@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_decode: prints the definitions of the presets as CSV. */
 #include "events.h"
 #include "text.h"
 
@@ -6,7 +7,7 @@ static const struct tool tool = {
 	.summary = "Print the definitions of the presets as CSV.",
 	.init_failure_line = "Error with PAPI_library_init!",
 	.options = {
-		{ 'a', "avail", NULL, "only those that this machine has" },
+		{ 'a', "avail", NULL, "print only the presets that this machine has" },
 	},
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_error_codes: lists the library's error codes with their descriptions. */
 #include "banner.h"
 
 #define RULE_WIDTH 34

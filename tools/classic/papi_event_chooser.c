@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_event_chooser: lists the events that fit into one event set with the given events. */
 #include "banner.h"
 #include "events.h"
 
@@ -56,7 +57,7 @@ static int list_natives(int set)
 	return total;
 }
 
-/* Upstream's lines, from which scripts take the second and the last word. */
+/* These are upstream PAPI's lines. Scripts take the second and the last word from them. */
 static void print_refusal(const char *name, bool is_known, int error)
 {
 	if (is_known)

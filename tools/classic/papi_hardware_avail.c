@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_hardware_avail: describes the CPUs and GPUs, from PAPI_get_dev_attr(). */
 #include "banner.h"
 
 #define LABEL "%-38s: "
@@ -58,7 +59,9 @@ static void print_topology(const PAPI_hw_info_t *hw)
 
 static void print_caches(void *cpu)
 {
-	/* In the order of their attributes */
+	/*
+	 * In the order of the PAPI_DEV_ATTR__CPU_UINT_L*_CACHE_* constants, which are consecutive.
+	 */
 	static const char *const names[] = { "L1i Cache", "L1d Cache", "L2 Cache", "L3 Cache" };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++) {
@@ -87,7 +90,7 @@ static void print_node(void *cpu, unsigned int node)
 	for (unsigned int thread = 0; thread < threads; thread++) {
 		unsigned int home;
 
-		/* An offline thread is in no node. */
+		/* The call fails for an offline hardware thread, which is in no NUMA node. */
 		if (!PAPI_get_dev_attr(cpu, (int)thread, PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY,
 				       &home) &&
 		    home == node)
@@ -112,7 +115,7 @@ struct gpu_line {
 	enum {
 		NUMBER,
 		YES_OR_NO,
-		VERSION
+		VERSION /* attr is the major number, and attr + 1 the minor */
 	} form;
 };
 
@@ -151,7 +154,7 @@ static const struct gpu_line rocm_lines[] = {
 	{ 0 },
 };
 
-/* An attribute that the driver does not give has no line. */
+/* Attributes that the GPU's driver does not report are left out. */
 static void print_gpu(void *type, int id)
 {
 	bool is_cuda = type_number(type, PAPI_DEV_TYPE_ATTR__INT_PAPI_ID) == PAPI_DEV_TYPE_ID__CUDA;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_mem_info: describes the TLBs and the caches. */
 #include "banner.h"
 
 static const struct tool tool = {

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * papi_multiplex_cost: times the counting calls on multiplexed event sets of growing size, and
+ * writes one table for each call into the current directory.
+ */
 #include "events.h"
 #include "replace.h"
 #include "timing.h"
 
 static const struct tool tool = {
-	.summary = "Measure the calls' cost on multiplexed sets of growing size, into papi_*.dat.",
+	.summary = "Time the counting calls on multiplexed sets of growing size; write papi_*.dat.",
 	.init_failure_line = "Error! PAPI_library_init",
 	.options = {
-		{ 'm', "min", "N", "the smallest set (1)" },
-		{ 'x', "max", "N", "the largest set (32)" },
-		{ 't', "iterations", "N", "time each call N times (100000)" },
+		{ 'm', "min", "N", "start with a set of N events (default 1)" },
+		{ 'x', "max", "N", "end with a set of N events (default 32)" },
+		{ 't', "iterations", "N", "time each call N times (default 100000)" },
 		{ 's', "no-software", NULL, "skip the sets made with PAPI_MULTIPLEX_FORCE_SW" },
 		{ 'k', "no-kernel", NULL, "skip the sets made with PAPI_MULTIPLEX_DEFAULT" },
 	},
@@ -38,7 +42,7 @@ struct row {
 struct experiment {
 	struct samples samples;
 	int min_events, max_events;
-	struct row *rows; /* by the number of events */
+	struct row *rows; /* indexed by the number of events in the set */
 };
 
 static int create_multiplexed_set(enum mode mode)
@@ -55,7 +59,7 @@ static int create_multiplexed_set(enum mode mode)
 	return set;
 }
 
-/* Add the first event after @native that can be added. */
+/* Add to @set the next native event after @native that can be added. Returns false if none can. */
 static bool grow(int set, PAPI_event_info_t *native)
 {
 	while (next_native(native, 0))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_native_avail: lists the native events of every component, with their qualifiers. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <sde_lib.h>
@@ -15,7 +16,7 @@ enum {
 	ITANIUM_ONLY
 };
 
-/* Upstream's lines, for the scripts that parse them. */
+/* Print upstream PAPI's line for a bad option, because scripts parse it. */
 static void print_bad_option(const char *option, bool lacks_argument)
 {
 	if (lacks_argument)
@@ -33,10 +34,10 @@ static const struct tool tool = {
 		{ 'e', "event", "NAME", "describe just this event" },
 		{ 'i', "include", "TEXT", "list only the events with TEXT in their names" },
 		{ 'x', "exclude", "TEXT", "leave out the events with TEXT in their names" },
-		{ NO_QUALIFIERS, "noqual", NULL, "leave out masks and modifiers" },
-		{ SDE_LIBRARY, "sde", "FILE", "load this library, to list its sde events; also -sde" },
-		{ NO_GROUPS, "nogroups", NULL, "no effect: no supported processor has groups" },
-		{ ITANIUM_ONLY, "darr", NULL, "with the next four, for Itanium: list nothing" },
+		{ NO_QUALIFIERS, "noqual", NULL, "leave out unit masks and modifiers" },
+		{ SDE_LIBRARY, "sde", "FILE", "load library FILE and list its sde events too; also -sde" },
+		{ NO_GROUPS, "nogroups", NULL, "ignored: no supported processor has event groups" },
+		{ ITANIUM_ONLY, "darr", NULL, "this and the next four select Itanium events, so list none" },
 		{ ITANIUM_ONLY, "dear", NULL, "" },
 		{ ITANIUM_ONLY, "iarr", NULL, "" },
 		{ ITANIUM_ONLY, "iear", NULL, "" },
@@ -51,7 +52,10 @@ struct listing {
 	int total;
 };
 
-/* Breaks fall at the margin, not at a blank, so joining the lines restores the text. */
+/*
+ * Print @text inside the box. Lines break at the margin, even within a word, so that a script can
+ * restore the text by joining them.
+ */
 static void print_description(const char *text)
 {
 	while (*text) {
@@ -59,7 +63,10 @@ static void print_description(const char *text)
 
 		if (length > DESCRIPTION_WIDTH)
 			length = DESCRIPTION_WIDTH;
-		/* Not inside a UTF-8 character, which has at most three continuation bytes. */
+		/*
+		 * Do not break inside a UTF-8 character, which has at most three continuation
+		 * bytes.
+		 */
 		while (length > DESCRIPTION_WIDTH - 3 && (text[length] & 0xc0) == 0x80)
 			length--;
 		printf("|            %-*.*s|\n", DESCRIPTION_WIDTH, length, text);
@@ -162,7 +169,7 @@ static void load_sde_library(const char *file)
 	char path[PATH_MAX];
 	void *library;
 
-	/* Given a bare name, dlopen() would pass over the working directory. */
+	/* dlopen() does not look in the working directory for a name without a slash. */
 	library = dlopen(realpath(file, path) ?: file, RTLD_NOW);
 	if (!library) {
 		fprintf(stderr, "Error!  Unable to read file '%s'.\n", file);
@@ -175,7 +182,10 @@ static void load_sde_library(const char *file)
 	hook(&table);
 }
 
-/* Scripts spell it with one dash. */
+/*
+ * Upstream PAPI spells the option "-sde". Rewrite that as "--sde" for getopt_long(), except where
+ * it is the argument of -i or -x.
+ */
 static void respell_sde_option(char **argv)
 {
 	for (; *argv; argv++) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_version: prints the version of the PAPI interface that the loaded library provides. */
 #include "banner.h"
 
 static const struct tool tool = {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* papi_xml_event_info: prints the hardware and the events that can be counted, as XML. */
 #include <locale.h>
 #include <wchar.h>
 
@@ -33,14 +34,14 @@ static int component_argument(void)
 }
 
 static const struct tool tool = {
-	.summary = "Print as XML the events that can be counted, along with any that are given.",
+	.summary = "Print as XML the events that can be counted together with the given ones, if any.",
 	.init_failure_line = "Error!  PAPI_library_init",
 	.print_bad_option = print_bad_option,
 	.operands = "[EVENT...]",
 	.options = {
-		{ 'p', "presets", NULL, "only the presets" },
-		{ 'n', "native", NULL, "only the native events" },
-		{ 'c', "component", "N", "only the component with this index" },
+		{ 'p', "presets", NULL, "print only the presets" },
+		{ 'n', "native", NULL, "print only the native events" },
+		{ 'c', "component", "N", "print only the component with index N" },
 	},
 };
 
@@ -50,7 +51,10 @@ static bool is_xml_character(wchar_t c)
 	       c == '\n' || c == '\r';
 }
 
-/* Returns the number of bytes used. What XML cannot hold becomes U+FFFD. */
+/*
+ * Print the first character of @text, escaped for XML, and return its length in bytes. Invalid
+ * UTF-8 and characters that XML forbids become U+FFFD.
+ */
 static int print_character(const char *text)
 {
 	static const char *const entities[128] = {

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The timing loops and statistics of papi_cost, papi_multiplex_cost and papi_clockres. */
 #include <math.h>
 
 #include "timing.h"
 
-/* Inlined with a constant @operation, so that choosing it is not part of what is timed. */
+/*
+ * Always inlined with a constant @operation, so that the compiler removes the tests of @operation
+ * from the timed code.
+ */
 static inline __attribute__((always_inline)) void
 time_loop(enum operation operation, int set, long long *values, struct samples *samples)
 {
-	/* The first round warms the caches, and the second overwrites its result. */
+	/* Round -1 only warms the caches; round 0 overwrites its result. */
 	for (int i = -1; i < samples->count; i++) {
 		long long stamp, end, start = PAPI_get_real_cyc();
 		int result = PAPI_OK;

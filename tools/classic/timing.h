@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Timing the library's calls, and statistics of the results. */
+/* Timing calls of the library, and statistics of the times, for the cost utilities. */
 #ifndef PAPI_TOOLS_CLASSIC_TIMING_H
 #define PAPI_TOOLS_CLASSIC_TIMING_H
 
@@ -15,6 +15,7 @@ enum operation {
 	NR_OPERATIONS
 };
 
+/* The results of repeating one measurement. */
 struct samples {
 	long long *values;
 	int count;
@@ -25,7 +26,10 @@ struct summary {
 	double mean, deviation;
 };
 
-/* Fill @samples with the real cycles that @operation takes on the stopped @set. */
+/*
+ * Repeat @operation on @set, and store the duration of each call in @samples, in the cycles of
+ * PAPI_get_real_cyc(). @set must be stopped, and is left stopped.
+ */
 void time_operation(enum operation operation, int set, struct samples *samples);
 struct summary summarize(const struct samples *samples);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Finding the result files of cat_collect, and grouping them by event. */
 #include <dirent.h>
 #include <errno.h>
 
@@ -8,7 +9,7 @@
 
 struct file {
 	char *path;
-	size_t prefix_length; /* the files of one event share all but the suffix */
+	size_t prefix_length; /* of the path less its suffix, which one event's files share */
 };
 
 struct files {
@@ -16,7 +17,7 @@ struct files {
 	size_t count;
 };
 
-/* The benchmark that @path is named for, or -1. */
+/* Returns the index of the benchmark whose suffix @path has, or -1. */
 static int benchmark_of(const char *path)
 {
 	size_t length = strlen(path);
@@ -30,7 +31,7 @@ static int benchmark_of(const char *path)
 	return -1;
 }
 
-/* Takes @path over. */
+/* @files becomes the owner of @path. */
 static void add_file(struct files *files, char *path)
 {
 	int benchmark = benchmark_of(path);
@@ -58,7 +59,7 @@ static void add_path(struct files *files, const char *path)
 			add_file(files, format_text("%s/%s", path, entry->d_name));
 	closedir(directory);
 	if (files->count == before)
-		errx(EXIT_FAILURE, "%s has no files of cat_collect", path);
+		errx(EXIT_FAILURE, "%s contains no result files of cat_collect", path);
 }
 
 static int compare_prefixes(const void *left, const void *right)
@@ -76,7 +77,8 @@ static bool read_file(struct subject *subject, const char *path, const bool *cho
 	int which;
 
 	if (!problem && subject->event && strcmp(subject->event, response.event) != 0)
-		problem = "it is of another event than the other files of its name";
+		problem =
+			"this file holds a different event than the files that differ from it only in their suffix";
 	if (problem) {
 		warn_text("skipping %s: %s", path, problem);
 		free_response(&response);

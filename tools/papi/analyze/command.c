@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * "papi analyze": gets the counts of events over the benchmarks, from cat_collect's files or by
+ * measuring, and prints what each event appears to count.
+ */
 #include "event_list.h"
 #include "output.h"
 #include "collected.h"
@@ -18,12 +22,13 @@ enum {
 };
 
 struct analysis {
-	json_t *named_events; /* strings */
+	json_t *named_events; /* an array of the names given with -e */
 	const char *plot_directory, *config_file;
 	int repeats;
-	bool presets, json, measured, failed;
+	bool presets, json, failed;
+	bool measured; /* the counts are measured now, and not read from files */
 	json_t *rows;
-	json_t *plotted; /* how often each name has been */
+	json_t *plotted; /* for each event name, the number of plots written so far */
 };
 
 static const struct column event_columns[] = {
@@ -75,7 +80,7 @@ static json_t *make_row(const struct subject *subject, const struct finding *fin
 	return row;
 }
 
-/* An event may come from several directories. */
+/* An event can occur in several input directories, so its later plots get numbered names. */
 static void save_plot(struct analysis *analysis, const struct subject *subject,
 		      const struct finding *finding, json_t *row)
 {
@@ -92,7 +97,10 @@ static void save_plot(struct analysis *analysis, const struct subject *subject,
 	free(suffix);
 }
 
-/* Files may come from another machine, whose definitions we do not have. */
+/*
+ * Returns the note in the definition of @preset, or NULL. Always NULL for results from files, which
+ * may come from a machine with other definitions.
+ */
 static const char *note_of(const struct analysis *analysis, const char *preset)
 {
 	static PAPI_event_info_t info;
@@ -205,11 +213,12 @@ static void parse_options(struct analysis *analysis, bool *chosen, const struct 
 	has_events = json_array_size(analysis->named_events);
 	analysis->measured = optind == argc;
 	if (analysis->measured && !has_events && !analysis->presets)
-		usage_error("name the results of cat_collect, or give -e or --presets");
+		usage_error(
+			"name a directory or file that cat_collect wrote, or give -e or --presets");
 	if (!analysis->measured && (has_events || analysis->repeats || analysis->config_file))
-		usage_error("-e, -n and --conf are for measuring, and do not go with files");
+		usage_error("-e, -n and --conf apply only when measuring, not when reading files");
 	if (has_events && analysis->presets)
-		usage_error("-e and --presets do not go together");
+		usage_error("-e and --presets cannot be combined");
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -254,12 +263,12 @@ const struct command analyze_command = {
 		.summary = "Find out what events really count.",
 		.operands = "[DIR|FILE]...",
 		.options = {
-			{ 'e', "events", "EVENTS", "measure these events now, in place of reading files" },
-			{ OPTION_PRESETS, "presets", NULL, "check the presets against their meanings" },
-			{ 'b', "benchmarks", "LIST", "only these of branch,dcr,dcw,ic,flops,vec,instr" },
+			{ 'e', "events", "EVENTS", "measure these events now instead of reading files" },
+			{ OPTION_PRESETS, "presets", NULL, "check that each preset counts what its name says" },
+			{ 'b', "benchmarks", "LIST", "use only these: branch,dcr,dcw,ic,flops,vec,instr" },
 			{ 'n', "iterations", "N", "keep the median of N measurements (default 3)" },
-			{ OPTION_CONF, "conf", "FILE", "read cache sizes from it, and not from .cat_cfg" },
-			{ OPTION_SVG, "svg", "DIR", "write a plot of each event there" },
+			{ OPTION_CONF, "conf", "FILE", "read cache sizes from FILE instead of .cat_cfg" },
+			{ OPTION_SVG, "svg", "DIR", "write a plot of each event into DIR" },
 			JSON_OPTION,
 		},
 		.details = "Examples:\n"

@@ -1,28 +1,38 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Fitting an event's counts to each signature, and choosing the best fits. */
 #include <math.h>
 
 #include "median.h"
 #include "fit.h"
 #include "tool.h"
 
-/* The largest error of each verdict. Only what is modelled may be rough. */
+/* The largest error that each verdict allows. Only a modelled signature can get VERDICT_ROUGH. */
 #define EXACT_ERROR 1e-6
 #define CLOSE_ERROR 0.05
 #define ROUGH_ERROR 0.25
 
-/* A fit is as good as the best while its error is within this. */
+/* Fits with an error up to this limit count as tied with the best fit. */
 #define TIE_LIMIT(best) (1.5 * (best) + 0.005)
 
-/* Where few are expected, errors are relative to one event, or to one in so many instructions. */
+/*
+ * An error is relative to at least one event per unit of work, and to at least one event per this
+ * many instructions. Otherwise a few stray events where none are expected would be an error of
+ * 100%.
+ */
 #define INSTRUCTIONS_PER_STRAY 20
-/* An event that never reaches one in so many instructions is not caused by the loops. */
+/*
+ * An event gets VERDICT_RARE if it occurs less than once per this many instructions in every loop.
+ */
 #define INSTRUCTIONS_PER_RARE 2000
 
 #define for_each_response(response, subject)                         \
 	for (const struct response *response = (subject)->responses; \
 	     response < (subject)->responses + NR_BENCHMARKS; response++)
 
-/* The median, which a few disturbed loops do not move. NAN if none shows the signature. */
+/*
+ * Returns the median of count / expected value over the loops, or NAN if the signature expects 0 or
+ * nothing in all of them. The median ignores a few disturbed measurements.
+ */
 static double fit_factor(const struct signature *signature, const struct subject *subject)
 {
 	double *ratios, factor;
@@ -45,7 +55,7 @@ static double fit_factor(const struct signature *signature, const struct subject
 	return factor;
 }
 
-/* NAN where nothing is expected. */
+/* The relative error for one loop, or NAN if the signature has no prediction for that loop. */
 static double point_error(const struct fit *fit, const struct response *response, int point)
 {
 	double expected = expected_value(fit->signature, response, point);
@@ -56,7 +66,10 @@ static double point_error(const struct fit *fit, const struct response *response
 	return fabs(counted - expected) / fmax(least, fmax(fabs(counted), expected));
 }
 
-/* Series are judged apart, since a few loops may be all that tells two signatures apart. */
+/*
+ * Returns the largest root-mean-square error of any series. An error over all loops would hide the
+ * few loops that may be the only difference between two signatures.
+ */
 static double worst_series(const struct fit *fit, const struct response *response)
 {
 	double worst = 0, squares = 0;
@@ -100,7 +113,7 @@ bool has_unit_factor(const struct fit *fit)
 	return fit->signature->any_factor || fabs(fit->factor - 1) <= tolerance(fit->signature);
 }
 
-/* Whether some loop has less than half as much of it as another. */
+/* Whether the signature's value differs by more than a factor of two between the loops. */
 static bool varies(const struct signature *signature, const struct subject *subject)
 {
 	double least = INFINITY, most = 0;
@@ -114,13 +127,17 @@ static bool varies(const struct signature *signature, const struct subject *subj
 	return least < most / 2;
 }
 
-/* With a free factor, a signature that is the same everywhere would explain any steady count. */
+/*
+ * Whether @fit can say anything about the event. A signature with about the same value in every
+ * loop matches any constant count once it is scaled, so such a signature must match with a factor
+ * of 1.
+ */
 static bool is_evidence(const struct fit *fit, const struct subject *subject)
 {
 	return fit->signature && (has_unit_factor(fit) || varies(fit->signature, subject));
 }
 
-/* The most that it counted for an instruction, on any thread. */
+/* The event's highest count per instruction, over all loops and threads. */
 static double highest_rate(const struct subject *subject)
 {
 	double highest = 0;
@@ -136,7 +153,10 @@ static double highest_rate(const struct subject *subject)
 	return highest;
 }
 
-/* Of equal fits, those that count one for one are the likelier. */
+/*
+ * Keep only the fits that are tied with the best. If one of those has a factor of 1, drop the fits
+ * with other factors, which are less likely to be the true explanation.
+ */
 static void keep_the_best(struct finding *finding)
 {
 	double best = 1;

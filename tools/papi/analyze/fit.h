@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Which signature explains an event's responses. docs/cat.md describes the method. */
+/*
+ * Finding the signatures (signature.h) that explain what an event counted over the benchmarks.
+ * docs/cat.md describes the method.
+ */
 #ifndef PAPI_ANALYZE_FIT_H
 #define PAPI_ANALYZE_FIT_H
 
 #include "measure.h"
 #include "signature.h"
 
+/* papi-analyze(1) defines the verdicts. */
 enum verdict {
 	VERDICT_EXACT,
 	VERDICT_CLOSE,
@@ -15,28 +19,33 @@ enum verdict {
 	VERDICT_DEAD
 };
 
+/* How well an event's counts match a multiple of one signature. */
 struct fit {
-	const struct signature *signature; /* NULL if no loop shows it */
-	double factor; /* counts for each of the signature's */
-	double error; /* from 0 to 1, in the series that fits worst */
+	/* NULL if no loop that was run exercises the signature */
+	const struct signature *signature;
+	double factor; /* the event's count divided by the signature's value */
+	double error; /* from 0 to 1; that of the series of loops that matches worst */
 };
 
+/* The result of comparing an event with all signatures. */
 struct finding {
 	enum verdict verdict;
-	/* All that fit and cannot be told apart, the plainest first. */
+	/*
+	 * The best fits, which the benchmarks cannot tell apart, with the simplest signature first.
+	 */
 	struct fit *fits;
 	size_t nr_fits;
-	struct fit nearest; /* if none fits */
+	struct fit nearest; /* the best of the rejected fits; set only if nr_fits is 0 */
 };
 
 struct fit fit_signature(const struct signature *signature, const struct subject *subject);
 struct finding examine(const struct subject *subject);
 void free_finding(struct finding *finding);
 
-/* Whether it counts one for one. */
+/* Whether the factor is 1 within the tolerance, or the signature allows any factor. */
 bool has_unit_factor(const struct fit *fit);
 const char *verdict_name(enum verdict verdict);
-/* Such as "calls, or returns". To be freed. */
+/* Returns a text such as "calls, or returns". The caller frees it. */
 char *describe_finding(const struct finding *finding);
 
 #endif

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Drawing an event's counts as SVG: curves over the working-set size for the cache benchmarks, and
+ * bars for the others. Rings mark the expected counts.
+ */
 #include <math.h>
 
 #include "plot.h"
@@ -17,7 +21,7 @@
 #define LONGEST_TITLE 76 /* bytes */
 #define LEGEND_COLUMNS 3
 
-/* Okabe and Ito's, which colour-blind readers can tell apart. */
+/* Okabe and Ito's palette, whose colours colour-blind readers can tell apart. */
 static const char *const colours[] = { "#0072b2", "#56b4e9", "#d55e00",
 				       "#e69f00", "#009e73", "#cc79a7" };
 
@@ -36,9 +40,9 @@ static const char style[] = "<style>\n"
 struct chart {
 	FILE *svg;
 	const struct response *response;
-	const struct fit *fit; /* its signature may be NULL */
-	double low, high, step; /* of the values */
-	double smallest, largest; /* the sizes' logarithms */
+	const struct fit *fit; /* fit->signature is NULL if nothing is expected */
+	double low, high, step; /* the range of the y axis, and the distance of its grid lines */
+	double smallest, largest; /* the range of the x axis, as log2 of a size */
 };
 
 static void put_text(FILE *svg, const char *class, double x, double y, const char *text)
@@ -76,7 +80,10 @@ static double x_of(const struct chart *chart, double size)
 	       (log2(size) - chart->smallest) / (chart->largest - chart->smallest) * (RIGHT - LEFT);
 }
 
-/* It reaches at least to one expected event, so that noise does not look like a signal. */
+/*
+ * The y axis extends at least to the count of one expected event, so that noise near 0 is not
+ * magnified until it looks like a signal.
+ */
 static void choose_value_axis(struct chart *chart)
 {
 	double low = 0, high = chart->fit->signature ? chart->fit->factor : 0, decade, wanted;
@@ -94,7 +101,7 @@ static void choose_value_axis(struct chart *chart)
 				wanted <= 2 * decade ? 2 :
 				wanted <= 5 * decade ? 5 :
 						       10);
-	/* A sliver beyond a line needs no further line. */
+	/* Values may overshoot the outermost grid line by a tenth of a step. */
 	chart->low = chart->step * floor(low / chart->step + 0.1);
 	chart->high = chart->step * ceil(high / chart->step - 0.1);
 }
@@ -232,6 +239,7 @@ static void draw_head(FILE *svg, const char *event, const struct finding *findin
 	char *description = describe_finding(finding), *text;
 	int length = strnlen(event, LONGEST_TITLE);
 
+	/* Do not cut the title inside a UTF-8 character. */
 	while (length && (event[length] & 0xc0) == 0x80)
 		length--;
 	text = format_text("%.*s%s", length, event, event[length] ? "…" : "");
@@ -242,16 +250,16 @@ static void draw_head(FILE *svg, const char *event, const struct finding *findin
 		text = format_text("Counts %s. The fit is %s: %.1f%%.", description,
 				   verdict_name(finding->verdict), 100 * (1 - fit->error));
 	else if (finding->verdict == VERDICT_NONE)
-		text = format_text("It counts something, but %s.", description);
+		text = format_text("The event counts something, but %s.", description);
 	else
-		text = format_text("It is %s: it counts %s in these benchmarks.",
+		text = format_text("The event is %s: it counts %s in these benchmarks.",
 				   verdict_name(finding->verdict), description);
 	put_text(svg, "finding", MARGIN, 58, text);
 	free(text);
 	free(description);
 
 	if (fit->signature) {
-		text = format_text("expected, where that is known: %.3g × %s", fit->factor,
+		text = format_text("expected count, where predictable: %.3g × %s", fit->factor,
 				   fit->signature->name);
 		put_ring(svg, MARGIN + 5, 75);
 		put_text(svg, "", MARGIN + 16, 79, text);

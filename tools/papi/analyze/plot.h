@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
+/* The plots of "papi analyze --svg". */
 #ifndef PAPI_ANALYZE_PLOT_H
 #define PAPI_ANALYZE_PLOT_H
 
@@ -6,7 +7,7 @@
 
 #include "fit.h"
 
-/* An SVG picture, with a chart for each response: what was counted, and what was expected. */
+/* Write an SVG image with one chart for each benchmark, of the counts and the expected counts. */
 void plot(FILE *svg, const struct subject *subject, const struct finding *finding);
 
 #endif

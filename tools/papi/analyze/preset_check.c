@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* "papi analyze --presets": comparing what a preset counted with the signature of its name. */
 #include "document.h"
 #include "preset_check.h"
 
+/* Whether @signature is among the best fits, with a factor of 1. */
 static bool counts(const struct finding *finding, const struct signature *signature)
 {
 	for (size_t i = 0; i < finding->nr_fits; i++)

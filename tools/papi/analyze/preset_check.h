@@ -8,8 +8,9 @@
 #include "fit.h"
 
 /*
- * Add "expected" and "status" to @row. @note is that of the preset's definition,
- * or NULL. Returns false if the definition is at fault.
+ * Add the keys "expected", "status" and "note" to @row. @note is the note in the preset's
+ * definition, or NULL; a preset with a note is allowed to be approximate. Returns false if the
+ * status is "error", "dead" or "differs".
  */
 bool check_preset(json_t *row, const struct subject *subject, const struct finding *finding,
 		  const char *note);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The list of signatures: a fixed table, followed by generated ones for every cache level and for
+ * combinations of floating-point kind, precision and width.
+ */
 #include <math.h>
 
 #include "event_name.h"
@@ -52,7 +56,7 @@ static bool same_weights(const struct signature *a, const struct signature *b)
 	return a->by_element == b->by_element;
 }
 
-/* Unless it is an earlier one by another name. */
+/* Append @signature to the list, unless an earlier signature has the same weights. */
 static void add(const struct signature *signature)
 {
 	struct signature *added;
@@ -68,6 +72,7 @@ static void add(const struct signature *signature)
 			added->terms[added->nr_terms++] = quantity;
 }
 
+/* Add a preset such as L2_DCM, for @level 1 and the @ending "DCM", to @signature's presets. */
 static void claim_preset(struct signature *signature, int level, const char *ending)
 {
 	size_t length = strlen(signature->presets);
@@ -77,7 +82,10 @@ static void claim_preset(struct signature *signature, int level, const char *end
 			 "L%d_%s ", level + 1, ending);
 }
 
-/* Who asks a cache, with the endings of the presets for that. */
+/*
+ * The kinds of cache access, with the endings of the presets that count their misses, hits and
+ * accesses.
+ */
 static const struct requester {
 	const char *name;
 	bool loads, stores, code;
@@ -90,7 +98,10 @@ static const struct requester {
 	{ "", true, true, true, "TCM", "TCH", "TCA" },
 };
 
-/* What passes by @level, where that before the first stands for the instructions themselves. */
+/*
+ * Add @weight for the requester's misses in @level, where L1 is 0. Level -1 stands for all loads
+ * and stores, which are the accesses to L1.
+ */
 static void weigh_misses(struct signature *signature, const struct requester *requester, int level,
 			 float weight)
 {
@@ -106,11 +117,15 @@ static void add_cache(const struct requester *requester, int level)
 
 	snprintf(misses.name, sizeof(misses.name), "L%d %smisses", level + 1, requester->name);
 	claim_preset(&misses, level, requester->misses);
+	/* The misses of one level are the accesses to the next. */
 	claim_preset(&misses, level + 1, requester->accesses);
 	weigh_misses(&misses, requester, level, 1);
 	add(&misses);
 
-	/* How often the first level is asked for code depends on the front end. */
+	/*
+	 * Instruction fetches from L1 depend on the processor's front end, so their hits are
+	 * unknown.
+	 */
 	if (!level && requester->code)
 		return;
 	snprintf(hits.name, sizeof(hits.name), "L%d %shits", level + 1, requester->name);
@@ -155,6 +170,7 @@ static const struct subset width_sets[] = {
 	{ "non-SVE ", ~BIT(SVE) },
 };
 
+/* The ways in which an event may count floating-point work. */
 static const struct measure {
 	const char *name;
 	int fma_weight;

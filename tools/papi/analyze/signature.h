@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The things that an event might count. */
+/*
+ * A signature is a hypothesis of what an event counts, such as "taken branches". It is a weighted
+ * sum of the quantities (quantity.h) that are known for each benchmark loop.
+ */
 #ifndef PAPI_ANALYZE_SIGNATURE_H
 #define PAPI_ANALYZE_SIGNATURE_H
 
@@ -7,21 +10,28 @@
 
 struct signature {
 	char name[96];
-	char presets[48]; /* that should count it, without "PAPI_"; a blank follows each */
+	/*
+	 * The presets that should match this signature, without "PAPI_", each followed by a blank.
+	 */
+	char presets[48];
 	float weights[NR_QUANTITIES];
-	bool by_element; /* the weights for SVE are those of 128 bits, and grow with its length */
-	bool modelled; /* it follows from a model of the processor, and not from the code alone */
-	bool any_factor; /* it is not in the event's own unit */
-	unsigned char terms[NR_QUANTITIES]; /* the quantities that have a weight */
+	/*
+	 * Counts vector elements. The SVE weights assume 128 bits, and are scaled to the real
+	 * length.
+	 */
+	bool by_element;
+	bool modelled; /* depends on the processor, as misses do, so larger errors are allowed */
+	bool any_factor; /* in another unit than the event, as time is for cycles */
+	unsigned char terms[NR_QUANTITIES]; /* the quantities whose weight is not 0 */
 	int nr_terms;
 };
 
-/* The plainer come first. */
+/* Returns all signatures, the simplest first. */
 const struct signature *list_signatures(size_t *count);
-/* NULL if no benchmark tests that preset. */
+/* Returns the signature that @preset should match, or NULL if the benchmarks cannot test it. */
 const struct signature *preset_signature(const char *preset);
 
-/* For a unit of work; NAN if it cannot be foretold. */
+/* The signature's value for one unit of work of a loop, or NAN if that cannot be predicted. */
 double expected_value(const struct signature *signature, const struct response *response,
 		      int point);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Opening an ELF file with libelf, and reading its build ID. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,10 @@ bool open_elf_file(const char *path, struct elf_file *file)
 	if (file->fd < 0)
 		return false;
 
-	/* Not mapped, since a linker that rewrites the file would then kill us. */
+	/*
+	 * Read the file instead of mapping it. If a linker truncated a mapped file, papi would die
+	 * of SIGBUS.
+	 */
 	elf_version(EV_CURRENT);
 	file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
 	if (elf_kind(file->elf) != ELF_K_ELF) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A program or library on disk, and what tells it from another build of it. */
+/* Opening a program or library on disk, with the facts that identify its build. */
 #ifndef PAPI_PROFILE_ELF_FILE_H
 #define PAPI_PROFILE_ELF_FILE_H
 
@@ -9,11 +9,14 @@
 struct elf_file {
 	int fd;
 	Elf *elf;
-	char *build_id; /* in hexadecimal; empty if it has none */
-	long long size, modified;
+	char *build_id; /* in hexadecimal; empty if the file has no build ID */
+	long long size, modified; /* in bytes; in nanoseconds since 1970 */
 };
 
-/* Returns false with errno. A device or a pipe is never opened. */
+/*
+ * On failure, returns false and sets errno. Only a regular file is opened, because @path may come
+ * from an untrusted recording, and opening a device or a pipe could block or have side effects.
+ */
 bool open_elf_file(const char *path, struct elf_file *file);
 void close_elf_file(struct elf_file *file);
 

@@ -6,18 +6,19 @@
 #include <stdint.h>
 
 #define RECORDING_MAGIC "papi-recording"
-/* New kinds of line, and new fields at a line's end, need no new version. */
+/* Readers skip unknown kinds of line and extra fields, so adding those needs no new version. */
 #define RECORDING_VERSION 1
 #define DEFAULT_RECORDING "papi.data"
 
+/* A recording stores the coverage as an integer, in millionths. */
 #define FULL_COVERAGE 1000000
 
-/* The objects that are not files. The kernel's own names, such as [vdso], also occur. */
+/* Names of objects that are not files. Names from /proc/PID/maps, such as [vdso], also occur. */
 #define OBJECT_KERNEL "[kernel]"
 #define OBJECT_ANONYMOUS "[anonymous]"
 #define OBJECT_UNKNOWN "[unknown]"
 
-/* FNV-1a, which notices any change of a single byte. */
+/* The checksum is 32-bit FNV-1a, which detects every change of a single byte. */
 #define FIRST_CHECKSUM 0x811c9dc5U
 
 static inline uint32_t add_to_checksum(uint32_t checksum, unsigned char byte)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The wording of the messages that papi record and papi report share. */
 #include "table.h"
 #include "messages.h"
 
@@ -6,9 +7,9 @@ char *describe_sampling(const char *event, const char *units, long long period, 
 {
 	static const char *const precisions[] = {
 		[PAPIX_PRECISION_NONE] = "without precise sampling",
-		[PAPIX_PRECISION_CONSTANT] = "precise up to a constant distance",
-		[PAPIX_PRECISION_BEST_EFFORT] = "precise: usually at the very instruction",
-		[PAPIX_PRECISION_EXACT] = "precise: at the very instruction",
+		[PAPIX_PRECISION_CONSTANT] = "precise: at a constant distance from the instruction",
+		[PAPIX_PRECISION_BEST_EFFORT] = "precise: usually at the exact instruction",
+		[PAPIX_PRECISION_EXACT] = "precise: at the exact instruction",
 	};
 	char count[COUNT_TEXT_SIZE];
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The parser for recordings. docs/profiling.md describes the format. */
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -10,15 +11,18 @@
 #include "format.h"
 #include "recording.h"
 
-/* The kernel's longest argument has 128 KiB, and each byte may take three. */
+/* Linux limits one argument to 128 KiB, and escaping can triple its length. */
 #define MAX_LINE (1 << 20)
 
-/* After the first failure, the calls below do no harm and keep its message. */
+/*
+ * The parser's state. Errors are sticky: after the first failure, the parsing functions are still
+ * safe to call and keep the first message. So callers need not check after each field.
+ */
 struct reader {
 	struct recording *recording;
 	FILE *stream;
 	char *line;
-	char *rest; /* the line's fields that are yet to be taken */
+	char *rest; /* the fields of the line that have not been parsed yet */
 	size_t line_number;
 	uint32_t checksum, checksum_before_line;
 	bool has_ended;
@@ -43,17 +47,20 @@ fail(struct reader *reader, const char *format, ...)
 
 static void fail_damaged(struct reader *reader, const char *why)
 {
-	fail(reader, "it is damaged: line %zu %s", reader->line_number, why);
+	fail(reader, "the file is damaged: line %zu %s", reader->line_number, why);
 }
 
 static void *or_fail(struct reader *reader, void *memory)
 {
 	if (!memory)
-		fail(reader, "there is not enough memory for it");
+		fail(reader, "there is not enough memory to hold the recording");
 	return memory;
 }
 
-/* Returns the array with room for one more, or NULL. Its capacity is the next power of two. */
+/*
+ * Returns @items, reallocated if needed to hold one more than @count items, or NULL on failure. The
+ * capacity is not stored: it is always @count rounded up to a power of two.
+ */
 static void *make_room(struct reader *reader, void *items, size_t count, size_t size)
 {
 	if (has_failed(reader))
@@ -74,7 +81,10 @@ static int next_byte(struct reader *reader)
 	return byte;
 }
 
-/* A last line without its newline is where the writer was killed, and is left out. */
+/*
+ * Read the next line, or return false. A final line without a newline is ignored, because papi
+ * record was killed while writing it.
+ */
 static bool next_line(struct reader *reader)
 {
 	size_t length = 0;
@@ -139,11 +149,11 @@ static uint32_t take_index(struct reader *reader, size_t count)
 	uint64_t position = take_unsigned(reader, 10, UINT32_MAX);
 
 	if (position >= count)
-		fail_damaged(reader, "names a process or an object that no earlier line has");
+		fail_damaged(reader, "names a process or an object that no earlier line defines");
 	return position;
 }
 
-/* The byte that the two digits at @digits stand for, or 0. */
+/* Returns the byte for the two hexadecimal digits at @digits, or 0 if they are invalid. */
 static char unescape(const char *digits)
 {
 	if (!isxdigit((unsigned char)digits[0]) || !isxdigit((unsigned char)digits[1]))
@@ -151,7 +161,7 @@ static char unescape(const char *digits)
 	return (char)strtol((char[]){ digits[0], digits[1], '\0' }, NULL, 16);
 }
 
-/* The caller frees it. */
+/* Returns the next field with its %XX escapes decoded. The caller frees the text. */
 static char *take_text(struct reader *reader)
 {
 	const char *from = take_field(reader);
@@ -214,7 +224,7 @@ static void read_object(struct reader *reader, struct recording *recording)
 	id = object->build_id = take_text(reader);
 	object->size = take_number(reader);
 	object->modified = take_number(reader);
-	/* It becomes part of a path. */
+	/* Allow only hexadecimal digits, because symbols.c builds a path from the build ID. */
 	if (id && (id[strspn(id, "0123456789abcdef")] || strlen(id) % 2))
 		fail_damaged(reader, "has a bad build ID");
 }
@@ -272,7 +282,7 @@ static void read_end(struct reader *reader, struct recording *recording)
 static void read_check(struct reader *reader, struct recording *recording)
 {
 	if (take_unsigned(reader, 16, UINT32_MAX) != reader->checksum_before_line)
-		fail_damaged(reader, "has a checksum that the lines before it do not match");
+		fail_damaged(reader, "has a checksum that does not match the preceding lines");
 	recording->complete = reader->has_ended;
 }
 
@@ -286,7 +296,7 @@ static const struct {
 	{ "end", read_end },
 };
 
-/* A kind that is not known here is a later release's addition. */
+/* Lines of an unknown kind are skipped, so that a later release can add kinds. */
 static void read_line(struct reader *reader)
 {
 	const char *name = take_field(reader);
@@ -308,8 +318,9 @@ static void read_first_line(struct reader *reader)
 		int byte = next_byte(reader);
 
 		if (byte != magic[i]) {
-			fail(reader, !i && byte == EOF ? "it is empty" :
-							 "it is not a recording of papi record");
+			fail(reader, !i && byte == EOF ?
+					     "the file is empty" :
+					     "the file is not a recording made by papi record");
 			return;
 		}
 	}
@@ -317,7 +328,8 @@ static void read_first_line(struct reader *reader)
 		return;
 	version = take_number(reader);
 	if (version != RECORDING_VERSION)
-		fail(reader, "its format has version %lld, and this papi reads only version %d",
+		fail(reader,
+		     "the file has format version %lld, and this papi reads only version %d",
 		     version, RECORDING_VERSION);
 }
 
@@ -332,9 +344,9 @@ bool read_recording(FILE *stream, struct recording *recording)
 	while (!has_failed(&reader) && !recording->complete && next_line(&reader))
 		read_line(&reader);
 	if (recording->complete && next_byte(&reader) != EOF)
-		fail_damaged(&reader, "is its last, but more follows");
+		fail_damaged(&reader, "ends the recording, but more follows");
 	if (!recording->event)
-		fail(&reader, "it ends before it says what was sampled");
+		fail(&reader, "the file ends before it says what was sampled");
 	free(reader.line);
 	return !has_failed(&reader);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Reading a recording. This trusts nothing in it, opens no other file, and never exits. */
+/*
+ * Reading a recording into memory. The reader treats the file as untrusted input: it validates
+ * every field that it uses, opens no other file, and never exits.
+ */
 #ifndef PAPI_PROFILE_RECORDING_H
 #define PAPI_PROFILE_RECORDING_H
 
@@ -10,7 +13,7 @@
 struct recorded_object {
 	char *name; /* a path, or a name in brackets */
 	char *build_id; /* in hexadecimal; may be empty */
-	long long size; /* 0 if there was no file to identify */
+	long long size; /* 0 if papi record could not read a file for the object */
 	long long modified;
 };
 
@@ -19,7 +22,7 @@ struct recorded_process {
 	char *name;
 };
 
-/* Its positions are valid in the recording's arrays. */
+/* The reader has checked that object and process are valid indexes into the recording's arrays. */
 struct recorded_sample {
 	uint64_t address;
 	uint32_t object, process, tid;
@@ -31,7 +34,7 @@ struct texts {
 	size_t count;
 };
 
-/* No number is negative. */
+/* The reader has checked that none of these numbers is negative. */
 struct recording {
 	struct texts arguments, notes;
 	char *event, *units, *backend;
@@ -42,17 +45,20 @@ struct recording {
 	struct recorded_sample *samples;
 	size_t nr_objects, nr_processes, nr_samples;
 
-	long long nanoseconds; /* the latest time in it */
+	long long nanoseconds; /* the latest time on any line, counted from the start */
 	long long lost, throttles;
 	bool has_count;
 	long long count, coverage;
-	bool complete; /* else it was cut short, and has no exit */
+	bool complete; /* false if the file was cut short; exit_code and signal are then unknown */
 	long long exit_code, signal;
 
 	char error[160];
 };
 
-/* Returns false with the cause in @recording->error. Free @recording either way. */
+/*
+ * On failure, returns false with the cause in @recording->error. Call free_recording() in both
+ * cases.
+ */
 bool read_recording(FILE *stream, struct recording *recording);
 void free_recording(struct recording *recording);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* "papi report FILE": a profile as tables, as JSON or as a page. */
+/* "papi report FILE": showing the profile of a recording as tables, JSON or an HTML page. */
 #include <libgen.h>
 #include <sys/stat.h>
 
@@ -10,13 +10,14 @@
 #include "terminal.h"
 #include "messages.h"
 
+/* The default of --top. */
 #define TERMINAL_ROWS 15
 #define PAGE_ROWS 20
 
 /* clang-format off */
 #define SHARE_COLUMNS { "share", "Share", COLUMN_PERCENT }, { "samples", "Samples", COLUMN_COUNT }
 
-/* The longest names come last, where they push nothing aside. */
+/* The columns with the longest texts come last, where they do not push other columns aside. */
 static const struct section {
 	const char *key, *heading, *explanation;
 	struct column columns[6];
@@ -43,7 +44,10 @@ static size_t count_rows(const json_t *profile, const char *key)
 	return json_array_size(json_object_get(profile, key));
 }
 
-/* Leave out a table that would say only that there is one of something. */
+/*
+ * Whether a table is worth showing. An empty table is not, nor is one with a single object or
+ * process, nor a table of threads that only repeats the processes.
+ */
 static bool is_informative(const json_t *profile, const char *key)
 {
 	if (!strcmp(key, "threads"))
@@ -53,7 +57,11 @@ static bool is_informative(const json_t *profile, const char *key)
 	return count_rows(profile, key) > 0;
 }
 
-/* A new array of the first @top rows, or of all for 0. @rest gets a new text on the others. */
+/*
+ * Returns a new array of the first @top rows of table @key, or of all rows if @top is 0. @rest is
+ * set to a line that sums up the omitted rows, which the caller frees, or to NULL if none are
+ * omitted.
+ */
 static json_t *first_rows(const json_t *profile, const char *key, size_t top, char **rest)
 {
 	const json_t *all = json_object_get(profile, key);
@@ -175,7 +183,7 @@ static void write_section(FILE *page, const json_t *profile, const struct sectio
 	json_t *rows = first_rows(profile, section->key, top, &rest);
 	struct column columns[ARRAY_SIZE(section->columns)] = { 0 };
 
-	/* A page cuts long names short, so they can come first. */
+	/* Reverse the columns. The page truncates long names, so they can come first there. */
 	for (size_t i = 0, count = 0; i < ARRAY_SIZE(columns); i++) {
 		const struct column *column = &section->columns[ARRAY_SIZE(columns) - 1 - i];
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* What was recorded, and how far it can be trusted. */
+/* The part of a profile that describes the run, and the warnings about its reliability. */
 #include <stdarg.h>
 
 #include "document.h"
@@ -7,9 +7,15 @@
 #include "profile.h"
 #include "messages.h"
 
-/* Less than this share of the events in the samples, or of the time on a counter, is said. */
+/*
+ * Warn if the event was on the PMU for less than this fraction of the time, or if the samples
+ * represent less than this fraction of the event's total.
+ */
 #define GOOD_COVERAGE 0.9
-/* With fewer, a share's 95% interval can be wider than 5 points each way. */
+/*
+ * With fewer samples, the 95% confidence interval of a share can exceed 5 percentage points each
+ * way.
+ */
 #define ENOUGH_SAMPLES 400
 
 void add_warning(json_t *profile, const char *format, ...)
@@ -45,20 +51,22 @@ static void add_coverage_warning(json_t *profile, const struct recording *record
 	if (coverage < GOOD_COVERAGE)
 		add_warning(
 			profile,
-			"the event was sampled only %.0f%% of the time: others held the counters",
+			"the event was sampled only %.0f%% of the time, because other events occupied the hardware counters",
 			100 * coverage);
 	else if (recording->nr_samples && sampled < GOOD_COVERAGE * (double)recording->count)
-		add_warning(profile,
-			    "the samples stand for only %.0f%% of the events; the rest fell %sin "
-			    "threads that ended before their next sample",
-			    100 * sampled / (double)recording->count,
-			    strcmp(recording->units, "ns") ? "" : "in the kernel, or ");
+		add_warning(
+			profile,
+			"the samples represent only %.0f%% of the events; the rest occurred %sin "
+			"threads that ended before their next sample",
+			100 * sampled / (double)recording->count,
+			strcmp(recording->units, "ns") ? "" : "in the kernel, or ");
 }
 
 static void add_warnings(json_t *profile, const struct recording *recording)
 {
 	if (!recording->complete)
-		add_warning(profile, "the recording was cut short; this is its first %.2f s",
+		add_warning(profile,
+			    "the recording was cut short; the profile covers its first %.2f s",
 			    (double)recording->nanoseconds / 1e9);
 	for (size_t i = 0; i < recording->notes.count; i++)
 		add_warning(profile, "%s", recording->notes.items[i]);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Looking up symbols and source lines with libdw, and demangling C++ names. */
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -10,7 +11,7 @@
 
 #define BUILD_ID_FOLDER "/usr/lib/debug/.build-id"
 
-/* The position of the first place at or after @address. */
+/* Returns the index of the first place whose address is at least @address. */
 static size_t first_place_from(const struct place *places, size_t count, uint64_t address)
 {
 	size_t low = 0;
@@ -26,13 +27,17 @@ static size_t first_place_from(const struct place *places, size_t count, uint64_
 	return low;
 }
 
-/* As in "memcpy@@GLIBC_2.14". */
+/* The length of a symbol's name without a version suffix, as in "memcpy@@GLIBC_2.14". */
 static size_t length_without_version(const char *name)
 {
 	return 1 + strcspn(name + 1, "@");
 }
 
-/* Of nested symbols the inner one; of aliases the plainest, as malloc beside __libc_malloc. */
+/*
+ * Whether the symbol @name, which starts at @address, should replace the one found so far. Among
+ * nested symbols the innermost wins. Among aliases, the name with the fewest leading underscores
+ * wins, and then the shortest: malloc, not __libc_malloc.
+ */
 static bool is_better_symbol(const struct place *place, const char *name, uint64_t address)
 {
 	if (!place->symbol || address != place->symbol_address)
@@ -43,9 +48,9 @@ static bool is_better_symbol(const struct place *place, const char *name, uint64
 }
 
 /*
- * One pass over the symbols, where libdw would make one for each address. Only
- * an address inside a symbol gets its name: in a stripped file, the nearest one
- * before it is usually another function.
+ * Name all places in one pass over the symbol table; libdw's own lookup would make a pass for each
+ * address. An address gets a name only if it lies inside the symbol, because in a stripped file the
+ * nearest preceding symbol usually belongs to another function.
  */
 static void find_symbols(Dwfl_Module *module, struct place *places, size_t count)
 {
@@ -80,7 +85,7 @@ static void find_line(Dwarf_Die *unit, Dwarf_Addr bias, struct place *place)
 	Dwarf_Attribute attribute;
 	int number;
 
-	/* Line 0 is code that the compiler ascribes to no line. */
+	/* The compiler uses line 0 for code that belongs to no source line. */
 	if (!file || dwarf_lineno(line, &number) || number <= 0)
 		return;
 	folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
@@ -90,14 +95,20 @@ static void find_line(Dwarf_Die *unit, Dwarf_Addr bias, struct place *place)
 	place->line = number;
 }
 
-/* By each unit's own ranges, since libdw's lookup needs .debug_aranges, which clang leaves out. */
+/*
+ * Walk the address ranges of each compilation unit. libdw's own lookup by address needs the section
+ * .debug_aranges, which clang does not emit.
+ */
 static void find_lines(Dwfl_Module *module, struct place *places, size_t count)
 {
 	Dwarf_Addr bias, base, start, end;
 
 	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
-			/* The linker moves code that it has discarded to 0 or 1. */
+			/*
+			 * The linker gives the address 0 or 1 to the ranges of code that it
+			 * discarded.
+			 */
 			if (start <= 1)
 				continue;
 			for (size_t i = first_place_from(places, count, start + bias);
@@ -117,7 +128,7 @@ static void read_module(const char *path, int fd, struct place *places, size_t c
 	};
 	Dwfl *session = dwfl_begin(&callbacks);
 	int own_fd = dup(fd);
-	/* At the addresses that it was linked for. The module takes the descriptor. */
+	/* Place the file at its link-time addresses. On success, the module owns own_fd. */
 	Dwfl_Module *module =
 		session ? dwfl_report_elf(session, path, path, own_fd, 0, true) : NULL;
 
@@ -131,7 +142,10 @@ static void read_module(const char *path, int fd, struct place *places, size_t c
 	dwfl_end(session);
 }
 
-/* Returns NULL, or why the file at @path will not do. */
+/*
+ * If the file at @path is the recorded build, fill in @places and return NULL. Otherwise return the
+ * reason.
+ */
 static const char *try_file(const struct recorded_object *object, const char *path,
 			    struct place *places, size_t count)
 {
@@ -145,7 +159,7 @@ static const char *try_file(const struct recorded_object *object, const char *pa
 	if (same)
 		read_module(path, file.fd, places, count);
 	close_elf_file(&file);
-	return same ? NULL : "it has changed since the recording";
+	return same ? NULL : "the file has changed since the recording";
 }
 
 char *look_up_places(const struct recorded_object *object, const char *folder, struct place *places,
@@ -157,7 +171,7 @@ char *look_up_places(const struct recorded_object *object, const char *folder, s
 	if (*object->name != '/')
 		return NULL;
 	if (!object->size)
-		return format_text("it was gone or unreadable during the recording");
+		return format_text("the file was deleted or unreadable during the recording");
 	why = try_file(object, object->name, places, nr_places);
 	if (!why)
 		return NULL;
@@ -182,7 +196,7 @@ char *demangle(const char *symbol)
 	char *name = NULL;
 	int status;
 
-	/* Without this test, a function "f" would become "float". */
+	/* __cxa_demangle() also decodes type names, and would turn a function "f" into "float". */
 	if (strncmp(symbol, "_Z", 2) != 0)
 		return format_text("%s", symbol);
 	if (!has_tried_dlopen) {

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* From addresses in a recorded object to functions and source lines. */
+/* Translating addresses in a recorded program or library to functions and source lines. */
 #ifndef PAPI_PROFILE_SYMBOLS_H
 #define PAPI_PROFILE_SYMBOLS_H
 
 #include "recording.h"
 
-/* What is not known stays 0. The caller frees the strings. */
+/*
+ * An address, and what is known about the code there. Unknown members stay 0 or NULL. The caller
+ * frees the strings.
+ */
 struct place {
 	uint64_t address;
 	char *symbol;
@@ -15,14 +18,18 @@ struct place {
 };
 
 /*
- * Fill in @places, which are sorted by address, from the very build that was
- * recorded; it may also lie in @folder. Returns NULL, or a new text that says
- * what became of that build.
+ * Look up the symbols and source lines of @places, which must be sorted by address. Only the same
+ * build as was recorded is used. It is looked for at the recorded path, in @folder, and among the
+ * system's debug files. Returns NULL, or the reason why that build was not found, which the caller
+ * frees.
  */
 char *look_up_places(const struct recorded_object *object, const char *folder, struct place *places,
 		     size_t nr_places);
 
-/* A new text: the C++ name of @symbol, if it has one and libstdc++ is installed; else itself. */
+/*
+ * Returns the demangled C++ name of @symbol, or a copy of @symbol if it is not mangled or libstdc++
+ * is not installed. The caller frees the result.
+ */
 char *demangle(const char *symbol);
 
 #endif

@@ -9,14 +9,17 @@
 
 #define UNKNOWN_FUNCTION "[unknown]"
 #define MAX_INTERVALS 120
-/* A lack of names for less than this share of all samples is not worth a warning. */
+/* Warn about an object's missing symbols or lines only if they affect this share of all samples. */
 #define NOTABLE_SHARE 0.05
 
-/* Each table is an object of rows by a key, until rank_rows() makes it an array. */
+/*
+ * While samples are added up, each table is a JSON object that maps a key to a row. rank_rows()
+ * then turns it into a sorted array.
+ */
 struct tables {
 	const struct recording *recording;
 	json_t *profile, *functions, *lines, *objects;
-	json_t **function_of; /* each sample's row */
+	json_t **function_of; /* for each sample, its row in the table of functions */
 };
 
 static int compare_by_place(const void *left, const void *right)
@@ -40,7 +43,7 @@ static void sort_samples(struct recording *recording, comparison_fn_t compare)
 		      compare);
 }
 
-/* How many samples, from the one at @first on, are equal to it. */
+/* The length of the run of samples, starting at index @first, that @compare finds equal. */
 static size_t count_equal(const struct recording *recording, size_t first, comparison_fn_t compare)
 {
 	size_t end = first + 1;
@@ -56,7 +59,10 @@ static json_int_t samples_of(const json_t *row)
 	return integer_in(row, "samples");
 }
 
-/* Add to the row with @key, which is freed. Returns true if the row is new, for its names. */
+/*
+ * Add @nr_samples to the row for @key, and free @key. Returns true if the row had to be created, in
+ * which case the caller fills in its names.
+ */
 static bool add_to_row(json_t *table, char *key, size_t nr_samples, json_t **row)
 {
 	bool is_new;
@@ -86,7 +92,7 @@ static int compare_rows(const void *left, const void *right)
 	return COMPARE(b->samples, a->samples) ?: COMPARE(a->position, b->position);
 }
 
-/* Takes @table, and returns its rows with their shares, the largest first. */
+/* Returns the rows of @table with their shares, the largest first, and releases @table. */
 static json_t *rank_rows(json_t *table, size_t nr_samples)
 {
 	struct ranked_row *ranked = allocate(json_object_size(table), sizeof(*ranked));
@@ -132,7 +138,10 @@ static json_t *add_to_function(struct tables *tables, uint32_t object, const str
 	return row;
 }
 
-/* Without a line, a function has one row; without even a name, each address has. */
+/*
+ * Samples without a source line share one row for their function. Samples that lack a function name
+ * too get one row for each address.
+ */
 static void add_to_line(struct tables *tables, uint32_t object, const struct place *place,
 			size_t nr_samples, const json_t *function)
 {
@@ -155,6 +164,7 @@ static void add_to_line(struct tables *tables, uint32_t object, const struct pla
 	json_object_set(row, "object", json_object_get(function, "object"));
 }
 
+/* How many samples fell in one object, and how many of those lack a symbol or a line. */
 struct naming {
 	size_t samples, without_symbol, without_line;
 };
@@ -168,10 +178,11 @@ static void warn_of_missing_names(const struct tables *tables, const char *name,
 		add_warning(tables->profile, "no names for the %.1f%% of the samples in %s: %s",
 			    100 * (double)naming->samples / all, name, failure);
 	else if (!strcmp(name, OBJECT_UNKNOWN))
-		add_warning(tables->profile,
-			    "%.1f%% of the samples are in code that was gone before its mapping "
-			    "could be read",
-			    100 * (double)naming->samples / all);
+		add_warning(
+			tables->profile,
+			"%.1f%% of the samples are in code that was unmapped before papi record "
+			"could identify it",
+			100 * (double)naming->samples / all);
 	else if (*name == '/' && (double)naming->without_symbol / all >= NOTABLE_SHARE)
 		add_warning(tables->profile,
 			    "%s has no symbols for %.1f%% of the samples; do not strip it, or "
@@ -184,7 +195,10 @@ static void warn_of_missing_names(const struct tables *tables, const char *name,
 			    name, 100 * (double)naming->without_line / all);
 }
 
-/* The distinct addresses in the object of the sample at @first. */
+/*
+ * Returns the distinct sampled addresses of one object, whose samples start at index @first. The
+ * samples must be sorted by compare_by_place().
+ */
 static struct place *list_places(const struct recording *recording, size_t first, size_t *count)
 {
 	const struct recorded_sample *samples = recording->samples;
@@ -201,7 +215,9 @@ static struct place *list_places(const struct recording *recording, size_t first
 	return places;
 }
 
-/* Add all samples in the object of the one at @first, and return their number. */
+/*
+ * Add the samples of one object, which start at index @first, to the tables. Returns their number.
+ */
 static size_t add_object(struct tables *tables, size_t first, const char *folder)
 {
 	const struct recording *recording = tables->recording;
@@ -235,7 +251,7 @@ static size_t add_object(struct tables *tables, size_t first, const char *folder
 	return naming.samples;
 }
 
-/* The shortest of 1, 2, 5, 10, 20... ms that will do. */
+/* The shortest interval of 1, 2, 5, 10, 20... ms that needs at most MAX_INTERVALS for the run. */
 static uint64_t choose_interval(uint64_t milliseconds)
 {
 	static const int steps[] = { 1, 2, 5 };
@@ -248,7 +264,10 @@ static uint64_t choose_interval(uint64_t milliseconds)
 	}
 }
 
-/* A series for each of the first @functions, and one for all others if there are any. */
+/*
+ * Count the samples per interval: one series for each of the first TIMELINE_FUNCTIONS rows of
+ * @functions, and one for all remaining functions if there are any.
+ */
 static json_t *make_timeline(const struct tables *tables, const json_t *functions)
 {
 	const struct recording *recording = tables->recording;

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Stacked columns of the samples in each interval, with a colour for each of the top functions. */
+/*
+ * The timeline chart of the HTML page: a stacked column of samples for each interval of time, with
+ * one colour for each of the top functions.
+ */
 #include "document.h"
 #include "profile.h"
 
 #define NR_TICKS 6
 
-/* They differ in lightness too, and show on both backgrounds. The last is for the others. */
+/*
+ * The colours differ in lightness as well as hue, and show on both the light and the dark theme.
+ * The last colour is for all remaining functions together.
+ */
 static const char *const colours[TIMELINE_FUNCTIONS + 1] = {
 	"#4478e0", "#e8833a", "#2fa88a", "#b65fc4", "#d9b52b", "#d9536a", "#8f98aa",
 };
@@ -30,7 +36,7 @@ static double samples_at(const json_t *all_series, size_t rank, size_t interval)
 	return json_number_value(json_array_get(samples, interval));
 }
 
-/* The height of the series below @rank. */
+/* The samples in @interval of all series before the one with index @rank. */
 static double stack_height(const json_t *all_series, size_t rank, size_t interval)
 {
 	double height = 0;
@@ -71,7 +77,7 @@ static void print_axis(FILE *page, size_t nr_intervals, double interval)
 	size_t step = nr_intervals > 10 * NR_TICKS ? 20 : nr_intervals > NR_TICKS ? 10 : 1;
 
 	fputs("<div class=\"axis\">", page);
-	/* A label must fit before the right edge. */
+	/* Leave the last tenth of the axis without labels, which would run over the right edge. */
 	for (size_t i = 0; 10 * i < 9 * nr_intervals; i += step)
 		fprintf(page, "<span style=\"left:%.2f%%\">%g s</span>",
 			100.0 * (double)i / (double)nr_intervals, (double)i * interval);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Parsing /proc/PID/maps and /proc/PID/stat. */
 #include <inttypes.h>
 
 #include "maps.h"
@@ -6,18 +7,19 @@
 
 #define DELETED " (deleted)"
 #define ESCAPED_NEWLINE "\\012"
-/* Between the name and the start time in /proc/PID/stat. */
+/* The number of fields between the name and the start time in /proc/PID/stat. */
 #define FIELDS_BEFORE_START_TIME 19
 
 static FILE *open_proc(pid_t tid, const char *file)
 {
 	char path[64];
 
-	/* A thread's files are cheaper than its process's, which sum over all threads. */
+	/* A thread's files are cheaper to read than the process's, which sum over all threads. */
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, file);
 	return fopen(path, "re");
 }
 
+/* Take the name from a line of maps, undoing the kernel's suffix and its escape for newlines. */
 static void set_name(struct mapping *mapping, const char *text)
 {
 	size_t length = strcspn(text, "\n"), suffix = strlen(DELETED);
@@ -89,7 +91,7 @@ struct mapping *find_mapping(const struct maps *maps, uint64_t address)
 		       compare_address);
 }
 
-/* The start of the file, or an empty text. */
+/* Read up to @size - 1 bytes of the file into @text, which is left empty on failure. */
 static void read_proc(pid_t tid, const char *file, char *text, size_t size)
 {
 	FILE *stream = open_proc(tid, file);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Finding the ELF file behind a mapping, and remembering the objects already recorded. */
 #include <inttypes.h>
 #include <search.h>
 #include <sys/stat.h>
@@ -9,13 +10,13 @@
 #include "writer.h"
 
 struct object {
-	char *key;
+	char *key; /* the name; for a file also its inode, size and modification time */
 	int index;
 	GElf_Phdr *segments;
 	size_t nr_segments;
 };
 
-static void *objects;
+static void *objects; /* a tsearch() tree of struct object, by key */
 
 static int compare_keys(const void *a, const void *b)
 {
@@ -66,15 +67,18 @@ static struct object *read_object(const char *key, const char *name, const char 
 	return object;
 }
 
-/* Frees @path. */
+/* Returns the object for @path if that is the file behind @mapping, else NULL. Frees @path. */
 static struct object *try_path(const struct mapping *mapping, char *path)
 {
 	struct object *object = NULL;
 	struct stat file;
 
-	/* On btrfs and overlayfs, the device and the inode's high bits differ from the mapping's. */
+	/*
+	 * Compare only the low 32 bits of the inode. On btrfs and overlayfs, stat() and
+	 * /proc/PID/maps disagree about the device and the high bits.
+	 */
 	if (!stat(path, &file) && (uint32_t)file.st_ino == (uint32_t)mapping->inode) {
-		/* A rebuilt file often gets its predecessor's inode. */
+		/* A rebuilt file often reuses the inode, so the key has the size and time too. */
 		char *key = format_text("%" PRIu64 " %lld %lld.%ld %s", mapping->inode,
 					(long long)file.st_size, (long long)file.st_mtim.tv_sec,
 					file.st_mtim.tv_nsec, mapping->name);
@@ -92,14 +96,17 @@ struct object *identify_object(pid_t tid, const struct mapping *mapping)
 
 	if (*mapping->name != '/')
 		return NULL;
-	/* The second is for a process in a container. */
+	/* A process in a container has its files under /proc/PID/root. */
 	if (!mapping->is_deleted) {
 		object = try_path(mapping, format_text("%s", mapping->name));
 		return object ?:
 				try_path(mapping,
 					 format_text("/proc/%d/root%s", tid, mapping->name));
 	}
-	/* Only root may open the second. */
+	/*
+	 * A deleted file is still reachable through /proc: as exe if it is the main program, and
+	 * otherwise in map_files, which only root may open.
+	 */
 	object = try_path(mapping, format_text("/proc/%d/exe", tid));
 	return object ?:
 			try_path(mapping, format_text("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,

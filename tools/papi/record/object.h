@@ -1,19 +1,29 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The programs and libraries that samples fall in. Each build is written down once. */
+/*
+ * An object is a program, a library or other code in which samples fall. Each object is written to
+ * the recording once, when it is first needed. Two builds of one file are two objects.
+ */
 #ifndef PAPI_RECORD_OBJECT_H
 #define PAPI_RECORD_OBJECT_H
 
 #include "maps.h"
 
-/* The file behind a mapping of thread @tid; NULL if that very file cannot be read. */
+/*
+ * Returns the object for the file behind @mapping of thread @tid. Returns NULL if the mapping has
+ * no file, or if that file cannot be read any more, as after it was replaced.
+ */
 struct object *identify_object(pid_t tid, const struct mapping *mapping);
 
-/* For code that has only a name. */
+/* Returns the object for code without a readable file, such as "[vdso]". */
 struct object *named_object(const char *name);
 
+/* The number by which samples in the recording refer to @object. */
 int object_index(const struct object *object);
 
-/* The address that the byte at @offset of the file was linked for; @offset if that is unknown. */
+/*
+ * Translate an @offset in the object's file to the link-time address, which symbol tables and debug
+ * information use. Returns @offset itself if no loadable segment contains it.
+ */
 uint64_t linked_address(const struct object *object, uint64_t offset);
 
 #endif

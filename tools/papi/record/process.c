@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The table of sampled processes, and the resolution of their samples to objects. */
 #include <search.h>
 
 #include "object.h"
@@ -8,7 +9,7 @@
 #include "tool.h"
 #include "writer.h"
 
-static void *processes;
+static void *processes; /* a tsearch() tree of struct process, by pid */
 static struct process *first_pending;
 
 int compare_pids(const void *a, const void *b)
@@ -61,7 +62,10 @@ static void forget_maps(struct process *process)
 	free_maps(&process->earlier_maps);
 }
 
-/* Without a tracer, this is the only sign of an exec or of a reused pid. */
+/*
+ * Without ptrace, a new name or start time is the only sign of an exec or a reused pid. Either one
+ * gives the process a new entry in the recording.
+ */
 static void update_identity(struct process *process)
 {
 	struct identity now;
@@ -81,7 +85,7 @@ bool refresh_maps(struct process *process, pid_t tid)
 	struct maps maps;
 
 	update_identity(process);
-	/* The first thread may have left before the others. */
+	/* Thread @tid may have exited by now, so fall back to the main thread. */
 	if (!read_maps(tid, &maps) && (tid == process->pid || !read_maps(process->pid, &maps)))
 		return false;
 	free_maps(&process->earlier_maps);
@@ -102,7 +106,10 @@ static bool is_same_code(const struct mapping *a, const struct mapping *b, uint6
 	       (!a->inode || file_offset(a, address) == file_offset(b, address));
 }
 
-/* A file that has been deleted meanwhile may have been identified at an earlier look. */
+/*
+ * Returns the object of @mapping. If the file cannot be read, as when it was deleted, use the
+ * object of @earlier, which is the same mapping in the previous reading or NULL.
+ */
 static struct object *object_of(struct mapping *mapping, const struct mapping *earlier, pid_t tid)
 {
 	if (!mapping->object)
@@ -114,21 +121,30 @@ static struct object *object_of(struct mapping *mapping, const struct mapping *e
 	return mapping->object;
 }
 
-/* Where that was seen to happen, it may also have happened unseen. */
+/*
+ * Warn once that the code at an address changed between two readings of the mappings. A process
+ * that does this may also have done so unnoticed, which would misattribute samples.
+ */
 static void note_replaced_code(const struct process *process)
 {
 	static bool is_noted;
 
 	if (!is_noted)
-		write_note("process %d put new code in the place of old while it was not watched; "
-			   "some samples of either may have no name, or the other's",
-			   process->pid);
+		write_note(
+			"process %d replaced mapped code while its system calls were not traced; "
+			"some samples may have no name, or be attributed to the wrong code",
+			process->pid);
 	is_noted = true;
 }
 
 /*
- * The sample came after the last look, or between the last two if @maps_refreshed.
- * If those disagree, only a tracer's word can say that the later one holds.
+ * Returns the object in which @sample fell, and sets @address to the address to record.
+ *
+ * If @maps_refreshed, the sample was taken between the two readings process->earlier_maps and
+ * process->maps; otherwise it was taken after both. A sample between two readings that map
+ * different code at its address is ambiguous, and goes to the unknown object. The exception is a
+ * process with traced system calls: its samples are resolved before each call, so the later reading
+ * applies.
  */
 static struct object *locate_sample(struct process *process, const PAPIX_sample_t *sample,
 				    bool maps_refreshed, uint64_t *address)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* "papi record": its command line, and the loop that runs while the command does. */
+/*
+ * "papi record": the command line, and the event loop that runs until the command exits. The loop
+ * forwards signals, handles ptrace stops (tracer.c), and at regular ticks resolves the pending
+ * samples (process.c) and flushes the recording (writer.c).
+ */
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
@@ -21,14 +25,18 @@
 #define MAX_BUFFER (1 << 20)
 
 #define MILLISECOND 1000000LL
-/* At each tick, waiting samples are placed and written. Without a tracer, nothing else does. */
+/*
+ * The time between ticks. Without ptrace, only the ticks read the mappings, so they must come more
+ * often.
+ */
 #define TRACED_TICK (10 * MILLISECOND)
 #define UNTRACED_TICK (2 * MILLISECOND)
-/* Ticks are further apart if they would take more than a 20th of the time. */
+/* The time between ticks grows to this multiple of a tick's CPU time, up to LONGEST_TICK. */
 #define TICK_PER_COST 20
 #define LONGEST_TICK (500 * MILLISECOND)
+/* How often the numbers of lost samples and throttles are checked. */
 #define LOSS_INTERVAL (500 * MILLISECOND)
-/* So that busy tracees cannot keep the loop from its ticks and signals. */
+/* Limits the ptrace stops handled in a row, so that they cannot starve ticks and signals. */
 #define MAX_STOPS_AT_ONCE 256
 
 struct record_options {
@@ -47,7 +55,10 @@ struct run {
 	long long next_tick, next_losses;
 };
 
-/* Only now that the command runs may an earlier recording go. */
+/*
+ * Call once the command has exec'd. Only then is an earlier recording replaced, so that a mistyped
+ * command leaves that recording in place.
+ */
 static void note_start(struct run *run)
 {
 	check_exec(&run->child);
@@ -55,7 +66,7 @@ static void note_start(struct run *run)
 	run->has_started = true;
 }
 
-/* Returns whether more may be waiting. */
+/* Handle the ptrace stops and exits that wait4() has ready. Returns true if there may be more. */
 static bool take_stops(struct run *run)
 {
 	for (int i = 0; i < MAX_STOPS_AT_ONCE && !run->has_ended; i++) {
@@ -124,7 +135,7 @@ static void follow_command(struct run *run, int signal_fd, int sample_fd)
 			forward_signals(run, signal_fd);
 		if (waits[1].revents)
 			collect_samples();
-		/* The right to sample has been revoked. */
+		/* The right to sample has been revoked. Stop polling, or the loop would spin. */
 		if (waits[1].revents & (POLLHUP | POLLERR))
 			waits[1].fd = -1;
 		if (has_stops || waits[0].revents)
@@ -132,7 +143,10 @@ static void follow_command(struct run *run, int signal_fd, int sample_fd)
 	}
 }
 
-/* Returns whether the event's total lacks some of the command's work. */
+/*
+ * Warn about work that the counters missed, and about processes that outlive the command. Returns
+ * true if work was missed, which makes the event's total too low.
+ */
 static bool note_missing_work(const struct run *run)
 {
 	struct uncounted_work work = find_uncounted_in_command(&run->watch, &run->usage);
@@ -183,7 +197,11 @@ static int record(const struct record_options *options)
 		errx(EXIT_FAILURE, "\"%s\" was killed before it could start", run.child.name);
 	}
 
-	/* A tracer without privileges keeps the command from gaining any, so it is then counted. */
+	/*
+	 * @obstacle says that the command is a privileged program, whose counters the kernel
+	 * removes at exec. It does not apply to a traced command, because an unprivileged tracer
+	 * keeps the command from gaining privileges.
+	 */
 	stop_sampler(!note_missing_work(&run) && !(obstacle && !run.is_traced));
 	end_command_watch(&run.watch);
 	resolve_all_samples();
@@ -198,7 +216,7 @@ static void choose_event(struct sampler_options *options, char *list)
 	const char *name = PAPIX_next_event_name(&list);
 
 	if (!name || list || options->event)
-		usage_error("record samples one event");
+		usage_error("record samples one event at a time");
 	options->event = name;
 }
 
@@ -213,7 +231,7 @@ static int run_record(const struct command *command, int argc, char **argv)
 		else if (key == 'c')
 			options.sampler.period = number_argument(key, 1, INT_MAX);
 		else if (key == 'o' && (!optarg[0] || !strcmp(optarg, "-")))
-			usage_error("-o needs a file's name");
+			usage_error("-o needs a file name other than \"-\"");
 		else if (key == 'o')
 			options.path = optarg;
 		else if (key == OPTION_BUFFER)
@@ -235,11 +253,11 @@ const struct command record_command = {
 		.operands = "[--] COMMAND [ARGUMENTS]",
 		.runs_command = true,
 		.options = {
-			{ 'e', "event", "EVENT", "sample this, instead of cycles" },
+			{ 'e', "event", "EVENT", "sample EVENT instead of cycles" },
 			{ 'c', "period", "N", "take a sample every N events" },
-			{ 'o', "output", "FILE", "write this, instead of " DEFAULT_RECORDING },
-			{ OPTION_BUFFER, "buffer", "N", "keep room for N samples that are yet to be written" },
-			{ OPTION_NO_PTRACE, "no-ptrace", NULL, "for a command that uses ptrace itself, or is setuid" },
+			{ 'o', "output", "FILE", "write to FILE instead of " DEFAULT_RECORDING },
+			{ OPTION_BUFFER, "buffer", "N", "buffer up to N samples that are not yet written" },
+			{ OPTION_NO_PTRACE, "no-ptrace", NULL, "do not trace; for debuggers and setuid commands" },
 		},
 		.details = "Examples:\n"
 			   "  papi record -- ./solver input.txt\n"

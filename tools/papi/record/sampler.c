@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Choosing the event, period and ring size for papi record, and running its event set. */
 #include "event_name.h"
 #include "profile/messages.h"
 #include "sampler.h"
@@ -9,7 +10,7 @@
 #define DEFAULT_EVENT "PAPI_TOT_CYC"
 #define FALLBACK_EVENT "perf::TASK-CLOCK"
 
-/* What fits in the memory that perf lets an ordinary user lock for each CPU. */
+/* This many samples fit in the memory that perf lets an unprivileged user lock for each CPU. */
 #define BUFFER_PER_CPU 8192
 #define MAX_DEFAULT_BUFFER (1 << 18)
 #define MIN_DEFAULT_BUFFER 64
@@ -21,7 +22,10 @@ static struct {
 	PAPIX_sample_totals_t totals;
 } sampler = { .set = PAPI_NULL };
 
-/* A few thousand samples a second for a busy thread. Primes, so as not to keep step with a loop. */
+/*
+ * Guess from the event's name a period that gives a busy thread a few thousand samples a second.
+ * The large periods are primes, so that sampling does not fall into step with a loop.
+ */
 static int default_period(const PAPI_event_info_t *event)
 {
 	static const struct {
@@ -51,7 +55,7 @@ static int default_period(const PAPI_event_info_t *event)
 	return 100003;
 }
 
-/* The device has one buffer for all CPUs, and perf has one for each. */
+/* The device back end has one ring for all CPUs, whereas the perf back end has one for each. */
 static int default_buffer(void)
 {
 	const char *backend = PAPIX_backend(NULL);
@@ -62,6 +66,10 @@ static int default_buffer(void)
 	return size < MAX_DEFAULT_BUFFER ? (int)size : MAX_DEFAULT_BUFFER;
 }
 
+/*
+ * Turn sampling on for event @code. Unless the user chose the size of the ring, halve that size for
+ * as long as the memory for it is refused.
+ */
 static int arm(const struct sampler_options *options, int code)
 {
 	for (int buffer = options->buffer ?: default_buffer();; buffer /= 2) {
@@ -105,12 +113,16 @@ static void require_event(const struct sampler_options *options, const char *nam
 	int code = resolve_event(name);
 
 	if (PAPI_get_event_component(code) > CPU_COMPONENT)
-		exit_with_text("cannot sample %s: its component can only count", name);
+		exit_with_text("cannot sample %s: only events of the cpu component can be sampled",
+			       name);
 	if (try_event(options, code))
 		exit_with_text("cannot sample %s: %s", name, PAPIX_last_error());
 }
 
-/* Only a lack of the event is a reason for another; a bad period or buffer is an error. */
+/*
+ * Sample cycles, or the task clock if cycles cannot be sampled here. A bad --period or --buffer is
+ * an error, and no reason to change the event.
+ */
 static void choose_event(const struct sampler_options *options)
 {
 	int code, result = PAPI_event_name_to_code(DEFAULT_EVENT, &code);
@@ -146,7 +158,7 @@ int take_samples(PAPIX_sample_t *samples, int max)
 		     "cannot read the samples");
 }
 
-/* An error here is one that the stop will report. */
+/* Errors are ignored here, because stop_sampler() meets the same error and reports it. */
 void record_losses(void)
 {
 	PAPIX_sample_totals_t totals;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The one event set, which samples a command with its threads and children. */
+/* The event set that samples the command, with all its threads and children. */
 #ifndef PAPI_RECORD_SAMPLER_H
 #define PAPI_RECORD_SAMPLER_H
 
@@ -7,25 +7,31 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* NULL or 0 asks for the default. */
+/* A member that is NULL or 0 selects the default. */
 struct sampler_options {
 	const char *event;
 	int period, buffer;
 };
 
-/* Sample @pid from its next exec, or exit. Returns a descriptor that says when to make room. */
+/*
+ * Start sampling @pid at its next exec; exits on failure. Returns a file descriptor that becomes
+ * readable when the ring is filling up and take_samples() should be called.
+ */
 int start_sampler(const struct sampler_options *options, pid_t pid);
 
-/* Takes up to @max waiting samples, and returns their number. */
+/* Move up to @max samples from the ring to @samples, and return their number. */
 int take_samples(PAPIX_sample_t *samples, int max);
 
-/* Write down how many samples have been lost or throttled so far. */
+/* Write the numbers of lost samples and of throttles to the recording, if they have changed. */
 void record_losses(void);
 
-/* Write the event's total if @is_total_complete. Samples can still be taken afterwards. */
+/*
+ * Stop sampling. The event's total count is written to the recording only if @is_total_complete,
+ * which says that all of the command's work was counted. take_samples() still works afterwards.
+ */
 void stop_sampler(bool is_total_complete);
 
-/* Tell the user what went into @path. */
+/* Tell the user how many samples the recording at @path has, and about any losses. */
 void print_outcome(const char *path);
 
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Ptrace has a stop before an exit, but none before an exec or a dlclose(). So
- * a process is watched, which stops it around every system call, for as long as
- * that is cheap. When the watch ends, its mappings are read once more, and from
- * then on at each tick.
+ * The ptrace loop of papi record. Samples must be resolved before their mappings disappear. Ptrace
+ * can stop a process before it exits, but has no such event before an exec or the munmap() of a
+ * dlclose(). So each new program is stopped at every system call, within a budget that limits the
+ * slowdown. When the budget runs out, the mappings are read once more, and from then on only at
+ * each tick (see record.c) and before the exit.
  */
 #include <search.h>
 #include <sys/ptrace.h>
@@ -19,19 +20,26 @@
 	 PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT)
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
 
-/* A call takes two stops. All processes draw on one store of them, which refills steadily. */
+/*
+ * The budget of syscall stops is a token bucket that all processes share. It holds BUCKET_SIZE
+ * stops and gains one every NS_PER_STOP. Each system call costs two stops, one at entry and one at
+ * exit.
+ */
 #define BUCKET_SIZE 3000
 #define NS_PER_STOP 1000000LL
-/* The last of them are kept for processes that may still be loading their libraries. */
+/*
+ * Only a process that has had fewer than STOPS_TO_LOAD stops, and so may still be loading its
+ * libraries, can use the last BUCKET_RESERVE tokens.
+ */
 #define BUCKET_RESERVE 2000
 #define STOPS_TO_LOAD 400
 
 struct thread {
-	pid_t tid; /* first, as the key */
+	pid_t tid; /* must be the first member; see compare_pids() */
 	pid_t pid;
 };
 
-static void *threads;
+static void *threads; /* a tsearch() tree of struct thread, by tid */
 
 static long trace(enum __ptrace_request request, pid_t tid, long data)
 {
@@ -69,7 +77,10 @@ static struct process *process_of(pid_t tid)
 	return find_process(thread->pid);
 }
 
-/* Returns whether it was the first of its process, whose exit is reported last. */
+/*
+ * Returns whether @tid was the thread group leader. The kernel reports the leader's exit last, so
+ * the whole process has then ended.
+ */
 static bool forget_thread(pid_t tid)
 {
 	struct thread **found = tfind(&tid, &threads, compare_pids), *thread;
@@ -84,12 +95,13 @@ static bool forget_thread(pid_t tid)
 	return was_leader;
 }
 
+/* Handle an exec: finish the old program's entry, and return a new entry for the same pid. */
 static struct process *begin_program(pid_t pid)
 {
 	struct process *process;
 	unsigned long former_tid;
 
-	/* A thread that execs takes the place of the first. */
+	/* A thread that execs takes over the leader's tid, and no exit is reported for its own. */
 	if (!ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former_tid) && (pid_t)former_tid != pid)
 		forget_thread((pid_t)former_tid);
 	end_process(pid);
@@ -98,8 +110,10 @@ static struct process *begin_program(pid_t pid)
 	return process;
 }
 
+/* Take one token from the bucket, if @process may have one. */
 static bool can_afford_stop(struct process *process)
 {
+	/* The bucket holds one token for each NS_PER_STOP that has passed since this time. */
 	static long long empty_at = -BUCKET_SIZE * NS_PER_STOP;
 	long long now = PAPI_get_real_nsec();
 	int reserved = process->nr_stops < STOPS_TO_LOAD ? 0 : BUCKET_RESERVE;
@@ -143,9 +157,9 @@ void follow_thread(pid_t tid, int status)
 		handle_syscall_stop(process, tid);
 	}
 
-	/* These fail only if the thread has been killed, which waitpid() will tell. */
+	/* These requests fail only if the thread was killed, and wait4() then reports that. */
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
-		trace(PTRACE_LISTEN, tid, 0); /* job control has stopped it, until a SIGCONT */
+		trace(PTRACE_LISTEN, tid, 0); /* stay in the job-control stop until SIGCONT */
 	else
 		trace(process->traces_syscalls ? PTRACE_SYSCALL : PTRACE_CONT, tid,
 		      event || signal == SYSTEM_CALL_STOP ? 0 : signal);

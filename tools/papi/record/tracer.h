@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Following a command with ptrace, only to hold each process still while its
- * mappings are read. Nothing in the command is changed, so it runs on if papi dies.
+ * Tracing the command with ptrace. The only purpose is to stop each process while its mappings are
+ * read. The tracer changes nothing in the command, which therefore keeps running if papi dies.
  */
 #ifndef PAPI_RECORD_TRACER_H
 #define PAPI_RECORD_TRACER_H
@@ -9,12 +9,13 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Returns false with errno. */
+/* Attach to @pid and its future threads and children. On failure, returns false and sets errno. */
 bool start_tracing(pid_t pid);
 
+/* Whether the wait status @status is the ptrace stop that follows a successful exec. */
 bool is_exec_stop(int status);
 
-/* Take what waitpid() has said of thread @tid, and let the thread go on. */
+/* Handle the wait status @status of thread @tid, and resume the thread if ptrace stopped it. */
 void follow_thread(pid_t tid, int status);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Formatting the lines of a recording, and keeping their running checksum. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -28,7 +29,10 @@ static void fail(void)
 	writer.has_failed = true;
 }
 
-/* Nothing follows a failed write, so that the file reads as cut short and not as damaged. */
+/*
+ * Append to the recording and to its checksum. After a failed write nothing more is written, so
+ * that a reader sees a truncated file and not one with a gap.
+ */
 static void __attribute__((format(printf, 1, 2))) put(const char *format, ...)
 {
 	char text[160];
@@ -45,6 +49,7 @@ static void __attribute__((format(printf, 1, 2))) put(const char *format, ...)
 	writer.has_unchecked_lines = true;
 }
 
+/* Append a tab and a text field, with "%" and control characters escaped as %XX. */
 static void put_text(const char *text)
 {
 	put("\t");
@@ -163,7 +168,7 @@ void write_sample(const PAPIX_sample_t *sample, int process, int object, uint64_
 {
 	put("sample\t%lld\t%d\t%u\t%d\t%" PRIx64 "\t%u\t%x", since_start(sample->time), process,
 	    sample->tid, object, address, sample->cpu, sample->flags);
-	/* A kernel address would tell whoever reads the file where the kernel lies. */
+	/* Kernel data addresses become 0, so that the file does not reveal the kernel's layout. */
 	if (sample->flags & DATA_FLAGS)
 		put("\t%llx\t%llu\t%llx", sample->data_address >> 63 ? 0 : sample->data_address,
 		    sample->latency, sample->data_source);
