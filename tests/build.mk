@@ -33,7 +33,7 @@ $(O)/components-tests/%: $(O)/obj/tests/components/%.o $(TEST_SUPPORT) $(O)/lib/
 
 # The toolkit's archive comes before those that it needs.
 CAT_TEST_INPUTS := $(O)/obj/tools/cat.a $(TEST_SUPPORT) $(TOOLS_COMMON) $(O)/lib/libpapi.a
-$(O)/obj/tests/unit/cat_fit.o: OWN_CPPFLAGS += -Itools/cat
+$(O)/obj/tests/unit/cat_fit.o: OWN_CPPFLAGS += -Itools
 $(O)/unit-tests/cat_fit: $(O)/obj/tests/unit/cat_fit.o \
 		$(addprefix $(O)/obj/tools/papi/analyze/,fit.o preset_check.o signature.o) $(CAT_TEST_INPUTS)
 	$(link)

@@ -16,7 +16,7 @@
 /* The description of a loop. A point is one row of a result file, and one mark in a plot. */
 struct point {
 	char series[SERIES_SIZE]; /* a name shared by adjacent loops that differ only in size */
-	long long size; /* benchmark.size_name says of what */
+	long long size; /* in the unit that benchmark.size_name names */
 	/* How much of each quantity one unit of work causes; NAN if that cannot be predicted. */
 	double known[NR_QUANTITIES];
 };

@@ -14,7 +14,7 @@
 
 /* The sizes of a sweep grow from this fraction of L1. */
 #define SMALLEST_PART_OF_L1 16
-/* Well within the reach of an arm64 jump. */
+/* The limit of swept code: well within the 128 MiB that an arm64 jump can reach. */
 #define MAX_CODE_SIZE (64 << 20)
 
 /*

@@ -7,7 +7,6 @@ CAT_MAIN := $(O)/obj/tools/cat_collect/main.o
 OPENMP = $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) -fopenmp $(LDFLAGS) -x c -o /dev/null - 2>/dev/null && echo -fopenmp)
 
-$(CAT_MAIN): OWN_CPPFLAGS += -Itools/cat
 $(CAT_MAIN): private OWN_CFLAGS = $(or $(OPENMP),-Wno-unknown-pragmas)
 
 $(O)/bin/cat_collect: private OWN_LDLIBS = $(OPENMP) -lpapi -ljansson -lm -pthread

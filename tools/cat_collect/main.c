@@ -5,10 +5,10 @@
  */
 #include <pthread.h>
 
+#include "cat/event_list.h"
+#include "cat/measure.h"
+#include "cat/output.h"
 #include "document.h"
-#include "event_list.h"
-#include "measure.h"
-#include "output.h"
 #include "text.h"
 #include "tool.h"
 

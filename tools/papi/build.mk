@@ -4,7 +4,6 @@ $(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Itools/papi \
 	-DSYSCONFDIR='"$(SYSCONFDIR)"'
 $(O)/obj/tools/papi/metrics/metric_file.o: OWN_CPPFLAGS += \
 	-DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
-$(O)/obj/tools/papi/analyze/%.o: OWN_CPPFLAGS += -Itools/cat
 
 $(O)/obj/tools/papi/built_in_metrics.c: tools/papi/metrics/embed-metrics tools/papi/metrics/built_in \
 		$(sort $(wildcard tools/papi/metrics/built_in/*.json))

@@ -3,7 +3,7 @@
 #ifndef PAPI_ANALYZE_COLLECTED_H
 #define PAPI_ANALYZE_COLLECTED_H
 
-#include "measure.h"
+#include "cat/measure.h"
 
 /*
  * Read the result files and directories in @paths, and call survey->deliver() for each event, as

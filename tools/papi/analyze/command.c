@@ -3,8 +3,8 @@
  * "papi analyze": gets the counts of events over the benchmarks, from cat_collect's files or by
  * measuring, and prints what each event appears to count.
  */
-#include "event_list.h"
-#include "output.h"
+#include "cat/event_list.h"
+#include "cat/output.h"
 #include "collected.h"
 #include "command.h"
 #include "document.h"

@@ -2,7 +2,7 @@
 /* Fitting an event's counts to each signature, and choosing the best fits. */
 #include <math.h>
 
-#include "median.h"
+#include "cat/median.h"
 #include "fit.h"
 #include "tool.h"
 

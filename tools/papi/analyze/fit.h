@@ -6,7 +6,7 @@
 #ifndef PAPI_ANALYZE_FIT_H
 #define PAPI_ANALYZE_FIT_H
 
-#include "measure.h"
+#include "cat/measure.h"
 #include "signature.h"
 
 /* papi-analyze(1) defines the verdicts. */

@@ -6,7 +6,7 @@
 #ifndef PAPI_ANALYZE_SIGNATURE_H
 #define PAPI_ANALYZE_SIGNATURE_H
 
-#include "response.h"
+#include "cat/response.h"
 
 struct signature {
 	char name[96];
