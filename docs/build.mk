@@ -10,17 +10,17 @@ $(O)/examples/%: $(O)/obj/docs/examples/%.o $(O)/lib/libpapi.so
 
 examples: $(EXAMPLES) ## the programs of docs/examples, as build/examples
 
-demo: ## build, and count a matrix product with the best that this machine has
-	$(Q)scripts/install-packages build
+demo: ## build, and count a matrix product with the events that this machine has; needs no root
+	$(Q)scripts/check-dependencies $(CC) $(CPPFLAGS) $(LDFLAGS)
 	$(Q)$(MAKE) -s -j $(shell nproc) all examples
 	$(Q)$(O)/examples/demo
 	@echo
-	@echo "To see the module and hardware counters at work, in an emulated machine:"
+	@echo "To see the module and hardware counters at work, in an emulated machine (needs Debian 12):"
 	@echo "    make vm RUN=$(O)/examples/demo"
 
 install: install-man
 
-# A page covers several calls: each name on its NAME line becomes a link to it.
+# One man page covers several calls. Each name on its NAME line becomes a link to the page.
 install-man:
 	$(Q)for page in $(wildcard docs/man/man*/*); do \
 		to=$(DESTDIR)$(DATADIR)/$${page#docs/}; \
