@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Count a command from its exec, with its threads and children: command PROGRAM [ARGUMENT...] */
+/*
+ * Count another program from its exec on, together with its threads and children.
+ * Usage: command PROGRAM [ARGUMENT...]
+ */
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +20,7 @@ int main(int argc, char **argv)
 	if (argc < 2 || pipe(go) || (child = fork()) < 0)
 		return EXIT_FAILURE;
 	if (!child) {
+		/* Wait until the parent has attached the set and started it. */
 		close(go[1]);
 		if (read(go[0], &byte, 1) == 1)
 			execvp(argv[1], argv + 1);

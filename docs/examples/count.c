@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Count a stretch of code. This is plain PAPI. */
+/* Count a stretch of code. All the counting calls here are standard PAPI. */
 #include "example.h"
 
 int main(void)

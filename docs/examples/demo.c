@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Count a matrix product in two loop orders, with whichever events this machine has. */
+/* Count a matrix product in two loop orders, with the events that this machine has. */
 #include <string.h>
 
 #include "example.h"

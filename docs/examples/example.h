@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What the examples share. */
+/* Error checking and a workload, shared by the examples. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
@@ -19,7 +19,7 @@ static inline int check(int result, const char *call)
 	return result;
 }
 
-/* An empty set that is ready to take options. */
+/* Create an empty set and bind it to component 0, the CPU. Only a bound set accepts options. */
 static inline int cpu_set(void)
 {
 	int set = PAPI_NULL;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The tour's program: heat spreads over a plate. It knows nothing of PAPI. */
+/* The program that docs/tour.md measures: heat spreads over a plate. It makes no PAPI calls. */
 #include <stdio.h>
 
 #define N 256

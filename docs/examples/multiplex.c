@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Count every preset that this machine has at once, and show how good each estimate is. */
+/* Multiplex up to 40 of this machine's presets, and print each estimate with its coverage. */
 #include "example.h"
 
 #define MAX_EVENTS 40
@@ -18,7 +18,7 @@ int main(void)
 	}
 
 	CHECK(PAPI_start(set));
-	/* A turn lasts one tick of the kernel, so a short run would leave some without any. */
+	/* The kernel rotates the events once per timer tick. Run long enough to count them all. */
 	for (long long end = PAPI_get_virt_usec() + 1500000; PAPI_get_virt_usec() < end;)
 		work(1000000);
 	CHECK(PAPI_stop(set, values));

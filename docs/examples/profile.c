@@ -2,7 +2,7 @@
 /* Build a histogram of where the program's instructions are spent. */
 #include "example.h"
 
-/* 131072 would give a bucket for each byte. */
+/* A scale of 131072 gives one bucket for each byte of code; half that, one for two bytes. */
 #define BYTES_PER_BUCKET 16
 #define SCALE (131072 / BYTES_PER_BUCKET)
 

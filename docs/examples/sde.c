@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* A library shows a counter of its own through libsde, and a program reads it through PAPI. */
+/* A library registers a counter with libsde, and a program reads that counter through PAPI. */
 #include <papi.h>
 #include <sde_lib.h>
 

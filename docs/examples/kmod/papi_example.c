@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Counts a loop of kernel code. Writing N to /sys/module/papi_example/parameters/spin
- * runs N turns of it in a region, and "papi kernel" prints the totals.
+ * runs N iterations of the loop in a kernel region. "papi kernel" prints the totals.
  */
 #include <linux/module.h>
 #include <linux/papi_kernel.h>
 #include <linux/perf_event.h>
 
-/* Interrupts are off meanwhile. */
+/* The loop runs with interrupts disabled, so its length must be limited. */
 #define MAX_TURNS 10000000
 
 static const struct papi_kevent events[] = {
@@ -18,7 +18,7 @@ static const struct papi_kevent events[] = {
 static struct papi_kset *kset;
 static struct papi_region *region;
 
-/* Two instructions a turn. */
+/* Each iteration is exactly two instructions. */
 static void spin(unsigned long turns)
 {
 #if defined(CONFIG_X86)
@@ -42,7 +42,7 @@ static int spin_set(const char *text, const struct kernel_param *parameter)
 	if (!region)
 		return -EAGAIN;
 
-	/* Or the instructions of interrupts and of the scheduler would be counted too. */
+	/* A per-CPU set would also count interrupt handlers and other tasks, so keep them out. */
 	preempt_disable();
 	local_irq_save(flags);
 	papi_region_begin(region, &mark);
@@ -56,7 +56,10 @@ static int spin_set(const char *text, const struct kernel_param *parameter)
 static const struct kernel_param_ops spin_ops = { .set = spin_set };
 module_param_cb(spin, &spin_ops, NULL, 0200);
 
-/* The parameter's file is there before init has run, and still there after exit. */
+/*
+ * spin_set() can run before example_init() and after example_exit(), because the parameter's
+ * sysfs file exists at those times. The kernel holds the parameter lock around spin_set().
+ */
 static struct papi_region *replace_region(struct papi_region *new)
 {
 	kernel_param_lock(THIS_MODULE);
