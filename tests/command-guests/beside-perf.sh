@@ -42,7 +42,7 @@ pinned() {
 }
 
 run perf stat -o /dev/null -C 1 -e "$(pinned 2)" papi doctor
-check "doctor finds counters that are held on one CPU" prints '^note +counters +only 4 of 6 are free on CPU 1'
+check "doctor finds counters that are held on one CPU" prints '^note +counters +only 4 of 6 counters are free on CPU 1'
 run perf stat -o /dev/null -a -e "$(pinned 6)" sh -c 'papi stat -e PAPI_TOT_INS true; papi doctor'
 check "and fails if all are" grep -Eq '^fail +counters +only 0 of 6' out
-check "where stat gives no number" grep -Eq '^PAPI_TOT_INS +- +0.0% +\(not counted: it had no turn' err
+check "where stat gives no number" grep -Eq '^PAPI_TOT_INS +- +0.0% +\(not counted: multiplexing never scheduled' err

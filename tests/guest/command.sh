@@ -91,7 +91,7 @@ check "a long list is whole" test "$(count '^user +[56][0-9]{3} +cpu$')" = 1200
 
 check "an unknown right is named" misused '"cpus" is not a right' grant --user alice cpus
 check "a grant needs rights" misused 'which rights' grant --user alice
-check "a grant needs a grantee" misused 'for whom' grant cpu
+check "a grant needs a grantee" misused 'name a user with --user' grant cpu
 check "and only one" misused 'not several' grant --user alice --group papi cpu
 check "an option needs its value" misused 'requires an argument' revoke --user
 check "an unknown command is named" misused 'no command "grnat"' grnat

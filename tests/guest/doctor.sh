@@ -32,7 +32,7 @@ part_healthy() {
 	doctor
 	check "a node that is set up has no complaint" all_is_well
 	check "the loop is exact" prints '^ok +loop +a loop of 2,000,000 instructions counts as 2,000,000$'
-	check "all counters are free" prints '^ok +counters +[67] are free'
+	check "all counters are free" prints '^ok +counters +[67] counters are free'
 }
 
 part_device() {
@@ -56,8 +56,8 @@ part_device() {
 	check "a device that is shut in spite of its mode" finds 1 'fail +module .*nodev mount' '--device /dev/papi'
 	rm /dev/papi
 	doctor
-	check "no device, as in a container" finds 1 'fail +module +it is loaded, but /dev/papi' '--device'
-	eval "$(sed -n 's/.*make it anew: //p' out | sed 's/sudo //g')"
+	check "no device, as in a container" finds 1 'fail +module +the module is loaded, but /dev/papi' '--device'
+	eval "$(sed -n 's/.*create the device file again: //p' out | sed 's/sudo //g')"
 	doctor
 	check "and its fix works" all_is_well
 	mount --bind /dev/null /dev/papi
@@ -88,7 +88,7 @@ part_groups() {
 	exec 3>&-
 	wait $!
 	status=$?
-	check "a login from before the usermod" finds 1 'fail +module .*this login is not' 'newgrp bob'
+	check "a login from before the usermod" finds 1 'fail +module .*this login session does not have' 'newgrp bob'
 	chgrp papi /dev/papi
 }
 
@@ -112,7 +112,7 @@ part_counters() {
 	echo 1 >/proc/sys/kernel/nmi_watchdog
 	doctor
 	check "the watchdog" finds 0 'note +counters +the NMI watchdog holds one' 'nmi_watchdog=0'
-	check "is not taken for someone else" prints '^ok +counters +[56] are free'
+	check "is not taken for someone else" prints '^ok +counters +[56] counters are free'
 	echo 0 >/proc/sys/kernel/nmi_watchdog
 
 	# The model has no such event, so it counts nothing.
@@ -180,7 +180,7 @@ part_unknown_cpu() {
 part_vm_without_pmu() {
 	doctor
 	check "a virtual machine without a PMU" finds 1 'fail +pmu +this virtual machine' 'pmu=on'
-	check "still has software events" grep -q 'Software events do' out
+	check "still has software events" grep -q 'Software events work' out
 	run su alice -c "PATH=$PATH; papi stat true"
 	check "and papi stat falls back to them aloud" test "$status $(grep -c 'software events only\|^perf::' err)" = "0 5"
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Allocation and string formatting that exit when memory runs out. */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Helpers around jansson, for building, reading and printing JSON. */
 #include <stdlib.h>
 
 #include "allocate.h"
@@ -28,7 +29,7 @@ json_t *json_text(const char *text)
 	return string;
 }
 
-/* jansson passes a string in runs that end at an escape, so no character is ever split. */
+/* jansson splits a string only at its escapes, so a piece never ends inside a UTF-8 character. */
 static int print_json_piece(const char *bytes, size_t size, void *stream)
 {
 	print_json_text(stream, bytes, size);

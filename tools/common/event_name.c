@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Looking up an event name that a user typed, with suggestions for a misspelt one. */
 #include "event_name.h"
 #include "events.h"
 #include "text.h"
@@ -18,9 +19,10 @@ void offer_event_guess(struct guesses *guesses, const char *name)
 		offer_guess(guesses, name + strlen(PRESET_PREFIX), name);
 }
 
-static void offer_qualified(struct guesses *guesses, const char *stem, const char *qualifiers)
+static void offer_qualified(struct guesses *guesses, const char *unqualified,
+			    const char *qualifiers)
 {
-	char *name = format_text("%s%s", stem, qualifiers);
+	char *name = format_text("%s%s", unqualified, qualifiers);
 
 	offer_event_guess(guesses, name);
 	free(name);
@@ -37,23 +39,24 @@ static void offer_natives(struct guesses *guesses, int component, const char *qu
 	}
 }
 
-/* The mistake may be in a unit mask. */
+/* Offer the typed event with each of its unit masks, in case only the mask is misspelt. */
 static void offer_masks(struct guesses *guesses, const char *qualifiers)
 {
-	char *stem = format_text("%.*s", (int)(qualifiers - guesses->typed), guesses->typed);
+	char *unqualified = format_text("%.*s", (int)(qualifiers - guesses->typed), guesses->typed);
 	PAPI_event_info_t event, mask = { 0 };
 	int code;
 
-	if (!PAPI_event_name_to_code(stem, &code) && !PAPI_get_event_info(code, &event)) {
+	if (!PAPI_event_name_to_code(unqualified, &code) && !PAPI_get_event_info(code, &event)) {
 		while (IS_NATIVE(code) && next_qualifier(&mask, &event))
 			offer_qualified(guesses, mask.symbol, strchrnul(qualifiers + 1, ':'));
 	}
-	free(stem);
+	free(unqualified);
 }
 
 /*
- * Keep the guesses that can be counted. If there is none, but the closest guess is an event, say
- * why that one is no use: the user probably meant it, and would otherwise look for a mistake.
+ * Keep only the guesses that can be counted. If none is left, but a guess names an existing event,
+ * say why that event cannot be counted: the user probably meant it, and would otherwise look for a
+ * typing mistake.
  */
 static void drop_uncountable_guesses(struct guesses *guesses)
 {
@@ -92,7 +95,7 @@ static void suggest_events(const char *name)
 		offer_event_guess(&guesses, user_event.symbol);
 	if (*qualifiers)
 		offer_masks(&guesses, qualifiers);
-	/* Listing native events tries each one, which takes a while. */
+	/* Listing the native events is slow, as each is tried. Skip it for a misspelt preset. */
 	if (strncasecmp(name, PRESET_PREFIX, strlen(PRESET_PREFIX)) != 0) {
 		for (int component = 0; component < PAPI_num_components(); component++)
 			offer_natives(&guesses, component, qualifiers);

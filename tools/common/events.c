@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Enumerating events, building event sets, and testing which events can be counted. */
 #include "events.h"
 #include "text.h"
 
@@ -117,7 +118,7 @@ void destroy_set(int set)
 	check(PAPI_destroy_eventset(&set), "cannot destroy an event set");
 }
 
-/* A copy, because the end of any enumeration replaces the library's. */
+/* Returns a copy of PAPIX_last_error(), which the end of any enumeration would overwrite. */
 static const char *keep_reason(void)
 {
 	static char reason[PAPI_HUGE_STR_LEN];
@@ -135,7 +136,7 @@ static bool can_add(int set, const PAPI_event_info_t *info)
 {
 	if (PAPI_add_event(set, (int)info->event_code))
 		return false;
-	/* Cleaning up also unbinds the set, so the next event may be another component's. */
+	/* Unlike a removal, a cleanup frees the set to take an event of another component. */
 	if (PAPI_num_events(set) == 1)
 		check(PAPI_cleanup_eventset(set), info->symbol);
 	else

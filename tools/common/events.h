@@ -1,39 +1,48 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Walking through events, and finding out which of them can be counted. */
+/* Enumerating events, building event sets, and testing which events can be counted. */
 #ifndef PAPI_TOOLS_EVENTS_H
 #define PAPI_TOOLS_EVENTS_H
 
 #include "tool.h"
 
-/* Each of these replaces @info with the event after it. A zeroed @info starts the list. */
+/*
+ * Iterators: each replaces @info with the next event, and returns false at the end of the list.
+ * Start with a zeroed @info.
+ */
 bool next_preset(PAPI_event_info_t *info);
 bool next_user_event(PAPI_event_info_t *info);
 bool next_native(PAPI_event_info_t *info, int component);
-/* The same for the masks and modifiers of @event. */
+/* The same kind of iterator, over the unit masks and modifiers of @event. */
 bool next_qualifier(PAPI_event_info_t *info, const PAPI_event_info_t *event);
 
-/* A qualifier's name and description, less what they repeat of the event's. */
+/* A qualifier's name and description, without the event's own name and description in front. */
 const char *qualifier_name(const PAPI_event_info_t *qualifier, const PAPI_event_info_t *event);
 const char *qualifier_description(const PAPI_event_info_t *qualifier);
 
-/* On failure, says so and exits. */
+/* Fill @info for the event @name, or print an error and exit. */
 void look_up_event(const char *name, PAPI_event_info_t *info);
 bool is_derived(const PAPI_event_info_t *info);
-/* A component that starts on first use does not know until then whether it works. */
+/*
+ * Returns the information on component @index, after making the component initialise. A component
+ * that initialises on first use does not know until then whether it works.
+ */
 const PAPI_component_info_t *started_component(int index);
 bool is_usable(const PAPI_component_info_t *component);
 
-/* A set of these events. Exits if one cannot be added. */
+/* Returns a new event set with the @number events in @names. Exits if an event cannot be added. */
 int create_set(char *const *names, int number);
-/* The same, but @print_refusal is called before the exit, with the error code that PAPI gave. */
+/* As create_set(), but calls @print_refusal with PAPI's error code before it exits. */
 int create_set_reporting(char *const *names, int number,
 			 void (*print_refusal)(const char *name, bool is_known, int error));
 void destroy_set(int set);
 
-/* These return NULL, or the reason, which lasts until the next such call. @set is unchanged. */
+/*
+ * The why_*() functions return NULL if the event can be counted, or added to @set. Otherwise they
+ * return the reason, which is valid until the next why_*() call. @set is left unchanged.
+ */
 const char *why_not_available(const PAPI_event_info_t *info);
 const char *why_not_addable(int set, const PAPI_event_info_t *info);
-/* A native event is also of use if it can be added with one of its qualifiers. */
+/* As why_not_addable(), but also accepts an @event that can be added only with a qualifier. */
 const char *why_no_form_addable(int set, const PAPI_event_info_t *event);
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Writing a self-contained HTML page: headings, tiles, tables and bar charts. */
 #include "document.h"
 #include "page.h"
 #include "replace.h"
 
 #define MAX_INDENT 16
-/* Should a name ever escape its quoting, it can neither run nor fetch anything. */
+/* The Content-Security-Policy: even a name that escaped quoting could not run or fetch anything. */
 #define POLICY "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 extern const char page_style[];
@@ -34,7 +35,7 @@ static void print_value(FILE *page, const char *tag, const char *class, const st
 	free(text);
 }
 
-/* Text that the style sheet may cut short, with the whole of it for the pointer. */
+/* Print a cell that the style sheet may truncate. Its tooltip has the full text. */
 static void print_name(FILE *page, const struct column *column, const json_t *row)
 {
 	char *text = format_cell(column, row);

@@ -1,34 +1,41 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * One self-contained HTML page, light and dark, with no script. Every string
- * given here is shown as text. For markup of your own, write to the page's
- * stream, with print_markup() for the text and the classes of page.css.
+ * A self-contained HTML page, with a light and a dark theme and no script. These functions escape
+ * every string that they are given. For other markup, write to the page's stream directly, using
+ * the classes of page.css, and print_markup() for any text.
  */
 #ifndef PAPI_TOOLS_PAGE_H
 #define PAPI_TOOLS_PAGE_H
 
 #include "table.h"
 
-/* @path appears at close_page(). Both exit on an error. @subtitle may be NULL. */
+/* The file @path is replaced only at close_page(). Both exit on an error. @subtitle may be NULL. */
 FILE *open_page(const char *path, const char *title, const char *subtitle);
 void close_page(FILE *page);
 
-/* Holds all up to the next section. @explanation may be NULL. */
+/* Start a section, which lasts until the next section. @explanation may be NULL. */
 void page_section(FILE *page, const char *heading, const char *explanation);
 
-/* Something that the reader must know to trust the numbers. */
+/* Add a highlighted warning, for what the reader must know to trust the numbers. */
 void page_warning(FILE *page, const char *text);
 
-/* A tile of @object for each column whose key it has. Put them before the first section. */
+/*
+ * Add a row of tiles, each a heading over one large value: a tile for each of @columns whose key is
+ * in @object. Call this before the first page_section().
+ */
 void page_tiles(FILE *page, const struct column *columns, const json_t *object);
 
 /*
- * As print_table(). The column @bar_key, unless NULL, has bars that are full at
- * its largest value. A row's integer "depth", if any, indents its first cell.
+ * Add a table, as print_table() prints one. Unless @bar_key is NULL, the column with that key also
+ * gets bars, scaled to the column's largest value. If a row has an integer "depth", its first cell
+ * is indented by that many levels.
  */
 void page_table(FILE *page, const struct column *columns, const json_t *rows, const char *bar_key);
 
-/* A bar for each row, named by the first column and as long as the second. Others follow it. */
+/*
+ * Add a chart with a bar for each row. The first of @columns labels the bar, and the second gives
+ * its length. The values of the second and later columns are printed after the bar.
+ */
 void page_bar_chart(FILE *page, const struct column *columns, const json_t *rows);
 
 #endif

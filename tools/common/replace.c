@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Replacing an output file atomically, by renaming a temporary file over it. */
 #include <fcntl.h>
 #include <libgen.h>
 #include <sys/stat.h>
@@ -33,7 +34,7 @@ static FILE *open_temporary(mode_t mode)
 	free(copy);
 	temporary = name;
 	atexit(remove_temporary);
-	/* Some file systems have no modes. */
+	/* Ignore a failure: some file systems have no permission bits. */
 	(void)fchmod(fd, mode);
 	return fdopen(fd, "w");
 }
@@ -57,7 +58,7 @@ FILE *start_replacing(const char *path)
 	int standard = exists ? standard_stream_on(&old) : -1;
 	FILE *stream;
 
-	/* A symbolic link stays, and the file behind it is replaced. */
+	/* If @path is a symbolic link, keep the link and replace the file that it points to. */
 	target = realpath(path, NULL) ?: format_text("%s", path);
 	if (standard >= 0)
 		stream = fdopen(fcntl(standard, F_DUPFD_CLOEXEC, 0), "w");

@@ -6,20 +6,22 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* STDOUT_FILENO or STDERR_FILENO if that is open on @file, or else -1. */
+/* Returns STDOUT_FILENO or STDERR_FILENO if that descriptor refers to @file, and otherwise -1. */
 int standard_stream_on(const struct stat *file);
 
 /*
- * A stream whose text takes the place of @path at finish_replacing(); an exit
- * before that leaves @path as it was. A device, a pipe, or the file behind a
- * standard stream is written directly. Both exit on an error. One file at a time.
+ * start_replacing() returns a stream to a temporary file, and finish_replacing() closes the stream
+ * and renames the file to @path. An exit between the two calls leaves @path as it was. If @path is
+ * a device, a pipe, or the file behind stdout or stderr, it is written directly. Both functions
+ * exit on an error. Only one file can be replaced at a time.
  */
 FILE *start_replacing(const char *path);
 void finish_replacing(FILE *stream);
 
 /*
- * Instead of finish_replacing(), for a file that is of use while it grows: it takes its place
- * now, and the caller closes the stream. The file that was there gets @suffix.
+ * An alternative to finish_replacing(), for a file that is useful while it is still being written.
+ * Renames the temporary file to its path now, and leaves the stream for the caller to close. An old
+ * file at the path is kept, unless it is empty, with @suffix added to its name.
  */
 void replace_early(const char *suffix);
 

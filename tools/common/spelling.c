@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* "Did you mean" suggestions, chosen by edit distance. */
 #include <ctype.h>
 #include <sys/param.h>
 
@@ -14,7 +15,10 @@ static bool alike(char a, char b)
 	       (a == '_' && b == '-');
 }
 
-/* Letters to add, drop, change or swap; more than @limit if that many are not enough. */
+/*
+ * Returns the edit distance between @a and @b: the number of letters to insert, delete, change or
+ * swap. If the distance exceeds @limit, returns some number above @limit.
+ */
 static int count_edits(const char *a, const char *b, int limit)
 {
 	int rest;

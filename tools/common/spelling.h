@@ -5,17 +5,20 @@
 
 #define MAX_GUESSES 3
 
-/* Starts as { .typed = name }, and keeps the closest names that it is offered. */
+/* The closest names that have been offered so far. Initialise it as { .typed = name }. */
 struct guesses {
 	const char *typed;
 	int distance, count;
 	char *names[MAX_GUESSES];
 };
 
-/* Guess @name if @spelling, which may be a part of it, is close to what was typed. */
+/*
+ * Add @name to @guesses if @spelling is close to the typed text, and no earlier guess is closer.
+ * @spelling is @name itself or a short form of @name.
+ */
 void offer_guess(struct guesses *guesses, const char *spelling, const char *name);
 
-/* Print 'Did you mean A or B?' on standard error, if anything was close, and free them. */
+/* Print "Did you mean A or B?" on standard error, if there are guesses, and free the guesses. */
 void print_guesses(struct guesses *guesses);
 void forget_guesses(struct guesses *guesses);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Replacements for stdout and stderr that filter out control characters. */
 #include <errno.h>
 
 #include "streams.h"
@@ -44,7 +45,7 @@ static size_t partial_character_length(const char *bytes, size_t size)
 	return 0;
 }
 
-/* It allocates nothing, because the message that memory has run out comes through here too. */
+/* This function must not allocate, because the out-of-memory message passes through it. */
 static ssize_t write_filtered(void *cookie, const char *bytes, size_t size)
 {
 	struct filter *filter = cookie;
@@ -92,7 +93,7 @@ int stream_descriptor(FILE *stream)
 	return stream == error_filter.stream ? error_filter.fd : fileno(stream);
 }
 
-/* If this write fails, so will that of the text around it, which is checked. */
+/* A failure is ignored: writing the surrounding text will fail too, and that is checked. */
 void print_control_sequence(FILE *stream, const char *sequence)
 {
 	fflush(stream);

@@ -2,7 +2,8 @@
 /*
  * Standard output and standard error as every tool uses them. Names and descriptions come from
  * files, programs and other users, and reach these streams in many ways: printf(), err(), getopt
- * and the library's own messages. So the streams themselves remove what a terminal would obey.
+ * and the library's own messages. So the streams themselves remove control characters, which a
+ * terminal would act on.
  */
 #ifndef PAPI_TOOLS_STREAMS_H
 #define PAPI_TOOLS_STREAMS_H
@@ -18,7 +19,7 @@ void filter_standard_streams(void);
 /* Use this instead of fileno(), which does not know the filtering streams. */
 int stream_descriptor(FILE *stream);
 
-/* Write the tool's own escape sequence, such as a colour, past the filter. */
+/* Write an escape sequence of the tool's own, such as a colour, bypassing the filter. */
 void print_control_sequence(FILE *stream, const char *sequence);
 
 #endif

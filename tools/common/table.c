@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Printing JSON results, as an aligned text table or as JSON. */
 #include <math.h>
 
 #include "document.h"
@@ -6,7 +7,7 @@
 #include "terminal.h"
 
 #define JSON_VERSION 1
-/* A longer cell pushes the rest of its own row aside, and no other. */
+/* A wider cell does not widen its column; it only shifts the rest of its own row. */
 #define MAX_COLUMN_WIDTH 64
 
 char *format_count(char text[COUNT_TEXT_SIZE], long long count)
@@ -96,7 +97,7 @@ static void print_row(FILE *stream, const struct column *columns, const int *wid
 			blanks += spare;
 			spare = 0;
 		}
-		/* Put off, so that no line ends in blanks. */
+		/* Padding is printed only when text follows, so that no line ends in blanks. */
 		if (*text) {
 			fprintf(stream, "%*s", blanks, "");
 			blanks = 0;

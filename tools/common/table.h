@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A command builds its results once, as JSON, and prints either that or a
- * table of it. So the two cannot disagree.
+ * A command builds its results once, as JSON, and prints either the JSON or a table made from the
+ * JSON, so the two forms cannot disagree.
  */
 #ifndef PAPI_TOOLS_TABLE_H
 #define PAPI_TOOLS_TABLE_H
@@ -17,15 +17,18 @@
 #define JSON_OPTION { OPTION_JSON, "json", NULL, "print JSON instead of a table" }
 /* clang-format on */
 
-/* All but text are aligned to the right. A string fits any kind, and null shows as "-". */
+/*
+ * How a column formats its values. COLUMN_TEXT is aligned to the left, and the other kinds to the
+ * right. In every kind, a string is printed as it is, and null as "-".
+ */
 enum column_kind {
-	COLUMN_TEXT, /* the items of an array are set apart by blanks */
+	COLUMN_TEXT, /* the items of an array are separated by blanks */
 	COLUMN_NUMBER, /* 1234567, or 1.23 */
 	COLUMN_COUNT, /* 1,234,567 */
 	COLUMN_PERCENT, /* 12.3% for 0.123 */
 };
 
-/* A list of them ends with an empty one. */
+/* One column of a table. An array of columns ends with a zeroed entry. */
 struct column {
 	const char *key;
 	const char *heading;
@@ -35,21 +38,24 @@ struct column {
 /* @rows is an array of objects. Keys without a column are not shown. */
 void print_table(FILE *stream, const struct column *columns, const json_t *rows);
 
-/* The width of its heading or widest cell. Cells wider than @limit do not count. */
+/* Returns the width of the heading or widest cell of @column, ignoring cells wider than @limit. */
 int measure_column(const struct column *column, const json_t *rows, int limit);
 
-/* The text of one cell, to be freed. Without a @row, the heading. */
+/* Returns the text of one cell, or the heading if @row is NULL. The caller frees the text. */
 char *format_cell(const struct column *column, const json_t *row);
 
-/* Print the object @document behind a "version", which grows only if a key's meaning changes. */
+/*
+ * Print the object @document, with a "version" key first. The version number is raised only when
+ * the meaning of a key changes.
+ */
 void print_json(FILE *stream, json_t *document);
-/* The same on one line, for a stream of documents. */
+/* As print_json(), but on one line, for a stream of documents. */
 void print_json_line(FILE *stream, json_t *document);
 
-/* Null for infinity and NaN, which JSON lacks. */
+/* As json_real(), but gives null for infinity and NaN, which JSON cannot express. */
 json_t *json_number(double value);
 
-/* Such as "1,234,567", in @text. */
+/* Write @count to @text with thousands separators, such as "1,234,567". Returns @text. */
 #define COUNT_TEXT_SIZE 32
 char *format_count(char text[COUNT_TEXT_SIZE], long long count);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Colours and the progress bar. */
 #include "streams.h"
 #include "terminal.h"
 #include "text.h"
@@ -28,7 +29,7 @@ void show_progress(size_t done, size_t total, const char *label)
 
 	if (!is_terminal(stderr))
 		return;
-	/* With wrapping off, so that a long label stays on the line that is redrawn. */
+	/* Turn line wrapping off, so that a long label stays on the line that is redrawn. */
 	print_control_sequence(stderr, "\r\033[?7l");
 	fprintf(stderr, "[%.*s%*s] %zu/%zu ", (int)filled, "##############################",
 		BAR_WIDTH - (int)filled, "", done, total);

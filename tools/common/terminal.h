@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Colour and progress, which only a terminal gets. */
+/* Colours and the progress bar. These functions print nothing unless the stream is a terminal. */
 #ifndef PAPI_TOOLS_TERMINAL_H
 #define PAPI_TOOLS_TERMINAL_H
 
@@ -14,10 +14,10 @@ enum style {
 	STYLE_BAD
 };
 
-/* Until the next call. NO_COLOR and TERM=dumb turn it off. */
+/* Set the style of all further text. Does nothing if NO_COLOR is set or TERM is "dumb". */
 void set_style(FILE *stream, enum style style);
 
-/* A bar on standard error. Clear it before printing anything else. */
+/* Draw a progress bar on standard error. Call clear_progress() before printing anything else. */
 void show_progress(size_t done, size_t total, const char *label);
 void clear_progress(void);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Escaping untrusted text for terminals, JSON, CSV and HTML. */
 #include <errno.h>
 #include <locale.h>
 #include <stdbool.h>
@@ -14,7 +15,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NOT_UTF8 UINT32_MAX
 
-/* Take one character off @text, or one byte if none starts there. */
+/* Decode the character at *@text and advance past it. An invalid byte gives NOT_UTF8. */
 static uint32_t next_character(const char **text)
 {
 	static const uint32_t least[] = { 0, 0x80, 0x800, 0x10000 };
@@ -37,7 +38,10 @@ static uint32_t next_character(const char **text)
 	return character;
 }
 
-/* Not a control, a change of writing direction, or something that XML forbids. */
+/*
+ * False for control characters, line separators, changes of writing direction, the characters that
+ * XML forbids, and NOT_UTF8.
+ */
 static bool is_harmless(uint32_t character)
 {
 	return character >= ' ' && (character < 0x7f || character > 0x9f) &&
@@ -80,7 +84,7 @@ void print_json_text(FILE *stream, const char *json, size_t size)
 	for (const char *from = json; json < end; from = json) {
 		uint32_t character = next_character(&json);
 
-		/* C0 controls here are the layout: inside strings, jansson has escaped them. */
+		/* Keep newlines and other C0 controls: jansson has escaped those in strings. */
 		if (character < ' ' || is_harmless(character))
 			continue;
 		fwrite(unwritten, 1, from - unwritten, stream);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Names come from programs, files and other users. These keep them text in
- * each kind of output, whatever bytes they hold.
+ * Escaping untrusted text. Names come from programs, files and other users, and may hold any bytes.
+ * These functions keep a name from acting as a control sequence, markup or a formula.
  */
 #ifndef PAPI_TOOLS_TEXT_H
 #define PAPI_TOOLS_TEXT_H
@@ -10,21 +10,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* For a terminal: control characters and bad UTF-8 become '?'. */
+/* Print @text for a terminal: control characters and invalid UTF-8 become '?'. */
 void print_text(FILE *stream, const char *text);
 /*
- * The same in place, but newlines and tabs stay. @text has @length bytes and then a NUL.
- * Returns the new length, which is no greater; the result has no NUL at its end.
+ * Make the replacements of print_text() in place, but keep newlines and tabs. @text has @length
+ * bytes and then a NUL. Returns the new length, which is at most @length; the result is not
+ * NUL-terminated.
  */
 size_t replace_controls(char *text, size_t length);
 /* As warnx(), with the message shown by print_text(). */
 void warn_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* The same, and then an exit with a failure. */
+/* Call warn_text(), and exit with a failure. */
 #define exit_with_text(...) (warn_text(__VA_ARGS__), exit(EXIT_FAILURE))
-/* The columns that print_text() fills. */
+/* Returns the number of terminal columns that print_text() would fill. */
 int text_width(const char *text);
 
-/* For HTML and SVG, as content or as a quoted attribute. */
+/* Print @text escaped for HTML or SVG, as the content of an element or a quoted attribute. */
 void print_markup(FILE *stream, const char *text);
 
 /*
@@ -39,10 +40,10 @@ void print_json_text(FILE *stream, const char *json, size_t size);
  */
 void print_csv_cell(FILE *stream, const char *text, bool always_quote);
 
-/* A new string, with U+FFFD for bad UTF-8. */
+/* Returns a copy of @text with U+FFFD in place of invalid UTF-8. The caller frees the copy. */
 char *as_valid_utf8(const char *text);
 
-/* Some editors start a file with one. 0 if @text does not. */
+/* Returns the length of the UTF-8 byte-order mark at the start of @text, or 0 if there is none. */
 size_t byte_order_mark_length(const char *text);
 
 #endif

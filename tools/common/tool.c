@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Option parsing, help texts, and starting the library. */
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
@@ -165,7 +166,7 @@ int check(int result, const char *what)
 	return result;
 }
 
-/* At the end, since preset tables are read only when they are needed. */
+/* This runs at exit, because the library reads preset tables lazily and so may warn late. */
 static void print_warnings(void)
 {
 	for (int i = 0; PAPIX_warning(i); i++)
@@ -176,7 +177,7 @@ void init_library(void)
 {
 	int result;
 
-	/* With this, the library prints them itself. */
+	/* If PAPI_VERBOSE is set, the library prints its warnings itself. */
 	if (!getenv("PAPI_VERBOSE"))
 		atexit(print_warnings);
 	result = PAPI_library_init(PAPI_VER_CURRENT);

@@ -15,32 +15,32 @@
 #include "allocate.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
-/* -1, 0 or 1, for qsort() and its kin. */
+/* Gives -1, 0 or 1, for the comparison functions of qsort() and bsearch(). */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #define CPU_COMPONENT 0
 
-/* The key of an option that has no letter. @number comes back from LONG_ONLY_NUMBER(). */
+/* The key of an option that has no one-letter form. LONG_ONLY_NUMBER() is the inverse. */
 #define LONG_ONLY(number) (256 + (number))
 #define LONG_ONLY_NUMBER(key) (-256 + (key))
 
 #define MAX_OPTIONS 24
 
-/* After a bad command line. The classic utilities exit with 1, as upstream's do. */
+/* papi's exit status for a bad command line. The other programs exit with 1, as upstream's do. */
 #define EXIT_USAGE 2
 
 struct tool_option {
 	int key;
 	const char *name;
-	const char *argument; /* NULL if it takes none */
+	const char *argument; /* a placeholder such as "FILE"; NULL if the option takes none */
 	const char *help;
 };
 
 struct tool {
-	const char *subcommand; /* of papi; NULL for a program of its own */
+	const char *subcommand; /* such as "stat" for papi stat; NULL for a separate program */
 	const char *summary;
-	const char *operands; /* NULL if it takes none */
-	const char *details; /* the end of its help, with examples; may be NULL */
+	const char *operands; /* for the usage line; NULL if the tool takes none */
+	const char *details; /* the end of the help text, with examples; may be NULL */
 	bool runs_command; /* options end at the first operand */
 	bool single_dash; /* long options are written as -name, though --name works too */
 	/*
@@ -53,11 +53,11 @@ struct tool {
 };
 
 /*
- * The next option's key, with its argument in optarg; or 0 at the end, with the
- * operands from argv[optind]. Exits after --help and on a bad command line.
+ * Returns the key of the next option, with its argument in optarg. Returns 0 after the last option;
+ * the operands then start at argv[optind]. Exits after --help and on a bad command line.
  */
 int next_option(const struct tool *tool, int argc, char **argv);
-/* optarg as a number in that range, or an exit. */
+/* Returns optarg, the argument of option @key, as a number from @min to @max; otherwise exits. */
 int number_argument(int key, int min, int max);
 void usage_error(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 

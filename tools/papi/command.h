@@ -6,12 +6,12 @@
 #include "tool.h"
 
 struct command {
-	/* Takes its options with next_option(), and returns the exit status. */
+	/* Parses its options with next_option(), and returns the exit status. */
 	int (*run)(const struct command *command, int argc, char **argv);
 	struct tool tool;
 };
 
-/* In the order of the help. */
+/* Every subcommand, in the order in which "papi --help" lists them. */
 /* clang-format off */
 #define FOR_EACH_COMMAND(DO)	\
 	DO(doctor)		\

@@ -3,7 +3,7 @@
 # shellcheck shell=bash
 
 # Offer the lines of standard input that complete $cur, or its last item after a comma.
-# compgen -W would expand whatever is in them.
+# compgen -W is not used, because it would run any command substitution in the lines.
 _papi_offer()
 {
 	local line item=${cur##*,} before
@@ -15,7 +15,7 @@ _papi_offer()
 	__ltrim_colon_completions "$cur"
 }
 
-# The placeholder for the argument of the option $1, such as FILE, in the help text $help.
+# Print the placeholder, such as FILE, that the help text $help gives for the argument of option $1.
 _papi_placeholder()
 {
 	awk -v option="$1" '/^  (-.,|   ) --/ {
@@ -61,7 +61,7 @@ _papi_command()
 {
 	local position=0 wanted passed=
 
-	# Bash's own list has more words, since it splits at colons too.
+	# Find position $1 of $words in COMP_WORDS, which has more items: bash also splits at colons.
 	printf -v wanted %s "${words[@]:0:$1}"
 	while ((${#passed} < ${#wanted})); do
 		passed+=${COMP_WORDS[position++]}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The papi program: finds the subcommand and runs it. */
 #include <errno.h>
 
 #include "command.h"
@@ -15,14 +16,14 @@ static void print_commands(FILE *stream)
 	for (const struct command *const *command = commands; *command; command++)
 		fprintf(stream, "  %-8s %s\n", (*command)->tool.subcommand,
 			(*command)->tool.summary);
-	fputs("\n\"papi COMMAND --help\" tells more.\n", stream);
+	fputs("\n\"papi COMMAND --help\" describes a command.\n", stream);
 }
 
 static int dispatch(const char *name, int argc, char **argv)
 {
 	struct guesses guesses = { .typed = name };
 
-	/* getopt starts its complaints with this. */
+	/* getopt starts its error messages with argv[0]. */
 	argv[0] = program_invocation_short_name;
 	for (const struct command *const *command = commands; *command; command++) {
 		if (!strcmp((*command)->tool.subcommand, name))

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The threads of PAPI 6.0, which sums the calls of each name. */
+/*
+ * Reading the threads of a PAPI 6.0 report. That format is flat: it records no nesting, and has one
+ * entry for each region name, with the sums over all calls.
+ */
 #include "reader.h"
 #include "tool.h"
 
-/* Its names are not escaped either; see rank.c. */
+/* PAPI 6.0 does not escape region names either; see NAME_OPENING in rank.c. */
 #define FLAT_NAME_OPENING "\n          \""
 #define FLAT_NAME_CLOSING "\":{\n            \"region_count\":\""
 
-/* PAPI 6.0's { NAME: { "region_count", "cycles", events } }, as PAPI 7 would have it. */
+/*
+ * Read an entry { NAME: { "region_count", "cycles", events } }, and return it in the layout of PAPI
+ * 7. The time is estimated from the cycles and the clock rate @mhz.
+ */
 static json_t *scan_flat_entry(struct reader *reader, long long mhz)
 {
 	struct scanner *scanner = &reader->scanner;
@@ -33,7 +39,10 @@ static json_t *scan_flat_entry(struct reader *reader, long long mhz)
 	return entry;
 }
 
-/* PAPI 6.0 merges threads that had the same id in turn, and lists the result for each. */
+/*
+ * When a thread reuses the ID of a thread that has exited, PAPI 6.0 merges the two and lists the
+ * merged regions once for each. A @repeated list is parsed, but not added again.
+ */
 static void read_flat_regions(struct reader *reader, bool repeated, json_t *kept)
 {
 	long long mhz;

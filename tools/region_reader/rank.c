@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Reading one report file: the header, the threads, and each thread's sections. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,7 +10,11 @@
 #include "tool.h"
 
 #define FORMAT_VERSION 1
-/* Records are indexed by their numbers, so a wild one must not claim the machine's memory. */
+/*
+ * Records are stored in an array indexed by region number, so a huge number in a damaged file could
+ * exhaust memory. A file may have one record for each LEAST_RECORD_BYTES of its size, plus
+ * SPARE_RECORDS.
+ */
 #define LEAST_RECORD_BYTES 32
 #define SPARE_RECORDS 65536
 
@@ -19,9 +24,10 @@
 	"a file of PAPI 6.0 has no nesting, times or types of events: its times are estimated from cycles, and its events are all summed"
 
 /*
- * Upstream writes a name between quotes as it is, so "C:\new" would parse, and
- * wrongly. Its fixed layout shows where the name ends. A program that rewrote
- * the file escaped the names, and changed that layout.
+ * Upstream PAPI writes region names without escaping them, so a JSON parser would misread a name
+ * such as "C:\new". In upstream's fixed layout, these two strings show where a name starts and
+ * ends. A file that another program has rewritten has escaped names and a different layout, so it
+ * does not match, and is parsed as ordinary JSON.
  */
 #define NAME_OPENING "\n          \"name\":\""
 #define NAME_CLOSING "\",\n          \"parent_region_id\":\""
@@ -96,7 +102,7 @@ static void read_thread(struct reader *reader, json_t *kept)
 		if (!strcmp(name, "error") && json_is_string(other))
 			note_problem(reader->rank, format_text("a thread stopped recording: %s",
 							       json_string_value(other)));
-		/* Without @kept, this frees it. */
+		/* If @kept is NULL, this call just frees @other. */
 		json_object_set_new(kept, name, other);
 	}
 	check_thread(reader);
@@ -197,7 +203,7 @@ char *read_rank(struct rank *rank, const char *path, long long number, bool keep
 	find_field(rank, "cycles");
 	find_field(rank, "real_time_nsec");
 
-	/* Opening a pipe would wait for its writer. */
+	/* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
 	reader.scanner.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (reader.scanner.fd < 0)
 		return format_text("%s", strerror(errno));

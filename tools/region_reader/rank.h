@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* One process's report of its regions, ours or upstream's, checked from end to end. */
+/*
+ * One process's region report, written by kpapi or by upstream PAPI, parsed and validated. The
+ * process is called a rank, as in MPI.
+ */
 #ifndef PAPI_REGION_READER_RANK_H
 #define PAPI_REGION_READER_RANK_H
 
@@ -8,16 +11,17 @@
 
 #define NO_PARENT (-1)
 
-/* The two clocks come before the events. */
+/* Indexes into rank.fields: the two clocks come first, and then the events. */
 enum {
 	FIELD_CYCLES,
 	FIELD_NSEC,
 	FIRST_EVENT
 };
 
+/* A quantity that regions measure: a clock or an event. */
 struct field {
 	const char *name;
-	bool instant;
+	bool instant; /* the value is a reading at the region's end, not a difference */
 };
 
 enum value_kind {
@@ -33,17 +37,20 @@ struct value {
 		unsigned long long as_unsigned;
 		double as_real;
 	};
-	float missed; /* the share of the time for which the event was not counted */
+	float missed; /* 1 - coverage: the share of the time when the event was not counted */
 	enum value_kind kind;
 };
 
-/* One begin and its end; from PAPI 6.0, all of a thread's with that name. */
+/*
+ * One call of a region, from its begin to its end. In a PAPI 6.0 report, the sum of all of a
+ * thread's calls of that region.
+ */
 struct record {
 	const char *name; /* NULL if the file has no region of this number */
-	struct value *values; /* by field */
+	struct value *values; /* indexed like rank.fields */
 	long long calls;
 	int nr_values;
-	int parent; /* lower than this record's own number */
+	int parent; /* the enclosing record's number, which is lower, or NO_PARENT */
 	bool incomplete;
 };
 
@@ -61,21 +68,27 @@ struct rank {
 	struct thread *threads;
 	int nr_fields, nr_threads;
 	json_t *header; /* the file's keys other than "threads" */
-	json_t *problems; /* an object with a count for each reason to doubt a number */
-	json_t *whole; /* if asked for: "threads" in the layout of PAPI 7 */
-	json_t *names; /* owns those of the records */
-	json_t *field_index; /* owns those of the fields */
+	json_t *problems; /* maps each warning about this report to how often it arose */
+	json_t *whole; /* with @keep_whole: all of "threads", in the layout of PAPI 7 */
+	json_t *names; /* its keys are the strings that record.name points to */
+	json_t *field_index; /* maps a name to its index, and owns field.name */
 };
 
-/* NULL, or why the file is of no use; free that. Call free_rank() in either case. */
+/*
+ * Read the report at @path into @rank. Returns NULL, or why the file is unusable, as a string that
+ * the caller frees. Call free_rank() in either case.
+ */
 char *read_rank(struct rank *rank, const char *path, long long number, bool keep_whole);
 void free_rank(struct rank *rank);
 
-/* Whether this key of a region holds a clock or an event. */
+/* Whether the member @key of a region's entry holds the value of a clock or an event. */
 bool is_value_key(const char *key);
-/* Reads the number in @json, which may be a string, or an object of readings. */
+/*
+ * Parse @json, which is a number, a number in a string, or an object. An object holds the values of
+ * PAPI_hl_read() calls as well as the region's own value, which is the result.
+ */
 bool parse_value(const json_t *json, struct value *value);
-/* NULL if the record has no value, or one of an event that never had its turn. */
+/* Returns NULL if @record has no value for @field, or if multiplexing never scheduled the event. */
 const struct value *known_value(const struct record *record, int field);
 /* A long double holds each 64-bit count exactly. */
 long double value_number(const struct value *value);

@@ -19,7 +19,7 @@ bool parse_integer(const json_t *json, long long least, long long *integer)
 	return true;
 }
 
-/* The object's own copy of @key, which gets @initial if it is new. */
+/* Returns @object's own copy of the string @key. A new key is added with the value @initial. */
 static const char *intern(json_t *object, const char *key, json_t *initial)
 {
 	if (json_object_get(object, key))
@@ -87,7 +87,10 @@ static struct value *find_value(struct reader *reader, struct record *record, co
 	return &record->values[field];
 }
 
-/* Sections come in any order, and a floating-point value outranks its rounded twin. */
+/*
+ * The "unrounded" section may have been read first. Keep its floating-point value rather than the
+ * rounded value from "regions".
+ */
 static bool set_count(struct value *value, struct value parsed)
 {
 	parsed.missed = value->missed;

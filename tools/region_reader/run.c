@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Finding the report files of a run, and reading them in the order of their ranks. */
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
@@ -15,7 +16,7 @@
 #define NO_RANK (-1)
 
 struct rank_file {
-	char *name; /* NULL if the run's path is the file */
+	char *name; /* NULL if run.path names the file itself */
 	long long number;
 };
 
@@ -24,7 +25,7 @@ static bool has_prefix(const char *name)
 	return !strncmp(name, PREFIX, strlen(PREFIX));
 }
 
-/* PAPI 6.0 adds no suffix. */
+/* Returns N for "rank_N.json", and for PAPI 6.0's "rank_N". Otherwise returns NO_RANK. */
 static long long rank_number(const char *name)
 {
 	size_t length;
@@ -111,7 +112,7 @@ void open_run(struct run *run, const char *path)
 	if (!run->nr_files)
 		errx(EXIT_FAILURE,
 		     "%s holds no " PREFIX "*" SUFFIX
-		     "; a program writes these at its exit if it called PAPI_hl_region_begin()",
+		     "; a program writes these files at its exit if it has called PAPI_hl_region_begin()",
 		     run->path);
 }
 
@@ -149,7 +150,7 @@ static void add_problems(struct run *run, const struct rank *rank)
 	json_object_foreach(rank->problems, text, count) {
 		if (json_object_size(run->problems) >= MAX_PROBLEMS &&
 		    !json_object_get(run->problems, text))
-			text = "the files name a further problem";
+			text = "the reports have further warnings, which are not shown";
 		json_object_set_new(
 			run->problems, text,
 			json_integer(integer_in(run->problems, text) + json_integer_value(count)));
@@ -173,7 +174,7 @@ void read_run(struct run *run, bool keep_whole, void (*visit)(void *data, const 
 		if (file->number == NO_RANK)
 			error = format_text("its name is not " PREFIX "NUMBER" SUFFIX);
 		else if (file->number == previous)
-			error = format_text("another file has this rank");
+			error = format_text("another file has the same rank number");
 		else
 			error = read_rank(&rank, path, file->number, keep_whole);
 		if (error) {
@@ -195,22 +196,21 @@ void read_run(struct run *run, bool keep_whole, void (*visit)(void *data, const 
 
 json_t *describe_problems(const struct run *run)
 {
-	json_t *sentences = json_array(), *count;
+	json_t *warnings = json_array(), *count;
 	char times[COUNT_TEXT_SIZE];
 	const char *text;
 
 	json_object_foreach(run->problems, text, count) {
 		format_count(times, json_integer_value(count));
-		json_array_append_new(sentences,
-				      json_integer_value(count) > 1 ?
-					      json_sprintf("%s (%s times)", text, times) :
-					      json_string(text));
+		json_array_append_new(warnings, json_integer_value(count) > 1 ?
+							json_sprintf("%s (%s times)", text, times) :
+							json_string(text));
 	}
-	return sentences;
+	return warnings;
 }
 
-void print_warnings(const json_t *sentences)
+void print_warnings(const json_t *warnings)
 {
-	for (size_t i = 0; i < json_array_size(sentences); i++)
-		print_warning(json_string_value(json_array_get(sentences, i)));
+	for (size_t i = 0; i < json_array_size(warnings); i++)
+		print_warning(json_string_value(json_array_get(warnings, i)));
 }

@@ -11,25 +11,31 @@ struct run {
 	char *path;
 	bool is_one_file;
 	struct rank_file *files;
-	int nr_files, nr_ranks; /* found, and read so far */
+	int nr_files, nr_ranks; /* the files found, and those read successfully so far */
 	json_t *skipped; /* [ { "file", "reason" } ] */
-	json_t *problems; /* those of all ranks; see struct rank */
+	json_t *problems; /* the sum of rank.problems over all ranks */
 };
 
 /* Whether @path is named like a report of regions. */
 bool is_rank_file(const char *path);
 
-/* @path is one report, a directory of them, or the directory above. Exits if it has none. */
+/*
+ * Find the reports. @path is one report, a directory of reports, or the parent of a
+ * DEFAULT_DIRECTORY. Exits if there is no report.
+ */
 void open_run(struct run *run, const char *path);
 void close_run(struct run *run);
 
-/* A damaged file is named on standard error, and never gets to @visit. Exits if all are. */
+/*
+ * Read each report and call @visit with it. A damaged file is skipped with a warning on standard
+ * error. Exits if every file is damaged. @keep_whole is passed to read_rank().
+ */
 void read_run(struct run *run, bool keep_whole, void (*visit)(void *data, const struct rank *rank),
 	      void *data);
 
-/* A new array with a sentence for each of the problems. */
+/* Returns a new JSON array with the text of each warning in run->problems. */
 json_t *describe_problems(const struct run *run);
-/* Print each of these strings on standard error. */
-void print_warnings(const json_t *sentences);
+/* Print each string of the array as a warning on standard error. */
+void print_warnings(const json_t *warnings);
 
 #endif

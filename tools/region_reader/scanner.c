@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* An incremental JSON reader: a sliding window over the file, which feeds jansson. */
 #include <errno.h>
 #include <stdarg.h>
 
@@ -47,7 +48,7 @@ static void make_room(struct scanner *scanner)
 	}
 }
 
-/* Whether the file has @count more bytes. They are then in the window. */
+/* Read until the window holds @count unconsumed bytes. Returns false at EOF or after an error. */
 static bool fill(struct scanner *scanner, size_t count)
 {
 	while (!scanner->error && available(scanner) < count) {
@@ -125,16 +126,20 @@ const char *scan_key(struct scanner *scanner, json_t **key)
 	return json_string_value(*key);
 }
 
-static size_t lend(void *buffer, size_t size, void *data)
+/*
+ * jansson's read callback. jansson reads ahead, so nothing is consumed here; scan_value() consumes
+ * as many bytes as the value took.
+ */
+static size_t feed_jansson(void *buffer, size_t size, void *data)
 {
 	struct scanner *scanner = data;
 
-	if (!fill(scanner, scanner->lent + 1))
+	if (!fill(scanner, scanner->fed + 1))
 		return 0;
-	if (size > available(scanner) - scanner->lent)
-		size = available(scanner) - scanner->lent;
-	memcpy(buffer, scanner->window + scanner->start + scanner->lent, size);
-	scanner->lent += size;
+	if (size > available(scanner) - scanner->fed)
+		size = available(scanner) - scanner->fed;
+	memcpy(buffer, scanner->window + scanner->start + scanner->fed, size);
+	scanner->fed += size;
 	return size;
 }
 
@@ -143,11 +148,11 @@ json_t *scan_value(struct scanner *scanner)
 	json_error_t error;
 	json_t *value;
 
-	scanner->lent = 0;
+	scanner->fed = 0;
 	value = json_load_callback(
-		lend, scanner, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES,
-		&error);
-	if (error.position > 0 && (size_t)error.position <= scanner->lent)
+		feed_jansson, scanner,
+		JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+	if (error.position > 0 && (size_t)error.position <= scanner->fed)
 		consume(scanner, error.position);
 	if (!value)
 		scan_error(scanner, "%s", fill(scanner, 1) ? error.text : CUT_SHORT);
@@ -160,7 +165,10 @@ static bool has_at(struct scanner *scanner, size_t offset, const char *text)
 	       !memcmp(scanner->window + scanner->start + offset, text, strlen(text));
 }
 
-/* As in our own reports, a byte that is not UTF-8 becomes "\xNN", so that names stay distinct. */
+/*
+ * Returns a JSON string of @bytes. As in libpapi's reports, a byte that is not valid UTF-8 becomes
+ * the text "\xNN", so that different names stay different.
+ */
 static json_t *string_of_bytes(const char *bytes, size_t count)
 {
 	json_t *string = json_stringn(bytes, count);

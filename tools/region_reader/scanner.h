@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Steps through the outer levels of a JSON file and has jansson parse what they
- * hold piece by piece. Parsed at once, a report takes ten times its size.
+ * An incremental JSON reader. The caller steps through the outer objects and arrays, and jansson
+ * parses the values inside them one at a time. Parsing a whole report at once would take ten times
+ * the file's size in memory.
  */
 #ifndef PAPI_REGION_READER_SCANNER_H
 #define PAPI_REGION_READER_SCANNER_H
@@ -9,35 +10,42 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Set @fd and zero the rest. After the first error, nothing more is found. */
+/* To initialise, set @fd and zero the rest. After an error, every scan_*() call fails. */
 struct scanner {
 	int fd;
 	char *error;
 	char *window;
-	size_t start, end, size;
-	size_t lent; /* bytes after @start that jansson has seen */
+	size_t start, end, size; /* the unconsumed bytes are window[start] to window[end - 1] */
+	size_t fed; /* how many bytes from @start on have been passed to jansson */
 	long newlines;
-	char previous; /* the last byte that was consumed, blanks aside */
+	char previous; /* the last consumed byte that was not white space */
 };
 
 void free_scanner(struct scanner *scanner);
-/* Note the first error, with its line. Returns false. */
+/* Store an error message with its line number, unless one is stored already. Returns false. */
 bool scan_error(struct scanner *scanner, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* The next byte that is not blank, or EOF. It stays. */
+/* Skip white space, and return the next byte without consuming it, or EOF. */
 int scan_peek(struct scanner *scanner);
 /* Consume the byte @mark, or fail. */
 bool scan_mark(struct scanner *scanner, char mark);
-/* Inside an object or array that ends with @closing: whether an item follows. */
+/*
+ * Inside an object or array that ends with @closing: returns true if another item follows, after
+ * consuming any comma. Otherwise consumes @closing and returns false.
+ */
 bool scan_item(struct scanner *scanner, char closing);
-/* Inside an object: replace *@key, which starts as NULL, with the next one, or with NULL. */
+/*
+ * Inside an object: consume the next key and its colon, and return the key, or NULL at the object's
+ * end. *@key owns the string; set it to NULL before the first call.
+ */
 const char *scan_key(struct scanner *scanner, json_t **key);
 json_t *scan_value(struct scanner *scanner);
 
 /*
- * If exactly @opening comes next, all bytes from there to @closing as a string.
- * Its first byte, the closing quote, is consumed too. Else NULL.
+ * Read a string whose writer did not escape it. If the text @opening comes next, returns all bytes
+ * between @opening and @closing as a JSON string, and also consumes the first byte of @closing, the
+ * closing quote. Otherwise returns NULL.
  */
 json_t *scan_unescaped(struct scanner *scanner, const char *opening, const char *closing);
 

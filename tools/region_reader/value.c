@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The numbers of a report, which are written as strings. */
+/* Parsing the numbers of a report, which the library writes as JSON strings. */
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>

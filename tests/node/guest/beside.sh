@@ -11,7 +11,7 @@ check "the module has loaded at boot" test -c /dev/papi
 check "perf_event_paranoid is still strict" grep -qx 3 /proc/sys/kernel/perf_event_paranoid
 check "the standing grant is applied" eventually holds 'monitor cpu,uncore'
 as alice 'papi doctor'
-check "papi doctor is content for a member" prints 'it counts through the module'
+check "papi doctor is content for a member" prints 'the library counts through the module'
 
 # shellcheck disable=SC2016
 as alice 'cc -o count /srv/count.c $(pkg-config --cflags --libs kpapi) && ./count'

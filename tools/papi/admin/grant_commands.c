@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* papi grant and papi revoke. */
+/* The commands papi grant and papi revoke. */
 #include "command.h"
 #include "grant_file.h"
 #include "names.h"
@@ -26,7 +26,7 @@ static uint32_t parse_rights(char *list)
 		const char *name = strsep(&list, ",");
 
 		if (!right_named(name))
-			usage_error("\"%s\" is not a right; they are %s", name,
+			usage_error("\"%s\" is not a right; the rights are %s", name,
 				    names_of_bits(ALL_RIGHTS, right_names, ""));
 		rights |= right_named(name);
 	}
@@ -60,7 +60,7 @@ static struct request parse_request(const struct command *command, int argc, cha
 		request.grant.rights |= parse_rights(argv[optind++]);
 	if (request.job && !is_job_name(request.job))
 		usage_error(
-			"\"%s\" cannot name a job: it must do as a file's name, with no dot first",
+			"\"%s\" cannot name a job: it must be a valid file name, with no slash and no leading dot",
 			request.job);
 	return request;
 }
@@ -68,7 +68,7 @@ static struct request parse_request(const struct command *command, int argc, cha
 static struct grant resolve(struct request request)
 {
 	if (!request.grantee)
-		usage_error("say for whom, with --user or --group");
+		usage_error("name a user with --user, or a group with --group");
 	if (!find_grantee(&request.grant, request.grantee))
 		errx(EXIT_FAILURE, "there is no %s \"%s\"",
 		     request.grant.is_group ? "group" : "user", request.grantee);
@@ -100,9 +100,9 @@ static int run_grant(const struct command *command, int argc, char **argv)
 
 	if (names_a_grant + request.standing + !!request.file > 1)
 		usage_error(
-			"--standing and --file take no user, group, job or right, nor each other");
+			"--standing and --file cannot be combined with each other, or with a user, group, job or right");
 	if (request.dry_run && !request.file)
-		usage_error("--dry-run goes with --file");
+		usage_error("--dry-run needs --file");
 	if (request.file)
 		return grant_from_file(request.file, request.dry_run);
 	if (request.standing)
@@ -130,24 +130,24 @@ static int run_revoke(const struct command *command, int argc, char **argv)
 /* clang-format off */
 #define GRANTEE_OPTIONS						\
 	{ 'u', "user", "USER", "a user, by name or number" },	\
-	{ 'g', "group", "GROUP", "or a group" }
+	{ 'g', "group", "GROUP", "a group, by name or number" }
 
 const struct command grant_command = {
 	.run = run_grant,
 	.tool = {
 		.subcommand = "grant",
-		.summary = "Let a user or a group count more.",
+		.summary = "Give a user or a group rights to count.",
 		.operands = "RIGHT[,RIGHT...]",
 		.options = {
 			GRANTEE_OPTIONS,
-			{ 'j', "job", "NAME", "until \"papi revoke --job NAME\"" },
-			{ 's', "standing", NULL, "instead, apply " SITE_GRANTS " and the jobs' grants" },
-			{ 'f', "file", "FILE", "instead, apply this file" },
-			{ 'n', "dry-run", NULL, "only check that file, and print its grants" },
+			{ 'j', "job", "NAME", "grant only until \"papi revoke --job NAME\"" },
+			{ 's', "standing", NULL, "apply " SITE_GRANTS " and running jobs' grants" },
+			{ 'f', "file", "FILE", "apply the grants in FILE" },
+			{ 'n', "dry-run", NULL, "with --file: only check the file and print its grants" },
 		},
 		.details = RIGHTS_HELP
-			   "Grants last until the module is unloaded. A node's set-up applies the\n"
-			   "standing ones whenever it loads.\n\n"
+			   "Grants last until the module is unloaded. The node's set-up runs\n"
+			   "\"papi grant --standing\" each time the module is loaded.\n\n"
 			   "Example:\n  papi grant --user alice kernel,cpu\n",
 	},
 };
@@ -156,15 +156,15 @@ const struct command revoke_command = {
 	.run = run_revoke,
 	.tool = {
 		.subcommand = "revoke",
-		.summary = "Take grants back, and end the sets that needed them.",
+		.summary = "Take grants back, and stop the event sets that needed them.",
 		.operands = "[RIGHT...]",
 		.options = {
 			GRANTEE_OPTIONS,
-			{ 'j', "job", "NAME", "or what no other job or standing grant gives" },
+			{ 'j', "job", "NAME", "the job's rights, unless another job or the site grants them" },
 		},
 		.details = RIGHTS_HELP
-			   "Without a right, it takes back all. What the user has by default, or\n"
-			   "through a group, stays.\n\n"
+			   "If no right is named, all are taken back. Rights that the user has by\n"
+			   "default, or through a group, remain.\n\n"
 			   "Example:\n  papi revoke --user alice cpu\n",
 	},
 };

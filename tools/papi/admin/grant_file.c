@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Reading and writing files of grants. */
 #include <stdarg.h>
 #include <strings.h>
 
@@ -32,7 +33,7 @@ reject(struct reader *reader, const char *format, ...)
 	reader->status = EXIT_FAILURE;
 }
 
-/* NULL at the end of the line or at a comment. Quotes are for names with spaces. */
+/* Returns the next word, or NULL at the line's end or a comment. Quoted words may hold spaces. */
 static char *next_word(struct reader *reader, const char *separators)
 {
 	char *word = reader->rest + strspn(reader->rest, separators), *end;
@@ -58,7 +59,7 @@ static bool parse_rights(struct reader *reader, struct grant *grant)
 	}
 	for (; name; name = next_word(reader, BLANKS ",")) {
 		if (!right_named(name) && strcasecmp(name, "none") != 0) {
-			reject(reader, "\"%s\" is not a right; they are %s", name,
+			reject(reader, "\"%s\" is not a right; the rights are %s", name,
 			       names_of_bits(ALL_RIGHTS, right_names, ""));
 			return false;
 		}

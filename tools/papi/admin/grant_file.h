@@ -13,15 +13,15 @@ struct grant_list {
 };
 
 /*
- * Append a file's grants to @list. Bad lines are reported and left out, so that one user who has
- * left does not cost the others their rights. Returns an exit status.
+ * Append the grants in the file @path to @list. A bad line is reported and skipped, so that one
+ * deleted account does not cost the other users their rights. Returns an exit status.
  */
 int read_grants(const char *path, struct grant_list *list);
 
-/* Append one to a file, which is made if need be. Returns an exit status. */
+/* Append @grant to the file @path, which is created if need be. Returns an exit status. */
 int write_grant(const char *path, struct grant grant);
 
-/* Returns an exit status, at the first failure. */
+/* Send each grant to the module, stopping at the first failure. Returns an exit status. */
 int give_all(const struct grant_list *list);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Names for user IDs, group IDs and bit masks. */
 #include <grp.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ const char *names_of_bits(uint32_t bits, const char *const *names, const char *n
 			used += snprintf(text + used, sizeof(text) - used, ",%s", names[i]);
 		bits &= ~(1U << i);
 	}
-	/* Those of a newer module. */
+	/* A newer module may set bits that have no name here. */
 	if (bits)
 		snprintf(text + used, sizeof(text) - used, ",%#x", bits);
 	return text + 1;

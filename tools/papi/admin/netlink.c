@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Requests to the module over generic netlink, and the parsing of its replies. */
 #include <errno.h>
 #include <linux/genetlink.h>
 #include <stdio.h>
@@ -62,7 +63,7 @@ static int on_end(const struct nlmsghdr *message, void *context)
 	return errno ? MNL_CB_ERROR : MNL_CB_STOP;
 }
 
-/* Returns -1 with errno on failure. */
+/* Send @request, and call @on_message for each reply. Returns 0, or -1 with errno set. */
 static int transact(struct exchange *exchange, const struct nlmsghdr *request, mnl_cb_t on_message)
 {
 	mnl_cb_t on_control[] = { [NLMSG_ERROR] = on_end, [NLMSG_DONE] = on_end };
@@ -121,7 +122,7 @@ static int finish(struct exchange *exchange, int result)
 	else if (cause == EPERM)
 		warnx("only an administrator of the whole machine may change rights");
 	else if (cause == EACCES)
-		warnx("that needs the kernel right: papi grant --user $USER kernel");
+		warnx("this command needs the kernel right: papi grant --user $USER kernel");
 	else
 		warn("cannot talk to the papi module");
 	return EXIT_FAILURE;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Looking up users, groups and rights by name, and changing their rights in the module. */
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #include "names.h"
 #include "netlink.h"
 
-/* A name goes first, as in chown. */
+/* As in chown, @name is tried as a name first, and only then as a number. */
 bool find_grantee(struct grant *grant, const char *name)
 {
 	const struct group *group = grant->is_group ? getgrnam(name) : NULL;

@@ -14,13 +14,13 @@ struct grant {
 	uint32_t id, rights;
 };
 
-/* Set the id from a name or a number, if it is either. */
+/* Set grant->id from @name, a user or group name or number. Returns false if it is neither. */
 bool find_grantee(struct grant *grant, const char *name);
 
 /* The bit of the right with this name, or 0. */
 uint32_t right_named(const char *name);
 
-/* These tell the module, print what went wrong, and return an exit status. */
+/* Ask the module to add or remove the rights. Both print any error, and return an exit status. */
 int give_rights(struct grant grant);
 int take_rights(struct grant grant);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The site's file of grants, and the file in /run/papi/jobs for each running job. */
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
@@ -13,7 +14,10 @@
 #define STATE_DIR "/run/papi"
 #define JOBS_DIR STATE_DIR "/jobs"
 
-/* Locked until it is closed. Others cannot enter the directory, and so cannot hold the lock. */
+/*
+ * Open the directory of job files, and lock it until closedir(). Only root can enter the directory,
+ * so no other user can hold the lock and block this command.
+ */
 static DIR *open_jobs(void)
 {
 	DIR *jobs = NULL;
@@ -38,13 +42,13 @@ static int read_standing(DIR *jobs, const char *except_job, struct grant_list *l
 	const struct dirent *entry;
 
 	while ((entry = readdir(jobs))) {
-		char *record;
+		char *job_file;
 
 		if (!is_job_name(entry->d_name) || !strcmp(entry->d_name, except_job))
 			continue;
-		record = format_text(JOBS_DIR "/%s", entry->d_name);
-		status |= read_grants(record, list);
-		free(record);
+		job_file = format_text(JOBS_DIR "/%s", entry->d_name);
+		status |= read_grants(job_file, list);
+		free(job_file);
 	}
 	return status;
 }
@@ -66,18 +70,18 @@ bool is_job_name(const char *job)
 	return *job && *job != '.' && !strchr(job, '/') && strlen(job) <= NAME_MAX;
 }
 
-/* The record comes first, so that no right is ever held without one. */
+/* The job's file is written first, so that revoke_for_job() can find every right that was given. */
 int grant_for_job(const char *job, struct grant grant)
 {
-	char *record = format_text(JOBS_DIR "/%s", job);
+	char *job_file = format_text(JOBS_DIR "/%s", job);
 	DIR *jobs = open_jobs();
-	int status = write_grant(record, grant);
+	int status = write_grant(job_file, grant);
 
 	if (!status && give_rights(grant)) {
 		warnx("job %s is recorded, and gets its rights when the module loads", job);
 		status = EXIT_FAILURE;
 	}
-	free(record);
+	free(job_file);
 	closedir(jobs);
 	return status;
 }
@@ -99,17 +103,17 @@ static int take_all_but(const struct grant_list *ending, const struct grant_list
 	return EXIT_SUCCESS;
 }
 
-static int end_job(DIR *jobs, const char *job, const char *record)
+static int end_job(DIR *jobs, const char *job, const char *job_file)
 {
 	struct grant_list ending = { 0 }, staying = { 0 };
-	int status = read_grants(record, &ending);
+	int status = read_grants(job_file, &ending);
 
-	/* What cannot be read is reported, and keeps no right alive. */
+	/* An unreadable file or line is reported, but does not keep a right from being revoked. */
 	read_standing(jobs, job, &staying);
 	if (!netlink_module_is_absent())
 		status |= take_all_but(&ending, &staying);
-	if (!status && unlink(record)) {
-		warn("cannot remove %s", record);
+	if (!status && unlink(job_file)) {
+		warn("cannot remove %s", job_file);
 		status = EXIT_FAILURE;
 	}
 	free(ending.grants);
@@ -119,11 +123,11 @@ static int end_job(DIR *jobs, const char *job, const char *record)
 
 int revoke_for_job(const char *job)
 {
-	char *record = format_text(JOBS_DIR "/%s", job);
+	char *job_file = format_text(JOBS_DIR "/%s", job);
 	DIR *jobs = open_jobs();
-	int status = is_missing(record) ? EXIT_SUCCESS : end_job(jobs, job, record);
+	int status = is_missing(job_file) ? EXIT_SUCCESS : end_job(jobs, job, job_file);
 
-	free(record);
+	free(job_file);
 	closedir(jobs);
 	return status;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* What the module has to tell: papi grants, papi sets and papi kernel. */
+/* The commands that show the module's state: papi grants, papi sets and papi kernel. */
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
@@ -16,7 +16,7 @@ struct listing {
 	uint8_t request;
 	const char *key;
 	message_fn *describe;
-	/* Adds what the table shows in place of several keys. */
+	/* Rewrites a row for the table, merging several JSON values into one cell. May be NULL. */
 	void (*condense)(json_t *row);
 	struct column columns[12];
 };
@@ -194,7 +194,7 @@ const struct command grants_command = {
 		.subcommand = "grants",
 		.summary = "List the default rights and the grants.",
 		.options = { JSON_OPTION },
-		.details = "An ordinary user sees only those that apply to that user.\n",
+		.details = "An ordinary user sees only the grants that apply to that user.\n",
 	},
 };
 
@@ -215,8 +215,8 @@ const struct command kernel_command = {
 		.subcommand = "kernel",
 		.summary = "Print the totals of the regions that kernel modules count.",
 		.options = { JSON_OPTION },
-		.details = "It needs the kernel right. A dropped pass could not be measured, and is in\n"
-			   "neither the calls nor the totals.\n",
+		.details = "This command needs the kernel right. DROPPED counts the passes through a region\n"
+			   "that could not be measured; CALLS and TOTALS leave those passes out.\n",
 	},
 };
 /* clang-format on */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* How many counters are free, and who has the rest. */
+/* The check "counters": how many hardware counters are free, and what holds the rest. */
 #include <sched.h>
 #include <sys/param.h>
 
 #include "doctor.h"
 #include "events.h"
 
-/* More than any PMU has. */
+/* More counters than any PMU has. */
 #define MAX_TRIED 40
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -18,7 +18,10 @@
 #define AMD_HAS_SIX_COUNTERS (1 << 23)
 #define AMD_HAS_PERFMON_V2 1
 
-/* Those that count_free() can fill, which leaves out Intel's fourth fixed one and the later. */
+/*
+ * Returns the number of hardware counters that count_free() could fill, or 0 if unknown. Of Intel's
+ * fixed counters, only the first three take the events that count_free() tries.
+ */
 static int count_present(void)
 {
 	unsigned int a, b, c, d;
@@ -30,14 +33,18 @@ static int count_present(void)
 	return __get_cpuid(AMD_FEATURE_LEAF, &a, &b, &c, &d) && (c & AMD_HAS_SIX_COUNTERS) ? 6 : 0;
 }
 #else
-/* The processor does not tell user mode. */
+/* Other processors do not tell user mode how many counters they have. */
 static int count_present(void)
 {
 	return 0;
 }
 #endif
 
-/* Returns -1 if these events cannot be counted at all. Some counters take only one of them. */
+/*
+ * Returns the number of free counters, found by adding events until no more fit, or -1 if the
+ * events cannot be counted at all. Three kinds of event are tried, because a fixed counter accepts
+ * only one kind.
+ */
 static int count_free(void)
 {
 	static const char *const kinds[] = { "INSTRUCTIONS", "CYCLES", "REF-CYCLES" };
@@ -48,7 +55,7 @@ static int count_free(void)
 		int err = PAPI_OK;
 
 		while (!err && count < MAX_TRIED) {
-			/* The modifier changes nothing, but makes it another event. */
+			/* ":period" has no effect, but lets the set hold the event again. */
 			char *name = format_text("perf::%s:period=%d", kinds[i], count);
 
 			err = PAPI_add_named_event(set, name);
@@ -61,18 +68,18 @@ static int count_free(void)
 	return count || is_full ? count : -1;
 }
 
-struct scarcest {
+struct busiest_cpu {
 	int cpu, nr_free, nr_present;
 };
 
-/* Whoever pins counters may do so on only some CPUs. */
-static struct scarcest find_scarcest(void)
+/* Find the CPU with the fewest free counters. Other programs may pin counters on only some CPUs. */
+static struct busiest_cpu find_busiest_cpu(void)
 {
-	struct scarcest scarcest = { sched_getcpu(), count_free(), count_present() };
+	struct busiest_cpu busiest = { sched_getcpu(), count_free(), count_present() };
 	cpu_set_t allowed, one;
 
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return scarcest;
+		return busiest;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		int nr_free;
 
@@ -81,18 +88,18 @@ static struct scarcest find_scarcest(void)
 		if (!CPU_ISSET(cpu, &allowed) || sched_setaffinity(0, sizeof(one), &one))
 			continue;
 		nr_free = count_free();
-		if (nr_free < scarcest.nr_free)
-			scarcest = (struct scarcest){ cpu, nr_free, count_present() };
+		if (nr_free < busiest.nr_free)
+			busiest = (struct busiest_cpu){ cpu, nr_free, count_present() };
 	}
 	sched_setaffinity(0, sizeof(allowed), &allowed);
-	return scarcest;
+	return busiest;
 }
 
 void diagnose_counters(struct diagnosis *diagnosis)
 {
-	struct scarcest found = find_scarcest();
+	struct busiest_cpu found = find_busiest_cpu();
 	int nr_held = found.nr_present - found.nr_free;
-	/* Some kernels' watchdog needs no counter. */
+	/* On some kernels the NMI watchdog works without a counter. */
 	bool watchdog = read_number_setting("/proc/sys/kernel/nmi_watchdog", 0) > 0 &&
 			(nr_held > 0 || !found.nr_present);
 
@@ -103,16 +110,19 @@ void diagnose_counters(struct diagnosis *diagnosis)
 
 		if (found.nr_present)
 			snprintf(of_all, sizeof(of_all), " of %d", found.nr_present);
-		add_finding(diagnosis, found.nr_free ? VERDICT_NOTE : VERDICT_FAIL, "counters-held",
-			    "only %d%s are free on CPU %d; others have pinned the rest",
-			    found.nr_free, of_all, found.cpu);
+		add_finding(
+			diagnosis, found.nr_free ? VERDICT_NOTE : VERDICT_FAIL, "counters-held",
+			"only %d%s counters are free on CPU %d; other programs have pinned the rest",
+			found.nr_free, of_all, found.cpu);
 		add_fix(diagnosis,
-			"stop the monitor or profiler that has them; to find it: sudo ls -l /proc/[0-9]*/fd | grep -E '^/proc|perf_event'");
+			"stop the monitor or profiler that holds the counters; to find it: sudo ls -l /proc/[0-9]*/fd | grep -E '^/proc|perf_event'");
 	} else {
-		add_finding(diagnosis, VERDICT_OK, "ok", "%d are free on each CPU", found.nr_free);
+		add_finding(diagnosis, VERDICT_OK, "ok", "%d counters are free on each CPU",
+			    found.nr_free);
 	}
 	if (watchdog) {
-		add_finding(diagnosis, VERDICT_NOTE, "watchdog", "the NMI watchdog holds one");
+		add_finding(diagnosis, VERDICT_NOTE, "watchdog",
+			    "the NMI watchdog holds one counter");
 		add_fix(diagnosis, "sudo sysctl kernel.nmi_watchdog=0");
 	}
 }

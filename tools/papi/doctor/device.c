@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Whether this user can count through the module. */
+/* The check "module": whether this user can count through /dev/papi. */
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -20,12 +20,12 @@ static void ask_device(struct diagnosis *diagnosis, int fd)
 	struct papi_ioc_info info = { .size = sizeof(info) };
 
 	if (ioctl(fd, PAPI_IOC_INFO, &info)) {
-		add_finding(diagnosis, VERDICT_SHUT, "device-refuses",
+		add_finding(diagnosis, VERDICT_BLOCKED, "device-refuses",
 			    PAPI_DEVICE_PATH " does not answer: %m");
 		add_fix(diagnosis,
 			errno == ENOTTY ?
-				"it is not the module's; remove it, and load the module again" :
-				"have the seccomp filter or security module allow ioctl() on it");
+				"this file is not the module's device; remove it, and load the module again" :
+				"have the seccomp filter or security module allow ioctl() on the device");
 		return;
 	}
 	diagnosis->device_opens = true;
@@ -33,12 +33,12 @@ static void ask_device(struct diagnosis *diagnosis, int fd)
 	diagnosis->device_has_page = info.features & PAPI_FEATURE_PAGE;
 	if (diagnosis->device_counts) {
 		add_finding(diagnosis, VERDICT_OK, "ok",
-			    "it is loaded, and this user's rights are: %s",
+			    "the module is loaded, and this user's rights are: %s",
 			    names_of_bits(info.rights, right_names, ""));
 		return;
 	}
-	add_finding(diagnosis, VERDICT_SHUT, "no-right",
-		    "it is loaded, but this user lacks the right \"self\"");
+	add_finding(diagnosis, VERDICT_BLOCKED, "no-right",
+		    "the module is loaded, but this user lacks the right \"self\"");
 	add_fix(diagnosis, "sudo papi grant --user %s self", name_of_id(false, geteuid()));
 }
 
@@ -61,13 +61,13 @@ static void explain_refusal(struct diagnosis *diagnosis)
 	char *group = format_text("%s", name_of_id(true, device.st_gid));
 
 	if (!has_mode || !access(PAPI_DEVICE_PATH, R_OK | W_OK)) {
-		add_finding(diagnosis, VERDICT_SHUT, "device-confined",
+		add_finding(diagnosis, VERDICT_BLOCKED, "device-confined",
 			    PAPI_DEVICE_PATH
-			    " is shut by a cgroup, a security module or a nodev mount");
+			    " is blocked by a cgroup, a security module or a nodev mount");
 		add_fix(diagnosis, CONTAINER_FIX);
 		add_fix(diagnosis, "for a systemd unit: DeviceAllow=" PAPI_DEVICE_PATH " rw");
 	} else if (!device.st_gid || (device.st_mode & GROUP_ACCESS) != GROUP_ACCESS) {
-		add_finding(diagnosis, VERDICT_SHUT, "device-mode",
+		add_finding(diagnosis, VERDICT_BLOCKED, "device-mode",
 			    PAPI_DEVICE_PATH
 			    " has group %s and mode %04o, so the udev rule has not been applied",
 			    group, device.st_mode & ALLPERMS);
@@ -76,14 +76,15 @@ static void explain_refusal(struct diagnosis *diagnosis)
 		add_fix(diagnosis,
 			"install 60-papi.rules in /etc/udev/rules.d, then: sudo udevadm trigger --name-match=papi");
 	} else if (is_listed_in(device.st_gid, user)) {
-		add_finding(diagnosis, VERDICT_SHUT, "stale-groups",
+		add_finding(diagnosis, VERDICT_BLOCKED, "stale-groups",
 			    "%s is in the group %s, which may open " PAPI_DEVICE_PATH
-			    ", but this login is not",
+			    ", but this login session does not have that group",
 			    user, group);
 		add_fix(diagnosis, "log in again, or: newgrp %s", group);
 	} else {
-		add_finding(diagnosis, VERDICT_SHUT, "not-in-group",
-			    "only the group %s may open " PAPI_DEVICE_PATH ", and %s is not in it",
+		add_finding(diagnosis, VERDICT_BLOCKED, "not-in-group",
+			    "only the group %s may open " PAPI_DEVICE_PATH
+			    ", and %s is not in that group",
 			    group, user);
 		add_fix(diagnosis, "sudo usermod -aG %s %s, and log in again", group, user);
 	}
@@ -103,13 +104,14 @@ void diagnose_device(struct diagnosis *diagnosis)
 	} else if (access("/sys/module/papi", F_OK)) {
 		diagnose_missing_module(diagnosis);
 	} else {
-		add_finding(diagnosis, VERDICT_SHUT, "no-device",
-			    "it is loaded, but " PAPI_DEVICE_PATH " cannot be opened: %s",
+		add_finding(diagnosis, VERDICT_BLOCKED, "no-device",
+			    "the module is loaded, but " PAPI_DEVICE_PATH " cannot be opened: %s",
 			    strerror(cause));
 		add_fix(diagnosis, CONTAINER_FIX);
 		if (*read_setting(DEVICE_NUMBER))
-			add_fix(diagnosis, "or make it anew: sudo mknod -m 660 " PAPI_DEVICE_PATH
-					   " c $(tr : ' ' <" DEVICE_NUMBER
-					   ") && sudo chgrp papi " PAPI_DEVICE_PATH);
+			add_fix(diagnosis,
+				"or create the device file again: sudo mknod -m 660 " PAPI_DEVICE_PATH
+				" c $(tr : ' ' <" DEVICE_NUMBER
+				") && sudo chgrp papi " PAPI_DEVICE_PATH);
 	}
 }

@@ -12,7 +12,7 @@
 enum precondition {
 	ALWAYS,
 	WITH_LIBRARY,
-	WITH_HARDWARE, /* and the library */
+	WITH_HARDWARE, /* a working library, and a PMU that counts cycles */
 };
 
 static const struct check {
@@ -71,7 +71,7 @@ static void print_diagnosis(const struct diagnosis *diagnosis, const json_t *fin
 	set_style(stdout, STYLE_PLAIN);
 	if (diagnosis->software_works)
 		printf(" %s: papi stat COMMAND",
-		       diagnosis->hardware_works ? "Try" : "Software events do; try");
+		       diagnosis->hardware_works ? "Try" : "Software events work; try");
 	putchar('\n');
 }
 
@@ -114,8 +114,9 @@ const struct command doctor_command = {
 		.subcommand = "doctor",
 		.summary = "Find out whether hardware counters work here, and what to do if not.",
 		.options = { JSON_OPTION },
-		.details = "Run it as the user who is to count, and in the same job or container. It changes\n"
-			   "nothing. The exit status is 0 only if a known loop is counted rightly.\n\n"
+		.details = "Run papi doctor as the user who will count, in the same job or container. It\n"
+			   "changes nothing. The exit status is 0 only if a loop with a known number of\n"
+			   "instructions is counted correctly.\n\n"
 			   "Examples:\n"
 			   "  papi doctor\n"
 			   "  srun papi doctor --json\n",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The checks of papi doctor, in the order in which they run. */
+/* The checks of papi doctor, and the state that they share. doctor.c gives their order. */
 #ifndef PAPI_TOOL_DOCTOR_H
 #define PAPI_TOOL_DOCTOR_H
 
@@ -11,34 +11,40 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_NOTE, /* hardware counting works without this, but could be better */
+	VERDICT_NOTE, /* hardware counting can work, but something could be better */
 	VERDICT_FAIL,
-	/* Of the module or of perf_event_open: a failure only if the other is shut too. */
-	VERDICT_SHUT,
+	/*
+	 * One back end, the module or perf_event_open, is unavailable. settle_findings() makes this
+	 * a note if the library can count through the other back end, and otherwise a failure.
+	 */
+	VERDICT_BLOCKED,
 };
 
 /* What the checks have found so far. */
 struct diagnosis {
 	json_t *findings;
-	const char *check; /* the name of the one that runs */
-	glob_t core_pmus; /* their folders in sysfs */
+	const char *check; /* the name of the check that is running */
+	glob_t core_pmus; /* the sysfs folders of the processor's core PMUs */
 	bool device_opens, device_counts, device_has_page;
 	bool perf_works, perf_kills;
 	bool library_works, software_works, hardware_works;
 };
 
-/* In finding.c. @cause is a word for programs, which never changes. */
+/* In finding.c. @cause is a stable identifier for scripts; @format gives the text for people. */
 void add_finding(struct diagnosis *diagnosis, enum verdict verdict, const char *cause,
 		 const char *format, ...) __attribute__((format(printf, 4, 5)));
 /* Add a step to the last finding's fix. */
 void add_fix(struct diagnosis *diagnosis, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-/* The findings for printing, with VERDICT_SHUT decided. */
+/* Returns a copy of the findings for printing, with each verdict as "ok", "note" or "fail". */
 json_t *settle_findings(const struct diagnosis *diagnosis);
 
-/* In setting.c. The start of the file, less a last line break; it lasts until the next call. */
+/*
+ * In setting.c. Returns the first 4 KiB of a file without a final newline, or "" if the file cannot
+ * be read. The text is valid until the next call.
+ */
 const char *read_setting(const char *path);
-/* @otherwise if it cannot be read. */
+/* Returns the number in the file, or @otherwise if the file is empty or cannot be read. */
 long read_number_setting(const char *path, long otherwise);
 
 /* In machine.c */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Collecting the findings of papi doctor, each with a verdict and the steps of its fix. */
 #include <stdarg.h>
 
 #include "doctor.h"
@@ -38,13 +39,17 @@ void add_fix(struct diagnosis *diagnosis, const char *format, ...)
 
 json_t *settle_findings(const struct diagnosis *diagnosis)
 {
-	/* The library keeps to a device that it can open, whatever the rights. */
-	bool has_way = diagnosis->device_opens ? diagnosis->device_counts : diagnosis->perf_works;
+	/*
+	 * If /dev/papi opens, the library uses it and never falls back to perf, even without
+	 * rights.
+	 */
+	bool has_backend =
+		diagnosis->device_opens ? diagnosis->device_counts : diagnosis->perf_works;
 	const char *const names[] = {
 		[VERDICT_OK] = "ok",
 		[VERDICT_NOTE] = "note",
 		[VERDICT_FAIL] = "fail",
-		[VERDICT_SHUT] = has_way || diagnosis->hardware_works ? "note" : "fail",
+		[VERDICT_BLOCKED] = has_backend || diagnosis->hardware_works ? "note" : "fail",
 	};
 	json_t *findings = json_deep_copy(diagnosis->findings), *finding;
 	size_t i;

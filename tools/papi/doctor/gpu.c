@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The GPU components. One that does not work is worth a note only where there is such a GPU. */
+/*
+ * The checks of the GPU components. A component that does not work gets a note only if the machine
+ * has a GPU of that vendor.
+ */
 #include "doctor.h"
 #include "events.h"
 #include "text.h"
@@ -11,7 +14,7 @@
 /* Every GPU that CUPTI knows has this metric. */
 #define TRIAL_METRIC "cuda:::sm__ctas_launched.sum"
 
-/* Of the class of displays, or that of accelerators. */
+/* A GPU has the PCI class of display controllers (0x03) or of accelerators (0x12). */
 static bool is_gpu_of(const char *device, const char *vendor)
 {
 	char *vendor_path = format_text("%s/vendor", device);
@@ -36,7 +39,7 @@ static bool has_gpu_of(const char *vendor)
 	return found;
 }
 
-/* The driver says whether this user may count only when counters start. */
+/* The driver checks this user's permission only when counters are started, so start one. */
 static bool can_start(struct diagnosis *diagnosis)
 {
 	int set = create_set(NULL, 0);
@@ -52,7 +55,7 @@ static bool can_start(struct diagnosis *diagnosis)
 	return !err;
 }
 
-/* The check has its component's name. */
+/* Checks the component that has the same name as the running check. */
 void diagnose_gpu(struct diagnosis *diagnosis)
 {
 	const char *name = diagnosis->check;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Which back end the library takes, and how fast it reads. */
+/*
+ * The checks "library" and "reads": which back end is used, and whether reads need a system call.
+ */
 #include "doctor.h"
 
 static const char *const hindering_variables[] = { "PAPI_BACKEND", "PAPI_DISABLE_COMPONENTS" };
@@ -14,7 +16,7 @@ static bool would_be_killed(const struct diagnosis *diagnosis)
 
 void diagnose_library(struct diagnosis *diagnosis)
 {
-	const char *backend = NULL, *why = "the seccomp filter would kill it";
+	const char *backend = NULL, *why = "the seccomp filter would kill the program";
 
 	if (!would_be_killed(diagnosis)) {
 		if (PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT)
@@ -24,12 +26,12 @@ void diagnose_library(struct diagnosis *diagnosis)
 	}
 	diagnosis->library_works = backend;
 	if (backend) {
-		add_finding(diagnosis, VERDICT_OK, "ok", "it counts through %s%s",
+		add_finding(diagnosis, VERDICT_OK, "ok", "the library counts through %s%s",
 			    strcmp(backend, "device") ? "perf_event_open" : "the module",
 			    *(getenv("PAPI_BACKEND") ?: "") ? ", as PAPI_BACKEND asks" : "");
 		return;
 	}
-	add_finding(diagnosis, VERDICT_FAIL, "no-backend", "it cannot count: %s", why);
+	add_finding(diagnosis, VERDICT_FAIL, "no-backend", "the library cannot count: %s", why);
 	for (size_t i = 0; i < ARRAY_SIZE(hindering_variables); i++) {
 		if (*(getenv(hindering_variables[i]) ?: ""))
 			add_fix(diagnosis, "unset %s", hindering_variables[i]);
@@ -42,8 +44,8 @@ static void add_slow_reads(struct diagnosis *diagnosis, const char *cause, const
 }
 
 #if defined(__x86_64__) || defined(__i386__)
-/* Only root can read this switch. */
-static void blame_processor(struct diagnosis *diagnosis)
+/* rdpmc is taken to be off without looking, since only root can read its sysfs switch. */
+static void explain_slow_reads(struct diagnosis *diagnosis)
 {
 	const char *pmu = diagnosis->core_pmus.gl_pathv[0];
 
@@ -56,12 +58,12 @@ static void blame_processor(struct diagnosis *diagnosis)
 	add_fix(diagnosis, "echo 1 | sudo tee %s/rdpmc", pmu);
 }
 #else
-static void blame_processor(struct diagnosis *diagnosis)
+static void explain_slow_reads(struct diagnosis *diagnosis)
 {
 	if (read_number_setting("/proc/sys/kernel/perf_user_access", 1) ||
 	    diagnosis->core_pmus.gl_pathc > 1) {
 		add_slow_reads(diagnosis, "no-fast-reads",
-			       "this kernel and processor have no faster way");
+			       "this kernel and processor cannot read counters from user mode");
 		return;
 	}
 	add_slow_reads(diagnosis, "user-access-off", "kernel.perf_user_access is 0");
@@ -81,6 +83,6 @@ void diagnose_reads(struct diagnosis *diagnosis)
 			add_fix(diagnosis, "sudo sysctl kernel.ftrace_enabled=1");
 		add_fix(diagnosis, "sudo rmmod papi && sudo modprobe papi hook=auto");
 	} else {
-		blame_processor(diagnosis);
+		explain_slow_reads(diagnosis);
 	}
 }

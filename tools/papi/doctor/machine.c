@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Whether the kernel drives the processor's counters, and whether their events are known. */
+/*
+ * The checks "pmu" and "events": whether the kernel has a driver for the processor's counters, and
+ * whether libpfm4 knows the processor's events.
+ */
 #include "doctor.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
@@ -24,8 +27,9 @@ static void explain_missing_pmu(struct diagnosis *diagnosis, const PAPI_hw_info_
 	} else {
 		add_finding(
 			diagnosis, VERDICT_FAIL, "no-pmu",
-			"the kernel has found no PMU: it lacks the driver, or the firmware or a hypervisor hides it");
-		add_fix(diagnosis, "see what it said at boot: sudo dmesg | grep -iE 'pmu|perf'");
+			"the kernel has found no PMU: the driver is missing, or the firmware or a hypervisor hides the PMU");
+		add_fix(diagnosis,
+			"see the kernel's boot messages: sudo dmesg | grep -iE 'pmu|perf'");
 		add_fix(diagnosis,
 			"a processor that is newer than the kernel needs a newer kernel");
 	}
@@ -36,7 +40,10 @@ void diagnose_pmu(struct diagnosis *diagnosis)
 	glob_t *pmus = &diagnosis->core_pmus;
 	const PAPI_hw_info_t *hardware = PAPI_is_initialized() ? PAPI_get_hardware_info() : NULL;
 
-	/* Where there may be several types of core, each has a list of its CPUs. */
+	/*
+	 * The core PMU is called "cpu", except where there may be several types of core. There,
+	 * each core PMU has a file "cpus".
+	 */
 	if (glob(PMUS "cpu/type", 0, NULL, pmus) && glob(PMUS "*/cpus", 0, NULL, pmus)) {
 		explain_missing_pmu(diagnosis, hardware);
 		return;
@@ -50,7 +57,7 @@ void diagnose_pmu(struct diagnosis *diagnosis)
 	}
 }
 
-/* libpfm4's name for this very processor; it has the others on any. */
+/* Returns libpfm4's name for this processor model, or NULL. The generic PMUs are skipped. */
 static const char *model_name(const PAPI_component_info_t *info)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(info->pmu_names) && info->pmu_names[i]; i++) {
@@ -76,7 +83,7 @@ void diagnose_events(struct diagnosis *diagnosis)
 	}
 	add_finding(
 		diagnosis, VERDICT_NOTE, "unknown-cpu",
-		"libpfm4 does not know this processor, so its own events have no names; %d presets work",
+		"libpfm4 does not know this processor, so its native events have no names; %d presets work",
 		info->num_preset_events);
 	if (getenv("LIBPFM_DISABLED_PMUS"))
 		add_fix(diagnosis, "unset LIBPFM_DISABLED_PMUS");

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Why the module is not loaded. Only root could try, and a diagnosis changes nothing. */
+/*
+ * Finding out why the module is not loaded. The cause is inferred rather than tested, because only
+ * root can load a module, and papi doctor must change nothing.
+ */
 #include <sys/utsname.h>
 
 #include "doctor.h"
@@ -27,7 +30,10 @@ static bool lists_module(const char *path)
 	return found;
 }
 
-/* As a new string, a release for which it is installed: @running if possible. Or NULL. */
+/*
+ * Returns a kernel release for which papi.ko is installed, preferably @running, as a new string.
+ * Returns NULL if there is none.
+ */
 static char *find_installed(const char *running)
 {
 	char *found = NULL;
@@ -63,13 +69,13 @@ static void diagnose_signing(struct diagnosis *diagnosis)
 	} else {
 		return;
 	}
-	add_finding(diagnosis, VERDICT_SHUT, cause,
+	add_finding(diagnosis, VERDICT_BLOCKED, cause,
 		    "%s, so papi.ko loads only if it is signed with a key that the kernel trusts",
 		    why);
 	add_fix(diagnosis,
 		"enrol the key with which DKMS signs: sudo mokutil --import /var/lib/dkms/mok.pub");
 	add_fix(diagnosis, "on Ubuntu that key is /var/lib/shim-signed/mok/MOK.der");
-	add_fix(diagnosis, "then reboot, and confirm it at the console");
+	add_fix(diagnosis, "then reboot, and confirm the key at the console");
 }
 
 void diagnose_missing_module(struct diagnosis *diagnosis)
@@ -80,19 +86,19 @@ void diagnose_missing_module(struct diagnosis *diagnosis)
 	uname(&system);
 	installed = find_installed(system.release);
 	if (!installed) {
-		add_finding(diagnosis, VERDICT_SHUT, "not-installed",
+		add_finding(diagnosis, VERDICT_BLOCKED, "not-installed",
 			    "papi.ko is neither loaded nor installed");
 		add_fix(diagnosis, "install the package kpapi, then: sudo modprobe papi");
 		add_fix(diagnosis,
 			"or in the source tree: make module && sudo insmod build/kmod/papi.ko");
 	} else if (strcmp(installed, system.release) != 0) {
-		add_finding(diagnosis, VERDICT_SHUT, "other-kernel",
+		add_finding(diagnosis, VERDICT_BLOCKED, "other-kernel",
 			    "papi.ko is built for Linux %s, but not for the running %s", installed,
 			    system.release);
 		add_fix(diagnosis,
 			"install this kernel's headers, then: sudo dkms autoinstall && sudo modprobe papi");
 	} else {
-		add_finding(diagnosis, VERDICT_SHUT, "not-loaded",
+		add_finding(diagnosis, VERDICT_BLOCKED, "not-loaded",
 			    "papi.ko is installed, but not loaded");
 		add_fix(diagnosis, "sudo modprobe papi");
 	}
@@ -101,7 +107,7 @@ void diagnose_missing_module(struct diagnosis *diagnosis)
 	diagnose_signing(diagnosis);
 	if (read_number_setting("/proc/sys/kernel/modules_disabled", 0)) {
 		add_finding(
-			diagnosis, VERDICT_SHUT, "modules-disabled",
+			diagnosis, VERDICT_BLOCKED, "modules-disabled",
 			"kernel.modules_disabled is set, so no module loads until the next boot");
 		add_fix(diagnosis,
 			"echo papi | sudo tee /etc/modules-load.d/papi.conf, and reboot");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Whether this user can count through perf_event_open. */
+/* The check "perf": whether this user can count through perf_event_open. */
 #include <errno.h>
 #include <limits.h>
 #include <linux/perf_event.h>
@@ -14,7 +14,7 @@
 #define STRICTEST_USABLE_LEVEL 2
 #define KILLED (-1)
 
-/* Returns 0, an errno or KILLED. In a child, since a filter may answer with a signal. */
+/* Returns 0, an errno or KILLED. The call is made in a child, since seccomp may kill the caller. */
 static int try_perf_event_open(unsigned long flags)
 {
 	struct perf_event_attr attr = {
@@ -37,7 +37,10 @@ static int try_perf_event_open(unsigned long flags)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : KILLED;
 }
 
-/* The kernel turns unknown flags down before it looks at anything else. */
+/*
+ * The kernel rejects unknown flags with EINVAL before any other check, so any other result comes
+ * from a seccomp filter.
+ */
 static bool is_filtered(void)
 {
 	return prctl(PR_GET_SECCOMP) > 0 && try_perf_event_open(~0UL) != EINVAL;
@@ -45,15 +48,17 @@ static bool is_filtered(void)
 
 static void add_perf_fix(struct diagnosis *diagnosis, const char *fix)
 {
-	/* Keeping this call shut is what the module is for. */
+	/*
+	 * Where the module works, do not advise opening perf_event_open: sites block it on purpose.
+	 */
 	if (!diagnosis->device_opens)
 		add_fix(diagnosis, "%s", fix);
 }
 
 void diagnose_perf(struct diagnosis *diagnosis)
 {
-	enum verdict shut = diagnosis->device_opens ? VERDICT_OK : VERDICT_SHUT;
-	const char *need = diagnosis->device_opens ? "; the module does not need it" : "";
+	enum verdict blocked = diagnosis->device_opens ? VERDICT_OK : VERDICT_BLOCKED;
+	const char *need = diagnosis->device_opens ? "; the module does not need that call" : "";
 	long level = read_number_setting(PARANOID, LONG_MIN);
 	int cause = try_perf_event_open(0);
 
@@ -62,8 +67,8 @@ void diagnose_perf(struct diagnosis *diagnosis)
 	if (!cause) {
 		add_finding(diagnosis, VERDICT_OK, "ok", "this user may call perf_event_open");
 	} else if (cause == KILLED || is_filtered()) {
-		add_finding(diagnosis, shut, "seccomp", "a seccomp filter %s perf_event_open%s",
-			    cause == KILLED ? "kills whoever calls" : "forbids", need);
+		add_finding(diagnosis, blocked, "seccomp", "a seccomp filter %s perf_event_open%s",
+			    cause == KILLED ? "kills any process that calls" : "forbids", need);
 		add_perf_fix(
 			diagnosis,
 			"Docker: --cap-add PERFMON, or a seccomp profile that allows the call");
@@ -73,13 +78,13 @@ void diagnose_perf(struct diagnosis *diagnosis)
 			    "this kernel has no perf events, which the module needs too");
 		add_fix(diagnosis, "boot a kernel with CONFIG_PERF_EVENTS=y");
 	} else if ((cause == EACCES || cause == EPERM) && level > STRICTEST_USABLE_LEVEL) {
-		add_finding(diagnosis, shut, "paranoid",
-			    "kernel.perf_event_paranoid is %ld, which shuts perf_event_open%s",
+		add_finding(diagnosis, blocked, "paranoid",
+			    "kernel.perf_event_paranoid is %ld, which blocks perf_event_open%s",
 			    level, need);
 		add_perf_fix(diagnosis,
 			     "use the module, or: sudo sysctl kernel.perf_event_paranoid=2");
 	} else {
-		add_finding(diagnosis, shut, "perf-refused", "perf_event_open fails: %s%s",
+		add_finding(diagnosis, blocked, "perf-refused", "perf_event_open fails: %s%s",
 			    strerror(cause), need);
 		add_perf_fix(
 			diagnosis,

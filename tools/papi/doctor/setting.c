@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The small files of /proc and /sys. One that cannot be read is empty. */
+/* Reading the small text files of /proc and /sys. */
 #include "doctor.h"
 
 const char *read_setting(const char *path)

@@ -40,7 +40,10 @@ static bool is_wanted(struct search *search, const char *name, const char *descr
 	return true;
 }
 
-/* It takes over @row. With a @reason, that is why it cannot be counted. */
+/*
+ * Add @row to the results, taking its reference. @reason is NULL, or why the event or metric cannot
+ * be counted.
+ */
 static void add_row(struct search *search, json_t *row, const char *reason)
 {
 	json_object_set_new(row, "available", json_boolean(!reason));
@@ -76,7 +79,7 @@ static void search_component(struct search *search, int component)
 		PAPI_event_info_t mask = { 0 };
 
 		consider_event(search, &event, info->name);
-		/* "event:modifier=0" is no event, but shows that the modifier exists. */
+		/* Skip modifiers, which are enumerated as "event:modifier=0". */
 		while (next_qualifier(&mask, &event)) {
 			if (!strchr(qualifier_name(&mask, &event), '='))
 				consider_event(search, &mask, info->name);
@@ -142,7 +145,7 @@ static void search_metrics(struct search *search)
 	}
 }
 
-/* A metric's group is a name that -m takes too. */
+/* Groups of metrics are printed too, because papi stat -m accepts their names. */
 static void print_names(const json_t *rows)
 {
 	json_t *names = json_object();
@@ -243,15 +246,16 @@ const struct command list_command = {
 		.summary = "Search the events that can be counted here.",
 		.operands = "[PATTERN...]",
 		.options = {
-			{ 'a', "all", NULL, "also presets and metrics that cannot, with the reason" },
+			{ 'a', "all", NULL, "also unavailable presets and metrics, with the reason" },
 			{ 'c', "component", "COMP", "only this component's own events" },
 			{ 'm', "metrics", NULL, "search the metrics of papi stat instead" },
 			{ OPTION_NAMES, "names", NULL, "print only the names" },
 			JSON_OPTION,
 		},
 		.details =
-			"Each pattern must be in the name or the description, in either case. One with\n"
-			"*, ? or [ must match the whole name. The exit status is 1 if nothing matches.\n\n"
+			"Each pattern must occur in the name or the description; letter case is ignored.\n"
+			"A pattern with *, ? or [ must match the whole name. The exit status is 1 if\n"
+			"nothing matches.\n\n"
 			"Examples:\n"
 			"  papi list branch taken\n"
 			"  papi list --all 'PAPI_L2_*'\n"

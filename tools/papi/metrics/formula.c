@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* A recursive-descent parser that evaluates a metric's formula as it reads it. */
 #include <ctype.h>
 #include <math.h>
 
@@ -19,7 +20,7 @@ static double parse_sum(struct parser *parser);
 
 static double fail(struct parser *parser, const char *error)
 {
-	/* Copied from a document, such a minus or space looks right. */
+	/* A minus sign or space pasted from a document may look like ASCII without being so. */
 	if (!isascii(*parser->next))
 		error = "a sign or a space is not ASCII; type it again";
 	parser->error = parser->error ?: error;
@@ -27,7 +28,7 @@ static double fail(struct parser *parser, const char *error)
 	return NAN;
 }
 
-/* The next character, if it is one of @wanted; else 0. */
+/* Skip blanks. If the next character is in @wanted, consume and return it; otherwise return 0. */
 static char take(struct parser *parser, const char *wanted)
 {
 	parser->next += strspn(parser->next, BLANKS);

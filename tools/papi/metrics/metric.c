@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Computing metrics from event counts. */
 #include <fnmatch.h>
 #include <math.h>
 
@@ -31,7 +32,7 @@ static double sum_of_matches(const char *input, const json_t *counts)
 	json_object_foreach((json_t *)counts, event, count) {
 		if (!is_metric_input(input, event))
 			continue;
-		/* A sum that lacks a part would pass for the whole. */
+		/* If a matching event has no count, the sum would be too small. */
 		if (!json_is_number(count))
 			return NAN;
 		sum = json_number_value(count) + (isnan(sum) ? 0 : sum);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Finding, parsing and validating the files that define metrics. */
 #include <dirent.h>
 #include <fnmatch.h>
 #include <unistd.h>
@@ -15,7 +16,7 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
 static const struct metric *metrics, **end_of_metrics = &metrics;
-/* Each group's document, which holds the metrics' strings. */
+/* Maps the name of each loaded group to its JSON document, which owns the metrics' strings. */
 static json_t *groups;
 
 static void report(const char *path, char *problem)
@@ -31,7 +32,7 @@ static double note_input(const char *name, void *inputs)
 	return 1;
 }
 
-/* This and the next two return NULL, or what is wrong as a new string. */
+/* read_texts(), parse_metric() and parse_group() return NULL, or an error as a new string. */
 static char *read_texts(const json_t *definition, size_t index, struct metric *metric)
 {
 	const struct {
@@ -88,10 +89,11 @@ static char *parse_group(const char *group, json_t *document)
 
 	if (json_number_value(version) != FORMAT_VERSION)
 		return format_text("it needs \"version\": %d, %s", FORMAT_VERSION,
-				   json_is_string(version) ? "without quotes" :
-							     "the only one that this papi reads");
+				   json_is_string(version) ?
+					   "without quotes" :
+					   "the only version that this papi reads");
 	if (!count)
-		return format_text("it needs \"metrics\": [ ... ], with at least one");
+		return format_text("it needs \"metrics\": [ ... ], with at least one metric");
 	list = allocate(count, sizeof(*list));
 	for (; parsed < count && !problem; parsed++)
 		problem = parse_metric(json_array_get(definitions, parsed), parsed, &list[parsed]);
@@ -119,7 +121,7 @@ static char *group_of_file(const char *path)
 	return format_text("%.*s", (int)(strlen(name) - strlen(SUFFIX)), name);
 }
 
-/* The first file of a name hides the later ones. */
+/* A file is ignored if an earlier file has defined its group, so users can replace a group. */
 static void load_text(const char *path, const char *text, size_t size)
 {
 	char *group = group_of_file(path);
@@ -164,7 +166,7 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.' && fnmatch("*~", entry->d_name, 0);
 }
 
-/* @own_files has the path of each group's file in this folder, as far as it has been read. */
+/* @own_files maps each group that this folder has defined so far to the path of its file. */
 static void load_entry(const char *path, json_t *own_files)
 {
 	const char *earlier;
@@ -185,7 +187,7 @@ static void load_entry(const char *path, json_t *own_files)
 	free(group);
 }
 
-/* Unless the folder is @expected, it is no mistake if there is none. */
+/* A folder that does not exist gets a warning only if it is @expected. */
 static void load_folder(const char *folder, bool expected)
 {
 	struct dirent **entries = NULL;

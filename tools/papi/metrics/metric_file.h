@@ -3,7 +3,7 @@
 #ifndef PAPI_TOOL_METRIC_FILE_H
 #define PAPI_TOOL_METRIC_FILE_H
 
-/* The one name in a formula that is no event. */
+/* The only name in a formula that is not an event. */
 #define ELAPSED_TIME "seconds"
 
 /* The build makes this list from metrics/. It ends with an empty one. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Choosing, among a metric's formulas, the first whose events this machine can count. */
 #include "document.h"
 #include "metric_input.h"
 #include "events.h"
@@ -17,7 +18,10 @@ bool is_later_formula(const struct metric *metric)
 	return first != metric;
 }
 
-/* This and the next return NULL, or as a new string why @input cannot be counted. */
+/*
+ * find_matches() and find_input() append the names of the events that @input stands for to @events.
+ * They return NULL, or why @input cannot be counted, as a new string.
+ */
 static char *find_matches(const char *input, json_t *events)
 {
 	const char *mark = strstr(input, ":::");

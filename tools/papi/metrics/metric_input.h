@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Which metrics this machine has the events for. The library must have been started. */
+/* Which metrics this machine has the events for. Call init_library() first. */
 #ifndef PAPI_TOOL_METRIC_INPUT_H
 #define PAPI_TOOL_METRIC_INPUT_H
 
 #include "metric.h"
 
-/* Whether an earlier one in its group has the same name. */
+/* Whether @metric is an alternative formula: an earlier entry of its group has the same name. */
 bool is_later_formula(const struct metric *metric);
 
 /*
- * The first of @metric and its later formulas whose inputs can be counted, with
- * their names in the array @events. Or NULL, with a new string in @reason.
+ * Returns the first formula, among @metric and its later alternatives, whose events can all be
+ * counted, and puts the events' names in the empty array @events. If there is no such formula,
+ * returns NULL and sets *@reason to a new string.
  */
 const struct metric *choose_formula(const struct metric *metric, json_t *events, char **reason);
 

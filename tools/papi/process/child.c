@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Starting the measured command, forwarding signals to it, and passing on its exit status. */
 #include <errno.h>
 #include <linux/capability.h>
 #include <sys/prctl.h>
@@ -39,7 +40,7 @@ static int try_file(const char *path)
 	return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-/* As a new string; or NULL, with @cause. */
+/* Search PATH for @name. Returns its path as a new string, or NULL with an errno in *@cause. */
 static char *search_path(const char *name, int *cause)
 {
 	const char *folder = getenv("PATH") ?: DEFAULT_PATH;
@@ -60,7 +61,7 @@ static char *search_path(const char *name, int *cause)
 	}
 }
 
-/* As a new string. */
+/* Returns the path of the command @name as a new string, or exits. */
 static char *find_command(const char *name)
 {
 	char *path = NULL;
@@ -98,7 +99,11 @@ static bool changes_ids(const char *path)
 	       ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP) && file.st_gid != getgid());
 }
 
-/* Root has them all already. Those that are for another user namespace have another size. */
+/*
+ * Whether running @path gives this user capabilities. Root has all capabilities already. File
+ * capabilities that belong to another user namespace do not apply, and are recognised by the
+ * different size of their attribute.
+ */
 static bool adds_capabilities(const char *path)
 {
 	struct vfs_cap_data file;
@@ -125,7 +130,9 @@ const char *why_uncountable(const char *name)
 	return why;
 }
 
-/* Root can change its IDs with a system call, which leaves its counters alone. */
+/*
+ * Not checked for root: root's command can change its IDs by a system call, and keep its counters.
+ */
 bool has_run_setuid(const struct child *child)
 {
 	struct task_status status = read_task_status(child->pid);
@@ -146,13 +153,16 @@ const sigset_t *block_signals(void)
 	sigemptyset(&signals.blocked);
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
 		sigaddset(&signals.blocked, wanted[i]);
-	/* A blocked signal is queued even if nohup has had it ignored. */
+	/*
+	 * Leave an ignored SIGHUP, as under nohup, unblocked: a blocked signal is queued even if
+	 * ignored.
+	 */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&signals.blocked, SIGHUP);
 	/* While SIGCHLD is ignored, the kernel discards children's statuses. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &signals.sigchld_before);
 	all = signals.blocked;
-	/* These would leave the command running unattended. */
+	/* A failed write must not kill papi, which would leave the command running unattended. */
 	sigaddset(&all, SIGPIPE);
 	sigaddset(&all, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &all, &signals.mask_before);
@@ -166,7 +176,10 @@ bool asks_to_end(int signal)
 
 void forward_signal(const struct child *child, int signal, int si_code)
 {
-	/* A hangup goes only to the session's leader. */
+	/*
+	 * A signal from the terminal (SI_KERNEL) reaches the whole process group, and so the child
+	 * too. The exception is a hangup, which goes only to the session leader.
+	 */
 	bool child_has_it = si_code == SI_KERNEL && getpgid(child->pid) == getpgrp() &&
 			    (signal != SIGHUP || getsid(0) != getpid());
 
@@ -182,7 +195,7 @@ static void __attribute__((noreturn)) exec_when_released(int channel, char *cons
 		sigaction(SIGCHLD, &signals.sigchld_before, NULL);
 		sigprocmask(SIG_SETMASK, &signals.mask_before, NULL);
 	}
-	/* A read() would show in the command's I/O counts. */
+	/* Wait with recv(), because a read() would show in the command's I/O counts. */
 	if (TEMP_FAILURE_RETRY(recv(channel, &byte, 1, 0)) == 1) {
 		execvp(argv[0], argv);
 		send(channel, &errno, sizeof(errno), MSG_NOSIGNAL);
@@ -220,7 +233,7 @@ void check_exec(struct child *child)
 	if (child->channel < 0)
 		return;
 	if (TEMP_FAILURE_RETRY(read(child->channel, &cause, sizeof(cause))) == sizeof(cause)) {
-		/* The file was there a moment ago. */
+		/* hold_child() found the file, so what is missing is its interpreter. */
 		if (cause == ENOENT)
 			errx(EXIT_NOT_FOUND, "cannot run \"%s\": its interpreter is missing",
 			     child->name);
@@ -230,7 +243,10 @@ void check_exec(struct child *child)
 	child->channel = -1;
 }
 
-/* A shell leaves a loop only if its command has died of the interrupt. */
+/*
+ * papi dies of the same signal as the command, because a shell breaks out of a loop on Ctrl-C only
+ * if its child was killed by SIGINT.
+ */
 int pass_status_on(int status)
 {
 	sigset_t fatal;
@@ -238,7 +254,7 @@ int pass_status_on(int status)
 	if (!WIFSIGNALED(status))
 		return WEXITSTATUS(status);
 	fflush(NULL);
-	/* A core of papi would replace the command's. */
+	/* A core dump of papi would overwrite that of the command. */
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(WTERMSIG(status), SIG_DFL);
 	sigemptyset(&fatal);

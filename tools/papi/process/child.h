@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Running the command that is to be measured. One that cannot be run ends papi
- * as it would end a shell: with 127 if it is not found, else with 126.
+ * Running the command that is to be measured. If the command cannot be run, papi exits with the
+ * status that a shell would give: 127 if the command is not found, and otherwise 126.
  */
 #ifndef PAPI_TOOL_CHILD_H
 #define PAPI_TOOL_CHILD_H
@@ -12,36 +12,42 @@
 
 struct child {
 	pid_t pid;
-	int channel;
+	int channel; /* a socket that releases the child, and brings back a failed exec's errno */
 	const char *name;
 };
 
-/* Exit unless @name, or PATH, leads to a file that may be run. */
+/* Exit unless @name is an executable file, as a path or found through PATH. */
 void check_command(const char *name);
 
-/* NULL, or why the kernel will end the counters of such a command at its exec. */
+/* Returns NULL, or why the kernel will remove the counters of the command @name at its exec. */
 const char *why_uncountable(const char *name);
 
 /* Whether the IDs of @child, which may be a zombie, show a setuid or setgid exec. */
 bool has_run_setuid(const struct child *child);
 
 /*
- * Block SIGCHLD and the signals that are to be passed on, and return them, for
- * sigwaitinfo() or signalfd(). Those of a failed write are blocked for good.
- * Children still get the state that papi got.
+ * Block SIGCHLD and the signals that papi forwards to the command, and return that signal set, for
+ * sigwaitinfo() or signalfd(). SIGPIPE and SIGXFSZ are blocked too, but are not in the set. A child
+ * gets papi's original signal mask back before its exec.
  */
 const sigset_t *block_signals(void);
 bool asks_to_end(int signal);
-/* Send such a signal on, unless it came from the terminal, which has told the child too. */
+/* Send @signal to @child, unless it is SIGCHLD or the terminal has sent it to the child as well. */
 void forward_signal(const struct child *child, int signal, int si_code);
 
-/* Fork a process that waits before its exec. It ends if papi exits first. */
+/*
+ * Fork a child that waits for release_child() before its exec, so that counters can be attached
+ * first. The child exits if papi exits without releasing it.
+ */
 void hold_child(struct child *child, char *const *argv);
 void release_child(const struct child *child);
-/* Wait for the exec, and exit if it failed. A tracer calls this at the exec or the exit. */
+/*
+ * Wait for the child's exec, and exit if the exec failed. A caller that traces the child with
+ * ptrace calls this once the child has reached its exec or its exit.
+ */
 void check_exec(struct child *child);
 
-/* Returns the exit status in a status of wait(), or ends papi by the signal in it. */
+/* @status comes from wait(). Returns its exit code, or kills papi with the signal that it names. */
 int pass_status_on(int status);
 
 #endif

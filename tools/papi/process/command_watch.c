@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Detecting work of the measured command and its descendants that the counters missed. */
 #include <sys/prctl.h>
 
 #include "command_watch.h"
 #include "events.h"
 #include "task_status.h"
 
+/* Returns the usage that the kernel has charged to the command and its descendants. */
 static struct cpu_usage charged_usage(const struct command_watch *watch, const struct rusage *final)
 {
 	struct id_list children = { 0 };
@@ -22,8 +24,11 @@ static struct cpu_usage charged_usage(const struct command_watch *watch, const s
 	return usage;
 }
 
-/* The set starts now and not at the exec, because the command is charged for the exec too. */
-static int start_witness_set(pid_t command)
+/*
+ * Start counting the reference events. The set starts now rather than at the exec, because the
+ * kernel charges the command for the exec itself too.
+ */
+static int start_reference_set(pid_t command)
 {
 	int set = create_set(NULL, 0);
 	PAPI_option_t inherit = { .inherit = { set, PAPI_INHERIT_ALL } };
@@ -31,8 +36,8 @@ static int start_witness_set(pid_t command)
 
 	result = result ?: PAPI_attach(set, command);
 	result = result ?: PAPI_set_opt(PAPI_INHERIT, &inherit);
-	result = result ?: PAPI_add_named_event(set, WITNESS_CLOCK);
-	result = result ?: PAPI_add_named_event(set, WITNESS_FAULTS);
+	result = result ?: PAPI_add_named_event(set, REFERENCE_CLOCK);
+	result = result ?: PAPI_add_named_event(set, REFERENCE_FAULTS);
 	check(result ?: PAPI_start(set), "cannot count the command's CPU time");
 	return set;
 }
@@ -41,12 +46,15 @@ void start_command_watch(struct command_watch *watch, pid_t command, bool counts
 {
 	*watch = (struct command_watch){ .command = command, .set = PAPI_NULL };
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	/* The list has the command too, which does no harm: it is not asked for once that is reaped. */
-	watch->owns_all_children =
-		list_children(getpid(), &watch->strangers) && watch->strangers.count == 1;
+	/*
+	 * The list includes the command. That is harmless: describe_survivors() runs after the
+	 * command is reaped.
+	 */
+	watch->owns_all_children = list_children(getpid(), &watch->earlier_children) &&
+				   watch->earlier_children.count == 1;
 	if (!counts_threads)
 		return;
-	watch->set = start_witness_set(command);
+	watch->set = start_reference_set(command);
 	watch->usage_before = charged_usage(watch, NULL);
 }
 
@@ -54,17 +62,17 @@ struct uncounted_work find_uncounted_in_command(const struct command_watch *watc
 						const struct rusage *final)
 {
 	struct cpu_usage charged;
-	long long counts[NR_WITNESS_EVENTS];
-	double coverage[NR_WITNESS_EVENTS];
+	long long counts[NR_REFERENCE_EVENTS];
+	double coverage[NR_REFERENCE_EVENTS];
 
 	if (watch->set == PAPI_NULL)
 		return (struct uncounted_work){ 0 };
 	charged = charged_usage(watch, final);
 	add_usage(&charged, watch->usage_before, -1);
-	/* A loss that the library can see fails the reads of the command's other sets too. */
+	/* If this read fails, so do those of the command's other sets, which report the error. */
 	if (PAPIX_read_with_coverage(watch->set, counts, coverage))
 		return (struct uncounted_work){ 0 };
-	return find_uncounted_work(charged, (struct witness_counts){ counts[0], counts[1] });
+	return find_uncounted_work(charged, (struct reference_counts){ counts[0], counts[1] });
 }
 
 char *describe_survivors(const struct command_watch *watch)
@@ -77,7 +85,7 @@ char *describe_survivors(const struct command_watch *watch)
 	for (int i = 0; i < children.count; i++) {
 		pid_t child = children.ids[i];
 
-		if (id_list_has(&watch->strangers, child) || !live_process_of(child))
+		if (id_list_has(&watch->earlier_children, child) || !live_process_of(child))
 			continue;
 		first = first ?: child;
 		nr_survivors++;
@@ -96,5 +104,5 @@ void end_command_watch(struct command_watch *watch)
 		PAPI_stop(watch->set, NULL);
 		destroy_set(watch->set);
 	}
-	free(watch->strangers.ids);
+	free(watch->earlier_children.ids);
 }

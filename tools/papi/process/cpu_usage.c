@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Reading the CPU time and page faults of processes, from /proc and from struct rusage. */
 #include <glob.h>
 
 #include "cpu_usage.h"
@@ -80,7 +81,10 @@ static struct cpu_usage usage_from_ticks(long long user, long long system, long 
 				   .faults = faults };
 }
 
-/* A parent is read before its children, so one that is reaped meanwhile never counts twice. */
+/*
+ * A parent is read before its children. Reaping moves a child's usage to its parent, so in this
+ * order a child that is reaped meanwhile is never counted twice.
+ */
 struct cpu_usage usage_of_process(pid_t pid, bool with_descendants)
 {
 	long long fields[NR_FIELDS] = { 0 };

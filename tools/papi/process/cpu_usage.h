@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The CPU time and page faults that the kernel charges to processes, whatever counters saw. */
+/* The CPU time and page faults that the kernel charges to processes, independently of counters. */
 #ifndef PAPI_TOOL_CPU_USAGE_H
 #define PAPI_TOOL_CPU_USAGE_H
 
@@ -20,8 +20,8 @@ struct cpu_usage usage_from_rusage(const struct rusage *usage);
 void add_usage(struct cpu_usage *sum, struct cpu_usage term, int sign);
 
 /*
- * The usage of process @pid so far, with times rounded down to clock ticks; 0 if it is gone.
- * @with_descendants adds those that still exist and those that have been waited for.
+ * Returns the usage of process @pid so far, with times rounded down to clock ticks, or zeros if the
+ * process is gone. @with_descendants adds both its existing and its reaped descendants.
  */
 struct cpu_usage usage_of_process(pid_t pid, bool with_descendants);
 

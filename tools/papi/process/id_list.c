@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* A set of process or thread IDs, kept as a sorted array. */
 #include "id_list.h"
 #include "tool.h"
 

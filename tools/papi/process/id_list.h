@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* The IDs are in ascending order, each at most once. The owner frees them. */
+/* The IDs are in ascending order, each at most once. Start zeroed, and free @ids at the end. */
 struct id_list {
 	pid_t *ids;
 	int count;

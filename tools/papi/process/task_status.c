@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Parsing /proc/TID/status. */
 #include <errno.h>
 
 #include "task_status.h"
 #include "tool.h"
 
-/* The line has the real, effective, saved and file system IDs. */
+/* @ids lists the real, effective, saved and file system IDs. Returns the third. */
 static id_t saved_id(char *ids)
 {
 	unsigned long id = 0;
@@ -21,7 +22,7 @@ struct task_status read_task_status(pid_t tid)
 	FILE *file = fopen(path, "re");
 	size_t size;
 
-	/* A lack of descriptors must not pass for the thread's exit. */
+	/* Running out of file descriptors must not be mistaken for the thread's exit. */
 	if (!file && (errno == EMFILE || errno == ENFILE))
 		err(EXIT_FAILURE, "cannot read %s", path);
 	while (file && getline(&line, &size, file) > 0) {
@@ -47,7 +48,7 @@ struct task_status read_task_status(pid_t tid)
 	return status;
 }
 
-/* A main thread that has exited stays, as a zombie, for as long as the others run. */
+/* A main thread that has exited remains as a zombie while the process's other threads run. */
 pid_t live_process_of(pid_t tid)
 {
 	struct task_status status = read_task_status(tid);

@@ -15,7 +15,7 @@ struct task_status {
 
 struct task_status read_task_status(pid_t tid);
 
-/* The process that the thread @tid is in, or 0 if there is none that runs. */
+/* Returns the ID of the process that thread @tid belongs to, or 0 if that process has exited. */
 pid_t live_process_of(pid_t tid);
 
 #endif

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * An ordinary process is also charged for more than is counted, which must raise no alarm:
+ * Deciding whether the gap between charged and counted usage means that work went uncounted.
  *
- * - The clock misses the end of each exit and a part of each context switch. That is kernel time,
- *   and can be long: since Linux 6.16 it includes freeing the process's memory.
+ * Even an ordinary process is charged for more than is counted, which must raise no alarm:
+ *
+ * - The task clock misses the end of each exit and a part of each context switch. That is kernel
+ *   time, and can be long: since Linux 6.16 it includes freeing the process's memory.
  * - Page faults that the kernel takes for the process, as in read() or exec, are not counted.
  * - The total time is exact, but its split into user and kernel time is sampled at timer ticks.
  * - A hypervisor may stall the CPU at any point, and the running task is charged for the stall.
  *
- * So there is a loss if more user time was charged than the clock counted in both modes. Missing
- * kernel time is one only if many page faults are missing too, as they are for a program that was
- * loaded unseen.
+ * So work counts as lost if more user time was charged than the task clock counted in both modes.
+ * Missing kernel time counts as lost only if many page faults are missing too, as they are when a
+ * whole program was loaded without being counted.
  */
 #include <math.h>
 #include <sys/mman.h>
@@ -19,19 +21,29 @@
 #include "tool.h"
 #include "uncounted.h"
 
-/* Below this, not even the fastest machine passes the thresholds, so none is measured. */
+/* A gap below this is under the thresholds on any machine, so the calibration is skipped. */
 #define LEAST_SECONDS 0.001
 
-/* Times are in units of one page fault's cost, so that they scale to emulators and slow CPUs. */
+/*
+ * The gap that is tolerated as noise; more is tolerated if hardly any page faults are missing. The
+ * unit is the measured cost of one page fault, so that the thresholds scale to emulators and slow
+ * CPUs.
+ */
 #define UNITS_OF_NOISE 4096
 #define UNITS_OF_NOISE_WITHOUT_FAULTS (8 * UNITS_OF_NOISE)
-/* Unseen time for each fault or context switch. A small process's exit is spread over its faults. */
+/*
+ * The uncounted time that is tolerated for each page fault or context switch. For a small process,
+ * this also covers its exit.
+ */
 #define UNITS_PER_EVENT 8
 
-/* Undoing things at an exit may take this many times the kernel time that was counted before. */
+/* The teardown at an exit may take this many times the kernel time that was counted before. */
 #define TEARDOWN_PER_SETUP 2
 
-/* An exec takes a few faults in the kernel, and loading a program takes many more in user mode. */
+/*
+ * The missing page faults that are tolerated: a fixed number, plus one for so many counted faults.
+ * An exec takes a few faults in kernel mode, whereas loading a program takes many in user mode.
+ */
 #define FAULTS_OF_NOISE 16
 #define COUNTED_FAULTS_PER_KERNEL_FAULT 8
 
@@ -46,7 +58,7 @@ static double thread_seconds(void)
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* A sanitizer would add faults of its own. */
+/* Returns the CPU time of one page fault. AddressSanitizer would add faults of its own. */
 static double __attribute__((no_sanitize_address)) time_page_faults(void)
 {
 	size_t page = sysconf(_SC_PAGESIZE), size = CALIBRATION_PAGES * page;
@@ -91,7 +103,7 @@ static bool is_loss(struct cpu_usage charged, double counted_seconds, long long 
 	       charged.seconds - counted_seconds > noise + overhead + teardown;
 }
 
-struct uncounted_work find_uncounted_work(struct cpu_usage charged, struct witness_counts counted)
+struct uncounted_work find_uncounted_work(struct cpu_usage charged, struct reference_counts counted)
 {
 	double counted_seconds = (double)counted.nanoseconds / 1e9;
 	double missing = fmax(charged.seconds - counted_seconds, 0);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Converting the tree of regions into the JSON document of the region report. */
 #include <limits.h>
 #include <math.h>
 
@@ -7,12 +8,14 @@
 #include "metrics/metric.h"
 #include "table.h"
 
+/* A node's entry in an array of all nodes in depth-first order. Its index is the region's "id". */
 struct place {
 	const struct node *node;
-	size_t parent; /* the root's place is after all others */
-	double children; /* the sum of their spans */
+	size_t parent; /* the parent's index; the root has the last entry */
+	double children; /* the sum of the children's spans */
 	bool shown;
-	double span; /* its time, and that of its children during calls that were never ended */
+	/* The region's time, plus its children's time during calls that were never ended. */
+	double span;
 };
 
 static json_t *json_seconds(double nsec)
@@ -57,7 +60,10 @@ static json_t *describe_count(const struct node *node, const struct tally *tally
 	return count;
 }
 
-/* Of the metrics that @inputs gives, those that @exact does not give alike are estimates. */
+/*
+ * Compute the metrics from @inputs. @exact holds only the exact counts among @inputs: a metric is
+ * exact if computing it from @exact gives the same result, and otherwise an estimate.
+ */
 static json_t *describe_metrics(const json_t *inputs, double seconds, const json_t *exact,
 				double exact_seconds)
 {
@@ -81,7 +87,10 @@ static json_t *describe_metrics(const json_t *inputs, double seconds, const json
 	return by_name;
 }
 
-/* A formula takes only sums that cover all calls, or it would compare different work. */
+/*
+ * Add "counts" and "metrics" to @region. Metrics use only the sums that cover all calls; otherwise
+ * a formula would combine counts of different work.
+ */
 static void add_counts(json_t *region, const struct tree *tree, const struct node *node)
 {
 	const struct tally *time = tally_of(node, FIELD_NSEC);
@@ -149,7 +158,7 @@ static json_t *describe_region(const struct tree *tree, const struct place *plac
 	return region;
 }
 
-/* Without recursion, since regions nest to any depth. */
+/* Returns the array of places. It does not recurse, since regions may nest to any depth. */
 static struct place *place_nodes(const struct tree *tree)
 {
 	struct place *places = allocate(tree->nr_nodes + 1, sizeof(*places));
@@ -171,7 +180,7 @@ static struct place *place_nodes(const struct tree *tree)
 	return places;
 }
 
-/* A parent is no shorter than its child, and comes first in a tie. */
+/* Longest first. A parent is at least as long as its child and wins a tie, so it sorts earlier. */
 static int compare_spans(const void *left, const void *right)
 {
 	const struct place *a = *(struct place *const *)left, *b = *(struct place *const *)right;

@@ -9,8 +9,8 @@
 #define NSEC_PER_SECOND 1e9
 
 /*
- * It has the @top regions that took longest, and so their ancestors; all for 0.
- * papi-report(1) has the keys.
+ * Returns the document, whose keys papi-report(1) describes. It holds the @top longest regions,
+ * which always include their ancestors, or all regions if @top is 0.
  */
 json_t *describe_tree(const struct run *run, const struct tree *tree, size_t top);
 

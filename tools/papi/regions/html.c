@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The HTML page of the region report: an icicle chart, self times, load balance and tables. */
 #include <math.h>
 
 #include "describe.h"
@@ -14,7 +15,7 @@
 #define NR_SELF_BARS 12
 #define NR_BALANCE_CHARTS 6
 #define MAX_SKIPPED 10
-/* A column stands out if it is this much above the mean. */
+/* A rank's or thread's column is highlighted if its time is over this many times the mean. */
 #define STRAGGLER 1.2
 
 static void print_time(FILE *page, double seconds)
@@ -82,7 +83,7 @@ static void put_warnings(FILE *page, const json_t *document)
 		page_warning(page, json_string_value(item));
 }
 
-/* A name keeps its colour wherever it is. Colours go round in the order of first use. */
+/* A region name has the same colour everywhere. New names cycle through the colours. */
 static json_int_t color_of(json_t *colors, const char *name)
 {
 	if (!json_object_get(colors, name))
@@ -144,7 +145,7 @@ static void put_icicle(FILE *page, const json_t *regions)
 	json_decref(colors);
 }
 
-/* NULL if no number is above 0. */
+/* Returns the key of the largest value in @numbers, or NULL if no value is above 0. */
 static const char *largest_key(json_t *numbers)
 {
 	const char *key, *largest = NULL;
@@ -182,7 +183,7 @@ static void put_self_times(FILE *page, const struct tree *tree, double total)
 						      seconds / total, "time", json_time(seconds)));
 		json_object_set_new(by_name, name, json_real(0));
 	}
-	page_section(page, "Most time of their own",
+	page_section(page, "Largest self times",
 		     "Time outside any nested region, summed over all places where a name occurs.");
 	page_bar_chart(page, columns, rows);
 	json_decref(rows);
@@ -248,7 +249,10 @@ static void put_balance_chart(FILE *page, const struct tree *tree, const struct 
 		tree->buckets[tree->nr_buckets - 1].last);
 }
 
-/* Those in which the slowest is furthest behind the mean, since that time could be won. */
+/*
+ * Chart the regions whose slowest rank or thread exceeds the mean by the most time, since better
+ * balance would save that time.
+ */
 static void put_balance_charts(FILE *page, const struct tree *tree)
 {
 	const struct node *worst[NR_BALANCE_CHARTS + 1];
@@ -271,7 +275,7 @@ static void put_balance_charts(FILE *page, const struct tree *tree)
 	if (!count)
 		return;
 	text = format_text(
-		"The regions whose slowest %s is furthest behind. The line is the mean, and orange is over 20%% above it.%s",
+		"The regions whose slowest %s is furthest above the mean. The line marks the mean, and an orange column is over 20%% above the mean.%s",
 		member_name(tree),
 		tree->bucket_size > 1 ? " Each column shows the slowest of several." : "");
 	page_section(page, tree->max_ranks > 1 ? "Time by rank" : "Time by thread", text);
@@ -316,14 +320,15 @@ void write_region_page(const char *path, const struct tree *tree, const json_t *
 	text = json_array_size(regions) == tree->nr_nodes ?
 		       format_text("Times are sums over all ranks and threads.") :
 		       format_text(
-			       "The %zu longest of %zu. Times are sums over all ranks and threads.",
+			       "The %zu longest of %zu regions. Times are sums over all ranks and threads.",
 			       json_array_size(regions), tree->nr_nodes);
 	put_view(page, time_view(document), "Regions", text, "share");
 	free(text);
 	put_view(page, count_view(document), "Metrics and events",
 		 "Counts include nested regions. Rates are those of one thread.", NULL);
-	put_view(page, imbalance_view(document), "Imbalance",
-		 "A rank takes as long as its slowest thread. Max/mean is 1.00 when all are even.",
-		 NULL);
+	put_view(
+		page, imbalance_view(document), "Imbalance",
+		"A rank takes as long as its slowest thread. Max/mean is 1.00 when all take the same time.",
+		NULL);
 	close_page(page);
 }

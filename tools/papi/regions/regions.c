@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* "papi report DIR": from the files to the tables. */
+/* papi report DIR: reads the reports of a run, and prints tables, JSON or an HTML page. */
 #include <limits.h>
 
 #include "describe.h"
@@ -11,7 +11,7 @@
 
 #define DEFAULT_ROWS 50
 #define DEFAULT_PAGE_ROWS 300
-/* Below this, the depth is given as a number. */
+/* A region that is nested deeper than this is not indented further, but shows its depth. */
 #define MAX_INDENT 12
 #define LINE_WIDTH 100
 
@@ -32,13 +32,13 @@ static void indent_names(const json_t *rows)
 	}
 }
 
-/* As several tables, each with the names, if one would be too wide. */
+/* Print @view, split into several tables if it is too wide. Each table repeats the region names. */
 static void print_columns(const struct view *view)
 {
-	struct column *part = allocate(view->nr_columns + 1, sizeof(*part));
+	struct column *columns = allocate(view->nr_columns + 1, sizeof(*columns));
 	int names = measure_column(view->columns, view->rows, INT_MAX);
 
-	part[0] = view->columns[0];
+	columns[0] = view->columns[0];
 	for (int next = 1; next < view->nr_columns;) {
 		int count = 1, width = names < LINE_WIDTH / 4 ? names : LINE_WIDTH / 4;
 
@@ -48,12 +48,12 @@ static void print_columns(const struct view *view)
 			width += 2 + measure_column(&view->columns[next], view->rows, INT_MAX);
 			if (width > LINE_WIDTH && count > 1)
 				break;
-			part[count++] = view->columns[next++];
+			columns[count++] = view->columns[next++];
 		} while (next < view->nr_columns);
-		part[count] = (struct column){ 0 };
-		print_table(stdout, part, view->rows);
+		columns[count] = (struct column){ 0 };
+		print_table(stdout, columns, view->rows);
 	}
-	free(part);
+	free(columns);
 }
 
 static void print_view(struct view view, const char *title)

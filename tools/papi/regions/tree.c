@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Merging the records of each rank into the tree of regions. */
 #include <math.h>
 #include <stdint.h>
 
@@ -6,7 +7,7 @@
 #include "tool.h"
 #include "tree.h"
 
-/* The nodes that the thread and the rank being added have entered. */
+/* Linked lists of the nodes that have a time in the current thread, and in the current rank. */
 struct entered {
 	struct node *by_thread, *by_rank;
 };
@@ -28,7 +29,7 @@ static void make_buckets(struct tree *tree, int nr_members)
 	tree->buckets = allocate(tree->max_buckets, sizeof(*tree->buckets));
 }
 
-/* The bucket of the next rank or thread, which is the @position'th and has this @number. */
+/* Returns the bucket for the next rank or thread, the one at index @position, called @number. */
 static int next_bucket(struct tree *tree, long long position, long long number)
 {
 	if (position % tree->bucket_size == 0)
@@ -93,7 +94,10 @@ double self_time(const struct node *node)
 	return fmax((double)tally_of(node, FIELD_NSEC)->sum - node->nested, 0);
 }
 
-/* An event that is a delta in one file and instant in another makes two fields. */
+/*
+ * Returns the tree's index for @field. If an event is a delta in one file and instant in another,
+ * it gets two fields.
+ */
 static int merge_field(struct tree *tree, const struct field *field)
 {
 	char *name = format_text("%s%s", field->name, field->instant ? "=instant" : "");

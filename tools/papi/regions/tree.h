@@ -5,11 +5,11 @@
 
 #include "region_reader/rank.h"
 
-/* What the calls of a region measured in one field. */
+/* The statistics of one field (a clock or an event) over all calls of a region. */
 struct tally {
 	long double sum, min, max;
-	long long calls; /* those that have a value */
-	float missed; /* the most of any call; see struct value */
+	long long calls; /* the calls that have a value for this field */
+	float missed; /* the largest value.missed of any call */
 	bool real;
 };
 
@@ -17,24 +17,24 @@ struct tally {
 struct spread {
 	double sum, min, max;
 	long long count;
-	long long slowest; /* its number */
+	long long slowest; /* the number of the slowest rank or thread */
 };
 
-/* Times are in nanoseconds. A rank's time is that of its slowest thread. */
+/* One region in the tree. Times are in nanoseconds. A rank's time is that of its slowest thread. */
 struct node {
 	const char *name;
 	struct node *parent, *first_child, *last_child, *next_sibling;
 	int depth; /* 0 for an outermost region */
 	long long calls, incomplete_calls, nr_threads;
-	struct tally *tallies; /* by field */
+	struct tally *tallies; /* indexed like tree.fields */
 	int nr_tallies;
-	double nested; /* the time of the children, during calls that have a time */
+	double nested; /* the children's time, within those calls of this region that have a time */
 	struct spread ranks;
-	double slowest_threads, mean_threads; /* sums over the ranks */
-	long long most_threads; /* in one rank */
-	float *bucket_times; /* of the slowest in each; negative if none entered */
+	double slowest_threads, mean_threads; /* each rank's slowest and mean thread time, summed */
+	long long most_threads; /* the most threads of one rank that entered the region */
+	float *bucket_times; /* the longest time in each bucket; negative if there is none */
 
-	/* The thread and the rank that are being added. */
+	/* Working state for the thread and the rank that add_rank() is adding. */
 	double thread_time;
 	struct spread threads;
 	struct node *next_in_thread, *next_in_rank;
@@ -47,10 +47,13 @@ struct tree {
 	struct field *fields; /* an instant event's name ends in "=instant" */
 	int nr_fields;
 	long long nr_ranks, nr_threads;
-	bool flat, estimated_time; /* of any rank */
+	bool flat, estimated_time; /* true if true of any rank */
 	json_t *header; /* the first rank's */
 
-	/* For charts, runs of ranks share a bucket; runs of threads, if there is one rank. */
+	/*
+	 * A bucket is one column of a chart. It covers @bucket_size consecutive ranks, or
+	 * consecutive threads if the run has only one rank.
+	 */
 	int max_ranks, max_buckets, nr_buckets, bucket_size;
 	struct bucket {
 		long long first, last;
@@ -59,17 +62,17 @@ struct tree {
 	json_t *node_index, *field_index;
 };
 
-/* With @max_buckets 0, nodes have none. */
+/* @max_ranks is the number of report files. @max_buckets is 0 if no charts will be drawn. */
 void init_tree(struct tree *tree, int max_ranks, int max_buckets);
 void free_tree(struct tree *tree);
-/* A visitor for read_run(). */
+/* Merge @rank into @tree. This is a callback for read_run(). */
 void add_rank(void *tree, const struct rank *rank);
 
-/* Parents before children, from the root on; NULL at the end. */
+/* Returns the node after @node in depth-first order, parents first, or NULL after the last. */
 struct node *next_node(const struct node *node);
-/* Outside its children. */
+/* Returns the time spent in @node but outside its children. */
 double self_time(const struct node *node);
-/* An empty one if the node has none. */
+/* Returns an empty tally if @node has no value for @field. */
 const struct tally *tally_of(const struct node *node, int field);
 
 #endif

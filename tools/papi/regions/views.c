@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Building the region report's tables of times, counts and imbalance from its JSON document. */
 #include "describe.h"
 #include "document.h"
 #include "views.h"
@@ -70,7 +71,7 @@ static bool has_text(const json_t *object, const char *key, const char *text)
 	return !strcmp(text_in(object, key) ?: "", text);
 }
 
-/* Takes @text. */
+/* Returns a cell with @text, after ">" if @partial and "~" if @estimate. Frees @text. */
 static json_t *marked(struct view *view, char *text, bool estimate, bool partial)
 {
 	json_t *cell = json_sprintf("%s%s%s", partial ? ">" : "", estimate ? "~" : "", text);
@@ -135,7 +136,7 @@ struct view time_view(const json_t *document)
 	return view;
 }
 
-/* A mean of only some calls is an estimate, where a sum would be too small. */
+/* When some calls have no value, a sum is marked as too small, but a mean as an estimate. */
 static json_t *value_cell(struct view *view, const json_t *count, enum column_kind kind)
 {
 	const struct column column = { "value", NULL, kind };
@@ -149,7 +150,10 @@ static json_t *value_cell(struct view *view, const json_t *count, enum column_ki
 		      partial && !mean);
 }
 
-/* Keys get a prefix, since an event or a metric could be called "name". */
+/*
+ * Add the column of one event or metric. Its key starts with @section, since an event or a metric
+ * could be called "name" or "depth".
+ */
 static void add_values(struct view *view, const json_t *regions, const char *section,
 		       const char *name, const char *unit)
 {

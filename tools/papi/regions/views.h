@@ -5,7 +5,7 @@
 
 #include "table.h"
 
-/* The first column is the region's "name". Rows of a tree have a "depth". */
+/* One table. The first column is the region's "name", and each row has the region's "depth". */
 struct view {
 	struct column *columns;
 	int nr_columns;
@@ -19,10 +19,10 @@ struct view count_view(const json_t *document);
 struct view imbalance_view(const json_t *document);
 void free_view(struct view *view);
 
-/* What the marks in @view mean; may be empty. To be freed. */
+/* Returns the legend for the marks that @view uses, which may be "". The caller frees it. */
 char *explain_marks(const struct view *view);
 
-/* Such as "12.3 ms". To be freed. */
+/* Returns a text such as "12.3 ms", which the caller frees. */
 char *format_time(double seconds);
 json_t *json_time(double seconds);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* "papi report": its command line, and which of the two reports a path asks for. */
+/* papi report: parses the command line, and chooses the profile report or the region report. */
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -28,12 +28,13 @@ static int run_report(const struct command *command, int argc, char **argv)
 	if (argc - optind > 1 || (optind == argc && access(DEFAULT_RECORDING, F_OK)))
 		usage_error("report takes one file or directory");
 	options.path = argv[optind] ?: DEFAULT_RECORDING;
-	/* "papi report --html papi.data" is an easy slip. */
+	/* In "papi report --html papi.data" the input would be overwritten by the page. */
 	if (options.html && is_recording(options.html))
-		errx(EXIT_FAILURE, "%s is a recording; --html takes the page to write",
+		errx(EXIT_FAILURE, "%s is a recording; --html takes the name of the page to write",
 		     options.html);
 	if (options.html && is_rank_file(options.html) && !access(options.html, F_OK))
-		errx(EXIT_FAILURE, "%s is a report of regions; --html takes the page to write",
+		errx(EXIT_FAILURE,
+		     "%s is a report of regions; --html takes the name of the page to write",
 		     options.html);
 
 	if (stat(options.path, &status))
@@ -54,7 +55,7 @@ const struct command report_command = {
 			JSON_OPTION,
 			{ OPTION_HTML, "html", "PAGE", "write a page with charts instead of tables" },
 		},
-		.details = "FILE is a recording of \"papi record\"; without one, " DEFAULT_RECORDING " is read.\n"
+		.details = "FILE is a recording of \"papi record\"; the default is " DEFAULT_RECORDING ".\n"
 			   "DIR holds the output of PAPI_hl_region_begin() and _end().\n\n"
 			   "Examples:\n"
 			   "  papi report\n"

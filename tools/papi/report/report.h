@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The two reports of "papi report". */
+/* The two reports of papi report: a recording's profile (profile/) and regions (regions/). */
 #ifndef PAPI_TOOL_REPORT_H
 #define PAPI_TOOL_REPORT_H
 
@@ -12,7 +12,7 @@ struct report_options {
 	int top; /* rows of each table: 0 for all, -1 for the report's own default */
 };
 
-/* By its first bytes, whatever its name. */
+/* Whether the file @path is a recording, judged by its first bytes and not by its name. */
 bool is_recording(const char *path);
 
 /* Both return the exit status. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Building, starting and reading the event sets of papi stat, and summing their counts. */
 #include <errno.h>
 
 #include "document.h"
@@ -11,21 +12,27 @@
 #define MAX_THREAD_ATTEMPTS 1000
 #define NO_MEMBER (-1)
 
-/* It has the plan's events of its component, in their order, and then perhaps witness events. */
+/*
+ * One event set. It holds the plan's events of one component, in the plan's order, and then any
+ * reference events (see uncounted.h) that the plan does not have already.
+ */
 struct metered_set {
 	int handle, component;
-	/* Positions in the set, or NO_MEMBER. The clock also weighs the coverages of several sets. */
+	/*
+	 * The positions of the reference events in the set, or NO_MEMBER. The clock's count is also
+	 * the set's weight when the coverages of several sets are averaged.
+	 */
 	int clock, faults;
-	long long *earlier; /* if it has totals of the node, its last readings */
+	long long *earlier; /* the previous values, if the set has node-wide running totals */
 };
 
-/* Why a set could not be built; PAPIX_last_error() has the rest. */
+/* Why a set could not be built. PAPIX_last_error() has the details. */
 struct refusal {
 	int error; /* PAPI_OK if there was none */
-	const char *what;
+	const char *what; /* completes the message "cannot count ..." */
 };
 
-/* Over all the sets that have an event. */
+/* One event's sums over all the sets that count it. */
 struct event_total {
 	long long count;
 	double real_count;
@@ -52,7 +59,7 @@ static void drop_sets(struct stat_meter *meter, int first)
 	while (meter->nr_sets > first) {
 		int handle = meter->sets[--meter->nr_sets].handle;
 
-		/* It may not be running. */
+		/* Ignore the error of a set that is not running. */
 		PAPI_stop(handle, NULL);
 		destroy_set(handle);
 		free(meter->sets[meter->nr_sets].earlier);
@@ -74,11 +81,12 @@ static struct refusal add_events(const struct stat_plan *plan, const struct mete
 }
 
 /*
- * Set @position to that of the user's event @usual_name, or else add @witness_name. Sharing the
- * event saves a counter, and on the perf back end a descriptor, for each thread.
+ * Set *@position to the set's member that counts a reference event: the user's own event
+ * @usual_name if the plan has it, and otherwise @reference_name, which is added. Sharing the user's
+ * event saves a counter for each thread, and on the perf back end a file descriptor.
  */
-static int find_or_add_witness(const struct stat_plan *plan, const struct metered_set *set,
-			       const char *usual_name, const char *witness_name, int *position)
+static int find_or_add_reference(const struct stat_plan *plan, const struct metered_set *set,
+				 const char *usual_name, const char *reference_name, int *position)
 {
 	*position = 0;
 	for (int i = 0; i < plan->nr_events; i++) {
@@ -87,10 +95,10 @@ static int find_or_add_witness(const struct stat_plan *plan, const struct metere
 		*position += plan->events[i].component == set->component;
 	}
 	*position = PAPI_num_events(set->handle);
-	return PAPI_add_named_event(set->handle, witness_name);
+	return PAPI_add_named_event(set->handle, reference_name);
 }
 
-/* Events that fit are counted all the time in a multiplexed set too. */
+/* The set is always multiplexed. That loses nothing: if all events fit, all are counted exactly. */
 static struct refusal fill_cpu_set(const struct stat_plan *plan, struct metered_set *set,
 				   const struct stat_target *target)
 {
@@ -103,15 +111,16 @@ static struct refusal fill_cpu_set(const struct stat_plan *plan, struct metered_
 		return (struct refusal){ error, "kernel mode" };
 	error = PAPI_set_multiplex(set->handle);
 	if (error)
-		return (struct refusal){ error, "in turns" };
+		return (struct refusal){ error, "with multiplexing" };
 	refusal = add_events(plan, set);
-	/* A command has one set, and a command_watch for its witness events. */
+	/* For a command, the command_watch counts the reference events in a set of its own. */
 	if (refusal.error || target->kind == TARGET_COMMAND)
 		return refusal;
-	error = find_or_add_witness(plan, set, "perf::TASK-CLOCK", WITNESS_CLOCK, &set->clock);
+	error = find_or_add_reference(plan, set, "perf::TASK-CLOCK", REFERENCE_CLOCK, &set->clock);
 	if (error || target->kind == TARGET_CPUS)
 		return (struct refusal){ error, "time" };
-	error = find_or_add_witness(plan, set, "perf::PAGE-FAULTS", WITNESS_FAULTS, &set->faults);
+	error = find_or_add_reference(plan, set, "perf::PAGE-FAULTS", REFERENCE_FAULTS,
+				      &set->faults);
 	return (struct refusal){ error, "page faults" };
 }
 
@@ -136,7 +145,7 @@ static struct refusal add_thread_set(struct stat_meter *meter, const struct stat
 	return fill_cpu_set(meter->plan, set, target);
 }
 
-/* The @index threads so far have used up the limit, which tells how many all would need. */
+/* The first @index threads used up the limit; extrapolate to what all @nr_threads would need. */
 static void __attribute__((noreturn))
 fail_for_descriptors(const struct stat_meter *meter, int index, int nr_threads)
 {
@@ -148,8 +157,9 @@ fail_for_descriptors(const struct stat_meter *meter, int index, int nr_threads)
 }
 
 /*
- * If the thread starts a child between two adds, the child inherits only some of the counters, and
- * the library refuses the next add with PAPI_ECLOST. A new set does not reach that child at all.
+ * Add a set for one thread of a running process. If the thread starts a child between two adds, the
+ * child inherits only some of the counters, and the library refuses the next add with PAPI_ECLOST.
+ * Start again with a new set, which that child does not inherit at all.
  */
 static void open_running_thread(struct stat_meter *meter, const struct stat_target *target,
 				const struct id_list *threads, int index)
@@ -171,7 +181,10 @@ static void open_running_thread(struct stat_meter *meter, const struct stat_targ
 	}
 }
 
-/* Returns false if threads have appeared meanwhile, which may or may not have inherited a set. */
+/*
+ * Add a set for each thread of the target. Returns false if new threads appeared meanwhile, since
+ * there is no telling whether they inherited a set.
+ */
 static bool open_present_threads(struct stat_meter *meter, const struct stat_target *target)
 {
 	struct id_list before = threads_of(&target->processes), after;
@@ -197,7 +210,7 @@ static void open_processes(struct stat_meter *meter, const struct stat_target *t
 			json_array_append_new(
 				meter->plan->notes,
 				json_string(
-					"threads kept starting while papi attached; those may be missing from the counts"));
+					"threads kept starting while papi attached; the new threads may be missing from the counts"));
 			break;
 		}
 		drop_sets(meter, first);
@@ -214,7 +227,7 @@ static void open_cpus(struct stat_meter *meter, const struct stat_target *target
 			PAPI_set_opt(PAPI_CPU_ATTACH,
 				     &(PAPI_option_t){ .cpu = { set->handle, (unsigned int)cpu } });
 
-		/* It is offline. */
+		/* PAPI_EINVAL means that the CPU is offline. */
 		if (err == PAPI_EINVAL)
 			drop_sets(meter, meter->nr_sets - 1);
 		else if (err)
@@ -242,7 +255,7 @@ static void open_per_process(struct stat_meter *meter, const struct stat_target 
 	}
 }
 
-/* @event is the plan's first of that component. */
+/* Add the sets for the component of @event, which is the plan's first event of that component. */
 static void open_component(struct stat_meter *meter, const struct stat_target *target,
 			   const struct planned_event *event)
 {
@@ -272,7 +285,10 @@ void open_stat_meter(struct stat_meter *meter, const struct stat_plan *plan,
 {
 	struct rlimit limit;
 
-	/* Each thread or CPU takes descriptors, but the next command is to get the usual limit. */
+	/*
+	 * Each thread or CPU takes file descriptors, so raise the limit. close_stat_meter()
+	 * restores it, so that the command's next run inherits the usual limit.
+	 */
 	getrlimit(RLIMIT_NOFILE, &limit);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 	*meter = (struct stat_meter){ .plan = plan, .descriptor_limit = limit };
@@ -282,7 +298,10 @@ void open_stat_meter(struct stat_meter *meter, const struct stat_plan *plan,
 	}
 }
 
-/* An attached set gives differences by itself. */
+/*
+ * Whether @component has node-wide running totals in the plan, from which the previous value must
+ * be subtracted. For an attached set the library does that subtraction.
+ */
 static bool has_node_totals(const struct stat_plan *plan, int component)
 {
 	for (int i = 0; i < plan->nr_events; i++) {
@@ -316,16 +335,16 @@ static void add_to_totals(struct stat_meter *meter, const struct metered_set *se
 			  struct event_total *totals)
 {
 	const struct stat_plan *plan = meter->plan;
-	long long *values = allocate(plan->nr_events + NR_WITNESS_EVENTS, sizeof(*values));
-	double *coverage = allocate(plan->nr_events + NR_WITNESS_EVENTS, sizeof(*coverage));
+	long long *values = allocate(plan->nr_events + NR_REFERENCE_EVENTS, sizeof(*values));
+	double *coverage = allocate(plan->nr_events + NR_REFERENCE_EVENTS, sizeof(*coverage));
 	double weight = 1, real;
 	int err = PAPIX_accum_with_coverage(set->handle, values, coverage), member = 0;
 
 	if (!err && set->clock != NO_MEMBER)
 		weight += (double)values[set->clock];
 	if (!err && set->faults != NO_MEMBER) {
-		meter->witnessed.nanoseconds += values[set->clock];
-		meter->witnessed.faults += values[set->faults];
+		meter->reference.nanoseconds += values[set->clock];
+		meter->reference.faults += values[set->faults];
 	}
 	for (int i = 0; i < plan->nr_events; i++) {
 		struct event_total *total = &totals[i];
@@ -366,8 +385,9 @@ static json_t *describe_event_total(const struct planned_event *event,
 				    event->is_double ? json_number(total->real_count) :
 						       json_integer(total->count));
 	else
-		json_object_set_new(row, "error",
-				    json_text(total->error ?: "it had no turn on a counter"));
+		json_object_set_new(
+			row, "error",
+			json_text(total->error ?: "multiplexing never scheduled the event"));
 	return row;
 }
 

@@ -15,7 +15,7 @@ struct stat_target {
 		TARGET_PROCESSES,
 		TARGET_CPUS
 	} kind;
-	struct id_list processes; /* for a command, the one that is held before its exec */
+	struct id_list processes; /* for TARGET_COMMAND, the child that awaits its exec */
 	bool with_kernel;
 };
 
@@ -23,10 +23,10 @@ struct stat_meter {
 	const struct stat_plan *plan;
 	struct metered_set *sets;
 	int nr_sets;
-	struct rlimit descriptor_limit; /* to go back to */
-	/* For processes: since the start, over all their threads. */
-	struct witness_counts witnessed;
-	bool may_lack_threads; /* new ones kept appearing while the sets were opened */
+	struct rlimit descriptor_limit; /* the original limit, which close_stat_meter() restores */
+	/* For TARGET_PROCESSES: the reference events' sums over all threads, since the start. */
+	struct reference_counts reference;
+	bool may_lack_threads; /* new threads kept appearing while the sets were opened */
 };
 
 /* These two exit if an event cannot be counted. */
@@ -35,9 +35,9 @@ void open_stat_meter(struct stat_meter *meter, const struct stat_plan *plan,
 void start_stat_meter(const struct stat_meter *meter);
 
 /*
- * A new array with an object for each event of the plan, on the time since the
- * start or the last call. One whose "count" is null has an "error".
- * Sets @lost if a read has failed.
+ * Returns a new array with an object for each event of the plan, which covers the time since the
+ * start or the previous call. An object whose "count" is null has an "error". Sets *@lost if a read
+ * has failed.
  */
 json_t *take_stat_counts(struct stat_meter *meter, bool *lost);
 

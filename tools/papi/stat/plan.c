@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Turning the lists of -e and -m, or the defaults, into the events and metrics of a plan. */
 #include "document.h"
 #include "plan.h"
 #include "event_name.h"
@@ -47,7 +48,7 @@ void add_stat_note(struct stat_plan *plan, char *note)
 	free(note);
 }
 
-/* Returns NULL, or as a new string why one of them is left out. */
+/* Add those of @names that can be counted. Returns NULL, or the first failure as a new string. */
 static char *add_countable(struct stat_plan *plan, const char *const *names)
 {
 	char *reason = NULL;
@@ -71,8 +72,8 @@ void plan_stat_defaults(struct stat_plan *plan)
 	int nr_software = plan->nr_events;
 
 	if (!nr_software)
-		errx(EXIT_FAILURE, "nothing can be counted: %s\n\"papi doctor\" tells more.",
-		     reason);
+		errx(EXIT_FAILURE,
+		     "nothing can be counted: %s\nRun \"papi doctor\" to find the cause.", reason);
 	free(reason);
 	reason = add_countable(plan, hardware);
 	if (plan->nr_events == nr_software)
@@ -98,7 +99,7 @@ static void append_metric(struct stat_plan *plan, const struct metric *metric)
 	plan->metrics[plan->nr_metrics++] = metric;
 }
 
-/* Returns NULL, or as a new string why no formula of this name in its group will do. */
+/* Add @metric and its events. Returns NULL, or why none of its formulas works, as a new string. */
 static char *add_metric(struct stat_plan *plan, const struct metric *metric)
 {
 	json_t *events = json_array();
@@ -158,7 +159,10 @@ void plan_stat_metrics(struct stat_plan *plan, char *list)
 		add_metrics_named(plan, strsep(&list, ","));
 }
 
-/* Never one with a '*', of whose events the plan may have only some. */
+/*
+ * Whether the plan has every input of @metric. Never true for an input with a wildcard, since the
+ * plan may have only some of the matching events.
+ */
 static bool is_implied(const struct stat_plan *plan, const struct metric *metric)
 {
 	const json_t *input;

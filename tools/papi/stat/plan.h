@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What papi stat is to count, and to derive from that. */
+/* The plan of papi stat: the events to count, and the metrics to compute from their counts. */
 #ifndef PAPI_TOOL_STAT_PLAN_H
 #define PAPI_TOOL_STAT_PLAN_H
 
@@ -10,7 +10,7 @@ struct planned_event {
 	int code, component;
 	int scope; /* PAPIX_SCOPE_* */
 	bool is_double, is_level;
-	bool is_total; /* a count that the library never resets */
+	bool is_total; /* a running total, which the library does not reset at a start */
 };
 
 struct stat_plan {
@@ -18,23 +18,26 @@ struct stat_plan {
 	int nr_events;
 	const struct metric **metrics;
 	int nr_metrics;
-	json_t *notes; /* sentences on what is left out */
+	json_t *notes; /* an array of messages for the user, such as what was left out */
 };
 
-/* These take lists with commas, and exit if one of the names yields nothing here. */
+/*
+ * Add the events or metrics of a comma-separated @list. Both exit on a name that is unknown, and
+ * plan_stat_metrics() also if no metric of that name or group can be measured here.
+ */
 void plan_stat_events(struct stat_plan *plan, char *list);
 void plan_stat_metrics(struct stat_plan *plan, char *list);
 
-/* The usual events, as far as this user can count them. */
+/* Add those of the default events that this user can count. */
 void plan_stat_defaults(struct stat_plan *plan);
 
-/* The metrics that need no more events than the plan has. */
+/* Add every metric whose events are all in the plan already. */
 void plan_implied_metrics(struct stat_plan *plan);
 
-/* Whether any event is counted thread by thread, as those of the CPU are. */
+/* Whether any event is counted per thread, as the CPU component's events are. */
 bool plan_counts_threads(const struct stat_plan *plan);
 
-/* Tell the user @note, which this frees. */
+/* Add @note to the messages for the user, and free @note. */
 void add_stat_note(struct stat_plan *plan, char *note);
 
 void free_stat_plan(struct stat_plan *plan);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Printing the results of papi stat as tables. */
 #include <errno.h>
 #include <math.h>
 
@@ -34,7 +35,7 @@ static json_t *remarks_on(const json_t *row)
 	return remarks;
 }
 
-/* Add what the table shows in place of several keys. The row's number is under @key. */
+/* Add the table's derived cells to @row: remarks, spread and time. @key names the row's value. */
 static void condense_row(json_t *row, const char *key, const json_t *document)
 {
 	double deviation = number_in(row, "stddev"), value = number_in(row, key);
@@ -45,7 +46,7 @@ static void condense_row(json_t *row, const char *key, const json_t *document)
 			row, "spread",
 			json_sprintf("%.2f%%", deviation ? 100 * deviation / fabs(value) : 0));
 	json_object_set_new(row, "time", json_sprintf("%.3f", number_in(document, "time")));
-	/* A reading such as 0.25 W is not to be rounded as a mean of counts is. */
+	/* Counts are rounded to whole numbers, which would spoil a small value such as 0.25 W. */
 	if (json_is_real(json_object_get(row, "count")) && fabs(value) < 1000)
 		json_object_set_new(row, "count", json_sprintf("%.4g", value));
 }

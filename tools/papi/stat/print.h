@@ -8,7 +8,7 @@
 
 void print_stat_summary(FILE *stream, const json_t *document);
 void print_stat_interval(FILE *stream, const json_t *document);
-/* Those of the array from @first on, each as a line that starts with "papi: ". */
+/* Print the @notes from index @first on, each as a line that starts with "papi: ". */
 void print_stat_notes(FILE *stream, const json_t *notes, size_t first);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Listing the threads of running processes, for papi stat -p. */
 #include <dirent.h>
 #include <errno.h>
 

@@ -7,7 +7,7 @@
 
 bool thread_has_exited(pid_t tid);
 
-/* The caller frees the ids. */
+/* Returns the IDs of all threads of @processes. The caller frees the list's array. */
 struct id_list threads_of(const struct id_list *processes);
 
 #endif

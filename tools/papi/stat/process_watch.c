@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Following the CPU time and page faults that the kernel charges to running processes. */
 #include "process_watch.h"
 #include "process/task_status.h"
 #include "tool.h"
 
 struct watched_process {
-	pid_t pid; /* 0 once it is gone, since another process may then get its ID */
-	/* Children from before the start are not counted, and /proc mixes theirs with the others'. */
+	pid_t pid; /* 0 once the process is gone, since its ID may then be reused */
+	/*
+	 * False if the process had children at the start. Those children are not counted, and /proc
+	 * cannot separate their usage from that of later children.
+	 */
 	bool with_descendants;
 	struct cpu_usage before, latest;
 };
@@ -13,7 +17,11 @@ struct watched_process {
 void start_process_watch(struct process_watch *watch, const struct id_list *processes)
 {
 	double tick = 1.0 / (double)sysconf(_SC_CLK_TCK);
-	/* /proc rounds down four times: the user and system time of the process and its children. */
+	/*
+	 * /proc rounds four times down to ticks: the user and system time of the process and of its
+	 * children. Add the most that this can hide to the starting values, so that rounding never
+	 * looks like uncounted work.
+	 */
 	const struct cpu_usage rounding = { .seconds = 4 * tick, .user_seconds = 2 * tick };
 
 	watch->count = processes->count;

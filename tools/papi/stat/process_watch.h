@@ -10,12 +10,13 @@ struct process_watch {
 	int count;
 };
 
-/* Call it once counting has started, so that nothing is charged that could not be counted. */
+/* Call this after counting has started, so that all charged usage could also have been counted. */
 void start_process_watch(struct process_watch *watch, const struct id_list *processes);
 
 /*
- * The usage since the start. That of a process vanishes when its parent reaps it, and the last
- * call's figures then stand in. So call this now and then while the processes run.
+ * Returns the usage since the start. A process's usage vanishes from /proc when its parent reaps
+ * it, and the figures of the previous call are then used. So call this regularly while the
+ * processes run.
  */
 struct cpu_usage update_process_watch(struct process_watch *watch);
 

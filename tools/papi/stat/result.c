@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Building the JSON result of a run, and averaging the results of several runs. */
 #include <math.h>
 
 #include "document.h"
@@ -20,7 +21,7 @@ static bool has_exact_inputs(const struct metric *metric, const json_t *events)
 	return true;
 }
 
-/* One that lacks a count keeps its row, so that the rows of all runs line up. */
+/* A metric that lacks a count still gets a row, so that the rows of all runs line up. */
 static void add_metric_row(json_t *rows, const struct metric *metric, const json_t *events,
 			   double seconds)
 {
@@ -59,7 +60,7 @@ void mark_counts_partial(const struct stat_plan *plan, json_t *events, double co
 	}
 }
 
-/* A new array of what the @objects have under @key. */
+/* Returns a new array with the member @key of each of @objects. */
 static json_t *gather(const json_t *objects, const char *key)
 {
 	json_t *values = json_array();
@@ -69,7 +70,7 @@ static json_t *gather(const json_t *objects, const char *key)
 	return values;
 }
 
-/* NaN unless all are numbers. */
+/* Returns NaN unless all @values are numbers. */
 static double mean_of(const json_t *values)
 {
 	const json_t *value;
@@ -92,12 +93,12 @@ static double deviation_of(const json_t *values)
 	return sqrt(squares / (double)(json_array_size(values) - 1));
 }
 
-/* Replace @key in @into with its mean over @objects, if it has that key. */
+/* If @into has the member @key, replace it with the mean of that member over @objects. */
 static void set_mean(json_t *into, const json_t *objects, const char *key)
 {
 	json_t *values = gather(objects, key);
 	double mean = mean_of(values);
-	/* JSON's reals are printed with fewer digits than a count may have. */
+	/* Keep a whole or large mean as an integer: print_json() gives reals only 12 digits. */
 	bool whole = json_is_integer(json_object_get(into, key)) && fabs(mean) < 0x1p63 &&
 		     (mean == floor(mean) || fabs(mean) >= 1e11);
 

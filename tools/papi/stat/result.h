@@ -5,15 +5,15 @@
 
 #include "plan.h"
 
-/* { "seconds", "events", "metrics" }. It takes over @events. */
+/* Returns a new object { "seconds", "events", "metrics" }, which takes the reference to @events. */
 json_t *make_stat_result(const struct stat_plan *plan, json_t *events, double seconds);
 
-/* The means of an array of such, with their standard deviations if there are several. */
+/* Returns the mean of an array of results, with standard deviations if there are several. */
 json_t *average_stat_results(const json_t *results);
 
 /*
- * Mark the counts of threads in @events as lacking some of the work. They are not scaled, since
- * the missing work may be of another kind; their coverage is multiplied by @counted_share.
+ * Mark the per-thread counts in @events as partial, and multiply their coverage by @counted_share.
+ * The counts are not scaled up, since the uncounted work may differ from the counted work.
  */
 void mark_counts_partial(const struct stat_plan *plan, json_t *events, double counted_share);
 

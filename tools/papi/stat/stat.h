@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* One call of papi stat. */
+/* The options and state of one invocation of papi stat, which may have several runs. */
 #ifndef PAPI_TOOL_STAT_H
 #define PAPI_TOOL_STAT_H
 
@@ -7,7 +7,7 @@
 
 #include "meter.h"
 
-struct stat_job {
+struct stat_session {
 	struct stat_plan plan;
 	struct stat_target target;
 	char **command; /* may be NULL with -p or -a */
@@ -19,21 +19,27 @@ struct stat_job {
 	size_t nr_notes_told;
 	int interrupt; /* the signal that has asked papi to end, or 0 */
 	int nr_ended_runs;
-	int wait_status; /* of the first run that failed */
+	int wait_status; /* of the first run that failed, or of a run that a signal ended */
 	bool lost_counts, write_failed;
 	bool told_uncounted, told_survivors; /* these notes are not repeated for each run */
 };
 
-/* In run.c. Returns the result; with intervals, that of the last one. */
-json_t *run_stat_once(struct stat_job *job);
+/* In run.c. Make one run and return its result; with -I, the result of its last interval. */
+json_t *run_stat_once(struct stat_session *session);
 /* Between runs: whether a signal has asked papi to end. */
-bool is_stat_interrupted(struct stat_job *job);
+bool is_stat_interrupted(struct stat_session *session);
 
-/* In output.c. The file keeps what it has until begin_stat_output(). All exit on failure. */
-void open_stat_output(struct stat_job *job);
-void begin_stat_output(const struct stat_job *job);
-void tell_stat_notes(struct stat_job *job);
-/* Print @result, with what it is the result of, and free it. Exits only without a command. */
-void write_stat_result(struct stat_job *job, json_t *result);
+/*
+ * In output.c. open_stat_output() opens the output file, and begin_stat_output() truncates it once
+ * the command has started, so that a failed start keeps the old contents. Both exit on failure.
+ */
+void open_stat_output(struct stat_session *session);
+void begin_stat_output(const struct stat_session *session);
+void tell_stat_notes(struct stat_session *session);
+/*
+ * Print @result with a description of the target, and free @result. A write error makes papi exit
+ * only if there is no command.
+ */
+void write_stat_result(struct stat_session *session, json_t *result);
 
 #endif
