@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The formulas of upstream's derived notation: seconds, IPC and floating-point rates. */
 #include <math.h>
 
 #include "derive.h"
@@ -24,7 +25,9 @@ const char *divisor_field(const struct derivation *derivation)
 	return derivation->divisor == BY_CYCLES ? "PAPI_TOT_CYC" : "real_time_nsec";
 }
 
-/* In decimal, as Python does: 2.675 is just below the tie. */
+/*
+ * Round as Python's round() does, by the exact value: 2.675 is stored as 2.67499... and gives 2.67.
+ */
 static double two_decimals(double number)
 {
 	char *text = format_text("%.2f", number);

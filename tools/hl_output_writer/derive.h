@@ -13,20 +13,26 @@ enum divisor {
 	BY_MICROSECONDS
 };
 
-/* They are listed in the order of the output, up to an empty one. */
+/* One derived value: @label is its key in the output, and @field the clock or event to divide. */
 struct derivation {
 	const char *label, *field;
 	enum divisor divisor;
 };
 
+/* In the order of the output, ending with a zeroed entry. */
 extern const struct derivation derivations[];
 
-/* The field that @derivation divides by, or NULL. */
+/* Returns the field that @derivation divides by, or NULL if it divides by a constant. */
 const char *divisor_field(const struct derivation *derivation);
-/* To two decimals. Not finite if the divisor is 0, or is a time that rounds to 0. */
+/*
+ * Returns the derived value, rounded to two decimals. It is not finite if @divisor is needed and is
+ * 0.
+ */
 double derive(const struct derivation *derivation, long double value, long double divisor);
 
-/* Whether the notation replaces the field @name, given whether it has both inputs of IPC. */
+/*
+ * Whether the derived notation omits the raw field @name. @has_ipc: both inputs of IPC are there.
+ */
 bool is_replaced(const char *name, bool has_ipc);
 
 #endif

@@ -3,11 +3,12 @@
 #include <math.h>
 
 #include "derive.h"
+#include "output.h"
 #include "tool.h"
 #include "writer.h"
 
 struct detail {
-	struct emitter *out;
+	struct output out;
 	bool derived;
 	const char *rank_name;
 };
@@ -19,116 +20,101 @@ static long double number_of(const json_t *json)
 	return parse_value(json, &value) ? value_number(&value) : NAN;
 }
 
-/* Without a @derivation, the number itself. */
-static void put_reading(struct emitter *out, const char *key, const struct derivation *derivation,
-			const json_t *value, const json_t *divisor)
+/* Returns the result of @derivation, or @value itself if @derivation is NULL. */
+static json_t *convert_number(const struct derivation *derivation, const json_t *value,
+			      const json_t *divisor)
 {
 	double number = derivation ? derive(derivation, number_of(value), number_of(divisor)) :
 				     (double)number_of(value);
 
-	/* These are upstream's results of a division by 0. */
 	if (isfinite(number))
-		emit_real(out, key, number);
-	else if (derivation && derivation->divisor == BY_CYCLES)
-		emit_real(out, key, 0);
-	else
-		emit_integer(out, key, 0);
+		return real_value(number);
+	/* After a division by 0, upstream prints 0.0 for IPC and 0 for a rate. */
+	return derivation && derivation->divisor == BY_CYCLES ? json_real(0) : json_integer(0);
 }
 
-static void put_readings(struct emitter *out, const char *key, const struct derivation *derivation,
-			 json_t *value, const json_t *divisor)
+/* As convert_number(), but @value may also be an object with the values of PAPI_hl_read() calls. */
+static json_t *convert_value(const struct derivation *derivation, json_t *value,
+			     const json_t *divisor)
 {
+	json_t *converted, *number;
 	const char *name;
-	json_t *reading;
 
-	if (!json_is_object(value)) {
-		put_reading(out, key, derivation, value, divisor);
-		return;
-	}
-	emit_open(out, key);
-	json_object_foreach(value, name, reading)
-		put_reading(out, name, derivation, reading,
-			    json_object_get(divisor, name) ?: divisor);
-	emit_close(out);
+	if (!json_is_object(value))
+		return convert_number(derivation, value, divisor);
+	converted = json_object();
+	json_object_foreach(value, name, number)
+		json_object_set_new(converted, name,
+				    convert_number(derivation, number,
+						   json_object_get(divisor, name) ?: divisor));
+	return converted;
 }
 
-static void put_derived_region(struct emitter *out, json_t *region)
+static json_t *derive_region(json_t *region)
 {
 	bool has_ipc =
 		json_object_get(region, "PAPI_TOT_INS") && json_object_get(region, "PAPI_TOT_CYC");
+	const json_t *calls = json_object_get(region, "region_count");
+	json_t *derived = json_object(), *value;
 	const char *key;
-	json_t *value;
 
-	emit_json(out, "name", json_object_get(region, "name"));
-	if (json_object_get(region, "region_count"))
-		emit_integer(out, "Region count",
-			     number_of(json_object_get(region, "region_count")));
+	json_object_set(derived, "name", json_object_get(region, "name"));
+	if (calls)
+		json_object_set_new(derived, "Region count", integer_value(number_of(calls)));
 	for (const struct derivation *derivation = derivations; derivation->label; derivation++) {
 		const json_t *divisor = json_object_get(region, divisor_field(derivation));
 
 		value = json_object_get(region, derivation->field);
 		if (value && (divisor || !divisor_field(derivation)))
-			put_readings(out, derivation->label, derivation, value, divisor);
+			json_object_set_new(derived, derivation->label,
+					    convert_value(derivation, value, divisor));
 	}
 	json_object_foreach(region, key, value) {
 		if (is_value_key(key) && !is_replaced(key, has_ipc))
-			put_readings(out, key, NULL, value, NULL);
+			json_object_set_new(derived, key, convert_value(NULL, value, NULL));
+	}
+	return derived;
+}
+
+/*
+ * Convert the "regions" of @thread to the derived notation, in place to save memory. kpapi's own
+ * sections are kept unless they are empty, so that estimates and errors stay marked.
+ */
+static void derive_thread(json_t *thread)
+{
+	json_t *regions = json_object_get(thread, "regions"), *section;
+	const char *key;
+	void *next;
+
+	for (void *at = json_object_iter(regions); at; at = json_object_iter_next(regions, at))
+		json_object_iter_set_new(regions, at, derive_region(json_object_iter_value(at)));
+	json_object_foreach_safe(thread, next, key, section) {
+		if (section != regions && json_is_object(section) && !json_object_size(section))
+			json_object_del(thread, key);
 	}
 }
 
-/* kpapi's own sections pass as they are, so estimates and errors stay marked. */
-static void put_derived_thread(struct emitter *out, json_t *thread)
+static void print_rank(void *data, const struct rank *rank)
 {
-	json_t *section, *region;
-	const char *key, *id;
-
-	json_object_foreach(thread, key, section) {
-		if (strcmp(key, "regions") != 0) {
-			if (json_object_size(section) || !json_is_object(section))
-				emit_json(out, key, section);
-			continue;
-		}
-		emit_open(out, key);
-		json_object_foreach(section, id, region) {
-			emit_open(out, id);
-			put_derived_region(out, region);
-			emit_close(out);
-		}
-		emit_close(out);
-	}
-}
-
-static void put_rank(void *data, const struct rank *rank)
-{
-	const struct detail *detail = data;
-	struct emitter *out = detail->out;
+	struct detail *detail = data;
 	char number[24];
 	const char *id;
 	json_t *thread;
 
-	sprintf(number, "%lld", rank->number);
-	emit_open(out, detail->rank_name ?: number);
-	emit_open(out, "threads");
 	json_object_foreach(rank->whole, id, thread) {
-		if (!detail->derived) {
-			emit_json(out, id, thread);
-			continue;
-		}
-		emit_open(out, id);
-		put_derived_thread(out, thread);
-		emit_close(out);
+		if (detail->derived)
+			derive_thread(thread);
 	}
-	emit_close(out);
-	emit_close(out);
+	sprintf(number, "%lld", rank->number);
+	print_member(&detail->out, detail->rank_name ?: number,
+		     json_pack("{sO}", "threads", rank->whole));
 }
 
-void write_detail(struct emitter *out, struct run *run, bool derived, const char *rank_name)
+void write_detail(FILE *file, struct run *run, bool derived, const char *rank_name)
 {
-	struct detail detail = { out, derived, rank_name };
+	struct detail detail = { { .file = file, .newline = "\n        " }, derived, rank_name };
 
-	emit_open(out, NULL);
-	emit_open(out, "ranks");
-	read_run(run, true, put_rank, &detail);
-	emit_close(out);
-	emit_close(out);
+	print_frame(&detail.out, "{\n    \"ranks\": {");
+	read_run(run, true, print_rank, &detail);
+	print_frame(&detail.out, "\n    }\n}");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* papi_hl_output_writer: upstream's command line. */
+/* papi_hl_output_writer: a replacement for upstream's script, with the same command line. */
 #include <signal.h>
 
 #include "document.h"
@@ -22,7 +22,7 @@ static const struct tool tool = {
 		   "\"papi report DIR\" shows the same files as a tree.\n",
 	.options = {
 		{ OPTION_SOURCE_DIR, "source_dir", "DIR", "the reports (default " DEFAULT_DIRECTORY ")" },
-		{ OPTION_SOURCE, "source", "DIR", "the same" },
+		{ OPTION_SOURCE, "source", "DIR", "the same as --source_dir" },
 		{ OPTION_SOURCE_FILE, "source_file", "FILE", "a single report" },
 		{ OPTION_FORMAT, "format", "json", "the only format" },
 		{ OPTION_TYPE, "type", "TYPE", "summary (default) or detail" },
@@ -35,15 +35,15 @@ static bool is(const char *word)
 	return !strcmp(optarg, word);
 }
 
-/* Upstream names a single file's rank by its path, less the suffix. */
+/* With --source_file, upstream uses the file's path without its suffix as the rank's key. */
 static json_t *rank_name(const char *path)
 {
 	const char *suffix = strrchr(basename(path), '.');
-	char *stem =
+	char *key =
 		format_text("%.*s", (int)(suffix ? (size_t)(suffix - path) : strlen(path)), path);
-	json_t *name = json_text(stem);
+	json_t *name = json_text(key);
 
-	free(stem);
+	free(key);
 	return name;
 }
 
@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 {
 	const char *directory = NULL, *file = NULL;
 	bool detail = false, derived = true;
-	struct emitter out = { 0 };
+	FILE *out;
 	json_t *name, *problems;
 	struct run run;
 	int key;
@@ -75,18 +75,18 @@ int main(int argc, char **argv)
 	if (directory && file)
 		usage_error("give --source_dir or --source_file, not both");
 
-	/* The file is to be written even if the reader of the copy leaves. */
+	/* Finish the file even if the reader of standard output exits early, as "head" does. */
 	signal(SIGPIPE, SIG_IGN);
 	init_documents();
 	open_run(&run, file ?: directory ?: DEFAULT_DIRECTORY);
 	name = file && run.is_one_file ? rank_name(file) : NULL;
-	out.file = start_replacing(detail ? "papi.json" : "papi_sum.json");
+	out = start_replacing(detail ? "papi.json" : "papi_sum.json");
 	if (detail)
-		write_detail(&out, &run, derived, json_string_value(name));
+		write_detail(out, &run, derived, json_string_value(name));
 	else
-		write_summary(&out, &run, derived);
+		write_summary(out, &run, derived);
 	putchar('\n');
-	finish_replacing(out.file);
+	finish_replacing(out);
 
 	problems = describe_problems(&run);
 	print_warnings(problems);

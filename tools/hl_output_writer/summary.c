@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* --type summary: the calls of each name, wherever they were. A median needs all their values. */
+/*
+ * --type summary: statistics over all calls of each region name, whatever their rank, thread or
+ * nesting. Every value is kept in memory, for the medians.
+ */
 #include <math.h>
 
 #include "derive.h"
 #include "document.h"
+#include "output.h"
 #include "tool.h"
 #include "writer.h"
 
+/* The values of one clock or event in all calls of a region. */
 struct series {
 	char *name;
 	bool instant, real;
@@ -19,7 +24,7 @@ struct series {
 struct region {
 	char *name;
 	long long calls, incomplete_calls, nr_records, nr_ranks, nr_threads;
-	long long last_rank, last_thread; /* counted from 1 */
+	long long last_rank, last_thread; /* the latest to enter the region, counted from 1 */
 	struct series *series;
 	int nr_series;
 };
@@ -118,51 +123,44 @@ static int compare_values(const void *left, const void *right)
 	return COMPARE(*a, *b);
 }
 
-static void put_number(struct emitter *out, const char *key, const struct series *series,
-		       long double number)
+static json_t *series_number(const struct series *series, long double number)
 {
-	if (series->real)
-		emit_real(out, key, (double)number);
-	else
-		emit_integer(out, key, number);
+	return series->real ? real_value((double)number) : integer_value(number);
 }
 
-static void put_series(struct emitter *out, const struct region *region,
-		       const struct series *series)
+/* The values of @series must be sorted. */
+static json_t *describe_series(const struct region *region, const struct series *series)
 {
 	const long double *middle;
+	json_t *statistics;
 
-	if (!series->count) {
-		emit_text(out, series->name, "n/a");
-		return;
-	}
-	if (region->calls == 1) {
-		put_number(out, series->name, series, series->total);
-		return;
-	}
-	middle = series->values + series->count / 2;
-	emit_open(out, series->name);
+	if (!series->count)
+		return json_string("n/a");
+	if (region->calls == 1)
+		return series_number(series, series->total);
+	statistics = json_object();
 	if (!series->instant || series->merged)
-		put_number(out, "total", series, series->total);
-	if (!series->merged) {
-		put_number(out, "min", series, series->values[0]);
-		if (series->count % 2)
-			put_number(out, "median", series, *middle);
-		else
-			emit_real(out, "median", (double)((middle[-1] + middle[0]) / 2));
-		put_number(out, "max", series, series->values[series->count - 1]);
-	}
-	emit_close(out);
+		json_object_set_new(statistics, "total", series_number(series, series->total));
+	if (series->merged)
+		return statistics;
+	middle = series->values + series->count / 2;
+	json_object_set_new(statistics, "min", series_number(series, series->values[0]));
+	json_object_set_new(statistics, "median",
+			    series->count % 2 ? series_number(series, *middle) :
+						real_value((double)((middle[-1] + middle[0]) / 2)));
+	json_object_set_new(statistics, "max",
+			    series_number(series, series->values[series->count - 1]));
+	return statistics;
 }
 
-/* A formula takes only sums that cover all calls. */
+/* Whether a derivation may use the total of @series: it must be a sum that covers all calls. */
 static bool is_summable(const struct region *region, const struct series *series)
 {
 	return series && (long long)series->count == region->nr_records &&
 	       (!series->instant || region->calls == 1);
 }
 
-static void put_derived(struct emitter *out, const struct region *region)
+static void add_derived(json_t *entry, const struct region *region)
 {
 	bool has_ipc = is_summable(region, find_series(region, "PAPI_TOT_INS")) &&
 		       is_summable(region, find_series(region, "PAPI_TOT_CYC"));
@@ -174,64 +172,67 @@ static void put_derived(struct emitter *out, const struct region *region)
 		if (!is_summable(region, series) ||
 		    (divisor_field(derivation) && !is_summable(region, divisor)))
 			continue;
-		/* Upstream's real time is that of the longest call. */
-		emit_real(out, derivation->label,
-			  derive(derivation,
-				 strcmp(derivation->label, REAL_TIME) != 0 ?
-					 series->total :
-					 series->values[series->count - 1],
-				 divisor ? divisor->total : 0));
+		/* As upstream's, the real time is that of the longest call, not the total. */
+		json_object_set_new(entry, derivation->label,
+				    real_value(derive(derivation,
+						      strcmp(derivation->label, REAL_TIME) != 0 ?
+							      series->total :
+							      series->values[series->count - 1],
+						      divisor ? divisor->total : 0)));
 	}
 	for (const struct series *series = region->series;
 	     series < region->series + region->nr_series; series++) {
 		if (!is_replaced(series->name, has_ipc) || !is_summable(region, series))
-			put_series(out, region, series);
+			json_object_set_new(entry, series->name, describe_series(region, series));
 	}
 }
 
-/* Keys that upstream lacks, only where a number needs them. */
-static void put_doubts(struct emitter *out, const struct region *region)
+/* Add kpapi's own keys, which mark missing calls and estimates, where there are any. */
+static void add_caveats(json_t *entry, const struct region *region)
 {
-	bool opened = false;
+	json_t *coverages = json_object();
 
 	if (region->incomplete_calls)
-		emit_integer(out, "Incomplete count", region->incomplete_calls);
+		json_object_set_new(entry, "Incomplete count",
+				    json_integer(region->incomplete_calls));
 	for (int i = 0; i < region->nr_series; i++) {
 		const struct series *series = &region->series[i];
 		bool partial = (long long)series->count < region->nr_records;
+		double coverage = partial ? 0 : round(1e6 * (1 - series->missed)) / 1e6;
 
-		if (!series->missed && !partial)
-			continue;
-		if (!opened)
-			emit_open(out, "Least coverage");
-		opened = true;
-		emit_real(out, series->name, partial ? 0 : round(1e6 * (1 - series->missed)) / 1e6);
+		if (series->missed || partial)
+			json_object_set_new(coverages, series->name, json_real(coverage));
 	}
-	if (opened)
-		emit_close(out);
+	if (json_object_size(coverages))
+		json_object_set(entry, "Least coverage", coverages);
+	json_decref(coverages);
 }
 
-static void put_region(struct emitter *out, const struct region *region, bool derived)
+static json_t *describe_region(const struct region *region, bool derived)
 {
+	json_t *entry = json_object();
+
 	for (int i = 0; i < region->nr_series; i++) {
 		if (region->series[i].count)
 			qsort(region->series[i].values, region->series[i].count,
 			      sizeof(long double), compare_values);
 	}
-	emit_open(out, region->name);
-	emit_integer(out, derived ? "Region count" : "region_count", region->calls);
+	json_object_set_new(entry, derived ? "Region count" : "region_count",
+			    json_integer(region->calls));
 	if (derived && region->nr_series)
-		put_derived(out, region);
+		add_derived(entry, region);
 	for (int i = 0; !derived && i < region->nr_series; i++)
-		put_series(out, region, &region->series[i]);
+		json_object_set_new(entry, region->series[i].name,
+				    describe_series(region, &region->series[i]));
 	if (region->nr_threads > 1) {
 		long long threads_per_rank = region->nr_threads / region->nr_ranks;
 
-		emit_integer(out, "Number of ranks", region->nr_ranks);
-		emit_integer(out, "Number of threads per rank", threads_per_rank);
+		json_object_set_new(entry, "Number of ranks", json_integer(region->nr_ranks));
+		json_object_set_new(entry, "Number of threads per rank",
+				    json_integer(threads_per_rank));
 	}
-	put_doubts(out, region);
-	emit_close(out);
+	add_caveats(entry, region);
+	return entry;
 }
 
 static void free_region(struct region *region)
@@ -244,17 +245,19 @@ static void free_region(struct region *region)
 	free(region->name);
 }
 
-void write_summary(struct emitter *out, struct run *run, bool derived)
+void write_summary(FILE *file, struct run *run, bool derived)
 {
 	struct summary summary = { .index = json_object() };
+	struct output out = { .file = file, .newline = "\n    " };
 
 	read_run(run, false, add_rank, &summary);
-	emit_open(out, NULL);
+	print_frame(&out, "{");
 	for (size_t i = 0; i < summary.nr_regions; i++) {
-		put_region(out, &summary.regions[i], derived);
+		print_member(&out, summary.regions[i].name,
+			     describe_region(&summary.regions[i], derived));
 		free_region(&summary.regions[i]);
 	}
-	emit_close(out);
+	print_frame(&out, summary.nr_regions ? "\n}" : "}");
 	free(summary.regions);
 	json_decref(summary.index);
 }

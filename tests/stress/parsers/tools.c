@@ -26,16 +26,16 @@ void parse_recording(struct input input)
 
 static void write_as_upstream(const char *path, bool detail, bool derived)
 {
-	struct emitter out = { .file = fopen("/dev/null", "we") };
+	FILE *out = fopen("/dev/null", "we");
 	struct run run;
 
 	open_run(&run, path);
 	if (detail)
-		write_detail(&out, &run, derived, NULL);
+		write_detail(out, &run, derived, NULL);
 	else
-		write_summary(&out, &run, derived);
+		write_summary(out, &run, derived);
 	close_run(&run);
-	fclose(out.file);
+	fclose(out);
 	require_json_output();
 }
 
