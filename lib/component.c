@@ -6,10 +6,9 @@
 
 #include "component.h"
 #include "error.h"
-#include "lock.h"
 #include "shortage.h"
 
-static int index_of_name(const char *name, size_t length)
+int papi_component_index(const char *name, size_t length)
 {
 	for (int i = 0; i < papi_nr_components; i++) {
 		const char *own = papi_components[i]->name;
@@ -23,7 +22,7 @@ static int index_of_name(const char *name, size_t length)
 
 struct component *papi_component_named(const char *name, size_t length)
 {
-	int index = index_of_name(name, length);
+	int index = papi_component_index(name, length);
 
 	return index < 0 ? NULL : papi_components[index];
 }
@@ -37,7 +36,7 @@ struct component *papi_component_at(int index)
 	return NULL;
 }
 
-static void disable(struct component *component, int code, const char *reason)
+void papi_component_disable(struct component *component, int code, const char *reason)
 {
 	component->disabled = code;
 	snprintf(component->reason, sizeof(component->reason), "%s", reason);
@@ -57,7 +56,7 @@ static int set_up(struct component *component)
 	if (shortage)
 		component->tried = false;
 	else if (err)
-		disable(component, err, papi_last_sentence());
+		papi_component_disable(component, err, papi_last_sentence());
 	return shortage;
 }
 
@@ -81,7 +80,8 @@ static void disable_by_environment(void)
 		length = strcspn(list, ",: \t");
 		component = papi_component_named(list, length);
 		if (component)
-			disable(component, PAPI_ECMP_DISABLED, "PAPI_DISABLE_COMPONENTS names it");
+			papi_component_disable(component, PAPI_ECMP_DISABLED,
+					       "PAPI_DISABLE_COMPONENTS names it");
 		else
 			papi_warn("PAPI_DISABLE_COMPONENTS: %s", papi_last_sentence());
 	}
@@ -89,7 +89,7 @@ static void disable_by_environment(void)
 
 int papi_components_init(void)
 {
-	struct component *first = papi_components[0];
+	struct component *first = papi_components[CPU_COMPONENT];
 	int err;
 
 	for (int i = 0; i < papi_nr_components; i++) {
@@ -116,7 +116,7 @@ void papi_components_shutdown(void)
 			component->ops->shutdown();
 		component->tried = false;
 		if (!component->refused)
-			disable(component, PAPI_OK, "");
+			papi_component_disable(component, PAPI_OK, "");
 	}
 }
 
@@ -157,73 +157,4 @@ void papi_component_default_options(const struct component *component, pid_t tid
 		.domain = component->default_domain,
 		.granularity = component->default_granularity,
 	};
-}
-
-int PAPI_num_components(void)
-{
-	return papi_nr_components;
-}
-
-int PAPI_get_component_index(const char *name)
-{
-	return name ? index_of_name(name, strlen(name)) : papi_fail_null();
-}
-
-int PAPI_disable_component(int index)
-{
-	struct component *component = papi_component_at(index);
-	int err = PAPI_OK;
-
-	if (!component)
-		return PAPI_ENOCMP;
-	papi_lock();
-	if (PAPI_is_initialized()) {
-		/* The wrong way round, but it is the code that programs expect. */
-		err = papi_fail(PAPI_ENOINIT, "a component can be disabled only before init");
-	} else {
-		component->refused = true;
-		disable(component, PAPI_ECMP_DISABLED, "the program has disabled it");
-	}
-	papi_unlock();
-	return err;
-}
-
-int PAPI_disable_component_by_name(const char *name)
-{
-	int index = PAPI_get_component_index(name);
-
-	return index < 0 ? index : PAPI_disable_component(index);
-}
-
-int PAPI_num_cmp_hwctrs(int index)
-{
-	return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, index);
-}
-
-int PAPI_num_hwctrs(void)
-{
-	return PAPI_num_cmp_hwctrs(0);
-}
-
-int PAPIX_get_component_scope(int index)
-{
-	const struct component *component = papi_component_at(index);
-
-	return component ? component->scope : PAPI_ENOCMP;
-}
-
-const char *PAPIX_backend(const char **why)
-{
-	struct component *first = papi_components[0];
-	const char *name = NULL, *reason = "the library is not initialised";
-
-	if (!papi_enter()) {
-		reason = first->reason;
-		if (!first->disabled)
-			name = first->ops->backend(&reason);
-		papi_unlock();
-	}
-	if (why)
-		*why = reason;
-	return name;
 }

@@ -5,10 +5,12 @@
 
 #include <papi.h>
 
+#include "thread.h"
 #include "compiler.h"
 #include "counters.h"
 
-#define MAX_COMPONENTS 32
+/* The position of the cpu component in papi_components[]. Presets are its events. */
+#define CPU_COMPONENT 0
 /* Not PAPI_PMU_MAX, which differs between the releases that share this code. */
 #define MAX_PMU_NAMES 80
 
@@ -113,6 +115,12 @@ void papi_components_shutdown(void);
 /* Return NULL, having failed with PAPI_ENOCMP, if there is no such one. */
 struct component *papi_component_at(int index);
 struct component *papi_component_named(const char *name, size_t length);
+
+/* The position of the component with this name; or PAPI_ENOCMP. Needs no lock. */
+int papi_component_index(const char *name, size_t length);
+
+/* Make each use of the component fail with @reason. A @code of PAPI_OK enables it again. */
+void papi_component_disable(struct component *component, int code, const char *reason);
 
 /* Set it up if need be. If it is disabled, fail with @code and the reason. */
 int papi_component_use(struct component *component, int code);

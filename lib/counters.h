@@ -8,10 +8,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "signals.h"
+
 /* Native events in one set. */
 #define MAX_COUNTERS 192
 
-#define OVERFLOW_SIGNAL (SIGRTMIN + 2)
 #define MAX_SAMPLE_CAPACITY (1U << 22)
 
 struct eventset;

@@ -40,8 +40,8 @@ void papi_counting_forget(void)
 
 static struct eventset **slot_of(const struct eventset *set)
 {
-	return set->thread && papi_set_takes_slot(set) ?
-		       &set->thread->occupant[set->component->index] :
+	return set->owner.thread && papi_set_takes_slot(set) ?
+		       &set->owner.thread->occupant[set->component->index] :
 		       NULL;
 }
 
@@ -51,16 +51,16 @@ static struct eventset **slot_of(const struct eventset *set)
  */
 static force_inline void switch_state(struct eventset *set, enum set_state state)
 {
-	WRITE_ONCE(set->nr_switches, set->nr_switches + 1);
-	store_release(set->state, state);
+	WRITE_ONCE(set->run.state_sequence, set->run.state_sequence + 1);
+	store_release(set->run.state, state);
 }
 
 void papi_set_switch_off(struct eventset *set)
 {
-	if (set->state == SET_IDLE)
+	if (set->run.state == SET_IDLE)
 		return;
 	set->counters->ops->stop(set->counters);
-	if (set->has_triggers)
+	if (set->layout.has_triggers)
 		papi_triggers_end(set);
 
 	papi_handle_close_fast_paths(set->entry);
@@ -73,7 +73,7 @@ void papi_set_switch_off(struct eventset *set)
 
 static bool vacate(struct eventset *occupant)
 {
-	if (occupant && READ_ONCE(occupant->state) == SET_RUNNING)
+	if (occupant && READ_ONCE(occupant->run.state) == SET_RUNNING)
 		return false;
 	if (occupant)
 		papi_set_switch_off(occupant);
@@ -89,7 +89,7 @@ bool papi_vacate_own_slot(const struct component *component)
 
 int papi_set_check_target(struct eventset *set)
 {
-	if (set->thread || !papi_set_takes_slot(set))
+	if (set->owner.thread || !papi_set_takes_slot(set))
 		return PAPI_OK;
 	if (papi_set_follows_starter(set))
 		return papi_set_move_to_caller(set);
@@ -116,23 +116,23 @@ static bool ends_with_its_creator(const struct eventset *set)
 void papi_set_lose_owner(struct eventset *set)
 {
 	papi_handle_close_fast_paths(set->entry);
-	WRITE_ONCE(set->owner, NULL);
-	if (set->state == SET_PARKED)
+	WRITE_ONCE(set->owner.pointer, NULL);
+	if (set->run.state == SET_PARKED)
 		papi_set_switch_off(set);
 	/* It stays running for whoever reads it. The thread's exit would hide an eviction. */
-	else if (set->state == SET_RUNNING && ends_with_its_creator(set))
+	else if (set->run.state == SET_RUNNING && ends_with_its_creator(set))
 		set->counters->ops->stop(set->counters);
 }
 
 static force_inline void mark_running(struct eventset *set, unsigned int nr_unrolled)
 {
 	struct handle *entry = set->entry;
-	const void *owner = set->owner;
+	const void *owner = set->owner.pointer;
 
 	switch_state(set, SET_RUNNING);
 	/* Before the next stop writes the final values. */
 	order_stores();
-	if (nr_unrolled || !set->needs_visits)
+	if (nr_unrolled || !set->layout.needs_reference)
 		WRITE_ONCE(entry->runner, owner);
 	if (nr_unrolled)
 		WRITE_ONCE(entry->reader.ticket, (uintptr_t)owner + nr_unrolled);
@@ -141,15 +141,15 @@ static force_inline void mark_running(struct eventset *set, unsigned int nr_unro
 /* The counters are on, and the set has no triggers. */
 static force_inline int take_off(struct eventset *set, read_fn *read)
 {
-	int err = read(set->counters, set->base, papi_zero_base);
+	int err = read(set->counters, set->run.base, papi_zero_base);
 
 	if (unlikely(err))
 		return err;
-	if (unlikely(!set->direct)) {
-		papi_clear_levels(set->counters, set->base);
+	if (unlikely(!set->layout.direct)) {
+		papi_clear_levels(set->counters, set->run.base);
 		papi_floors_clear(set);
 	}
-	mark_running(set, set->nr_unrolled);
+	mark_running(set, set->layout.nr_unrolled);
 	return PAPI_OK;
 }
 
@@ -167,13 +167,15 @@ static int rebuild_unseen(struct eventset *set)
 static int switch_on_with_triggers(struct eventset *set)
 {
 	struct counters *counters = set->counters;
-	int err = counters->read(counters, set->base, papi_zero_base) ?: papi_triggers_begin(set);
+	int err =
+		counters->read(counters, set->run.base, papi_zero_base) ?: papi_triggers_begin(set);
 
 	if (err)
 		return err;
-	papi_clear_levels(counters, set->base);
+	papi_clear_levels(counters, set->run.base);
 	papi_floors_clear(set);
-	memcpy(set->origin, set->base, papi_nr_readings(counters) * sizeof(*set->base));
+	memcpy(set->overflow.start_readings, set->run.base,
+	       papi_nr_readings(counters) * sizeof(*set->run.base));
 	mark_running(set, 0);
 	return counters->ops->start(counters);
 }
@@ -181,13 +183,14 @@ static int switch_on_with_triggers(struct eventset *set)
 static void choose_parking(struct eventset *set)
 {
 	struct counters *counters = set->counters;
-	bool wanted = parking_policy != PARK_NEVER && counters->parkable && !set->has_triggers;
+	bool wanted =
+		parking_policy != PARK_NEVER && counters->parkable && !set->layout.has_triggers;
 	uint32_t *watched_word = NULL;
 
 	if (wanted && counters->ops->parking_word)
 		watched_word = counters->ops->parking_word(counters);
-	set->parks = watched_word || (wanted && parking_policy == PARK_ALWAYS);
-	set->parking_word = watched_word ?: &set->unwatched_word;
+	set->run.parks = watched_word || (wanted && parking_policy == PARK_ALWAYS);
+	set->run.parking_word = watched_word ?: &set->run.unwatched_word;
 }
 
 static int switch_on(struct eventset *set)
@@ -196,18 +199,19 @@ static int switch_on(struct eventset *set)
 	int err;
 
 	choose_parking(set);
-	WRITE_ONCE(set->state, SET_PARKED);
+	WRITE_ONCE(set->run.state, SET_STARTING);
 	if (counters->ops->thread_time && !counters->timed && papi_set_takes_slot(set) &&
-	    set->owner == thread_pointer())
+	    set->owner.pointer == thread_pointer())
 		papi_timer_follow(set->handle);
 	if (slot_of(set))
 		WRITE_ONCE(*slot_of(set), set);
 	else
 		WRITE_ONCE(nr_attached_running, nr_attached_running + 1);
 
-	err = set->has_triggers ? switch_on_with_triggers(set) : counters->ops->start(counters);
+	err = set->layout.has_triggers ? switch_on_with_triggers(set) :
+					 counters->ops->start(counters);
 	/* Did they get onto the hardware? */
-	err = err ?: counters->read(counters, set->spare, papi_zero_base);
+	err = err ?: counters->read(counters, set->run.next_base, papi_zero_base);
 	if (err)
 		papi_set_switch_off(set);
 	return err;
@@ -244,11 +248,11 @@ static int prepare(struct eventset *set)
 
 	if (err)
 		return err;
-	if (READ_ONCE(set->state) == SET_RUNNING)
+	if (READ_ONCE(set->run.state) == SET_RUNNING)
 		return papi_fail(PAPI_EISRUN, "the event set is running already");
 	if (!set->nr_members)
 		return papi_fail(PAPI_EINVAL, "the event set is empty; add an event first");
-	if (papi_set_follows_starter(set) && set->owner != thread_pointer())
+	if (papi_set_follows_starter(set) && set->owner.pointer != thread_pointer())
 		err = move_to_starter(set);
 	err = err ?: papi_set_check_target(set);
 	if (err)
@@ -265,7 +269,11 @@ static int prepare(struct eventset *set)
 	return err;
 }
 
-/* Returns with the set parked, for the owner to take off without the lock; or running. */
+/*
+ * The slow path of PAPI_start(): enables the counters under the library lock. If the caller is
+ * the counted thread and the set has no triggers, the set is left in SET_STARTING, and PAPI_start()
+ * takes the base after the unlock, which is then not counted. Otherwise the set is running.
+ */
 static out_of_line int start_slowly(int handle)
 {
 	struct eventset *set;
@@ -274,8 +282,8 @@ static out_of_line int start_slowly(int handle)
 	if (err)
 		return err;
 	err = prepare(set);
-	if (!err && set->state == SET_PARKED &&
-	    (set->owner != thread_pointer() || !papi_set_takes_slot(set))) {
+	if (!err && set->run.state == SET_STARTING &&
+	    (set->owner.pointer != thread_pointer() || !papi_set_takes_slot(set))) {
 		err = take_off(set, set->counters->read);
 		if (err)
 			papi_set_switch_off(set);
@@ -286,7 +294,8 @@ static out_of_line int start_slowly(int handle)
 
 static force_inline bool is_own(const struct eventset *set, enum set_state state)
 {
-	return set && READ_ONCE(set->owner) == thread_pointer() && READ_ONCE(set->state) == state;
+	return set && READ_ONCE(set->owner.pointer) == thread_pointer() &&
+	       READ_ONCE(set->run.state) == state;
 }
 
 static out_of_line void switch_off_locked(struct eventset *set)
@@ -305,22 +314,12 @@ static out_of_line int start_anew(struct eventset *set)
 
 static out_of_line int start_any(struct eventset *set)
 {
-	return likely(!take_off(set, set->read_own)) ? PAPI_OK : start_anew(set);
-}
-
-/* The kernel no longer watches the parking word, and has stopped the set if that was parked. */
-static out_of_line int start_after_expiry(struct eventset *set, uint32_t word)
-{
-	if (word & PAPI_PARKING_PARKED)
-		return start_anew(set);
-	/* The thread was held up in the middle of a cold start, and the counters are still on. */
-	set->parks = false;
-	return start_any(set);
+	return likely(!take_off(set, set->layout.read_own)) ? PAPI_OK : start_anew(set);
 }
 
 static force_inline int start_unrolled(struct eventset *set, int count)
 {
-	if (unlikely(!papix_read_page(set->entry->reader.page, set->base, NULL, count)))
+	if (unlikely(!papix_read_page(set->entry->reader.page, set->run.base, NULL, count)))
 		return start_any(set);
 	mark_running(set, count);
 	return PAPI_OK;
@@ -338,19 +337,18 @@ int PAPI_start(int handle)
 {
 	static typeof(&start_any) const starters[] = BY_SIZE(start);
 	struct eventset *set = papi_handle_peek(handle);
-	uint32_t word;
 
 	if (unlikely(!is_own(set, SET_PARKED))) {
 		int err = start_slowly(handle);
 
 		set = papi_handle_peek(handle);
-		if (err || !is_own(set, SET_PARKED))
+		if (err || !is_own(set, SET_STARTING))
 			return err;
+	} else if (unlikely(__atomic_exchange_n(set->run.parking_word, 0, __ATOMIC_ACQUIRE) &
+			    PAPI_PARKING_EXPIRED)) {
+		return start_anew(set);
 	}
-	word = __atomic_exchange_n(set->parking_word, 0, __ATOMIC_ACQUIRE);
-	if (unlikely(word & PAPI_PARKING_EXPIRED))
-		return start_after_expiry(set, word);
-	return starters[set->nr_unrolled](set);
+	return starters[set->layout.nr_unrolled](set);
 }
 
 static void take_final_values(struct eventset *set, read_fn *read)
@@ -358,22 +356,22 @@ static void take_final_values(struct eventset *set, read_fn *read)
 	long long deltas[papi_nr_readings(set->counters)];
 	unsigned int floor_sequence = papi_floors_sequence(set);
 
-	set->final_error = read(set->counters, deltas, set->base);
-	set->estimated = set->counters->timed;
-	if (set->final_error)
+	set->final.error = read(set->counters, deltas, set->run.base);
+	set->final.estimated = set->counters->timed;
+	if (set->final.error)
 		return;
-	set->final_was_shared = papi_set_was_shared(set, deltas);
-	papi_set_evaluate(set, deltas, floor_sequence, set->final_values, set->final_coverage);
+	set->final.was_shared = papi_set_was_shared(set, deltas);
+	papi_set_evaluate(set, deltas, floor_sequence, set->final.values, set->final.coverage);
 }
 
 static force_inline int give_final_values(const struct eventset *set, long long *values)
 {
-	if (unlikely(set->final_error))
-		return set->final_error;
-	if (unlikely(set->estimated && set->final_was_shared))
+	if (unlikely(set->final.error))
+		return set->final.error;
+	if (unlikely(set->final.estimated && set->final.was_shared))
 		return papi_set_fail_shared(set);
 	for (int i = 0; values && i < set->nr_members; i++)
-		values[i] = READ_ONCE(set->final_values[i]);
+		values[i] = READ_ONCE(set->final.values[i]);
 	return PAPI_OK;
 }
 
@@ -385,11 +383,11 @@ static out_of_line int stop_slowly(int handle, long long *values)
 	if (err)
 		return err;
 	err = papi_set_check_bound(set);
-	if (!err && set->state != SET_RUNNING)
+	if (!err && set->run.state != SET_RUNNING)
 		err = papi_fail(PAPI_ENOTRUN, "the event set is not running; start it first");
 	if (!err) {
 		/* Off first, so that no overflow comes after the count. */
-		if (set->has_triggers)
+		if (set->layout.has_triggers)
 			set->counters->ops->stop(set->counters);
 		take_final_values(set, set->counters->read);
 		papi_set_switch_off(set);
@@ -405,7 +403,7 @@ static out_of_line int stop_after_last_overflow(struct eventset *set, long long 
 	int handle = set->handle;
 
 	papi_lock();
-	if (papi_handle_peek(handle) == set && set->state == SET_RUNNING)
+	if (papi_handle_peek(handle) == set && set->run.state == SET_RUNNING)
 		set->counters->ops->stop(set->counters);
 	papi_unlock();
 	return stop_slowly(handle, values);
@@ -413,12 +411,12 @@ static out_of_line int stop_after_last_overflow(struct eventset *set, long long 
 
 static force_inline int land(struct eventset *set)
 {
-	if (unlikely(
-		    !set->parks || set->final_error || READ_ONCE(nr_attached_running) ||
-		    (__atomic_exchange_n(set->parking_word, PAPI_PARKING_PARKED, __ATOMIC_RELEASE) &
-		     PAPI_PARKING_EXPIRED))) {
+	if (unlikely(!set->run.parks || set->final.error || READ_ONCE(nr_attached_running) ||
+		     (__atomic_exchange_n(set->run.parking_word, PAPI_PARKING_PARKED,
+					  __ATOMIC_RELEASE) &
+		      PAPI_PARKING_EXPIRED))) {
 		switch_off_locked(set);
-		return set->final_error;
+		return set->final.error;
 	}
 	papi_handle_close_fast_paths(set->entry);
 	switch_state(set, SET_PARKED);
@@ -429,11 +427,12 @@ static force_inline int land(struct eventset *set)
 
 static out_of_line int stop_any(struct eventset *set, long long *values)
 {
-	if (likely(set->direct)) {
-		set->final_error = set->read_own(set->counters, set->final_values, set->base);
-		set->estimated = false;
+	if (likely(set->layout.direct)) {
+		set->final.error =
+			set->layout.read_own(set->counters, set->final.values, set->run.base);
+		set->final.estimated = false;
 	} else {
-		take_final_values(set, set->read_own);
+		take_final_values(set, set->layout.read_own);
 	}
 	return land(set) ?: give_final_values(set, values);
 }
@@ -445,8 +444,8 @@ static force_inline int stop_unrolled(struct eventset *set, long long *values, i
 
 	if (unlikely(!papix_read_page(set->entry->reader.page, counts, NULL, count)))
 		return stop_any(set, values);
-	final = set->final_values;
-	base = set->base;
+	final = set->final.values;
+	base = set->run.base;
 	UNROLL
 	for (int i = 0; i < count; i++)
 		final[i] = counts[i] -= base[i];
@@ -455,8 +454,8 @@ static force_inline int stop_unrolled(struct eventset *set, long long *values, i
 		for (int i = 0; i < count; i++)
 			values[i] = counts[i];
 	}
-	set->estimated = false;
-	set->final_error = PAPI_OK;
+	set->final.estimated = false;
+	set->final.error = PAPI_OK;
 	return land(set);
 }
 
@@ -474,9 +473,10 @@ int PAPI_stop(int handle, long long *values)
 	struct eventset *set;
 
 	if (likely(entry))
-		return stoppers[entry->set->nr_unrolled](entry->set, values);
+		return stoppers[entry->set->layout.nr_unrolled](entry->set, values);
 	set = papi_handle_peek(handle);
 	if (!is_own(set, SET_RUNNING))
 		return stop_slowly(handle, values);
-	return set->has_triggers ? stop_after_last_overflow(set, values) : stop_any(set, values);
+	return set->layout.has_triggers ? stop_after_last_overflow(set, values) :
+					  stop_any(set, values);
 }

@@ -23,7 +23,7 @@ struct file_state {
 
 static bool is_this_cpu(void *context, const char *pattern)
 {
-	struct component *cpu = papi_components[0];
+	struct component *cpu = papi_components[CPU_COMPONENT];
 	struct file_state *file = context;
 	bool matches;
 

@@ -9,6 +9,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "thread_exit.h"
 #include "compiler.h"
 #include "error.h"
 #include "lock.h"
@@ -53,9 +54,7 @@ static per_thread int last_code;
 static per_thread const char *last_sentence;
 
 /* Formatted sentences live on the heap, since static thread storage is scarce after dlopen(). */
-static pthread_once_t buffer_once = PTHREAD_ONCE_INIT;
-static pthread_key_t buffer_key;
-static bool have_buffer_key;
+static per_thread char *own_buffer;
 
 static PAPI_debug_option_t debug_option;
 static bool verbose_by_environment;
@@ -89,37 +88,23 @@ int papi_fail(int code, const char *sentence)
 	return code;
 }
 
-static void free_buffer(void *buffer)
+static void free_buffer(void)
 {
-	if (last_sentence == buffer)
+	if (last_sentence == own_buffer)
 		last_sentence = NULL;
-	free(buffer);
-}
-
-static void create_buffer_key(void)
-{
-	have_buffer_key = !pthread_key_create(&buffer_key, free_buffer);
+	free(own_buffer);
+	own_buffer = NULL;
 }
 
 /* A copy of @sentence that lasts until the thread's next one, or else the code's own text. */
 static const char *keep(int code, const char *sentence)
 {
-	char *buffer;
-
-	pthread_once(&buffer_once, create_buffer_key);
-	if (!have_buffer_key)
+	if (!own_buffer && papi_at_thread_exit(EXIT_ERROR_BUFFER, free_buffer))
+		own_buffer = malloc(SENTENCE_SIZE);
+	if (!own_buffer)
 		return PAPI_strerror(code);
-
-	buffer = pthread_getspecific(buffer_key);
-	if (!buffer) {
-		buffer = malloc(SENTENCE_SIZE);
-		if (!buffer || pthread_setspecific(buffer_key, buffer)) {
-			free(buffer);
-			return PAPI_strerror(code);
-		}
-	}
-	snprintf(buffer, SENTENCE_SIZE, "%s", sentence);
-	return buffer;
+	snprintf(own_buffer, SENTENCE_SIZE, "%s", sentence);
+	return own_buffer;
 }
 
 int papi_failf(int code, const char *format, ...)

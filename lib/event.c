@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "state.h"
 #include "error.h"
 #include "event.h"
 #include "lock.h"

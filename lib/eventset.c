@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "thread_exit.h"
+#include "fork.h"
 #include "counting.h"
 #include "error.h"
 #include "eventset.h"
@@ -17,23 +19,23 @@ static struct eventset *orphans;
 
 static void list_insert(struct eventset **list, struct eventset *set)
 {
-	set->next = *list;
-	set->link = list;
-	if (set->next)
-		set->next->link = &set->next;
+	set->owner.next = *list;
+	set->owner.link = list;
+	if (set->owner.next)
+		set->owner.next->owner.link = &set->owner.next;
 	*list = set;
 }
 
 static void list_remove(struct eventset *set)
 {
-	*set->link = set->next;
-	if (set->next)
-		set->next->link = set->link;
+	*set->owner.link = set->owner.next;
+	if (set->owner.next)
+		set->owner.next->owner.link = set->owner.link;
 }
 
 int papi_set_enter(int handle, struct eventset **set)
 {
-	papi_lock();
+	papi_lock_sets();
 	*set = papi_handle_lookup(handle);
 	if (*set)
 		return PAPI_OK;
@@ -47,7 +49,7 @@ int papi_set_begin_change(int handle, struct eventset **set)
 
 	if (err)
 		return err;
-	if (READ_ONCE((*set)->state) == SET_RUNNING) {
+	if (READ_ONCE((*set)->run.state) == SET_RUNNING) {
 		papi_unlock();
 		return papi_fail(PAPI_EISRUN, "the event set is running; stop it first");
 	}
@@ -79,7 +81,7 @@ int papi_set_bind(struct eventset *set, struct component *component)
 	if (err)
 		return err;
 	set->component = component;
-	papi_component_default_options(component, set->thread ? set->thread->tid : 0,
+	papi_component_default_options(component, set->owner.thread ? set->owner.thread->tid : 0,
 				       &set->options);
 	return PAPI_OK;
 }
@@ -90,16 +92,13 @@ static void set_empty(struct eventset *set)
 	for (int i = 0; i < set->nr_members; i++)
 		papi_trigger_free(set->members[i].trigger);
 	free(set->members);
-	free(set->final_values);
-	free(set->final_coverage);
-	free(set->buffers);
+	free(set->final.values);
+	free(set->final.coverage);
+	free(set->layout.buffers);
 	*set = (struct eventset){
-		.owner = set->owner,
 		.handle = set->handle,
 		.entry = set->entry,
-		.thread = set->thread,
-		.next = set->next,
-		.link = set->link,
+		.owner = set->owner,
 	};
 }
 
@@ -128,9 +127,38 @@ static int make_room_for(int handle)
 	return PAPI_OK;
 }
 
-static int set_create(void)
+/* The exiting thread's sets stay, with the counts that they have, for other threads to use. */
+static void orphan_own_sets(void)
+{
+	struct thread *thread;
+
+	papi_lock_sets();
+	thread = papi_thread_peek();
+	while (thread && thread->sets) {
+		struct eventset *set = thread->sets;
+
+		papi_set_lose_owner(set);
+		set->owner.thread = NULL;
+		list_remove(set);
+		list_insert(&orphans, set);
+	}
+	papi_unlock();
+}
+
+/* The calling thread's record, ready to own sets; or NULL, having failed. */
+static struct thread *get_owner(void)
 {
 	struct thread *thread = papi_thread_get();
+
+	if (!thread || papi_at_thread_exit(EXIT_SETS, orphan_own_sets))
+		return thread;
+	papi_fail_nomem();
+	return NULL;
+}
+
+static int set_create(void)
+{
+	struct thread *thread = get_owner();
 	struct eventset *set;
 	int handle;
 
@@ -147,8 +175,8 @@ static int set_create(void)
 
 	set->handle = handle;
 	set->entry = &papi_handles[handle];
-	set->thread = thread;
-	set->owner = thread->pointer;
+	set->owner.thread = thread;
+	set->owner.pointer = thread->pointer;
 	list_insert(&thread->sets, set);
 	all_sets[handle] = set;
 	papi_handle_show(handle, set);
@@ -157,31 +185,19 @@ static int set_create(void)
 
 int papi_set_move_to_caller(struct eventset *set)
 {
-	struct thread *thread = papi_thread_get();
+	struct thread *thread = get_owner();
 
 	if (!thread)
 		return PAPI_ENOMEM;
 	list_remove(set);
 	list_insert(&thread->sets, set);
-	set->thread = thread;
-	WRITE_ONCE(set->owner, thread->pointer);
+	set->owner.thread = thread;
+	WRITE_ONCE(set->owner.pointer, thread->pointer);
 	set->options.tid = thread->tid;
 	/* Such counters are tied to the old thread, or send their signals to it. */
-	if (set->component->scope == PAPIX_SCOPE_THREAD || set->has_triggers)
+	if (set->component->scope == PAPIX_SCOPE_THREAD || set->layout.has_triggers)
 		papi_set_drop_counters(set);
 	return PAPI_OK;
-}
-
-void papi_sets_orphan(struct thread *thread)
-{
-	while (thread->sets) {
-		struct eventset *set = thread->sets;
-
-		papi_set_lose_owner(set);
-		set->thread = NULL;
-		list_remove(set);
-		list_insert(&orphans, set);
-	}
 }
 
 static void free_registry(void)
@@ -215,8 +231,8 @@ void papi_sets_forget(bool close_descriptors)
 			continue;
 		if (set->counters)
 			set->counters->ops->forget(set->counters, close_descriptors);
-		if (set->thread && set->component)
-			set->thread->occupant[set->component->index] = NULL;
+		if (set->owner.thread && set->component)
+			set->owner.thread->occupant[set->component->index] = NULL;
 		set_free(set);
 	}
 	free_registry();
@@ -225,7 +241,7 @@ void papi_sets_forget(bool close_descriptors)
 
 int PAPI_create_eventset(int *handle)
 {
-	int result = papi_enter();
+	int result = papi_enter_sets();
 
 	if (result)
 		return result;
@@ -320,7 +336,7 @@ int PAPI_state(int handle, int *status)
 	if (!set)
 		return PAPI_ENOEVST;
 
-	*status = READ_ONCE(set->state) == SET_RUNNING ? PAPI_RUNNING : PAPI_STOPPED;
+	*status = READ_ONCE(set->run.state) == SET_RUNNING ? PAPI_RUNNING : PAPI_STOPPED;
 	if (set->options.multiplex)
 		*status |= PAPI_MULTIPLEXING;
 	if (set->options.attached)

@@ -12,10 +12,12 @@
 
 struct thread;
 
+/* docs/architecture.md has a diagram of these states. */
 enum set_state {
-	SET_IDLE,
-	SET_PARKED, /* stopped, as far as the program can tell, but the counters go on */
+	SET_IDLE, /* stopped, and the counters are off */
+	SET_STARTING, /* within a slow PAPI_start(): the counters are on, but there is no base yet */
 	SET_RUNNING,
+	SET_PARKED, /* stopped by the program, but the counters are left on for the next start */
 };
 
 struct member {
@@ -35,50 +37,79 @@ struct floors {
 };
 
 /*
- * The lock guards all of this but the first group, which the counting calls use
- * without it. The rest of what they use changes only while the handle is hidden.
+ * The measurement in progress. The calls that start, stop, read, reset and accumulate use these
+ * fields without the library lock, and other threads read them under the two seqlocks.
  */
-struct eventset {
-	read_fn *read_own; /* the counters', one load nearer */
-	struct counters *counters; /* NULL until needed, and after a failure to extend them */
-	long long *base; /* the readings at the last start or reset */
-	long long *spare; /* the next base; so that nobody ever sees half of one */
-	const void *owner; /* the creator's thread pointer, while it lives */
+struct set_run {
 	enum set_state state;
-	unsigned int nr_rebases, nr_switches; /* other threads read again if these move */
-	bool direct; /* each member's value is the reading in its own position */
+	unsigned int state_sequence; /* seqlock: incremented at each start and each stop */
+	unsigned int base_sequence; /* seqlock: incremented when a reset swaps the bases */
+	long long *base; /* the readings at the last start or reset; values are relative to them */
+	long long *next_base; /* a reset fills this and then swaps, so no reader sees half a base */
+	struct floors floors;
 	bool parks; /* the next stop may leave the counters on */
 	uint32_t *parking_word; /* shared with the kernel, or else @unwatched_word */
-	bool needs_visits; /* also from its own thread */
-	unsigned int nr_unrolled; /* its size if it is direct, small and on a page; else 0 */
-	struct handle *entry;
-	int final_error; /* these three are what the last stop found */
-	long long *final_values;
-	double *final_coverage; /* meaningful only if @estimated */
-	bool estimated;
-	bool final_was_shared; /* the final values are estimates that the program did not ask for */
-	struct floors floors;
 	uint32_t unwatched_word;
+};
 
+/* What the last stop found. Written by the stopping thread, and read under @state_sequence. */
+struct set_result {
+	int error;
+	bool estimated; /* the counters were timed; if not, the next field and @coverage are stale */
+	bool was_shared; /* the values are estimates, although the set is not multiplexed */
+	long long *values;
+	double *coverage;
+};
+
+/* What follows from the members and their counters. Each rebuild works all of it out anew. */
+struct set_layout {
+	read_fn *read_own; /* a copy of counters->read_own, which saves the fast path a load */
+	bool direct; /* each member's value is simply the reading at the member's position */
+	bool has_triggers;
+	bool needs_reference; /* no fast path: even the owner takes a reference for each call */
+	unsigned int nr_unrolled; /* the size of a small, direct set on a counter page; else 0 */
+	bool outdated; /* the counters predate a removal or an option, and stay for their children */
+	pid_t inherited_from; /* the thread whose children inherit the counters, or 0 */
+	long long *buffers; /* one allocation for both bases, the start readings and the floors */
+};
+
+/* The state of overflow handlers, profiles and sampling, apart from each member's trigger. */
+struct set_overflow {
+	PAPI_overflow_handler_t handler;
+	long long *start_readings; /* polled thresholds count from the start, whatever the resets */
+	bool taking_samples; /* a try-lock: one caller at a time takes from the sample queue */
+	bool taking_hits; /* a try-lock: one caller at a time adds to the profile buffers */
+	bool has_timer;
+	timer_t timer; /* polls the triggers that no interrupt serves */
+};
+
+/* The thread that created the set, or that last started one without a fixed target. */
+struct set_owner {
+	const void *pointer; /* its thread_pointer(), for the fast paths; NULL once it has exited */
+	struct thread *thread; /* likewise NULL then */
+	struct eventset *next, **link; /* the list of that thread's sets, or of the orphans */
+};
+
+/*
+ * The configuration and @layout are changed under the library lock, but the counting calls read
+ * them without it. So change them only between papi_handle_hide() and papi_handle_show().
+ */
+struct eventset {
 	int handle;
-	struct component *component; /* NULL while unbound */
+	struct handle *entry; /* &papi_handles[handle] */
+	struct set_owner owner;
+
+	/* The configuration. */
+	struct component *component; /* NULL until the first event or an assignment binds the set */
 	struct set_options options;
 	int nr_members;
 	struct member *members;
-	pid_t inherited_from; /* the thread whose children inherit @counters, or 0 */
-	bool counters_outdated; /* kept for their children, after a removal or a new option */
-	long long *buffers; /* holds @base, @spare, @origin and the floors */
-	long long *origin; /* the readings at the start, for emulated triggers */
+	struct counters *counters; /* NULL until needed, and after a failure to extend them */
 
-	PAPI_overflow_handler_t handler;
-	bool has_triggers;
-	bool taking_samples; /* a lock that nobody waits for */
-	bool taking_hits; /* a try-lock: one thread at a time adds to the profile buffers */
-	bool has_timer;
-	timer_t timer;
-
-	struct thread *thread; /* the creator; NULL once it has exited */
-	struct eventset *next, **link; /* among its creator's sets, or the orphans */
+	struct set_layout layout;
+	struct set_run run;
+	struct set_result final;
+	struct set_overflow overflow;
 };
 
 /* Does it count its creator, and so keep that thread from running another? */
@@ -111,8 +142,6 @@ int papi_set_move_to_caller(struct eventset *set);
 /* The member with this code; or NULL, having failed with @code_if_absent. */
 struct member *papi_set_find(struct eventset *set, int event_code, int code_if_absent);
 
-/* @thread is exiting. Its sets stay, with the counts that they have. */
-void papi_sets_orphan(struct thread *thread);
 void papi_sets_shutdown(void);
 void papi_sets_forget(bool close_descriptors);
 

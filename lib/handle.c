@@ -2,16 +2,14 @@
 #include <sched.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "state.h"
 #include "error.h"
 #include "handle.h"
 
-/* The largest page size, so that these arrays share no page with anything else. */
-#define WHOLE_PAGES __attribute__((aligned(65536)))
 #define WORD_BITS 64
 
 /* A signal handler that waits for a change may have interrupted something that the change needs. */
@@ -20,13 +18,8 @@
 
 struct handle papi_handles[MAX_HANDLES] WHOLE_PAGES;
 
-static struct {
-	unsigned int generation; /* 0 once wiped */
-	uint64_t taken[MAX_HANDLES / WORD_BITS];
-} WHOLE_PAGES ledger;
-
-static int nr_ever_taken;
-static unsigned int generation = 1;
+static uint64_t taken[MAX_HANDLES / WORD_BITS]; /* a bit for each handle in use */
+static int nr_ever_taken; /* no entry from this one on has been written */
 
 static struct eventset *no_such_set(void)
 {
@@ -87,13 +80,13 @@ struct eventset *papi_handle_lookup(int handle)
 
 int papi_handle_allocate(void)
 {
-	for (int word = 0; word < ARRAY_SIZE(ledger.taken); word++) {
+	for (int word = 0; word < ARRAY_SIZE(taken); word++) {
 		int handle;
 
-		if (!~ledger.taken[word])
+		if (!~taken[word])
 			continue;
-		handle = word * WORD_BITS + __builtin_ctzll(~ledger.taken[word]);
-		ledger.taken[word] |= 1ULL << handle % WORD_BITS;
+		handle = word * WORD_BITS + __builtin_ctzll(~taken[word]);
+		taken[word] |= 1ULL << handle % WORD_BITS;
 		if (handle >= nr_ever_taken)
 			nr_ever_taken = handle + 1;
 		return handle;
@@ -105,7 +98,7 @@ int papi_handle_allocate(void)
 void papi_handle_free(int handle)
 {
 	store_release(papi_handles[handle].is_changing, false);
-	ledger.taken[handle / WORD_BITS] &= ~(1ULL << handle % WORD_BITS);
+	taken[handle / WORD_BITS] &= ~(1ULL << handle % WORD_BITS);
 }
 
 void papi_handle_show(int handle, struct eventset *set)
@@ -123,30 +116,10 @@ void papi_handle_hide(int handle)
 		sched_yield();
 }
 
-/* Where the advice is refused, as by some emulators, the fork handler still does the job. */
-void papi_handles_init(void)
+void papi_handles_reset(bool was_wiped)
 {
-	madvise(papi_handles, sizeof(papi_handles), MADV_WIPEONFORK);
-	madvise(&ledger, sizeof(ledger), MADV_WIPEONFORK);
-	WRITE_ONCE(ledger.generation, generation);
-}
-
-bool papi_handles_were_wiped(void)
-{
-	return !papi_handles_generation();
-}
-
-unsigned int papi_handles_generation(void)
-{
-	return READ_ONCE(ledger.generation);
-}
-
-void papi_handles_reset(void)
-{
-	if (ledger.generation) {
+	if (!was_wiped)
 		memset(papi_handles, 0, nr_ever_taken * sizeof(papi_handles[0]));
-		memset(ledger.taken, 0, sizeof(ledger.taken));
-	}
+	memset(taken, 0, (nr_ever_taken + WORD_BITS - 1) / WORD_BITS * sizeof(taken[0]));
 	nr_ever_taken = 0;
-	WRITE_ONCE(ledger.generation, ++generation);
 }

@@ -98,13 +98,7 @@ void papi_handle_show(int handle, struct eventset *set);
 /* Keep visitors out, and wait for those that are in. */
 void papi_handle_hide(int handle);
 
-void papi_handles_init(void);
-bool papi_handles_were_wiped(void);
-
-/* Differs from that of each ancestor of this process; 0 until init. Needs no lock. */
-unsigned int papi_handles_generation(void);
-
-/* In a child. */
-void papi_handles_reset(void);
+/* In a child: empty the table. @was_wiped says that the kernel has zeroed its entries. */
+void papi_handles_reset(bool was_wiped);
 
 #endif

@@ -75,18 +75,18 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 {
 	size_t width = (size_t)READINGS_PER_COUNTER * layout->nr_specs;
 
-	free(set->buffers);
-	set->buffers = buffers;
-	set->base = buffers;
-	set->spare = buffers + width;
-	set->origin = buffers + 2 * width;
-	set->floors.values = buffers + 3 * width;
-	set->read_own = set->counters->read_own;
-	set->inherited_from = set->options.inherit ? set->options.tid : 0;
-	set->counters_outdated = false;
+	free(set->layout.buffers);
+	set->layout.buffers = buffers;
+	set->run.base = buffers;
+	set->run.next_base = buffers + width;
+	set->overflow.start_readings = buffers + 2 * width;
+	set->run.floors.values = buffers + 3 * width;
+	set->layout.read_own = set->counters->read_own;
+	set->layout.inherited_from = set->options.inherit ? set->options.tid : 0;
+	set->layout.outdated = false;
 
-	set->has_triggers = false;
-	set->direct = !set->counters->timed && layout->nr_specs == set->nr_members;
+	set->layout.has_triggers = false;
+	set->layout.direct = !set->counters->timed && layout->nr_specs == set->nr_members;
 	for (int i = 0; i < set->nr_members; i++) {
 		struct member *member = &set->members[i];
 
@@ -96,20 +96,20 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 		if (member->is_derived && set->counters->ops->require_number)
 			require_numbers_for_terms(set->counters, member);
 		if (member->is_derived || member->counters[0] != i)
-			set->direct = false;
+			set->layout.direct = false;
 		/* Only a level can be one, since the core subtracts bases as integers. */
 		member->is_double = set->counters->is_level && member->event.native &&
 				    papi_native_is_double(member->event.native);
 		if (member->trigger)
-			set->has_triggers = true;
+			set->layout.has_triggers = true;
 	}
 	/* Only the slower paths keep a handler from coming in the middle of a call. */
-	set->needs_visits = set->has_triggers || set->counters->is_level;
-	if (set->needs_visits)
-		set->direct = false;
-	set->nr_unrolled = 0;
-	if (set->direct && set->counters->page && set->nr_members <= MAX_UNROLLED)
-		set->nr_unrolled = set->nr_members;
+	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
+	if (set->layout.needs_reference)
+		set->layout.direct = false;
+	set->layout.nr_unrolled = 0;
+	if (set->layout.direct && set->counters->page && set->nr_members <= MAX_UNROLLED)
+		set->layout.nr_unrolled = set->nr_members;
 	papi_set_choose_reader(set);
 }
 
@@ -119,7 +119,7 @@ int papi_set_has_children(struct eventset *set)
 
 	/* The old target's children no longer matter to a set that is given another. */
 	if (!counters || !counters->nr_counters || !counters->ops->has_children ||
-	    !set->options.inherit || set->inherited_from != set->options.tid)
+	    !set->options.inherit || set->layout.inherited_from != set->options.tid)
 		return 0;
 	return counters->ops->has_children(counters);
 }
@@ -198,7 +198,7 @@ static int build(struct eventset *set, bool extend)
 		return papi_fail_nomem();
 
 	sibling_runs = !papi_vacate_own_slot(set->component);
-	if (extend && set->counters && !set->counters_outdated && set->component->ops->add)
+	if (extend && set->counters && !set->layout.outdated && set->component->ops->add)
 		err = append(set, &layout, sibling_runs);
 	else
 		err = replace(set, &layout, sibling_runs);

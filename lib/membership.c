@@ -42,12 +42,12 @@ static int append(struct eventset *set, const struct event *event)
 
 	if (last == MAX_MEMBERS)
 		return papi_failf(PAPI_ECOUNT, "a set holds at most %d events", MAX_MEMBERS);
-	if (!GROW(set->members, last + 1) || !GROW(set->final_values, last + 1) ||
-	    !GROW(set->final_coverage, last + 1))
+	if (!GROW(set->members, last + 1) || !GROW(set->final.values, last + 1) ||
+	    !GROW(set->final.coverage, last + 1))
 		return papi_fail_nomem();
 	set->members[last] = (struct member){ .event = *event };
-	set->final_values[last] = 0;
-	set->final_coverage[last] = 0;
+	set->final.values[last] = 0;
+	set->final.coverage[last] = 0;
 
 	set->nr_members++;
 	err = papi_set_extend(set);
@@ -98,7 +98,7 @@ static int remove_member(struct eventset *set, int code)
 	if (has_children < 0)
 		return has_children;
 	if (has_children)
-		set->counters_outdated = true;
+		set->layout.outdated = true;
 	else
 		papi_set_drop_counters(set);
 	papi_trigger_free(member->trigger);
@@ -106,8 +106,8 @@ static int remove_member(struct eventset *set, int code)
 	set->nr_members--;
 	for (int i = (int)(member - set->members); i < set->nr_members; i++) {
 		set->members[i] = set->members[i + 1];
-		set->final_values[i] = set->final_values[i + 1];
-		set->final_coverage[i] = set->final_coverage[i + 1];
+		set->final.values[i] = set->final.values[i + 1];
+		set->final.coverage[i] = set->final.coverage[i + 1];
 	}
 	return PAPI_OK;
 }

@@ -107,7 +107,7 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 static int find_anywhere(const char *name, struct native **native)
 {
 	struct saved_error first;
-	int err = find_in(papi_components[0], name, 0, native);
+	int err = find_in(papi_components[CPU_COMPONENT], name, 0, native);
 
 	if (err != PAPI_ENOEVNT)
 		return err;
@@ -136,7 +136,7 @@ static int find(const char *name, bool anywhere, struct native **native)
 				  PAPI_HUGE_STR_LEN - 1);
 	if (!mark)
 		return anywhere ? find_anywhere(name, native) :
-				  find_in(papi_components[0], name, 0, native);
+				  find_in(papi_components[CPU_COMPONENT], name, 0, native);
 
 	component = papi_component_named(name, mark - name);
 	if (!component)

@@ -2,6 +2,7 @@
 /* PAPI_get_opt() and PAPI_set_opt(), and the options that are not a set's. */
 #include <stdio.h>
 
+#include "fork.h"
 #include "abi/abi.h"
 #include "error.h"
 #include "lock.h"
@@ -54,7 +55,7 @@ int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int index)
 
 	if (!component)
 		return papi_failf(PAPI_ECMP, "%s", papi_last_sentence());
-	result = papi_enter();
+	result = papi_enter_sets();
 	if (result)
 		return result;
 	result = get_of_component(option, value, component);
@@ -103,7 +104,7 @@ static int get(int option, PAPI_option_t *value)
 	case PAPI_DEFGRN:
 	case PAPI_COMPONENTINFO:
 	case PAPI_SHLIBINFO:
-		return get_of_component(option, value, papi_components[0]);
+		return get_of_component(option, value, papi_components[CPU_COMPONENT]);
 	default:
 		return value ? get_into(option, value) : papi_fail_null();
 	}
@@ -120,7 +121,7 @@ int PAPI_get_opt(int option, PAPI_option_t *value)
 			papi_debug_get(&value->debug);
 		return value ? PAPI_OK : papi_fail_null();
 	}
-	result = papi_enter();
+	result = papi_enter_sets();
 	if (result)
 		return result;
 	result = get(option, value);
@@ -198,7 +199,7 @@ int PAPI_set_opt(int option, PAPI_option_t *value)
 
 	if (option == PAPI_DEBUG)
 		return value ? papi_debug_set(&value->debug) : papi_fail_null();
-	err = papi_enter();
+	err = papi_enter_sets();
 	if (err)
 		return err;
 	err = value ? set(option, value) : papi_fail_null();

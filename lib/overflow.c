@@ -15,7 +15,7 @@
 #include "sample.h"
 #include "signals.h"
 #include "thread.h"
-#include "timer.h"
+#include "nsec.h"
 #include "trigger.h"
 #include "values.h"
 
@@ -48,10 +48,11 @@ static struct eventset *visit_occupant(int component)
 	const struct eventset *occupant = thread ? READ_ONCE(thread->occupant[component]) : NULL;
 	struct eventset *set;
 
-	if (!occupant || !occupant->has_triggers || papi_handle_peek(occupant->handle) != occupant)
+	if (!occupant || !occupant->layout.has_triggers ||
+	    papi_handle_peek(occupant->handle) != occupant)
 		return NULL;
 	set = papi_handle_visit(occupant->handle);
-	if (set && READ_ONCE(set->state) != SET_RUNNING) {
+	if (set && READ_ONCE(set->run.state) != SET_RUNNING) {
 		papi_handle_leave(set->handle);
 		return NULL;
 	}
@@ -70,7 +71,7 @@ static bool take_overflow(struct eventset *set, struct call *call)
 	if (member->trigger->kind == TRIGGER_PROFILE)
 		papi_profile_hit(member->trigger, sample.address, 0);
 	else
-		*call = (struct call){ set->handler, (void *)(uintptr_t)sample.address,
+		*call = (struct call){ set->overflow.handler, (void *)(uintptr_t)sample.address,
 				       vector_bit(member) };
 	return true;
 }
@@ -122,10 +123,10 @@ static void poll_triggers(struct eventset *set, struct call *call)
 {
 	long long deltas[papi_nr_readings(set->counters)], values[set->nr_members];
 
-	if (set->read_own(set->counters, deltas, papi_zero_base))
+	if (set->layout.read_own(set->counters, deltas, papi_zero_base))
 		return;
 	for (int i = 0; i < papi_nr_readings(set->counters); i++)
-		deltas[i] -= set->origin[i];
+		deltas[i] -= set->overflow.start_readings[i];
 	papi_set_values(set, deltas, NO_FLOORS, values);
 
 	for (int i = 0; i < set->nr_members; i++) {
@@ -152,8 +153,8 @@ static void deliver_tick(int component, void *context)
 	if (!set)
 		return;
 	handle = set->handle;
-	call.handler = set->handler;
-	if (set->has_timer)
+	call.handler = set->overflow.handler;
+	if (set->overflow.has_timer)
 		poll_triggers(set, &call);
 	papi_handle_leave(handle);
 	if (call.vector)
@@ -174,7 +175,7 @@ static int start_timer(struct eventset *set)
 	struct sigevent event = {
 		.sigev_notify = SIGEV_THREAD_ID,
 		.sigev_signo = emulation_timer.itimer_sig,
-		._sigev_un._tid = set->thread->tid,
+		._sigev_un._tid = set->owner.thread->tid,
 	};
 	clockid_t clock = CLOCK_MONOTONIC;
 	int err = papi_signal_take(event.sigev_signo, on_tick);
@@ -182,19 +183,20 @@ static int start_timer(struct eventset *set)
 	if (err)
 		return err;
 	if (emulation_timer.itimer_num != ITIMER_REAL &&
-	    (errno = pthread_getcpuclockid(set->thread->pthread, &clock)))
+	    (errno = pthread_getcpuclockid(set->owner.thread->pthread, &clock)))
 		return papi_fail_errno("pthread_getcpuclockid");
-	if (timer_create(clock, &event, &set->timer))
+	if (timer_create(clock, &event, &set->overflow.timer))
 		return papi_fail_errno("timer_create");
-	set->has_timer = true;
-	return timer_settime(set->timer, 0, &period, NULL) ? papi_fail_errno("timer_settime") :
-							     PAPI_OK;
+	set->overflow.has_timer = true;
+	return timer_settime(set->overflow.timer, 0, &period, NULL) ?
+		       papi_fail_errno("timer_settime") :
+		       PAPI_OK;
 }
 
 int papi_trigger_poll(struct trigger *trigger)
 {
 	WRITE_ONCE(trigger->polled, true);
-	return trigger->set->has_timer ? PAPI_OK : start_timer(trigger->set);
+	return trigger->set->overflow.has_timer ? PAPI_OK : start_timer(trigger->set);
 }
 
 int papi_triggers_begin(struct eventset *set)
@@ -226,10 +228,10 @@ bool papi_triggers_update_profiles(struct eventset *set)
 {
 	if (!set->counters->ops->take_hits)
 		return true;
-	if (__atomic_test_and_set(&set->taking_hits, __ATOMIC_ACQUIRE))
+	if (__atomic_test_and_set(&set->overflow.taking_hits, __ATOMIC_ACQUIRE))
 		return false;
 	set->counters->ops->take_hits(set->counters, papi_profile_add);
-	__atomic_clear(&set->taking_hits, __ATOMIC_RELEASE);
+	__atomic_clear(&set->overflow.taking_hits, __ATOMIC_RELEASE);
 	return true;
 }
 
@@ -237,11 +239,11 @@ void papi_triggers_end(struct eventset *set)
 {
 	struct call too_late;
 
-	if (set->has_timer)
-		timer_delete(set->timer);
-	set->has_timer = false;
-	if (set->thread && !papi_set_has_trigger(set, TRIGGER_SAMPLE))
-		papi_signals_make_exec_safe(set->thread->tid);
+	if (set->overflow.has_timer)
+		timer_delete(set->overflow.timer);
+	set->overflow.has_timer = false;
+	if (set->owner.thread && !papi_set_has_trigger(set, TRIGGER_SAMPLE))
+		papi_signals_make_exec_safe(set->owner.thread->tid);
 	if (!papi_set_has_trigger(set, TRIGGER_PROFILE))
 		return;
 
@@ -306,7 +308,7 @@ int PAPI_overflow(int handle, int event_code, int threshold, int flags,
 	};
 	err = papi_set_arm(set, event_code, trigger);
 	if (!err && threshold && handler)
-		set->handler = handler;
+		set->overflow.handler = handler;
 	return papi_set_end_change(set, err);
 }
 

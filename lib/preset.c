@@ -326,7 +326,8 @@ int papi_preset_resolve(int code, const struct definition **definition)
 	int err = PAPI_OK;
 
 	if (!definitions[index])
-		err = papi_component_use(papi_components[0], PAPI_ENOEVNT) ?: resolve(index);
+		err = papi_component_use(papi_components[CPU_COMPONENT], PAPI_ENOEVNT) ?:
+			      resolve(index);
 	*definition = definitions[index];
 	return err;
 }

@@ -8,17 +8,18 @@
 
 static read_fn *reader_for(const struct eventset *set)
 {
-	return READ_ONCE(set->owner) == thread_pointer() ? set->read_own : set->counters->read;
+	return READ_ONCE(set->owner.pointer) == thread_pointer() ? set->layout.read_own :
+								   set->counters->read;
 }
 
 static force_inline void swap_bases(struct eventset *set)
 {
-	long long *old = set->base, *new = set->spare;
+	long long *old = set->run.base, *new = set->run.next_base;
 
-	store_release(set->base, new);
+	store_release(set->run.base, new);
 	store_release(set->entry->reader.base, new);
-	set->spare = old;
-	store_release(set->nr_rebases, set->nr_rebases + 1);
+	set->run.next_base = old;
+	store_release(set->run.base_sequence, set->run.base_sequence + 1);
 	/* Before the next reset fills the old base. */
 	order_stores();
 }
@@ -38,11 +39,11 @@ static int read_deltas(struct eventset *set, long long *deltas)
 	do {
 		const long long *current;
 
-		nr_rebases = load_acquire(set->nr_rebases);
-		current = load_acquire(set->base);
+		nr_rebases = load_acquire(set->run.base_sequence);
+		current = load_acquire(set->run.base);
 		for (int i = 0; i < nr_readings; i++)
 			base[i] = peek_at(&current[i]);
-	} while (READ_ONCE(set->nr_rebases) != nr_rebases);
+	} while (READ_ONCE(set->run.base_sequence) != nr_rebases);
 	return reader_for(set)(set->counters, deltas, base);
 }
 
@@ -52,7 +53,7 @@ static int read_running(struct eventset *set, long long *values, double *coverag
 	unsigned int floor_sequence = papi_floors_sequence(set);
 	int err = read_deltas(set, deltas);
 
-	if (set->has_triggers)
+	if (set->layout.has_triggers)
 		papi_triggers_update_profiles(set);
 	if (err)
 		return err;
@@ -64,9 +65,9 @@ static int read_running(struct eventset *set, long long *values, double *coverag
 
 static speculative int check_final_values(const struct eventset *set)
 {
-	if (!set->final_error)
+	if (!set->final.error)
 		return PAPI_OK;
-	return papi_fail(set->final_error,
+	return papi_fail(set->final.error,
 			 "the last measurement failed and has no counts; start the set again");
 }
 
@@ -74,13 +75,13 @@ static speculative int read_stopped(const struct eventset *set, long long *value
 {
 	int err = check_final_values(set);
 
-	if (!err && !coverage && set->estimated && set->final_was_shared)
+	if (!err && !coverage && set->final.estimated && set->final.was_shared)
 		return papi_set_fail_shared(set);
 	for (int i = 0; !err && i < set->nr_members; i++) {
 		if (values)
-			values[i] = set->final_values[i];
+			values[i] = set->final.values[i];
 		if (coverage)
-			coverage[i] = set->estimated ? set->final_coverage[i] : 1;
+			coverage[i] = set->final.estimated ? set->final.coverage[i] : 1;
 	}
 	return err;
 }
@@ -93,12 +94,13 @@ static int read_one_run(struct eventset *set, long long *values, double *coverag
 	int err;
 
 	do {
-		nr_switches = load_acquire(set->nr_switches);
-		state = load_acquire(set->state);
+		nr_switches = load_acquire(set->run.state_sequence);
+		state = load_acquire(set->run.state);
 		err = state == SET_RUNNING ? read_running(set, values, coverage) :
 					     read_stopped(set, values, coverage);
 		order_loads();
-	} while (load_acquire(set->state) != state || READ_ONCE(set->nr_switches) != nr_switches);
+	} while (load_acquire(set->run.state) != state ||
+		 READ_ONCE(set->run.state_sequence) != nr_switches);
 	return err;
 }
 
@@ -127,14 +129,14 @@ static out_of_line int read_any(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
 
-	return set->read_own(set->counters, values, set->base);
+	return set->layout.read_own(set->counters, values, set->run.base);
 }
 
 static int read_and_evaluate(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
 	long long deltas[papi_nr_readings(set->counters)];
-	int err = set->read_own(set->counters, deltas, set->base);
+	int err = set->layout.read_own(set->counters, deltas, set->run.base);
 
 	if (likely(!err))
 		papi_set_values(set, deltas, NO_FLOORS, values);
@@ -147,7 +149,7 @@ static int read_and_estimate(const struct handle *entry, long long *values)
 	const struct eventset *set = entry->set;
 	long long deltas[papi_nr_readings(set->counters)];
 	unsigned int floor_sequence = papi_floors_sequence(set);
-	int err = set->read_own(set->counters, deltas, set->base);
+	int err = set->layout.read_own(set->counters, deltas, set->run.base);
 
 	if (unlikely(err))
 		return err;
@@ -178,12 +180,12 @@ void papi_set_choose_reader(struct eventset *set)
 {
 	static typeof(&read_any) const readers[] = BY_SIZE(read);
 
-	if (set->direct)
-		set->entry->read = readers[set->nr_unrolled];
+	if (set->layout.direct)
+		set->entry->read = readers[set->layout.nr_unrolled];
 	else
 		set->entry->read = set->counters->timed ? read_and_estimate : read_and_evaluate;
 	set->entry->reader.page = set->counters->page;
-	set->entry->reader.base = set->base;
+	set->entry->reader.base = set->run.base;
 }
 
 static force_inline int read_values(int handle, long long *values)
@@ -275,24 +277,24 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 {
 	int nr_readings = papi_nr_readings(set->counters);
 	long long deltas[nr_readings], values[set->nr_members];
-	int err = reader_for(set)(set->counters, set->spare, papi_zero_base);
+	int err = reader_for(set)(set->counters, set->run.next_base, papi_zero_base);
 
-	if (set->has_triggers)
+	if (set->layout.has_triggers)
 		papi_triggers_update_profiles(set);
 	for (int i = 0; sums && !err && i < set->counters->nr_counters; i++)
-		err = prepare_addend(set->counters, i, &set->spare[i]);
+		err = prepare_addend(set->counters, i, &set->run.next_base[i]);
 	if (err)
 		return err;
 	if (sums) {
 		for (int i = 0; i < nr_readings; i++)
-			deltas[i] = set->spare[i] - set->base[i];
+			deltas[i] = set->run.next_base[i] - set->run.base[i];
 		if (!coverage && papi_set_was_shared(set, deltas))
 			return papi_set_fail_shared(set);
 		papi_set_evaluate(set, deltas, papi_floors_sequence(set), values, coverage);
 		for (int i = 0; i < set->nr_members; i++)
 			accumulate(set, i, &sums[i], values[i]);
 	}
-	papi_clear_levels(set->counters, set->spare);
+	papi_clear_levels(set->counters, set->run.next_base);
 	papi_floors_suspend(set);
 	swap_bases(set);
 	papi_floors_clear(set);
@@ -308,17 +310,17 @@ static int rebase_stopped(struct eventset *set, long long *sums, double *coverag
 	for (int i = 0; sums && !err && i < set->nr_members; i++) {
 		if (!set->members[i].is_derived)
 			err = prepare_addend(set->counters, set->members[i].counters[0],
-					     &set->final_values[i]);
+					     &set->final.values[i]);
 	}
 	if (err)
 		return err;
 	for (int i = 0; i < set->nr_members; i++) {
 		if (sums)
-			accumulate(set, i, &sums[i], set->final_values[i]);
-		set->final_values[i] = 0;
+			accumulate(set, i, &sums[i], set->final.values[i]);
+		set->final.values[i] = 0;
 	}
-	set->final_error = PAPI_OK;
-	set->estimated = false;
+	set->final.error = PAPI_OK;
+	set->final.estimated = false;
 	return PAPI_OK;
 }
 
@@ -333,7 +335,7 @@ static out_of_line int rebase(int handle, long long *sums, bool needs_sums, doub
 	if (!err && needs_sums && !sums)
 		err = papi_fail_null();
 	if (!err)
-		err = load_acquire(set->state) == SET_RUNNING ?
+		err = load_acquire(set->run.state) == SET_RUNNING ?
 			      rebase_running(set, sums, coverage) :
 			      rebase_stopped(set, sums, coverage);
 	papi_handle_leave(handle);
@@ -343,12 +345,12 @@ static out_of_line int rebase(int handle, long long *sums, bool needs_sums, doub
 /* As rebase(), for a set's own thread. */
 static out_of_line int rebase_any(struct eventset *set, long long *sums)
 {
-	const long long *now = set->spare, *before = set->base;
+	const long long *now = set->run.next_base, *before = set->run.base;
 	int err;
 
-	if (!set->direct)
+	if (!set->layout.direct)
 		return rebase_running(set, sums, NULL);
-	err = set->read_own(set->counters, set->spare, papi_zero_base);
+	err = set->layout.read_own(set->counters, set->run.next_base, papi_zero_base);
 	if (unlikely(err))
 		return err;
 	swap_bases(set);
@@ -364,8 +366,8 @@ static force_inline int rebase_unrolled(struct eventset *set, long long *sums, i
 
 	if (unlikely(!papix_read_page(set->entry->reader.page, counts, NULL, count)))
 		return rebase_any(set, sums);
-	now = set->spare;
-	before = set->base;
+	now = set->run.next_base;
+	before = set->run.base;
 	UNROLL
 	for (int i = 0; i < count; i++)
 		now[i] = counts[i];
@@ -389,7 +391,7 @@ static force_inline int rebase_own(struct eventset *set, long long *sums)
 {
 	static typeof(&rebase_any) const rebasers[] = BY_SIZE(rebase);
 
-	return rebasers[set->nr_unrolled](set, sums);
+	return rebasers[set->layout.nr_unrolled](set, sums);
 }
 
 int PAPI_reset(int handle)
@@ -435,7 +437,7 @@ int PAPI_write(int handle, long long *values)
 	err = papi_set_check_bound(set);
 	if (!err && !values)
 		err = papi_fail_null();
-	if (!err && load_acquire(set->state) == SET_RUNNING)
+	if (!err && load_acquire(set->run.state) == SET_RUNNING)
 		err = write_running(set, values);
 	papi_handle_leave(handle);
 	return err;

@@ -30,13 +30,13 @@ bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample)
 	bool taken = false;
 
 	if (!counters || !counters->ops->take_sample ||
-	    __atomic_test_and_set(&set->taking_samples, __ATOMIC_ACQUIRE))
+	    __atomic_test_and_set(&set->overflow.taking_samples, __ATOMIC_ACQUIRE))
 		return false;
 	while (!taken && counters->ops->take_sample(counters, sample)) {
 		sample->event = armed_member(set, sample->event);
 		taken = sample->event >= 0;
 	}
-	__atomic_clear(&set->taking_samples, __ATOMIC_RELEASE);
+	__atomic_clear(&set->overflow.taking_samples, __ATOMIC_RELEASE);
 	return taken;
 }
 
@@ -160,7 +160,7 @@ int PAPIX_get_sample_totals(int handle, PAPIX_sample_totals_t *totals, size_t si
 
 	if (err)
 		return err;
-	if (!set->has_triggers)
+	if (!set->layout.has_triggers)
 		err = check_sampled(set);
 	if (!err && set->counters && set->counters->ops->sample_totals)
 		err = set->counters->ops->sample_totals(set->counters, &ours);

@@ -80,7 +80,7 @@ static int detach(struct eventset *set, const PAPI_option_t *value maybe_unused,
 	if (!set->options.attached || set->options.cpu >= 0)
 		return papi_fail(PAPI_EINVAL, "the event set is not attached to a thread");
 	set->options.attached = false;
-	set->options.tid = set->thread ? set->thread->tid : 0;
+	set->options.tid = set->owner.thread ? set->owner.thread->tid : 0;
 	return PAPI_OK;
 }
 
@@ -229,7 +229,7 @@ static int apply_options(struct eventset *set, const struct set_options *before)
 	if (has_children < 0)
 		return has_children;
 	if (has_children) {
-		set->counters_outdated = true;
+		set->layout.outdated = true;
 		return PAPI_OK;
 	}
 	/* Even an empty set is built, so that a target which cannot be had is refused now. */

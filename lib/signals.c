@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "compiler.h"
-#include "counters.h"
 #include "error.h"
-#include "eventset.h"
 #include "signals.h"
-#include "system/system.h"
-#include "thread.h"
 
 static struct {
 	signal_fn *handler; /* NULL if the signal is not ours */
@@ -76,77 +70,19 @@ void papi_signal_send(pid_t tid, int number)
 	syscall(SYS_rt_tgsigqueueinfo, getpid(), tid, number, &info);
 }
 
-/* The program may have installed its own handler since we installed ours. */
-static bool is_handled_by_us(int number, struct sigaction *now)
+bool papi_signal_is_ours(int number, struct sigaction *action)
 {
-	return taken[number].handler && !sigaction(number, NULL, now) &&
-	       now->sa_sigaction == taken[number].handler;
+	return taken[number].handler && !sigaction(number, NULL, action) &&
+	       action->sa_sigaction == taken[number].handler;
 }
 
 /* Ignoring a signal for a moment discards it in all threads, also in those that block it. */
-static void discard_everywhere(int number, const struct sigaction *afterwards)
+void papi_signal_discard_everywhere(int number, const struct sigaction *afterwards)
 {
 	const struct sigaction ignore = { .sa_handler = SIG_IGN };
 
 	sigaction(number, &ignore, NULL);
 	sigaction(number, afterwards, NULL);
-}
-
-/* Returns whether the signal was pending for the calling thread. */
-static bool discard_own(int number)
-{
-	const struct timespec no_wait = { 0 };
-	bool was_pending = false;
-	sigset_t only;
-
-	sigemptyset(&only);
-	sigaddset(&only, number);
-	while (sigtimedwait(&only, NULL, &no_wait) == number)
-		was_pending = true;
-	return was_pending;
-}
-
-static bool may_be_pending(pid_t tid, int number)
-{
-	static const char label[] = "\nSigPnd:";
-	char status[4096] = "";
-	const char *mask;
-
-	papi_read_text(status, sizeof(status), "/proc/self/task/%d/status", tid);
-	mask = strstr(status, label);
-	return !mask || (strtoull(mask + strlen(label), NULL, 16) >> (number - 1) & 1);
-}
-
-static bool awaits_overflows(const struct thread *thread)
-{
-	for (int i = 0; thread->pointer && i < ARRAY_SIZE(thread->occupant); i++) {
-		if (thread->occupant[i] && thread->occupant[i]->has_triggers)
-			return true;
-	}
-	return false;
-}
-
-/* The overflows wait in the sets' queues, so one signal for each thread makes up for any number. */
-void papi_signals_make_exec_safe(pid_t tid)
-{
-	struct sigaction ours;
-
-	if (!is_handled_by_us(OVERFLOW_SIGNAL, &ours))
-		return;
-	if (tid == papi_thread_tid()) {
-		if (discard_own(OVERFLOW_SIGNAL))
-			papi_signal_send(tid, OVERFLOW_SIGNAL);
-		return;
-	}
-
-	/* No call takes one signal from another thread's queue, so this affects all threads. */
-	if (!may_be_pending(tid, OVERFLOW_SIGNAL))
-		return;
-	discard_everywhere(OVERFLOW_SIGNAL, &ours);
-	for (const struct thread *thread = papi_threads_first(); thread; thread = thread->next) {
-		if (awaits_overflows(thread))
-			papi_signal_send(thread->tid, OVERFLOW_SIGNAL);
-	}
 }
 
 void papi_signals_shutdown(void)
@@ -155,8 +91,8 @@ void papi_signals_shutdown(void)
 
 	for (int number = 1; number < NSIG; number++) {
 		/* A pending one would meet the default action, which kills. */
-		if (is_handled_by_us(number, &now))
-			discard_everywhere(number, &taken[number].before);
+		if (papi_signal_is_ours(number, &now))
+			papi_signal_discard_everywhere(number, &taken[number].before);
 		WRITE_ONCE(taken[number].handler, NULL);
 	}
 }

@@ -9,6 +9,8 @@
 
 #include "compiler.h"
 
+#define OVERFLOW_SIGNAL (SIGRTMIN + 2)
+
 typedef void signal_fn(int number, siginfo_t *info, void *context);
 
 /* Handle @number from now until shutdown. */
@@ -20,12 +22,11 @@ int papi_signal_take(int number, signal_fn *handler);
  */
 void papi_signal_send(pid_t tid, int number);
 
-/*
- * An exec keeps the pending signals that the perf back end or libsde have caused, but not our
- * handler, so the new program would die of them. Replace the overflow signals that are pending
- * for the thread @tid by one from papi_signal_send(). No running set loses an overflow.
- */
-void papi_signals_make_exec_safe(pid_t tid);
+/* Is our handler still installed, or has the program replaced it? Also gives the @action. */
+bool papi_signal_is_ours(int number, struct sigaction *action);
+
+/* Discard the pending signals of this number in all threads, and then install @afterwards. */
+void papi_signal_discard_everywhere(int number, const struct sigaction *afterwards);
 
 /* Discard what is pending, and put back the program's dispositions. */
 void papi_signals_shutdown(void);

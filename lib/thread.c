@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "thread_exit.h"
+#include "state.h"
 #include "error.h"
-#include "eventset.h"
 #include "lock.h"
 #include "thread.h"
 
@@ -16,13 +15,9 @@
 static struct thread *threads;
 static unsigned long (*id_function)(void);
 
-/* A shutdown frees every record, but can reach only its own thread's pointer. */
-static unsigned int era;
-static per_thread unsigned int own_era;
+/* A shutdown frees all records but cannot clear other threads' pointers, so they go stale. */
 static per_thread struct thread *own;
-
-static pthread_key_t exit_key;
-static bool have_exit_key;
+static per_thread unsigned int own_generation;
 
 static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {
 	PTHREAD_MUTEX_INITIALIZER,
@@ -31,7 +26,7 @@ static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {
 
 struct thread *papi_thread_peek(void)
 {
-	return own_era == READ_ONCE(era) ? own : NULL;
+	return own_generation == papi_generation() ? own : NULL;
 }
 
 const struct thread *papi_threads_first(void)
@@ -61,7 +56,7 @@ static bool has_data(const struct thread *thread)
 	return false;
 }
 
-static void thread_exits(void *value maybe_unused)
+static void thread_exits(void)
 {
 	struct thread *thread;
 
@@ -69,7 +64,6 @@ static void thread_exits(void *value maybe_unused)
 	thread = papi_thread_peek();
 	if (thread) {
 		/* The next thread may get the same thread pointer. */
-		papi_sets_orphan(thread);
 		thread->pointer = NULL;
 		own = NULL;
 		/* Programs collect their threads' data after joining them. */
@@ -83,17 +77,12 @@ static struct thread *thread_create(void)
 {
 	struct thread *thread;
 
-	if (!have_exit_key) {
-		errno = pthread_key_create(&exit_key, thread_exits);
-		if (errno) {
-			papi_fail(PAPI_ENOMEM, "the process has no thread-specific key left");
-			return NULL;
-		}
-		have_exit_key = true;
+	if (!papi_at_thread_exit(EXIT_THREAD_RECORD, thread_exits)) {
+		papi_fail(PAPI_ENOMEM, "the process has no thread-specific key or no memory left");
+		return NULL;
 	}
 	thread = calloc(1, sizeof(*thread));
-	if (!thread || pthread_setspecific(exit_key, thread)) {
-		free(thread);
+	if (!thread) {
 		papi_fail_nomem();
 		return NULL;
 	}
@@ -107,7 +96,7 @@ static struct thread *thread_create(void)
 		threads->link = &thread->next;
 	threads = thread;
 	own = thread;
-	own_era = era;
+	own_generation = papi_generation();
 	return thread;
 }
 
@@ -132,14 +121,18 @@ pid_t papi_thread_tid_of(unsigned long id)
 	return 0;
 }
 
-bool papi_threads_have_ids(void)
+thread_id_fn *papi_thread_id_function(void)
 {
 	return READ_ONCE(id_function);
 }
 
+void papi_thread_set_id_function(thread_id_fn *function)
+{
+	WRITE_ONCE(id_function, function);
+}
+
 void papi_threads_shutdown(void)
 {
-	WRITE_ONCE(era, era + 1);
 	WRITE_ONCE(id_function, NULL);
 	for (struct thread *thread = threads, *next; thread; thread = next) {
 		next = thread->next;
@@ -148,9 +141,9 @@ void papi_threads_shutdown(void)
 	threads = NULL;
 }
 
-void papi_threads_forget_others(void)
+void papi_threads_forget_others(unsigned int parents_generation)
 {
-	struct thread *self = papi_thread_peek(), *next;
+	struct thread *self = own_generation == parents_generation ? own : NULL, *next;
 
 	for (struct thread *thread = threads; thread; thread = next) {
 		next = thread->next;
@@ -158,154 +151,13 @@ void papi_threads_forget_others(void)
 			thread_free(thread);
 	}
 	if (self) {
+		own_generation = papi_generation();
 		self->tid = papi_thread_tid();
 		self->registered = false;
 	}
 	/* Their holders are not in this process. */
 	for (int i = 0; i < PAPI_NUM_LOCK; i++)
 		pthread_mutex_init(&user_locks[i], NULL);
-}
-
-int PAPI_thread_init(unsigned long (*function)(void))
-{
-	struct thread *thread;
-	int err = papi_enter();
-
-	if (err)
-		return err;
-	thread = papi_thread_get();
-	if (!thread) {
-		err = PAPI_ENOMEM;
-	} else if (function && !id_function) {
-		WRITE_ONCE(id_function, function);
-		thread->id = function();
-	}
-	papi_unlock();
-	return err;
-}
-
-unsigned long PAPI_thread_id(void)
-{
-	unsigned long (*function)(void) = READ_ONCE(id_function);
-
-	return function ? function() :
-			  (unsigned long)papi_fail(PAPI_EMISC, "call PAPI_thread_init() first");
-}
-
-int PAPI_register_thread(void)
-{
-	int err = papi_enter();
-
-	if (err)
-		return err;
-	err = papi_thread_get() ? PAPI_OK : PAPI_ENOMEM;
-	papi_unlock();
-	return err;
-}
-
-/* The record stays for the sake of the thread's sets, which go on working. */
-int PAPI_unregister_thread(void)
-{
-	struct thread *thread;
-	int err = papi_enter();
-
-	if (err)
-		return err;
-	thread = papi_thread_peek();
-	if (thread && thread->registered) {
-		thread->registered = false;
-		memset(thread->data, 0, sizeof(thread->data));
-	} else {
-		err = papi_fail(PAPI_EMISC, "this thread is not registered");
-	}
-	papi_unlock();
-	return err;
-}
-
-/* With neither array, count them all; else fill in at most @room. */
-static int collect(int room, unsigned long *ids, void **data, int tag)
-{
-	int count = 0;
-
-	for (struct thread *thread = threads; thread; thread = thread->next) {
-		if (!thread->registered)
-			continue;
-		if ((ids || data) && count >= room)
-			break;
-		if (ids)
-			ids[count] = thread->id;
-		if (data)
-			data[count] = thread->data[tag];
-		count++;
-	}
-	return count;
-}
-
-int PAPI_list_threads(unsigned long *ids, int *number)
-{
-	int err;
-
-	if (!number)
-		return papi_fail_null();
-	if (ids && *number <= 0)
-		return papi_fail(PAPI_EINVAL, "the array of threads has no room");
-	err = papi_enter();
-	if (err)
-		return err;
-	*number = collect(*number, ids, NULL, 0);
-	papi_unlock();
-	return PAPI_OK;
-}
-
-static int check_tag(int tag)
-{
-	if (tag >= 0 && tag < PAPI_NUM_TLS)
-		return PAPI_OK;
-	return papi_fail(PAPI_EINVAL, "the tag must be below PAPI_NUM_TLS, such as PAPI_USR1_TLS");
-}
-
-int PAPI_get_thr_specific(int tag, void **pointer)
-{
-	bool all_threads = tag & PAPI_TLS_ALL_THREADS;
-	PAPI_all_thr_spec_t *all = (PAPI_all_thr_spec_t *)pointer;
-	struct thread *thread = papi_thread_peek();
-	int err;
-
-	tag &= ~PAPI_TLS_ALL_THREADS;
-	err = pointer ? check_tag(tag) : papi_fail_null();
-	if (err)
-		return err;
-	/* Profilers call this from their handlers. */
-	if (!all_threads && thread && thread->registered) {
-		*pointer = thread->data[tag];
-		return PAPI_OK;
-	}
-
-	err = papi_enter();
-	if (err)
-		return err;
-	if (all_threads)
-		all->num = collect(all->num, all->id, all->data, tag);
-	else if ((thread = papi_thread_get()))
-		*pointer = thread->data[tag];
-	else
-		err = PAPI_ENOMEM;
-	papi_unlock();
-	return err;
-}
-
-int PAPI_set_thr_specific(int tag, void *pointer)
-{
-	struct thread *thread;
-	int err = check_tag(tag) ?: papi_enter();
-
-	if (err)
-		return err;
-	thread = papi_thread_get();
-	if (thread)
-		thread->data[tag] = pointer;
-	papi_unlock();
-	return thread ? PAPI_OK : PAPI_ENOMEM;
 }
 
 static int use_lock(int lock, int (*operation)(pthread_mutex_t *))

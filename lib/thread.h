@@ -3,7 +3,12 @@
 #ifndef PAPI_LIB_THREAD_H
 #define PAPI_LIB_THREAD_H
 
-#include "component.h"
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "compiler.h"
+
+#define MAX_COMPONENTS 32
 
 struct eventset;
 
@@ -38,10 +43,14 @@ pid_t papi_thread_tid(void);
  */
 pid_t papi_thread_tid_of(unsigned long id);
 
-/* Has the program given its function for thread ids? Needs no lock. */
-bool papi_threads_have_ids(void);
+/* The function that the program gave to PAPI_thread_init(), or NULL. Reading needs no lock. */
+typedef unsigned long thread_id_fn(void);
+thread_id_fn *papi_thread_id_function(void);
+void papi_thread_set_id_function(thread_id_fn *function);
 
 void papi_threads_shutdown(void);
-void papi_threads_forget_others(void);
+
+/* In a child: keep only the caller's record, if it had one in @parents_generation. */
+void papi_threads_forget_others(unsigned int parents_generation);
 
 #endif

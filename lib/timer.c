@@ -2,7 +2,10 @@
 /* None of these needs the library to be initialised. */
 #include <papi.h>
 #include <time.h>
+#include <unistd.h>
 
+#include "state.h"
+#include "nsec.h"
 #include "eventset.h"
 #include "system/system.h"
 #include "timer.h"
@@ -11,17 +14,11 @@
 
 static per_thread struct {
 	int handle; /* of the set that may know the time */
-	unsigned int generation; /* a child's time starts anew */
-	long long latest;
+	long long latest; /* the highest CPU time that the thread has been given */
+	/* When and where @latest was taken. A child's CPU time starts anew. */
+	unsigned int generation;
+	pid_t process;
 } own;
-
-long long papi_clock_nsec(clockid_t clock)
-{
-	struct timespec now = { 0 };
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static long long cycles_at_full_speed(long long nsec)
 {
@@ -50,11 +47,19 @@ long long PAPI_get_real_cyc(void)
 #endif
 }
 
+/* The generation spares a system call, but it also changes at a shutdown. */
+static bool latest_is_of_this_process(void)
+{
+	return own.process && (own.generation == papi_generation() || own.process == getpid());
+}
+
 void papi_timer_follow(int handle)
 {
-	if (own.generation != papi_handles_generation())
+	if (!latest_is_of_this_process()) {
 		own.latest = 0;
-	own.generation = papi_handles_generation();
+		own.process = getpid();
+	}
+	own.generation = papi_generation();
 	own.handle = handle;
 }
 
@@ -63,7 +68,7 @@ static force_inline long long never_backwards(long long time)
 {
 	if (likely(time >= own.latest))
 		return own.latest = time;
-	return own.generation && own.generation == papi_handles_generation() ? own.latest : time;
+	return latest_is_of_this_process() ? own.latest : time;
 }
 
 static out_of_line long long ask_for_thread_time(void)

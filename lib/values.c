@@ -94,12 +94,13 @@ static double coverage_of(const struct eventset *set, const struct member *membe
 void papi_floors_suspend(struct eventset *set)
 {
 	if (set->counters->timed)
-		__atomic_store_n(&set->floors.sequence, set->floors.sequence | 1, __ATOMIC_SEQ_CST);
+		__atomic_store_n(&set->run.floors.sequence, set->run.floors.sequence | 1,
+				 __ATOMIC_SEQ_CST);
 }
 
 void papi_floors_clear(struct eventset *set)
 {
-	struct floors *floors = &set->floors;
+	struct floors *floors = &set->run.floors;
 
 	if (!set->counters->timed)
 		return;
@@ -140,7 +141,7 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 		/* An exact count needs no floor: no later estimate can be below it. */
 		counts[i] = deltas[i];
 		if (running < enabled && !(is_level && is_level[i]))
-			counts[i] = raise_floor(&set->floors, i, floor_sequence,
+			counts[i] = raise_floor(&set->run.floors, i, floor_sequence,
 						papi_scale(deltas[i], enabled, running));
 	}
 	for (int i = 0; i < set->nr_members; i++) {
@@ -157,7 +158,7 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 		/* A preset that subtracts can fall although none of its terms does. */
 		if (set->options.multiplex && papi_preset_at(member->event.code) &&
 		    member->event.definition->is_sum)
-			values[i] = raise_floor(&set->floors, nr_counters + i, floor_sequence,
+			values[i] = raise_floor(&set->run.floors, nr_counters + i, floor_sequence,
 						values[i]);
 	}
 }

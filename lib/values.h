@@ -27,7 +27,7 @@ int papi_set_fail_shared(const struct eventset *set);
 
 static inline unsigned int papi_floors_sequence(const struct eventset *set)
 {
-	return load_acquire(set->floors.sequence);
+	return load_acquire(set->run.floors.sequence);
 }
 
 /* A reset calls the first before it moves the base. It and a start call the second after that. */

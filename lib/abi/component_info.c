@@ -4,10 +4,11 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "state.h"
+#include "fork.h"
 #include "abi.h"
 #include "error.h"
 #include "event.h"
-#include "init.h"
 #include "lock.h"
 #include "overflow.h"
 #include "preset.h"
@@ -146,7 +147,7 @@ const PAPI_component_info_t *PAPI_get_component_info(int index)
 
 	if (!component)
 		return NULL;
-	papi_lock();
+	papi_lock_sets();
 	/* Other threads read it without the lock, and must not see it half worked out. */
 	memcpy(draft.bytes, &infos[index], sizeof(draft.bytes));
 	update(component, index, &draft.info);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include "state.h"
 #include "error.h"
 #include "event.h"
 #include "lock.h"

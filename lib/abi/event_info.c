@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "state.h"
 #include "abi.h"
 #include "error.h"
 #include "event.h"

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "components/cpu/names.h"
 #include "cpu/pmu.h"
 #include "error.h"
 #include "native.h"

@@ -5,7 +5,7 @@
 
 #include "clock.h"
 #include "system/system.h"
-#include "timer.h"
+#include "nsec.h"
 
 #define CLOCKSOURCE_DIR "/sys/devices/system/clocksource/clocksource0"
 #define POINT_ATTEMPTS 5

@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "state.h"
+#include "thread_exit.h"
+#include "fork.h"
 #include "compiler.h"
 #include "error.h"
 #include "hidden_set.h"
-#include "init.h"
 #include "lock.h"
 #include "shared.h"
 
 static per_thread struct hidden_set *own;
-
-static pthread_key_t exit_key;
-static bool have_exit_key;
 
 struct hidden_set *papi_hidden_set_peek(void)
 {
@@ -25,28 +23,23 @@ struct hidden_set *papi_hidden_set_peek(void)
 	return set;
 }
 
-static void thread_exits(void *set)
+static void thread_exits(void)
 {
-	papi_lock();
+	papi_lock_sets();
 	papi_discard_set(&papi_hidden_set_peek()->handle);
 	papi_unlock();
+	free(own);
 	own = NULL;
-	free(set);
 }
 
 struct hidden_set *papi_hidden_set_get(void)
 {
 	struct hidden_set *set = papi_hidden_set_peek();
-	bool have_key;
 
 	if (set)
 		return set;
-	papi_lock();
-	have_key = have_exit_key = have_exit_key || !pthread_key_create(&exit_key, thread_exits);
-	papi_unlock();
-
 	set = malloc(sizeof(*set));
-	if (!set || !have_key || pthread_setspecific(exit_key, set)) {
+	if (!set || !papi_at_thread_exit(EXIT_HIGH_LEVEL_SET, thread_exits)) {
 		free(set);
 		papi_fail_nomem();
 		return NULL;

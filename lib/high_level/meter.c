@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "state.h"
+#include "fork.h"
 #include "error.h"
 #include "eventset.h"
-#include "init.h"
 #include "lock.h"
 #include "meter.h"
 #include "shared.h"
@@ -19,7 +20,7 @@ void papi_meter_init(struct meter *meter, const struct plan *plan)
 
 void papi_meter_close(struct meter *meter)
 {
-	papi_lock();
+	papi_lock_sets();
 	for (int i = 0; i < MAX_GROUPS && meter->generation == papi_generation(); i++)
 		papi_discard_set(&meter->sets[i]);
 	free(meter->shares);

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "state.h"
+#include "fork.h"
+#include "thread_exit.h"
 #include "error.h"
-#include "init.h"
 #include "lock.h"
 #include "output.h"
 #include "printable.h"
@@ -18,7 +20,6 @@ per_thread struct recorder *papi_own_recorder;
 /* The library's lock guards these. */
 static struct recorder *recorders, **last_link = &recorders;
 static pid_t recording_process;
-static pthread_key_t exit_key;
 static bool watching_exits;
 static struct saved_error plan_error; /* kept, since a program that ignores it comes back often */
 
@@ -54,7 +55,7 @@ static void process_exits(void)
 {
 	if (READ_ONCE(recording_process) != getpid())
 		return;
-	papi_lock();
+	papi_lock_sets();
 	if (has_regions())
 		write_report();
 	papi_unlock();
@@ -68,7 +69,7 @@ static void close_meter(struct recorder *recorder, const char *cause)
 }
 
 /* The program's own destructors may run later, and go on with the same log. */
-static void thread_exits(void *unused maybe_unused)
+static void thread_exits(void)
 {
 	close_meter(papi_own_recorder, "the thread exited while the region was open");
 }
@@ -77,12 +78,8 @@ static int watch_exits(void)
 {
 	if (watching_exits)
 		return PAPI_OK;
-	if (pthread_key_create(&exit_key, thread_exits))
-		return papi_fail(PAPI_ENOMEM, "the process has no thread-specific key left");
-	if (atexit(process_exits)) {
-		pthread_key_delete(exit_key);
+	if (atexit(process_exits))
 		return papi_fail_nomem();
-	}
 	watching_exits = true;
 	return PAPI_OK;
 }
@@ -151,7 +148,7 @@ int papi_recorder_refresh(void)
 	struct recorder *recorder = papi_own_recorder;
 	int err = PAPI_OK;
 
-	papi_lock();
+	papi_lock_sets();
 	leave_parent();
 	if (recorder && recorder->process != recording_process) {
 		err = replace_inherited(recorder);
@@ -166,11 +163,11 @@ int papi_recorder_prepare(void)
 {
 	int err;
 
-	papi_lock();
+	papi_lock_sets();
 	err = papi_init_with_threads() ?: make_plan() ?: papi_recorder_refresh();
 	if (!err && !papi_own_recorder)
 		err = recorder_create();
-	if (!err && pthread_setspecific(exit_key, papi_own_recorder))
+	if (!err && !papi_at_thread_exit(EXIT_REGIONS, thread_exits))
 		err = papi_fail_nomem();
 	papi_unlock();
 	return err;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The region calls. A begin or an end with a plain plan takes no lock and calls no kernel. */
+#include "state.h"
 #include "error.h"
-#include "init.h"
 #include "printable.h"
 #include "recorder.h"
 #include "shared.h"

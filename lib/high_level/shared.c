@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <pthread.h>
 
+#include "fork.h"
 #include "error.h"
 #include "init.h"
 #include "lock.h"
@@ -15,7 +16,7 @@ int papi_init_with_threads(void)
 {
 	int err;
 
-	papi_lock();
+	papi_lock_sets();
 	/* A second low-level init would take the library over under PAPI_ALLOW_STOLEN. */
 	err = papi_init(PAPI_is_initialized() ? PAPI_HIGH_LEVEL_INITED : PAPI_LOW_LEVEL_INITED);
 	err = err ?: PAPI_thread_init(own_thread_id);

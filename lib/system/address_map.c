@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "state.h"
 #include "../error.h"
 #include "../lock.h"
 #include "compiler.h"

@@ -8,7 +8,7 @@
 #include "compiler.h"
 #include "probe.h"
 #include "shortage.h"
-#include "timer.h"
+#include "nsec.h"
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>

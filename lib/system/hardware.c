@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI_get_hardware_info() */
+#include "state.h"
 #include "../lock.h"
 #include "probe.h"
 #include "shortage.h"

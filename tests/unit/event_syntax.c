@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "components/cpu/names.h"
 #include "check.h"
 #include "components/cpu/encoding.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Fortran: event sets, and counting with them. */
+#include "state.h"
 #include "compiler.h"
 #include "error.h"
 #include "fortran.h"
-#include "init.h"
 
 /* What papif_set_inherit, which names no set, applies to. */
 static per_thread int newest_set = PAPI_NULL;

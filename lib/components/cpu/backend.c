@@ -75,7 +75,7 @@ void papi_cpu_backends_shutdown(void)
 /* The uncore or rapl component may be shut down alone, while the cpu component stays in use. */
 void papi_cpu_put_backend(void)
 {
-	if (!papi_components[0]->tried || papi_components[0]->disabled)
+	if (!papi_components[CPU_COMPONENT]->tried || papi_components[CPU_COMPONENT]->disabled)
 		papi_cpu_backends_shutdown();
 }
 

@@ -3,6 +3,8 @@
 #ifndef PAPI_CPU_BACKEND_H
 #define PAPI_CPU_BACKEND_H
 
+#include "system/system.h"
+#include "pmu.h"
 #include "encoding.h"
 
 /* In a set that is not multiplexed: as many slots as fit in the smallest counter page. */
@@ -47,7 +49,6 @@ struct backend {
 };
 
 extern const struct backend papi_device_backend, papi_perf_backend;
-extern struct component papi_uncore_component;
 
 /* The arguments of component_ops.open(). */
 struct open_request {
@@ -86,7 +87,11 @@ static inline bool papi_cpu_is_plain(const struct set_options *options)
 }
 
 /* Is @cpu of the type that the part counts on? Any is, if it is -1. */
-bool papi_cpu_counts_on(const struct cpu_request *request, int cpu);
+static inline bool papi_cpu_counts_on(const struct cpu_request *request, int cpu)
+{
+	return cpu < 0 || request->kind != KIND_CORE || papi_cpu_nr_core_pmus() < 2 ||
+	       papi_cpu_list_has(papi_cpu_core_pmu(request->part.core_pmu)->cpus, cpu);
+}
 
 /* A read is a begin, then an add for each part. Safe in a handler. */
 static inline void papi_cpu_begin_read(const struct counters *counters, long long *out,

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "names.h"
 #include "backend.h"
 #include "error.h"
 #include "native.h"
@@ -51,6 +52,14 @@ static void cpu_get_capabilities(struct capabilities *capabilities)
 	add_fallback_capabilities(capabilities);
 }
 
+static int fail_uncore_event(const char *name)
+{
+	static const char uncore[] = "perf_event_uncore";
+
+	return papi_component_use(papi_component_named(uncore, strlen(uncore)), PAPI_ENOEVNT) ?:
+		       papi_failf(PAPI_ENOEVNT, "%s is an event of the %s component", name, uncore);
+}
+
 static int cpu_find(const char *name, void **encoding)
 {
 	struct cpu_event event;
@@ -60,9 +69,7 @@ static int cpu_find(const char *name, void **encoding)
 		return err;
 	/* For a name without a prefix, this is the complaint that the user gets to see. */
 	if (event.kind == KIND_UNCORE)
-		return papi_component_use(&papi_uncore_component, PAPI_ENOEVNT) ?:
-			       papi_failf(PAPI_ENOEVNT, "%s is an event of the %s component", name,
-					  papi_uncore_component.name);
+		return fail_uncore_event(name);
 	*encoding = malloc(sizeof(event));
 	if (!*encoding)
 		return papi_fail_nomem();
@@ -151,12 +158,6 @@ static int check_event(const struct cpu_event *event, const struct cpu_request *
 			"%s counts on only some types of core, so a set that may scale its counts cannot take it; join the others' events to it with +",
 			name);
 	return PAPI_OK;
-}
-
-bool papi_cpu_counts_on(const struct cpu_request *request, int cpu)
-{
-	return cpu < 0 || request->kind != KIND_CORE || papi_cpu_nr_core_pmus() < 2 ||
-	       papi_cpu_list_has(papi_cpu_core_pmu(request->part.core_pmu)->cpus, cpu);
 }
 
 static int add_event(struct cpu_counters *counters, const struct cpu_event *event, const char *name,

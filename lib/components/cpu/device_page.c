@@ -2,7 +2,7 @@
 /* Reading through the counter page. Whatever it cannot answer goes to the kernel. */
 #include "compiler.h"
 #include "device.h"
-#include "timer.h"
+#include "nsec.h"
 
 _Static_assert(sizeof(struct papix_row) == sizeof(struct papi_slot) &&
 		       sizeof(struct papix_row) == sizeof(struct papi_page) &&

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "names.h"
 #include "encoding.h"
 
 #define HARDWARE(id, description, ...)                               \

@@ -20,7 +20,7 @@
 #include "holders.h"
 #include "perf.h"
 #include "printable.h"
-#include "timer.h"
+#include "nsec.h"
 
 #define NR_SLOTS 256
 #define LIST_SIZE 240

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "names.h"
 #include "error.h"
 #include "pmu.h"
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "pending_signals.h"
 #include "error.h"
 #include "perf.h"
 #include "pmu.h"

@@ -10,6 +10,7 @@
 #define __PERFMON_PERF_EVENT_H__
 #include <perfmon/pfmlib_perf_event.h>
 
+#include "names.h"
 #include "error.h"
 #include "pmu.h"
 

@@ -15,7 +15,7 @@
 #include "native.h"
 #include "polled.h"
 #include "shortage.h"
-#include "timer.h"
+#include "nsec.h"
 
 #define SMALL_FILE_SIZE 256
 /* A handler may be on a small stack. */

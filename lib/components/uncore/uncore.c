@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "components/cpu/names.h"
 #include "components/cpu/pmu.h"
 #include "error.h"
 #include "native.h"

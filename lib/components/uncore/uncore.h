@@ -5,6 +5,8 @@
 
 #include "components/cpu/backend.h"
 
+extern struct component papi_uncore_component;
+
 struct uncore_group {
 	struct cpu_counters *counters;
 	unsigned char counter_of[MAX_COUNTERS]; /* which of ours each of its own adds to */
