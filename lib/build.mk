@@ -8,7 +8,7 @@ LIB_LDLIBS := -lpfm -Wl,--as-needed -ldl -lrt -pthread
 include lib/components/gpu/build.mk
 
 LIB_SOURCES := $(filter-out $(GPU_UNBUILT),$(sort $(shell find lib -name '*.c')))
-ABI_SOURCES := $(filter lib/abi/%,$(LIB_SOURCES))
+ABI_SOURCES := $(filter lib/api/abi/%,$(LIB_SOURCES))
 ABI_OBJECTS := $(ABI_SOURCES:%.c=$(O)/obj/%.o)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/obj/%.o) $(O)/obj/lib/preset_tables.o
 CORE_OBJECTS := $(filter-out $(ABI_OBJECTS),$(LIB_OBJECTS))
@@ -19,7 +19,7 @@ LIB_CPPFLAGS := -Ilib -DSITE_PRESET_DIR='"$(SYSCONFDIR)/papi/presets"'
 $(O)/obj/lib/%.o: OWN_CPPFLAGS := $(LIB_CPPFLAGS)
 $(O)/obj/lib/%.o: OWN_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition -pthread
 
-$(O)/obj/lib/preset_tables.c: lib/embed-presets $(shell find lib/presets)
+$(O)/obj/lib/preset_tables.c: lib/events/embed-presets $(shell find lib/events/presets)
 	$(call say,GEN,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$< >$@
@@ -29,12 +29,12 @@ $(O)/obj/lib/preset_tables.o: $(O)/obj/lib/preset_tables.c
 
 $(O)/lib/$(SONAME): $(ABI_OBJECTS)
 
-# Only lib/abi is compiled again for an older release.
+# Only lib/api/abi is compiled again for an older release.
 define older_library
 SHARED_LIBRARIES += $(O)/lib/libpapi.so.$(word 1,$1)
-$(O)/lib/libpapi.so.$(word 1,$1): $(ABI_SOURCES:lib/abi/%.c=$(O)/obj/lib/abi-$(word 2,$1)/%.o)
-$(O)/obj/lib/abi-$(word 2,$1)/%.o: OWN_CPPFLAGS := $(LIB_CPPFLAGS) -DPAPI_ABI=$(word 2,$1)
-$(O)/obj/lib/abi-$(word 2,$1)/%.o: lib/abi/%.c
+$(O)/lib/libpapi.so.$(word 1,$1): $(ABI_SOURCES:lib/api/abi/%.c=$(O)/obj/lib/api/abi-$(word 2,$1)/%.o)
+$(O)/obj/lib/api/abi-$(word 2,$1)/%.o: OWN_CPPFLAGS := $(LIB_CPPFLAGS) -DPAPI_ABI=$(word 2,$1)
+$(O)/obj/lib/api/abi-$(word 2,$1)/%.o: lib/api/abi/%.c
 	$$(compile)
 endef
 $(foreach abi,$(OLDER_ABIS),$(eval $(call older_library,$(subst =, ,$(abi)))))
@@ -78,4 +78,4 @@ install-shared: shared install-headers
 install-static: static install-headers
 	$(Q)install -m644 -t $(DESTDIR)$(LIBDIR) $(O)/lib/libpapi.a
 
-include lib/abi/fortran/build.mk $(wildcard bindings/*/build.mk)
+include lib/api/abi/fortran/build.mk $(wildcard bindings/*/build.mk)

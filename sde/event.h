@@ -8,7 +8,7 @@
 
 #include <sde_lib.h>
 
-#include "compiler.h"
+#include "base/compiler.h"
 #include "components/sde/interface.h"
 
 /* With "sde:::" before it, a name must fit PAPI's. */

@@ -2,7 +2,7 @@
 /* The Fortran routines, which papi_sde.f90 declares: the C call's arguments, then its result. */
 #include <string.h>
 
-#include "abi/fortran/fortran.h"
+#include "api/abi/fortran/fortran.h"
 #include "event.h"
 
 /* NULL, which every call refuses, if it is too long. */

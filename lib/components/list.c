@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Every component, in the order of their indexes. */
-#include "component.h"
+#include "events/component.h"
 
 extern struct component papi_cpu_component;
 extern struct component papi_uncore_component;

@@ -8,10 +8,10 @@
 
 #include <nvml.h>
 
-#include "error.h"
-#include "gpu/gpu.h"
-#include "gpu/vendor.h"
-#include "polled/polled.h"
+#include "base/error.h"
+#include "components/gpu/gpu.h"
+#include "components/gpu/vendor.h"
+#include "components/polled/polled.h"
 
 /* The temperature's newer call is missing from drivers that are still in use. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -297,7 +297,7 @@ static int offer_devices(struct polled_component *polled, unsigned int count)
 		}
 		trouble = result;
 		fail(result, "it cannot be opened");
-		papi_warn("nvml: device_%u is left out, as %s", i, papi_last_sentence());
+		papi_warn("nvml: device_%u is left out, as %s", i, papi_last_message());
 	}
 	return err || polled->nr_events || !trouble ? err : fail(trouble, "no GPU can be opened");
 }

@@ -7,10 +7,10 @@
 
 #include <rocm_smi/rocm_smi.h>
 
-#include "error.h"
-#include "gpu/gpu.h"
-#include "gpu/vendor.h"
-#include "polled/polled.h"
+#include "base/error.h"
+#include "components/gpu/gpu.h"
+#include "components/gpu/vendor.h"
+#include "components/polled/polled.h"
 
 /* clang-format off */
 #define FUNCTIONS(X)				\

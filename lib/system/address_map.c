@@ -7,12 +7,12 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "state.h"
-#include "../error.h"
-#include "../lock.h"
-#include "compiler.h"
+#include "base/state.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/compiler.h"
 #include "probe.h"
-#include "shortage.h"
+#include "base/shortage.h"
 
 /* Another thread may still be reading an older list, so all are kept until shutdown. */
 struct library_list {

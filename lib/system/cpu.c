@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "compiler.h"
+#include "base/compiler.h"
 #include "probe.h"
-#include "shortage.h"
-#include "nsec.h"
+#include "base/shortage.h"
+#include "base/clock.h"
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>

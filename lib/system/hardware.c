@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI_get_hardware_info() */
-#include "state.h"
-#include "../lock.h"
+#include "base/state.h"
+#include "base/lock.h"
 #include "probe.h"
-#include "shortage.h"
+#include "base/shortage.h"
 
 /* Static, because programs go on using the pointer after PAPI_shutdown(). */
 static PAPI_hw_info_t hardware;

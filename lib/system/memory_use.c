@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "../error.h"
+#include "base/error.h"
 #include "probe.h"
 
 /* /proc/self/status loses these lines when the first thread exits. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The TLBs of an x86 processor, from CPUID. The 4 MiB pages of 32-bit kernels are left out. */
-#include "compiler.h"
+#include "base/compiler.h"
 #include "probe.h"
 
 #define LEAF_INTEL_DESCRIPTORS 2

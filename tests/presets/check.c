@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/error.h"
-#include "../../lib/event_file.h"
+#include "base/error.h"
+#include "events/event_file.h"
 #include "terms.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
@@ -20,7 +20,7 @@
 
 static const char *const preset_names[] = {
 #define PRESET(name, ...) "PAPI_" #name,
-#include "../../lib/preset_list.h"
+#include "events/preset_list.h"
 #undef PRESET
 };
 
@@ -218,7 +218,7 @@ static void load_tier(const struct event_file_reader *reader, enum tier tier)
 	}
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		if (papi_event_file_load(reader, files.gl_pathv[i]) != PAPI_OK)
-			problem("%s", papi_last_sentence());
+			problem("%s", papi_last_message());
 	}
 	globfree(&files);
 }

@@ -5,16 +5,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../lib/error.h"
+#include "base/error.h"
 
-static char sentence[512];
+static char message[512];
 
 int papi_failf(int code, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(sentence, sizeof(sentence), format, args);
+	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	return code;
 }
@@ -29,12 +29,12 @@ int papi_fail_nomem(void)
 	return papi_failf(PAPI_ENOMEM, "out of memory");
 }
 
-const char *papi_last_sentence(void)
+const char *papi_last_message(void)
 {
-	return sentence;
+	return message;
 }
 
-int papi_fail(int code, const char *sentence)
+int papi_fail(int code, const char *message)
 {
-	return papi_failf(code, "%s", sentence);
+	return papi_failf(code, "%s", message);
 }

@@ -282,7 +282,7 @@ static void signatures_claim_only_real_presets(void **state)
 {
 	static const char *const presets[] = {
 #define PRESET(name, ...) "PAPI_" #name,
-#include "preset_list.h"
+#include "events/preset_list.h"
 	};
 	size_t count;
 	const struct signature *signatures = list_signatures(&count);

@@ -10,8 +10,8 @@
 
 #include <cmocka.h>
 
-#include "../../lib/error.h"
-#include "../../lib/event_file.h"
+#include "base/error.h"
+#include "events/event_file.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
@@ -239,7 +239,7 @@ static void utf16_is_refused(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		assert_int_equal(parse_bytes(files[i], sizeof(files[i])), PAPI_EINVAL);
-		assert_holds(papi_last_sentence(), "f is UTF-16");
+		assert_holds(papi_last_message(), "f is UTF-16");
 	}
 }
 
@@ -275,10 +275,10 @@ static void load_names_a_file_it_cannot_read(void **state)
 {
 	(void)state;
 	assert_int_equal(papi_event_file_load(&reader, "no/such.csv"), PAPI_ESYS);
-	assert_holds(papi_last_sentence(), "no/such.csv");
+	assert_holds(papi_last_message(), "no/such.csv");
 	assert_int_equal(papi_event_file_load(&reader, "/"), PAPI_ESYS);
 	assert_int_equal(papi_event_file_load(&reader, "/dev/zero"), PAPI_EINVAL);
-	assert_holds(papi_last_sentence(), "/dev/zero is larger");
+	assert_holds(papi_last_message(), "/dev/zero is larger");
 }
 
 static void a_damaged_line_never_costs_the_next_one(void **state)

@@ -7,7 +7,7 @@
 
 #include "components/cpu/names.h"
 #include "check.h"
-#include "components/cpu/encoding.h"
+#include "backends/encoding.h"
 
 /* The names of @list, each in angle brackets. The copy is on the heap, for ASan. */
 static const char *split(const char *list)

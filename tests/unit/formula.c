@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "../../lib/formula.h"
+#include "events/formula.h"
 
 #define HZ 2000000000LL
 #define NR_TERMS 4

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "eventset.h"
+#include "sets/eventset.h"
 
 #define FAULTS "perf::PAGE-FAULTS"
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "components/cpu/perf.h"
-#include "eventset.h"
+#include "backends/perf/perf.h"
+#include "sets/eventset.h"
 
 #define FAULTS "perf::PAGE-FAULTS"
 #define CLOCK "perf::TASK-CLOCK"

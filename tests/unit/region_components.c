@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "component.h"
-#include "error.h"
-#include "native.h"
+#include "events/component.h"
+#include "base/error.h"
+#include "events/native.h"
 #include "report.h"
 
 #define FAULTS "perf::PAGE-FAULTS"

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "../../lib/system/probe.h"
+#include "system/probe.h"
 
 #define GENUINE_INTEL 0x756e6547, 0x6c65746e, 0x49656e69
 #define AUTHENTIC_AMD 0x68747541, 0x444d4163, 0x69746e65

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Machines made up of files in the formats of /proc/cpuinfo and sysfs. */
-#include "../../lib/system/probe.h"
+#include "system/probe.h"
 #include "scratch_dir.h"
 
 static void arm_is_known_by_implementer_and_part(void **state)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <errno.h>
 
-#include "../../lib/system/probe.h"
+#include "system/probe.h"
 #include "scratch_dir.h"
 
 static void text_loses_only_its_last_newline(void **state)

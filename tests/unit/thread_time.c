@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "components/cpu/device.h"
+#include "backends/device/device.h"
 
 #define LONG_AGO 1000000000000000LL
 

@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "check.h"
-#include "values.h"
+#include "sets/evaluate.h"
 
 static void a_count_is_scaled_by_its_times(void **state)
 {

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "names.h"
-#include "backend.h"
-#include "error.h"
-#include "native.h"
-#include "pmu.h"
+#include "backends/backend.h"
+#include "base/error.h"
+#include "events/native.h"
+#include "backends/pmu.h"
 #include "system/system.h"
 
 /* Enough for any PMU that there is. */

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "names.h"
-#include "encoding.h"
+#include "backends/encoding.h"
 
 #define HARDWARE(id, description, ...)                               \
 	{                                                            \

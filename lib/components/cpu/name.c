@@ -8,8 +8,8 @@
 #include <strings.h>
 
 #include "names.h"
-#include "error.h"
-#include "pmu.h"
+#include "base/error.h"
+#include "backends/pmu.h"
 
 #define GENERIC_PMU_SHIFT 32
 #define MAX_RAW_DIGITS 16

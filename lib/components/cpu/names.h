@@ -3,7 +3,7 @@
 #ifndef PAPI_CPU_NAMES_H
 #define PAPI_CPU_NAMES_H
 
-#include "encoding.h"
+#include "backends/encoding.h"
 
 /* In name.c: every syntax, with the modifiers that all of them share. */
 int papi_cpu_parse(const char *name, struct cpu_event *event);

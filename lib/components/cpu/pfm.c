@@ -11,8 +11,8 @@
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "names.h"
-#include "error.h"
-#include "pmu.h"
+#include "base/error.h"
+#include "backends/pmu.h"
 
 /* Beyond PFM_PMU_MAX, since the library that is loaded may be newer than its header. */
 #define PMU_ID_LIMIT 4096

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "components/gpu/gpu.h"
-#include "native.h"
+#include "events/native.h"
 #include "session.h"
 
 struct cuda_counters {

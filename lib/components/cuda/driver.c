@@ -2,10 +2,10 @@
 /* Starting the CUDA driver, and the device queries. */
 #include <string.h>
 
-#include "compiler.h"
+#include "base/compiler.h"
 #include "components/gpu/gpu.h"
 #include "driver.h"
-#include "error.h"
+#include "base/error.h"
 
 struct cuda_driver papi_cu;
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "error.h"
+#include "base/error.h"
 #include "metrics.h"
-#include "native.h"
+#include "events/native.h"
 
 #define MAX_NAME PAPI_HUGE_STR_LEN
 
@@ -54,7 +54,7 @@ static int open_chip(int device)
 	if (!open_host(chip->name, &chip->host))
 		return PAPI_OK;
 	return papi_failf(PAPI_ENOSUPP, "this release of CUPTI has no metrics for the chip %s",
-			  papi_last_sentence());
+			  papi_last_message());
 }
 
 int papi_cuda_metrics_init(int nr_devices)
@@ -67,8 +67,7 @@ int papi_cuda_metrics_init(int nr_devices)
 	for (nr_chips = 0; nr_chips < nr_devices; nr_chips++) {
 		err = open_chip(nr_chips);
 		if (err)
-			papi_warn("cuda: device %d is left out: %s", nr_chips,
-				  papi_last_sentence());
+			papi_warn("cuda: device %d is left out: %s", nr_chips, papi_last_message());
 		nr_open += !err;
 	}
 	if (nr_open)

@@ -3,7 +3,7 @@
 #ifndef PAPI_CUDA_METRICS_H
 #define PAPI_CUDA_METRICS_H
 
-#include "component.h"
+#include "events/component.h"
 #include "profiler.h"
 
 enum metric_kind {

@@ -5,7 +5,7 @@
  */
 #include <stdlib.h>
 
-#include "error.h"
+#include "base/error.h"
 #include "range.h"
 
 #define OF(range) .pRangeProfilerObject = (range)->profiler

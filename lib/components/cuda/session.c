@@ -6,7 +6,7 @@
 #include "gate.h"
 #include "range.h"
 #include "session.h"
-#include "signals.h"
+#include "base/signals.h"
 
 /* The driver uses a handle again, as after cudaDeviceReset(), but never an id. */
 struct context {
@@ -149,7 +149,7 @@ static void lose_all(struct session *session)
 
 	papi_error_save(&cause);
 	while (session->shares) {
-		papi_failf(PAPI_ECLOST, "%s; start the set again", cause.sentence);
+		papi_failf(PAPI_ECLOST, "%s; start the set again", cause.message);
 		papi_error_save(&session->shares->loss);
 		detach(session, session->shares);
 	}
@@ -290,7 +290,7 @@ static int join(struct session *session, struct share *share)
 	err = make_config(share, &config);
 	if (err == PAPI_EMULPASS && session->shares)
 		return papi_failf(err, "another thread counts on device %d too: %s", share->device,
-				  papi_last_sentence());
+				  papi_last_message());
 	if (err)
 		return err;
 	err = cut(session, &config);

@@ -6,7 +6,7 @@
 #ifndef PAPI_CUDA_SESSION_H
 #define PAPI_CUDA_SESSION_H
 
-#include "error.h"
+#include "base/error.h"
 #include "metrics.h"
 
 /* What one set counts on one GPU. While it runs, the session's mutex guards it. */

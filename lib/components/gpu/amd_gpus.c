@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "base/error.h"
 #include "gpu.h"
 #include "components/polled/polled.h"
 #include "system/system.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A component that was not built keeps its index, and tells users why it does not work. */
-#include "component.h"
-#include "error.h"
+#include "events/component.h"
+#include "base/error.h"
 #include "gpu.h"
 
 #define LEFT_OUT(which, text, header, root)                                             \

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler.h"
-#include "error.h"
-#include "system/linkage.h"
+#include "base/compiler.h"
+#include "base/error.h"
+#include "base/linkage.h"
 #include "vendor.h"
 
 #define FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)

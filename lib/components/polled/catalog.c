@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "error.h"
-#include "native.h"
+#include "base/error.h"
+#include "events/native.h"
 #include "polled.h"
-#include "shortage.h"
+#include "base/shortage.h"
 
 /* One block, with the strings after the structure. */
 static struct polled_event *copy_event(const struct polled_event *event)

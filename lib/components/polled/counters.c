@@ -11,11 +11,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "error.h"
-#include "native.h"
+#include "base/error.h"
+#include "events/native.h"
 #include "polled.h"
-#include "shortage.h"
-#include "nsec.h"
+#include "base/shortage.h"
+#include "base/clock.h"
 
 #define SMALL_FILE_SIZE 256
 /* A handler may be on a small stack. */
@@ -367,7 +367,7 @@ static int add_event(struct polled_counters *set, const struct polled_event *eve
 	/* Drivers make files for sensors that are not wired up. */
 	err = fetch(set, counter->source, values);
 	if (err && err != PAPI_ENOMEM)
-		return papi_failf(PAPI_ENOEVNT, "%s: %s", event->source, papi_last_sentence());
+		return papi_failf(PAPI_ENOEVNT, "%s: %s", event->source, papi_last_message());
 	return err;
 }
 

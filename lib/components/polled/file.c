@@ -6,7 +6,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "base/error.h"
 #include "polled.h"
 
 #define BLANKS " \t"

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#include "component.h"
+#include "events/component.h"
 
 /* One look at a source, which all the events of a set that have that source share. */
 struct snapshot {

@@ -5,10 +5,10 @@
  */
 #include <stdlib.h>
 
-#include "error.h"
-#include "native.h"
+#include "base/error.h"
+#include "events/native.h"
 #include "sde.h"
-#include "values.h"
+#include "sets/evaluate.h"
 
 static int fail_reading(int err)
 {

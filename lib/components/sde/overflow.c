@@ -5,11 +5,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "error.h"
-#include "lock.h"
-#include "overflow.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "sets/overflow.h"
 #include "sde.h"
-#include "signals.h"
+#include "base/signals.h"
 
 /*
  * Changing the list takes the library's lock and then this; either will do to walk it.
@@ -92,7 +92,7 @@ int papi_sde_set_timer_for_overflow(void)
 	for (struct sde_counters *set = armed_sets; set && !err; set = set->next_armed)
 		err = poll_unincremented(set);
 	if (err)
-		papi_warn("an sde event will not overflow: %s", papi_last_sentence());
+		papi_warn("an sde event will not overflow: %s", papi_last_message());
 	papi_unlock();
 	return err;
 }

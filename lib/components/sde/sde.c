@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "error.h"
-#include "native.h"
+#include "base/error.h"
+#include "events/native.h"
 #include "sde.h"
-#include "system/linkage.h"
+#include "base/linkage.h"
 
 #define LIBSDE "libsde.so.1"
 

@@ -3,7 +3,7 @@
 #ifndef PAPI_LIB_SDE_H
 #define PAPI_LIB_SDE_H
 
-#include "component.h"
+#include "events/component.h"
 #include "interface.h"
 
 struct sde_counter {

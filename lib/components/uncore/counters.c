@@ -2,9 +2,9 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "error.h"
+#include "base/error.h"
 #include "uncore.h"
-#include "values.h"
+#include "sets/evaluate.h"
 
 static struct uncore_counters *uncore_of(struct counters *counters)
 {

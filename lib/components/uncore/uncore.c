@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "components/cpu/names.h"
-#include "components/cpu/pmu.h"
-#include "error.h"
-#include "native.h"
+#include "backends/pmu.h"
+#include "base/error.h"
+#include "events/native.h"
 #include "uncore.h"
 
 #define ALL_MODES (PAPI_DOM_USER | PAPI_DOM_KERNEL)

@@ -3,7 +3,7 @@
 #ifndef PAPI_UNCORE_H
 #define PAPI_UNCORE_H
 
-#include "components/cpu/backend.h"
+#include "backends/backend.h"
 
 extern struct component papi_uncore_component;
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formula.h"
-#include "high_level/event_list.h"
+#include "events/formula.h"
+#include "api/high_level/event_list.h"
 #include "parser.h"
 #include "system/probe.h"
 #include "tree.h"

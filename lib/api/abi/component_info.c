@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <papi.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/state.h"
+#include "sets/fork.h"
+#include "abi.h"
+#include "base/error.h"
+#include "events/event.h"
+#include "base/lock.h"
+#include "sets/overflow.h"
+#include "events/preset.h"
+#include "base/shortage.h"
+
+/* Callers keep the pointers, so these never move. */
+static PAPI_component_info_t infos[MAX_COMPONENTS];
+
+/* The slow part is filled in once for each init: this is papi_generation() + 1 then. */
+static unsigned int surveyed_in[MAX_COMPONENTS];
+
+static int count_presets(void)
+{
+	struct event event;
+	int count = 0;
+
+	for (int i = 0; i < NR_PRESETS; i++)
+		count += !papi_event_query(PAPI_PRESET_MASK | i, &event);
+	return count;
+}
+
+static void identify(const struct component *component, int index, PAPI_component_info_t *info)
+{
+	memset(info, 0, sizeof(*info));
+	SET_TEXT(info->name, component->name);
+	SET_TEXT(info->short_name, component->short_name);
+	SET_TEXT(info->description, component->description);
+	SET_TEXT(info->version, KPAPI_VERSION);
+	SET_TEXT(info->disabled_reason, component->reason);
+	info->disabled = component->disabled;
+	info->CmpIdx = index;
+}
+
+static void survey(struct component *component, PAPI_component_info_t *info)
+{
+	struct component_facts facts = { .support_version = "" };
+	struct utsname system;
+
+	if (component->ops->get_facts)
+		component->ops->get_facts(&facts);
+	SET_TEXT(info->support_version, facts.support_version);
+	if (!uname(&system))
+		SET_TEXT(info->kernel_version, system.release);
+	for (int i = 0; i < ARRAY_SIZE(info->pmu_names); i++)
+		info->pmu_names[i] = (char *)facts.pmu_names[i];
+#if PAPI_ABI >= 700
+	info->initialized = 1;
+#endif
+	info->num_cntrs = papi_component_nr_counters(component);
+	info->num_preset_events = component->index ? 0 : count_presets();
+	info->precise_intr = facts.precise_overflow;
+	info->kernel_profile = facts.kernel_profile;
+	info->fast_counter_read = facts.fast_read;
+	info->cntr_umasks = facts.unit_masks;
+	info->posix1b_timers = 1;
+	info->fast_real_timer = 1;
+	info->fast_virtual_timer = facts.fast_thread_time;
+}
+
+/* Rights and events come and go, and the program can change the defaults. */
+static void refresh(struct component *component, PAPI_component_info_t *info)
+{
+	PAPI_itimer_option_t timer;
+	struct capabilities can;
+
+	papi_overflow_get_timer(&timer);
+	info->num_native_events = papi_natives_count(component);
+	papi_component_capabilities(component, &can);
+	info->default_domain = component->default_domain;
+	info->available_domains = can.domains;
+	info->default_granularity = component->default_granularity;
+	info->available_granularities = can.granularities;
+	info->num_mpx_cntrs = can.max_multiplexed;
+	/* Only the kernel's PMUs take turns, and their components are those that can count a CPU. */
+	info->kernel_multiplex = can.max_multiplexed && can.granularities & PAPI_GRN_SYS;
+	info->hardware_intr = can.hardware_overflow;
+	info->hardware_intr_sig = can.hardware_overflow ? OVERFLOW_SIGNAL : timer.itimer_sig;
+	info->attach = can.attach;
+	/*
+	 * Attaching needs no ptrace. But upstream always asks for it on Linux, so programs have
+	 * only been run on that branch, and some hang on the other one.
+	 */
+	info->attach_must_ptrace = can.attach;
+	info->cpu = can.cpu;
+	info->inherit = can.inherit;
+}
+
+/*
+ * Programs look through all components for the one that they want, which must not start
+ * a GPU's driver. Older releases have no way to say "not yet", and so must find out.
+ */
+static bool is_put_off(const struct component *component)
+{
+	return PAPI_ABI >= 700 && papi_component_is_vendors(component) && !component->tried &&
+	       !component->disabled;
+}
+
+static void update(struct component *component, int index, PAPI_component_info_t *info)
+{
+	unsigned int mark = papi_shortage_mark();
+	bool usable = PAPI_is_initialized() && !is_put_off(component) &&
+		      !papi_component_use(component, PAPI_ECMP);
+	int shortage;
+
+	if (!usable || surveyed_in[index] != papi_generation() + 1)
+		identify(component, index, info);
+	if (usable && surveyed_in[index] != papi_generation() + 1) {
+		survey(component, info);
+		surveyed_in[index] = papi_generation() + 1;
+	}
+	if (usable)
+		refresh(component, info);
+	/* Programs do not expect NULL for a component that there is. */
+	shortage = papi_shortage_since(mark);
+	if (shortage) {
+		surveyed_in[index] = 0;
+		info->disabled = shortage;
+		SET_TEXT(info->disabled_reason, papi_last_message());
+	}
+#if PAPI_ABI >= 700
+	if (is_put_off(component)) {
+		info->disabled = PAPI_EDELAY_INIT;
+		SET_TEXT(info->disabled_reason,
+			 "it starts when one of its events is first named or listed");
+	}
+#endif
+}
+
+const PAPI_component_info_t *PAPI_get_component_info(int index)
+{
+	struct component *component = papi_component_at(index);
+	union {
+		PAPI_component_info_t info;
+		char bytes[sizeof(*infos)];
+	} draft;
+
+	if (!component)
+		return NULL;
+	papi_lock_sets();
+	/* Other threads read it without the lock, and must not see it half worked out. */
+	memcpy(draft.bytes, &infos[index], sizeof(draft.bytes));
+	update(component, index, &draft.info);
+	if (memcmp(draft.bytes, (const char *)&infos[index], sizeof(draft.bytes)) != 0)
+		memcpy(&infos[index], draft.bytes, sizeof(draft.bytes));
+	papi_unlock();
+	return &infos[index];
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "base/state.h"
+#include "base/error.h"
+#include "events/event.h"
+#include "base/lock.h"
+#include "events/preset.h"
+#include "base/shortage.h"
+#include "events/user_event.h"
+
+static int no_more_events(void)
+{
+	return papi_fail(PAPI_ENOEVNT, "there are no more events");
+}
+
+static int bad_modifier(int modifier)
+{
+	return papi_failf(PAPI_EINVAL, "%d is not a way to enumerate events of that kind",
+			  modifier);
+}
+
+static bool wants_available(int modifier)
+{
+#if PAPI_ABI >= 702
+	if (modifier == PAPI_PRESET_ENUM_CPU_AVAIL)
+		return true;
+#endif
+	return modifier == PAPI_PRESET_ENUM_AVAIL;
+}
+
+/* For presets and users' events, whose codes have no gaps. The categories do not filter. */
+static int step_in_order(int *code, int modifier)
+{
+	int next = modifier == PAPI_ENUM_FIRST ? *code & PAPI_UE_MASK : (int)(*code + 1U);
+	unsigned int mark = papi_shortage_mark();
+	struct event event;
+
+	if (modifier < 0 || modifier >= PAPI_NTV_ENUM_UMASKS)
+		return bad_modifier(modifier);
+#if PAPI_ABI >= 702
+	/* Only the CPU component has presets. */
+	if (modifier == PAPI_PRESET_ENUM_FIRST_COMP)
+		return no_more_events();
+#endif
+	for (; papi_preset_at(next) || papi_user_event_at(next); next++) {
+		if (!wants_available(modifier) || !papi_event_query(next, &event)) {
+			*code = next;
+			return PAPI_OK;
+		}
+		if (papi_shortage_since(mark))
+			return papi_shortage_since(mark);
+	}
+	return no_more_events();
+}
+
+/* Programs start a component in this way, and then look again at the info that they hold. */
+static int first_native(struct component *component, struct native **first)
+{
+	if (papi_component_is_vendors(component) && !component->tried) {
+		papi_component_use(component, PAPI_ECMP);
+		PAPI_get_component_info(component->index);
+	}
+	return papi_native_first(component, first);
+}
+
+static int step_natives(int *code, int modifier, struct component *component)
+{
+	const struct native *native = papi_native_at(*code);
+	struct native *next;
+	int err;
+
+	/* Programs from before PAPI_ENUM_FIRST step on from the bare mask. */
+	if (modifier == PAPI_ENUM_FIRST ||
+	    (modifier == PAPI_ENUM_EVENTS && !native && *code == PAPI_NATIVE_MASK))
+		err = first_native(component, &next);
+	else if (!native)
+		return papi_event_name(*code) ? PAPI_EINVAL : PAPI_ENOEVNT;
+	else if (modifier == PAPI_ENUM_EVENTS)
+		err = papi_native_next(native, &next);
+	else if (modifier == PAPI_NTV_ENUM_UMASKS)
+		err = papi_native_next_qualifier(native, &next);
+	else
+		return bad_modifier(modifier);
+	if (!err)
+		*code = next->code;
+	return err;
+}
+
+int PAPI_enum_cmp_event(int *code, int modifier, int index)
+{
+	struct component *component = papi_component_at(index);
+	int err;
+
+	if (!component)
+		return PAPI_ENOCMP;
+	err = code ? papi_enter() : papi_fail_null();
+	if (err)
+		return err;
+
+	if (papi_code_is_native(*code))
+		err = step_natives(code, modifier, component);
+	else if (!(*code & PAPI_PRESET_MASK))
+		err = papi_fail(PAPI_EINVAL,
+				"start from PAPI_PRESET_MASK, PAPI_NATIVE_MASK or PAPI_UE_MASK");
+	else
+		err = index ? no_more_events() : step_in_order(code, modifier);
+	papi_unlock();
+	return err;
+}
+
+int PAPI_enum_event(int *code, int modifier)
+{
+	return PAPI_enum_cmp_event(code, modifier, 0);
+}

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* The device queries. All the machine's CPUs together are one device. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "components/gpu/gpu.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "system/probe.h"
+#include "base/shortage.h"
+
+struct device_type {
+	const char *vendor; /* NULL for the CPU's own */
+	const struct gpu_type *gpus;
+};
+
+/* A handle points to one of these. */
+static const struct device_type types[PAPI_DEV_TYPE_ID__MAX_NUM] = {
+	[PAPI_DEV_TYPE_ID__CPU] = { NULL, NULL },
+	[PAPI_DEV_TYPE_ID__CUDA] = { "NVIDIA", &papi_cuda_gpus },
+	[PAPI_DEV_TYPE_ID__ROCM] = { "AMD/ATI", &papi_amd_gpus },
+};
+
+int PAPI_enum_dev_type(int mask, void **handle)
+{
+	static _Thread_local int next;
+
+	if (!handle)
+		return papi_fail_null();
+	if (mask == PAPI_DEV_TYPE_ENUM__FIRST) {
+		next = 0;
+		*handle = (void *)&types[0];
+		return PAPI_OK;
+	}
+	while (next < PAPI_DEV_TYPE_ID__MAX_NUM) {
+		int type = next++;
+
+		if (mask & 1 << type) {
+			*handle = (void *)&types[type];
+			return PAPI_OK;
+		}
+	}
+	next = 0;
+	return papi_fail(PAPI_EINVAL, "there are no more device types");
+}
+
+static int type_of_handle(const void *handle)
+{
+	for (int type = 0; type < PAPI_DEV_TYPE_ID__MAX_NUM; type++)
+		if (handle == &types[type])
+			return type;
+	return papi_fail(PAPI_EINVAL, "the handle did not come from PAPI_enum_dev_type()");
+}
+
+/* If there are none, the last sentence says why. */
+static int count_devices(int type)
+{
+	int count;
+
+	if (!types[type].gpus)
+		return 1;
+	papi_lock();
+	count = types[type].gpus->count();
+	papi_unlock();
+	return count < 0 ? 0 : count;
+}
+
+static int get_status(int type, const char **status)
+{
+	int err;
+
+	papi_lock();
+	err = papi_keep_text(count_devices(type) ? "Device Initialized" : papi_last_message(),
+			     status);
+	papi_unlock();
+	return err;
+}
+
+int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attr, void *value)
+{
+	unsigned int mark = papi_shortage_mark();
+	int type = type_of_handle(handle);
+
+	if (type < 0)
+		return type;
+	if (!value)
+		return papi_fail_null();
+
+	switch (attr) {
+	case PAPI_DEV_TYPE_ATTR__INT_PAPI_ID:
+		*(int *)value = type;
+		return PAPI_OK;
+	case PAPI_DEV_TYPE_ATTR__INT_VENDOR_ID:
+		*(int *)value = types[type].vendor ? PAPI_VENDOR_UNKNOWN : papi_hardware()->vendor;
+		return papi_shortage_since(mark);
+	case PAPI_DEV_TYPE_ATTR__CHAR_NAME:
+		*(const char **)value = types[type].vendor ?: papi_hardware()->vendor_string;
+		return papi_shortage_since(mark);
+	case PAPI_DEV_TYPE_ATTR__INT_COUNT:
+		*(int *)value = count_devices(type);
+		return papi_shortage_since(mark);
+	case PAPI_DEV_TYPE_ATTR__CHAR_STATUS:
+		return get_status(type, value);
+	}
+	return papi_fail(PAPI_ENOSUPP, "device types have no such attribute");
+}
+
+/* The functions from here on return an attribute's value or an error code. */
+
+/* The attributes run through the four caches for the size, then for the line size, and so on. */
+static int cache_attribute(const PAPI_mh_info_t *memory, PAPI_dev_attr_e attr)
+{
+	static const struct {
+		int level, type;
+	} caches[] = {
+		{ 0, PAPI_MH_TYPE_INST },
+		{ 0, PAPI_MH_TYPE_DATA },
+		{ 1, PAPI_MH_TYPE_DATA },
+		{ 2, PAPI_MH_TYPE_DATA },
+	};
+	unsigned int index = attr - PAPI_DEV_ATTR__CPU_UINT_L1I_CACHE_SIZE;
+	const PAPI_mh_cache_info_t *cache = memory->level[caches[index % 4].level].cache;
+
+	for (int i = 0; i < PAPI_MH_MAX_LEVELS; i++, cache++) {
+		const int values[] = { cache->size, cache->line_size, cache->num_lines,
+				       cache->associativity };
+
+		if (cache->type & caches[index % 4].type)
+			return values[index / 4];
+	}
+	return 0;
+}
+
+/* Callers count nodes from 0, but the kernel's numbers can have gaps. -1 means no NUMA. */
+static int kernel_node(int position)
+{
+	char list[CPU_LIST_SIZE];
+	int node = -1;
+
+	papi_read_text(list, sizeof(list), SYSFS_SYSTEM "/node/online");
+	while (position-- >= 0)
+		node = papi_cpu_list_next(list, node);
+	return node;
+}
+
+static int node_cpus(int position, char list[CPU_LIST_SIZE])
+{
+	int node = kernel_node(position), length;
+
+	if (node < 0)
+		length = papi_read_text(list, CPU_LIST_SIZE, SYSFS_SYSTEM "/cpu/present");
+	else
+		length = papi_read_text(list, CPU_LIST_SIZE, SYSFS_SYSTEM "/node/node%d/cpulist",
+					node);
+	return length < 0 ? papi_fail_errno("a NUMA node's CPUs") : papi_cpu_list_count(list);
+}
+
+static int node_mib(int position)
+{
+	char path[64] = "/proc/meminfo", key[32] = "MemTotal";
+	struct text_field total = { .key = key };
+	int node = kernel_node(position);
+
+	if (node >= 0) {
+		snprintf(path, sizeof(path), SYSFS_SYSTEM "/node/node%d/meminfo", node);
+		snprintf(key, sizeof(key), "Node %d MemTotal", node);
+	}
+	if (papi_read_fields(path, &total, 1))
+		return papi_fail_errno(path);
+	return (int)(strtoll(total.value, NULL, 10) / 1024);
+}
+
+static int node_of_cpu(const PAPI_hw_info_t *hw, int cpu)
+{
+	char list[CPU_LIST_SIZE];
+
+	for (int position = 0; position < hw->nnodes; position++) {
+		int count = node_cpus(position, list);
+
+		if (count < 0)
+			return count;
+		if (papi_cpu_list_has(list, cpu))
+			return position;
+	}
+	return papi_failf(PAPI_EINVAL, "no NUMA node has a CPU %d", cpu);
+}
+
+static int node_attribute(const PAPI_hw_info_t *hw, int position, PAPI_dev_attr_e attr)
+{
+	char list[CPU_LIST_SIZE];
+
+	if (position < 0 || position >= hw->nnodes)
+		return papi_failf(PAPI_EINVAL, "there is no NUMA node %d", position);
+	if (attr == PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE)
+		return node_mib(position);
+	return node_cpus(position, list);
+}
+
+static int cpu_attribute(const PAPI_hw_info_t *hw, int id, PAPI_dev_attr_e attr)
+{
+	switch (attr) {
+	case PAPI_DEV_ATTR__CPU_UINT_L1I_CACHE_SIZE ... PAPI_DEV_ATTR__CPU_UINT_L3U_CACHE_ASSOC:
+		return cache_attribute(&hw->mem_hierarchy, attr);
+	case PAPI_DEV_ATTR__CPU_UINT_SOCKET_COUNT:
+		return hw->sockets;
+	case PAPI_DEV_ATTR__CPU_UINT_NUMA_COUNT:
+		return hw->nnodes;
+	case PAPI_DEV_ATTR__CPU_UINT_CORE_COUNT:
+		return hw->cores;
+	case PAPI_DEV_ATTR__CPU_UINT_THREAD_COUNT:
+		return hw->totalcpus;
+	case PAPI_DEV_ATTR__CPU_UINT_FAMILY:
+		return hw->cpuid_family;
+	case PAPI_DEV_ATTR__CPU_UINT_MODEL:
+		return hw->cpuid_model;
+	case PAPI_DEV_ATTR__CPU_UINT_STEPPING:
+		return hw->cpuid_stepping;
+	case PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY:
+		return node_of_cpu(hw, id);
+	case PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE:
+	case PAPI_DEV_ATTR__CPU_UINT_THR_PER_NUMA:
+		return node_attribute(hw, id, attr);
+	default:
+		return papi_fail(PAPI_ENOSUPP, "CPUs have no such attribute");
+	}
+}
+
+static int get_gpu_attribute(int type, int id, PAPI_dev_attr_e attr, void *value)
+{
+	int err, count;
+
+	papi_lock();
+	count = count_devices(type);
+	if (!count)
+		err = papi_failf(PAPI_EINVAL, "there are no devices of that type: %s",
+				 papi_last_message());
+	else if (id < 0 || id >= count)
+		err = papi_failf(PAPI_EINVAL, "there is no GPU %d; they are numbered from 0 to %d",
+				 id, count - 1);
+	else
+		err = types[type].gpus->get(id, attr, value);
+	papi_unlock();
+	return err;
+}
+
+int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attr, void *value)
+{
+	unsigned int mark = papi_shortage_mark();
+	int type = type_of_handle(handle), number;
+
+	if (type < 0)
+		return type;
+	if (!value)
+		return papi_fail_null();
+	if (types[type].gpus)
+		return get_gpu_attribute(type, id, attr, value);
+	if (attr == PAPI_DEV_ATTR__CPU_CHAR_NAME) {
+		*(const char **)value = papi_hardware()->model_string;
+		return papi_shortage_since(mark);
+	}
+	number = cpu_attribute(papi_hardware(), id, attr);
+	number = papi_shortage_since(mark) ?: number;
+	if (number < 0)
+		return number;
+	*(unsigned int *)value = number;
+	return PAPI_OK;
+}

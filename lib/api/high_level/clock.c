@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <papi.h>
+#include <string.h>
+#include <time.h>
+
+#include "clock.h"
+#include "system/system.h"
+#include "base/clock.h"
+
+#define CLOCKSOURCE_DIR "/sys/devices/system/clocksource/clocksource0"
+#define POINT_ATTEMPTS 5
+#define SHORTEST_SUSPEND_NSEC (NSEC_PER_SEC / 10)
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
+#define LEAF_POWER_MANAGEMENT 0x80000007
+#define INVARIANT_TSC (1U << 8)
+
+static bool lists_tsc(const char *file)
+{
+	char text[256], *rest = text;
+
+	if (papi_read_text(text, sizeof(text), CLOCKSOURCE_DIR "/%s", file) < 0)
+		return false;
+	while (rest) {
+		const char *name = strsep(&rest, " ");
+
+		/* It has the second name for the first seconds after the boot. */
+		if (!strcmp(name, "tsc") || !strcmp(name, "tsc-early"))
+			return true;
+	}
+	return false;
+}
+
+/* A guest may prefer its hypervisor's clock; a counter found unstable is not even offered. */
+bool papi_cycles_keep_time(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return lists_tsc("current_clocksource") ||
+	       (__get_cpuid(LEAF_POWER_MANAGEMENT, &eax, &ebx, &ecx, &edx) &&
+		(edx & INVARIANT_TSC) && lists_tsc("available_clocksource"));
+}
+#else
+bool papi_cycles_keep_time(void)
+{
+	return false;
+}
+#endif
+
+/* The tightest of several pairs, so that an interrupt cannot come between the two clocks. */
+void papi_clock_point(struct clock_point *point)
+{
+	long long narrowest = LLONG_MAX;
+
+	for (int i = 0; i < POINT_ATTEMPTS; i++) {
+		long long before = PAPI_get_real_cyc(), nsec = PAPI_get_real_nsec(), width;
+		struct timespec boot = { 0 };
+
+		clock_gettime(CLOCK_BOOTTIME, &boot);
+		width = PAPI_get_real_cyc() - before;
+		if (width >= narrowest)
+			continue;
+		narrowest = width;
+		point->cycles = before;
+		point->nsec = nsec;
+		point->suspended_nsec = boot.tv_sec * NSEC_PER_SEC + boot.tv_nsec - nsec;
+	}
+}
+
+bool papi_cycle_length(const struct clock_point *origin, double *nsec)
+{
+	struct clock_point now;
+
+	papi_clock_point(&now);
+	*nsec = 0;
+	if (now.cycles <= origin->cycles)
+		return false;
+	*nsec = (double)(now.nsec - origin->nsec) / (double)(now.cycles - origin->cycles);
+	return now.suspended_nsec - origin->suspended_nsec < SHORTEST_SUSPEND_NSEC &&
+	       papi_cycles_keep_time();
+}

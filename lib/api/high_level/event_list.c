@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/compiler.h"
+#include "base/error.h"
+#include "event_list.h"
+#include "events/event_syntax.h"
+#include "base/typed_text.h"
+
+static void recase(char *text, size_t length, char (*convert)(char c))
+{
+	for (size_t i = 0; i < length; i++)
+		text[i] = convert(text[i]);
+}
+
+static bool same_letters(const char *a, const char *b)
+{
+	for (; *a && to_lower(*a) == to_lower(*b); a++, b++)
+		;
+	return *a == *b;
+}
+
+enum value_kind papi_event_list_cut_kind(char *item)
+{
+	char *suffix = strrchr(item, '=');
+	bool instant = suffix && same_letters(suffix, "=instant");
+
+	if (!instant && !(suffix && same_letters(suffix, "=delta")))
+		return KIND_UNSTATED;
+	*suffix = '\0';
+	return instant ? KIND_INSTANT : KIND_DELTA;
+}
+
+/* Is this lower-case word a modifier or a raw encoding, rather than an event or a unit mask? */
+static bool stays_lower(const char *word, size_t length)
+{
+	static const char *const flags[] = { "u", "k", "uk", "ku", "mg", "mh", "excl", "pinned" };
+
+	for (int i = 0; i < ARRAY_SIZE(flags); i++) {
+		if (strlen(flags[i]) == length && !strncmp(word, flags[i], length))
+			return true;
+	}
+	return memchr(word, '=', length) || !strncmp(word + length, "::", 2) ||
+	       (*word == 'r' && 1 + strspn(word + 1, "0123456789abcdefx") == length);
+}
+
+/*
+ * Is this word, as typed, a run of perf's one-letter modifiers? Their case is their meaning: "h" is
+ * the hypervisor, and "H" the host.
+ */
+static bool is_perf_modifiers(const char *word, size_t length)
+{
+	return strspn(word, "ukhpPHGIDSWeb") == length;
+}
+
+static void respell_words(char *name)
+{
+	while (*name) {
+		size_t length = strcspn(name, ":");
+
+		if (!is_perf_modifiers(name, length)) {
+			recase(name, length, to_lower);
+			if (!stays_lower(name, length))
+				recase(name, length, to_upper);
+		}
+		name += length + strspn(name + length, ":");
+	}
+}
+
+/* As the CPU's events are listed: "pmu::EVENT:UMASK:modifier=1", "r00c0", "cpu/event=0xc0/". */
+static void respell(char *name)
+{
+	char *last_slash = strrchr(name, '/');
+	const char *label;
+	size_t label_length = 0;
+
+	if (!last_slash) {
+		respell_words(name);
+		return;
+	}
+	/* A label keeps its case. */
+	label = papi_find_label_term(name, &label_length) ?: last_slash;
+	for (char *c = name; c < last_slash; c++) {
+		if (c < label || c >= label + label_length)
+			*c = to_lower(*c);
+	}
+	respell_words(last_slash + 1);
+}
+
+/* Other components tell the cases apart, so only their own list can give the spelling. */
+static int search_component(int component, const char *name, int *code)
+{
+	int modifier = PAPI_ENUM_FIRST;
+	char listed[PAPI_MAX_STR_LEN];
+
+	for (*code = PAPI_NATIVE_MASK; !PAPI_enum_cmp_event(code, modifier, component);
+	     modifier = PAPI_ENUM_EVENTS) {
+		if (!PAPI_event_code_to_name(*code, listed) && same_letters(listed, name))
+			return PAPI_OK;
+	}
+	return PAPI_ENOEVNT;
+}
+
+/* The component that the name's prefix gives, or else the CPU's. */
+static int component_of(char *name)
+{
+	char *end = strstr(name, ":::");
+	int component;
+
+	if (!end)
+		return 0;
+	*end = '\0';
+	component = PAPI_get_component_index(name);
+	*end = ':';
+	return component;
+}
+
+int papi_event_list_find(const char *name, int *code)
+{
+	char *usual = strdup(name);
+	int component, err = PAPI_ENOEVNT;
+
+	if (!usual)
+		return papi_fail_nomem();
+	respell(usual);
+	component = component_of(usual);
+	if (!component) {
+		err = PAPI_event_name_to_code(usual, code);
+		if (!err && PAPI_get_event_component(*code))
+			err = PAPI_ENOEVNT;
+	} else if (component > 0 && PAPI_event_name_to_code(name, code)) {
+		err = search_component(component, name, code);
+	}
+	free(usual);
+	return err ? PAPI_event_name_to_code(name, code) : PAPI_OK;
+}

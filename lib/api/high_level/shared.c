@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <pthread.h>
+
+#include "sets/fork.h"
+#include "base/error.h"
+#include "api/init.h"
+#include "base/lock.h"
+#include "shared.h"
+
+static unsigned long own_thread_id(void)
+{
+	return (unsigned long)pthread_self();
+}
+
+int papi_init_with_threads(void)
+{
+	int err;
+
+	papi_lock_sets();
+	/* A second low-level init would take the library over under PAPI_ALLOW_STOLEN. */
+	err = papi_init(PAPI_is_initialized() ? PAPI_HIGH_LEVEL_INITED : PAPI_LOW_LEVEL_INITED);
+	err = err ?: PAPI_thread_init(own_thread_id);
+	papi_unlock();
+	return err;
+}
+
+void papi_discard_set(int *set)
+{
+	struct saved_error saved;
+
+	if (*set == PAPI_NULL)
+		return;
+	papi_error_save(&saved);
+	PAPI_stop(*set, NULL);
+	PAPI_cleanup_eventset(*set);
+	PAPI_destroy_eventset(set);
+	*set = PAPI_NULL;
+	papi_error_restore(&saved);
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <stdlib.h>
+
+#include "base/state.h"
+#include "sets/fork.h"
+#include "events/component.h"
+#include "sets/start_stop.h"
+#include "base/error.h"
+#include "sets/eventset.h"
+#include "init.h"
+#include "base/lock.h"
+#include "events/native.h"
+#include "sets/overflow.h"
+#include "events/preset.h"
+#include "base/shortage.h"
+#include "base/signals.h"
+#include "system/system.h"
+#include "base/thread.h"
+#include "events/user_event.h"
+
+/* If this is not the present generation, the process is a child of the one that initialised. */
+static unsigned int init_generation;
+
+static void tear_down(void)
+{
+	papi_set_init_level(PAPI_NOT_INITED);
+	papi_sets_shutdown();
+	papi_overflow_shutdown();
+	papi_next_generation();
+	papi_threads_shutdown();
+	papi_user_events_shutdown();
+	papi_presets_shutdown();
+	papi_natives_shutdown();
+	papi_components_shutdown();
+	papi_system_shutdown();
+	papi_errors_shutdown();
+}
+
+static int set_up(int level)
+{
+	const char *event_file = secure_getenv("PAPI_USER_EVENTS_FILE");
+	unsigned int mark = papi_shortage_mark();
+	int err;
+
+	papi_errors_init();
+	papi_counting_init();
+	err = papi_watch_forks() ?: papi_components_init();
+	if (err)
+		return err;
+	/* Programs find the initialising thread on the list, and unregister it. */
+	if (!papi_thread_get())
+		return PAPI_ENOMEM;
+	papi_set_init_level(level);
+
+	/* Without it everything else still works. */
+	if (event_file && *event_file && papi_user_events_load(event_file))
+		papi_warn("PAPI_USER_EVENTS_FILE: %s", papi_last_message());
+	if (papi_shortage_since(mark))
+		tear_down();
+	return papi_shortage_since(mark);
+}
+
+int papi_init(int level)
+{
+	int err = PAPI_OK;
+
+	papi_lock_sets();
+	/* A tool may take the library over, and leaves word of that for the program. */
+	if (papi_init_level() && level == PAPI_LOW_LEVEL_INITED && getenv("PAPI_ALLOW_STOLEN")) {
+		tear_down();
+		setenv("PAPI_ALLOW_STOLEN", "stolen", 1);
+	}
+	/* A high-level call asks only that there be an init, and must leave the child's sets. */
+	if (papi_init_level() && init_generation != papi_generation() &&
+	    level == PAPI_LOW_LEVEL_INITED)
+		tear_down();
+	if (!papi_init_level()) {
+		err = set_up(level);
+		if (err)
+			papi_components_shutdown();
+	}
+	init_generation = papi_generation();
+	papi_unlock();
+	return err;
+}
+
+int PAPI_is_initialized(void)
+{
+	int level = papi_init_level();
+
+	return level && papi_thread_id_function() ? level | PAPI_THREAD_LEVEL_INITED : level;
+}
+
+void PAPI_shutdown(void)
+{
+	papi_lock_sets();
+	if (papi_init_level())
+		tear_down();
+	papi_unlock();
+}

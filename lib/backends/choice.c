@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Which back end counts a set: the module where it can serve the set, and else
+ * perf_event_open() where that is allowed. So loading the module takes nothing away.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend.h"
+#include "base/error.h"
+#include "pmu.h"
+#include "base/shortage.h"
+
+static const struct backend *first, *fallback;
+static bool fallback_is_known;
+static char first_reason[600];
+
+static int use_first(const struct backend *candidate, const char *reason)
+{
+	int err = candidate->init();
+
+	if (err)
+		return err;
+	first = candidate;
+	snprintf(first_reason, sizeof(first_reason), "%s", reason);
+	return PAPI_OK;
+}
+
+static int use_only(const char *name)
+{
+	const struct backend *named = &papi_device_backend;
+
+	if (strcmp(name, named->name) != 0)
+		named = &papi_perf_backend;
+	if (strcmp(name, named->name) != 0)
+		return papi_failf(PAPI_EINVAL, "PAPI_BACKEND is \"%s\", but must be device or perf",
+				  name);
+	if (use_first(named, "PAPI_BACKEND asks for it"))
+		return papi_failf(PAPI_ECMP, "PAPI_BACKEND is %s, but %s", name,
+				  papi_last_message());
+	return PAPI_OK;
+}
+
+int papi_cpu_backends_init(void)
+{
+	const char *forced = getenv("PAPI_BACKEND");
+	struct saved_error before, device;
+
+	if (first)
+		return PAPI_OK;
+	fallback = NULL;
+	fallback_is_known = true;
+	if (forced && *forced)
+		return use_only(forced);
+
+	papi_error_save(&before);
+	if (!use_first(&papi_device_backend, "/dev/papi could be opened")) {
+		fallback_is_known = false;
+		return PAPI_OK;
+	}
+	papi_error_save(&device);
+	if (use_first(&papi_perf_backend, device.message))
+		return papi_failf(PAPI_EPERM, "%s; and %s", device.message, papi_last_message());
+	papi_error_restore(&before);
+	return PAPI_OK;
+}
+
+void papi_cpu_backends_shutdown(void)
+{
+	first = NULL;
+	papi_cpu_pmus_forget();
+}
+
+/* The uncore or rapl component may be shut down alone, while the cpu component stays in use. */
+void papi_cpu_put_backend(void)
+{
+	if (!papi_components[CPU_COMPONENT]->tried || papi_components[CPU_COMPONENT]->disabled)
+		papi_cpu_backends_shutdown();
+}
+
+const struct backend *papi_cpu_first_backend(const char **why)
+{
+	if (why)
+		*why = first_reason;
+	return first;
+}
+
+/* Tried at first need, because most programs have none and the trial costs system calls. */
+const struct backend *papi_cpu_fallback_backend(void)
+{
+	unsigned int mark = papi_shortage_mark();
+	struct saved_error before;
+
+	if (fallback_is_known)
+		return fallback;
+	papi_error_save(&before);
+	fallback = papi_perf_backend.init() ? NULL : &papi_perf_backend;
+	fallback_is_known = !papi_shortage_since(mark);
+	papi_error_restore(&before);
+	return fallback;
+}
+
+int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request,
+			 struct counters **opened)
+{
+	unsigned int mark = papi_shortage_mark();
+	struct saved_error before, refusal;
+	int err = papi_cpu_backends_init();
+
+	if (err)
+		return err;
+	papi_error_save(&before);
+	err = open_on(first, request, opened);
+	if (!err)
+		(*opened)->has_fallback = fallback || !fallback_is_known;
+	/* Both back ends share the PMU's counters, and the process's memory and descriptors. */
+	if (!err || err == PAPI_ECNFLCT || papi_shortage_mark() != mark ||
+	    !papi_cpu_fallback_backend())
+		return err;
+
+	papi_error_save(&refusal);
+	err = open_on(fallback, request, opened);
+	if (!err) {
+		papi_error_restore(&before);
+		return PAPI_OK;
+	}
+	/* If perf let the user get further than the module did, its cause is the one to fix. */
+	if (refusal.code == PAPI_EPERM && err != PAPI_EPERM)
+		return err;
+	return papi_error_restore(&refusal);
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Reading through the ioctl. */
+#include <errno.h>
+#include <sys/ioctl.h>
+
+#include "device.h"
+#include "base/error.h"
+
+int papi_device_fail_call(void)
+{
+	if (errno == EKEYREVOKED)
+		return papi_fail(
+			PAPI_EPERM,
+			"an administrator has revoked a right that the set needs; see papi grants");
+	if (errno == EPERM)
+		return papi_fail(PAPI_EPERM,
+				 "the process has changed its user since it built the set");
+	if (errno == ENOMEM)
+		return papi_fail_nomem();
+	return papi_fail(PAPI_ESYS, "a call of " PAPI_DEVICE_PATH
+				    " failed; has the program closed its descriptor?");
+}
+
+static int fail_lost(struct counters *counters, uint32_t status)
+{
+	if (status & PAPI_LOST_DETACHED)
+		return papi_fail(
+			PAPI_ECLOST,
+			"the counted thread ran a privileged program, which ended its counters");
+	if (status & PAPI_LOST_OFFLINE)
+		return papi_cpu_fail_offline();
+	return status & PAPI_LOST_THROTTLED ? papi_cpu_fail_throttled() :
+					      papi_cpu_fail_evicted(counters);
+}
+
+/* A loss is left for the caller to find in the values. */
+static int read_values(const struct device_counters *device, struct papi_value *values)
+{
+	struct papi_ioc_read read = {
+		.size = sizeof(read),
+		.nr_values = device->nr_parts,
+		.value_size = sizeof(*values),
+		.values_ptr = (uintptr_t)values,
+	};
+	int saved_errno = errno;
+
+	if (ioctl(device->fd, PAPI_IOC_READ, &read) && errno != ENODATA)
+		return papi_device_fail_call();
+	errno = saved_errno;
+	return PAPI_OK;
+}
+
+/*
+ * How long a child went uncounted after it ran a privileged program is not known. We book the
+ * least time that keeps the count from passing as exact.
+ */
+static uint64_t time_enabled(const struct counters *counters, const struct papi_value *value)
+{
+	return value->time_enabled + value->escaped_children * (uint64_t)(counters->time_skew + 1);
+}
+
+int papi_device_read(struct counters *counters, long long *out, const long long *base)
+{
+	const struct device_counters *device = papi_device_of(counters);
+	struct papi_value values[device->nr_parts];
+	int err = read_values(device, values);
+
+	for (int i = 0; i < device->nr_parts && !err; i++)
+		err = values[i].status ? fail_lost(counters, values[i].status) : PAPI_OK;
+	if (err)
+		return err;
+
+	papi_cpu_begin_read(counters, out, base);
+	for (int i = 0; i < device->nr_parts; i++)
+		papi_cpu_add_reading(counters, out, base, device->counter_of[i], values[i].count,
+				     time_enabled(counters, &values[i]), values[i].time_running);
+	return PAPI_OK;
+}
+
+int papi_device_fail_shared(struct counters *counters)
+{
+	const struct device_counters *device = papi_device_of(counters);
+	struct papi_value values[device->nr_parts];
+
+	if (!read_values(device, values) && values[0].escaped_children)
+		return papi_fail(
+			PAPI_ECLOST,
+			"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts without it");
+	return papi_cpu_fail_shared(counters);
+}
+
+int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)
+{
+	const struct device_counters *device = papi_device_of(counters);
+	struct papi_value values[device->nr_parts];
+	int err = read_values(device, values);
+
+	for (int i = 0; i < device->nr_parts && !err; i++) {
+		totals->overflows += (long long)values[i].overflows;
+		totals->lost += (long long)values[i].dropped;
+		totals->throttles += (long long)values[i].throttles;
+	}
+	return err;
+}

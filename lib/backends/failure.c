@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <stdio.h>
+
+#include "backend.h"
+#include "base/error.h"
+#include "holders.h"
+#include "pmu.h"
+
+int papi_cpu_fail_uncountable(const struct cpu_request *request)
+{
+	if (request->kind == KIND_CORE && !papi_cpu_nr_core_pmus())
+		return papi_cpu_fail_no_counters();
+	return papi_failf(
+		PAPI_ENOEVNT,
+		"the kernel cannot %s %s on this machine; papi_native_avail lists what it can",
+		request->trigger ? "sample" : "count", request->name);
+}
+
+/* The library's own trials of events have no target, and nobody reads why they failed. */
+static bool is_trial(const struct set_options *options)
+{
+	return options->probe || (!options->tid && options->cpu < 0);
+}
+
+int papi_cpu_fail_no_room(struct cpu_counters *counters, const struct cpu_request *request)
+{
+	static const char remedy[] = "count fewer events, or call PAPI_set_multiplex()";
+	char cause[PAPI_MAX_STR_LEN + 32];
+
+	snprintf(cause, sizeof(cause), "no hardware counter is free for %s", request->name);
+	if (is_trial(&counters->options) || request->kind != KIND_CORE)
+		return papi_failf(PAPI_ECNFLCT, "%s; %s", cause, remedy);
+	return papi_cpu_fail_naming_holders(
+		PAPI_ECNFLCT, counters,
+		counters->backend->tests_fit_alone ? CULPRITS_PINNED_CPU_WIDE : CULPRITS_PINNED,
+		cause, remedy);
+}
+
+int papi_cpu_fail_full(void)
+{
+	return papi_fail(PAPI_ECOUNT, "the set is full; a multiplexed one holds more");
+}
+
+int papi_cpu_fail_precision(const struct cpu_request *request)
+{
+	return papi_failf(
+		PAPI_ENOSUPP,
+		"this processor cannot sample %s with precision %d; ask for less, or do not require it",
+		request->name, request->precision);
+}
+
+int papi_cpu_fail_no_thread(pid_t tid)
+{
+	return papi_failf(PAPI_ESYS, "there is no thread %d, or it has exited", tid);
+}
+
+int papi_cpu_fail_no_cpu(int cpu)
+{
+	return papi_failf(PAPI_EINVAL, "CPU %d is not online", cpu);
+}
+
+int papi_cpu_fail_evicted(struct counters *counters)
+{
+	return papi_cpu_fail_naming_holders(
+		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_PINNED,
+		"someone else took the hardware counters",
+		"start the set again when they are free, or multiplex it");
+}
+
+int papi_cpu_fail_shared(struct counters *counters)
+{
+	return papi_cpu_fail_naming_holders(
+		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_ALL,
+		"others used the hardware counters for part of the time, so the counts are not exact",
+		"multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
+}
+
+int papi_cpu_fail_throttled(void)
+{
+	return papi_fail(
+		PAPI_ECLOST,
+		"the kernel paused a counter that overflowed too often; raise the threshold, or kernel.perf_event_max_sample_rate");
+}
+
+int papi_cpu_fail_offline(void)
+{
+	return papi_fail(PAPI_ECLOST, "the counted CPU went offline, or the PMU was removed; "
+				      "start the set again when it is back");
+}

@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The module knows who holds counters. Without it we can only name the NMI watchdog, and the
+ * user's own processes that have perf events open.
+ *
+ * A read can fail in a signal handler, so nothing here allocates, locks or uses stdio. Files
+ * are opened and read through syscall(), which unlike libc's calls is no cancellation point.
+ */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/papi.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/compiler.h"
+#include "base/error.h"
+#include "holders.h"
+#include "base/printable.h"
+#include "base/clock.h"
+
+#define NR_SLOTS 256
+#define LIST_SIZE 240
+#define PERF_EVENT_LINK "anon_inode:[perf_event]"
+
+/* A string that is built in a fixed buffer, and cut off at its end. */
+struct text {
+	char *bytes;
+	size_t size;
+};
+
+/*
+ * A sentence must last until its thread's next failure. The heap is out of reach here, and
+ * static thread storage is scarce after dlopen(), so each failing thread claims one of these.
+ */
+static struct slot {
+	pid_t thread; /* 0 if the slot has never been claimed */
+	char message[sizeof(((struct saved_error *)0)->message)];
+	/* A search of /proc takes milliseconds, and a program may fail a read in a tight loop. */
+	long long search_expires;
+	char searched[LIST_SIZE];
+} slots[NR_SLOTS];
+
+static per_thread struct slot *own_slot;
+
+static void append(const struct text *text, const char *more)
+{
+	size_t used = strlen(text->bytes), length = strnlen(more, text->size - 1 - used);
+
+	memcpy(text->bytes + used, more, length);
+	text->bytes[used + length] = '\0';
+}
+
+static void append_number(const struct text *text, unsigned int number)
+{
+	char digits[sizeof("4294967295")] = "", *first = digits + sizeof(digits) - 1;
+
+	do {
+		*--first = (char)('0' + number % 10);
+		number /= 10;
+	} while (number);
+	append(text, first);
+}
+
+/* Returns false if the list is full, and then ends it in words that say so. */
+static bool append_item(const struct text *list, const char *item)
+{
+	static const char others[] = ", and others";
+
+	if (strlen(list->bytes) + strlen(", ") + strlen(item) + sizeof(others) > list->size) {
+		append(list, others);
+		return false;
+	}
+	append(list, *list->bytes ? ", " : "");
+	append(list, item);
+	return true;
+}
+
+/* Takes a free slot, or else that of a thread which has exited. NULL if there is none. */
+static struct slot *claim_slot(void)
+{
+	pid_t process = getpid(), self = (pid_t)syscall(SYS_gettid);
+
+	/* After a fork, the slot has the id of the parent's thread. */
+	if (own_slot && READ_ONCE(own_slot->thread) == self)
+		return own_slot;
+	for (struct slot *slot = slots; slot < slots + NR_SLOTS; slot++) {
+		pid_t owner = READ_ONCE(slot->thread);
+
+		if ((!owner || syscall(SYS_tgkill, process, owner, 0)) &&
+		    __atomic_compare_exchange_n(&slot->thread, &owner, self, false,
+						__ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
+			slot->search_expires = 0;
+			return own_slot = slot;
+		}
+	}
+	return NULL;
+}
+
+static int open_at(int folder, const char *path, int flags)
+{
+	return (int)syscall(SYS_openat, folder, path, flags | O_CLOEXEC);
+}
+
+/* The first line of a small file, or an empty string. */
+static void read_line(int folder, const char *path, char *line, size_t size)
+{
+	int fd = open_at(folder, path, O_RDONLY);
+	long length = fd < 0 ? 0 : syscall(SYS_read, fd, line, size - 1);
+
+	line[length > 0 ? length : 0] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	if (fd >= 0)
+		syscall(SYS_close, fd);
+}
+
+static bool watchdog_is_on(void)
+{
+	char setting[4];
+
+	read_line(AT_FDCWD, "/proc/sys/kernel/nmi_watchdog", setting, sizeof(setting));
+	return setting[0] == '1';
+}
+
+/* A set of the module is left out of the answer when its own descriptor asks. */
+static int ask_module(struct cpu_counters *counters, struct papi_holder *holders)
+{
+	const struct set_options *options = &counters->options;
+	struct papi_ioc_holders request = {
+		.size = sizeof(request),
+		.flags = options->cpu >= 0 ? PAPI_HOLDERS_OF_CPU : 0,
+		.target = options->cpu >= 0 ? options->cpu : options->tid,
+		.nr_holders = PAPI_MAX_HOLDERS,
+		.holder_size = sizeof(*holders),
+		.holders_ptr = (uintptr_t)holders,
+	};
+	bool has_own_fd = counters->backend->module_fd;
+	int fd = has_own_fd ? counters->backend->module_fd(counters) :
+			      open_at(AT_FDCWD, PAPI_DEVICE_PATH, O_RDWR);
+	int failed = fd < 0 || ioctl(fd, PAPI_IOC_HOLDERS, &request);
+
+	if (fd >= 0 && !has_own_fd)
+		syscall(SYS_close, fd);
+	return failed ? -1 : (int)request.nr_holders;
+}
+
+static bool is_culprit(const struct papi_holder *holder, enum culprits culprits)
+{
+	if (culprits == CULPRITS_PINNED_CPU_WIDE && !(holder->flags & PAPI_HOLDER_CPU_WIDE))
+		return false;
+	return culprits == CULPRITS_ALL || (holder->flags & PAPI_HOLDER_PINNED);
+}
+
+static int nr_own_perf_events(struct cpu_counters *counters, bool with_dummies)
+{
+	return counters->backend->nr_perf_events ?
+		       counters->backend->nr_perf_events(counters, with_dummies) :
+		       0;
+}
+
+/* To the module, a set of the perf back end that has to take turns is one more holder. */
+static void discount_own_events(struct cpu_counters *counters, struct papi_holder *holder)
+{
+	uint32_t own_flags = counters->options.cpu >= 0 ? PAPI_HOLDER_CPU_WIDE : 0;
+	uint32_t nr_own = nr_own_perf_events(counters, false);
+
+	if (holder->kind == PAPI_HOLDER_PERF && holder->pid == (uint32_t)getpid() &&
+	    holder->flags == own_flags)
+		holder->nr_events -= holder->nr_events < nr_own ? holder->nr_events : nr_own;
+}
+
+static bool is_watchdog(const struct papi_holder *holder)
+{
+	return holder->kind == PAPI_HOLDER_KERNEL && (holder->flags & PAPI_HOLDER_CPU_WIDE) &&
+	       watchdog_is_on();
+}
+
+static void append_process(const struct text *item, const char *name, unsigned int pid)
+{
+	append(item, *name ? name : "another process");
+	if (pid) {
+		append(item, " (pid ");
+		append_number(item, pid);
+		append(item, ")");
+	}
+}
+
+static void append_holder(const struct text *item, const struct papi_holder *holder)
+{
+	bool is_own = holder->pid == (uint32_t)getpid();
+
+	switch (holder->kind) {
+	case PAPI_HOLDER_SET:
+	case PAPI_HOLDER_PERF:
+		if (holder->kind == PAPI_HOLDER_SET)
+			append(item, holder->flags & PAPI_HOLDER_PARKED ? "a parked set of " :
+									  "a running set of ");
+		append_process(item, is_own ? "this process" : holder->name,
+			       is_own ? 0 : holder->pid);
+		break;
+	case PAPI_HOLDER_MODULE:
+		append(item, "the kernel module ");
+		append(item, holder->name);
+		break;
+	case PAPI_HOLDER_KERNEL:
+		if (!is_watchdog(holder))
+			append(item, "the kernel");
+		else if (holder->nr_events > 1)
+			append(item, "the kernel and its NMI watchdog");
+		else
+			append(item, "the NMI watchdog (sysctl kernel.nmi_watchdog=0 frees it)");
+		break;
+	default:
+		append(item, "another user");
+	}
+	append(item, " with ");
+	append_number(item, holder->nr_events);
+	append(item, holder->flags & PAPI_HOLDER_CPU_WIDE ? " CPU-wide" : "");
+	append(item, holder->nr_events == 1 ? " event" : " events");
+}
+
+/* Returns whether the module answered. */
+static bool append_known_holders(const struct text *message, struct cpu_counters *counters,
+				 enum culprits culprits)
+{
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	int nr_holders = ask_module(counters, holders);
+	char list[LIST_SIZE] = "";
+
+	for (struct papi_holder *holder = holders; holder < holders + nr_holders; holder++) {
+		char item[LIST_SIZE / 2] = "";
+
+		discount_own_events(counters, holder);
+		if (!holder->nr_events || !is_culprit(holder, culprits))
+			continue;
+		append_holder(&(struct text){ item, sizeof(item) }, holder);
+		if (!append_item(&(struct text){ list, sizeof(list) }, item))
+			break;
+	}
+	if (*list) {
+		append(message, "; counters are held by ");
+		append(message, list);
+	}
+	return nr_holders >= 0;
+}
+
+/* A folder that is read without opendir(), which allocates. */
+struct folder {
+	int fd;
+	long length, offset;
+	char entries[1024] __attribute__((aligned(8)));
+};
+
+/* The next entry whose name is a number, or NULL. */
+static const char *next_numbered(struct folder *folder)
+{
+	const struct dirent64 *entry;
+
+	do {
+		if (folder->offset >= folder->length) {
+			folder->offset = 0;
+			folder->length = syscall(SYS_getdents64, folder->fd, folder->entries,
+						 sizeof(folder->entries));
+			if (folder->length <= 0)
+				return NULL;
+		}
+		entry = (const struct dirent64 *)(folder->entries + folder->offset);
+		folder->offset += entry->d_reclen;
+	} while (entry->d_name[0] < '0' || entry->d_name[0] > '9');
+	return entry->d_name;
+}
+
+/* @process is a folder of /proc. Only its owner may look at the descriptors. */
+static bool has_more_events_than(int process, int nr_expected)
+{
+	struct folder fds = { .fd = open_at(process, "fd", O_RDONLY | O_DIRECTORY) };
+	char link[sizeof(PERF_EVENT_LINK)];
+	const char *name;
+
+	if (fds.fd < 0)
+		return false;
+	while (nr_expected >= 0 && (name = next_numbered(&fds)))
+		nr_expected -= readlinkat(fds.fd, name, link, sizeof(link)) == sizeof(link) - 1 &&
+			       !memcmp(link, PERF_EVENT_LINK, sizeof(link) - 1);
+	syscall(SYS_close, fds.fd);
+	return nr_expected < 0;
+}
+
+/* Returns false once the list is full. */
+static bool list_if_counting(const struct text *list, int proc, const char *pid, int nr_own_events)
+{
+	char bytes[LIST_SIZE / 2] = "", own_pid[16] = "";
+	const struct text item = { bytes, sizeof(bytes) };
+	int process = open_at(proc, pid, O_PATH | O_DIRECTORY);
+
+	if (process < 0)
+		return true;
+	append_number(&(struct text){ own_pid, sizeof(own_pid) }, getpid());
+	if (!strcmp(pid, own_pid)) {
+		if (has_more_events_than(process, nr_own_events))
+			append(&item, "other sets of this process");
+	} else if (has_more_events_than(process, 0)) {
+		read_line(process, "comm", bytes, PAPI_HOLDER_NAME_SIZE);
+		append(&item, " (pid ");
+		append(&item, pid);
+		append(&item, ")");
+	}
+	syscall(SYS_close, process);
+	return !*bytes || append_item(list, bytes);
+}
+
+static void search_processes(const struct text *list, int nr_own_events)
+{
+	struct folder proc = { .fd = open_at(AT_FDCWD, "/proc", O_RDONLY | O_DIRECTORY) };
+	const char *pid;
+
+	if (proc.fd < 0)
+		return;
+	while ((pid = next_numbered(&proc)) && list_if_counting(list, proc.fd, pid, nr_own_events))
+		;
+	syscall(SYS_close, proc.fd);
+}
+
+static void append_possible_holders(const struct text *message, struct cpu_counters *counters,
+				    struct slot *slot)
+{
+	long long now = papi_clock_nsec(CLOCK_MONOTONIC);
+	int nr_own_events = nr_own_perf_events(counters, true);
+
+	if (watchdog_is_on())
+		append(message, "; the NMI watchdog holds one (sysctl kernel.nmi_watchdog=0)");
+	if (now >= slot->search_expires) {
+		slot->searched[0] = '\0';
+		search_processes(&(struct text){ slot->searched, sizeof(slot->searched) },
+				 nr_own_events);
+		slot->search_expires = now + NSEC_PER_SEC;
+	}
+	if (*slot->searched) {
+		append(message, "; perf events are open in ");
+		append(message, slot->searched);
+	}
+}
+
+int papi_cpu_fail_naming_holders(int code, struct cpu_counters *counters, enum culprits culprits,
+				 const char *cause, const char *remedy)
+{
+	int saved_errno = errno;
+	struct slot *slot = claim_slot();
+	char bytes[sizeof(slot->message)] = "";
+	const struct text message = { bytes, sizeof(bytes) };
+
+	if (!slot) {
+		errno = saved_errno;
+		return papi_fail(code, "the set does not have the hardware counters that it needs");
+	}
+	append(&message, cause);
+	if (!append_known_holders(&message, counters, culprits))
+		append_possible_holders(&message, counters, slot);
+	append(&message, "; ");
+	append(&message, remedy);
+	/* Any process can choose its name. */
+	papi_make_printable(bytes, "");
+	memcpy(slot->message, bytes, sizeof(bytes));
+	errno = saved_errno;
+	return papi_fail(code, slot->message);
+}

@@ -1,0 +1,429 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* From a request to descriptors. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "perf.h"
+#include "base/shortage.h"
+#include "system/system.h"
+
+#define MIN_CLOCK_PERIOD_NS 10000
+
+#if defined(__aarch64__)
+#define CONFIG1_USER_READS 0x2
+#else
+#define CONFIG1_USER_READS 0
+#endif
+
+/* Other processors' drivers accept a precision and ignore it. */
+#if defined(__x86_64__) || defined(__i386__)
+#define HAVE_PRECISE_SAMPLING true
+#else
+#define HAVE_PRECISE_SAMPLING false
+#endif
+
+int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd)
+{
+	int fd;
+
+	attr->size = sizeof(*attr);
+	fd = (int)syscall(SYS_perf_event_open, attr, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
+	if (fd < 0)
+		papi_shortage_note(errno);
+	return fd;
+}
+
+uint64_t papi_perf_id_of(int fd)
+{
+	uint64_t id = 0;
+
+	return ioctl(fd, PERF_EVENT_IOC_ID, &id) ? 0 : id;
+}
+
+void papi_perf_close_event(int fd, uint64_t id)
+{
+	if (papi_perf_id_of(fd) == id)
+		close(fd);
+}
+
+int papi_perf_fail_denied(const char *what, int paranoia_allowed)
+{
+	char level[16] = "?";
+
+	papi_read_text(level, sizeof(level), "/proc/sys/kernel/perf_event_paranoid");
+	if (strtol(level, NULL, 10) > paranoia_allowed)
+		return papi_failf(
+			PAPI_EPERM,
+			"kernel.perf_event_paranoid is %s, so this user may not %s; set it to %d, or use the papi module",
+			level, what, paranoia_allowed);
+	return papi_failf(
+		PAPI_EPERM,
+		"perf_event_open does not let this user %s: the thread is another user's, or a seccomp filter or security module forbids it",
+		what);
+}
+
+int papi_perf_fail_target(const struct set_options *options)
+{
+	switch (errno) {
+	case EACCES:
+	case EPERM:
+		return options->cpu < 0 ? papi_perf_fail_denied("count that thread", 2) :
+					  papi_perf_fail_denied("count a CPU", 0);
+	case ESRCH:
+		return papi_cpu_fail_no_thread(options->tid);
+	case ENODEV:
+		return papi_cpu_fail_no_cpu(options->cpu);
+	default:
+		return papi_fail_errno("perf_event_open");
+	}
+}
+
+static bool is_software(const struct cpu_request *request, uint64_t config)
+{
+	return request->kind == KIND_SOFTWARE && request->part.config[0] == config;
+}
+
+/* These happen only in kernel mode, and would silently count 0 without it. */
+static bool is_scheduler_event(const struct cpu_request *request)
+{
+	return is_software(request, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+	       is_software(request, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+	       is_software(request, SW_CGROUP_SWITCHES);
+}
+
+static void describe_counting(struct perf_event_attr *attr, const struct perf_counters *perf,
+			      const struct cpu_request *request)
+{
+	const struct set_options *options = &perf->cpu.options;
+
+	*attr = (struct perf_event_attr){
+		.type = request->part.type,
+		.config = request->part.config[0],
+		.config1 = request->part.config[1],
+		.config2 = request->part.config[2],
+		.read_format = PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.inherit = options->inherit,
+	};
+	/* Inherited events stand alone, and perf_children.c makes group reads of them fail. */
+	if (!options->inherit)
+		attr->read_format |= PERF_FORMAT_GROUP;
+	if (request->kind == KIND_UNCORE)
+		return;
+	attr->exclude_user = !(request->domain & PAPI_DOM_USER);
+	attr->exclude_kernel = !(request->domain & PAPI_DOM_KERNEL) && !is_scheduler_event(request);
+	attr->exclude_hv = !(request->domain & PAPI_DOM_SUPERVISOR);
+	attr->exclude_guest = request->kind == KIND_CORE;
+	if (perf->all_on_pages)
+		attr->config1 |= CONFIG1_USER_READS;
+}
+
+/* What the kernel may know; each has those before it. */
+enum perf_age {
+	PERF_OLD,
+	PERF_REMOVES_ON_EXEC, /* 5.13 */
+	PERF_COUNTS_LOST, /* 6.0 */
+};
+
+static void describe_sampling(struct perf_event_attr *attr, const struct trigger *trigger,
+			      int precision, enum perf_age age)
+{
+	attr->sample_period = trigger->period;
+	attr->sample_type = SAMPLE_FIELDS | (precision ? PRECISE_SAMPLE_FIELDS : 0);
+	attr->precise_ip = precision;
+	attr->wakeup_events = trigger->wakeup;
+	attr->use_clockid = true;
+	attr->clockid = CLOCK_MONOTONIC;
+	attr->read_format =
+		(attr->read_format & ~FORMAT_LOST) | (age >= PERF_COUNTS_LOST ? FORMAT_LOST : 0);
+#ifdef PERF_ATTR_SIZE_VER7
+	/* The new program would die of the signal. */
+	attr->remove_on_exec = age >= PERF_REMOVES_ON_EXEC && trigger->kind != TRIGGER_SAMPLE;
+#endif
+}
+
+/*
+ * A group is read in one call and runs all at once. Turns are taken by groups,
+ * though, and a child forked between two adds would make its group unreadable.
+ * Sampling events differ in their clock and format, so they stand alone.
+ */
+static int find_leader(const struct perf_counters *perf, const struct perf_part *part)
+{
+	const struct set_options *options = &perf->cpu.options;
+
+	if (options->multiplex || options->inherit || part->attr.sample_period ||
+	    part->kind == KIND_UNCORE)
+		return perf->nr_parts;
+	for (int i = 0; i < perf->nr_parts; i++) {
+		const struct perf_part *other = &perf->parts[i];
+
+		if (other->kind == part->kind && other->core_pmu == part->core_pmu &&
+		    !other->attr.sample_period)
+			return i;
+	}
+	return perf->nr_parts;
+}
+
+static int open_part(const struct perf_counters *perf, struct perf_part *part, bool alone)
+{
+	const struct set_options *options = &perf->cpu.options;
+	bool leads;
+
+	part->leader = alone ? perf->nr_parts : find_leader(perf, part);
+	leads = part->leader == perf->nr_parts;
+	part->attr.disabled = leads;
+	part->attr.pinned = leads && !perf->cpu.counters.timed;
+	part->attr.enable_on_exec = leads && options->from_exec;
+	part->fd = papi_perf_event_open(&part->attr, options->cpu < 0 ? options->tid : -1,
+					part->cpu, leads ? -1 : perf->parts[part->leader].fd);
+	return part->fd;
+}
+
+/* Ask for less until the kernel agrees: older features first, then less precision. */
+static int open_sampling_part(const struct perf_counters *perf, struct perf_part *part,
+			      struct cpu_request *request)
+{
+	const struct trigger *trigger = request->trigger;
+	int lowest = trigger->precision_required ? request->precision : 0;
+	int precision =
+		HAVE_PRECISE_SAMPLING && request->kind == KIND_CORE ? request->precision : 0;
+
+	errno = EOPNOTSUPP;
+	for (; precision >= lowest; precision--) {
+		for (int age = PERF_COUNTS_LOST; age >= PERF_OLD; age--) {
+			describe_sampling(&part->attr, trigger, precision, age);
+			if (open_part(perf, part, true) >= 0) {
+				request->precision = precision;
+				return part->fd;
+			}
+			/* Asking for less could succeed, but would give less for no reason. */
+			if (papi_perf_is_shortage(errno))
+				return -1;
+		}
+	}
+	return -1;
+}
+
+static int fail_open(struct perf_counters *perf, struct perf_part *part,
+		     const struct cpu_request *request)
+{
+	const struct set_options *options = &perf->cpu.options;
+	int cause = errno;
+
+	if ((cause == EACCES || cause == EPERM) && options->cpu < 0 && !part->attr.exclude_kernel)
+		return papi_perf_fail_denied(
+			is_scheduler_event(request) ?
+				"count this event, which happens in the kernel" :
+				"count in kernel mode",
+			1);
+	if (cause == EACCES || cause == EPERM || cause == ESRCH || papi_perf_is_shortage(cause))
+		return papi_perf_fail_target(options);
+	if (request->trigger && request->trigger->precision_required && request->precision)
+		return papi_cpu_fail_precision(request);
+	/* The kernel has one errno for a bad event and for a full group. */
+	if (part->leader != perf->nr_parts) {
+		if (open_part(perf, part, true) >= 0) {
+			close(part->fd);
+			return papi_cpu_fail_no_room(&perf->cpu, request);
+		}
+		if (papi_perf_is_shortage(errno))
+			return papi_perf_fail_target(options);
+	}
+	return papi_cpu_fail_uncountable(request);
+}
+
+struct fit_test {
+	const struct perf_counters *perf;
+	bool fits;
+	int shortage; /* the errno, if descriptors or memory ran out before the answer was known */
+};
+
+/* Pin copies of the last part and of its PMU's others to the caller, and see whether they run. */
+static void *test_fit_on_caller(void *context)
+{
+	struct fit_test *test = context;
+	const struct perf_counters *perf = test->perf;
+	const struct perf_part *last = &perf->parts[perf->nr_parts - 1];
+	uint64_t count_read;
+	int fds[perf->nr_parts], count = 0;
+	bool fits = true;
+
+	for (const struct perf_part *part = perf->parts; part <= last && fits; part++) {
+		struct perf_event_attr attr = part->attr;
+
+		if (part->kind != KIND_CORE || part->core_pmu != last->core_pmu ||
+		    part->cpu != last->cpu)
+			continue;
+		attr.disabled = attr.pinned = !count;
+		attr.inherit = attr.enable_on_exec = attr.use_clockid = false;
+		attr.sample_period = attr.precise_ip = 0;
+		attr.clockid = 0;
+		attr.read_format = 0;
+		fds[count] = papi_perf_event_open(&attr, 0, -1, count ? fds[0] : -1);
+		if (fds[count] < 0 && papi_perf_is_shortage(errno))
+			test->shortage = errno;
+		fits = fds[count] >= 0;
+		count += fits;
+	}
+	if (fits && count)
+		fits = !ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0) &&
+		       read(fds[0], &count_read, sizeof(count_read)) > 0;
+	while (count)
+		close(fds[--count]);
+	test->fits = fits;
+	return NULL;
+}
+
+/* Returns 0 or an errno. The thread blocks all signals, so that it takes none of the program's. */
+static int test_fit_on_new_thread(struct fit_test *test)
+{
+	sigset_t all, before;
+	pthread_t thread;
+	int error;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(&thread, NULL, test_fit_on_caller, test);
+	if (!error)
+		pthread_join(thread, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return error;
+}
+
+/* Opening a group checks it against the whole PMU, of which the watchdog has a part. */
+static int check_fit(struct perf_counters *perf, const struct cpu_request *request)
+{
+	struct fit_test test = { .perf = perf };
+
+	test_fit_on_caller(&test);
+	/* The caller's running set may be what is in the way, and a new thread has none. */
+	if (!test.fits && !test.shortage && request->sibling_runs) {
+		errno = test_fit_on_new_thread(&test);
+		if (errno)
+			return papi_fail_errno(
+				"starting a thread to test whether the events fit the hardware counters");
+	}
+	if (test.shortage) {
+		errno = test.shortage;
+		return papi_fail_errno("testing whether the events fit the hardware counters");
+	}
+	return test.fits ? PAPI_OK : papi_cpu_fail_no_room(&perf->cpu, request);
+}
+
+size_t papi_perf_mapping_size(const struct perf_part *part)
+{
+	return sysconf(_SC_PAGESIZE) + part->ring_size;
+}
+
+static bool map_part(struct perf_part *part)
+{
+	void *page =
+		mmap(NULL, papi_perf_mapping_size(part),
+		     part->ring_size ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, part->fd, 0);
+
+	part->page = page == MAP_FAILED ? NULL : page;
+	return part->page;
+}
+
+static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
+		       const struct trigger *trigger)
+{
+	const struct f_owner_ex owner = { F_OWNER_TID, perf->cpu.options.tid };
+
+	part->ring_size = sysconf(_SC_PAGESIZE);
+	while (part->ring_size < (size_t)trigger->capacity * sizeof(struct perf_sample))
+		part->ring_size *= 2;
+	if (!map_part(part))
+		return papi_failf(
+			PAPI_ENOMEM,
+			"the kernel gives no buffer for the samples (%m); lower the capacity, or raise ulimit -l");
+	if (trigger->kind == TRIGGER_SAMPLE)
+		return PAPI_OK;
+	if (fcntl(part->fd, F_SETOWN_EX, &owner) || fcntl(part->fd, F_SETSIG, OVERFLOW_SIGNAL) ||
+	    fcntl(part->fd, F_SETFL, O_ASYNC))
+		return papi_fail_errno("asking for overflow signals");
+	return PAPI_OK;
+}
+
+static int add_on(struct perf_counters *perf, struct cpu_request *request, int cpu)
+{
+	struct perf_part *part = reallocarray(perf->parts, perf->nr_parts + 1, sizeof(*part));
+
+	if (!part)
+		return papi_fail_nomem();
+	perf->parts = part;
+	part += perf->nr_parts;
+	*part = (struct perf_part){
+		.counter = request->counter,
+		.leader = perf->nr_parts,
+		.cpu = cpu,
+		.kind = request->kind,
+		.core_pmu = request->part.core_pmu,
+	};
+	describe_counting(&part->attr, perf, request);
+	if ((request->trigger ? open_sampling_part(perf, part, request) :
+				open_part(perf, part, false)) < 0)
+		return fail_open(perf, part, request);
+	part->id = papi_perf_id_of(part->fd);
+	perf->parts[part->leader].nr_members++;
+	perf->nr_parts++;
+
+	if (request->kind == KIND_CORE && !perf->cpu.options.multiplex) {
+		int err = check_fit(perf, request);
+
+		if (err)
+			return err;
+	}
+	if (request->trigger)
+		return attach_ring(perf, part, request->trigger);
+	if (perf->all_on_pages)
+		perf->all_on_pages = map_part(part) && part->page->cap_user_rdpmc;
+	return PAPI_OK;
+}
+
+/* The kernel maps an inherited event's ring only if the event stays on one CPU. */
+static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *request)
+{
+	char cpus[4096];
+	int err = PAPI_OK;
+
+	if (papi_read_text(cpus, sizeof(cpus), "/sys/devices/system/cpu/online") < 0)
+		return papi_fail_errno("/sys/devices/system/cpu/online");
+	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
+		if (papi_cpu_counts_on(request, cpu))
+			err = add_on(perf, request, cpu);
+	}
+	return err;
+}
+
+int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
+{
+	struct perf_counters *perf = papi_perf_of(&counters->counters);
+	const struct trigger *trigger = request->trigger;
+	int err;
+
+	if (!counters->options.multiplex && request->counter >= PLAIN_CAPACITY)
+		return papi_cpu_fail_full();
+	/* The kernel would raise it without a word. */
+	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS &&
+	    (is_software(request, PERF_COUNT_SW_CPU_CLOCK) ||
+	     is_software(request, PERF_COUNT_SW_TASK_CLOCK)))
+		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
+				  MIN_CLOCK_PERIOD_NS);
+	if (request->kind != KIND_CORE || trigger)
+		perf->all_on_pages = false;
+
+	if (trigger && counters->options.inherit)
+		err = add_on_each_cpu(perf, request);
+	else
+		err = add_on(perf, request, counters->options.cpu);
+	counters->counters.read_own = perf->all_on_pages ? papi_perf_read_pages : papi_perf_read;
+	return err;
+}

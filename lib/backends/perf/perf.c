@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "perf.h"
+#include "backends/pmu.h"
+
+int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_TASK_CLOCK,
+		.disabled = true,
+		.exclude_kernel = !kernel_mode,
+	};
+	int fd = papi_perf_event_open(&attr, tid, cpu, -1);
+
+	return fd < 0 ? -1 : close(fd);
+}
+
+static int perf_init(void)
+{
+	if (!papi_perf_try_target(0, -1, false))
+		return PAPI_OK;
+	if (errno == EACCES || errno == EPERM)
+		return papi_perf_fail_denied("count", 2);
+	return papi_fail_errno("perf_event_open");
+}
+
+static void perf_get_capabilities(struct capabilities *capabilities)
+{
+	if (!papi_perf_try_target(0, -1, true))
+		capabilities->domains |= PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
+	capabilities->domain_remedy =
+		"it needs kernel.perf_event_paranoid at 1 or less, or the papi module and a grant";
+	capabilities->cpu = !papi_perf_try_target(-1, sched_getcpu(), false);
+}
+
+static int switch_groups(const struct perf_counters *perf, unsigned long command)
+{
+	int failed = 0;
+
+	/* The exec does that, and at its own time. */
+	if (perf->cpu.options.from_exec)
+		return 0;
+	for (int i = 0; i < perf->nr_parts; i++) {
+		if (perf->parts[i].leader == i)
+			failed |= ioctl(perf->parts[i].fd, command, 0);
+	}
+	return failed;
+}
+
+static int perf_start(struct counters *counters)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+
+	for (int i = 0; i < perf->nr_parts; i++) {
+		struct perf_part *part = &perf->parts[i];
+
+		if (!part->ring_size)
+			continue;
+		papi_perf_ring_start(part);
+		papi_perf_read_part(part, &part->start_reading);
+		/* This begins a whole period. */
+		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
+	}
+	WRITE_ONCE(perf->loss, NULL);
+	WRITE_ONCE(perf->on, true);
+	return switch_groups(perf, PERF_EVENT_IOC_ENABLE) ?
+		       papi_fail_errno("starting the counters") :
+		       PAPI_OK;
+}
+
+static void perf_stop(struct counters *counters)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+
+	if (!perf->on)
+		return;
+	papi_perf_latch_loss(perf);
+	switch_groups(perf, PERF_EVENT_IOC_DISABLE);
+	WRITE_ONCE(perf->on, false);
+}
+
+static void perf_pause(struct counters *counters, bool paused)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+
+	/* Enabling wipes out an eviction. */
+	if (!paused)
+		papi_perf_latch_loss(perf);
+	if (READ_ONCE(perf->on))
+		switch_groups(perf, paused ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE);
+}
+
+static void perf_forget(struct counters *counters, bool close_descriptors)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+
+	for (int i = perf->nr_parts - 1; i >= 0 && close_descriptors; i--)
+		papi_perf_close_event(perf->parts[i].fd, perf->parts[i].id);
+	if (close_descriptors && perf->epoll_fd >= 0)
+		close(perf->epoll_fd);
+	papi_perf_sentinel_forget(&perf->sentinel, close_descriptors);
+	free(perf->parts);
+	free(perf);
+}
+
+static void perf_close(struct counters *counters)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+
+	for (int i = 0; i < perf->nr_parts; i++) {
+		if (perf->parts[i].page)
+			munmap(perf->parts[i].page, papi_perf_mapping_size(&perf->parts[i]));
+	}
+	papi_perf_sentinel_unmap(&perf->sentinel);
+	perf_forget(counters, true);
+}
+
+/* Only a trigger gives an inherited part a mapping, and an add brings none. */
+static void perf_truncate(struct counters *counters, int nr_counters)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+
+	while (perf->nr_parts && perf->parts[perf->nr_parts - 1].counter >= nr_counters) {
+		const struct perf_part *last = &perf->parts[--perf->nr_parts];
+
+		papi_perf_close_event(last->fd, last->id);
+	}
+	counters->nr_counters = nr_counters;
+}
+
+static const struct counters_ops perf_ops = {
+	.start = perf_start,
+	.stop = perf_stop,
+	.close = perf_close,
+	.forget = perf_forget,
+	.truncate = perf_truncate,
+	.has_children = papi_perf_has_children,
+	.fail_shared = papi_cpu_fail_shared,
+	.take_sample = papi_perf_take_sample,
+	.pause = perf_pause,
+	.sample_fd = papi_perf_sample_fd,
+	.sample_totals = papi_perf_sample_totals,
+};
+
+static int check_target(const struct set_options *options)
+{
+	if ((!options->attached && options->cpu < 0) ||
+	    !papi_perf_try_target(options->cpu < 0 ? options->tid : -1, options->cpu, false))
+		return PAPI_OK;
+	return papi_perf_fail_target(options);
+}
+
+static int perf_open(const struct set_options *options,
+		     const struct counter_spec *specs maybe_unused, int nr_specs maybe_unused,
+		     struct cpu_counters **opened)
+{
+	struct perf_counters *perf;
+	int err = check_target(options);
+
+	if (err)
+		return err;
+	perf = calloc(1, sizeof(*perf));
+	if (!perf)
+		return papi_fail_nomem();
+	err = papi_perf_sentinel_open(&perf->sentinel, options);
+	if (err) {
+		free(perf);
+		return err;
+	}
+	perf->epoll_fd = -1;
+	perf->cpu.options = *options;
+	/* A hybrid machine always has a part that is not on the hardware. */
+	perf->all_on_pages = PAPIX_HAVE_RDPMC && papi_cpu_is_plain(options) && !options->probe &&
+			     papi_cpu_nr_core_pmus() < 2;
+	perf->cpu.counters = (struct counters){
+		.read_own = papi_perf_read,
+		.read = papi_perf_read,
+		.ops = &perf_ops,
+		/* Another thread's counters are not pinned, since its exit would hide an eviction. */
+		.timed = !papi_cpu_is_plain(options),
+		.parkable = papi_cpu_is_plain(options),
+	};
+	*opened = &perf->cpu;
+	return PAPI_OK;
+}
+
+static int perf_nr_events(struct cpu_counters *counters, bool with_dummies)
+{
+	const struct perf_counters *perf = papi_perf_of(&counters->counters);
+
+	return perf->nr_parts + (with_dummies && perf->nr_parts && perf->sentinel.fd >= 0);
+}
+
+static bool perf_reads_fast(struct cpu_counters *counters)
+{
+	const struct perf_counters *perf = papi_perf_of(&counters->counters);
+
+	return perf->all_on_pages;
+}
+
+const struct backend papi_perf_backend = {
+	.name = "perf",
+	.init = perf_init,
+	.get_capabilities = perf_get_capabilities,
+	.open = perf_open,
+	.add = papi_perf_add,
+	.nr_perf_events = perf_nr_events,
+	.reads_fast = perf_reads_fast,
+};

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "perf.h"
+
+/* Without a stable TSC, even a running CPU's clock may stand still until its next tick. */
+#define STANDSTILL_US 50000
+
+/*
+ * The reply to read(), in the layout of PERF_FORMAT_GROUP. Only events that are alone in their
+ * group have FORMAT_LOST, whose number then follows the one member.
+ */
+struct group_reading {
+	uint64_t nr_members, enabled, running;
+	struct {
+		uint64_t count, id;
+	} members[PLAIN_CAPACITY];
+};
+
+typedef int failure_fn(void);
+
+/* Stands for an eviction. papi_perf_read() words the failure, because that takes the counters. */
+static int fail_evicted(void)
+{
+	return PAPI_ECLOST;
+}
+
+static int fail_read(void)
+{
+	return papi_fail(PAPI_ESYS,
+			 "reading the counters failed; has the program closed their descriptors?");
+}
+
+static int fail_reply(void)
+{
+	return papi_fail(
+		PAPI_ESYS,
+		"reading the counters gave a malformed reply; has the program closed their descriptors and reused the numbers, or does a sandbox intercept read()?");
+}
+
+static int fail_privileged_exec(void)
+{
+	return papi_fail(PAPI_ECLOST,
+			 "the counted thread ran a privileged program, which ended its counters");
+}
+
+static long reply_size(const struct perf_part *leader)
+{
+	int nr_words = 2 + 2 * leader->nr_members +
+		       !!(leader->attr.read_format & PERF_FORMAT_GROUP) +
+		       !!(leader->attr.read_format & FORMAT_LOST);
+
+	return nr_words * (long)sizeof(uint64_t);
+}
+
+/* The reply without PERF_FORMAT_GROUP is: count, enabled, running, id, and perhaps lost. */
+static void convert_to_group_layout(struct group_reading *reading, bool has_lost)
+{
+	if (has_lost)
+		reading->members[1].count = reading->members[0].id;
+	reading->members[0].id = reading->members[0].count;
+	reading->members[0].count = reading->nr_members;
+	reading->nr_members = 1;
+}
+
+/* On success @reading has as many members as the group, and the first is @leader. */
+static failure_fn *read_group(const struct perf_part *leader, struct group_reading *reading)
+{
+	/* Unlike read(), this is no cancellation point. */
+	long size = syscall(SYS_read, leader->fd, reading, sizeof(*reading));
+
+	if (size < 0)
+		return fail_read;
+	if (size != reply_size(leader)) {
+		if (papi_perf_id_of(leader->fd) != leader->id)
+			return fail_reply;
+		/* That is how a pinned group says that it was pushed off. */
+		if (!size && leader->attr.pinned)
+			return fail_evicted;
+		/* The kernel dissolves the groups of a CPU that goes offline. */
+		return leader->cpu >= 0 && leader->nr_members > 1 ? papi_cpu_fail_offline :
+								    fail_reply;
+	}
+	if (!(leader->attr.read_format & PERF_FORMAT_GROUP))
+		convert_to_group_layout(reading, leader->attr.read_format & FORMAT_LOST);
+	if (reading->nr_members != (uint64_t)leader->nr_members ||
+	    reading->members[0].id != leader->id)
+		return fail_reply;
+	return NULL;
+}
+
+static struct part_reading only_member(const struct perf_part *part,
+				       const struct group_reading *group)
+{
+	return (struct part_reading){
+		.count = group->members[0].count,
+		.running = group->running,
+		.lost = part->attr.read_format & FORMAT_LOST ? group->members[1].count : 0,
+	};
+}
+
+bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading)
+{
+	struct group_reading group;
+
+	if (read_group(part, &group))
+		return false;
+	*reading = only_member(part, &group);
+	return true;
+}
+
+static failure_fn *check_ring(const struct perf_part *part, const struct group_reading *group)
+{
+	const struct part_reading reading = only_member(part, group);
+	struct ring_tally tally = papi_perf_tally_run(part, &reading);
+
+	if (tally.malformed)
+		return papi_perf_fail_malformed_ring;
+	return tally.throttles ? papi_cpu_fail_throttled : NULL;
+}
+
+/* Nothing says that a CPU went offline, except that its events' time stands still. */
+static failure_fn *check_online(const struct perf_counters *perf)
+{
+	struct group_reading first, second;
+	failure_fn *failure;
+
+	if (!READ_ONCE(perf->on) || perf->cpu.options.cpu < 0 || !perf->nr_parts)
+		return NULL;
+	failure = read_group(perf->parts, &first);
+	for (long long since = PAPI_get_real_usec(); !failure;) {
+		bool is_last = PAPI_get_real_usec() - since > STANDSTILL_US;
+
+		failure = read_group(perf->parts, &second);
+		if (failure || first.enabled != second.enabled)
+			break;
+		if (is_last)
+			return papi_cpu_fail_offline;
+	}
+	return failure;
+}
+
+/* With no @out it only looks for a loss. */
+static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
+			       const long long *base)
+{
+	struct group_reading reading;
+
+	for (int leader = 0; leader < perf->nr_parts; leader++) {
+		const struct perf_part *part = &perf->parts[leader];
+		failure_fn *failure;
+		uint64_t member = 0;
+
+		if (part->leader != leader)
+			continue;
+		failure = read_group(part, &reading);
+		if (!failure && part->ring_size)
+			failure = check_ring(part, &reading);
+		if (failure)
+			return failure;
+		for (; out && member < reading.nr_members; part++) {
+			if (part->leader != leader)
+				continue;
+			if (reading.members[member].id != part->id)
+				return fail_reply;
+			papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
+					     reading.members[member++].count, reading.enabled,
+					     reading.running);
+		}
+	}
+	if (READ_ONCE(perf->on) && papi_perf_sentinel_saw_privileged_exec(&perf->sentinel))
+		return fail_privileged_exec;
+	return check_online(perf);
+}
+
+int papi_perf_read(struct counters *counters, long long *out, const long long *base)
+{
+	const struct perf_counters *perf = papi_perf_of(counters);
+	failure_fn *failure;
+
+	papi_cpu_begin_read(counters, out, base);
+	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
+	if (failure == fail_evicted)
+		return papi_cpu_fail_evicted(counters);
+	return failure ? failure() : PAPI_OK;
+}
+
+void papi_perf_latch_loss(struct perf_counters *perf)
+{
+	if (!READ_ONCE(perf->loss))
+		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL));
+}
+
+static force_inline bool read_page(const struct perf_event_mmap_page *page, long long *count)
+{
+	for (int attempt = 0; attempt < FAST_READ_ATTEMPTS; attempt++) {
+		uint32_t sequence = READ_ONCE(page->lock), index;
+		unsigned int spare_bits;
+
+		barrier();
+		index = READ_ONCE(page->index);
+		if (!index)
+			return false;
+		spare_bits = (64 - page->pmc_width) & 63;
+		*count = page->offset +
+			 ((int64_t)(papix_rdpmc(index - 1) << spare_bits) >> spare_bits);
+		barrier();
+		if (likely(READ_ONCE(page->lock) == sequence))
+			return true;
+	}
+	return false;
+}
+
+int papi_perf_read_pages(struct counters *counters, long long *out, const long long *base)
+{
+	const struct perf_counters *perf = papi_perf_of(counters);
+
+	for (int i = 0; i < perf->nr_parts; i++) {
+		long long count;
+
+		if (unlikely(!read_page(perf->parts[i].page, &count)))
+			return papi_perf_read(counters, out, base);
+		out[i] = count - base[i];
+	}
+	return PAPI_OK;
+}

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* The rings of perf's sampling events, one for each. */
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "perf.h"
+
+/* What PERF_SAMPLE_DATA_SRC says when the hardware has said nothing. */
+#define NO_DATA_SOURCE                                                                             \
+	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
+	 PERF_MEM_S(TLB, NA))
+#define LEVEL_NUMBER_MASK (0xfULL << PERF_MEM_LVLNUM_SHIFT)
+
+union record {
+	struct perf_event_header header;
+	struct perf_sample sample;
+	struct {
+		struct perf_event_header header;
+		uint64_t id, count;
+	} lost;
+};
+
+/* After a loss, the kernel writes a record only together with the report of that loss. */
+#define ROOM_FOR_ANY_RECORD (sizeof(struct perf_sample) + sizeof(((union record *)0)->lost))
+
+/* Records are whole words, and may wrap around the ring's end. */
+static void copy_record(const struct perf_part *part, uint64_t position, union record *record)
+{
+	const char *ring = (const char *)part->page + getpagesize();
+	uint64_t word_mask = part->ring_size - sizeof(uint64_t);
+
+	memset(record, 0, sizeof(*record));
+	for (size_t done = 0; !done || (done < record->header.size && done < sizeof(*record));
+	     done += sizeof(uint64_t))
+		memcpy((char *)record + done, ring + ((position + done) & word_mask),
+		       sizeof(uint64_t));
+}
+
+/* @unread is the number of bytes from the record's start to the ring's head. */
+static bool is_well_formed(const struct perf_part *part, const union record *record,
+			   uint64_t unread)
+{
+	size_t size = record->header.size;
+
+	if (unread > part->ring_size || size > unread || !size || size % sizeof(uint64_t))
+		return false;
+	switch (record->header.type) {
+	case PERF_RECORD_SAMPLE:
+		return size == (part->attr.sample_type & PRECISE_SAMPLE_FIELDS ?
+					sizeof(struct perf_sample) :
+					offsetof(struct perf_sample, latency));
+	case PERF_RECORD_LOST:
+		return size == sizeof(record->lost);
+	default:
+		return true;
+	}
+}
+
+/*
+ * Copy the record at @tally's position, and count it. Nothing says where the record after a
+ * malformed one begins, so then skip to @head and return false.
+ */
+static bool next_record(const struct perf_part *part, uint64_t head, struct ring_tally *tally,
+			union record *record)
+{
+	copy_record(part, tally->position, record);
+	if (!is_well_formed(part, record, head - tally->position)) {
+		tally->position = head;
+		tally->malformed++;
+		return false;
+	}
+	tally->nr_found_full += head - tally->position + ROOM_FOR_ANY_RECORD >= part->ring_size;
+	tally->position += record->header.size;
+	tally->samples += record->header.type == PERF_RECORD_SAMPLE;
+	tally->throttles += record->header.type == PERF_RECORD_THROTTLE;
+	if (record->header.type == PERF_RECORD_LOST)
+		tally->lost += record->lost.count;
+	return true;
+}
+
+int papi_perf_fail_malformed_ring(void)
+{
+	return papi_fail(
+		PAPI_ECLOST,
+		"the sample buffer held a malformed record, so samples are lost; has the program written over the buffer?");
+}
+
+static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
+{
+	store_release(to->position, load_acquire(from->position));
+	store_release(to->samples, load_acquire(from->samples));
+	store_release(to->lost, load_acquire(from->lost));
+	store_release(to->throttles, load_acquire(from->throttles));
+	store_release(to->nr_found_full, load_acquire(from->nr_found_full));
+	store_release(to->malformed, load_acquire(from->malformed));
+}
+
+/* What was taken, and what still waits. If someone takes more meanwhile, start over. */
+static struct ring_tally tally_ever(const struct perf_part *part)
+{
+	struct ring_tally tally;
+	union record record;
+	unsigned int nr_taken;
+
+	do {
+		uint64_t head;
+
+		nr_taken = load_acquire(part->nr_taken);
+		copy_tally(&tally, &part->taken[nr_taken % 2]);
+		head = load_acquire(part->page->data_head);
+		while (tally.position != head)
+			next_record(part, head, &tally, &record);
+	} while (load_acquire(part->nr_taken) != nr_taken);
+	return tally;
+}
+
+void papi_perf_ring_start(struct perf_part *part)
+{
+	struct ring_tally tally = tally_ever(part);
+
+	copy_tally(&part->at_start, &tally);
+}
+
+struct ring_tally papi_perf_ring_tally(const struct perf_part *part)
+{
+	struct ring_tally before, tally;
+
+	copy_tally(&before, &part->at_start);
+	tally = tally_ever(part);
+	tally.samples -= before.samples;
+	tally.lost -= before.lost;
+	tally.throttles -= before.throttles;
+	tally.nr_found_full -= before.nr_found_full;
+	tally.malformed -= before.malformed;
+	return tally;
+}
+
+static void decode(const struct perf_part *part, const struct perf_sample *from,
+		   PAPIX_sample_t *sample)
+{
+	bool in_kernel =
+		(from->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+	bool has_source =
+		from->data_source && (from->data_source & ~LEVEL_NUMBER_MASK) != NO_DATA_SOURCE;
+
+	*sample = (PAPIX_sample_t){
+		.event = part->counter,
+		.flags = (from->header.misc & PERF_RECORD_MISC_EXACT_IP ? PAPIX_SAMPLE_EXACT : 0) |
+			 (in_kernel ? PAPIX_SAMPLE_KERNEL : 0) |
+			 (from->data_address ? PAPIX_SAMPLE_DATA_ADDRESS : 0) |
+			 (from->latency ? PAPIX_SAMPLE_LATENCY : 0) |
+			 (has_source ? PAPIX_SAMPLE_DATA_SOURCE : 0),
+		.address = from->address,
+		.pid = (int)from->pid,
+		.tid = (int)from->tid,
+		.cpu = (int)from->cpu,
+		.time = (long long)from->time,
+		.period = (long long)part->attr.sample_period,
+		.data_address = from->data_address,
+		.latency = from->latency,
+		.data_source = has_source ? from->data_source : 0,
+	};
+}
+
+static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
+{
+	struct perf_event_mmap_page *page = part->page;
+	union record record;
+
+	while (part->ring_size) {
+		struct ring_tally tally = part->taken[part->nr_taken % 2];
+		uint64_t head = load_acquire(page->data_head);
+		bool is_valid;
+
+		if (tally.position == head)
+			break;
+		is_valid = next_record(part, head, &tally, &record);
+		copy_tally(&part->taken[(part->nr_taken + 1) % 2], &tally);
+		store_release(part->nr_taken, part->nr_taken + 1);
+		store_release(page->data_tail, tally.position);
+		if (is_valid && record.header.type == PERF_RECORD_SAMPLE) {
+			decode(part, &record.sample, sample);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* In turn, so that a busy ring does not starve the others. */
+static bool take_from_any(struct perf_counters *perf, PAPIX_sample_t *sample)
+{
+	for (int tried = 0; tried < perf->nr_parts; tried++) {
+		perf->next_ring = (perf->next_ring + 1) % perf->nr_parts;
+		if (take_from(&perf->parts[perf->next_ring], sample))
+			return true;
+	}
+	return false;
+}
+
+bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+	struct epoll_event events[16];
+
+	if (take_from_any(perf, sample))
+		return true;
+	if (perf->epoll_fd < 0)
+		return false;
+	/* Make the descriptor unreadable again, then look for what came in between. */
+	while (syscall(SYS_epoll_pwait, perf->epoll_fd, events, ARRAY_SIZE(events), 0, NULL, 0) ==
+	       ARRAY_SIZE(events))
+		;
+	return take_from_any(perf, sample);
+}
+
+int papi_perf_sample_fd(struct counters *counters)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET };
+	int fd;
+
+	if (perf->epoll_fd >= 0)
+		return perf->epoll_fd;
+	fd = epoll_create1(EPOLL_CLOEXEC);
+	if (fd < 0)
+		return papi_fail_errno("epoll_create1");
+	for (int i = 0; i < perf->nr_parts; i++) {
+		if (perf->parts[i].ring_size &&
+		    epoll_ctl(fd, EPOLL_CTL_ADD, perf->parts[i].fd, &wanted)) {
+			int err = papi_fail_errno("epoll_ctl");
+
+			close(fd);
+			return err;
+		}
+	}
+	perf->epoll_fd = fd;
+	return fd;
+}
+
+int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)
+{
+	const struct perf_counters *perf = papi_perf_of(counters);
+
+	for (int i = 0; i < perf->nr_parts; i++) {
+		const struct perf_part *part = &perf->parts[i];
+		struct ring_tally tally;
+		struct part_reading now;
+
+		if (!part->ring_size)
+			continue;
+		/* An evicted event cannot be read, but its ring still can. */
+		tally = papi_perf_read_part(part, &now) ? papi_perf_tally_run(part, &now) :
+							  papi_perf_ring_tally(part);
+		if (tally.malformed)
+			return papi_perf_fail_malformed_ring();
+		totals->overflows += (long long)(tally.samples + tally.lost);
+		totals->lost += (long long)tally.lost;
+		totals->throttles += (long long)tally.throttles;
+	}
+	return PAPI_OK;
+}

@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "pmu.h"
+#include "base/shortage.h"
+#include "system/system.h"
+
+#define DEVICES "/sys/bus/event_source/devices"
+
+/* Arm's common events are 0x00 to 0x3f, and the same with this bit. */
+#define ARM_COMMON_MASK 0x3f
+#define ARM_EXTENDED_BIT 0x4000
+
+static struct core_pmu core_pmus[MAX_CORE_PMUS];
+static int nr_core_pmus;
+static bool core_pmus_known;
+
+static struct arm_events {
+	bool known;
+	uint64_t present[2];
+} arm_events[MAX_CORE_PMUS];
+
+static int is_visible(const struct dirent *entry)
+{
+	return !strchr(entry->d_name, '.');
+}
+
+/* In alphabetical order, until @visit fails. A folder that is not there is empty. */
+static int for_each_file(const char *pmu, const char *folder,
+			 int (*visit)(const char *pmu, const char *file, void *context),
+			 void *context)
+{
+	struct dirent **entries = NULL;
+	char path[PATH_MAX];
+	int count, err = PAPI_OK;
+
+	snprintf(path, sizeof(path), DEVICES "/%s/%s", pmu, folder);
+	count = scandir(path, &entries, is_visible, alphasort);
+	if (count < 0)
+		papi_shortage_note(errno);
+	for (int i = 0; i < count; i++) {
+		err = err ?: visit(pmu, entries[i]->d_name, context);
+		free(entries[i]);
+	}
+	free(entries);
+	return err;
+}
+
+static void add_core_pmu(const char *name, const char *cpus)
+{
+	long long type = papi_read_number(DEVICES "/%s/type", name);
+	struct core_pmu *pmu = &core_pmus[nr_core_pmus];
+
+	if (type < 0 || nr_core_pmus == MAX_CORE_PMUS)
+		return;
+	snprintf(pmu->name, sizeof(pmu->name), "%.63s", name);
+	snprintf(pmu->cpus, sizeof(pmu->cpus), "%s", cpus);
+	pmu->type = (uint32_t)type;
+	nr_core_pmus++;
+}
+
+static int add_if_core(const char *parent maybe_unused, const char *name,
+		       void *context maybe_unused)
+{
+	char cpus[sizeof(core_pmus[0].cpus)];
+
+	if (papi_read_text(cpus, sizeof(cpus), DEVICES "/%s/cpus", name) >= 0)
+		add_core_pmu(name, cpus);
+	return PAPI_OK;
+}
+
+int papi_cpu_nr_core_pmus(void)
+{
+	unsigned int mark = papi_shortage_mark();
+
+	if (!core_pmus_known) {
+		nr_core_pmus = 0;
+		add_core_pmu("cpu", "");
+		if (!nr_core_pmus)
+			for_each_file(".", ".", add_if_core, NULL);
+		core_pmus_known = !papi_shortage_since(mark);
+	}
+	return nr_core_pmus;
+}
+
+const struct core_pmu *papi_cpu_core_pmu(int index)
+{
+	return &core_pmus[index];
+}
+
+int papi_cpu_core_pmu_of(uint32_t type)
+{
+	int index = papi_cpu_nr_core_pmus() - 1;
+
+	while (index >= 0 && core_pmus[index].type != type)
+		index--;
+	return index;
+}
+
+void papi_cpu_pmus_forget(void)
+{
+	core_pmus_known = false;
+	memset(arm_events, 0, sizeof(arm_events));
+}
+
+static bool parse_number(const char *text, int base, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, base);
+	return *text >= '0' && !errno && !*end;
+}
+
+/* @format is like "config1:0-7,32-35"; the value's bits are dealt out from the lowest. */
+static int apply_format(struct cpu_part *part, const char *term, const char *format, uint64_t value)
+{
+	const char *bits = strchr(format, ':');
+	int field = bits && bits - format > 6 ? format[6] - '0' : 0;
+
+	if (!bits || strncmp(format, "config", 6) != 0 || field < 0 ||
+	    field >= ARRAY_SIZE(part->config))
+		return papi_failf(PAPI_ENOEVNT,
+				  "the term \"%s\" needs a field that is not supported", term);
+	for (int bit = -1; (bit = papi_cpu_list_next(bits + 1, bit)) >= 0 && bit < 64; value >>= 1)
+		part->config[field] = (part->config[field] & ~(1ULL << bit)) | (value & 1) << bit;
+	return value ? papi_failf(PAPI_ENOEVNT, "the value of \"%s\" is too large", term) : PAPI_OK;
+}
+
+static int apply_terms(struct cpu_part *part, const char *pmu, char *terms, bool allow_names);
+
+static int apply_term(struct cpu_part *part, const char *pmu, char *term, bool allow_names)
+{
+	char *equals = strchr(term, '='), text[256];
+	uint64_t value = 1;
+
+	if (equals) {
+		*equals = '\0';
+		if (!parse_number(equals + 1, 0, &value))
+			return papi_failf(PAPI_ENOEVNT, "the value of \"%s\" is not a number",
+					  term);
+	}
+	if (papi_read_text(text, sizeof(text), DEVICES "/%s/format/%s", pmu, term) > 0)
+		return apply_format(part, term, text, value);
+	if (equals && !strncmp(term, "config", 6) && strlen(term) <= 7) {
+		snprintf(text, sizeof(text), "%s:0-63", term);
+		return apply_format(part, term, text, value);
+	}
+	if (!equals && allow_names &&
+	    papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, term) > 0)
+		return apply_terms(part, pmu, text, false);
+	/* Accepted like the modifiers of these names: periods come from the overflow calls. */
+	if (equals && (!strcmp(term, "period") || !strcmp(term, "freq")))
+		return PAPI_OK;
+	if (!equals && *term == 'r' && parse_number(term + 1, 16, &part->config[0]))
+		return PAPI_OK;
+	return papi_failf(PAPI_ENOEVNT,
+			  "the PMU %s has no term or event \"%s\"; see " DEVICES "/%s", pmu, term,
+			  pmu);
+}
+
+static int apply_terms(struct cpu_part *part, const char *pmu, char *terms, bool allow_names)
+{
+	int err = PAPI_OK;
+
+	while (terms && !err)
+		err = apply_term(part, pmu, strsep(&terms, ","), allow_names);
+	return err;
+}
+
+static int add_part(struct cpu_event *event, const char *pmu, const char *terms)
+{
+	long long type = papi_read_number(DEVICES "/%s/type", pmu);
+	int core_pmu = papi_cpu_core_pmu_of((uint32_t)type);
+	enum cpu_kind kind = core_pmu < 0 ? KIND_UNCORE : KIND_CORE;
+	char copy[PAPI_HUGE_STR_LEN];
+
+	if (type < 0)
+		return papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES,
+				  pmu);
+	if (type == PERF_TYPE_SOFTWARE)
+		kind = KIND_SOFTWARE;
+	for (int i = 0; i < event->nr_parts; i++) {
+		if (kind != KIND_CORE || event->kind != KIND_CORE ||
+		    event->parts[i].core_pmu == core_pmu)
+			return papi_fail(
+				PAPI_ENOEVNT,
+				"only events of different types of core can be joined by +");
+	}
+
+	event->kind = kind;
+	event->parts[event->nr_parts] =
+		(struct cpu_part){ .type = (uint32_t)type,
+				   .core_pmu = core_pmu < 0 ? 0 : core_pmu };
+	snprintf(copy, sizeof(copy), "%s", terms);
+	return apply_terms(&event->parts[event->nr_parts++], pmu, copy, true);
+}
+
+int papi_cpu_pmu_parse(char *text, struct cpu_event *event)
+{
+	char *pmu = strsep(&text, "/"), *terms = strsep(&text, "/");
+	int err = PAPI_OK;
+
+	if (terms && !text && *pmu)
+		return papi_fail(PAPI_ENOEVNT,
+				 "the closing slash is missing; write pmu/term=value,term=value/");
+	if (!terms || !text || *text || !*pmu || *pmu == '.' || !*terms || *terms == '.')
+		return papi_fail(PAPI_ENOEVNT, "write such an event as pmu/term=value,term=value/");
+	if (strcmp(pmu, "cpu") != 0)
+		return add_part(event, pmu, terms);
+	if (!papi_cpu_nr_core_pmus())
+		return papi_cpu_fail_no_counters();
+	for (int i = 0; i < nr_core_pmus && !err; i++)
+		err = add_part(event, core_pmus[i].name, terms);
+	return err;
+}
+
+struct listing {
+	name_fn *visit;
+	void *context;
+};
+
+static int list_event(const char *pmu, const char *file, void *context)
+{
+	const struct listing *listing = context;
+	char name[PAPI_HUGE_STR_LEN];
+
+	snprintf(name, sizeof(name), "%s/%s/", pmu, file);
+	return listing->visit(listing->context, name);
+}
+
+int papi_cpu_pmu_list(name_fn *visit, void *context)
+{
+	struct listing listing = { visit, context };
+	int err = PAPI_OK;
+
+	for (int i = 0; i < papi_cpu_nr_core_pmus() && !err; i++)
+		err = for_each_file(core_pmus[i].name, "events", list_event, &listing);
+	return err;
+}
+
+static bool has_file(const char *pmu, const char *file)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), DEVICES "/%s/%s", pmu, file);
+	return !access(path, F_OK);
+}
+
+/* Or -1. The PMUs of tracepoints, breakpoints and probes have neither file. */
+static long long uncore_type(const char *pmu)
+{
+	long long type = papi_read_number(DEVICES "/%s/type", pmu);
+
+	if (papi_cpu_core_pmu_of((uint32_t)type) >= 0)
+		return -1;
+	return has_file(pmu, "cpumask") || has_file(pmu, "events") ? type : -1;
+}
+
+static int list_if_uncore(const char *parent maybe_unused, const char *pmu, void *listing)
+{
+	return uncore_type(pmu) < 0 ? PAPI_OK : for_each_file(pmu, "events", list_event, listing);
+}
+
+int papi_cpu_pmu_list_uncore(name_fn *visit, void *context)
+{
+	return for_each_file(".", ".", list_if_uncore, &(struct listing){ visit, context });
+}
+
+static int note_if_uncore(const char *parent maybe_unused, const char *pmu, void *context)
+{
+	long long *type = context;
+
+	if (*type < 0)
+		*type = uncore_type(pmu);
+	return PAPI_OK;
+}
+
+long long papi_cpu_any_uncore_pmu(void)
+{
+	long long type = -1;
+
+	for_each_file(".", ".", note_if_uncore, &type);
+	return type;
+}
+
+void papi_cpu_pmu_units(const char *name, char *units, size_t size)
+{
+	char pmu[64], event[128], scale[40], unit[20];
+
+	*units = '\0';
+	if (sscanf(name, "%63[^/]/%127[^/]", pmu, event) != 2 ||
+	    papi_read_text(unit, sizeof(unit), DEVICES "/%s/events/%s.unit", pmu, event) <= 0)
+		return;
+	papi_read_text(scale, sizeof(scale), DEVICES "/%s/events/%s.scale", pmu, event);
+	snprintf(units, size, "%s%s%s", scale, *scale ? " " : "", unit);
+}
+
+static bool is_arm_common(uint64_t config)
+{
+	return !(config & ~(uint64_t)(ARM_COMMON_MASK | ARM_EXTENDED_BIT));
+}
+
+static int note_arm_event(const char *pmu, const char *file, void *context)
+{
+	struct arm_events *events = context;
+	uint64_t config;
+	char text[64];
+
+	if (papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, file) > 6 &&
+	    parse_number(text + strlen("event="), 0, &config) && is_arm_common(config))
+		events->present[config > ARM_COMMON_MASK] |= 1ULL << (config & ARM_COMMON_MASK);
+	return PAPI_OK;
+}
+
+bool papi_cpu_pmu_lacks(const struct cpu_part *part)
+{
+	struct arm_events *events = &arm_events[part->core_pmu];
+	const char *pmu = core_pmus[part->core_pmu].name;
+	unsigned int mark = papi_shortage_mark();
+	uint64_t config = part->config[0];
+
+	if (part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE ||
+	    !papi_cpu_nr_core_pmus() || !is_arm_common(config) ||
+	    (strncmp(pmu, "armv8", 5) != 0 && strncmp(pmu, "armv9", 5) != 0))
+		return false;
+	if (!events->known)
+		for_each_file(pmu, "events", note_arm_event, events);
+	events->known = !papi_shortage_since(mark);
+	return !(events->present[config > ARM_COMMON_MASK] >> (config & ARM_COMMON_MASK) & 1);
+}
+
+int papi_cpu_fail_no_counters(void)
+{
+	return papi_fail(
+		PAPI_ENOEVNT,
+		"this machine has no hardware counters (in a virtual machine, the host must pass its PMU through); software events such as perf::TASK-CLOCK work");
+}
+
+/* Only arm64 has this switch; x86's shows in what the kernel says of each counter. */
+bool papi_cpu_user_reads_are_off(void)
+{
+	return papi_read_number("/proc/sys/kernel/perf_user_access") == 0;
+}

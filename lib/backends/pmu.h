@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The PMUs that the kernel shows in sysfs. The lock is held. */
+#ifndef PAPI_BACKENDS_PMU_H
+#define PAPI_BACKENDS_PMU_H
+
+#include "encoding.h"
+
+struct core_pmu {
+	char name[64];
+	uint32_t type;
+	char cpus[1024]; /* as a list; empty if it is the only type of core */
+};
+
+/* 0 if the machine has no hardware counters. */
+int papi_cpu_nr_core_pmus(void);
+const struct core_pmu *papi_cpu_core_pmu(int index);
+
+/* -1 if @type is not a core PMU's. */
+int papi_cpu_core_pmu_of(uint32_t type);
+
+/* One "pmu/term,term=value/", which becomes one more part, or one for each core if "cpu". */
+int papi_cpu_pmu_parse(char *text, struct cpu_event *event);
+
+/* The core PMUs' named events, as "pmu/name/". */
+int papi_cpu_pmu_list(name_fn *visit, void *context);
+
+/* Likewise those of all other PMUs. */
+int papi_cpu_pmu_list_uncore(name_fn *visit, void *context);
+
+/* The type of some uncore PMU, or -1. */
+long long papi_cpu_any_uncore_pmu(void);
+
+/* What one count of "pmu/name/" stands for, as in "6.103515625e-5 MiB"; empty if unknown. */
+void papi_cpu_pmu_units(const char *name, char *units, size_t size);
+
+/* Arm's driver takes any common event, and counts 0 for those that the core lacks. */
+bool papi_cpu_pmu_lacks(const struct cpu_part *part);
+
+bool papi_cpu_user_reads_are_off(void);
+int papi_cpu_fail_no_counters(void);
+void papi_cpu_pmus_forget(void);
+
+#endif

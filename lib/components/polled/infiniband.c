@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <stdio.h>
+#include <string.h>
+
+#include "polled.h"
+#include "system/system.h"
+
+#define DEVICES "/sys/class/infiniband/"
+#define PORT_ACTIVE 4
+
+/* The PortCounters attribute, with the widths of drivers/infiniband/core/sysfs.c. */
+static const struct port_counter {
+	const char *file;
+	int bits;
+	const char *units;
+} port_counters[] = {
+	{ "symbol_error", 16, NULL },
+	{ "link_error_recovery", 8, NULL },
+	{ "link_downed", 8, NULL },
+	{ "port_rcv_errors", 16, "packets" },
+	{ "port_rcv_remote_physical_errors", 16, "packets" },
+	{ "port_rcv_switch_relay_errors", 16, "packets" },
+	{ "port_xmit_discards", 16, "packets" },
+	{ "port_xmit_constraint_errors", 8, "packets" },
+	{ "port_rcv_constraint_errors", 8, "packets" },
+	{ "local_link_integrity_errors", 4, NULL },
+	{ "excessive_buffer_overrun_errors", 4, NULL },
+	{ "VL15_dropped", 16, "packets" },
+	{ "port_xmit_wait", 32, "ticks" },
+	/* These may be 64 bits wide, and then all but never show the narrow maximum. */
+	{ "port_xmit_data", 32, "4 bytes" },
+	{ "port_rcv_data", 32, "4 bytes" },
+	{ "port_xmit_packets", 32, "packets" },
+	{ "port_rcv_packets", 32, "packets" },
+};
+
+/* Vendors' stacks add "_64" to the names in counters_ext. */
+static void describe_standard(struct polled_event *event, const char *file, bool extended)
+{
+	for (int i = 0; i < ARRAY_SIZE(port_counters); i++) {
+		const struct port_counter *counter = &port_counters[i];
+		size_t length = strlen(counter->file);
+
+		if (strncmp(file, counter->file, length) != 0 ||
+		    (file[length] && strcmp(file + length, "_64") != 0))
+			continue;
+		event->units = counter->units;
+		if (!extended)
+			event->ceiling = (1LL << counter->bits) - 1;
+	}
+}
+
+static int offer_counter(struct polled_component *polled, const char *path)
+{
+	char device[64], port[8], folder[16], file[64];
+	char name[PAPI_2MAX_STR_LEN], text[PAPI_2MAX_STR_LEN];
+	struct polled_event event = { .name = name, .text = text, .source = path };
+	bool extended;
+
+	if (sscanf(path, DEVICES "%63[^/]/ports/%7[^/]/%15[^/]/%63s", device, port, folder, file) !=
+	    4)
+		return PAPI_OK;
+	/* That file is a setting: how long the kernel may serve the others from its cache. */
+	if (!strcmp(file, "lifespan") ||
+	    papi_read_number(DEVICES "%s/ports/%s/state", device, port) != PORT_ACTIVE)
+		return PAPI_OK;
+
+	extended = strcmp(folder, "counters") != 0;
+	describe_standard(&event, file, extended);
+	snprintf(name, sizeof(name), "%s_%s%s:%s", device, port, extended ? "_ext" : "", file);
+	snprintf(text, sizeof(text), "%s/%s of port %s of %s", folder, file, port, device);
+	return papi_polled_offer(polled, &event);
+}
+
+static int infiniband_scan(struct polled_component *polled)
+{
+	return papi_polled_glob(polled, DEVICES "*/ports/*/{counters,counters_ext,hw_counters}/*",
+				offer_counter);
+}
+
+static struct polled_component infiniband = {
+	.scan = infiniband_scan,
+	.if_absent = "there is no active port in " DEVICES
+		     "; load the adapter's driver, and check the link with ibstat",
+};
+
+DEFINE_POLLED_OPS(infiniband_ops, infiniband);
+
+struct component papi_infiniband_component = {
+	.name = "infiniband",
+	.short_name = "infiniband",
+	.description = "Port counters of InfiniBand and RoCE adapters",
+	.ops = &infiniband_ops,
+	.prefixed = true,
+};

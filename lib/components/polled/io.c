@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <unistd.h>
+
+#include "polled.h"
+
+static const struct io_field {
+	const char *name, *key, *units, *text;
+} fields[] = {
+	{ "rchar", "rchar:", "bytes", "Bytes that the process's read calls have returned" },
+	{ "wchar", "wchar:", "bytes", "Bytes that the process's write calls have taken" },
+	{ "syscr", "syscr:", "calls", "Read calls by the process" },
+	{ "syscw", "syscw:", "calls", "Write calls by the process" },
+	{ "read_bytes", "read_bytes:", "bytes", "Bytes fetched from storage for the process" },
+	{ "write_bytes", "write_bytes:", "bytes", "Bytes that the process has queued for storage" },
+	{ "cancelled_write_bytes", "cancelled_write_bytes:", "bytes",
+	  "Bytes queued for storage that the process then truncated or deleted" },
+};
+
+static int io_parse(const struct polled_event *event, const struct snapshot *snapshot,
+		    long long *value)
+{
+	const char *line = papi_find_line(snapshot->data, event->detail);
+
+	return line ? papi_parse_word(line, 0, value) : papi_fail_garbled();
+}
+
+static int io_scan(struct polled_component *polled)
+{
+	int err = PAPI_OK;
+
+	if (access("/proc/self/io", F_OK))
+		return PAPI_OK;
+	for (int i = 0; i < ARRAY_SIZE(fields) && !err; i++) {
+		const struct polled_event event = {
+			.name = fields[i].name,
+			.text = fields[i].text,
+			.units = fields[i].units,
+			.source = "/proc/self/io",
+			.snapshot_size = 512,
+			.kind = POLLED_TOTAL,
+			.parse = io_parse,
+			.detail = fields[i].key,
+		};
+
+		err = papi_polled_offer(polled, &event);
+	}
+	return err;
+}
+
+static struct polled_component io = {
+	.scan = io_scan,
+	.process_file = "io",
+	.if_absent = "there is no /proc/self/io; it needs a kernel with CONFIG_TASK_IO_ACCOUNTING",
+	.if_denied = "a process that has changed its user needs prctl(PR_SET_DUMPABLE, 1)",
+};
+
+DEFINE_POLLED_OPS(io_ops, io);
+
+struct component papi_io_component = {
+	.name = "io",
+	.short_name = "io",
+	.description = "The process's reads and writes",
+	.ops = &io_ops,
+	.prefixed = true,
+	.scope = PAPIX_SCOPE_PROCESS,
+};

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Documentation/power/powercap/powercap.rst in the kernel's source describes the files. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "polled.h"
+#include "system/system.h"
+
+#define ZONES "/sys/class/powercap/intel-rapl:"
+
+struct zone {
+	const char *path;
+	unsigned long package;
+	char suffix[64], name[64];
+};
+
+/* For lack of a better number, the first eight characters as they lie in memory. */
+static int parse_name(const struct polled_event *event maybe_unused,
+		      const struct snapshot *snapshot, long long *value)
+{
+	size_t length = strcspn(snapshot->data, "\n");
+
+	*value = 0;
+	memcpy(value, snapshot->data, length < sizeof(*value) ? length : sizeof(*value));
+	return snapshot->data[length] ? PAPI_OK : papi_fail_garbled();
+}
+
+static const struct attribute {
+	const char *name, *file, *units, *text;
+	enum polled_kind kind;
+	long long max;
+} attributes[] = {
+	{ "ENERGY_UJ", "energy_uj", "uJ", "Energy used", POLLED_COUNT, 0 },
+	{ "MAX_ENERGY_RANGE_UJ", "max_energy_range_uj", "uJ", "Range of the energy counter",
+	  POLLED_LEVEL, 0 },
+	{ "MAX_POWER_A_UW", "constraint_0_max_power_uw", "uW", "Rated power for the first limit",
+	  POLLED_LEVEL, 0 },
+	{ "POWER_LIMIT_A_UW", "constraint_0_power_limit_uw", "uW", "First power limit",
+	  POLLED_SETTING, LLONG_MAX },
+	{ "TIME_WINDOW_A_US", "constraint_0_time_window_us", "us", "Window of the first limit",
+	  POLLED_SETTING, LLONG_MAX },
+	{ "MAX_POWER_B_UW", "constraint_1_max_power_uw", "uW", "Rated power for the second limit",
+	  POLLED_LEVEL, 0 },
+	{ "POWER_LIMIT_B_UW", "constraint_1_power_limit_uw", "uW", "Second power limit",
+	  POLLED_SETTING, LLONG_MAX },
+	{ "TIME_WINDOW_B", "constraint_1_time_window_us", "us", "Window of the second limit",
+	  POLLED_SETTING, LLONG_MAX },
+	{ "ENABLED", "enabled", "", "Whether the limits apply", POLLED_SETTING, 1 },
+	{ "NAME", "name", "", "First eight bytes of the name", POLLED_LEVEL, 0 },
+};
+
+/* Over minutes a zone keeps to its rated power, and a part to its package's. */
+static bool describe_wrap(struct polled_event *event, const struct zone *zone)
+{
+	long long range = papi_read_number("%s/max_energy_range_uj", zone->path);
+	long long power = papi_read_number("%s/constraint_0_max_power_uw", zone->path);
+
+	if (range <= 0 || range > LLONG_MAX / 2)
+		return false;
+	if (power <= 0)
+		power = papi_read_number(ZONES "%lx/constraint_0_max_power_uw", zone->package);
+	event->modulus = range + 1;
+	if (power > 0 && range / power < INT_MAX)
+		event->wrap_ns = (long long)(1e9 * (double)range / (double)power);
+	return true;
+}
+
+static int offer_attribute(struct polled_component *polled, const struct zone *zone,
+			   const struct attribute *attribute)
+{
+	char name[PAPI_MAX_STR_LEN], text[PAPI_2MAX_STR_LEN], path[PATH_MAX];
+	struct polled_event event = {
+		.name = name,
+		.text = text,
+		.units = attribute->units,
+		.source = path,
+		.kind = attribute->kind,
+		.location = PAPI_LOCATION_PACKAGE,
+		.max = attribute->max,
+	};
+
+	snprintf(path, sizeof(path), "%s/%s", zone->path, attribute->file);
+	if (access(path, F_OK) || (event.kind == POLLED_COUNT && !describe_wrap(&event, zone)))
+		return PAPI_OK;
+	if (!strcmp(attribute->file, "name")) {
+		event.parse = parse_name;
+		event.data_type = PAPI_DATATYPE_BIT64;
+	}
+	snprintf(name, sizeof(name), "%s:%s", attribute->name, zone->suffix);
+	snprintf(text, sizeof(text), "%s, of the zone %s", attribute->text, zone->name);
+	return papi_polled_offer(polled, &event);
+}
+
+static int offer_zone(struct polled_component *polled, const char *path)
+{
+	struct zone zone = { .path = path };
+	int err = PAPI_OK;
+	char *end;
+
+	/* The kernel numbers them in hex. */
+	zone.package = strtoul(path + strlen(ZONES), &end, 16);
+	if (*end == ':')
+		snprintf(zone.suffix, sizeof(zone.suffix), "ZONE%lu_SUBZONE%lu", zone.package,
+			 strtoul(end + 1, NULL, 16));
+	else
+		snprintf(zone.suffix, sizeof(zone.suffix), "ZONE%lu", zone.package);
+	papi_read_text(zone.name, sizeof(zone.name), "%s/name", path);
+	for (int i = 0; i < ARRAY_SIZE(attributes) && !err; i++)
+		err = offer_attribute(polled, &zone, &attributes[i]);
+	return err;
+}
+
+static int powercap_scan(struct polled_component *polled)
+{
+	return papi_polled_glob(polled, ZONES "*", offer_zone);
+}
+
+static struct polled_component powercap = {
+	.scan = powercap_scan,
+	.if_absent = "there is no " ZONES "0; on an x86 machine, modprobe intel_rapl_msr",
+	.if_denied = "the kernel keeps it for root, but the rapl component needs only a grant",
+};
+
+DEFINE_POLLED_OPS(powercap_ops, powercap);
+
+struct component papi_powercap_component = {
+	.name = "powercap",
+	.short_name = "powercap",
+	.description = "Energy and power limits of x86 processors",
+	.ops = &powercap_ops,
+	.prefixed = true,
+};

@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Energy from the kernel's power PMU, which takes care of wraps; ratings from powercap. */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "components/cpu/names.h"
+#include "backends/pmu.h"
+#include "base/error.h"
+#include "events/native.h"
+#include "base/shortage.h"
+#include "system/system.h"
+#include "uncore.h"
+#include "sets/evaluate.h"
+
+#define POWER_PMU "/sys/bus/event_source/devices/power"
+#define ZONE "/sys/class/powercap/intel-rapl:%x"
+#define MAX_PACKAGES 64
+#define MAX_DIES 16
+
+/* Energy has a PMU event; a rating has a file of the package's zone, in millionths. */
+static const struct quantity {
+	const char *name, *pmu_event, *file, *units, *raw_units, *text;
+} quantities[] = {
+	{ "PACKAGE_ENERGY", "energy-pkg", NULL, "nJ", NULL, "Energy used by" },
+	{ "PP0_ENERGY", "energy-cores", NULL, "nJ", NULL, "Energy used by the cores of" },
+	{ "PP1_ENERGY", "energy-gpu", NULL, "nJ", NULL, "Energy used by the graphics of" },
+	{ "DRAM_ENERGY", "energy-ram", NULL, "nJ", NULL, "Energy used by the memory of" },
+	{ "PSYS_ENERGY", "energy-psys", NULL, "nJ", NULL,
+	  "Energy used by the platform, as seen by" },
+	{ "THERMAL_SPEC", NULL, "constraint_0_max_power_uw", "W", "uW", "Thermal design power of" },
+	{ "MINIMUM_POWER", NULL, "constraint_0_min_power_uw", "W", "uW", "Lowest power limit of" },
+	{ "MAXIMUM_POWER", NULL, "constraint_1_max_power_uw", "W", "uW", "Highest power limit of" },
+	{ "MAXIMUM_TIME_WINDOW", NULL, "constraint_0_max_time_window_us", "s", "us",
+	  "Longest window for a power limit of" },
+};
+
+struct rapl_event {
+	const struct quantity *quantity;
+	int package;
+	bool raw;
+	long long rating;
+
+	struct cpu_part part;
+	double nanojoules; /* in one count */
+	int nr_cpus, cpus[MAX_DIES]; /* one on each die, which has its own counter */
+};
+
+struct rapl_counters {
+	struct uncore_counters uncore;
+	const struct rapl_event *events[MAX_COUNTERS];
+	bool is_level[MAX_COUNTERS];
+};
+
+static void find_cpus(struct rapl_event *event)
+{
+	char cpus[4096];
+
+	papi_read_text(cpus, sizeof(cpus), POWER_PMU "/cpumask");
+	for (int cpu = -1;
+	     (cpu = papi_cpu_list_next(cpus, cpu)) >= 0 && event->nr_cpus < MAX_DIES;) {
+		if (papi_read_number("/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
+				     cpu) == event->package)
+			event->cpus[event->nr_cpus++] = cpu;
+	}
+	/* Every die shows the same platform. */
+	if (event->nr_cpus && !strcmp(event->quantity->pmu_event, "energy-psys"))
+		event->nr_cpus = 1;
+}
+
+/* The program's locale may have another decimal point. Returns 0 on failure. */
+static double read_scale(const char *pmu_event)
+{
+	char text[64], *end = text;
+	double scale = 0;
+	locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
+
+	if (!locale) {
+		papi_shortage_note(ENOMEM);
+		return 0;
+	}
+	if (papi_read_text(text, sizeof(text), POWER_PMU "/events/%s.unit", pmu_event) > 0 &&
+	    !strcmp(text, "Joules") &&
+	    papi_read_text(text, sizeof(text), POWER_PMU "/events/%s.scale", pmu_event) > 0)
+		scale = strtod_l(text, &end, locale);
+	freelocale(locale);
+	return *end ? 0 : scale;
+}
+
+static bool resolve_energy(struct rapl_event *event)
+{
+	char name[PAPI_MIN_STR_LEN];
+	struct cpu_event parsed;
+
+	find_cpus(event);
+	event->nanojoules = 1e9 * read_scale(event->quantity->pmu_event);
+	snprintf(name, sizeof(name), "power/%s/", event->quantity->pmu_event);
+	if (!event->nr_cpus || !(event->nanojoules > 0) || papi_cpu_parse(name, &parsed))
+		return false;
+	event->part = parsed.parts[0];
+	return true;
+}
+
+/* Zones are numbered as they are found, and a rating of 0 means that there is none. */
+static bool resolve_rating(struct rapl_event *event)
+{
+	char name[64], wanted[64];
+	long long value;
+
+	snprintf(wanted, sizeof(wanted), "package-%d", event->package);
+	for (int zone = 0; papi_read_text(name, sizeof(name), ZONE "/name", zone) > 0; zone++) {
+		if (strcmp(name, wanted) != 0)
+			continue;
+		value = papi_read_number(ZONE "/%s", zone, event->quantity->file);
+		event->rating = value;
+		if (!event->raw)
+			memcpy(&event->rating, &(double){ (double)value / 1e6 }, sizeof(double));
+		return value > 0;
+	}
+	return false;
+}
+
+static void format_name(char *name, size_t size, const struct rapl_event *event)
+{
+	snprintf(name, size, "%s%s:PACKAGE%d", event->quantity->name, event->raw ? "_CNT" : "",
+		 event->package);
+}
+
+static bool parse_name(const char *name, struct rapl_event *event)
+{
+	const char *package = strstr(name, ":PACKAGE");
+	char candidate[PAPI_MAX_STR_LEN];
+
+	for (int i = 0; package && i < 2 * ARRAY_SIZE(quantities); i++) {
+		*event = (struct rapl_event){
+			.quantity = &quantities[i / 2],
+			.raw = i % 2,
+			.package = (int)strtol(package + strlen(":PACKAGE"), NULL, 10),
+		};
+		format_name(candidate, sizeof(candidate), event);
+		if (!strcmp(candidate, name))
+			return event->package >= 0;
+	}
+	return false;
+}
+
+static int rapl_find(const char *name, void **encoding)
+{
+	struct rapl_event event;
+
+	if (!parse_name(name, &event) ||
+	    !(event.quantity->file ? resolve_rating(&event) : resolve_energy(&event)))
+		return papi_failf(
+			PAPI_ENOEVNT,
+			"this machine has no event \"%s\"; papi_native_avail lists those that it has",
+			name);
+	*encoding = malloc(sizeof(event));
+	if (!*encoding)
+		return papi_fail_nomem();
+	memcpy(*encoding, &event, sizeof(event));
+	return PAPI_OK;
+}
+
+static int rapl_list(name_fn *visit, void *context)
+{
+	char name[PAPI_MAX_STR_LEN];
+	int err = PAPI_OK;
+
+	for (int package = 0; package < MAX_PACKAGES; package++) {
+		struct rapl_event event = { .quantity = quantities, .package = package };
+
+		find_cpus(&event);
+		for (int i = 0; event.nr_cpus && i < 2 * ARRAY_SIZE(quantities) && !err; i++) {
+			event.quantity = &quantities[i / 2];
+			event.raw = i % 2;
+			format_name(name, sizeof(name), &event);
+			err = visit(context, name);
+		}
+	}
+	return err;
+}
+
+static void rapl_describe(const struct native *native, struct event_description *description)
+{
+	const struct rapl_event *event = native->encoding;
+	const struct quantity *quantity = event->quantity;
+	char name[PAPI_MIN_STR_LEN];
+
+	snprintf(description->text, sizeof(description->text), "%s package %d", quantity->text,
+		 event->package);
+	if (event->raw && quantity->pmu_event) {
+		snprintf(name, sizeof(name), "power/%s/", quantity->pmu_event);
+		papi_cpu_pmu_units(name, description->units, sizeof(description->units));
+	} else {
+		snprintf(description->units, sizeof(description->units), "%s",
+			 event->raw ? quantity->raw_units : quantity->units);
+	}
+	description->location = PAPI_LOCATION_PACKAGE;
+	description->data_type =
+		quantity->file && !event->raw ? PAPI_DATATYPE_FP64 : PAPI_DATATYPE_UINT64;
+	if (quantity->file)
+		description->value_type = PAPI_VALUETYPE_ABSOLUTE;
+}
+
+static struct rapl_counters *rapl_of(struct counters *counters)
+{
+	return container_of(counters, struct rapl_counters, uncore.counters);
+}
+
+static int rapl_read(struct counters *counters, long long *out, const long long *base)
+{
+	int err = papi_uncore_read(counters, out, papi_zero_base);
+
+	if (err)
+		return err;
+	for (int i = 0; i < counters->nr_counters; i++) {
+		const struct rapl_event *event = rapl_of(counters)->events[i];
+
+		if (event->quantity->file)
+			out[i] = event->rating;
+		else if (!event->raw)
+			out[i] = (long long)((double)(uint64_t)out[i] * event->nanojoules);
+	}
+	for (int i = 0; i < papi_nr_readings(counters); i++)
+		out[i] -= base[i];
+	return PAPI_OK;
+}
+
+static int rapl_add(struct counters *counters, const struct native *native,
+		    bool sibling_runs maybe_unused)
+{
+	struct rapl_counters *rapl = rapl_of(counters);
+	const struct rapl_event *event = native->encoding;
+	int index = counters->nr_counters++, err = PAPI_OK;
+
+	rapl->events[index] = event;
+	rapl->is_level[index] = event->quantity->file;
+	for (int i = 0; i < event->nr_cpus && !err; i++)
+		err = papi_uncore_add_part(&rapl->uncore, native->name, &event->part,
+					   event->cpus[i]);
+	return err;
+}
+
+static int open_on(const struct backend *backend, const struct open_request *request,
+		   struct counters **opened)
+{
+	struct rapl_counters *rapl = calloc(1, sizeof(*rapl));
+	struct counters *counters;
+	int err = PAPI_OK;
+
+	if (!rapl)
+		return papi_fail_nomem();
+	counters = &rapl->uncore.counters;
+	papi_uncore_counters_init(&rapl->uncore, backend, request->options);
+	counters->read = counters->read_own = rapl_read;
+	counters->is_level = rapl->is_level;
+	for (int i = 0; i < request->nr_specs && !err; i++)
+		err = rapl_add(counters, request->specs[i].native, false);
+	if (err)
+		counters->ops->close(counters);
+	else
+		*opened = counters;
+	return err;
+}
+
+static int rapl_open(const struct set_options *options, const struct counter_spec *specs,
+		     int nr_specs, bool sibling_runs, struct counters **opened)
+{
+	const struct open_request request = { options, specs, nr_specs, sibling_runs };
+
+	return papi_cpu_open_on_any(open_on, &request, opened);
+}
+
+static bool has_energy(void)
+{
+	for (int i = 0; i < ARRAY_SIZE(quantities); i++) {
+		if (quantities[i].pmu_event && read_scale(quantities[i].pmu_event) > 0)
+			return true;
+	}
+	return false;
+}
+
+static int rapl_init(void)
+{
+	long long type = papi_read_number(POWER_PMU "/type");
+
+	if (type < 0)
+		return papi_fail(PAPI_ENOSUPP,
+				 "there is no " POWER_PMU "; on an x86 machine, modprobe rapl");
+	if (!has_energy())
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"the processor shows the kernel no energy counters, as is usual in a virtual machine");
+	return papi_uncore_check_access((uint32_t)type);
+}
+
+static int rapl_count_counters(void)
+{
+	return PLAIN_CAPACITY;
+}
+
+static const struct component_ops rapl_ops = {
+	.init = rapl_init,
+	.shutdown = papi_cpu_put_backend,
+	.count_counters = rapl_count_counters,
+	.find = rapl_find,
+	.describe = rapl_describe,
+	.list = rapl_list,
+	.open = rapl_open,
+	.add = rapl_add,
+};
+
+struct component papi_rapl_component = {
+	.name = "rapl",
+	.short_name = "rapl",
+	.description = "Energy used by x86 processors and their memory",
+	.ops = &rapl_ops,
+	.prefixed = true,
+};

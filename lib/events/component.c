@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "component.h"
+#include "base/error.h"
+#include "base/shortage.h"
+
+int papi_component_index(const char *name, size_t length)
+{
+	for (int i = 0; i < papi_nr_components; i++) {
+		const char *own = papi_components[i]->name;
+
+		if (strlen(own) == length && !strncmp(own, name, length))
+			return i;
+	}
+	return papi_failf(PAPI_ENOCMP, "there is no component \"%.*s\"; see papi_component_avail",
+			  (int)length, name);
+}
+
+struct component *papi_component_named(const char *name, size_t length)
+{
+	int index = papi_component_index(name, length);
+
+	return index < 0 ? NULL : papi_components[index];
+}
+
+struct component *papi_component_at(int index)
+{
+	if (index >= 0 && index < papi_nr_components)
+		return papi_components[index];
+	papi_failf(PAPI_ENOCMP, "there is no component %d; they are numbered from 0 to %d", index,
+		   papi_nr_components - 1);
+	return NULL;
+}
+
+void papi_component_disable(struct component *component, int code, const char *reason)
+{
+	component->disabled = code;
+	snprintf(component->reason, sizeof(component->reason), "%s", reason);
+}
+
+/* Fails only for a shortage, after which the component is tried again. */
+static int set_up(struct component *component)
+{
+	unsigned int mark = papi_shortage_mark();
+	int err, shortage;
+
+	component->tried = true;
+	err = component->ops->init ? component->ops->init() : PAPI_OK;
+	shortage = papi_shortage_since(mark);
+	if (shortage && !err && component->ops->shutdown)
+		component->ops->shutdown();
+	if (shortage)
+		component->tried = false;
+	else if (err)
+		papi_component_disable(component, err, papi_last_message());
+	return shortage;
+}
+
+int papi_component_use(struct component *component, int code)
+{
+	int err = component->tried || component->disabled ? PAPI_OK : set_up(component);
+
+	if (!component->disabled)
+		return err;
+	return papi_failf(code, "the %s component is disabled: %s", component->name,
+			  component->reason);
+}
+
+static void disable_by_environment(void)
+{
+	const char *list = getenv("PAPI_DISABLE_COMPONENTS");
+	struct component *component;
+	size_t length;
+
+	for (; list && *(list += strspn(list, ",: \t")); list += length) {
+		length = strcspn(list, ",: \t");
+		component = papi_component_named(list, length);
+		if (component)
+			papi_component_disable(component, PAPI_ECMP_DISABLED,
+					       "PAPI_DISABLE_COMPONENTS names it");
+		else
+			papi_warn("PAPI_DISABLE_COMPONENTS: %s", papi_last_message());
+	}
+}
+
+int papi_components_init(void)
+{
+	struct component *first = papi_components[CPU_COMPONENT];
+	int err;
+
+	for (int i = 0; i < papi_nr_components; i++) {
+		papi_components[i]->index = i;
+		papi_components[i]->default_domain = PAPI_DOM_USER;
+		papi_components[i]->default_granularity = PAPI_GRN_THR;
+		papi_components[i]->nr_counters = -1;
+	}
+	disable_by_environment();
+
+	err = papi_component_use(first, PAPI_ECMP);
+	/* These two mean that the user asked for something that cannot be had. */
+	if (first->disabled == PAPI_EINVAL || first->disabled == PAPI_ECMP)
+		return papi_failf(first->disabled, "%s", first->reason);
+	return first->disabled ? PAPI_OK : err;
+}
+
+void papi_components_shutdown(void)
+{
+	for (int i = 0; i < papi_nr_components; i++) {
+		struct component *component = papi_components[i];
+
+		if (component->tried && !component->disabled && component->ops->shutdown)
+			component->ops->shutdown();
+		component->tried = false;
+		if (!component->refused)
+			papi_component_disable(component, PAPI_OK, "");
+	}
+}
+
+int papi_component_capabilities(struct component *component, struct capabilities *capabilities)
+{
+	unsigned int mark = papi_shortage_mark();
+
+	*capabilities = (struct capabilities){
+		.domains = PAPI_DOM_USER,
+		.granularities = PAPI_GRN_THR,
+	};
+	if (!papi_component_use(component, PAPI_ECMP) && component->ops->get_capabilities)
+		component->ops->get_capabilities(capabilities);
+	return papi_shortage_since(mark);
+}
+
+int papi_component_nr_counters(struct component *component)
+{
+	unsigned int mark = papi_shortage_mark();
+	int count = component->nr_counters, err;
+
+	if (papi_component_use(component, PAPI_ECMP) || !component->ops->count_counters)
+		return papi_shortage_since(mark);
+	if (count < 0)
+		count = component->ops->count_counters();
+	err = papi_shortage_since(mark);
+	if (!err)
+		component->nr_counters = count;
+	return err ?: count;
+}
+
+void papi_component_default_options(const struct component *component, pid_t tid,
+				    struct set_options *options)
+{
+	*options = (struct set_options){
+		.tid = tid,
+		.cpu = component->default_granularity == PAPI_GRN_SYS ? sched_getcpu() : -1,
+		.domain = component->default_domain,
+		.granularity = component->default_granularity,
+	};
+}

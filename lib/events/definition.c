@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "definition.h"
+#include "base/error.h"
+#include "event.h"
+#include "preset.h"
+#include "base/shortage.h"
+#include "system/system.h"
+#include "user_event.h"
+
+/* Bounds the recursion through presets that are defined in terms of presets. */
+#define MAX_NESTING 8
+
+/* The context of the parser's callbacks, for one file. */
+struct file_state {
+	int (*define)(void *context, const struct event_line *line);
+	void *context;
+	bool has_own_block;
+};
+
+static bool is_this_cpu(void *context, const char *pattern)
+{
+	struct component *cpu = papi_components[CPU_COMPONENT];
+	struct file_state *file = context;
+	bool matches;
+
+	/* No PMU has these in its name, and asking for PMUs is slow. */
+	if (strpbrk(pattern, "-*?["))
+		matches = !fnmatch(pattern, papi_cpu_id(), FNM_CASEFOLD);
+	else
+		matches = !cpu->disabled && cpu->ops->has_pmu(pattern);
+	file->has_own_block |= matches;
+	return matches;
+}
+
+static int pass_definition(void *context, const struct event_line *line)
+{
+	const struct file_state *file = context;
+
+	return file->define(file->context, line);
+}
+
+static void complain(void *context maybe_unused, const char *origin, int number,
+		     const char *problem)
+{
+	papi_warn("%s:%d: %s", origin, number, problem);
+}
+
+int papi_recipes_read(const char *path, const char *text,
+		      int (*define)(void *context, const struct event_line *line), void *context)
+{
+	struct file_state file = { .define = define, .context = context };
+	const struct event_file_reader reader = { is_this_cpu, pass_definition, complain, &file };
+	int err;
+
+	if (text)
+		return papi_event_file_parse(&reader, path, text, strlen(text));
+	err = papi_event_file_load(&reader, path);
+	if (!err && !file.has_own_block)
+		papi_warn("%s has no block for this CPU, which is %s; CPU,* stands for all", path,
+			  papi_cpu_id());
+	return err;
+}
+
+struct recipe *papi_recipe_copy(const struct event_line *line)
+{
+	struct event_line copy = *line;
+	const char **strings[FORMULA_MAX_TERMS + 5] = {
+		&copy.origin,		&copy.name, &copy.short_description,
+		&copy.long_description, &copy.note,
+	};
+	int nr_strings = 5;
+	struct recipe *recipe;
+	size_t size = 0;
+	char *end;
+
+	for (int i = 0; i < line->nr_terms; i++)
+		strings[nr_strings++] = &copy.terms[i];
+	for (int i = 0; i < nr_strings; i++) {
+		*strings[i] = *strings[i] ? *strings[i] : "";
+		size += strlen(*strings[i]) + 1;
+	}
+
+	recipe = malloc(sizeof(*recipe) + size);
+	if (!recipe) {
+		papi_fail_nomem();
+		return NULL;
+	}
+	end = recipe->strings;
+	for (int i = 0; i < nr_strings; i++) {
+		const char *original = *strings[i];
+
+		*strings[i] = end;
+		end = stpcpy(end, original) + 1;
+	}
+	recipe->next = NULL;
+	recipe->was_reported = false;
+	recipe->line = copy;
+	return recipe;
+}
+
+static int position_of(struct definition *definition, const struct native *native)
+{
+	int i = 0;
+
+	while (i < definition->nr_natives && definition->natives[i] != native)
+		i++;
+	if (i == FORMULA_MAX_TERMS)
+		return papi_failf(PAPI_ECOUNT, "it needs more than %d native events",
+				  FORMULA_MAX_TERMS);
+	if (i && native->component != definition->natives[0]->component)
+		return papi_fail(PAPI_ECOMBO, "its terms are of different components");
+	if (papi_native_is_double(native))
+		return papi_failf(PAPI_ECOMBO,
+				  "%s is a floating-point event, and formulas take integers",
+				  native->name);
+	if (i == definition->nr_natives)
+		definition->natives[definition->nr_natives++] = native;
+	return i;
+}
+
+/* Presets try many events that a processor lacks, which must not wake the other components. */
+static int find_term(const struct definition *definition, const char *name, int *code)
+{
+	struct native *native;
+	int err;
+
+	if (!papi_preset_find(definition->recipe->line.name, code) ||
+	    papi_preset_find(name, code) || papi_user_event_find(name, code))
+		return papi_event_find(name, code);
+	err = papi_native_find_cpu(name, &native);
+	if (!err)
+		*code = native->code;
+	return err;
+}
+
+/* Add the natives of the event @name, and give its formula in terms of the definition's. */
+static int add_term(struct definition *definition, const char *name, struct formula *formula)
+{
+	int positions[FORMULA_MAX_TERMS];
+	struct event event;
+	int code, err;
+
+	err = find_term(definition, name, &code) ?: papi_event_resolve(code, &event);
+	for (int i = 0; !err && i < papi_event_nr_natives(&event); i++) {
+		positions[i] = position_of(definition, papi_event_native(&event, i));
+		err = positions[i] < 0 ? positions[i] : PAPI_OK;
+	}
+	if (err)
+		return err;
+
+	if (event.definition)
+		*formula = event.definition->formula;
+	else
+		*formula = (struct formula){ .nr_steps = 1, .steps[0].op = FORMULA_TERM };
+	for (int i = 0; i < formula->nr_steps; i++) {
+		if (formula->steps[i].op == FORMULA_TERM)
+			formula->steps[i].operand = positions[formula->steps[i].operand];
+	}
+	return PAPI_OK;
+}
+
+static int build(struct definition *definition, const struct event_line *line,
+		 struct formula *parts)
+{
+	const char *problem;
+	int err;
+
+	definition->derived = line->derived;
+	for (int i = 0; i < line->nr_terms; i++) {
+		err = add_term(definition, line->terms[i], &parts[i]);
+		if (err)
+			return err;
+		/* The simple types describe a formula over the natives, each once and in order. */
+		if (parts[i].nr_steps > 1 || definition->nr_natives != i + 1)
+			definition->derived = "DERIVED_POSTFIX";
+	}
+	problem = papi_formula_compose(&definition->formula, &line->formula, parts);
+	if (problem)
+		return papi_fail(PAPI_ECOUNT, problem);
+
+	for (int i = 0; i < definition->formula.nr_steps; i++) {
+		if (definition->formula.steps[i].op == FORMULA_HZ)
+			definition->hz = papi_cpu_max_mhz() * 1000000LL;
+	}
+	definition->is_sum =
+		papi_formula_as_sum(&definition->formula, definition->weights, definition->hz);
+	return PAPI_OK;
+}
+
+int papi_definition_build(struct definition *definition, const struct recipe *recipe)
+{
+	static int nesting;
+	unsigned int mark = papi_shortage_mark();
+	struct formula *parts;
+	int err;
+
+	if (nesting == MAX_NESTING)
+		return papi_fail(PAPI_ECOUNT, "the definitions nest too deeply");
+	parts = calloc(recipe->line.nr_terms, sizeof(*parts));
+	if (!parts)
+		return papi_fail_nomem();
+
+	*definition = (struct definition){ .recipe = recipe };
+	nesting++;
+	err = build(definition, &recipe->line, parts);
+	nesting--;
+	free(parts);
+	return papi_shortage_since(mark) ?: err;
+}

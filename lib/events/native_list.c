@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Enumeration of native events. A component names what may exist; only what works is listed. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "native.h"
+#include "base/shortage.h"
+
+struct native_list {
+	struct component *component; /* NULL until the list is whole */
+	struct native **natives;
+	int count;
+	unsigned int version; /* the component's, if its events come and go */
+};
+
+static struct native_list events[MAX_COMPONENTS];
+
+/* Of the event whose qualifiers were walked last. */
+static struct native_list qualifiers;
+
+static void list_free(struct native_list *list)
+{
+	free(list->natives);
+	*list = (struct native_list){ 0 };
+}
+
+/* These say nothing about the event, so they must not quietly shorten a list. */
+static bool is_passing_trouble(int err)
+{
+	return err == PAPI_ENOMEM || err == PAPI_ESYS;
+}
+
+static int find_listed(const struct component *component, const char *own_name,
+		       struct native **native)
+{
+	char name[PAPI_HUGE_STR_LEN];
+
+	snprintf(name, sizeof(name), "%s%s%s", component->prefixed ? component->name : "",
+		 component->prefixed ? ":::" : "", own_name);
+	return papi_native_find(name, native);
+}
+
+/* "event:modifier=0" only shows a modifier, and needs a value of the user's. */
+static bool is_placeholder(const char *own_name)
+{
+	return strchr(own_name, '=');
+}
+
+/* Ends the walk, with a positive result, at the first qualifier that makes a countable event. */
+static int find_completion(void *component, const char *own_name)
+{
+	struct native *native;
+
+	return !is_placeholder(own_name) && !find_listed(component, own_name, &native) &&
+	       !papi_natives_probe((const struct native *[]){ native }, 1, false);
+}
+
+static int check_countable(const struct native *native)
+{
+	const struct component_ops *ops = native->component->ops;
+
+	if (is_placeholder(native->own_name))
+		return PAPI_OK;
+	if (!ops->is_stem || !ops->is_stem(native))
+		return papi_natives_probe(&native, 1, false);
+	return ops->list_qualifiers(native->own_name, find_completion, native->component) > 0 ?
+		       PAPI_OK :
+		       PAPI_ENOEVNT;
+}
+
+static int list_append(void *context, const char *own_name)
+{
+	struct native_list *list = context;
+	struct native *native, **grown;
+	int err = find_listed(list->component, own_name, &native) ?: check_countable(native);
+
+	if (err)
+		return is_passing_trouble(err) ? err : PAPI_OK;
+	/* Listing a name twice would send a walk round in circles. */
+	for (int i = 0; i < list->count; i++) {
+		if (list->natives[i] == native)
+			return PAPI_OK;
+	}
+
+	grown = reallocarray(list->natives, list->count + 1, sizeof(struct native *));
+	if (!grown)
+		return papi_fail_nomem();
+	list->natives = grown;
+	list->natives[list->count++] = native;
+	return PAPI_OK;
+}
+
+static int list_events(struct component *component)
+{
+	struct native_list *list = &events[component->index];
+	unsigned int mark = papi_shortage_mark();
+	int err = papi_component_use(component, PAPI_ENOCMP);
+
+	if (err || list->component)
+		return err;
+	list->component = component;
+	err = component->ops->list ? component->ops->list(list_append, list) : PAPI_OK;
+	err = papi_shortage_since(mark) ?: err;
+	if (err)
+		list_free(list);
+	for (int i = 0; i < list->count; i++)
+		list->natives[i]->list_position = i;
+	return err;
+}
+
+/* Not at each step of a walk, which an event that goes away would then cut short. */
+static int list_events_afresh(struct component *component)
+{
+	struct native_list *list = &events[component->index];
+	int err = papi_component_use(component, PAPI_ENOCMP);
+	unsigned int version;
+
+	if (err || !component->ops->list_version)
+		return err ?: list_events(component);
+	version = component->ops->list_version();
+	if (version != list->version) {
+		for (int i = 0; i < list->count; i++)
+			list->natives[i]->list_position = -1;
+		list_free(list);
+		list->version = version;
+	}
+	return list_events(component);
+}
+
+static int list_take(const struct native_list *list, int position, struct native **native)
+{
+	if (position < 0 || position >= list->count)
+		return papi_fail(PAPI_ENOEVNT, "there are no more events");
+	*native = list->natives[position];
+	return PAPI_OK;
+}
+
+int papi_native_first(struct component *component, struct native **first)
+{
+	return list_events_afresh(component) ?: list_take(&events[component->index], 0, first);
+}
+
+/* The listed event that @native is another spelling of, or adds qualifiers to; or -1. */
+static int position_of_stem(const struct native_list *list, const struct native *native)
+{
+	for (int i = 0; i < list->count; i++) {
+		size_t length = strlen(list->natives[i]->own_name);
+
+		if (!strncasecmp(native->own_name, list->natives[i]->own_name, length) &&
+		    (!native->own_name[length] || native->own_name[length] == ':'))
+			return i;
+	}
+	return -1;
+}
+
+int papi_native_next(const struct native *native, struct native **next)
+{
+	const struct native_list *list = &events[native->component->index];
+	int position, err = list_events(native->component);
+
+	if (err)
+		return err;
+	position =
+		native->list_position >= 0 ? native->list_position : position_of_stem(list, native);
+	if (position < 0)
+		return papi_failf(PAPI_EINVAL, "%s did not come from an enumeration of events",
+				  native->name);
+	return list_take(list, position + 1, next);
+}
+
+static int position_in(const struct native_list *list, const struct native *native)
+{
+	int position = list->count - 1;
+
+	while (position >= 0 && list->natives[position] != native)
+		position--;
+	return position;
+}
+
+int papi_native_next_qualifier(const struct native *native, struct native **next)
+{
+	const struct component_ops *ops = native->component->ops;
+	unsigned int mark = papi_shortage_mark();
+	int err;
+
+	if (position_in(&qualifiers, native) < 0) {
+		list_free(&qualifiers);
+		qualifiers.component = native->component;
+		err = ops->list_qualifiers ?
+			      ops->list_qualifiers(native->own_name, list_append, &qualifiers) :
+			      PAPI_OK;
+		err = papi_shortage_since(mark) ?: err;
+		if (err) {
+			list_free(&qualifiers);
+			return err;
+		}
+	}
+	return list_take(&qualifiers, position_in(&qualifiers, native) + 1, next);
+}
+
+int papi_natives_count(struct component *component)
+{
+	return list_events_afresh(component) ? 0 : events[component->index].count;
+}
+
+void papi_native_lists_shutdown(void)
+{
+	for (int i = 0; i < papi_nr_components; i++)
+		list_free(&events[i]);
+	list_free(&qualifiers);
+}

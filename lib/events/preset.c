@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "preset.h"
+#include "base/shortage.h"
+
+/* In the order in which they are tried. Each is read when it is first needed. */
+enum tier {
+	TIER_USER,
+	TIER_SITE,
+	TIER_MODEL,
+	TIER_ARCH,
+	TIER_GENERIC,
+	NR_TIERS
+};
+
+static const struct preset presets[NR_PRESETS] = {
+#define PRESET(name, short_description, long_description, categories) \
+	{ PRESET_PREFIX #name, short_description, long_description },
+#include "preset_list.h"
+#undef PRESET
+};
+
+static struct recipe *recipes[NR_TIERS][NR_PRESETS];
+static struct recipe *last_recipes[NR_TIERS][NR_PRESETS]; /* the end of each of those lists */
+static bool tier_is_read[NR_TIERS];
+
+/* Sets point to definitions, so one that is overridden stays on this list. */
+struct resolved {
+	struct resolved *next;
+	struct definition definition;
+};
+
+static struct resolved *all_resolved;
+static const struct definition *definitions[NR_PRESETS];
+
+/*
+ * How far the search for each preset's definition has come. A preset may be a term of many lines,
+ * and without this record its failing recipes would be tried again for every one of them. The
+ * record holds for one batch only, that is one look-up by the program or the loading of one file,
+ * because a recipe that fails now may work later.
+ */
+static struct search {
+	unsigned int batch; /* the rest is left over from an earlier one unless this is current */
+	bool is_running; /* so a term that names this preset is a circular definition */
+	struct recipe *last_failed[NR_TIERS];
+	struct saved_error first_failure;
+} searches[NR_PRESETS];
+
+static unsigned int current_batch;
+static int batch_depth;
+
+void papi_presets_begin_batch(void)
+{
+	if (!batch_depth++)
+		current_batch++;
+}
+
+void papi_presets_end_batch(void)
+{
+	batch_depth--;
+}
+
+const struct preset *papi_preset_at(int code)
+{
+	int index = code & PAPI_UE_AND_MASK;
+
+	return (code & PAPI_UE_MASK) == PAPI_PRESET_MASK && index < NR_PRESETS ? &presets[index] :
+										 NULL;
+}
+
+static bool find_in_any_case(const char *name, int *code)
+{
+	for (int i = 0; i < NR_PRESETS; i++) {
+		if (!strcasecmp(presets[i].name, name)) {
+			*code = PAPI_PRESET_MASK | i;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool papi_preset_find(const char *name, int *code)
+{
+	return !strncmp(name, PRESET_PREFIX, strlen(PRESET_PREFIX)) && find_in_any_case(name, code);
+}
+
+/* @context points to the tier that the line belongs to. */
+static int keep_line(void *context, const struct event_line *line)
+{
+	enum tier tier = *(enum tier *)context;
+	struct recipe *recipe;
+	int code, index;
+
+	if (!line->is_preset) {
+		papi_warn(
+			"%s:%d: an EVENT line belongs in the file that PAPI_USER_EVENTS_FILE names",
+			line->origin, line->number);
+		return PAPI_OK;
+	}
+	if (!find_in_any_case(line->name, &code)) {
+		papi_warn("%s:%d: %s is not a preset", line->origin, line->number, line->name);
+		return PAPI_OK;
+	}
+	recipe = papi_recipe_copy(line);
+	if (!recipe)
+		return PAPI_ENOMEM;
+
+	index = code & PAPI_UE_AND_MASK;
+	if (recipes[tier][index])
+		last_recipes[tier][index]->next = recipe;
+	else
+		recipes[tier][index] = recipe;
+	last_recipes[tier][index] = recipe;
+	if (tier == TIER_USER)
+		definitions[index] = NULL;
+	return PAPI_OK;
+}
+
+int papi_preset_override(const struct event_line *line)
+{
+	return keep_line(&(enum tier){ TIER_USER }, line);
+}
+
+static const char *replacement_table(void)
+{
+	const char *path = secure_getenv("PAPI_CSV_EVENT_FILE");
+
+	return path && *path ? path : NULL;
+}
+
+/* A site's file that cannot be read costs only its own definitions. */
+static int read_site_file(const char *path)
+{
+	int err = papi_recipes_read(path, NULL, keep_line, &(enum tier){ TIER_SITE });
+
+	if (err && err != PAPI_ENOMEM)
+		papi_warn("%s", papi_last_message());
+	return err == PAPI_ENOMEM ? err : PAPI_OK;
+}
+
+/* Hidden files and editors' backups are not meant to be read, so skipping them needs no warning. */
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.' && fnmatch("*~", entry->d_name, 0);
+}
+
+static int read_site_tables(void)
+{
+	const char *chosen = secure_getenv("PAPI_PRESET_DIR") ?: "";
+	const char *folder = *chosen ? chosen : SITE_PRESET_DIR;
+	int count, err = replacement_table() ? read_site_file(replacement_table()) : PAPI_OK;
+	struct dirent **entries = NULL;
+	char path[PATH_MAX];
+
+	count = scandir(folder, &entries, is_visible, alphasort);
+	if (count < 0)
+		papi_shortage_note(errno);
+	/* Most sites have no folder of presets. */
+	if (count < 0 && (*chosen || errno != ENOENT))
+		papi_warn("%s%s: %m", *chosen ? "PAPI_PRESET_DIR: " : "", folder);
+	for (int i = 0; i < count; i++) {
+		snprintf(path, sizeof(path), "%s/%s", folder, entries[i]->d_name);
+		if (fnmatch("*.[Cc][Ss][Vv]", entries[i]->d_name, 0))
+			papi_warn("%s is skipped: its name does not end in .csv", path);
+		else
+			err = err ?: read_site_file(path);
+		free(entries[i]);
+	}
+	free(entries);
+	return err;
+}
+
+static int read_tables(enum tier tier, const struct preset_table *table)
+{
+	int err = PAPI_OK;
+
+	for (; table->path && !err; table++)
+		err = papi_recipes_read(table->path, table->text, keep_line, &tier);
+	return err;
+}
+
+static void forget_tier(enum tier tier)
+{
+	for (int i = 0; i < NR_PRESETS; i++) {
+		while (recipes[tier][i]) {
+			struct recipe *recipe = recipes[tier][i];
+
+			recipes[tier][i] = recipe->next;
+			free(recipe);
+		}
+	}
+	tier_is_read[tier] = false;
+}
+
+static int read_tier(enum tier tier)
+{
+	unsigned int mark = papi_shortage_mark();
+	int err = PAPI_OK;
+
+	if (tier_is_read[tier])
+		return PAPI_OK;
+	if (tier == TIER_SITE)
+		err = read_site_tables();
+	else if (tier == TIER_MODEL && !replacement_table())
+		err = read_tables(tier, papi_model_tables);
+	else if (tier == TIER_ARCH)
+		err = read_tables(tier, papi_arch_tables);
+	else if (tier == TIER_GENERIC)
+		err = read_tables(tier, papi_generic_tables);
+
+	err = papi_shortage_since(mark) ?: err;
+	if (err)
+		forget_tier(tier);
+	tier_is_read[tier] = !err;
+	return err;
+}
+
+static int try_recipe(int index, const struct recipe *recipe)
+{
+	struct resolved *resolved = malloc(sizeof(*resolved));
+	struct definition *definition;
+	int err;
+
+	if (!resolved)
+		return papi_fail_nomem();
+	definition = &resolved->definition;
+	err = papi_definition_build(definition, recipe) ?:
+		      papi_natives_probe(definition->natives, definition->nr_natives, false);
+	if (err) {
+		free(resolved);
+		return err;
+	}
+	resolved->next = all_resolved;
+	all_resolved = resolved;
+	definitions[index] = definition;
+	return PAPI_OK;
+}
+
+/* Any other failure would hit the next definition too, or make the choice depend on luck. */
+static bool is_fault_of_recipe(int err)
+{
+	return err != PAPI_ENOMEM && err != PAPI_ESYS && err != PAPI_EPERM;
+}
+
+/* Every PMU has these as generic events, so they never cost the start-up of libpfm4. */
+static bool is_universal(int index)
+{
+	return index == PAPI_TOT_INS_idx || index == PAPI_TOT_CYC_idx;
+}
+
+static void note_failure(struct search *search, enum tier tier, struct recipe *recipe)
+{
+	const struct event_line *line = &recipe->line;
+
+	/* The built-in tables are full of events that this processor lacks. */
+	if (tier <= TIER_SITE && !recipe->was_reported)
+		papi_warn("%s:%d: %s", line->origin, line->number, papi_last_message());
+	recipe->was_reported = true;
+	search->last_failed[tier] = recipe;
+	if (!search->first_failure.code)
+		papi_error_save(&search->first_failure);
+}
+
+static int try_tiers(int index, struct search *search)
+{
+	const struct definition *instructions;
+	int err;
+
+	for (enum tier tier = 0; tier < NR_TIERS; tier++) {
+		struct recipe *recipe = search->last_failed[tier];
+
+		if (is_universal(index) && (tier == TIER_MODEL || tier == TIER_ARCH))
+			continue;
+		err = read_tier(tier);
+		if (err)
+			return err;
+		for (recipe = recipe ? recipe->next : recipes[tier][index]; recipe;
+		     recipe = recipe->next) {
+			err = try_recipe(index, recipe);
+			if (!err || !is_fault_of_recipe(err))
+				return err;
+			note_failure(search, tier, recipe);
+		}
+	}
+
+	if (search->first_failure.code)
+		return papi_failf(PAPI_ENOEVNT, "%s", search->first_failure.message);
+	/* Without any counter, that is the reason worth giving. */
+	err = is_universal(index) ? PAPI_OK : papi_preset_resolve(PAPI_TOT_INS, &instructions);
+	return err   ?:
+		       papi_failf(
+			       PAPI_ENOEVNT,
+			       "no table defines %s for this processor; use a native event from papi_native_avail, or add a table to " SITE_PRESET_DIR,
+			       presets[index].name);
+}
+
+static int resolve(int index)
+{
+	struct search *search = &searches[index];
+	int err;
+
+	if (search->is_running)
+		return papi_failf(PAPI_ENOEVNT, "%s is defined in terms of itself",
+				  presets[index].name);
+	papi_presets_begin_batch();
+	if (search->batch != current_batch)
+		*search = (struct search){ .batch = current_batch };
+	search->is_running = true;
+	err = try_tiers(index, search);
+	search->is_running = false;
+	papi_presets_end_batch();
+	return err;
+}
+
+int papi_preset_resolve(int code, const struct definition **definition)
+{
+	int index = code & PAPI_UE_AND_MASK;
+	int err = PAPI_OK;
+
+	if (!definitions[index])
+		err = papi_component_use(papi_components[CPU_COMPONENT], PAPI_ENOEVNT) ?:
+			      resolve(index);
+	*definition = definitions[index];
+	return err;
+}
+
+void papi_presets_shutdown(void)
+{
+	while (all_resolved) {
+		struct resolved *resolved = all_resolved;
+
+		all_resolved = resolved->next;
+		free(resolved);
+	}
+	memset(definitions, 0, sizeof(definitions));
+	for (enum tier tier = 0; tier < NR_TIERS; tier++)
+		forget_tier(tier);
+}

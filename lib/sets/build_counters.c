@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* From a set's members to its counters. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "start_stop.h"
+#include "base/error.h"
+#include "eventset.h"
+#include "base/shortage.h"
+#include "base/thread.h"
+#include "unrolled.h"
+
+/* Timed counters have three readings each. */
+#define READINGS_PER_COUNTER 3
+
+/* pthread_join() returns a moment before the kernel takes the thread's counters away. */
+#define EXIT_WAIT_MS 50
+
+struct layout {
+	int nr_specs;
+	struct counter_spec specs[MAX_COUNTERS];
+	unsigned char counters[MAX_MEMBERS][FORMULA_MAX_TERMS];
+};
+
+/*
+ * Members share counters, unless both have a trigger. In a multiplexed set none
+ * do: a formula's terms then lie side by side, and get much the same turns.
+ */
+static int place(struct layout *layout, const struct eventset *set, const struct native *native,
+		 struct trigger *trigger)
+{
+	int i = set->options.multiplex ? layout->nr_specs : 0;
+
+	while (i < layout->nr_specs &&
+	       (layout->specs[i].native != native || (trigger && layout->specs[i].trigger)))
+		i++;
+	if (i == MAX_COUNTERS)
+		return papi_failf(PAPI_ECOUNT, "a set holds at most %d native events",
+				  MAX_COUNTERS);
+	if (i == layout->nr_specs)
+		layout->specs[layout->nr_specs++] = (struct counter_spec){ .native = native };
+	if (trigger)
+		layout->specs[i].trigger = trigger;
+	return i;
+}
+
+static int plan(struct layout *layout, const struct eventset *set)
+{
+	layout->nr_specs = 0;
+	for (int i = 0; i < set->nr_members; i++) {
+		const struct member *member = &set->members[i];
+		struct trigger *trigger = member->trigger;
+
+		for (int term = 0; term < papi_event_nr_natives(&member->event); term++) {
+			int counter = place(layout, set, papi_event_native(&member->event, term),
+					    trigger && !trigger->emulated ? trigger : NULL);
+
+			if (counter < 0)
+				return counter;
+			layout->counters[i][term] = (unsigned char)counter;
+		}
+	}
+	return PAPI_OK;
+}
+
+static void require_numbers_for_terms(struct counters *counters, const struct member *member)
+{
+	for (int term = 0; term < papi_event_nr_natives(&member->event); term++)
+		counters->ops->require_number(counters, member->counters[term], 0);
+}
+
+/* Takes over @buffers. */
+static void adopt(struct eventset *set, const struct layout *layout, long long *buffers)
+{
+	size_t width = (size_t)READINGS_PER_COUNTER * layout->nr_specs;
+
+	free(set->layout.buffers);
+	set->layout.buffers = buffers;
+	set->run.base = buffers;
+	set->run.next_base = buffers + width;
+	set->overflow.start_readings = buffers + 2 * width;
+	set->run.floors.values = buffers + 3 * width;
+	set->layout.read_own = set->counters->read_own;
+	set->layout.inherited_from = set->options.inherit ? set->options.tid : 0;
+	set->layout.outdated = false;
+
+	set->layout.has_triggers = false;
+	set->layout.direct = !set->counters->timed && layout->nr_specs == set->nr_members;
+	for (int i = 0; i < set->nr_members; i++) {
+		struct member *member = &set->members[i];
+
+		memcpy(member->counters, layout->counters[i],
+		       papi_event_nr_natives(&member->event));
+		member->is_derived = papi_event_is_derived(&member->event);
+		if (member->is_derived && set->counters->ops->require_number)
+			require_numbers_for_terms(set->counters, member);
+		if (member->is_derived || member->counters[0] != i)
+			set->layout.direct = false;
+		/* Only a level can be one, since the core subtracts bases as integers. */
+		member->is_double = set->counters->is_level && member->event.native &&
+				    papi_native_is_double(member->event.native);
+		if (member->trigger)
+			set->layout.has_triggers = true;
+	}
+	/* Only the slower paths keep a handler from coming in the middle of a call. */
+	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
+	if (set->layout.needs_reference)
+		set->layout.direct = false;
+	set->layout.nr_unrolled = 0;
+	if (set->layout.direct && set->counters->page && set->nr_members <= MAX_UNROLLED)
+		set->layout.nr_unrolled = set->nr_members;
+	papi_set_choose_reader(set);
+}
+
+int papi_set_has_children(struct eventset *set)
+{
+	struct counters *counters = set->counters;
+
+	/* The old target's children no longer matter to a set that is given another. */
+	if (!counters || !counters->nr_counters || !counters->ops->has_children ||
+	    !set->options.inherit || set->layout.inherited_from != set->options.tid)
+		return 0;
+	return counters->ops->has_children(counters);
+}
+
+int papi_set_check_childless(struct eventset *set)
+{
+	const struct timespec millisecond = { .tv_nsec = 1000000 };
+	int result = papi_set_has_children(set);
+
+	for (int waited = 0; result > 0 && waited < EXIT_WAIT_MS; waited++) {
+		nanosleep(&millisecond, NULL);
+		result = papi_set_has_children(set);
+	}
+	if (result <= 0)
+		return result;
+	return papi_fail(
+		PAPI_ECLOST,
+		"threads or processes have inherited the set's counters, and this change would leave them uncounted; make it before they start or after they end, or call PAPI_cleanup_eventset() to count only later ones");
+}
+
+/* The check for children comes last, since the target may fork at any moment. */
+static int replace(struct eventset *set, const struct layout *layout, bool sibling_runs)
+{
+	struct counters *counters;
+	int err = set->component->ops->open(&set->options, layout->specs, layout->nr_specs,
+					    sibling_runs, &counters);
+
+	if (err)
+		return err;
+	err = papi_set_check_childless(set);
+	if (err) {
+		counters->ops->close(counters);
+		return err;
+	}
+	papi_set_drop_counters(set);
+	set->counters = counters;
+	return PAPI_OK;
+}
+
+static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
+{
+	int nr_before = set->counters->nr_counters, err = PAPI_OK;
+	unsigned int mark = papi_shortage_mark();
+	bool try_anew;
+
+	while (!err && set->counters->nr_counters < layout->nr_specs)
+		err = set->component->ops->add(set->counters,
+					       layout->specs[set->counters->nr_counters].native,
+					       sibling_runs);
+	try_anew = err && err != PAPI_ECNFLCT && set->counters->has_fallback &&
+		   papi_shortage_mark() == mark;
+	if (!err && nr_before && layout->nr_specs > nr_before)
+		err = papi_set_check_childless(set);
+
+	/* The old counters must stay, since new ones would miss the existing children. */
+	if (err && set->options.inherit && set->counters->ops->truncate)
+		set->counters->ops->truncate(set->counters, nr_before);
+	else if (err)
+		papi_set_drop_counters(set);
+	return try_anew ? replace(set, layout, sibling_runs) : err;
+}
+
+static int build(struct eventset *set, bool extend)
+{
+	struct layout layout;
+	long long *buffers;
+	bool sibling_runs;
+	int err = papi_set_check_target(set) ?: plan(&layout, set);
+
+	if (err)
+		return err;
+	buffers = calloc((size_t)(3 * READINGS_PER_COUNTER + 1) * layout.nr_specs +
+				 set->nr_members + 1,
+			 sizeof(*buffers));
+	if (!buffers)
+		return papi_fail_nomem();
+
+	sibling_runs = !papi_switch_off_own_parked_set(set->component);
+	if (extend && set->counters && !set->layout.outdated && set->component->ops->add)
+		err = append(set, &layout, sibling_runs);
+	else
+		err = replace(set, &layout, sibling_runs);
+	if (err)
+		free(buffers);
+	else
+		adopt(set, &layout, buffers);
+	return err;
+}
+
+int papi_set_rebuild(struct eventset *set)
+{
+	return build(set, false);
+}
+
+int papi_set_extend(struct eventset *set)
+{
+	return build(set, true);
+}
+
+void papi_set_drop_counters(struct eventset *set)
+{
+	if (set->counters)
+		set->counters->ops->close(set->counters);
+	set->counters = NULL;
+}

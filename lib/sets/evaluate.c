@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <limits.h>
+
+#include "base/error.h"
+#include "events/preset.h"
+#include "evaluate.h"
+
+#ifdef __SIZEOF_INT128__
+typedef unsigned __int128 wide_t;
+#else
+typedef long double wide_t;
+#endif
+
+/* The largest double below 1: an estimate must not round to "exact". */
+#define ALMOST_ALL (1 - 0x1p-53)
+
+const long long papi_zero_base[3 * MAX_COUNTERS];
+
+long long papi_scale(long long count, long long enabled, long long running)
+{
+	long long product;
+	wide_t scaled;
+
+	if (running >= enabled)
+		return count;
+	if (running <= 0)
+		return 0;
+	if (!__builtin_mul_overflow(count, enabled, &product))
+		return product / running;
+	scaled = (wide_t)count * (wide_t)enabled / (wide_t)running;
+	return scaled >= (wide_t)LLONG_MAX ? LLONG_MAX : (long long)scaled;
+}
+
+static double share(long long enabled, long long running)
+{
+	double result;
+
+	if (running >= enabled)
+		return 1;
+	result = (double)running / (double)enabled;
+	return result < 1 ? result : ALMOST_ALL;
+}
+
+static force_inline bool add_up(const struct member *member, const long long *counts,
+				long long *sum)
+{
+	const struct definition *definition = member->event.definition;
+	long long total = 0, part;
+
+	if (!definition->is_sum)
+		return false;
+	for (long i = definition->nr_natives - 1; i >= 0; i--) {
+		if (unlikely(__builtin_mul_overflow(counts[member->counters[i]],
+						    definition->weights[i], &part) ||
+			     __builtin_add_overflow(total, part, &total)))
+			return false;
+	}
+	*sum = total;
+	return true;
+}
+
+/*
+ * A preset is a number of events. Its formula can come out below 0 only because its
+ * terms are read or estimated apart, so it is clamped. A user's event may be negative.
+ */
+static out_of_line long long derive(const struct member *member, const long long *counts)
+{
+	const struct definition *definition = member->event.definition;
+	long long terms[FORMULA_MAX_TERMS], value;
+
+	if (!add_up(member, counts, &value)) {
+		for (int i = 0; i < definition->nr_natives; i++)
+			terms[i] = counts[member->counters[i]];
+		value = papi_formula_evaluate(&definition->formula, terms, definition->hz);
+	}
+	return value < 0 && papi_preset_at(member->event.code) ? 0 : value;
+}
+
+static double coverage_of(const struct eventset *set, const struct member *member,
+			  const long long *deltas)
+{
+	const long long *enabled = deltas + set->counters->nr_counters;
+	const long long *running = enabled + set->counters->nr_counters;
+	double least = 1;
+
+	for (int i = 0; set->counters->timed && i < papi_event_nr_natives(&member->event); i++) {
+		double part = share(enabled[member->counters[i]], running[member->counters[i]]);
+
+		least = part < least ? part : least;
+	}
+	return least;
+}
+
+void papi_floors_suspend(struct eventset *set)
+{
+	if (set->counters->timed)
+		__atomic_store_n(&set->run.floors.sequence, set->run.floors.sequence | 1,
+				 __ATOMIC_SEQ_CST);
+}
+
+void papi_floors_clear(struct eventset *set)
+{
+	struct floors *floors = &set->run.floors;
+
+	if (!set->counters->timed)
+		return;
+	papi_floors_suspend(set);
+	/* Below any count, and new each time, so that a late reader's compare-and-swap fails. */
+	for (int i = 0; i < set->counters->nr_counters + set->nr_members; i++)
+		store_release(floors->values[i], -(long long)floors->sequence);
+	store_release(floors->sequence, floors->sequence + 1);
+}
+
+/* The higher of @value and the floor at @position, which is raised to that. */
+static force_inline long long raise_floor(const struct floors *floors, int position,
+					  unsigned int sequence, long long value)
+{
+	long long floor = load_acquire(floors->values[position]);
+
+	/* If a reset has come between, the floor is that of another interval. */
+	while (!(sequence & 1) && load_acquire(floors->sequence) == sequence) {
+		if (floor >= value)
+			return floor;
+		if (__atomic_compare_exchange_n(&floors->values[position], &floor, value, false,
+						__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+			break;
+	}
+	return value;
+}
+
+static out_of_line void estimate(const struct eventset *set, const long long *deltas,
+				 unsigned int floor_sequence, long long *values)
+{
+	const bool *is_level = set->counters->is_level;
+	int nr_counters = set->counters->nr_counters;
+	long long counts[nr_counters];
+
+	for (int i = 0; i < nr_counters; i++) {
+		long long enabled = deltas[nr_counters + i], running = deltas[2 * nr_counters + i];
+
+		/* An exact count needs no floor: no later estimate can be below it. */
+		counts[i] = deltas[i];
+		if (running < enabled && !(is_level && is_level[i]))
+			counts[i] = raise_floor(&set->run.floors, i, floor_sequence,
+						papi_scale(deltas[i], enabled, running));
+	}
+	for (int i = 0; i < set->nr_members; i++) {
+		const struct member *member = &set->members[i];
+		double covered;
+
+		if (!member->is_derived) {
+			values[i] = counts[member->counters[0]];
+			continue;
+		}
+		covered = coverage_of(set, member, deltas);
+		/* Half a formula is no estimate of anything. */
+		values[i] = covered > 0 ? derive(member, counts) : 0;
+		/* A preset that subtracts can fall although none of its terms does. */
+		if (set->options.multiplex && papi_preset_at(member->event.code) &&
+		    member->event.definition->is_sum)
+			values[i] = raise_floor(&set->run.floors, nr_counters + i, floor_sequence,
+						values[i]);
+	}
+}
+
+void papi_set_values(const struct eventset *set, const long long *deltas,
+		     unsigned int floor_sequence, long long *values)
+{
+	const struct member *member = set->members, *end = member + set->nr_members;
+
+	if (set->counters->timed) {
+		estimate(set, deltas, floor_sequence, values);
+		return;
+	}
+	for (; member < end; member++, values++) {
+		if (!member->is_derived)
+			*values = deltas[member->counters[0]];
+		else if (unlikely(!add_up(member, deltas, values) || *values < 0))
+			*values = derive(member, deltas);
+	}
+}
+
+void papi_set_evaluate(const struct eventset *set, const long long *deltas,
+		       unsigned int floor_sequence, long long *values, double *coverage)
+{
+	if (values)
+		papi_set_values(set, deltas, floor_sequence, values);
+	for (int i = 0; coverage && i < set->nr_members; i++)
+		coverage[i] = coverage_of(set, &set->members[i], deltas);
+}
+
+bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
+{
+	const struct counters *counters = set->counters;
+	const long long *enabled = deltas + counters->nr_counters;
+	const long long *running = enabled + counters->nr_counters;
+
+	if (!counters->timed || set->options.multiplex)
+		return false;
+	for (int i = 0; i < set->nr_members; i++) {
+		const struct member *member = &set->members[i];
+
+		for (int term = 0; term < papi_event_nr_natives(&member->event); term++) {
+			int at = member->counters[term];
+
+			if (enabled[at] - running[at] > (running[at] > 0 ? counters->time_skew : 0))
+				return true;
+		}
+	}
+	return false;
+}
+
+int papi_set_fail_shared(const struct eventset *set)
+{
+	if (set->counters && set->counters->ops->fail_shared)
+		return set->counters->ops->fail_shared(set->counters);
+	return papi_fail(
+		PAPI_ECLOST,
+		"others used the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/lock.h"
+#include "sample.h"
+#include "trigger.h"
+
+#define DEFAULT_CAPACITY 4096
+
+/* As first released; a later caller's structs may be longer. */
+#define SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
+#define FIRST_SAMPLING_SIZE SIZE_UP_TO(PAPIX_sampling_t, wakeup)
+#define FIRST_SAMPLE_SIZE SIZE_UP_TO(PAPIX_sample_t, data_source)
+#define FIRST_TOTALS_SIZE SIZE_UP_TO(PAPIX_sample_totals_t, throttles)
+
+static int armed_member(const struct eventset *set, int counter)
+{
+	for (int i = 0; i < set->nr_members; i++) {
+		if (set->members[i].trigger && set->members[i].counters[0] == counter)
+			return i;
+	}
+	return -1;
+}
+
+bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample)
+{
+	struct counters *counters = set->counters;
+	bool taken = false;
+
+	if (!counters || !counters->ops->take_sample ||
+	    __atomic_test_and_set(&set->overflow.taking_samples, __ATOMIC_ACQUIRE))
+		return false;
+	while (!taken && counters->ops->take_sample(counters, sample)) {
+		sample->event = armed_member(set, sample->event);
+		taken = sample->event >= 0;
+	}
+	__atomic_clear(&set->overflow.taking_samples, __ATOMIC_RELEASE);
+	return taken;
+}
+
+static int check_size(const void *pointer, size_t size, size_t first_size)
+{
+	if (!pointer)
+		return papi_fail_null();
+	return size < first_size ? papi_fail(PAPI_EINVAL, "pass the struct's sizeof as its size") :
+				   PAPI_OK;
+}
+
+/* Into a struct of another release: what we lack is zero, what it lacks is cut. */
+static void copy_out(void *to, size_t size, const void *from, size_t our_size)
+{
+	memset(to, 0, size);
+	memcpy(to, from, size < our_size ? size : our_size);
+}
+
+static int check_sampling(const PAPIX_sampling_t *sampling, size_t size)
+{
+	int err = check_size(sampling, size, FIRST_SAMPLING_SIZE);
+
+	if (err)
+		return err;
+	for (size_t i = sizeof(*sampling); i < size; i++) {
+		if (((const char *)sampling)[i])
+			return papi_fail(PAPI_ENOSUPP,
+					 "that sampling option needs a newer library");
+	}
+	if (sampling->flags & ~PAPIX_SAMPLING_REQUIRE_PRECISION)
+		return papi_fail(PAPI_EINVAL, "unknown sampling flags");
+	if (sampling->precision < PAPIX_PRECISION_NONE ||
+	    sampling->precision > PAPIX_PRECISION_EXACT)
+		return papi_fail(PAPI_EINVAL, "the precision must be one of PAPIX_PRECISION_*");
+	if (sampling->capacity > MAX_SAMPLE_CAPACITY ||
+	    sampling->wakeup > (sampling->capacity ?: DEFAULT_CAPACITY))
+		return papi_failf(
+			PAPI_EINVAL,
+			"the capacity may be at most %u, and the wakeup at most the capacity",
+			MAX_SAMPLE_CAPACITY);
+	return PAPI_OK;
+}
+
+int PAPIX_sample(int handle, int event_code, PAPIX_sampling_t *sampling, size_t size)
+{
+	struct trigger *trigger;
+	struct eventset *set;
+	int err = check_sampling(sampling, size) ?: papi_set_begin_change(handle, &set);
+
+	if (err)
+		return err;
+	trigger = malloc(sizeof(*trigger));
+	if (!trigger)
+		return papi_set_end_change(set, papi_fail_nomem());
+	*trigger = (struct trigger){
+		.kind = TRIGGER_SAMPLE,
+		.period = sampling->period,
+		.precision = sampling->precision,
+		.precision_required = sampling->flags & PAPIX_SAMPLING_REQUIRE_PRECISION,
+		.capacity = sampling->capacity ?: DEFAULT_CAPACITY,
+		.wakeup = sampling->wakeup ?: 1,
+	};
+	err = papi_set_arm(set, event_code, trigger);
+	if (!err && sampling->period)
+		sampling->precision =
+			papi_set_find(set, event_code, PAPI_EBUG)->trigger->precision_obtained;
+	return papi_set_end_change(set, err);
+}
+
+static int check_sampled(const struct eventset *set)
+{
+	if (papi_set_has_trigger(set, TRIGGER_SAMPLE))
+		return PAPI_OK;
+	return papi_fail(PAPI_EINVAL, "no event of the set is sampled; call PAPIX_sample() first");
+}
+
+int PAPIX_sample_fd(int handle)
+{
+	struct eventset *set;
+	int result = papi_set_enter(handle, &set);
+
+	if (result)
+		return result;
+	result = check_sampled(set);
+	if (!result && !set->counters) {
+		papi_handle_unpublish(handle);
+		result = papi_set_rebuild(set);
+		papi_handle_publish(handle, set);
+	}
+	if (!result)
+		result = set->counters->ops->sample_fd(set->counters);
+	papi_unlock();
+	return result;
+}
+
+int PAPIX_read_samples(int handle, PAPIX_sample_t *samples, size_t size, int max)
+{
+	int count = 0, err = check_size(samples, size, FIRST_SAMPLE_SIZE);
+	struct eventset *set;
+	PAPIX_sample_t sample;
+
+	if (err)
+		return err;
+	if (max < 1)
+		return papi_fail(PAPI_EINVAL, "the array of samples has no room");
+	set = papi_handle_get(handle);
+	if (!set)
+		return PAPI_ENOEVST;
+	err = check_sampled(set);
+	while (!err && count < max && papi_set_take_sample(set, &sample))
+		copy_out((char *)samples + count++ * size, size, &sample, sizeof(sample));
+	papi_handle_put(handle);
+	return err ?: count;
+}
+
+int PAPIX_get_sample_totals(int handle, PAPIX_sample_totals_t *totals, size_t size)
+{
+	PAPIX_sample_totals_t ours = { 0 };
+	struct eventset *set;
+	int err = check_size(totals, size, FIRST_TOTALS_SIZE) ?: papi_set_enter(handle, &set);
+
+	if (err)
+		return err;
+	if (!set->layout.has_triggers)
+		err = check_sampled(set);
+	if (!err && set->counters && set->counters->ops->sample_totals)
+		err = set->counters->ops->sample_totals(set->counters, &ours);
+	if (!err)
+		copy_out(totals, size, &ours, sizeof(ours));
+	papi_unlock();
+	return err;
+}
