@@ -9,7 +9,7 @@
 #include <linux/papi_kernel.h>
 #include <linux/perf_event.h>
 
-#define PATIENCE_NS (20 * NSEC_PER_SEC)
+#define PATIENCE_NS (10 * NSEC_PER_SEC)
 /* Instructions between a local read and the perf core's read that follows it. */
 #define MAX_DISTANCE 1000000
 
@@ -70,7 +70,7 @@ static int enter(const char *value, const struct kernel_param *parameter)
 	else
 		READ_ONCE(probed)();
 	kernel_param_lock(THIS_MODULE);
-	return err;
+	return err ?: READ_ONCE(inside) ? -ETIMEDOUT : 0;
 }
 
 static const struct kernel_param_ops enter_ops = { .set = enter };
