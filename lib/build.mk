@@ -19,10 +19,14 @@ LIB_CPPFLAGS := -Ilib -DSITE_PRESET_DIR='"$(SYSCONFDIR)/papi/presets"'
 $(O)/obj/lib/%.o: OWN_CPPFLAGS := $(LIB_CPPFLAGS)
 $(O)/obj/lib/%.o: OWN_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition -pthread
 
-$(O)/obj/lib/preset_tables.c: lib/events/embed-presets $(shell find lib/events/presets)
+embed_presets = $< events/preset.h preset_table papi_$1_tables lib/events/presets/$2
+
+$(O)/obj/lib/preset_tables.c: scripts/embed-files $(shell find lib/events/presets)
 	$(call say,GEN,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)$< >$@
+	$(Q)$(call embed_presets,model,model/*.csv) >$@
+	$(Q)$(call embed_presets,arch,arch/*.csv) >>$@
+	$(Q)$(call embed_presets,generic,generic.csv) >>$@
 
 $(O)/obj/lib/preset_tables.o: $(O)/obj/lib/preset_tables.c
 	$(compile)

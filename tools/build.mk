@@ -6,9 +6,17 @@ TOOLS_COMMON := $(O)/obj/tools/common.a
 REGION_READER := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/region_reader/*.c))
 
 $(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools -Itools/common
-$(O)/obj/tools/common/page.o: tools/common/page.css
 
-$(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c))
+$(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
+	$(call say,GEN,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$< embedded_file.h embedded_file page_style tools/common/page.css >$@
+
+$(O)/obj/tools/page_style.o: $(O)/obj/tools/page_style.c
+	$(compile)
+
+$(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c)) \
+		$(O)/obj/tools/page_style.o
 	$(Q)rm -f $@
 	$(Q)$(AR) rcs $@ $^
 

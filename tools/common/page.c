@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Writing a self-contained HTML page: headings, tiles, tables and bar charts. */
 #include "document.h"
+#include "embedded_file.h"
 #include "page.h"
 #include "replace.h"
 
@@ -8,11 +9,8 @@
 /* The Content-Security-Policy: even a name that escaped quoting could not run or fetch anything. */
 #define POLICY "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
-extern const char page_style[];
-__asm__(".pushsection .rodata\n"
-	"page_style: .incbin \"tools/common/page.css\"\n"
-	".byte 0\n"
-	".popsection");
+/* The build makes this from page.css. */
+extern const struct embedded_file page_style[];
 
 static void print_element(FILE *page, const char *tag, const char *class, const char *text)
 {
@@ -58,7 +56,7 @@ FILE *open_page(const char *path, const char *title, const char *subtitle)
 	      page);
 	print_element(page, "title", NULL, title);
 	fprintf(page, "\n<style>\n%s</style>\n</head>\n<body>\n<section class=\"top\">\n",
-		page_style);
+		page_style->text);
 	print_element(page, "h1", NULL, title);
 	print_element(page, "p", "explanation", subtitle);
 	fputc('\n', page);

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
+# papi_hl_output_writer, and its wrapper with the name of upstream's Python script.
 
 WRITER_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/hl_output_writer/*.c))
 
@@ -12,6 +13,6 @@ $(O)/bin/papi_hl_output_writer: $(WRITER_OBJECTS) $(REGION_READER) $(TOOLS_COMMO
 all: $(O)/bin/papi_hl_output_writer
 install: install-writer
 
-# Scripts run upstream's either by its name or as an argument of python3.
+# Users run upstream's script directly or as an argument of python3, so the wrapper is in Python.
 install-writer: $(O)/bin/papi_hl_output_writer tools/hl_output_writer/papi_hl_output_writer.py
 	$(Q)install -Dm755 -t $(DESTDIR)$(BINDIR) $^

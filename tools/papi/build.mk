@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
+# The papi program, from every C file below this folder, and its bash completion.
 
 $(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Itools/papi \
 	-DSYSCONFDIR='"$(SYSCONFDIR)"'
 $(O)/obj/tools/papi/metrics/metric_file.o: OWN_CPPFLAGS += \
 	-DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
 
-$(O)/obj/tools/papi/built_in_metrics.c: tools/papi/metrics/embed-metrics tools/papi/metrics/built_in \
+$(O)/obj/tools/papi/built_in_metrics.c: scripts/embed-files tools/papi/metrics/built_in \
 		$(sort $(wildcard tools/papi/metrics/built_in/*.json))
 	$(call say,GEN,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)$< $(filter %.json,$^) >$@
+	$(Q)$< metrics/metric_file.h embedded_file built_in_metrics $(filter %.json,$^) >$@
 
 $(O)/obj/tools/papi/built_in_metrics.o: $(O)/obj/tools/papi/built_in_metrics.c
 	$(compile)

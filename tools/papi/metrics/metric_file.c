@@ -228,7 +228,7 @@ const struct metric *first_metric(void)
 		load_folder(chosen, true);
 	load_users_folder();
 	load_folder(SITE_METRIC_DIR, false);
-	for (const struct built_in_metrics *file = built_in_metrics; file->path; file++)
+	for (const struct embedded_file *file = built_in_metrics; file->path; file++)
 		load_text(file->path, file->text, strlen(file->text));
 	return metrics;
 }
