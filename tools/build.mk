@@ -6,6 +6,7 @@ TOOLS_COMMON := $(O)/obj/tools/common.a
 REGION_READER := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/region_reader/*.c))
 
 $(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools -Itools/common
+$(O)/obj/tools/common/text.o: OWN_CPPFLAGS += -Ilib
 
 $(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
 	$(call say,GEN,$@)
@@ -15,8 +16,9 @@ $(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
 $(O)/obj/tools/page_style.o: $(O)/obj/tools/page_style.c
 	$(compile)
 
+# text.c shares the library's UTF-8 decoder, which libpapi.so does not export.
 $(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c)) \
-		$(O)/obj/tools/page_style.o
+		$(O)/obj/tools/page_style.o $(O)/obj/lib/base/printable.o
 	$(Q)rm -f $@
 	$(Q)$(AR) rcs $@ $^
 

@@ -9,6 +9,7 @@
 #include <wchar.h>
 
 #include "allocate.h"
+#include "base/printable.h"
 #include "text.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
@@ -18,24 +19,11 @@
 /* Decode the character at *@text and advance past it. An invalid byte gives NOT_UTF8. */
 static uint32_t next_character(const char **text)
 {
-	static const uint32_t least[] = { 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)(*text)++;
-	int more = bytes[0] >= 0xf0 ? 3 : bytes[0] >= 0xe0 ? 2 : 1;
-	uint32_t character = bytes[0] & 0x3f >> more;
+	uint32_t character = (unsigned char)**text;
+	int length = character < 0x80 ? 1 : papi_utf8_decode(*text, &character);
 
-	if (bytes[0] < 0x80)
-		return bytes[0];
-	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
-		return NOT_UTF8;
-	for (int i = 1; i <= more; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return NOT_UTF8;
-		character = character << 6 | (bytes[i] & 0x3f);
-	}
-	if (character < least[more] || character > 0x10ffff || character >> 11 == 0xd800 >> 11)
-		return NOT_UTF8;
-	*text += more;
-	return character;
+	*text += length ?: 1;
+	return length ? character : NOT_UTF8;
 }
 
 /*
@@ -44,10 +32,8 @@ static uint32_t next_character(const char **text)
  */
 static bool is_harmless(uint32_t character)
 {
-	return character >= ' ' && (character < 0x7f || character > 0x9f) &&
-	       (character < 0x2028 || character > 0x202e) &&
-	       (character < 0x2066 || character > 0x2069) && character != 0xfffe &&
-	       character != 0xffff && character != NOT_UTF8;
+	return !papi_is_control(character) && character != 0xfffe && character != 0xffff &&
+	       character != NOT_UTF8;
 }
 
 void print_text(FILE *stream, const char *text)
@@ -176,6 +162,13 @@ char *as_valid_utf8(const char *text)
 			end = mempcpy(end, from, text - from);
 	}
 	return valid;
+}
+
+size_t utf8_character_length(const char *text)
+{
+	uint32_t character;
+
+	return papi_utf8_decode(text, &character);
 }
 
 size_t byte_order_mark_length(const char *text)

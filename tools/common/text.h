@@ -43,6 +43,9 @@ void print_csv_cell(FILE *stream, const char *text, bool always_quote);
 /* Returns a copy of @text with U+FFFD in place of invalid UTF-8. The caller frees the copy. */
 char *as_valid_utf8(const char *text);
 
+/* Returns the length in bytes of the character at @text, or 0 if that is not valid UTF-8. */
+size_t utf8_character_length(const char *text);
+
 /* Returns the length of the UTF-8 byte-order mark at the start of @text, or 0 if there is none. */
 size_t byte_order_mark_length(const char *text);
 

@@ -4,10 +4,10 @@
 #include <stdarg.h>
 
 #include "scanner.h"
+#include "text.h"
 #include "tool.h"
 
 #define READ_SIZE 65536
-#define MAX_UTF8_BYTES 4
 #define CUT_SHORT "the file is cut short"
 
 void free_scanner(struct scanner *scanner)
@@ -178,18 +178,14 @@ static json_t *string_of_bytes(const char *bytes, size_t count)
 		return string;
 	end = text = allocate(count + 1, strlen("\\xNN"));
 	for (size_t at = 0, length; at < count; at += length) {
-		for (length = 1; length <= MAX_UTF8_BYTES && at + length <= count; length++) {
-			string = json_stringn(bytes + at, length);
-			if (string)
-				break;
-		}
-		if (string) {
+		/* The closing quote follows @bytes, so no character can reach past @count. */
+		length = utf8_character_length(bytes + at);
+		if (length) {
 			end = mempcpy(end, bytes + at, length);
 		} else {
 			end += sprintf(end, "\\x%02x", (unsigned char)bytes[at]);
 			length = 1;
 		}
-		json_decref(string);
 	}
 	string = json_string(text);
 	free(text);
