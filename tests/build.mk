@@ -5,15 +5,15 @@ RUN ?= sh
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 SUBMAKE = $(MAKE) -j $(shell nproc)
 
-programs_in = $(patsubst tests/$1/%.c,$(O)/$1-tests/%,$(wildcard tests/$1/*.c))
-TEST_SUPPORT := $(O)/obj/tests/support.a
+TEST_SUPPORT := $(O)/obj/tests/harness/support.a
 
-$(O)/obj/tests/%.o: OWN_CPPFLAGS := -Itests/support
-$(O)/obj/tests/unit/%.o: OWN_CPPFLAGS := -Itests/support -Itools/common $(LIB_CPPFLAGS)
-$(O)/obj/tests/guest/rival.o: OWN_CPPFLAGS := -Itests/support $(LIB_CPPFLAGS)
+$(O)/obj/tests/%.o: OWN_CPPFLAGS := -Itests/harness/support
+$(O)/obj/tests/lib/unit/%.o $(O)/obj/tests/tools/unit/%.o: OWN_CPPFLAGS := \
+	-Itests/harness/support -Itools/common $(LIB_CPPFLAGS)
+$(O)/obj/tests/module/rival.o: OWN_CPPFLAGS := -Itests/harness/support $(LIB_CPPFLAGS)
 $(O)/obj/tests/%.o: OWN_CFLAGS := -pthread -Wno-unused-parameter
 
-$(TEST_SUPPORT): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tests/support/*.c))
+$(TEST_SUPPORT): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tests/harness/support/*.c))
 	$(Q)rm -f $@
 	$(Q)$(AR) rcs $@ $^
 
@@ -22,41 +22,44 @@ $(O)/api-tests/% $(O)/guest-tests/% $(O)/components-tests/%: private OWN_LDLIBS 
 	-Wl,-z,now -lpapi -lcmocka -lmnl -pthread
 $(O)/unit-tests/%: private OWN_LDLIBS := $(LIB_LDLIBS) -lcmocka -ljansson -lm
 
-$(O)/unit-tests/%: $(O)/obj/tests/unit/%.o $(TEST_SUPPORT) $(TOOLS_COMMON) $(O)/lib/libpapi.a
-	$(link)
-$(O)/api-tests/%: $(O)/obj/tests/api/%.o $(TEST_SUPPORT) $(O)/lib/libpapi.so
-	$(link)
-$(O)/guest-tests/%: $(O)/obj/tests/guest/%.o $(TEST_SUPPORT) $(O)/lib/libpapi.so
-	$(link)
-$(O)/components-tests/%: $(O)/obj/tests/components/%.o $(TEST_SUPPORT) $(O)/lib/libpapi.so
-	$(link)
+# test_programs KIND FOLDER LIBRARIES: build each tests/FOLDER/NAME.c as $(O)/KIND-tests/NAME,
+# and add it to the list KIND_programs.
+define test_programs
+$1_programs += $(patsubst tests/$2/%.c,$(O)/$1-tests/%,$(wildcard tests/$2/*.c))
+$(O)/$1-tests/%: $(O)/obj/tests/$2/%.o $(TEST_SUPPORT) $3
+	$$(link)
+endef
+$(foreach folder,lib/unit tools/unit, \
+	$(eval $(call test_programs,unit,$(folder),$(TOOLS_COMMON) $(O)/lib/libpapi.a)))
+$(foreach folder,lib/guest module harness/workloads, \
+	$(eval $(call test_programs,guest,$(folder),$(O)/lib/libpapi.so)))
+$(eval $(call test_programs,api,lib/api,$(O)/lib/libpapi.so))
+$(eval $(call test_programs,components,lib/components,$(O)/lib/libpapi.so))
 
 # The toolkit's archive comes before those that it needs.
 CAT_TEST_INPUTS := $(O)/obj/tools/cat.a $(TEST_SUPPORT) $(TOOLS_COMMON) $(O)/lib/libpapi.a
-$(O)/obj/tests/unit/cat_fit.o: OWN_CPPFLAGS += -Itools
-$(O)/unit-tests/cat_fit: $(O)/obj/tests/unit/cat_fit.o \
+$(O)/obj/tests/tools/unit/cat_fit.o: OWN_CPPFLAGS += -Itools
+$(O)/unit-tests/cat_fit: $(O)/obj/tests/tools/unit/cat_fit.o \
 		$(addprefix $(O)/obj/tools/papi/analyze/,fit.o preset_check.o signature.o) $(CAT_TEST_INPUTS)
 	$(link)
-$(O)/obj/tests/cat/%.o: OWN_CPPFLAGS := -Itools/common -idirafter /usr/include
+$(O)/obj/tests/tools/cat/%.o: OWN_CPPFLAGS := -Itools/common -idirafter /usr/include
 $(O)/cat-tests/driver: private OWN_LDLIBS := -lpapi -ljansson -lm
-$(O)/cat-tests/driver: $(O)/obj/tests/cat/driver.o $(O)/obj/tools/cat.a $(TOOLS_COMMON) \
+$(O)/cat-tests/driver: $(O)/obj/tests/tools/cat/driver.o $(O)/obj/tools/cat.a $(TOOLS_COMMON) \
 		$(O)/lib/libpapi.so
 	$(link)
 
-$(O)/guest-tests/compat32: tests/guest/32bit/compat.c $(wildcard uapi/linux/*.h)
+$(O)/guest-tests/compat32: tests/module/32bit/compat.c $(wildcard uapi/linux/*.h)
 	$(call say,CC,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) -m32 -static $(ALL_CPPFLAGS) -idirafter /usr/include/x86_64-linux-gnu \
 		$(ALL_CFLAGS) -o $@ $<
 
-include tests/record/build.mk
+include tests/tools/record/build.mk
 
 .PHONY: host-programs guest-programs guest-programs-32 sanitized check test test-all lint vm bench
 
-host-programs: all $(call programs_in,unit) $(call programs_in,api)
-guest-programs: all examples $(call programs_in,api) $(call programs_in,guest)
-host-programs: $(call programs_in,components)
-guest-programs: $(O)/components-tests/soft_roce
+host-programs: all $(unit_programs) $(api_programs) $(components_programs)
+guest-programs: all examples $(api_programs) $(guest_programs) $(O)/components-tests/soft_roce
 guest-programs-32: $(O)/guest-tests/compat32
 
 sanitized:
@@ -80,8 +83,8 @@ test-all: sanitized ## that, and the long jobs: packages, more kernels and machi
 
 vm: ## RUN='...' as root in a guest with the module loaded; GUEST= picks it
 	$(Q)scripts/install-packages build check guests
-	$(Q)O=$(O) tests/rig/prepare $(GUEST)
-	$(Q)O=$(O) tests/rig/vm --host-files $(GUEST) "$$VM_COMMAND"
+	$(Q)O=$(O) tests/harness/rig/prepare $(GUEST)
+	$(Q)O=$(O) tests/harness/rig/vm --host-files $(GUEST) "$$VM_COMMAND"
 
 # As typed: neither make nor the shell gets to expand it.
 vm: export VM_COMMAND := $(value RUN)
@@ -92,4 +95,4 @@ bench: ## the cost of each call beside upstream PAPI's, in the x86 guest; HERE=1
 	$(Q)O=$(O) tests/bench/run $(if $(HERE),--here)
 
 include tests/stress/build.mk
-include tests/gpu/build.mk
+include tests/lib/gpu/build.mk

@@ -2,7 +2,7 @@
 
 objects_in = $(patsubst %.c,$(O)/obj/%.o,$(wildcard tests/stress/$1/*.c))
 
-$(O)/obj/tests/stress/%.o: OWN_CPPFLAGS := -Itests/support -Itests/stress/common $(LIB_CPPFLAGS)
+$(O)/obj/tests/stress/%.o: OWN_CPPFLAGS := -Itests/harness/support -Itests/stress/common $(LIB_CPPFLAGS)
 $(O)/stress-tests/%: private OWN_LDLIBS := -Wl,-z,now -lpapi -lcmocka -lmnl -pthread
 
 define stress_program

@@ -11,7 +11,7 @@
 
 #define READ_LOG 3
 #define CLEAR_LOG 5
-/* As tests/rig/vm sets it. */
+/* As tests/harness/rig/vm sets it. */
 #define LOG_SIZE (4 << 20)
 
 /* The loader reports its own failed vmalloc() with a call trace, which would fail the guest. */

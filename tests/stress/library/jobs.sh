@@ -48,8 +48,8 @@ unrandomized=(setarch -R)
 # on_device WHAT COMMAND: in a guest that sees this machine's files.
 on_device()
 {
-	flock "$O/stress.lock" tests/rig/prepare amd
-	VM_TIMEOUT=${VM_TIMEOUT:-7200} check "$1 on the device" tests/rig/vm --host-files amd \
+	flock "$O/stress.lock" tests/harness/rig/prepare amd
+	VM_TIMEOUT=${VM_TIMEOUT:-7200} check "$1 on the device" tests/harness/rig/vm --host-files amd \
 		"PAPI_BACKEND=device CMOCKA_MESSAGE_OUTPUT=TAP ${unrandomized[*]} $2"
 }
 

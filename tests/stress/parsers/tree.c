@@ -3,7 +3,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "../../components/private.h"
+#include "../../lib/components/private.h"
 #include "tree.h"
 
 #define MARK "== "

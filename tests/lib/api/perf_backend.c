@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* What only the perf back end has to find out for itself. The module's tests are in tests/lib/guest. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check.h"
+
+#define FAULTS "perf::PAGE-FAULTS"
+#define NOBODY 65534
+
+/* A child that waits for a byte on @go before it acts, so that a set can be attached first. */
+struct target {
+	pid_t pid;
+	int go[2];
+	void (*act)(void);
+};
+
+static void act_when_told(void *argument)
+{
+	const struct target *target = argument;
+	char byte;
+
+	close(target->go[1]);
+	require(read(target->go[0], &byte, 1) == 1);
+	target->act();
+}
+
+enum set_kind {
+	ATTACHED,
+	INHERITED,
+	FROM_EXEC,
+	NR_SET_KINDS
+};
+
+/* Returns a running set that is attached to a child which is about to call @act. */
+static int count_target(struct target *target, enum set_kind kind, void (*act)(void))
+{
+	int set = bound_set();
+
+	target->act = act;
+	assert_int_equal(pipe(target->go), 0);
+	target->pid = start_child(act_when_told, target);
+	assert_ok(PAPI_attach(set, target->pid));
+	if (kind == INHERITED)
+		assert_ok(set_inherit(set));
+	if (kind == FROM_EXEC)
+		assert_ok(PAPIX_set_start_on_exec(set, 1));
+	assert_ok(PAPI_start(add_all(set, FAULTS, "perf::TASK-CLOCK")));
+	assert_int_equal(write(target->go[1], "", 1), 1);
+	close(target->go[0]);
+	close(target->go[1]);
+	return set;
+}
+
+/*
+ * The kernel ends the counters at each exec that leaves the process undumpable. Besides a setuid
+ * file, that is one with another effective user id, and one of a file that the user cannot read.
+ */
+static void exec_privileged(const char *script)
+{
+	char *const arguments[] = { "sh", "-c", (char *)script, NULL };
+	int copy = memfd_create("sh", MFD_CLOEXEC), shell = open("/bin/sh", O_RDONLY);
+
+	require(sendfile(copy, shell, NULL, 1 << 30) > 0 && !fchmod(copy, 0111));
+	require(geteuid() || !seteuid(NOBODY));
+	fexecve(copy, arguments, environ);
+	require(false);
+}
+
+static void run_privileged(void)
+{
+	exec_privileged("exit 0");
+}
+
+static void stop_while_privileged(void)
+{
+	exec_privileged("kill -STOP $$");
+}
+
+static void a_privileged_exec_is_an_error_even_after_the_exit(void **state)
+{
+	for (enum set_kind kind = 0; kind < NR_SET_KINDS; kind++) {
+		struct target target;
+		int set = count_target(&target, kind, run_privileged);
+		long long values[2];
+
+		assert_child_succeeds(target.pid);
+		assert_code(PAPI_stop(set, values), PAPI_ECLOST);
+		assert_reason("privileged program");
+	}
+}
+
+static void a_privileged_exec_is_an_error_while_the_program_runs(void **state)
+{
+	struct target target;
+	int set = count_target(&target, ATTACHED, stop_while_privileged), result;
+	long long values[2];
+
+	assert_int_equal(waitpid(target.pid, NULL, WUNTRACED), target.pid);
+	result = PAPI_read(set, values);
+	kill(target.pid, SIGCONT);
+	assert_child_succeeds(target.pid);
+	assert_code(result, PAPI_ECLOST);
+}
+
+static void run_ordinary(void)
+{
+	execl("/bin/sh", "sh", "-c", "exit 0", NULL);
+	require(false);
+}
+
+/* These change the owner of /proc/PID, the ids and the name, but leave the counters alone. */
+static void resemble_a_privileged_exec(void)
+{
+	require(!prctl(PR_SET_DUMPABLE, 0) && (geteuid() || !seteuid(NOBODY)));
+	for (int i = 0; i < 500; i++)
+		require(!prctl(PR_SET_NAME, i % 2 ? "short" : "a longer name"));
+	_exit(0);
+}
+
+static void other_ends_of_the_target_are_no_error(void **state)
+{
+	void (*const acts[])(void) = { run_ordinary, resemble_a_privileged_exec };
+
+	for (enum set_kind kind = 0; kind < NR_SET_KINDS; kind++) {
+		for (int i = 0; i < NR_OF(acts); i++) {
+			struct target target;
+			int set = count_target(&target, kind, acts[i]);
+			long long values[2];
+
+			assert_child_succeeds(target.pid);
+			assert_ok(PAPI_stop(set, values));
+			assert_true(values[1] > 0 || (kind == FROM_EXEC && i));
+		}
+	}
+}
+
+/* Each mixture of cases is another event to the library, and so takes another counter. */
+static int add_instructions(int set, int number)
+{
+	char name[] = "perf::instructions";
+
+	for (char *letter = name + strlen("perf::"); number; letter++, number /= 2)
+		*letter -= number % 2 * ('a' - 'A');
+	return PAPI_add_named_event(set, name);
+}
+
+static int add_under_limit(int set, int resource, rlim_t value)
+{
+	struct rlimit before;
+	int result;
+
+	assert_int_equal(getrlimit(resource, &before), 0);
+	assert_int_equal(setrlimit(resource, &(struct rlimit){ value, before.rlim_max }), 0);
+	result = add_instructions(set, 0);
+	assert_int_equal(setrlimit(resource, &before), 0);
+	return result;
+}
+
+static void a_lack_of_threads_is_not_a_lack_of_counters(void **state)
+{
+	int running = empty_set(), set = empty_set();
+
+	for (int i = 0; !add_instructions(running, i); i++)
+		;
+	assert_ok(PAPI_start(running));
+	assert_code(add_under_limit(set, RLIMIT_NPROC, 0), PAPI_ESYS);
+	assert_reason("starting a thread");
+	assert_ok(add_instructions(set, 0));
+}
+
+static void a_lack_of_descriptors_leaves_no_fit_untested(void **state)
+{
+	int set = empty_set(), lowest_free;
+
+	code_of("perf::instructions");
+	lowest_free = dup(0);
+	close(lowest_free);
+	/* Enough for the event, but not for the copy that tests its fit. */
+	assert_code(add_under_limit(set, RLIMIT_NOFILE, lowest_free + 1), PAPI_ESYS);
+	assert_reason("ulimit -n");
+	assert_ok(add_instructions(set, 0));
+}
+
+int main(void)
+{
+	const struct CMUnitTest everywhere[] = {
+		papi_test(a_privileged_exec_is_an_error_even_after_the_exit),
+		papi_test(a_privileged_exec_is_an_error_while_the_program_runs),
+		papi_test(other_ends_of_the_target_are_no_error),
+	};
+	/* Root is exempt from the limit on threads. */
+	const struct CMUnitTest user_with_pmu[] = {
+		papi_test(a_lack_of_threads_is_not_a_lack_of_counters),
+		papi_test(a_lack_of_descriptors_leaves_no_fit_untested),
+	};
+	bool has_pmu = !strcmp(getenv("HAS_PMU") ?: "0", "1");
+
+	/* The guests run this for each back end, and shut perf_event_open() for the device. */
+	if (!strcmp(getenv("PAPI_BACKEND") ?: "", "device"))
+		return EXIT_SUCCESS;
+	setenv("PAPI_BACKEND", "perf", 1);
+	return cmocka_run_group_tests(everywhere, NULL, NULL) |
+	       (has_pmu && geteuid() && cmocka_run_group_tests(user_with_pmu, NULL, NULL));
+}

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
+STAND_IN_CUDA := $(O)/lib/libcuda-stand-in.so
+STAND_IN_NVML := $(O)/lib/stand-ins/libnvidia-ml.so.1
+
+$(O)/obj/tests/lib/gpu/%.o: OWN_CPPFLAGS := -Itests/harness/support $(GPU_CPPFLAGS)
+$(O)/obj/tests/lib/gpu/stand-ins/%.o: OWN_CFLAGS := -fPIC -Wno-unused-parameter -Wno-missing-prototypes
+
+# Not named libcuda.so.1, which the real CUPTI would load and call into.
+$(STAND_IN_CUDA): $(O)/obj/tests/lib/gpu/stand-ins/driver.o $(O)/obj/tests/lib/gpu/stand-ins/cupti.o
+$(STAND_IN_CUDA): private OWN_LDLIBS := -L$(PAPI_CUDA_ROOT)/lib -Wl,-rpath,$(PAPI_CUDA_ROOT)/lib \
+	-Wl,--no-as-needed -lcupti
+$(STAND_IN_NVML): $(O)/obj/tests/lib/gpu/stand-ins/nvml.o
+$(STAND_IN_CUDA) $(STAND_IN_NVML):
+	$(call say,LD,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -o $@ $^ $(OWN_LDLIBS)
+
+$(O)/lib/shallow-bind.so: tests/lib/gpu/stand-ins/shallow_bind.c
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) -D_GNU_SOURCE -shared -fPIC -o $@ $<
+
+$(O)/gpu-tests/%: private OWN_LDLIBS = $(filter %.so %.so.1,$^) -lcmocka -lm -pthread
+$(O)/gpu-tests/%: $(O)/obj/tests/lib/gpu/%.o $(TEST_SUPPORT) $(O)/lib/libpapi.so
+	$(link)
+$(O)/gpu-tests/cuda $(O)/gpu-tests/hardware $(O)/gpu-tests/regions: $(STAND_IN_CUDA)
+$(O)/gpu-tests/nvml: $(STAND_IN_NVML)
+
+# The same program, on the driver's own library.
+$(O)/gpu-tests/real-hardware: private OWN_LDLIBS := -lpapi -l:libcuda.so.1 -lcmocka -pthread
+$(O)/gpu-tests/real-hardware: $(O)/obj/tests/lib/gpu/hardware.o $(TEST_SUPPORT) $(O)/lib/libpapi.so
+	$(link)
+
+.PHONY: gpu-programs sanitized-gpu test-gpu
+
+gpu-programs: all $(O)/lib/shallow-bind.so \
+	$(patsubst tests/lib/gpu/%.c,$(O)/gpu-tests/%,$(wildcard tests/lib/gpu/*.c))
+
+# Starts from the sanitized build's objects, so that only the GPU components are compiled.
+sanitized-gpu:
+	$(Q)mkdir -p $(O)/gpu
+	$(Q)cp -au $(O)/asan/obj $(O)/gpu
+	$(Q)rm -f $(GPU_CHOICE:$(O)/%=$(O)/gpu/%)
+	$(Q)$(SUBMAKE) -s O=$(O)/gpu WERROR=1 CFLAGS='-O1 -g $(SANITIZE)' gpu-programs
+
+test-gpu: all ## known kernels and readings on this machine's GPUs
+	$(Q)scripts/install-packages check
+	$(Q)O=$(O) tests/lib/gpu/on-hardware

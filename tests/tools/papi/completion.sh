@@ -1,0 +1,50 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Bash completion, in a real shell that is sent tabs.
+# shellcheck source=tests/tools/papi/helpers.inc
+. "$TOP/tests/tools/papi/helpers.inc"
+
+mkdir own folder
+cp "$TOP/tests/fixtures/metrics_v1.json" "own/\$(touch pwned).json"
+touch some-file
+cat >startup <<END
+. /usr/share/bash-completion/bash_completion
+. "$TOP/tools/papi/completion.bash"
+export PAPI_METRIC_DIR=own PS1='ready>'
+bind -x '"\C-t": printf "%s\n" "\$READLINE_LINE" >>lines; READLINE_LINE='
+END
+
+cases=(
+	'papi doc|papi doctor '
+	'papi help sta|papi help stat '
+	'papi stat --rep|papi stat --repeat '
+	'papi doctor --j|papi doctor --json '
+	'papi stat -e io:::wc|papi stat -e io:::wchar '
+	'papi stat --events=perf::MAJ|papi stat --events=perf::MAJOR-FAULTS '
+	'papi stat -e io:::wchar,net:::lo:rx:by|papi stat -e io:::wchar,net:::lo:rx:bytes '
+	'papi stat -m cpus_u|papi stat -m cpus_used '
+	'papi stat -o some-|papi stat -o some-file '
+	'papi stat -r |papi stat -r '
+	'papi stat -e io:::wchar -k without_p|papi stat -e io:::wchar -k without_perf '
+	'papi stat -e io:::wchar -- papi doctor --j|papi stat -e io:::wchar -- papi doctor --json '
+	'papi list io:::rc|papi list io:::rchar '
+	'papi list -c stealt|papi list -c stealtime '
+	'papi grant --user roo|papi grant --user root '
+	'papi grant --user root unc|papi grant --user root uncore '
+	'papi report fol|papi report folder/'
+)
+# shellcheck disable=SC2094
+{
+	# What is typed before readline has the terminal would be handled by the terminal.
+	wait_until grep -q 'ready>' screen
+	printf '%s\t\024' "${cases[@]%|*}"
+	printf 'exit\n'
+	wait_until test -e ended
+} | TERM=xterm INPUTRC=/dev/null HISTFILE=/dev/null \
+	script -qfec 'bash --rcfile startup; touch ended' /dev/null >screen
+
+mapfile -t lines <lines
+for i in "${!cases[@]}"; do
+	check "'${cases[i]%|*}' completes" test "${lines[i]}" = "${cases[i]#*|}"
+done
+check "a name is never run" test ! -e pwned

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# What tests/tools/record/guest/counters.sh samples. The tests need these very flags.
+
+RECORD_WORKLOAD_FLAGS := -D_GNU_SOURCE -O1 -g $(WARNINGS)
+
+$(O)/guest-tests/workload: tests/tools/record/workload.c tests/tools/record/work.h
+	$(call say,CC,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(RECORD_WORKLOAD_FLAGS) -fPIE -pie -pthread -o $@ $< -ldl
+
+$(O)/guest-tests/workload-%.so: tests/tools/record/library.c tests/tools/record/work.h
+	$(call say,CC,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(RECORD_WORKLOAD_FLAGS) -fPIC -shared -DNAME=in_$* -o $@ $<
+
+guest-programs: $(addprefix $(O)/guest-tests/workload,-first.so -second.so) $(O)/guest-tests/workload
+
+# The reader of recordings stands alone, so that it can be tested and fuzzed without the rest.
+$(O)/obj/tests/tools/unit/recording.o: OWN_CPPFLAGS := -Itests/harness/support -Itools/papi
+$(O)/unit-tests/recording: $(O)/obj/tools/papi/profile/recording.o

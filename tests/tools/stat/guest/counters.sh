@@ -1,0 +1,44 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-3-Clause
+# papi stat on hardware events, as an ordinary user. A turn is two instructions and one branch.
+PATH=$PATH:/opt/papi/guest-tests
+# shellcheck source=tests/tools/stat/helpers.inc
+. tests/tools/stat/helpers.inc
+# shellcheck source=tests/harness/tap.sh
+. tests/harness/tap.sh
+
+# Where the stack lies changes what the loader's string functions do.
+slack=500
+
+run papi stat -e PAPI_TOT_INS known_work alone 1000000 1
+fixed=$(($(counted PAPI_TOT_INS) - 2000000))
+check "what is not the loop is small, and so not papi's" between 1000 "$fixed" 1000000
+run papi stat -m ipc known_work alone 9000000 1
+check "a loop is counted" near $((fixed + 18000000)) "$(counted PAPI_TOT_INS)" $slack
+check "events that fit are exact" reports '^PAPI_TOT_INS +[0-9,]+ +100.0%$'
+check "a metric brings its events" reports '^ipc +(1.00|0.99) +Instructions'
+
+# Starting the threads and the child takes some thousands.
+run papi stat -e PAPI_TOT_INS known_work family 9000000 1
+check "threads and children are counted" near $((fixed + 72000000)) "$(counted PAPI_TOT_INS)" 50000
+attach_to_waiting 9000000 1 -e PAPI_TOT_INS
+check "-p counts old threads and new" near 90000000 "$(counted PAPI_TOT_INS)" 50000
+
+many=$(seq -s , 1 12 | sed 's/[0-9][0-9]*/INSTRUCTIONS:period=&/g')
+run papi stat -e "$many" known_work alone 100000000 1
+check "more events than counters take turns, and say so" \
+	test "$(grep -Ec '^INSTRUCTIONS:period=[0-9]+ +[0-9,]+ +[1-9]?[0-9]\.[0-9]% +\(estimate\)$' err)" = 12
+# Only with icount does the host's load not pass for the guest's time.
+if [ "$GUEST_ICOUNT" = 1 ]; then
+	for number in 1 12; do
+		check "estimate $number is within 5%" \
+			near 200000000 "$(counted INSTRUCTIONS:period=$number)" 10000000
+	done
+fi
+
+run papi stat -k true
+check "-k says which right it needs" fails_with 'kernel mode: .*(grant --user .USER kernel|paranoid)'
+run papi stat -a true
+check "and so does -a" fails_with 'all CPUs: .*(grant --user .USER cpu|paranoid)'
+run papi stat -p 1 true
+check "another user's process is refused" fails_with 'cannot count the process'

@@ -1,0 +1,20 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-3-Clause
+# papi stat on the stand-in uncore and energy PMUs. Run as root.
+# shellcheck source=tests/tools/stat/helpers.inc
+. tests/tools/stat/helpers.inc
+# shellcheck source=tests/harness/tap.sh
+. tests/harness/tap.sh
+
+pmus=/sys/bus/event_source/devices
+
+# The stand-in counts 2^-32 J for each unit of work: twice for the package, and thrice for memory.
+insmod /opt/papi/papi_test_pmus.ko
+mount --bind $pmus/test_power $pmus/power
+run papi stat -m energy -e test_uncore/event=1/:cpu=0 \
+	taskset 1 sh -c "echo $((5 << 32)) >/sys/module/papi_test_pmus/parameters/work"
+check "energy is in joules" reports '^package_energy +10.00 +J'
+check "for memory too" reports '^dram_energy +15.00 +J'
+check "an uncore event counts for the node" reports '^test_uncore.* 21,474,836,480 .*whole node'
+umount $pmus/power/
+rmmod papi_test_pmus

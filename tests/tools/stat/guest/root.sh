@@ -1,0 +1,42 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-3-Clause
+# What papi stat does with more rights: whole CPUs and kernel mode. Run as root, on two CPUs.
+PATH=$PATH:/opt/papi/guest-tests
+top=$PWD
+# shellcheck source=tests/tools/stat/helpers.inc
+. tests/tools/stat/helpers.inc
+# shellcheck source=tests/harness/tap.sh
+. tests/harness/tap.sh
+
+cpu1=/sys/devices/system/cpu/cpu1/online
+
+# Each program takes about a million instructions to start.
+run papi stat -a -e PAPI_TOT_INS sh -c 'taskset 1 known_work alone 20000000 1; taskset 2 known_work alone 30000000 1'
+check "-a adds up the CPUs" near 102500000 "$(counted PAPI_TOT_INS)" 2500000
+run papi stat -k -e PAPI_TOT_INS,INSTRUCTIONS:u,INSTRUCTIONS:k known_work alone 1000 1000
+check "-k counts both modes" near "$(counted PAPI_TOT_INS)" $(($(counted INSTRUCTIONS:u) + $(counted INSTRUCTIONS:k))) 100000
+check "of which the kernel's has the page faults" test "$(counted INSTRUCTIONS:k)" -gt 200000
+
+chmod 755 .
+for mode in 4755 2755 711; do
+	cp /opt/papi/guest-tests/known_work hidden && chmod $mode hidden
+	run su alice -c "PATH=$PATH; papi stat -e PAPI_TOT_INS ./hidden alone 1000 1"
+	check "a program of mode $mode is refused, not counted as 0" fails_with 'kernel ends all counting'
+done
+run papi stat -e PAPI_TOT_INS ./hidden alone 1000 1
+check "root can count it" test "$(counted PAPI_TOT_INS)" -gt 2000
+
+run papi stat -a -e PAPI_TOT_INS sh -c "echo 0 >$cpu1"
+if [ "$PAPI_BACKEND" = device ]; then
+	check "a count that is lost is an error" fails_with '^PAPI_TOT_INS +- .*not counted: .*offline'
+fi
+run papi stat -a -e PAPI_TOT_INS known_work alone 20000000 1
+check "-a passes over an offline CPU" near 41500000 "$(counted PAPI_TOT_INS)" 1500000
+echo 1 >$cpu1
+
+cd "$top" || exit
+check "uncounted work is found" sh tests/tools/stat/losses.sh
+# The guest has the kernel's hard limit on descriptors, 4,096, where systemd sets 524,288.
+# shellcheck disable=SC3045
+ulimit -Hn 524288
+check "many threads are counted" su alice -c "PATH=$PATH sh tests/tools/stat/threads.sh"
