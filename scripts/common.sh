@@ -27,14 +27,22 @@ quietly()
 	((status == 0)) || die "failed: $*"
 }
 
-install_packages()
+# missing_packages PACKAGE...: print those that are not installed.
+missing_packages()
 {
-	local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+	local package
 
 	for package; do
 		[[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>&1) == installed* ]] ||
-			missing+=("$package")
+			echo "$package"
 	done
+}
+
+install_packages()
+{
+	local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+
+	mapfile -t missing < <(missing_packages "$@")
 	((${#missing[@]})) || return 0
 	note "installing ${missing[*]}"
 	((EUID == 0)) || apt=(sudo "${apt[@]}")

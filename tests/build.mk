@@ -58,27 +58,31 @@ include tests/tools/record/build.mk
 
 .PHONY: host-programs guest-programs guest-programs-32 sanitized check test test-all lint vm bench
 
-host-programs: all $(unit_programs) $(api_programs) $(components_programs)
+host-programs: all $(unit_programs) $(api_programs) $(components_programs) \
+	$(O)/guest-tests/without_perf
 guest-programs: all examples $(api_programs) $(guest_programs) $(O)/components-tests/soft_roce
 guest-programs-32: $(O)/guest-tests/compat32
 
 sanitized:
-	$(Q)scripts/install-packages build check
 	$(Q)$(SUBMAKE) -s O=$(O)/asan WERROR=1 CFLAGS='-O1 -g $(SANITIZE)' host-programs
 
-check: sanitized ## the host tests, under ASan and UBSan
+check: ## the host tests, under ASan and UBSan; installs nothing
+	$(Q)scripts/install-packages --check build check
+	$(Q)$(MAKE) sanitized
 	$(Q)O=$(O) tests/run host
 
 lint: ## the formatters, linters and static checks
 	$(Q)scripts/install-packages build check guests lint
 	$(Q)O=$(O) tests/run lint
 
-test: sanitized ## linters, host tests, KUnit and the guests
-	$(Q)scripts/install-packages guests lint
+test: ## linters, host tests, KUnit and the guests
+	$(Q)scripts/install-packages build check guests lint
+	$(Q)$(MAKE) sanitized
 	$(Q)O=$(O) tests/run all
 
-test-all: sanitized ## that, and the long jobs: packages, more kernels and machines, Slurm
-	$(Q)scripts/install-packages guests lint
+test-all: ## that, and the long jobs: packages, more kernels and machines, Slurm
+	$(Q)scripts/install-packages build check guests lint
+	$(Q)$(MAKE) sanitized
 	$(Q)O=$(O) tests/run all long
 
 vm: ## RUN='...' as root in a guest with the module loaded; GUEST= picks it

@@ -1,14 +1,19 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # The API for kernel code, from two modules that were built outside the tree. Run as root.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
+
+logged_results()
+{
+	dmesg | sed -n 's/.*papi_api_test: \(ok\|not ok\|#\|1\.\.\)/\1/p'
+}
 
 # Under a kprobe hook, a local read also checks each slot against its event.
 budget=
 ! grep -qs perf_event_update_userpage /sys/kernel/debug/kprobes/list || budget=max_read_cost=200
 check "the API's test module loads" insmod /opt/papi/papi_api_test.ko $budget
-dmesg | sed -n 's/.*papi_api_test: \(ok\|not ok\|#\)/\1/p'
+subtest papi_api_test.ko logged_results
 run papi kernel
 check "a pass that cannot be measured is dropped" prints '^test/passes +1 +4 +instructions=[0-9]{6,8} '
 rmmod papi_api_test
@@ -40,3 +45,4 @@ check "papi.ko stays while another module uses it" test "$status" != 0
 check "the example module unloads" rmmod papi_example
 run papi kernel
 check "its region is gone" omits example
+done_testing

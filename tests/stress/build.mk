@@ -14,8 +14,9 @@ $(foreach part,fuzz races faults limits scale,$(eval $(call stress_program,$(par
 
 .PHONY: stress
 
-stress: sanitized ## the fuzzers, races, failed allocations and limits, at full length
-	$(Q)scripts/install-packages guests
+stress: ## the fuzzers, races, failed allocations and limits, at full length
+	$(Q)scripts/install-packages build check guests
+	$(Q)$(MAKE) sanitized
 	$(Q)O=$(O) tests/run stress
 
 include tests/stress/library/build.mk

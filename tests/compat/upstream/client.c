@@ -9,7 +9,16 @@
 
 #define MAJOR PAPI_VERSION_MAJOR(PAPI_VERSION)
 #define MINOR PAPI_VERSION_MINOR(PAPI_VERSION)
-#define CHECK(test) printf("%sok - %d.%d client: %s\n", test() ? "" : "not ", MAJOR, MINOR, #test)
+#define CHECK(test) report(test(), #test)
+
+static int nr_tests, nr_failures;
+
+static void report(bool passed, const char *name)
+{
+	printf("%sok - %d.%d client: %s\n", passed ? "" : "not ", MAJOR, MINOR, name);
+	nr_tests++;
+	nr_failures += !passed;
+}
 
 static void fault_pages(int count)
 {
@@ -140,5 +149,6 @@ int main(void)
 	CHECK(masks_are_enumerated);
 	CHECK(page_faults_are_exact);
 	CHECK(ipc_has_the_releases_meaning);
-	return 0;
+	printf("1..%d\n", nr_tests);
+	return nr_failures != 0;
 }

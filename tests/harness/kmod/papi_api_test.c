@@ -16,9 +16,12 @@ static const struct papi_kevent events[] = {
 	{ "cycles", PERF_TYPE_HARDWARE, PAPI_ADD_KERNEL, PERF_COUNT_HW_CPU_CYCLES },
 };
 
+static int nr_tests;
+
 static void expect(bool holds, const char *what)
 {
 	pr_info("papi_api_test: %s - kernel API: %s\n", holds ? "ok" : "not ok", what);
+	nr_tests++;
 }
 
 static noinline void spin(unsigned long turns)
@@ -226,6 +229,7 @@ static int __init api_test_init(void)
 	if (IS_ERR(regions_kset))
 		return PTR_ERR(regions_kset);
 	test_passes(regions_kset);
+	pr_info("papi_api_test: 1..%d\n", nr_tests);
 	return 0;
 }
 

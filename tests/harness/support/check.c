@@ -58,15 +58,20 @@ int shut_papi_down(void **state)
 	return 0;
 }
 
+/* A failure and not a skip: on such a machine the suite would pass without counting anything. */
+void assert_can_count(void)
+{
+	const char *why;
+
+	if (!PAPIX_backend(&why))
+		complain(__FILE__, __LINE__, "the tests need counters: %s", why);
+}
+
 int empty_set(void)
 {
 	int set = PAPI_NULL;
-	const char *why;
 
-	if (!PAPIX_backend(&why)) {
-		printf("# %s\n", why);
-		skip();
-	}
+	assert_can_count();
 	assert_ok(PAPI_create_eventset(&set));
 	return set;
 }

@@ -34,6 +34,9 @@ void fail_required(const char *condition, const char *file, int line) __attribut
 int init_papi(void **state);
 int shut_papi_down(void **state);
 
+/* Fail unless this user can open the device or call perf_event_open(). */
+void assert_can_count(void);
+
 /* A new set with these events, given by name. */
 #define set_of(...) add_named(empty_set(), (const char *const[]){ __VA_ARGS__, NULL })
 #define add_all(set, ...) add_named(set, (const char *const[]){ __VA_ARGS__, NULL })

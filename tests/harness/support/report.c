@@ -65,16 +65,9 @@ static void call_and_exit(void *program)
 
 void run_program(const char *events, void (*program)(void))
 {
-	const char *why;
-	bool can_count;
-
 	init_papi(NULL);
-	can_count = PAPIX_backend(&why);
-	if (!can_count)
-		printf("# %s\n", why);
+	assert_can_count();
 	PAPI_shutdown();
-	if (!can_count)
-		skip();
 	setenv("PAPI_EVENTS", events, 1);
 	in_child(call_and_exit, (void *)program);
 }

@@ -65,7 +65,7 @@ static inline bool enter_namespaces(int kinds)
 	int fd;
 
 	if (unshare(CLONE_NEWUSER | kinds)) {
-		printf("ok - namespaces # SKIP this user may not make them: %m\n");
+		printf("ok - namespaces # SKIP this user may not make them: %m\n1..1\n");
 		return false;
 	}
 	fd = open("/proc/self/setgroups", O_WRONLY);

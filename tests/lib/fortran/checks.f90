@@ -3,6 +3,7 @@
 module checks
   use, intrinsic :: iso_c_binding, only: c_int, c_long
   implicit none
+  integer, private :: nr_tests = 0, nr_failures = 0
 
   interface
     subroutine fault_pages(count) bind(c)
@@ -20,11 +21,18 @@ contains
     character(*), intent(in) :: name
     logical, intent(in) :: passed
 
+    nr_tests = nr_tests + 1
     if (passed) then
       print '(2a)', 'ok - ', name
     else
       print '(2a)', 'not ok - ', name
+      nr_failures = nr_failures + 1
     end if
+  end subroutine
+
+  subroutine done_testing
+    print '(a, i0)', '1..', nr_tests
+    if (nr_failures > 0) stop 1
   end subroutine
 
   ! Code that runs for the first time takes a few faults of its own.

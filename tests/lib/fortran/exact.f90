@@ -20,4 +20,5 @@ program exact
   end do
   call expect('a million more turns are two million more instructions', &
     check == PAPI_OK .and. counts(1, 3) - counts(1, 2) == 2 * turns)
+  call done_testing
 end program

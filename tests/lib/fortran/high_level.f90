@@ -12,6 +12,7 @@ program high_level
   call totals
   call rates
   call regions
+  call done_testing
 contains
   subroutine counters
     integer(8) :: values(2)

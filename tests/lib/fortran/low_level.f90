@@ -19,6 +19,7 @@ program low_level
   call papif_shutdown()
   call papif_is_initialized(check)
   call expect('shutdown', check == PAPI_NOT_INITED)
+  call done_testing
 contains
   subroutine library
     check = 1

@@ -1,9 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-3-Clause
 # Finding the vendors' headers and libraries, and the real ones where there is no GPU.
-# shellcheck disable=SC2317
-# shellcheck source=tests/harness/tap.sh
-. "$TOP/tests/harness/tap.sh"
+. tests/harness/tap.sh
+enter_scratch_dir
 
 power=nvml:::NVIDIA_H100_80GB_HBM3:device_0:power
 
@@ -97,3 +96,4 @@ check "make says what it leaves out" test "$status$(count 'NOTE .* is left out: 
 run env LIBRARY_PATH="$DRIVER/lib" make -s -C "$TOP" O="$BUILD" \
 	CFLAGS=-fsanitize=address,undefined "$BUILD/gpu-tests/real-hardware"
 check "the program of make test-gpu links with the real driver" test "$status" = 0
+done_testing

@@ -1,9 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-3-Clause
 # GPUs in the tools, under amd-tree and with the stand-ins for NVIDIA's libraries.
-# shellcheck disable=SC2317
-# shellcheck source=tests/harness/tap.sh
-. "$TOP/tests/harness/tap.sh"
+. tests/harness/tap.sh
+enter_scratch_dir
 
 run papi_hardware_avail
 check "papi_hardware_avail counts NVIDIA's GPUs" prints '^NVIDIA +\(3\)'
@@ -21,15 +20,15 @@ run papi_native_avail -i ctas_launched.sum
 check "papi_native_avail lists each device's metrics" \
 	test "$(count 'cuda:::sm__ctas_launched.sum:device=[01]')" = 2
 
-# holds FILE EXPRESSION, of the JSON documents there as one array
-holds()
+# documents_hold FILE FILTER: the filter is true of the JSON documents there, as one array.
+documents_hold()
 {
-	grep -v '^papi: warning' "$1" | jq -es "$2" >/dev/null
+	grep -v '^papi: warning' "$1" >documents && holds documents --slurp "$2"
 }
 
 finding()
 {
-	holds out "any(.[0].findings[]; .check == \"$1\" and .status == \"$2\" and (.text | test(\"$3\")))"
+	documents_hold out "any(.[0].findings[]; .check == \"$1\" and .status == \"$2\" and (.text | test(\"$3\")))"
 }
 
 run papi doctor --json
@@ -45,18 +44,18 @@ export STAND_IN_ENERGY=$PWD/energy
 use_energy='echo 2500 >new && mv new energy && printf "\270\013" |
 	dd of=/sys/class/drm/card0/device/gpu_metrics bs=1 seek=24 conv=notrunc status=none'
 run papi stat --json -m gpu -e nvml:::NVIDIA_H100_80GB_HBM3:device_0:temperature sh -c "$use_energy"
-check "papi stat gives the energy of a command's run" holds err \
+check "papi stat gives the energy of a command's run" documents_hold err \
 	'[.[0].metrics[] | select(.unit == "J") | .value] == [2.5, 0.0306]'
-check "and a level as it stands" holds err 'any(.[0].events[]; .count == 44 and .level)'
+check "and a level as it stands" documents_hold err 'any(.[0].events[]; .count == 44 and .level)'
 
 total=nvml:::NVIDIA_H100_80GB_HBM3:device_0:total_energy_consumption
 printf 'CPU,*\nEVENT,USED,NOT_DERIVED,%s\n' "$total" >own.csv
 run env PAPI_USER_EVENTS_FILE=own.csv papi stat --json -e USED sh -c 'echo 2600 >new && mv new energy'
-check "a user's event over a total gives its change too" holds err '.[0].events[0].count == 100'
+check "a user's event over a total gives its change too" documents_hold err '.[0].events[0].count == 100'
 
 rm energy
 run papi stat --json -I 100 -m nvidia_energy sh -c 'echo 700 >new && mv new energy && sleep 0.4'
-check "its intervals add up" holds err '[.[] | select(.time) | .events[0].count] | add == 700'
+check "its intervals add up" documents_hold err '[.[] | select(.time) | .events[0].count] | add == 700'
 
 run papi stat -e cuda:::dram__bytes_read.sum true
 check "it says why it cannot count a cuda event" fails_with 'from outside a program; mark a region'
@@ -64,9 +63,10 @@ check "it says why it cannot count a cuda event" fails_with 'from outside a prog
 blocks=cuda:::sm__ctas_launched
 run env PAPI_EVENTS="$blocks.sum,$blocks.sum.per_second,$blocks.max=instant" "$BUILD/gpu-tests/regions"
 cat papi_hl_output/*.json >out
-check "a region has the kernels of those inside it" holds out \
+check "a region has the kernels of those inside it" documents_hold out \
 	"[.[0].threads[].regions[][\"$blocks.sum\"]] == [\"12\", \"8\"]"
 check "a ratio, which would cover only its end, is left out" \
 	grep -q 'covers only the time since the last read' out
-check "unless the reading at the end is asked for" holds out \
+check "unless the reading at the end is asked for" documents_hold out \
 	"[.[0].threads[].regions[][\"$blocks.max\"]] == [\"0\", \"2\"]"
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # The manual's examples do what it says. Run as alice.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 PATH=/opt/papi/examples:$PATH
 
@@ -29,3 +29,4 @@ check "example: cpu_wide says what it needs" fails_with 'papi grant --user .USER
 run env PAPI_EVENTS=PAPI_TOT_INS,PAPI_TOT_CYC regions
 run papi report papi_hl_output
 check "example: regions has a report with an IPC" prints '^  step +[0-9]\.[0-9]{2} .* [1-9][0-9]{1,2}(,[0-9]{3}){2} '
+done_testing

@@ -2,8 +2,12 @@
 % Every command of the function PAPI, on the presets of tests/compat/upstream/software-presets.csv.
 1;
 
+global results;
+
 function check(name, passed)
-  printf('%sok - %s\n', repmat('not ', 1, ~passed), name);
+  global results;
+  results(end + 1) = ~isempty(passed) && all(passed(:));
+  printf('%sok - %s\n', repmat('not ', 1, ~results(end)), name);
 end
 
 % Whether PAPI(...), asked for this many values, fails with a message that has this text.
@@ -79,3 +83,6 @@ fault_pages(10000);
 [ops, mflops] = flops;
 check('the function flops counts', about(ops / 5, 10000) && mflops > 0);
 check('there is help', ~isempty(strfind(get_help_text('flops'), 'floating-point')));
+
+printf('1..%d\n', numel(results));
+exit(double(~all(results)));

@@ -374,5 +374,6 @@ int main(int argc, char **argv)
 		ok &= verdict(argv[1], cpu->id, cpu->pmu);
 		nr_checked++;
 	}
+	printf("1..%d\n", 1 + nr_checked);
 	return ok && nr_checked ? 0 : 1;
 }

@@ -40,6 +40,7 @@ int main(void)
 	struct papi_ioc_switch start = { .size = sizeof(start) };
 	int exact;
 
+	puts("1..1");
 	fd = open(PAPI_DEVICE_PATH, O_RDWR);
 	call(PAPI_IOC_CREATE, &create);
 	call(PAPI_IOC_ADD, &add);

@@ -294,6 +294,7 @@ static bool is_chosen(char **names)
 int main(int argc, char **argv)
 {
 	bool faults = argc > 3 && !strcmp(argv[1], "faults"), passed = true;
+	int nr_run = 0;
 
 	require(faults || (argc > 2 && !strcmp(argv[1], "rounds")));
 	require(atoi(argv[2]) > 0);
@@ -308,13 +309,15 @@ int main(int argc, char **argv)
 	/* Once and not in each child, since for root it reads thousands of tracepoints. */
 	pfm_initialize();
 	for (scenario = scenarios; scenario->name; scenario++) {
-		if (!is_chosen(argv + (faults ? 4 : 3)))
+		if (!is_chosen(argv + (faults ? 4 : 3)) || (!faults && scenario->keeps_memory))
 			continue;
 		if (faults)
 			passed &= fail_in_turn(atoi(argv[2]), atoi(argv[3]));
-		else if (!scenario->keeps_memory)
+		else
 			passed &= repeat_in_child(atoi(argv[2]));
+		nr_run++;
 	}
+	printf("1..%d\n", nr_run);
 	rmdir(scratch);
 	return !passed;
 }

@@ -19,6 +19,7 @@
 static __thread unsigned short stream_state[3];
 static __thread sigjmp_buf *volatile recovery;
 static bool has_failed;
+static int nr_verdicts;
 
 void stress_begin(void)
 {
@@ -68,10 +69,12 @@ void verdict(bool holds, const char *format, ...)
 	va_end(arguments);
 	putchar('\n');
 	has_failed |= !holds;
+	nr_verdicts++;
 }
 
 int stress_status(void)
 {
+	printf("1..%d\n", nr_verdicts);
 	return has_failed;
 }
 

@@ -22,8 +22,9 @@ bool one_in(uint32_t times);
 #define pick(...) \
 	((const uint64_t[]){ __VA_ARGS__ }[below(NR_OF(((const uint64_t[]){ __VA_ARGS__ })))])
 
-/* Print a line of TAP. stress_status() is 1 once one has failed. */
+/* Print a line of TAP. */
 void verdict(bool holds, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Print the plan, and return the exit status: 1 if a verdict has failed. */
 int stress_status(void);
 
 /* Zeroed, and shared with the children that are forked later. */

@@ -4,11 +4,12 @@
 
 # shellcheck source=scripts/common.sh
 . scripts/common.sh
+. tests/harness/tap.sh
 
-export O=${O:-build} CMOCKA_MESSAGE_OUTPUT=TAP
+export O=${O:-build}
 unset MAKEFLAGS MFLAGS
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+at_exit "rm -rf '$work'"
 
 # build_with {asan|tsan|fuzz} PROGRAM...
 build_with()
@@ -36,12 +37,6 @@ whole_number()
 	printf -v "$1" %d "$((10#${!1:-$2}))"
 }
 
-# check WHAT COMMAND...
-check()
-{
-	if "${@:2}"; then echo "ok - $1"; else echo "not ok - $1"; fi
-}
-
 # Before gcc 14 the sanitizers cannot cope with all of a newer kernel's address layouts.
 unrandomized=(setarch -R)
 
@@ -49,7 +44,7 @@ unrandomized=(setarch -R)
 on_device()
 {
 	flock "$O/stress.lock" tests/harness/rig/prepare amd
-	VM_TIMEOUT=${VM_TIMEOUT:-7200} check "$1 on the device" tests/harness/rig/vm --host-files amd \
+	VM_TIMEOUT=${VM_TIMEOUT:-7200} subtest "$1 on the device" tests/harness/rig/vm --host-files amd \
 		"PAPI_BACKEND=device CMOCKA_MESSAGE_OUTPUT=TAP ${unrandomized[*]} $2"
 }
 
@@ -57,6 +52,6 @@ on_device()
 parse()
 {
 	PARSER=$1 "${@:2}" >"$work/$1.log" 2>&1 && return
-	tail -n 50 "$work/$1.log" | sed 's/^/# /'
+	tail -n 50 "$work/$1.log" 
 	return 1
 }

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Files of grants, as far as they need no module.
 fixture=$(realpath tests/fixtures/grants_v1)
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 printf '%s\n' 'user 0 self' 'user 5001 kernel,cpu' 'group 4242 cpu,uncore' 'group 0 kernel,cpu' \
 	'user 5002 none' >expected
@@ -57,3 +57,4 @@ done
 check "a job's rights are taken back whole" misused revoke --job 1 cpu
 check "a file goes with no user" misused grant --file expected --user root
 check "a dry run that would not be dry is refused" misused grant --dry-run --user root cpu
+done_testing

@@ -3,8 +3,8 @@
 # cat_collect's input and files, and papi analyze's reading of them. Needs no PMU.
 # tests/tools/cat/guest/counters.sh has the tests that need one.
 fixtures=$(realpath tests/fixtures)
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 faults=perf::PAGE-FAULTS
 printf 'L1_DCACHE_SIZE=8K\nL2_UCACHE_SIZE=0\nL3_UCACHE_SIZE=0\nPTS_PER_L1=1\nPTS_PER_MM=1\n' >.cat_cfg
@@ -121,3 +121,4 @@ run papi analyze -b brunch -e "$faults"
 check "an unknown benchmark is a usage error" test "$status" = 2
 run papi analyze plots
 check "a directory without results is an error" fails_with 'no result files of cat_collect'
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi_avail and papi_decode
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 row='^PAPI_[A-Z0-9_]+ +0x800000[0-6][0-9a-f]  '
 
@@ -75,3 +75,4 @@ printf 'EVENT,ODD,NOT_DERIVED,\033c\n' >>events.csv
 run papi_avail -e ODD
 check "a warning shows no control character of the file" grep -q 'warning: .*csv:4: .*"?c"' err
 check "nor does an error" fails_with 'could not be found: .*csv:4: .*"\?c"'
+done_testing

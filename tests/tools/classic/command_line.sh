@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi_command_line. Its work touches 16 MiB and loops 1,131,072 times.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 pages=$((16384 / $(awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps)))
 tab=$(printf '\t')
@@ -30,3 +30,4 @@ if has_pmu; then
 else
 	check "instructions are refused without a PMU" prints '^Failed adding: PAPI_TOT_INS$'
 fi
+done_testing

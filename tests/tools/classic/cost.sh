@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi_cost, papi_multiplex_cost and papi_clockres
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 statistics_are_ordered() {
 	awk '/^min cycles/ { low = min = $4 } /^max cycles/ { max = $4 }
@@ -57,3 +57,4 @@ for timer in real_cyc real_usec virt_cyc virt_usec; do
 	check "$timer advances" prints "^PAPI_get_$timer: min [0-9.]+  max [1-9]"
 	check "$timer has a resolution" prints "^PAPI_get_$timer : +[0-9.]+   [< ] *[0-9.]+$"
 done
+done_testing

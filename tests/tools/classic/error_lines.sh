@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The classic utilities print the error lines of upstream's, on the same stream. The lines are those
 # of the installed programs of PAPI 7.0 and 7.2; tests/harness/rig/peer fetches them.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 has_line() {
 	[ "$status" = "$1" ] && grep -Fxq -e "$3" "$2"
@@ -39,3 +39,4 @@ run papi_xml_event_info -c 99
 check "a component out of range" fails_with '^Error: component index 99 out of bounds \(0\.\.[0-9]+\)$'
 run papi_event_chooser
 check "the chooser's usage" fails_with '^Usage: papi_event_chooser NATIVE\|PRESET evt1 evt2'
+done_testing

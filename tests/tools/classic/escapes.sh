@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # Names, descriptions and arguments stay text in the output and the messages of every tool.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 # ESC, a carriage return, and the C1 control CSI both in UTF-8 and as a bare byte.
 hostile=$(printf 'A\033[31m\r\302\233\233Z')
@@ -50,3 +50,4 @@ for command in papi_avail 'papi_avail -d' 'papi_avail -e PAPI_TLB_DM' 'papi_even
 	check "a description stays text in $command" shows_only_text
 done
 check "and no CSV cell is a formula" prints "^PAPI_TLB_DM,.*,\"'=1\+1\",.*,\"'@a\","
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi_event_chooser and papi_xml_event_info
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 run papi_event_chooser
 check "the class is required" fails_with 'NATIVE or PRESET'
@@ -40,3 +40,4 @@ run env PAPI_CSV_EVENT_FILE=hostile.csv papi_xml_event_info -p -c 0
 check "a user's text stays text in XML" prints 'desc="&lt;a b=&quot;c&quot;&gt; &amp; d"'
 # Guests have no xmllint.
 [ "${GUEST_PMU-}" ] || check "the XML is well formed" xmllint --noout out
+done_testing

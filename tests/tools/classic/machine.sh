@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # The utilities that describe the machine and the library.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 cache=/sys/devices/system/cpu/cpu0/cache
 
@@ -40,3 +40,4 @@ check "each type has a status" [ "$(count '^ \\-> Status: .')" = 3 ]
 check "the nodes hold the memory" between $((total - $(value 'Numa regions'))) "$memory" "$total"
 check "the nodes hold the CPUs" \
 	[ "$(sed -n 's/^Numa Node .* Threads *://p' out | wc -w)" = "$(grep -c ^processor /proc/cpuinfo)" ]
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi_native_avail
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 event='^\| [^ ]'
 qualifier='^\|     :'
@@ -36,3 +36,4 @@ run papi_native_avail -e perf::TASK-CLOCK:u=1
 check "-e lists none for a qualified name" omits Qualifiers
 run papi_native_avail -e NO_SUCH_EVENT
 check "-e fails on an unknown name" fails_with "'NO_SUCH_EVENT' could not be found"
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # What all the classic utilities do with their command line.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 for name in avail clockres command_line component_avail cost decode error_codes event_chooser \
 	hardware_avail mem_info multiplex_cost native_avail version xml_event_info; do
@@ -23,3 +23,4 @@ run papi_avail PAPI_TOT_CYC
 check "a stray operand is an error" fails_with "unexpected argument 'PAPI_TOT_CYC'"
 run sh -c 'papi_version >/dev/full'
 check "lost output is an error" fails_with 'cannot write the output'
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: BSD-3-Clause
 # Bash completion, in a real shell that is sent tabs.
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+enter_scratch_dir
 
 mkdir own folder
 cp "$TOP/tests/fixtures/metrics_v1.json" "own/\$(touch pwned).json"
@@ -36,10 +36,10 @@ cases=(
 # shellcheck disable=SC2094
 {
 	# What is typed before readline has the terminal would be handled by the terminal.
-	wait_until grep -q 'ready>' screen
+	eventually grep -q 'ready>' screen
 	printf '%s\t\024' "${cases[@]%|*}"
 	printf 'exit\n'
-	wait_until test -e ended
+	eventually test -e ended
 } | TERM=xterm INPUTRC=/dev/null HISTFILE=/dev/null \
 	script -qfec 'bash --rcfile startup; touch ended' /dev/null >screen
 
@@ -48,3 +48,4 @@ for i in "${!cases[@]}"; do
 	check "'${cases[i]%|*}' completes" test "${lines[i]}" = "${cases[i]#*|}"
 done
 check "a name is never run" test ! -e pwned
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi list, and what papi doctor finds on any machine.
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+enter_scratch_dir
 
 run papi list
 check "all components are listed" test "$(count '^(perf::PAGE-FAULTS|io:::wchar|net:::lo:rx:bytes) ')" = 3
@@ -40,3 +40,4 @@ for answer in EPERM ENOSYS kill; do
 done
 run without_perf allow papi doctor --json
 check "but blames none that allows the call" holds out 'all(.findings[]; .cause != "seccomp")'
+done_testing

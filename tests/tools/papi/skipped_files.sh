@@ -1,8 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # Each file in a folder of presets or metrics is either used or named with the cause.
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 mkdir presets presets/folder.csv
 printf 'CPU,*\nPRESET,PAPI_TLB_SD,NOT_DERIVED,faults\n' |
@@ -25,3 +26,4 @@ check "a metric file's suffix may be in upper case" prints '^mine$'
 check "another suffix is named" reports 'saved.json.txt is skipped: .* end in .json'
 check "so is a second file of one group" reports 'is skipped: .* is a file of the same group'
 check "and nothing else is" test "$(wc -l <err)" = 2
+done_testing

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # What people type after -e: untidy lists, perf's spellings, and mistakes.
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+enter_scratch_dir
 
 # names_are LIST NAMES: papi stat takes the list, and gives its events these names.
 names_are() {
@@ -39,3 +39,4 @@ if ! has_pmu; then
 	check "a close name that cannot be counted comes with the reason" \
 		fails_with 'PAPI_TOT_INS is spelled much like it, but cannot be counted here: .'
 fi
+done_testing

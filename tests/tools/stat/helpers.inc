@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # shellcheck shell=sh
-# Helpers for the tests of papi stat. Source it after tap.inc.
+# Helpers for the tests of papi stat. Source it after tap.sh.
 
 # counted EVENT: its count in the table of the last run, summed over any intervals.
 counted() {
@@ -8,24 +8,8 @@ counted() {
 		$2 == event { sum += $3; seen = 1 } END { if (seen) printf "%.0f\n", sum }'
 }
 
-# near WANTED NUMBER TOLERANCE
-near() {
-	echo "# wanted $1, got $2"
-	between $(($1 - $3)) "$2" $(($1 + $3))
-}
-
-# shellcheck disable=SC2154
 reports() {
-	[ "$status" = 0 ] && grep -Eq -e "$1" err
-}
-
-# wait_until COMMAND...
-wait_until() {
-	for _ in $(seq 1200); do
-		"$@" 2>/dev/null && return
-		sleep 0.1
-	done
-	return 1
+	succeeded && grep -Eq -e "$1" err
 }
 
 # attach_to_waiting TURNS PAGES OPTION...: run papi stat -p on the waiting workload.

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # How papi stat runs its command: statuses, signals, and what the command inherits.
 # shellcheck disable=SC2016
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+enter_scratch_dir
 
 # ended_by SIGNAL COMMAND...: a shell's status would not tell a signal from an exit with 128 more.
 ended_by() {
@@ -40,7 +40,7 @@ check "the command inherits signals, descriptors, limits and input as without pa
 	test "$(cat out)" = "$(cat wanted; sed '$d' wanted)"
 
 papi stat sh -c 'trap "exit 7" TERM; touch started; while :; do sleep 0.05; done' >out 2>err &
-wait_until test -e started
+eventually test -e started
 kill -TERM $!
 wait $!
 status=$?
@@ -48,7 +48,7 @@ check "a signal to papi reaches the command, and the counts still come" exits_wi
 
 papi stat -r 2 sh -c 'test -e told && exit; trap "touch told; exit" USR1; touch ready
 	while :; do sleep 0.05; done' >out 2>err &
-wait_until test -e ready
+eventually test -e ready
 kill -USR1 $!
 wait $!
 status=$?
@@ -67,20 +67,21 @@ select(undef, undef, undef, 0.3);
 print "interrupts: $count\n";
 END
 # shellcheck disable=SC2094
-{ wait_until test -e listening; printf '\003'; wait_until grep -q elapsed out; } |
+{ eventually test -e listening; printf '\003'; eventually grep -q elapsed out; } |
 	script -qec 'exec env --default-signal=INT papi stat perl interrupts' /dev/null >out
 check "Ctrl-C reaches the command once" grep -q 'interrupts: 1' out
 
 sleep 1000 &
 sleeper=$!
 papi stat -p $sleeper -I 20 >out 2>first &
-wait_until grep -q FAULTS first
+eventually grep -q FAULTS first
 kill -INT $!
 wait $!
 status=$?
 check "an interrupt ends -p, and not the process" test "$status $(kill -0 $sleeper && echo alive)" = "0 alive"
 papi stat -p $sleeper -I 20 >out 2>second &
-wait_until grep -q FAULTS second
+eventually grep -q FAULTS second
 kill $sleeper
 wait $!
 check "so does the process's end" test $? = 0
+done_testing

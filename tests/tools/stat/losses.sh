@@ -4,10 +4,9 @@
 # Run it as root. It needs no PMU, so tests/tools/papi/run runs it on the host too.
 # shellcheck disable=SC2016
 PATH=$PATH:/opt/papi/guest-tests
-# shellcheck source=tests/tools/stat/helpers.inc
-. tests/tools/stat/helpers.inc
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 # Emulation makes everything slower, and the least loss that papi can see greater.
 if [ "${GUEST-}" ]; then
@@ -98,3 +97,4 @@ for tool in "$stat" "$record"; do
 done
 run as_user "$stat sh -c 'orphan=\$(sh -c \"true & echo \\\$!\"); while [ -e /proc/\$orphan ]; do sleep 0.1; done'"
 check "an orphan that ends in time is reaped, without a word" is_exact
+done_testing

@@ -1,8 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # Metric files.
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 mkdir own
 cp "$TOP/tests/fixtures/metrics_v1.json" own/writes.json
@@ -82,3 +83,4 @@ measure -m bad
 check "a file's control characters stay off the terminal" fails_with 'm is left out: \?c: '
 run env PAPI_METRIC_DIR=/no/such papi list --metrics
 check "a missing folder is named" reports '/no/such is skipped'
+done_testing

@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # What papi stat counts, and how it reports that.
 # shellcheck disable=SC2016
-# shellcheck source=tests/tools/papi/helpers.inc
-. "$TOP/tests/tools/papi/helpers.inc"
+. tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 faults=perf::PAGE-FAULTS
 
@@ -116,3 +117,4 @@ done <<END
 END
 run papi stat -p 2147483647
 check "a process that is not there is named" fails_with 'no process 2147483647'
+done_testing

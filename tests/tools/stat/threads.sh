@@ -3,10 +3,9 @@
 # papi stat -p on a process with many threads, and on one that keeps forking. It needs no PMU, so
 # tests/tools/papi/run runs it on the host too. The hard limit on descriptors must be 8,192 or more.
 PATH=$PATH:/opt/papi/guest-tests
-# shellcheck source=tests/tools/stat/helpers.inc
-. tests/tools/stat/helpers.inc
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 # attach KIND NUMBER LIMIT: run papi stat -p with its default events, after "ulimit LIMIT".
 # Its command lets the workload finish.
@@ -46,3 +45,4 @@ for round in 1 2 3 4 5; do
 	attach spawner 50 '-Sn 1024'
 	check "-p attaches to a process that keeps forking ($round)" reports '^perf::PAGE-FAULTS .* 100.0%$'
 done
+done_testing

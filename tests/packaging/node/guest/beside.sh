@@ -9,7 +9,7 @@ cmake_client()
 
 check "the module has loaded at boot" test -c /dev/papi
 check "perf_event_paranoid is still strict" grep -qx 3 /proc/sys/kernel/perf_event_paranoid
-check "the standing grant is applied" eventually holds 'monitor cpu,uncore'
+check "the standing grant is applied" eventually grants_are 'monitor cpu,uncore'
 as alice 'papi doctor'
 check "papi doctor is content for a member" prints 'the library counts through the module'
 
@@ -30,6 +30,6 @@ check "after Lmod's module load, a program built for it can" counted
 papi grant --user bob kernel
 rmmod papi
 modprobe papi
-check "a reload keeps the standing grant alone" eventually holds 'monitor cpu,uncore'
+check "a reload keeps the standing grant alone" eventually grants_are 'monitor cpu,uncore'
 apt_get install --reinstall kpapi
 check "an upgrade keeps the site's grants" grep -q '^user monitor' /etc/papi/grants

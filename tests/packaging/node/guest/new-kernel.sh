@@ -5,7 +5,7 @@
 as alice 'uname -r && /srv/count'
 check "the kernel is the new one" prints '^6\.12\.'
 check "counting works on it" counted
-check "the standing grant is applied there too" eventually holds 'monitor cpu,uncore'
+check "the standing grant is applied there too" eventually grants_are 'monitor cpu,uncore'
 
 rmmod papi
 insmod "/srv/papi-$(uname -r).ko"

@@ -51,7 +51,7 @@ check "with default rights it would stay closed" prints '^660$'
 rmmod papi
 echo 'user bob self' >/etc/papi/grants
 modprobe papi
-eventually holds "$standing"
+eventually grants_are "$standing"
 
 # Slurm resolves names only where there is an address besides 127.0.0.1.
 mkdir -p /run/systemd/network /run/slurm/{state,spool}
@@ -63,38 +63,38 @@ eventually is_idle || { tail /run/slurm*.log; exit 1; }
 
 start first alice --exclusive
 check "a job counts" job_counted first
-check "as shipped, it has self and no more" holds "alice self $standing"
+check "as shipped, it has self and no more" grants_are "alice self $standing"
 finish first
-check "its end takes that back" holds "$standing"
+check "its end takes that back" grants_are "$standing"
 
 echo 'JOB_RIGHTS=self,kernel EXCLUSIVE_RIGHTS=cpu,uncore' >>/etc/papi/slurm.conf
 start early alice
-check "a job that is alone by chance gets no node-wide rights" holds "alice self,kernel $standing"
+check "a job that is alone by chance gets no node-wide rights" grants_are "alice self,kernel $standing"
 start late alice
 finish early
-check "rights stay while the user has another job" holds "alice self,kernel $standing"
+check "rights stay while the user has another job" grants_are "alice self,kernel $standing"
 rmmod papi
 modprobe papi
-check "and through a reload of the module" eventually holds "alice self,kernel $standing"
+check "and through a reload of the module" eventually grants_are "alice self,kernel $standing"
 scancel --signal=KILL --full "${jobs[late]}"
 eventually has_left late
-check "a killed job loses them" holds "$standing"
+check "a killed job loses them" grants_are "$standing"
 
 start alone alice --exclusive
-check "an exclusive job gets node-wide rights" holds "alice self,kernel,cpu,uncore $standing"
+check "an exclusive job gets node-wide rights" grants_are "alice self,kernel,cpu,uncore $standing"
 scontrol suspend "${jobs[alone]}"
 start intruder bob --exclusive
 check "it loses them when Slurm puts another beside it, which gets none" \
-	holds 'alice self,kernel bob self,kernel'
+	grants_are 'alice self,kernel bob self,kernel'
 finish intruder
-check "a standing grant outlasts its user's job" holds "alice self,kernel $standing"
+check "a standing grant outlasts its user's job" grants_are "alice self,kernel $standing"
 scancel "${jobs[alone]}"
 eventually has_left alone
-check "a cancelled job loses its rights" holds "$standing"
+check "a cancelled job loses its rights" grants_are "$standing"
 
 echo 'JOB_RIGHTS=self,cpu' >>/etc/papi/slurm.conf
 start greedy alice
-check "node-wide rights for every job are refused" holds "$standing"
+check "node-wide rights for every job are refused" grants_are "$standing"
 run journalctl -t papi-prolog
 check "and the log says why" prints 'cpu and uncore belong in EXCLUSIVE_RIGHTS'
 finish greedy

@@ -1,8 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # The papi command, and the module's parameters. Run as root.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/harness/guest.sh
+enter_scratch_dir
 
 as()
 {
@@ -15,12 +16,6 @@ misused()
 	shift
 	run papi "$@"
 	[ "$status" = 2 ] && grep -Eq -e "$pattern" err && grep -q '^usage: papi' err
-}
-
-reload()
-{
-	rmmod papi
-	insmod /opt/papi/papi.ko "$@" && chgrp papi /dev/papi
 }
 
 run papi grants
@@ -52,35 +47,29 @@ papi revoke --group 4242
 run papi grants
 check "revoke without rights takes all" omits '^(user|group)'
 
-holds()
-{
-	run papi grants
-	[ "$(awk 'NR > 1 && $1 != "default" { print $2, $3 }' out | xargs)" = "$1" ]
-}
-
 mkdir -p /run /etc/papi
 printf 'user alice uncore\nuser carol cpu\ngroup 1001 kernel\n' >/etc/papi/grants
 run papi grant --standing
 check "a bad standing grant is named" fails_with 'grants:2: there is no user "carol"'
-check "and the others are made" holds 'alice uncore bob kernel'
+check "and the others are made" grants_are 'alice uncore bob kernel'
 papi grant --job a --user alice kernel,cpu,uncore
 papi grant --job b --user alice cpu
 papi grant --job c --user bob kernel
 reload
 papi grant --standing 2>/dev/null
-check "jobs' grants outlast a reload" holds 'alice kernel,cpu,uncore bob kernel bob kernel'
+check "jobs' grants outlast a reload" grants_are 'alice kernel,cpu,uncore bob kernel bob kernel'
 as bob 'papi revoke --job a'
 check "a user may not end a job" fails_with 'for root'
 papi revoke --job a 2>/dev/null
 papi revoke --job c 2>/dev/null
-check "a job's end leaves what is held for other reasons" holds 'alice cpu,uncore bob kernel'
+check "a job's end leaves what is held for other reasons" grants_are 'alice cpu,uncore bob kernel'
 check "and may come twice" papi revoke --job a
 rm /etc/papi/grants
 rmmod papi
 check "or without the module" papi revoke --job b
 insmod /opt/papi/papi.ko && chgrp papi /dev/papi
 papi grant --standing
-check "no ended job comes back" holds ''
+check "no ended job comes back" grants_are ''
 
 # The 32 KiB of a netlink buffer hold about 900.
 seq 5000 6199 | sed 's/.*/user & cpu/' >/etc/papi/grants
@@ -149,3 +138,4 @@ for parameter in default_rights=all hook=magic; do
 	check "$parameter is refused" test "$status" != 0
 done
 insmod /opt/papi/papi.ko && chgrp papi /dev/papi
+done_testing

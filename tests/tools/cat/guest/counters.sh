@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The toolkit against the guests' exact counters. With "all", every benchmark and preset.
 configuration=$(realpath tests/fixtures/small_caches.cat_cfg)
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 cp "$configuration" .cat_cfg
 benchmarks='-branch -instr'
@@ -57,7 +57,7 @@ if [ "$GUEST_PMU" != arm ]; then
 		test "$(head -n 11 results/cpu%2F*%2F.branch | tr '\n' ' ')" = \
 		'2 2 2 2 2.5 2.5 2 2.5 2.5 2 1 '
 fi
-[ "${1-}" = all ] || exit 0
+[ "${1-}" = all ] || { done_testing; exit; }
 
 if [ "$GUEST_PMU" = intel ]; then
 	echo 'BR_INST_RETIRED 1' >events
@@ -75,3 +75,4 @@ if [ "$GUEST_PMU" != arm ]; then
 	check "PAPI_FP_OPS is dead in an emulator" grep -Eq '^PAPI_FP_OPS +dead ' out
 	check "which is a failure" test "$status" = 1
 fi
+done_testing

@@ -3,8 +3,9 @@
 # Set up each situation that papi doctor diagnoses. Run as root, and last: some cannot be undone.
 # Usage: doctor.sh PART...
 PATH=$PATH:/opt/papi/guest-tests
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/harness/guest.sh
+enter_scratch_dir
 
 paranoid=/proc/sys/kernel/perf_event_paranoid
 
@@ -21,11 +22,6 @@ finds() {
 
 all_is_well() {
 	prints '^Hardware counting works' && omits '^(note|fail)'
-}
-
-reload() {
-	rmmod papi
-	insmod /opt/papi/papi.ko "$@" && chgrp papi /dev/papi
 }
 
 part_healthy() {
@@ -193,3 +189,4 @@ part_no_pmu() {
 for part; do
 	"part_$part"
 done
+done_testing

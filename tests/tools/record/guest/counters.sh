@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi record on the guest's counters. Run as root; it records as alice.
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+enter_scratch_dir
 
 chmod 777 .
 workload=/opt/papi/guest-tests/workload
@@ -27,6 +27,7 @@ if ! has_pmu; then
 	check "without a PMU, record says that it samples a clock" grep -q 'software.*TASK-CLOCK' said
 	check "and so does the report" prints '^Warning: .*software.*TASK-CLOCK'
 	check "which has the samples" prints 'workload +three_quarters$'
+	done_testing
 	exit
 fi
 
@@ -38,7 +39,7 @@ check "with their lines" prints '^7[3-6]\.[0-9]% .* workload\.c:[0-9]+ +workload
 check "and no warning" omits '^Warning'
 
 # The emulated arm64 interrupts only at the next tick, and so merges closer overflows.
-[ "$GUEST_PMU" != arm ] || exit 0
+[ "$GUEST_PMU" != arm ] || { done_testing; exit; }
 
 # A unit is 1,000,000 branches. Related tasks may swap their partial periods.
 record "-e PAPI_BR_INS -c 20011 $workload spins 1000000 threads 2 fork open $workload-first.so" \
@@ -84,3 +85,4 @@ for flag in -- --no-ptrace; do
 	check "a reused pid is another process, with $flag" \
 		test "$(count '% +[0-9]+ +5000 +workload$')" = 2
 done
+done_testing

@@ -1,10 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi stat against perf stat, and papi doctor while perf holds counters. As root, with host files.
-# shellcheck source=tests/tools/stat/helpers.inc
-. tests/tools/stat/helpers.inc
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 # So that two runs of a program do the very same.
 echo 0 >/proc/sys/kernel/randomize_va_space
@@ -46,3 +45,4 @@ check "doctor finds counters that are held on one CPU" prints '^note +counters +
 run perf stat -o /dev/null -a -e "$(pinned 6)" sh -c 'papi stat -e PAPI_TOT_INS true; papi doctor'
 check "and fails if all are" grep -Eq '^fail +counters +only 0 of 6' out
 check "where stat gives no number" grep -Eq '^PAPI_TOT_INS +- +0.0% +\(not counted: multiplexing never scheduled' err
+done_testing

@@ -2,10 +2,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # papi stat on hardware events, as an ordinary user. A turn is two instructions and one branch.
 PATH=$PATH:/opt/papi/guest-tests
-# shellcheck source=tests/tools/stat/helpers.inc
-. tests/tools/stat/helpers.inc
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 # Where the stack lies changes what the loader's string functions do.
 slack=500
@@ -42,3 +41,4 @@ run papi stat -a true
 check "and so does -a" fails_with 'all CPUs: .*(grant --user .USER cpu|paranoid)'
 run papi stat -p 1 true
 check "another user's process is refused" fails_with 'cannot count the process'
+done_testing

@@ -1,10 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
 # papi stat on the stand-in uncore and energy PMUs. Run as root.
-# shellcheck source=tests/tools/stat/helpers.inc
-. tests/tools/stat/helpers.inc
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 pmus=/sys/bus/event_source/devices
 
@@ -18,3 +17,4 @@ check "for memory too" reports '^dram_energy +15.00 +J'
 check "an uncore event counts for the node" reports '^test_uncore.* 21,474,836,480 .*whole node'
 umount $pmus/power/
 rmmod papi_test_pmus
+done_testing

@@ -2,11 +2,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # What papi stat does with more rights: whole CPUs and kernel mode. Run as root, on two CPUs.
 PATH=$PATH:/opt/papi/guest-tests
-top=$PWD
-# shellcheck source=tests/tools/stat/helpers.inc
-. tests/tools/stat/helpers.inc
-# shellcheck source=tests/harness/tap.sh
 . tests/harness/tap.sh
+. tests/tools/stat/helpers.inc
+enter_scratch_dir
 
 cpu1=/sys/devices/system/cpu/cpu1/online
 
@@ -34,9 +32,10 @@ run papi stat -a -e PAPI_TOT_INS known_work alone 20000000 1
 check "-a passes over an offline CPU" near 41500000 "$(counted PAPI_TOT_INS)" 1500000
 echo 1 >$cpu1
 
-cd "$top" || exit
-check "uncounted work is found" sh tests/tools/stat/losses.sh
+cd "$TOP" || exit
+subtest "uncounted work is found" sh tests/tools/stat/losses.sh
 # The guest has the kernel's hard limit on descriptors, 4,096, where systemd sets 524,288.
 # shellcheck disable=SC3045
 ulimit -Hn 524288
-check "many threads are counted" su alice -c "PATH=$PATH sh tests/tools/stat/threads.sh"
+subtest "many threads are counted" su alice -c "PATH=$PATH sh tests/tools/stat/threads.sh"
+done_testing
