@@ -44,8 +44,8 @@ struct tool {
 	bool runs_command; /* options end at the first operand */
 	bool single_dash; /* long options are written as -name, though --name works too */
 	/*
-	 * Scripts parse the error lines of upstream PAPI's utilities, so the classic utilities print
-	 * those lines as well as their own explanation. Both members may be NULL.
+	 * Scripts parse the error lines of upstream PAPI's utilities, so the classic utilities
+	 * print those lines as well as their own explanation. Both members may be NULL.
 	 */
 	const char *init_failure_line;
 	void (*print_bad_option)(const char *option, bool lacks_argument);

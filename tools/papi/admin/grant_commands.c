@@ -160,7 +160,7 @@ const struct command revoke_command = {
 		.operands = "[RIGHT...]",
 		.options = {
 			GRANTEE_OPTIONS,
-			{ 'j', "job", "NAME", "the job's rights, unless another job or the site grants them" },
+			{ 'j', "job", "NAME", "the job's rights that no other standing grant gives" },
 		},
 		.details = RIGHTS_HELP
 			   "If no right is named, all are taken back. Rights that the user has by\n"

@@ -47,7 +47,7 @@ struct tree {
 	struct field *fields; /* an instant event's name ends in "=instant" */
 	int nr_fields;
 	long long nr_ranks, nr_threads;
-	bool flat, estimated_time; /* true if true of any rank */
+	bool flat, estimated_time; /* set if any rank has them set */
 	json_t *header; /* the first rank's */
 
 	/*
