@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# libsde needs only libc. It shares a few headers with libpapi, and no code.
+# Builds and installs libsde. It needs only libc, and shares headers but no code with libpapi.
 
 SDE_SONAME := libsde.so.1
 SDE_OBJECTS := $(patsubst %.c,$(O)/obj/%.o,$(wildcard sde/*.c))
@@ -8,7 +8,7 @@ SDE_FORTRAN_MODULE := $(if $(FORTRAN_MODULE),$(FORTRAN_DIR)/papi_sde.mod)
 $(O)/obj/sde/%.o: OWN_CPPFLAGS := -Isde/include -Ilib
 $(O)/obj/sde/%.o: OWN_CFLAGS := -fPIC -fvisibility=hidden -pthread
 
-# Never unloaded, because handles, event sets and fork handlers point into it.
+# Linked with -z nodelete, because handles, event sets and fork handlers point into the library.
 $(O)/lib/$(SDE_SONAME): $(SDE_OBJECTS)
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Events that are one number: a library's variables and callbacks, and created counters. */
+/* Events whose value is one number: a library's variables and callbacks, and created counters. */
 #include "event.h"
 
 int papi_sde_register_counter(papi_handle_t library, const char *name, int mode, int type,
@@ -36,7 +36,7 @@ int papi_sde_create_counter(papi_handle_t library, const char *name, int mode, v
 
 static out_of_line int refuse_handle(const struct event *event)
 {
-	return refuse("%s is not a created counter now", event->name);
+	return refuse("%s is not currently registered as a created counter", event->name);
 }
 
 int papi_sde_inc_counter(void *counter, long long increment)
@@ -66,7 +66,7 @@ int papi_sde_reset_counter(void *counter)
 	return SDE_OK;
 }
 
-/* The library changes its variable when it likes, so this is one load. */
+/* The library may write its variable at any time, so read the variable with a single load. */
 static long long load_variable(const volatile void *variable, int type)
 {
 	switch (type) {
@@ -98,16 +98,16 @@ static void store_variable(volatile void *variable, int type, long long value)
 	}
 }
 
-/* Whatever its type, a callback returns a long long, with the value in its first bytes. */
+/* A callback always returns a long long. A float or double is in the first bytes of that result. */
 static long long call_back(const struct source *source)
 {
 	union {
-		long long whole;
+		long long integer;
 		double real;
 		float narrow_real;
 	} result = { source->callback(source->pointer) };
 
-	return source->type == PAPI_SDE_int ? (int)result.whole :
+	return source->type == PAPI_SDE_int ? (int)result.integer :
 					      load_variable(&result, source->type);
 }
 
@@ -119,8 +119,12 @@ static long long fetch_raw(struct event *event, const struct source *source)
 }
 
 /*
- * Extend an int to 64 bits by adding its change, modulo 2^32, since the last read by anyone. That
- * is exact across any number of wraps, as long as it moves by less than 2^31 between two reads.
+ * Extend an int to 64 bits by adding its change, modulo 2^32, since the last read by any thread.
+ * The result is exact across any number of wraparounds, as long as the int changes by less than
+ * 2^31 between two reads.
+ *
+ * The acquire load pairs with the release in another reader's compare-and-swap, so that the int is
+ * read no earlier than that reader read it.
  */
 static long long fetch_widened(struct event *event, const struct source *source)
 {
@@ -128,7 +132,7 @@ static long long fetch_widened(struct event *event, const struct source *source)
 	int change = (int)((unsigned int)fetch_raw(event, source) - (unsigned int)before);
 	long long now = before + change;
 
-	/* If this fails, another reader has stored a value that is about as recent. */
+	/* If the swap fails, another reader has stored a value that is about as recent. */
 	__atomic_compare_exchange_n(&event->count, &before, now, false, __ATOMIC_RELEASE,
 				    __ATOMIC_RELAXED);
 	return now;
@@ -144,10 +148,10 @@ long long papi_sde_fetch(struct event *event, const struct source *source)
 int papi_sde_write(uint32_t id, long long value)
 {
 	struct event *event = papi_sde_event_at(id);
-	struct visit visit;
+	struct event_ref ref;
 	int err = SDE_OK;
 
-	if (!event || !papi_sde_visit(&visit, event))
+	if (!event || !papi_sde_event_get(&ref, event))
 		return SDE_ENOEVNT;
 	if (!(event->source.mode & PAPI_SDE_RW) || event->source.kind == KIND_CALLBACK)
 		err = SDE_EINVAL;
@@ -155,6 +159,6 @@ int papi_sde_write(uint32_t id, long long value)
 		store_variable(event->source.pointer, event->source.type, value);
 	else
 		WRITE_ONCE(event->count, value);
-	papi_sde_leave(&visit);
+	papi_sde_event_put(&ref);
 	return err;
 }

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* A counting set: how many times each element has been inserted and not removed. */
+/* Counting sets: multisets that keep, for each element, its insertions less its removals. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "event.h"
 
-/* The event's data is a tree of these. */
+/* A node of the tsearch() tree whose root is the event's @data. */
 struct element {
-	const void *key; /* @bytes, but in one that is only looked for */
+	const void *key; /* points to @bytes, or in a search key to the caller's element */
 	size_t key_size, size;
 	uint32_t type_id, count;
 	char bytes[];
 };
 
-/* twalk() has no context. */
+/* The result of list_element(). Thread-local, because twalk() passes no context to its callback. */
 static per_thread cset_list_object_t *listed;
-static per_thread bool list_is_short;
+static per_thread bool list_is_incomplete;
 
 static int compare_elements(const void *left, const void *right)
 {
@@ -48,7 +48,7 @@ static int insert(struct event *set, const struct element *wanted)
 	struct element **found = tfind(wanted, &set->data, compare_elements), *element;
 
 	if (found && (*found)->count == UINT32_MAX)
-		return refuse("%s cannot count an element any higher", set->name);
+		return refuse("%s: the element's count has reached its maximum", set->name);
 	if (found) {
 		(*found)->count++;
 		return SDE_OK;
@@ -88,7 +88,10 @@ static int change(struct event *set, const struct element *wanted,
 		return refuse("%s: the element is NULL, or shorter than its key", set->name);
 	err = papi_sde_lock_data(set, KIND_COUNTING_SET);
 	if (err)
-		return err == SDE_EINVAL ? refuse("%s is not a counting set now", set->name) : err;
+		return err == SDE_EINVAL ?
+			       refuse("%s is not currently registered as a counting set",
+				      set->name) :
+			       err;
 	err = how(set, wanted);
 	papi_sde_unlock_data(set);
 	return err;
@@ -122,7 +125,7 @@ static void list_element(const void *node, VISIT order, int depth maybe_unused)
 	if (!object || !bytes) {
 		free(object);
 		free(bytes);
-		list_is_short = true;
+		list_is_incomplete = true;
 		return;
 	}
 	memcpy(bytes, element->bytes, element->size);
@@ -146,9 +149,9 @@ int papi_sde_copy_counting_set(struct event *set, void **copy)
 
 	if (err)
 		return err;
-	list_is_short = false;
+	list_is_incomplete = false;
 	twalk(set->data, list_element);
-	if (list_is_short) {
+	if (list_is_incomplete) {
 		free_list(listed);
 		err = SDE_ENOMEM;
 	} else {

@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A name has one struct event for the life of the process, which is registered and
- * unregistered any number of times. So no handle and no event set can ever dangle.
+ * The internals of libsde: its events, and the calls between its files.
+ *
+ * Each name "LIBRARY::EVENT" has one struct event, which is never freed, so a handle or an event
+ * set never holds a dangling pointer. The name can be registered and unregistered any number of
+ * times. A "registration" lasts from one such call to the next.
+ *
+ * The registry clock, papi_sde_clock(), is a logical clock that ticks whenever a registration
+ * begins or ends. Every time in these structs is a value of that clock, and a registration is
+ * identified by the time at which it began.
  */
 #ifndef PAPI_SDE_EVENT_H
 #define PAPI_SDE_EVENT_H
@@ -11,75 +18,83 @@
 #include "base/compiler.h"
 #include "components/sde/interface.h"
 
-/* With "sde:::" before it, a name must fit PAPI's. */
+/* With the prefix "sde:::" and a NUL, a name must fit in PAPI_HUGE_STR_LEN bytes. */
 #define MAX_NAME_LENGTH 1017
 #define CACHE_LINE 64
 
 enum kind {
-	KIND_ABSENT,
-	KIND_LEAVING, /* being unregistered: waiting for its readers */
+	KIND_ABSENT, /* not registered */
+	KIND_UNREGISTERING, /* waiting for the last references to be dropped */
 	KIND_VARIABLE,
 	KIND_CALLBACK,
-	KIND_CREATED,
+	KIND_CREATED, /* a counter whose value libsde stores, in @count */
 	KIND_GROUP,
 	KIND_RECORDER,
-	KIND_RECORD_COUNT,
-	KIND_QUARTILE,
+	KIND_RECORD_COUNT, /* a recorder's summary event ":CNT" */
+	KIND_QUARTILE, /* a recorder's summary events ":MIN" to ":MAX" */
 	KIND_COUNTING_SET,
 };
 
-/* What a name is registered as. Fields that its kind does not use are zero. */
+/* The arguments of a registration. Fields that @kind does not use are zero. */
 struct source {
 	enum kind kind;
 	int mode, type;
-	uint32_t operation; /* of a group */
-	int quartile; /* from 0, the minimum, to 4 */
-	size_t size; /* of a record */
-	void *pointer; /* the variable, the callback's argument, or the recorder of a part */
+	uint32_t operation; /* of a group: PAPI_SDE_SUM, PAPI_SDE_MAX or PAPI_SDE_MIN */
+	int quartile; /* from 0 (the minimum) to 4 (the maximum) */
+	size_t size; /* of one record of a recorder, in bytes */
+	void *pointer; /* the variable, the callback's argument, or a summary event's recorder */
 	papi_sde_fptr_t callback;
 	papi_sde_compare_t compare;
 };
 
 /*
- * A series is a run of registrations of one name whose counts add up: each a created counter in
- * PAPI_SDE_DELTA mode. Any other registration is a series by itself. See series.c.
+ * A series is a sequence of consecutive registrations of one name whose counts add up, because each
+ * is a created counter in PAPI_SDE_DELTA mode. Any other registration forms a series of its own.
+ * See series.c.
  */
 struct series {
-	unsigned long id; /* the @born of its first registration */
-	unsigned long previous_end; /* the clock when the series before it ended, or 0 */
-	long long total; /* what its ended registrations have counted */
+	unsigned long id; /* @registered_at of the first registration in the series */
+	unsigned long previous_end; /* when the name's previous delta series ended, or 0 */
+	long long total; /* sum of the final counts of the ended registrations */
 };
 
-/* What a name's ended registrations have left behind. */
-struct remains {
-	struct series series; /* its @id is 0 if it cannot go on */
-	unsigned long ended_at; /* the clock when a PAPI_SDE_DELTA registration last ended, or 0 */
-	bool was_count; /* the latest registration was such a one */
+/* What is kept of a name's past registrations, for reads while the name is not registered. */
+struct history {
+	struct series series; /* the latest series; @id is 0 if it cannot be continued */
+	unsigned long ended_at; /* when a PAPI_SDE_DELTA registration last ended, or 0 */
+	bool was_count; /* the latest registration was in PAPI_SDE_DELTA mode */
 };
 
-/* Lock order: the registry's, then an event's data lock. Reading takes neither. */
+/* Lock order: the registry lock, then an event's data lock. Reading a number takes neither. */
 struct event {
-	long long count; /* or an int, widened to 64 bits; atomic, as are the next three */
+	/* Accessed atomically. */
+	long long count; /* of a created counter or ":CNT"; or an int's value widened to 64 bits */
 	enum kind kind;
-	unsigned int nr_armed;
-	unsigned int nr_visitors;
+	unsigned int nr_armed; /* overflow triggers that libpapi has on this event */
+	unsigned int refcount; /* see papi_sde_event_get() */
 
-	/* Constant for a visitor, and for the holder of either lock who has checked @kind. */
+	/*
+	 * Constant during a registration. To read these fields, hold a reference, or hold either
+	 * lock and check @kind.
+	 */
 	struct source source;
-	unsigned long born; /* the registry's clock at the registration */
+	unsigned long registered_at; /* when the current registration began */
 	long long initial; /* the value that this registration counts from */
 	struct series series;
 
-	/* Atomic, field by field. Changed under the registry's lock, just before KIND_LEAVING. */
-	struct remains remains;
+	/*
+	 * Each field is accessed atomically. Written under the registry lock, just before @kind
+	 * becomes KIND_UNREGISTERING.
+	 */
+	struct history history;
 
-	void *data; /* a recorder's or a counting set's, under the data lock */
+	void *data; /* contents of a recorder or counting set; guarded by the data lock */
 
-	/* Atomic, and changed under the registry's lock. */
-	bool has_reals; /* among a group's members, at any depth */
-	struct sde_view *shared_view; /* upstream's libpapi reads through this one */
+	/* Read atomically, and written under the registry lock. */
+	bool has_reals; /* a group has had a floating-point member, at any depth */
+	struct sde_view *shared_view; /* the view that upstream's libpapi reads; see upstream.c */
 
-	/* Under the registry's lock. */
+	/* Guarded by the registry lock. */
 	const void *library;
 	char *description;
 	struct member *members;
@@ -89,17 +104,20 @@ struct event {
 	char name[];
 };
 
-/* It belongs to the group for as long as that registration lasts. */
+/* A member of a group. The membership ends when the registration @registered_at of @event ends. */
 struct member {
 	struct event *event;
-	unsigned long born;
-	bool has_deltas; /* it is a PAPI_SDE_DELTA counter, or a group that may have one */
+	unsigned long registered_at;
+	bool has_deltas; /* @event is a PAPI_SDE_DELTA counter, or a group that may contain one */
 };
 
-/* Keeps a registration from ending. It lives on the visitor's stack. */
-struct visit {
+/*
+ * A reference to an event's current registration: unregistering waits until it is dropped. The
+ * struct lives on the holder's stack, and @outer links the references that one thread holds.
+ */
+struct event_ref {
 	struct event *event;
-	struct visit *outer;
+	struct event_ref *outer;
 };
 
 static inline enum kind kind_of(const struct event *event)
@@ -109,7 +127,7 @@ static inline enum kind kind_of(const struct event *event)
 
 static inline bool is_registered(const struct event *event)
 {
-	return kind_of(event) > KIND_LEAVING;
+	return kind_of(event) > KIND_UNREGISTERING;
 }
 
 static inline bool is_real(const struct source *source)
@@ -135,54 +153,66 @@ static inline long long wrapping_sum(long long a, long long b)
 	return (long long)((unsigned long long)a + (unsigned long long)b);
 }
 
+/* Print the error message if PAPI_VERBOSE is set, and evaluate to SDE_EINVAL. */
 #define refuse(...) (SDE_ERROR(__VA_ARGS__), SDE_EINVAL)
 
-/* In lock.c. A thread may take the registry's lock again. */
+/* In lock.c. The registry lock is recursive. */
 void papi_sde_lock(void);
 void papi_sde_unlock(void);
-/* Fails if @event is not of that @kind, or in a handler that has interrupted a holder. */
+/*
+ * Take the data lock. Fails with SDE_EINVAL if @event is not of that @kind, and with SDE_EMISC if
+ * the calling thread already holds a data lock, as a signal handler may find.
+ */
 int papi_sde_lock_data(const struct event *event, enum kind kind);
 void papi_sde_unlock_data(const struct event *event);
-/* False if it is not registered. Safe in a handler. */
-bool papi_sde_visit(struct visit *visit, struct event *event);
-void papi_sde_leave(struct visit *visit);
-/* For an event that is leaving: wait until no other thread uses it. */
-void papi_sde_drain(struct event *event);
+/* Take a reference; returns false if @event is not registered. Async-signal-safe. */
+bool papi_sde_event_get(struct event_ref *ref, struct event *event);
+void papi_sde_event_put(struct event_ref *ref);
+/* Wait until no other thread uses @event, whose kind is KIND_UNREGISTERING. */
+void papi_sde_wait_for_users(struct event *event);
 
-/* In names.c. These need the registry's lock, but for the last. */
+/* In names.c. To intern a name is to find or create its event. Needs the registry lock. */
 int papi_sde_intern(const char *full_name, struct event **event);
 int papi_sde_intern_in(const void *library, const char *name, const char *suffix,
 		       struct event **event);
-/* NULL unless it is registered. */
+/* Returns NULL unless the event is registered. Needs the registry lock. */
 struct event *papi_sde_look_up(const void *library, const char *name);
+/* Returns NULL if no event has this @id. Needs no lock. */
 struct event *papi_sde_event_at(uint32_t id);
 
-/* In registry.c. The clock advances whenever an event comes or goes. */
+/* In registry.c. */
 unsigned long papi_sde_clock(void);
-/* With the lock: can it be registered as @source, or is it already? Then do so. */
+/* Check that @event is unregistered, or already registered as @source. Needs the registry lock. */
 int papi_sde_check_free(const struct event *event, const struct source *source);
+/* Register @event after that check, unless it is registered already. Needs the registry lock. */
 void papi_sde_publish(struct event *event, const void *library, const struct source *source);
-/* Both, without the lock. @handle may be NULL. */
+/* Take the registry lock, and intern, check and register @name. @handle may be NULL. */
 int papi_sde_define(const void *library, const char *name, const struct source *source,
 		    void **handle);
 
-/* In hooks.c. Each tells PAPI about an event that is armed; no lock is held. */
+/* In hooks.c. The report functions tell libpapi about an armed event; call them with no lock. */
 void papi_sde_attach(const struct sde_hooks *hooks);
 int papi_sde_report_increment(const struct event *event, long long latest, void *site);
 void papi_sde_report_registration(const struct event *event);
 void *papi_sde_increment_site(void);
 
-/* In counter.c, for a visitor. Reals are the bits of doubles. */
+/*
+ * In counter.c. papi_sde_fetch() needs a reference or the registry lock, and returns a
+ * floating-point value as the bit pattern of a double.
+ */
 long long papi_sde_fetch(struct event *event, const struct source *source);
 int papi_sde_write(uint32_t id, long long value);
 
-/* In series.c, with the lock: just before a registration is published, and before it is ended. */
+/* In series.c. Call these under the registry lock, just before a registration begins or ends. */
 void papi_sde_series_begin(struct event *event);
 void papi_sde_series_end(struct event *event, unsigned long ended_at);
-/* Without the lock. The copy is whole if the event was not registered, and the clock stood still. */
-struct remains papi_sde_copy_remains(const struct event *event);
+/*
+ * Needs no lock. The copy is consistent if @event was not registered and the registry clock did not
+ * tick during the call, so use the clock as a seqlock.
+ */
+struct history papi_sde_copy_history(const struct event *event);
 
-/* In recorder.c and counting_set.c. A copy is the caller's to free. */
+/* In recorder.c and counting_set.c. The caller frees *@copy. */
 int papi_sde_copy_records(struct event *recorder, void **copy);
 int papi_sde_copy_quartile(struct event *recorder, int quartile, void **copy);
 void papi_sde_free_records(void *data);
@@ -199,7 +229,7 @@ int papi_sde_view_read(struct sde_view *view, long long *value);
 int papi_sde_view_peek(struct sde_view *view, long long *value);
 int papi_sde_view_measure(struct sde_view *view, bool peek, struct sde_reading *reading);
 void papi_sde_view_rebase(struct sde_view *view);
-/* With the lock, after a group has gained a member. */
-void papi_sde_views_follow(void);
+/* Update every view after a group has gained a member. Needs the registry lock. */
+void papi_sde_views_sync(void);
 
 #endif

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The Fortran routines, which papi_sde.f90 declares: the C call's arguments, then its result. */
+/*
+ * The Fortran routines, which papi_sde.f90 declares. Each takes the arguments of the C function,
+ * followed by an argument for that function's result.
+ */
 #include <string.h>
 
 #include "api/abi/fortran/fortran.h"
 #include "event.h"
 
-/* NULL, which every call refuses, if it is too long. */
+/*
+ * Copy a Fortran string without its trailing blanks. Returns NULL if the string is too long; the C
+ * functions then reject that NULL.
+ */
 static const char *trim(struct c_string *copy, const char *string, fortran_length length)
 {
 	size_t used = length > 0 ? strnlen(string, length) : 0;
@@ -18,7 +24,7 @@ static const char *trim(struct c_string *copy, const char *string, fortran_lengt
 	return memcpy(copy->text, string, used);
 }
 
-/* It lasts to the end of the routine. */
+/* The copy is a compound literal, so it is valid until the enclosing block ends. */
 #define C_STRING(string) trim(&(struct c_string){ "" }, string, string##_length)
 
 SUBROUTINE(sde_init, SDE_INIT, const char *library_name, void **library, int *check,

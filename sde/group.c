@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Who belongs to a group. view.c does the arithmetic. The registry's lock is held. */
+/*
+ * The membership of groups; view.c computes a group's value. The helpers here run under the
+ * registry lock.
+ */
 #include <stdlib.h>
 
 #include "event.h"
 
 bool papi_sde_member_is_current(const struct member *member)
 {
-	return is_registered(member->event) && member->event->born == member->born;
+	return is_registered(member->event) &&
+	       member->event->registered_at == member->registered_at;
 }
 
 static bool contains(const struct event *group, const struct event *event, bool at_any_depth)
@@ -23,6 +27,7 @@ static bool contains(const struct event *group, const struct event *event, bool 
 	return false;
 }
 
+/* Set @has_reals in every group that contains the floating-point event @real, at any depth. */
 static void mark_groups_of(const struct event *real)
 {
 	struct event *group;
@@ -49,12 +54,12 @@ static int join(struct event *group, const struct source *source, struct event *
 	if (!members)
 		return SDE_ENOMEM;
 	group->members = members;
-	members[group->nr_members++] =
-		(struct member){ event, event->born, !(event->source.mode & PAPI_SDE_INSTANT) };
+	members[group->nr_members++] = (struct member){ event, event->registered_at,
+							!(event->source.mode & PAPI_SDE_INSTANT) };
 	papi_sde_publish(group, event->library, source);
 	if (is_real(&event->source) || event->has_reals)
 		mark_groups_of(event);
-	papi_sde_views_follow();
+	papi_sde_views_sync();
 	return SDE_OK;
 }
 
@@ -68,7 +73,8 @@ int papi_sde_add_counter_to_group(papi_handle_t library, const char *name, const
 	if (!library)
 		return SDE_OK;
 	if (operation > PAPI_SDE_MIN)
-		return refuse("a group is a PAPI_SDE_SUM, a PAPI_SDE_MAX or a PAPI_SDE_MIN");
+		return refuse(
+			"a group's operation must be PAPI_SDE_SUM, PAPI_SDE_MAX or PAPI_SDE_MIN");
 	papi_sde_lock();
 	event = papi_sde_look_up(library, name);
 	err = event ? papi_sde_intern_in(library, group_name, "", &group) : SDE_EINVAL;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The calls from libsde to libpapi. */
+/* The calls from libsde to libpapi, which report changes of events that are armed for overflow. */
 #include "event.h"
 
 static const struct sde_hooks *attached;
@@ -7,6 +7,7 @@ static per_thread void *increment_site;
 
 void papi_sde_attach(const struct sde_hooks *hooks)
 {
+	/* Pairs with the acquire loads of @attached in the two report functions. */
 	store_release(attached, hooks);
 }
 
@@ -15,14 +16,21 @@ int papi_sde_report_increment(const struct event *event, long long latest, void 
 	const struct sde_hooks *hooks = load_acquire(attached);
 
 	increment_site = site;
-	/* With the series' total, the count goes on rising if the counter has been created anew. */
+	/* Add the series' total, so that the count keeps rising if the counter is created again. */
 	if (hooks)
 		hooks->check_overflow(event->id,
 				      wrapping_sum(READ_ONCE(event->series.total), latest));
 	return SDE_OK;
 }
 
-/* Sequentially consistent: PAPI arms an event, and then looks at what it is. */
+/*
+ * Ask libpapi to poll @event if it was armed before it was registered, and libsde cannot see it
+ * change.
+ *
+ * This thread has stored @kind and now loads @nr_armed. libpapi increments @nr_armed, in arm() in
+ * interface.c, and then loads @kind. All four accesses are sequentially consistent, so at least one
+ * of the two threads sees the other's store, and starts the polling.
+ */
 void papi_sde_report_registration(const struct event *event)
 {
 	const struct sde_hooks *hooks;

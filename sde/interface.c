@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The table through which our libpapi uses libsde. */
+/* The function table through which kpapi's libpapi uses libsde; see struct sde_interface. */
 #include "event.h"
 
 static int find(const char *name, uint32_t *id)
@@ -52,25 +52,26 @@ static enum sde_shape shape_of(const struct event *event)
 static void get_facts(uint32_t id, struct sde_facts *facts)
 {
 	struct event *event = papi_sde_event_at(id);
-	struct visit visit;
+	struct event_ref ref;
 
 	*facts = (struct sde_facts){ .shape = SDE_ABSENT };
-	if (!event || !papi_sde_visit(&visit, event))
+	if (!event || !papi_sde_event_get(&ref, event))
 		return;
 	facts->shape = shape_of(event);
 	facts->instant = event->source.mode & PAPI_SDE_INSTANT;
 	facts->writable = event->source.mode & PAPI_SDE_RW && event->source.kind != KIND_CALLBACK;
-	papi_sde_leave(&visit);
+	papi_sde_event_put(&ref);
 }
 
 static long long arm(uint32_t id)
 {
 	struct event *event = papi_sde_event_at(id);
 
+	/* Sequentially consistent; pairs with the load in papi_sde_report_registration(). */
 	__atomic_add_fetch(&event->nr_armed, 1, __ATOMIC_SEQ_CST);
 	if (is_registered(event))
 		return wrapping_sum(READ_ONCE(event->series.total), READ_ONCE(event->count));
-	return papi_sde_copy_remains(event).series.total;
+	return papi_sde_copy_history(event).series.total;
 }
 
 static void disarm(uint32_t id)

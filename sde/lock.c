@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Keeping threads apart, also across fork(). */
+/* The locks and event refcounts of libsde, its fork handlers, and its constructor. */
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 
 #include "event.h"
 
-/* Shared among the events, so that fork() has a fixed number to take. */
+/* The events share the data locks, so that before_fork() has a fixed number of locks to take. */
 #define NR_DATA_LOCKS 16
 
 int _sde_be_verbose, _sde_debug;
@@ -17,9 +17,9 @@ static struct {
 	pthread_mutex_t mutex __attribute__((aligned(CACHE_LINE)));
 } data_locks[NR_DATA_LOCKS];
 
-static per_thread int depth;
-static per_thread volatile sig_atomic_t holds_data;
-static per_thread struct visit *innermost;
+static per_thread int depth; /* of this thread's recursion on the registry lock */
+static per_thread volatile sig_atomic_t holds_data; /* this thread holds or awaits a data lock */
+static per_thread struct event_ref *innermost_ref; /* head of this thread's references */
 
 void papi_sde_lock(void)
 {
@@ -56,42 +56,50 @@ void papi_sde_unlock_data(const struct event *event)
 	holds_data = false;
 }
 
-/* Sequentially consistent, as is the mirror image: the store of KIND_LEAVING, then the drain. */
-bool papi_sde_visit(struct visit *visit, struct event *event)
+/*
+ * Increments @refcount and then loads @kind. This pairs with unregister() in registry.c, which
+ * stores KIND_UNREGISTERING and then loads @refcount in papi_sde_wait_for_users(). All four
+ * accesses are sequentially consistent, so either this call fails or the unregistering waits.
+ */
+bool papi_sde_event_get(struct event_ref *ref, struct event *event)
 {
 	if (!is_registered(event))
 		return false;
-	__atomic_add_fetch(&event->nr_visitors, 1, __ATOMIC_SEQ_CST);
-	*visit = (struct visit){ event, innermost };
-	innermost = visit;
+	__atomic_add_fetch(&event->refcount, 1, __ATOMIC_SEQ_CST);
+	*ref = (struct event_ref){ event, innermost_ref };
+	innermost_ref = ref;
 	if (is_registered(event))
 		return true;
-	papi_sde_leave(visit);
+	papi_sde_event_put(ref);
 	return false;
 }
 
-void papi_sde_leave(struct visit *visit)
+void papi_sde_event_put(struct event_ref *ref)
 {
-	innermost = visit->outer;
-	__atomic_sub_fetch(&visit->event->nr_visitors, 1, __ATOMIC_RELEASE);
+	innermost_ref = ref->outer;
+	/* Pairs with the load of @refcount in papi_sde_wait_for_users(). */
+	__atomic_sub_fetch(&ref->event->refcount, 1, __ATOMIC_RELEASE);
 }
 
-/* A callback may unregister the very event that it is reading. */
-static unsigned int nr_own_visits(const struct event *event)
+/*
+ * The number of references that the calling thread holds to @event. A callback may unregister the
+ * event that is being read through it, and must not then wait for its own thread.
+ */
+static unsigned int nr_own_refs(const struct event *event)
 {
 	unsigned int count = 0;
 
-	for (const struct visit *visit = innermost; visit; visit = visit->outer)
-		count += visit->event == event;
+	for (const struct event_ref *ref = innermost_ref; ref; ref = ref->outer)
+		count += ref->event == event;
 	return count;
 }
 
-void papi_sde_drain(struct event *event)
+void papi_sde_wait_for_users(struct event *event)
 {
-	while (__atomic_load_n(&event->nr_visitors, __ATOMIC_SEQ_CST) > nr_own_visits(event))
+	while (__atomic_load_n(&event->refcount, __ATOMIC_SEQ_CST) > nr_own_refs(event))
 		sched_yield();
-	/* Whoever takes the data lock after this sees that it is leaving. */
-	if (!papi_sde_lock_data(event, KIND_LEAVING))
+	/* Wait for the data lock's holder. Later holders see KIND_UNREGISTERING, and back off. */
+	if (!papi_sde_lock_data(event, KIND_UNREGISTERING))
 		papi_sde_unlock_data(event);
 }
 
@@ -109,12 +117,13 @@ static void after_fork(void)
 	papi_sde_unlock();
 }
 
+/* The other threads do not exist in the child, so drop the references that they held. */
 static void after_fork_in_child(void)
 {
 	struct event *event;
 
 	for (uint32_t id = 0; (event = papi_sde_event_at(id)); id++)
-		WRITE_ONCE(event->nr_visitors, nr_own_visits(event));
+		WRITE_ONCE(event->refcount, nr_own_refs(event));
 	after_fork();
 }
 
@@ -125,7 +134,7 @@ static void after_fork_in_child(void)
 static __typeof__(sde_ti_interface) *const linked_interface __attribute__((used)) =
 	sde_ti_interface;
 
-/* With the first priority, because in a static program other constructors may use libsde. */
+/* Has the earliest priority, because other constructors of a static program may use libsde. */
 static void __attribute__((constructor(101))) set_up(void)
 {
 	const char *debug = getenv("PAPI_DEBUG");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* From names and ids to events. A library's handle is its name, kept once. */
+/* The lookup of events by name and by id. A library's handle is the interned copy of its name. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +9,11 @@
 #define PAGE_EVENTS 1024
 #define NR_PAGES 4096
 
-/* Pages never move, so an id can be looked up without the lock. */
+/* The events by id, in a two-level table. Entries never move, so a lookup needs no lock. */
 static struct event **pages[NR_PAGES];
 static uint32_t nr_events;
 
-/* Trees of names. */
+/* The roots of two tsearch() trees, whose keys are names. */
 static void *events, *libraries;
 
 static int compare_names(const void *left, const void *right)
@@ -43,7 +43,7 @@ static struct event *add(const char *full_name)
 		return NULL;
 	if (!pages[page])
 		pages[page] = calloc(PAGE_EVENTS, sizeof(struct event *));
-	/* No two counts share a cache line. */
+	/* Align each event, so that two events' counts never share a cache line. */
 	if (!pages[page] || posix_memalign((void **)&event, CACHE_LINE, size))
 		return NULL;
 	memset(event, 0, size);
@@ -54,15 +54,16 @@ static struct event *add(const char *full_name)
 		return NULL;
 	}
 	pages[page][event->id % PAGE_EVENTS] = event;
+	/* Publishes the entry; pairs with the acquire load in papi_sde_event_at(). */
 	store_release(nr_events, event->id + 1);
 	return event;
 }
 
 int papi_sde_intern(const char *full_name, struct event **event)
 {
-	const char *mark = strstr(full_name, "::");
+	const char *separator = strstr(full_name, "::");
 
-	if (!mark || mark == full_name || !mark[2])
+	if (!separator || separator == full_name || !separator[2])
 		return SDE_ENOEVNT;
 	*event = find(full_name) ?: add(full_name);
 	return *event ? SDE_OK : SDE_ENOMEM;
@@ -81,8 +82,9 @@ int papi_sde_intern_in(const void *library, const char *name, const char *suffix
 	char full_name[MAX_NAME_LENGTH + 1];
 
 	if (!join(full_name, library, name, suffix))
-		return refuse("an event needs a name, of at most %d characters with its library's",
-			      MAX_NAME_LENGTH);
+		return refuse(
+			"an event needs a name, and LIBRARY::EVENT may have at most %d characters",
+			MAX_NAME_LENGTH);
 	return papi_sde_intern(full_name, event);
 }
 

@@ -144,7 +144,7 @@ module papi_sde
     end subroutine
   end interface
 
-  ! For c_funloc(), as a recorder's comparator.
+  ! The comparators of libsde. Pass c_funloc() of one to papif_sde_create_recorder().
   abstract interface
     integer(c_int) function papi_sde_comparator(left, right) bind(c)
       import

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* A recorder keeps a series of values. Its parts, events of their own, sum the series up. */
+/*
+ * Recorders, which store a sequence of values. A recorder R comes with summary events: R:CNT, the
+ * number of values, and, if R has a comparator, the quartiles R:MIN to R:MAX.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,62 +11,63 @@
 #define LAST_QUARTILE 4
 
 struct records {
-	struct event *count_part;
+	struct event *count_event;
 	char *values;
-	char *sorted; /* NULL until a quartile is read, and again after a change */
-	size_t count, room;
+	/* Sorted copy of @values, made when a quartile is read; NULL after a change. */
+	char *sorted;
+	size_t count, capacity;
 };
 
-/* The recorder itself, its count, and with a comparator the quartiles in order. */
+/* Indexes into suffixes[]. */
 enum {
-	ITSELF,
-	COUNT_PART,
-	FIRST_QUARTILE_PART
+	RECORDER_INDEX,
+	COUNT_INDEX,
+	FIRST_QUARTILE_INDEX
 };
 static const char *const suffixes[] = { "", ":CNT", ":MIN", ":Q1", ":MED", ":Q3", ":MAX" };
 
-static struct source source_of_part(int part, struct event *recorder, const struct source *own)
+static struct source source_at(int index, struct event *recorder, const struct source *own)
 {
 	struct source source = { KIND_RECORD_COUNT, PAPI_SDE_INSTANT, .pointer = recorder };
 
-	if (part >= FIRST_QUARTILE_PART) {
+	if (index >= FIRST_QUARTILE_INDEX) {
 		source.kind = KIND_QUARTILE;
-		source.quartile = part - FIRST_QUARTILE_PART;
+		source.quartile = index - FIRST_QUARTILE_INDEX;
 	}
-	return part == ITSELF ? *own : source;
+	return index == RECORDER_INDEX ? *own : source;
 }
 
-/* All the names are checked before any is taken. */
-static int define_parts(const void *library, const char *name, const struct source *own,
-			void **handle)
+/* Register a recorder and its summary events. All names are checked before any is registered. */
+static int define_events(const void *library, const char *name, const struct source *own,
+			 void **handle)
 {
-	int nr_parts = own->compare ? ARRAY_SIZE(suffixes) : FIRST_QUARTILE_PART;
-	struct event *parts[ARRAY_SIZE(suffixes)];
+	int nr_events = own->compare ? ARRAY_SIZE(suffixes) : FIRST_QUARTILE_INDEX;
+	struct event *events[ARRAY_SIZE(suffixes)];
 	struct source sources[ARRAY_SIZE(suffixes)];
 	struct records *records;
 
-	for (int i = 0; i < nr_parts; i++) {
-		int err = papi_sde_intern_in(library, name, suffixes[i], &parts[i]);
+	for (int i = 0; i < nr_events; i++) {
+		int err = papi_sde_intern_in(library, name, suffixes[i], &events[i]);
 
 		if (err)
 			return err;
-		sources[i] = source_of_part(i, parts[ITSELF], own);
-		err = papi_sde_check_free(parts[i], &sources[i]);
+		sources[i] = source_at(i, events[RECORDER_INDEX], own);
+		err = papi_sde_check_free(events[i], &sources[i]);
 		if (err)
 			return err;
 	}
-	if (!is_registered(parts[ITSELF])) {
+	if (!is_registered(events[RECORDER_INDEX])) {
 		records = calloc(1, sizeof(*records));
 		if (!records)
 			return SDE_ENOMEM;
-		records->count_part = parts[COUNT_PART];
-		parts[ITSELF]->data = records;
-		/* Backwards, so that the count is there for the first record. */
-		while (nr_parts--)
-			papi_sde_publish(parts[nr_parts], library, &sources[nr_parts]);
+		records->count_event = events[COUNT_INDEX];
+		events[RECORDER_INDEX]->data = records;
+		/* Publish the recorder last, so that R:CNT exists before the first record. */
+		while (nr_events--)
+			papi_sde_publish(events[nr_events], library, &sources[nr_events]);
 	}
 	if (handle)
-		*handle = parts[ITSELF];
+		*handle = events[RECORDER_INDEX];
 	return SDE_OK;
 }
 
@@ -81,7 +85,7 @@ int papi_sde_create_recorder(papi_handle_t library, const char *name, size_t siz
 	if (!size)
 		return refuse("a record cannot have a size of 0");
 	papi_sde_lock();
-	err = define_parts(library, name, &source, recorder);
+	err = define_events(library, name, &source, recorder);
 	papi_sde_unlock();
 	return err;
 }
@@ -95,28 +99,30 @@ void papi_sde_free_records(void *data)
 	free(records);
 }
 
-/* Returns the part that shows the count, unless the library has unregistered that. */
+/*
+ * Set the number of records. Returns the event R:CNT, or NULL if the library has unregistered it.
+ */
 static struct event *set_count(struct records *records, size_t count)
 {
 	free(records->sorted);
 	records->sorted = NULL;
 	records->count = count;
-	if (kind_of(records->count_part) != KIND_RECORD_COUNT)
+	if (kind_of(records->count_event) != KIND_RECORD_COUNT)
 		return NULL;
-	WRITE_ONCE(records->count_part->count, (long long)count);
-	return records->count_part;
+	WRITE_ONCE(records->count_event->count, (long long)count);
+	return records->count_event;
 }
 
 static int append(struct records *records, size_t size, const void *value)
 {
-	if (records->count == records->room) {
-		size_t room = 2 * records->room + 16;
-		char *values = reallocarray(records->values, room, size);
+	if (records->count == records->capacity) {
+		size_t capacity = 2 * records->capacity + 16;
+		char *values = reallocarray(records->values, capacity, size);
 
 		if (!values)
 			return SDE_ENOMEM;
 		records->values = values;
-		records->room = room;
+		records->capacity = capacity;
 	}
 	memcpy(records->values + records->count * size, value, size);
 	return SDE_OK;
@@ -126,12 +132,14 @@ static int lock_recorder(const struct event *event)
 {
 	int err = papi_sde_lock_data(event, KIND_RECORDER);
 
-	return err == SDE_EINVAL ? refuse("%s is not a recorder now", event->name) : err;
+	return err == SDE_EINVAL ?
+		       refuse("%s is not currently registered as a recorder", event->name) :
+		       err;
 }
 
 int papi_sde_record(void *recorder, size_t size, const void *value)
 {
-	struct event *event = recorder, *count_part = NULL;
+	struct event *event = recorder, *count_event = NULL;
 	struct records *records;
 	size_t count;
 	int err;
@@ -147,11 +155,11 @@ int papi_sde_record(void *recorder, size_t size, const void *value)
 		err = refuse("%s records values of %zu bytes", event->name, event->source.size);
 	err = err ?: append(records, size, value);
 	if (!err)
-		count_part = set_count(records, count);
+		count_event = set_count(records, count);
 	papi_sde_unlock_data(event);
 
-	if (count_part && READ_ONCE(count_part->nr_armed))
-		papi_sde_report_increment(count_part, (long long)count,
+	if (count_event && READ_ONCE(count_event->nr_armed))
+		papi_sde_report_increment(count_event, (long long)count,
 					  __builtin_return_address(0));
 	return err;
 }
@@ -222,7 +230,7 @@ int papi_sde_copy_quartile(struct event *recorder, int quartile, void **copy)
 	return err;
 }
 
-/* NaNs come last, since qsort() needs a total order. */
+/* Sort NaNs last, because qsort() needs a total order. */
 static int compare_reals(double left, double right)
 {
 	if (__builtin_isunordered(left, right))
@@ -230,19 +238,19 @@ static int compare_reals(double left, double right)
 	return (left > right) - (left < right);
 }
 
-static int compare_wholes(long long left, long long right)
+static int compare_integers(long long left, long long right)
 {
 	return (left > right) - (left < right);
 }
 
 int papi_sde_compare_long_long(const void *left, const void *right)
 {
-	return compare_wholes(*(const long long *)left, *(const long long *)right);
+	return compare_integers(*(const long long *)left, *(const long long *)right);
 }
 
 int papi_sde_compare_int(const void *left, const void *right)
 {
-	return compare_wholes(*(const int *)left, *(const int *)right);
+	return compare_integers(*(const int *)left, *(const int *)right);
 }
 
 int papi_sde_compare_double(const void *left, const void *right)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The beginning and the end of a registration. */
+/* Registering, describing and unregistering events, and the registry clock. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +9,7 @@ static unsigned long clock_now;
 
 unsigned long papi_sde_clock(void)
 {
+	/* Pairs with the release stores in papi_sde_publish() and unregister(). */
 	return load_acquire(clock_now);
 }
 
@@ -22,13 +23,14 @@ static bool same_source(const struct source *a, const struct source *b)
 int papi_sde_check_free(const struct event *event, const struct source *source)
 {
 	if (source->mode & ~(PAPI_SDE_RW | PAPI_SDE_INSTANT))
-		return refuse("%s: %#x is not a mode", event->name, source->mode);
+		return refuse("%s: %#x is not a valid mode", event->name, source->mode);
 	if (source->type < PAPI_SDE_long_long || source->type > PAPI_SDE_float)
-		return refuse("%s: %d is not a type", event->name, source->type);
+		return refuse("%s: %d is not a valid type", event->name, source->type);
 	if (kind_of(event) == KIND_ABSENT ||
 	    (is_registered(event) && same_source(&event->source, source)))
 		return SDE_OK;
-	return refuse("%s exists as something else; unregister it first", event->name);
+	return refuse("%s is already registered with other arguments; unregister it first",
+		      event->name);
 }
 
 void papi_sde_publish(struct event *event, const void *library, const struct source *source)
@@ -37,12 +39,13 @@ void papi_sde_publish(struct event *event, const void *library, const struct sou
 		return;
 	event->library = library;
 	event->source = *source;
-	event->born = clock_now + 1;
+	event->registered_at = clock_now + 1;
 	WRITE_ONCE(event->count, 0);
 	WRITE_ONCE(event->has_reals, false);
 	papi_sde_series_begin(event);
+	/* Publishes the fields above; pairs with the load in kind_of(). */
 	__atomic_store_n(&event->kind, source->kind, __ATOMIC_SEQ_CST);
-	store_release(clock_now, event->born);
+	store_release(clock_now, event->registered_at);
 }
 
 int papi_sde_define(const void *library, const char *name, const struct source *source,
@@ -64,14 +67,18 @@ int papi_sde_define(const void *library, const char *name, const struct source *
 	return SDE_OK;
 }
 
-/* Drops the lock while it waits, since a callback that is being read may want it. */
-static void retire(struct event *event)
+/*
+ * End the registration of @event. Drops the registry lock while it waits for readers, because a
+ * reader may be inside a library's callback that takes that lock.
+ */
+static void unregister(struct event *event)
 {
 	papi_sde_series_end(event, clock_now + 1);
-	__atomic_store_n(&event->kind, KIND_LEAVING, __ATOMIC_SEQ_CST);
+	/* Sequentially consistent; pairs with papi_sde_event_get(). */
+	__atomic_store_n(&event->kind, KIND_UNREGISTERING, __ATOMIC_SEQ_CST);
 	store_release(clock_now, clock_now + 1);
 	papi_sde_unlock();
-	papi_sde_drain(event);
+	papi_sde_wait_for_users(event);
 	papi_sde_lock();
 
 	if (event->source.kind == KIND_RECORDER)
@@ -84,19 +91,20 @@ static void retire(struct event *event)
 	event->description = NULL;
 	event->members = NULL;
 	event->nr_members = 0;
+	/* Pairs with the load in kind_of(). */
 	store_release(event->kind, KIND_ABSENT);
 }
 
-static void retire_parts(const struct event *recorder)
+static void unregister_summaries(const struct event *recorder)
 {
-	struct event *part;
+	struct event *summary;
 
-	for (uint32_t id = 0; (part = papi_sde_event_at(id)); id++) {
-		enum kind kind = kind_of(part);
+	for (uint32_t id = 0; (summary = papi_sde_event_at(id)); id++) {
+		enum kind kind = kind_of(summary);
 
 		if ((kind == KIND_RECORD_COUNT || kind == KIND_QUARTILE) &&
-		    part->source.pointer == recorder)
-			retire(part);
+		    summary->source.pointer == recorder)
+			unregister(summary);
 	}
 }
 
@@ -109,9 +117,9 @@ int papi_sde_unregister_counter(papi_handle_t library, const char *name)
 	papi_sde_lock();
 	event = papi_sde_look_up(library, name);
 	if (event && kind_of(event) == KIND_RECORDER)
-		retire_parts(event);
+		unregister_summaries(event);
 	if (event && is_registered(event))
-		retire(event);
+		unregister(event);
 	papi_sde_unlock();
 	return event ? SDE_OK : SDE_EINVAL;
 }
@@ -123,7 +131,7 @@ int papi_sde_shutdown(papi_handle_t library)
 	papi_sde_lock();
 	for (uint32_t id = 0; (event = papi_sde_event_at(id)); id++) {
 		if (is_registered(event) && event->library == library)
-			retire(event);
+			unregister(event);
 	}
 	papi_sde_unlock();
 	return SDE_OK;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The calls through which upstream's libpapi uses libsde. It has one base for each event. */
+/*
+ * The sde_ti_*() functions through which upstream's libpapi uses libsde. These calls do not name an
+ * event set, so all sets share one view of each event, and thus one base.
+ */
 #include <dlfcn.h>
 
 #include "event.h"
 
-/* sde_ti_set_counter_overflow()'s answer for an event that must be polled. */
+/* What sde_ti_set_counter_overflow() returns for an event that must be polled. */
 #define NEEDS_TIMER 0xff
 
 #pragma GCC visibility push(default)
@@ -60,6 +63,7 @@ static int get_view(uint32_t id, struct sde_view **view)
 
 	if (!event)
 		return SDE_ENOEVNT;
+	/* Pairs with the release store below, which publishes the opened view. */
 	*view = load_acquire(event->shared_view);
 	if (*view)
 		return SDE_OK;
@@ -103,7 +107,7 @@ static enum sde_shape shape_of(uint32_t id)
 	return facts.shape;
 }
 
-/* Is it one that a timer has to look at? */
+/* Can the event change without a call to libsde, so that overflow needs a polling timer? */
 int sde_ti_is_simple_counter(uint32_t id)
 {
 	enum sde_shape shape = shape_of(id);
@@ -128,7 +132,11 @@ static bool attach_to(void *library)
 	return true;
 }
 
-/* The caller may have been loaded with RTLD_LOCAL. It stays loaded from here on. */
+/*
+ * Find the overflow hooks in the library that contains @address. That library may have been loaded
+ * with RTLD_LOCAL, so RTLD_DEFAULT alone would not find them. The handle is never closed, which
+ * keeps the hooks loaded.
+ */
 static bool attach_to_caller(const void *address)
 {
 	Dl_info caller;
@@ -153,7 +161,7 @@ int sde_ti_set_counter_overflow(uint32_t id, int threshold)
 	return sde_ti_is_simple_counter(id) ? NEEDS_TIMER : SDE_OK;
 }
 
-/* The registrations are the libraries', and outlive PAPI. */
+/* Frees only what libpapi has used. Registrations belong to the libraries, and outlive PAPI. */
 int sde_ti_shutdown(void)
 {
 	struct event *event;

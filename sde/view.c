@@ -1,43 +1,54 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Each event set has its own bases, so that one set's reset leaves the others alone.
- * A view is a tree with a node for each member of a group, at any depth. It only
- * grows, under the registry's lock, so reading it needs neither lock nor memory.
+ * Views: how an event set reads an event. Each set has its own view of the event, with its own
+ * bases, so that resetting one set does not affect another.
+ *
+ * A view is a tree. The root stands for the event, and if that is a group, there is a node for each
+ * member at any depth. Nodes are added under the registry lock and are freed only when the view is
+ * closed, so reading a view neither locks nor allocates.
+ *
+ * To "peek" is to read and also to save each node's reading; papi_sde_view_rebase() then makes the
+ * saved readings the bases. "The interval" is the time since the peek that gave the bases.
  */
 #include <stdlib.h>
 #include <sys/queue.h>
 
 #include "event.h"
 
-/* A reading to subtract later. Atomic, field by field. */
-struct mark {
-	unsigned long born; /* a member's registration, or the root's series; 0 for no reading */
+/* A reading, and the registration that it was taken from. Each field is accessed atomically. */
+struct snapshot {
+	/* A member's registration or the root's series; 0 if no reading. */
+	unsigned long registered_at;
 	long long value;
 };
 
 struct node {
-	struct member member; /* its @born is 0 at the root, which follows the name */
-	unsigned long group_born; /* the parent's registration that it belongs to */
-	struct mark base, peeked;
+	struct member member; /* the root has @registered_at 0, and matches any registration */
+	/* The registration of the parent that this node belongs to. */
+	unsigned long group_registered_at;
+	struct snapshot base, peeked;
 	struct node *children, *sibling;
 
-	/* Under the lock: how many members of which registration have children. */
-	unsigned long followed_born;
-	size_t nr_followed;
+	/*
+	 * Guarded by the registry lock: the first @nr_synced members of the group's registration
+	 * @synced_registered_at have been given child nodes.
+	 */
+	unsigned long synced_registered_at;
+	size_t nr_synced;
 };
 
 struct sde_view {
 	struct node root;
-	unsigned long based_at, peeked_at; /* by the registry's clock */
-	bool incomplete; /* for want of memory */
+	unsigned long based_at, peeked_at; /* values of the registry clock */
+	bool incomplete; /* a node could not be allocated, so reads fail */
 	LIST_ENTRY(sde_view) link;
 };
 
 struct number {
 	enum {
 		NOTHING, /* not registered, or an empty group */
-		UNKNOWN, /* a part of the interval is missing */
-		WHOLE,
+		UNKNOWN, /* the count is missing for some of the interval */
+		INTEGER,
 		REAL,
 	} is;
 	long long bits;
@@ -45,18 +56,20 @@ struct number {
 
 static LIST_HEAD(, sde_view) views;
 
-static bool follow(struct node *node)
+/* Add a node for each new member below @node. Returns false if out of memory. */
+static bool sync_children(struct node *node)
 {
 	const struct event *group = node->member.event;
 
-	if (kind_of(group) != KIND_GROUP || (node->member.born && node->member.born != group->born))
+	if (kind_of(group) != KIND_GROUP ||
+	    (node->member.registered_at && node->member.registered_at != group->registered_at))
 		return true;
-	if (node->followed_born != group->born)
-		node->nr_followed = 0;
-	node->followed_born = group->born;
+	if (node->synced_registered_at != group->registered_at)
+		node->nr_synced = 0;
+	node->synced_registered_at = group->registered_at;
 
-	for (; node->nr_followed < group->nr_members; node->nr_followed++) {
-		const struct member *member = &group->members[node->nr_followed];
+	for (; node->nr_synced < group->nr_members; node->nr_synced++) {
+		const struct member *member = &group->members[node->nr_synced];
 		struct node *child;
 
 		if (!papi_sde_member_is_current(member))
@@ -64,20 +77,21 @@ static bool follow(struct node *node)
 		child = malloc(sizeof(*child));
 		if (!child)
 			return false;
-		*child = (struct node){ *member, group->born, .sibling = node->children };
+		*child = (struct node){ *member, group->registered_at, .sibling = node->children };
+		/* Pairs with the acquire loads in measure_group() and rebase(). */
 		store_release(node->children, child);
 	}
 	for (struct node *child = node->children; child; child = child->sibling) {
-		if (!follow(child))
+		if (!sync_children(child))
 			return false;
 	}
 	return true;
 }
 
-void papi_sde_views_follow(void)
+void papi_sde_views_sync(void)
 {
 	for (struct sde_view *view = LIST_FIRST(&views); view; view = LIST_NEXT(view, link))
-		WRITE_ONCE(view->incomplete, !follow(&view->root));
+		WRITE_ONCE(view->incomplete, !sync_children(&view->root));
 }
 
 static void free_children(const struct node *node)
@@ -101,16 +115,16 @@ void papi_sde_view_close(struct sde_view *view)
 int papi_sde_view_open(uint32_t id, struct sde_view **opened)
 {
 	struct sde_view *view = calloc(1, sizeof(*view));
-	bool is_whole;
+	bool is_complete;
 
 	if (!view)
 		return SDE_ENOMEM;
 	view->root.member.event = papi_sde_event_at(id);
 	papi_sde_lock();
-	is_whole = follow(&view->root);
+	is_complete = sync_children(&view->root);
 	LIST_INSERT_HEAD(&views, view, link);
 	papi_sde_unlock();
-	if (!is_whole) {
+	if (!is_complete) {
 		papi_sde_view_close(view);
 		return SDE_ENOMEM;
 	}
@@ -131,9 +145,9 @@ static struct number combine(uint32_t operation, struct number a, struct number 
 		return a;
 	if (b.is == UNKNOWN || a.is == NOTHING)
 		return b;
-	if (a.is == WHOLE && b.is == WHOLE) {
+	if (a.is == INTEGER && b.is == INTEGER) {
 		if (operation == PAPI_SDE_SUM)
-			return (struct number){ WHOLE, wrapping_sum(a.bits, b.bits) };
+			return (struct number){ INTEGER, wrapping_sum(a.bits, b.bits) };
 		a_is_less = a.bits < b.bits;
 		return a_is_less == (operation == PAPI_SDE_MIN) ? a : b;
 	}
@@ -144,58 +158,66 @@ static struct number combine(uint32_t operation, struct number a, struct number 
 					      a_is_less == (operation == PAPI_SDE_MIN) ? a : b)) };
 }
 
-/* Integers wrap, and reals are the bits of doubles. */
+/* Returns @a - @b. Integers wrap around; if @real, all three are bit patterns of doubles. */
 static long long subtract_values(bool real, long long a, long long b)
 {
 	return real ? bits_of(GET_DOUBLE_SDE(a) - GET_DOUBLE_SDE(b)) :
 		      (long long)((unsigned long long)a - (unsigned long long)b);
 }
 
-static void set_mark(struct mark *mark, unsigned long born, long long value)
+static void set_snapshot(struct snapshot *snapshot, unsigned long registered_at, long long value)
 {
-	WRITE_ONCE(mark->value, value);
-	store_release(mark->born, born);
+	WRITE_ONCE(snapshot->value, value);
+	/* Pairs with the acquire loads of @registered_at in base_of() and rebase(). */
+	store_release(snapshot->registered_at, registered_at);
 }
 
-/* Take the base before the value, so that a reset in another thread cannot make it negative. */
-static struct mark base_of(const struct node *node)
+/*
+ * Call this before reading the event's value. In the other order, a reset by another thread could
+ * move the base past that value, and make the difference negative. The acquire loads keep that
+ * order, and pair with the release store in set_snapshot().
+ */
+static struct snapshot base_of(const struct node *node)
 {
-	unsigned long born = load_acquire(node->base.born);
+	unsigned long registered_at = load_acquire(node->base.registered_at);
 
-	return (struct mark){ born, load_acquire(node->base.value) };
+	return (struct snapshot){ registered_at, load_acquire(node->base.value) };
 }
 
-/* The change of a count that stands at @now, and began at 0 when the clock was @now.born. */
-static struct number change(const struct sde_view *view, struct mark base, struct mark now,
+/*
+ * The change during the interval of a count that now stands at @now.value, and was 0 at the time
+ * @now.registered_at.
+ */
+static struct number change(const struct sde_view *view, struct snapshot base, struct snapshot now,
 			    bool real)
 {
-	if (base.born == now.born)
+	if (base.registered_at == now.registered_at)
 		now.value = subtract_values(real, now.value, base.value);
-	/* It joined a group during the interval, and had been counting before that. */
-	else if (now.born <= READ_ONCE(view->based_at))
+	/* No base, yet older than the interval: the event has joined a group since the rebase. */
+	else if (now.registered_at <= READ_ONCE(view->based_at))
 		return (struct number){ .is = UNKNOWN };
-	return (struct number){ real ? REAL : WHOLE, now.value };
+	return (struct number){ real ? REAL : INTEGER, now.value };
 }
 
 static struct number measure_leaf(const struct sde_view *view, struct node *node, bool peek)
 {
 	struct event *event = node->member.event;
-	/* Copies, since a callback may end the registration. */
+	/* Copy these fields first, because a callback may unregister its own event. */
 	const struct source source = event->source;
 	const struct series series = event->series;
 	const long long initial = event->initial;
 	const bool real = is_real(&source);
-	const struct mark base = base_of(node);
-	struct mark now = { .born = event->born };
+	const struct snapshot base = base_of(node);
+	struct snapshot now = { .registered_at = event->registered_at };
 
 	now.value = papi_sde_fetch(event, &source);
 	if (source.mode & PAPI_SDE_INSTANT)
-		return (struct number){ real ? REAL : WHOLE, now.value };
+		return (struct number){ real ? REAL : INTEGER, now.value };
 	now.value = subtract_values(real, now.value, initial);
 	if (node == &view->root)
-		now = (struct mark){ series.id, wrapping_sum(series.total, now.value) };
+		now = (struct snapshot){ series.id, wrapping_sum(series.total, now.value) };
 	if (peek)
-		set_mark(&node->peeked, now.born, now.value);
+		set_snapshot(&node->peeked, now.registered_at, now.value);
 	return change(view, base, now, real);
 }
 
@@ -204,50 +226,56 @@ static struct number measure(const struct sde_view *view, struct node *node, boo
 static struct number measure_group(const struct sde_view *view, struct node *node, bool peek)
 {
 	const uint32_t operation = node->member.event->source.operation;
-	const unsigned long born = node->member.event->born;
+	const unsigned long registered_at = node->member.event->registered_at;
 	struct number result = { .is = NOTHING };
 
 	for (struct node *child = load_acquire(node->children); child; child = child->sibling) {
-		if (child->group_born == born)
+		if (child->group_registered_at == registered_at)
 			result = combine(operation, result, measure(view, child, peek));
 	}
 	if (peek)
-		set_mark(&node->peeked, born, 0);
-	/* A group stays a double when its last such member has gone. */
-	if (result.is == WHOLE && READ_ONCE(node->member.event->has_reals))
+		set_snapshot(&node->peeked, registered_at, 0);
+	/* A group still reads as a double after its last floating-point member has gone. */
+	if (result.is == INTEGER && READ_ONCE(node->member.event->has_reals))
 		return (struct number){ REAL, bits_of(as_double(result)) };
 	return result;
 }
 
-/* A member that has gone during the interval has taken its share of the change with it. */
+/*
+ * For a member that is no longer registered. If it had a base, or was registered during the
+ * interval, then its contribution is lost, and the group's value is unknown.
+ */
 static struct number measure_absent(const struct sde_view *view, struct node *node, bool peek)
 {
-	bool counted = READ_ONCE(node->base.born) || node->member.born > READ_ONCE(view->based_at);
+	bool counted = READ_ONCE(node->base.registered_at) ||
+		       node->member.registered_at > READ_ONCE(view->based_at);
 
 	if (peek)
-		set_mark(&node->peeked, 0, 0);
+		set_snapshot(&node->peeked, 0, 0);
 	return (struct number){ .is = counted ? UNKNOWN : NOTHING };
 }
 
-static struct number measure_visited(const struct sde_view *view, struct node *node, bool peek)
+/* The caller holds a reference to the node's event. */
+static struct number measure_referenced(const struct sde_view *view, struct node *node, bool peek)
 {
 	if (node->member.event->source.kind == KIND_GROUP)
 		return measure_group(view, node, peek);
 	return measure_leaf(view, node, peek);
 }
 
-/* For a member of a group. */
+/* Measure a member of a group. */
 static struct number measure(const struct sde_view *view, struct node *node, bool peek)
 {
 	struct event *event = node->member.event;
 	struct number result;
-	struct visit visit;
+	struct event_ref ref;
 
-	if (!papi_sde_visit(&visit, event))
+	if (!papi_sde_event_get(&ref, event))
 		return measure_absent(view, node, peek);
-	result = node->member.born == event->born ? measure_visited(view, node, peek) :
-						    measure_absent(view, node, peek);
-	papi_sde_leave(&visit);
+	result = node->member.registered_at == event->registered_at ?
+			 measure_referenced(view, node, peek) :
+			 measure_absent(view, node, peek);
+	papi_sde_event_put(&ref);
 	return result;
 }
 
@@ -256,14 +284,14 @@ static struct sde_reading reading_of(struct number number, bool registered)
 	static const enum sde_outcome outcomes[] = {
 		[NOTHING] = SDE_NO_VALUE,
 		[UNKNOWN] = SDE_COUNT_LOST,
-		[WHOLE] = SDE_HAS_INTEGER,
+		[INTEGER] = SDE_HAS_INTEGER,
 		[REAL] = SDE_HAS_REAL,
 	};
 
 	return (struct sde_reading){ outcomes[number.is], registered, number.bits };
 }
 
-/* Has a count of this name, which is no part of the present one, ended during the interval? */
+/* Did an earlier series of this name end, at @ended_at, during the interval and so lose counts? */
 static bool ended_in_interval(const struct sde_view *view, unsigned long ended_at)
 {
 	return ended_at > READ_ONCE(view->based_at);
@@ -278,44 +306,46 @@ static struct sde_reading measure_registered(struct sde_view *view, bool peek)
 
 	if (reads_as_pointer(event->source.kind))
 		return (struct sde_reading){ .outcome = SDE_HAS_POINTER, .registered = true };
-	number = measure_visited(view, &view->root, peek);
+	number = measure_referenced(view, &view->root, peek);
 	return reading_of(lost ? (struct number){ .is = UNKNOWN } : number, true);
 }
 
-static struct number measure_remains(struct sde_view *view, struct mark base,
-				     const struct remains *remains, bool peek)
+/* Measure a root event that is not registered now, from what its past registrations counted. */
+static struct number measure_history(struct sde_view *view, struct snapshot base,
+				     const struct history *history, bool peek)
 {
-	const struct series *series = &remains->series;
+	const struct series *series = &history->series;
 
 	if (peek)
-		set_mark(&view->root.peeked, series->id, series->total);
-	if (ended_in_interval(view, series->id ? series->previous_end : remains->ended_at))
+		set_snapshot(&view->root.peeked, series->id, series->total);
+	if (ended_in_interval(view, series->id ? series->previous_end : history->ended_at))
 		return (struct number){ .is = UNKNOWN };
 	if (series->id)
-		return change(view, base, (struct mark){ series->id, series->total }, false);
-	/* A count that ended before the interval has counted nothing in it. */
-	return (struct number){ .is = remains->was_count ? WHOLE : NOTHING };
+		return change(view, base, (struct snapshot){ series->id, series->total }, false);
+	/* A delta event that was unregistered before the interval has counted 0 during it. */
+	return (struct number){ .is = history->was_count ? INTEGER : NOTHING };
 }
 
 static struct sde_reading measure_root(struct sde_view *view, bool peek)
 {
 	struct event *event = view->root.member.event;
-	const struct mark base = base_of(&view->root);
+	const struct snapshot base = base_of(&view->root);
 	struct sde_reading reading;
-	struct remains remains;
+	struct history history;
 	unsigned long clock;
-	struct visit visit;
+	struct event_ref ref;
 
+	/* The registry clock is the seqlock for the copy of the history. */
 	do {
 		clock = papi_sde_clock();
-		if (papi_sde_visit(&visit, event)) {
+		if (papi_sde_event_get(&ref, event)) {
 			reading = measure_registered(view, peek);
-			papi_sde_leave(&visit);
+			papi_sde_event_put(&ref);
 			return reading;
 		}
-		remains = papi_sde_copy_remains(event);
+		history = papi_sde_copy_history(event);
 	} while (clock != papi_sde_clock());
-	return reading_of(measure_remains(view, base, &remains, peek), false);
+	return reading_of(measure_history(view, base, &history, peek), false);
 }
 
 int papi_sde_view_measure(struct sde_view *view, bool peek, struct sde_reading *reading)
@@ -337,13 +367,13 @@ static int read_number(struct sde_view *view, long long *value, bool peek)
 	return err;
 }
 
-/* SDE_EINVAL if it is not registered as anything that has a copy. */
+/* Returns SDE_EINVAL unless @event is registered as a recorder, a quartile or a counting set. */
 static int make_copy(struct event *event, void **copy)
 {
-	struct visit visit;
+	struct event_ref ref;
 	int err = SDE_EINVAL;
 
-	if (!papi_sde_visit(&visit, event))
+	if (!papi_sde_event_get(&ref, event))
 		return err;
 	if (event->source.kind == KIND_RECORDER)
 		err = papi_sde_copy_records(event, copy);
@@ -351,7 +381,7 @@ static int make_copy(struct event *event, void **copy)
 		err = papi_sde_copy_quartile(event->source.pointer, event->source.quartile, copy);
 	else if (event->source.kind == KIND_COUNTING_SET)
 		err = papi_sde_copy_counting_set(event, copy);
-	papi_sde_leave(&visit);
+	papi_sde_event_put(&ref);
 	return err;
 }
 
@@ -375,7 +405,8 @@ int papi_sde_view_peek(struct sde_view *view, long long *value)
 
 static void rebase(struct node *node)
 {
-	set_mark(&node->base, load_acquire(node->peeked.born), READ_ONCE(node->peeked.value));
+	set_snapshot(&node->base, load_acquire(node->peeked.registered_at),
+		     READ_ONCE(node->peeked.value));
 	for (struct node *child = load_acquire(node->children); child; child = child->sibling)
 		rebase(child);
 }

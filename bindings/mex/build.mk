@@ -6,7 +6,7 @@ MEX_BUILD ?= $(O)/lib/papi/octave
 MEXDIR ?= $(LIBDIR)/papi/octave
 MEX_FILES := $(addprefix $(MEX_BUILD)/,PAPI.mex PAPI.m flops.m)
 
-# mkoctfile passes its arguments through a shell once more.
+# mkoctfile passes its arguments through a second shell, so $$ORIGIN is escaped twice.
 $(MEX_BUILD)/PAPI.mex: bindings/mex/papi_mex.c $(O)/lib/libpapi.so
 	$(call say,MEX,$@)
 	$(Q)mkdir -p $(@D)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The function PAPI of MATLAB and Octave, over the high-level calls of PAPI 5.
- * An error does not return, so each command checks its arguments before it acts.
+ * The MEX function PAPI() for MATLAB and Octave, built on the high-level calls of PAPI 5.
+ *
+ * fail() raises an error in the interpreter and does not return, so each command checks its
+ * arguments before it changes any state.
  */
 #include <mex.h>
 #include <papi_ext.h>
@@ -26,8 +28,8 @@ struct command {
 	rate_call *rate;
 };
 
-static const struct command *running; /* "start", a rate or NULL */
-static int nr_events;
+static const struct command *running; /* the command that is counting, or NULL */
+static int nr_events; /* given to "start"; 0 while idle or measuring a rate */
 
 static void check(int result)
 {
@@ -43,7 +45,7 @@ static void limit(const struct call *call, int max_inputs, int max_outputs)
 		fail("'%s' has only %d values to return", call->command->name, max_outputs);
 }
 
-/* While counters run, "clear all" must not unload what this file knows of them. */
+/* Lock the MEX file while counters run, or "clear all" would unload it and lose this state. */
 static void set_running(const struct command *command, int events)
 {
 	if (command && !running)
@@ -78,12 +80,12 @@ static long long whole_number(const mxArray *input, long long low, long long hig
 	return (long long)value;
 }
 
-/* The interpreter frees what mx* calls allocate when the call ends. */
+/* Convert a name or a number. The interpreter frees the string when the MEX call returns. */
 static int event_code(const mxArray *input)
 {
 	int code;
 
-	/* Codes are written in hexadecimal as often as they are taken from a signed int. */
+	/* Accept a code both as an unsigned number, such as 0x80000032, and as a negative int. */
 	if (!mxIsChar(input))
 		return (int)(unsigned int)whole_number(input, INT_MIN, UINT_MAX);
 	check(PAPI_event_name_to_code(mxArrayToString(input), &code));
@@ -106,7 +108,7 @@ static mxArray *count_to_double(long long count)
 	return mxCreateDoubleScalar((double)count);
 }
 
-/* Without outputs there is still room for one, which becomes "ans". */
+/* Even if the caller asks for no outputs, there is room for one, which becomes "ans". */
 static void return_counts(const struct call *call, const long long *counts)
 {
 	for (int i = 0; i < call->nr_outputs || !i; i++)
@@ -131,7 +133,7 @@ static void do_start(const struct call *call)
 	if (!call->nr_inputs)
 		fail("'start' needs the names or codes of events");
 	need_idle();
-	/* This initialises the library, which looking up a name needs. */
+	/* Called only to initialise libpapi, which must be done before names are looked up. */
 	PAPI_num_counters();
 	codes = mxCalloc(call->nr_inputs, sizeof(*codes));
 	for (int i = 0; i < call->nr_inputs; i++) {
@@ -166,7 +168,7 @@ static void do_accum(const struct call *call)
 	return_counts(call, counts);
 }
 
-/* Scripts begin with a stop, whether or not anything runs. */
+/* A stop while nothing runs is no error, because scripts often begin with one. */
 static void do_stop(const struct call *call)
 {
 	long long *counts = nr_events ? mxCalloc(nr_events, sizeof(*counts)) : NULL;
@@ -184,7 +186,7 @@ static void do_stop(const struct call *call)
 		return_counts(call, counts);
 }
 
-/* An argument of 0 starts the measurement afresh. */
+/* The commands "ipc", "flips" and "flops". An argument of 0 restarts the measurement. */
 static void do_rate(const struct call *call)
 {
 	rate_call *measure = call->command->rate;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Software-defined events: how a library shows its own counters to PAPI. See papi_sde(3). */
+/* Software-defined events: how a library exports its own counters to PAPI. See papi_sde(3). */
 #ifndef PAPI_SDE_LIB_H
 #define PAPI_SDE_LIB_H
 
@@ -11,7 +11,7 @@
 #define PAPI_SDE_VERSION_NUMBER(major, minor) ((major) << 16 | (minor))
 #define PAPI_SDE_VERSION PAPI_SDE_VERSION_NUMBER(1, 0)
 
-/* A mode is one of the first two with one of the last two. */
+/* A mode is PAPI_SDE_RO or PAPI_SDE_RW, ORed with PAPI_SDE_DELTA or PAPI_SDE_INSTANT. */
 #define PAPI_SDE_RO 0x00
 #define PAPI_SDE_RW 0x01
 #define PAPI_SDE_DELTA 0x00
@@ -22,12 +22,12 @@
 #define PAPI_SDE_double 0x2
 #define PAPI_SDE_float 0x3
 
-/* What a group makes of its members. */
+/* How a group combines the values of its members. */
 #define PAPI_SDE_SUM 0x0
 #define PAPI_SDE_MAX 0x1
 #define PAPI_SDE_MIN 0x2
 
-/* Each equals the PAPI_E* of its name. */
+/* Result codes. Each has the value of the PAPI code of the same name, such as PAPI_EINVAL. */
 #define SDE_OK 0
 #define SDE_EINVAL (-1)
 #define SDE_ENOMEM (-2)
@@ -35,7 +35,7 @@
 #define SDE_ENOEVNT (-7)
 #define SDE_EMISC (-14)
 
-/* Other names for calls, and for their places in the function table. */
+/* Aliases of functions, and of their fields in papi_sde_fptr_struct_t. */
 #define papi_sde_register_fp_counter papi_sde_register_counter_cb
 #define papi_sde_destroy_counter papi_sde_unregister_counter
 #define papi_sde_destroy_counting_set papi_sde_unregister_counter
@@ -49,14 +49,17 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/* What PAPI_read() gave, as what it stands for. A float has been widened to a double. */
+/* Convert a value from PAPI_read() to its real type. A float event is read as a double. */
 #define GET_DOUBLE_SDE(value) (*(papi_sde_aliasing_double *)&(value))
 #define GET_FLOAT_SDE(value) ((float)GET_DOUBLE_SDE(value))
 #define GET_SDE_RECORDER_ADDRESS(value, type) ((type *)(uintptr_t)(value))
 
 typedef double papi_sde_aliasing_double __attribute__((__may_alias__));
 
-/* Set if the environment has PAPI_VERBOSE, and if PAPI_DEBUG there names SDE. */
+/*
+ * _sde_be_verbose is set if the environment has PAPI_VERBOSE. _sde_debug is set if PAPI_DEBUG
+ * contains "SDE".
+ */
 extern int _sde_be_verbose, _sde_debug;
 
 #define SDEDBG(...) ((void)(_sde_debug && fprintf(stderr, __VA_ARGS__)))
@@ -64,7 +67,7 @@ extern int _sde_be_verbose, _sde_debug;
 	((void)(_sde_be_verbose && fputs("libsde: ", stderr) != EOF && \
 		fprintf(stderr, __VA_ARGS__) >= 0 && fputc('\n', stderr)))
 
-/* A counting set reads as a list of these. The reader frees each, and its @ptr. */
+/* Reading a counting set gives a list of these. The reader frees each node and its @ptr. */
 typedef struct cset_list_object_s {
 	uint32_t count;
 	uint32_t type_id;
@@ -78,7 +81,7 @@ typedef long long (*papi_sde_fptr_t)(void *argument);
 typedef int (*papi_sde_cmpr_fptr_t)(void *argument);
 typedef int (*papi_sde_compare_t)(const void *left, const void *right);
 
-/* All are safe from any thread. Given a NULL handle they do nothing, and succeed. */
+/* All functions are thread-safe. Given a NULL handle, they do nothing and succeed. */
 papi_handle_t papi_sde_init(const char *library_name);
 int papi_sde_shutdown(papi_handle_t library);
 
@@ -86,7 +89,7 @@ int papi_sde_register_counter(papi_handle_t library, const char *name, int mode,
 			      void *variable);
 int papi_sde_register_counter_cb(papi_handle_t library, const char *name, int mode, int type,
 				 papi_sde_fptr_t callback, void *argument);
-/* Once it has returned, the variable or the callback is not used again. */
+/* After this call has returned, libsde no longer uses the variable or the callback. */
 int papi_sde_unregister_counter(papi_handle_t library, const char *name);
 int papi_sde_describe_counter(papi_handle_t library, const char *name, const char *description);
 int papi_sde_add_counter_to_group(papi_handle_t library, const char *name, const char *group_name,
@@ -107,13 +110,13 @@ int papi_sde_compare_int(const void *left, const void *right);
 int papi_sde_compare_double(const void *left, const void *right);
 int papi_sde_compare_float(const void *left, const void *right);
 
-/* Elements are the same if their @type_id and their first @key_size bytes are. */
+/* Two elements are equal if they have the same @type_id and the same first @key_size bytes. */
 int papi_sde_create_counting_set(papi_handle_t library, const char *name, void **set);
 int papi_sde_counting_set_insert(void *set, size_t size, size_t key_size, const void *element,
 				 uint32_t type_id);
 int papi_sde_counting_set_remove(void *set, size_t key_size, const void *element, uint32_t type_id);
 
-/* The calls above, for a library that does not link with libsde. */
+/* Pointers to the functions above, for a library that does not link with libsde. */
 typedef struct papi_sde_fptr_struct_s {
 	__typeof__(papi_sde_init) *init;
 	__typeof__(papi_sde_shutdown) *shutdown;

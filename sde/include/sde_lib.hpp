@@ -14,7 +14,7 @@ namespace papi_sde
 {
 namespace detail
 {
-/* A counter of any other type does not compile. */
+/* Maps a C++ type to its PAPI_SDE_* code. A counter of an unsupported type does not compile. */
 template <typename T, typename = void> struct type_code;
 template <typename T>
 struct type_code<T, typename std::enable_if<std::is_integral<T>::value &&
@@ -28,7 +28,7 @@ template <> struct type_code<double> : std::integral_constant<int, PAPI_SDE_doub
 template <> struct type_code<float> : std::integral_constant<int, PAPI_SDE_float> {
 };
 
-/* Like the C handle in it, this does not own the event. */
+/* Wraps a C handle. It does not own the event, so destroying it unregisters nothing. */
 class Event
 {
       protected:
@@ -133,7 +133,9 @@ class PapiSde
 	{
 		if (!std::is_integral<T>::value || sizeof(T) != sizeof(long long))
 			return SDE_EINVAL;
-		/* The one function type that converts to any other without a warning. */
+		/*
+		 * Cast through void (*)(), which converts to any function type without a warning.
+		 */
 		auto untyped = reinterpret_cast<void (*)()>(callback);
 
 		return papi_sde_register_counter_cb(library, name, mode, PAPI_SDE_long_long,
@@ -156,7 +158,9 @@ class PapiSde
 		return papi_sde_add_counter_to_group(library, name, group_name, operation);
 	}
 
-	/* The caller deletes what these three return. They return nullptr on failure. */
+	/*
+	 * The create_*() methods return an object that the caller deletes, or nullptr on failure.
+	 */
 	CreatedCounter *create_counter(const char *name, int mode)
 	{
 		return detail::make_or_null<CreatedCounter>(library, name, mode);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * An event's mode and type may be unknown until long after the start, and a group
- * has a base for each member. So libsde keeps the bases, and the core sees levels.
+ * The counters of an event set of the sde component.
+ *
+ * An event's mode and type may be unknown until long after PAPI_start(), and a group needs a base
+ * for each of its members. So libsde keeps the bases and subtracts them, and the event set code in
+ * lib/sets/ treats every sde counter as a level.
  */
 #include <stdlib.h>
 
@@ -16,13 +19,13 @@ static int fail_reading(int err)
 		return papi_fail_nomem();
 	return papi_fail(
 		err,
-		"a handler that has interrupted libsde cannot read a recorder or a counting set");
+		"a signal handler that has interrupted libsde cannot read a recorder or a counting set");
 }
 
-static void keep_reading(struct sde_reading *kept, const struct sde_reading *reading)
+static void save_reading(struct sde_reading *saved, const struct sde_reading *reading)
 {
-	WRITE_ONCE(kept->outcome, reading->outcome);
-	WRITE_ONCE(kept->value, reading->value);
+	WRITE_ONCE(saved->outcome, reading->outcome);
+	WRITE_ONCE(saved->value, reading->value);
 }
 
 static int fail_lost(void)
@@ -42,8 +45,8 @@ static bool is_usable(const struct sde_counter *counter, const struct sde_readin
 	       (wants_real == (reading->outcome == SDE_HAS_REAL) || !reading->value);
 }
 
-static int give_number(const struct sde_counter *counter, const struct sde_reading *reading,
-		       long long *value)
+static int deliver_number(const struct sde_counter *counter, const struct sde_reading *reading,
+			  long long *value)
 {
 	if (reading->outcome == SDE_COUNT_LOST)
 		return fail_lost();
@@ -62,6 +65,7 @@ static int give_number(const struct sde_counter *counter, const struct sde_readi
 	return PAPI_OK;
 }
 
+/* Read a value that is returned to the program, as by PAPI_read() or PAPI_stop(). */
 static int read_for_program(struct sde_counter *counter, long long *value)
 {
 	struct sde_reading reading;
@@ -69,10 +73,10 @@ static int read_for_program(struct sde_counter *counter, long long *value)
 
 	if (err)
 		return fail_reading(err);
-	keep_reading(&counter->latest, &reading);
+	save_reading(&counter->latest, &reading);
 	WRITE_ONCE(counter->latest_is_peek, false);
 	if (counter->needs_number)
-		return give_number(counter, &reading, value);
+		return deliver_number(counter, &reading, value);
 	if (reading.outcome == SDE_HAS_POINTER)
 		err = papi_libsde->read(counter->view, value);
 	else
@@ -81,18 +85,21 @@ static int read_for_program(struct sde_counter *counter, long long *value)
 }
 
 /*
- * The overflow timer compares this value with a threshold, so anything but an integer reads as 0.
- * PAPI_accum() gets the real value from sde_prepare_addend().
+ * Read for the library's own use: at a start, a reset, an accumulate or a tick of the overflow
+ * timer. This is a peek, so libsde can rebase on the reading.
+ *
+ * The overflow timer compares the value with a threshold, so anything but an integer reads as 0.
+ * PAPI_accum() gets the true value from sde_prepare_addend().
  */
-static int read_for_core(struct sde_counter *counter, long long *value)
+static int read_for_library(struct sde_counter *counter, long long *value)
 {
 	struct sde_reading reading;
 	int err = papi_libsde->measure(counter->view, true, &reading);
 
 	if (err)
 		return fail_reading(err);
-	keep_reading(&counter->peeked, &reading);
-	keep_reading(&counter->latest, &reading);
+	save_reading(&counter->peeked, &reading);
+	save_reading(&counter->latest, &reading);
 	WRITE_ONCE(counter->latest_is_peek, true);
 	*value = reading.outcome == SDE_HAS_INTEGER ? reading.value : 0;
 	return PAPI_OK;
@@ -104,20 +111,23 @@ static int sde_read(struct counters *counters, long long *out, const long long *
 	int err = PAPI_OK;
 
 	for (int i = 0; !err && i < counters->nr_counters; i++)
-		err = base == papi_zero_base ? read_for_core(&set->each[i], &out[i]) :
+		err = base == papi_zero_base ? read_for_library(&set->each[i], &out[i]) :
 					       read_for_program(&set->each[i], &out[i]);
 	return err;
 }
 
-/* While the set runs, another thread's PAPI_read() may replace @latest at any time. */
+/*
+ * The reading that PAPI_accum() adds. For a running set that is @peeked, because a PAPI_read() in
+ * another thread may replace @latest at any time.
+ */
 static struct sde_reading reading_to_add(const struct sde_counters *set, int index)
 {
 	const struct sde_counter *counter = &set->each[index];
-	const struct sde_reading *kept =
+	const struct sde_reading *saved =
 		READ_ONCE(set->running) ? &counter->peeked : &counter->latest;
 
-	return (struct sde_reading){ .outcome = READ_ONCE(kept->outcome),
-				     .value = READ_ONCE(kept->value) };
+	return (struct sde_reading){ .outcome = READ_ONCE(saved->outcome),
+				     .value = READ_ONCE(saved->value) };
 }
 
 static bool sde_is_double(struct counters *counters, int index)
@@ -132,11 +142,14 @@ static int sde_prepare_addend(struct counters *counters, int index, long long *v
 	struct sde_counter *counter = &set->each[index];
 	enum sde_outcome summed_as = READ_ONCE(counter->summed_as);
 
-	/* A stopped set's value is final, or was zeroed by a reset, unless it is the marker. */
+	/*
+	 * In a stopped set, *@value is already the final value, or 0 after a reset. Only -1 needs a
+	 * closer look, because it may be the marker for "no value".
+	 */
 	if (!READ_ONCE(set->running) && !READ_ONCE(counter->latest_is_peek) && *value != -1)
 		return PAPI_OK;
 	if (counter->needs_number)
-		return give_number(counter, &reading, value);
+		return deliver_number(counter, &reading, value);
 	if (reading.outcome == SDE_COUNT_LOST)
 		return fail_lost();
 	if (reading.value && summed_as != SDE_NO_VALUE && summed_as != reading.outcome)
@@ -149,7 +162,10 @@ static int sde_prepare_addend(struct counters *counters, int index, long long *v
 	return PAPI_OK;
 }
 
-/* A term of a derived event stays a required integer, whatever else the counter serves. */
+/*
+ * A derived event needs its terms as mandatory integers (@flags of 0). That is the strictest
+ * requirement, so a later call for the same counter does not replace it.
+ */
 static void sde_require_number(struct counters *counters, int index, unsigned int flags)
 {
 	struct sde_counter *counter = &sde_counters_of(counters)->each[index];
@@ -167,7 +183,7 @@ static int sde_start(struct counters *counters)
 
 	WRITE_ONCE(set->running, true);
 	for (int i = 0; i < counters->nr_counters; i++) {
-		int err = read_for_core(&set->each[i], &value);
+		int err = read_for_library(&set->each[i], &value);
 
 		if (err)
 			return err;
@@ -194,9 +210,12 @@ static void sde_reset(struct counters *counters)
 		long long before = READ_ONCE(counter->peeked.value), now = before;
 
 		papi_libsde->rebase(counter->view);
-		/* A reset must not put the next overflow off. */
+		/*
+		 * The rebase lowers the polled value, so lower the next overflow point by as much.
+		 * Otherwise each reset would delay the next overflow.
+		 */
 		if (trigger && READ_ONCE(trigger->polled) && was_integer &&
-		    !read_for_core(counter, &now))
+		    !read_for_library(counter, &now))
 			trigger->next -= before - now;
 	}
 }
@@ -211,7 +230,7 @@ static int sde_write(struct counters *counters, const long long *values)
 		if (!facts.writable)
 			return papi_fail(
 				PAPI_EPERM,
-				"each event of a set that is written must be a counter registered with PAPI_SDE_RW");
+				"PAPI_write() needs every event of the set to be a counter registered with PAPI_SDE_RW");
 	}
 	for (int i = 0; i < counters->nr_counters; i++) {
 		if (papi_libsde->write(set->each[i].id, values[i]))
@@ -258,7 +277,10 @@ static int append(struct sde_counters *set, const struct native *native, struct 
 	struct sde_facts facts;
 
 	*counter = (struct sde_counter){ .id = *id, .trigger = trigger };
-	/* A stopped set that gets new counters keeps its final values, and may accumulate them. */
+	/*
+	 * A stopped set whose counters are reopened keeps its final values. PAPI_accum() may add
+	 * those before any new read, so sde_is_double() must know the type already.
+	 */
 	papi_libsde->get_facts(*id, &facts);
 	counter->latest.outcome = facts.shape == SDE_REAL ? SDE_HAS_REAL : SDE_NO_VALUE;
 	if (papi_libsde->open(*id, &counter->view))

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What libsde offers to libpapi. They are released apart, so the structs grow only at the end. */
+/*
+ * The interface between libsde and libpapi. A process may combine different releases of the two, so
+ * the structs may grow only at the end.
+ */
 #ifndef PAPI_SDE_INTERFACE_H
 #define PAPI_SDE_INTERFACE_H
 
@@ -7,15 +10,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One event as one event set sees it, with bases of its own. */
+/* One event as one event set sees it, with that set's own bases. See sde/view.c. */
 struct sde_view;
 
+/* What type of value an event has, and how that value changes. */
 enum sde_shape {
 	SDE_ABSENT, /* not registered now */
-	SDE_INCREMENTED, /* an integer that changes only through libsde */
-	SDE_INTEGER,
+	SDE_INCREMENTED, /* an integer that changes only by calls to libsde */
+	SDE_INTEGER, /* an integer that can change without libsde's knowledge */
 	SDE_REAL, /* the bits of a double */
-	SDE_POINTER, /* to memory from malloc() */
+	SDE_POINTER, /* a pointer to memory from malloc(), which the reader frees */
 };
 
 struct sde_facts {
@@ -23,15 +27,19 @@ struct sde_facts {
 	bool instant, writable;
 };
 
+/* What a read has found. */
 enum sde_outcome {
-	SDE_NO_VALUE, /* the event is not registered, and was not a count when it last was */
-	SDE_COUNT_LOST, /* a part of the change since the base is unknown */
+	SDE_NO_VALUE, /* not registered, and not in PAPI_SDE_DELTA mode when it last was */
+	SDE_COUNT_LOST, /* some of the change since the base is unknown */
 	SDE_HAS_INTEGER,
 	SDE_HAS_REAL, /* the bits of a double */
-	SDE_HAS_POINTER, /* which only read() gives */
+	SDE_HAS_POINTER, /* the value is a pointer; call read() to get it */
 };
 
-/* A created counter that has been unregistered still has a count: its change until then. */
+/*
+ * The result of measure(). A reading can have a value although @registered is false: a created
+ * counter keeps what it had counted until it was unregistered.
+ */
 struct sde_reading {
 	enum sde_outcome outcome;
 	bool registered;
@@ -49,49 +57,56 @@ static inline long long sde_value_or_marker(const struct sde_reading *reading)
 	return reading->registered && sde_has_number(reading->outcome) ? reading->value : -1;
 }
 
-/* libsde calls these for an event that is armed, and holds no lock meanwhile. */
+/* libsde calls these functions of libpapi for an event that is armed, with no lock held. */
 struct sde_hooks {
-	/* It has been incremented, to @latest. */
+	/* The event @id has been incremented, and its count is now @latest. */
 	void (*check_overflow)(uint32_t id, long long latest);
-	/* It has been registered as something that changes behind libsde's back. */
+	/*
+	 * The event has been registered as a variable, a callback or a group. libsde does not see
+	 * those change, so libpapi must poll the event.
+	 */
 	int (*set_timer)(void);
 };
 
-/* Errors are SDE_E*, which equal PAPI's. An id is good for the life of the process. */
+/* Errors are SDE_E* codes, which equal PAPI's. An id stays valid for the life of the process. */
 struct sde_interface {
 	size_t size;
 	void (*attach)(const struct sde_hooks *hooks);
-	/* Any "LIBRARY::EVENT" has an id, registered or not. */
+	/* Any name of the form "LIBRARY::EVENT" gets an id, whether or not it is registered. */
 	int (*find)(const char *name, uint32_t *id);
 	void (*describe)(uint32_t id, char *text, size_t size);
 	int (*open)(uint32_t id, struct sde_view **view);
 	void (*close)(struct sde_view *view);
 
-	/* The rest is safe in a signal handler, but for read() of an SDE_POINTER. */
+	/* The functions below are async-signal-safe, except for read() of an SDE_POINTER. */
 
-	/* Changes whenever an event comes or goes. */
+	/* Returns a number that changes whenever an event is registered or unregistered. */
 	unsigned int (*list_version)(void);
-	/* Ids are dense; NULL past the last. */
+	/* Ids count up from 0 without gaps. Returns NULL for an id past the last. */
 	const char *(*name)(uint32_t id);
 	void (*get_facts)(uint32_t id, struct sde_facts *facts);
 	int (*read)(struct sde_view *view, long long *value);
-	/* As read(), but an SDE_POINTER is 0; and rebase() will count from this reading. */
+	/* Like read(), but an SDE_POINTER reads as 0, and the reading is saved for rebase(). */
 	int (*peek)(struct sde_view *view, long long *value);
+	/* Make the reading of the latest peek() the view's base. */
 	void (*rebase)(struct sde_view *view);
 	int (*write)(uint32_t id, long long value);
-	/* These nest. arm() returns the count from which check_overflow()'s @latest goes on. */
+	/*
+	 * Calls of arm() and disarm() nest. arm() returns the event's current count, on the same
+	 * scale as the @latest of check_overflow().
+	 */
 	long long (*arm)(uint32_t id);
 	void (*disarm)(uint32_t id);
-	/* Within check_overflow(): the code that made the increment. */
+	/* During check_overflow(): the address of the code that made the increment. */
 	void *(*increment_site)(void);
-	/* As read(), or with @peek as peek(), but tells a missing value from a count of -1. */
+	/* Like read(), or like peek() if @peek, but tells a missing value from a count of -1. */
 	int (*measure)(struct sde_view *view, bool peek, struct sde_reading *reading);
 };
 
 #define SDE_INTERFACE_SYMBOL "sde_ti_interface"
 const struct sde_interface *sde_ti_interface(void) __attribute__((visibility("default")));
 
-/* The hooks, as libpapi exports them. */
+/* libpapi's two hooks, exported under the names that upstream's libpapi gives them. */
 void papi_sde_check_overflow_status(uint32_t id, long long latest)
 	__attribute__((visibility("default")));
 int papi_sde_set_timer_for_overflow(void) __attribute__((visibility("default")));

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* An increment that reaches the threshold signals the set's thread. Other events are polled. */
+/*
+ * Overflow of sde events. libsde reports each increment of an armed created counter or R:CNT, and
+ * the increment that reaches the threshold sends a signal to the event set's thread. Variables,
+ * callbacks and groups change without a call to libsde, so a timer polls them.
+ */
 #include <errno.h>
 #include <limits.h>
 #include <sys/syscall.h>
@@ -12,8 +16,9 @@
 #include "base/signals.h"
 
 /*
- * Changing the list takes the library's lock and then this; either will do to walk it.
- * Increments take only this, since the other is held while callbacks run.
+ * Changing @armed_sets needs the library lock and then @mutex; either lock is enough to walk the
+ * list. An increment takes only @mutex, because the library lock can be held for as long as an
+ * instrumented library's callback runs.
  */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct sde_counters *armed_sets;
@@ -30,8 +35,8 @@ static void unlock_armed(void)
 	papi_signals_resume();
 }
 
-/* The next multiple of the period, from the origin, that is above @count. */
-static long long due_after(const struct sde_counter *counter, long long count)
+/* The first count above @count that is the counter's origin plus a multiple of the period. */
+static long long next_overflow_after(const struct sde_counter *counter, long long count)
 {
 	unsigned long long passed = (unsigned long long)count - counter->origin;
 	long long period = counter->trigger->period, due;
@@ -47,9 +52,12 @@ static void check_counter(struct sde_counters *set, struct sde_counter *counter,
 		return;
 	if (READ_ONCE(set->paused) && syscall(SYS_gettid) == set->tid)
 		return;
-	counter->due = due_after(counter, latest);
+	counter->due = next_overflow_after(counter, latest);
 	WRITE_ONCE(counter->site, papi_libsde->increment_site());
-	/* One signal makes the thread take all that are pending. */
+	/*
+	 * Signal only for the first pending overflow, because the handler takes them all. The
+	 * increment publishes @site, and pairs with the acquire load in papi_sde_take_sample().
+	 */
 	if (!__atomic_fetch_add(&counter->nr_pending, 1, __ATOMIC_ACQ_REL))
 		papi_signal_send(set->tid, OVERFLOW_SIGNAL);
 }
@@ -69,6 +77,7 @@ void papi_sde_check_overflow_status(uint32_t id, long long latest)
 	errno = saved_errno;
 }
 
+/* Have the timer poll those armed events of @set whose changes libsde does not report. */
 static int poll_unincremented(struct sde_counters *set)
 {
 	struct sde_facts facts;
@@ -119,7 +128,7 @@ static void arm_counter(struct sde_counter *counter)
 
 	papi_libsde->get_facts(counter->id, &facts);
 	counter->origin = facts.instant ? 0 : count;
-	counter->due = due_after(counter, count);
+	counter->due = next_overflow_after(counter, count);
 	WRITE_ONCE(counter->nr_pending, 0);
 }
 
@@ -150,6 +159,7 @@ int papi_sde_arm(struct sde_counters *set)
 	return poll_unincremented(set);
 }
 
+/* Does not take @mutex: the caller holds it, or is the only thread of a forked child. */
 void papi_sde_disarm_in_child(struct sde_counters *set)
 {
 	struct sde_counters **link = &armed_sets;
@@ -182,6 +192,7 @@ bool papi_sde_take_sample(struct counters *counters, PAPIX_sample_t *sample)
 	for (int i = 0; i < counters->nr_counters; i++) {
 		struct sde_counter *counter = &set->each[i];
 
+		/* Pairs with the increment in check_counter(). */
 		if (!load_acquire(counter->nr_pending))
 			continue;
 		*sample = (PAPIX_sample_t){ .event = i,
@@ -210,7 +221,11 @@ int papi_sde_overflow_init(void)
 		.set_timer = papi_sde_set_timer_for_overflow,
 	};
 
-	/* Registered after libsde's handlers, so that fork() too takes our lock before its. */
+	/*
+	 * fork() runs the prepare handlers in reverse order of registration. libsde has registered
+	 * its own already, so fork() takes the library lock before libsde's locks, as all other
+	 * code does.
+	 */
 	errno = pthread_atfork(papi_lock, papi_unlock, after_fork_in_child);
 	if (errno)
 		return papi_fail_errno("pthread_atfork");

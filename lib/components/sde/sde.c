@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Finding libsde, and naming its events. */
+/* The sde component: loads libsde, and finds, describes and lists its events. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 
 #define LIBSDE "libsde.so.1"
 
-/* Not NULL if libsde, static or shared, is linked into the program. */
+/* A weak reference: not NULL if the program is linked with libsde, static or shared. */
 #pragma weak sde_ti_interface
 
 const struct sde_interface *papi_libsde;
@@ -30,7 +30,10 @@ static void *load_beside_libpapi(void)
 	return dlopen(path, RTLD_NOW);
 }
 
-/* If nobody has loaded it yet, we do: a library that comes later then gets that same copy. */
+/*
+ * Find the process's libsde, or load it. An instrumented library that is loaded later then gets the
+ * same copy, because the soname matches.
+ */
 static int load(void **library)
 {
 	if (papi_program_is_static())
@@ -64,7 +67,7 @@ static int sde_init(void)
 	if (!get_interface || get_interface()->size < sizeof(*papi_libsde))
 		return papi_fail(
 			PAPI_ECMP,
-			"the process has another PAPI's libsde; put this one's first in LD_LIBRARY_PATH, or in LD_PRELOAD");
+			"the process has another PAPI's libsde; put the libsde that comes with this libpapi first in LD_LIBRARY_PATH, or in LD_PRELOAD");
 
 	papi_libsde = get_interface();
 	err = papi_sde_overflow_init();

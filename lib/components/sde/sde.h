@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Software-defined events: those that a library has registered with libsde. */
+/*
+ * The internals of the sde component, which reads the events that libraries register with libsde.
+ */
 #ifndef PAPI_LIB_SDE_H
 #define PAPI_LIB_SDE_H
 
@@ -9,16 +11,24 @@
 struct sde_counter {
 	uint32_t id;
 	struct sde_view *view;
-	/* Atomic, field by field: the core's last reading for itself, and the last one of any kind. */
+	/*
+	 * @peeked is the last reading by read_for_library(), and @latest the last reading of any
+	 * kind. Each field is accessed atomically.
+	 */
 	struct sde_reading peeked, latest;
 	bool latest_is_peek;
 	bool needs_number; /* see require_number() in struct counters_ops */
 	unsigned int number_flags;
-	enum sde_outcome summed_as; /* by PAPI_accum() since the start; SDE_NO_VALUE at first */
+	/* Type that PAPI_accum() has added since the start, or SDE_NO_VALUE. */
+	enum sde_outcome summed_as;
 	struct trigger *trigger;
-	long long origin, due; /* counts of an incremented event; overflow.c's mutex guards them */
-	unsigned int nr_pending; /* overflows that the handler has yet to hear of */
-	void *site;
+	/*
+	 * Overflows come at @origin plus multiples of the period, and the next one at @due. Guarded
+	 * by the mutex in overflow.c.
+	 */
+	long long origin, due;
+	unsigned int nr_pending; /* overflows not yet delivered to the program's handler */
+	void *site; /* address of the code whose increment caused the latest overflow */
 };
 
 struct sde_counters {
