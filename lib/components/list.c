@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Every component, in the order of their indexes. */
+/* The table of all components. A component's position in the table is its index. */
 #include "events/component.h"
 
 extern struct component papi_cpu_component;
@@ -19,7 +19,7 @@ extern struct component papi_nvml_component;
 extern struct component papi_cuda_component;
 extern struct component papi_rocm_smi_component;
 
-/* Has no events; programs look for it before they call the device queries. */
+/* sysdetect has no events. It exists because programs look for it before they query devices. */
 static const struct component_ops no_ops;
 static struct component sysdetect_component = {
 	.name = "sysdetect",
@@ -28,7 +28,7 @@ static struct component sysdetect_component = {
 	.ops = &no_ops,
 };
 
-/* Programs take the indexes for granted, so a new one goes last. */
+/* Programs hard-code component indexes, so add a new component at the end. */
 /* clang-format off */
 struct component *const papi_components[] = {
 	&papi_cpu_component,

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* NVIDIA's management library, which nvml.h documents. It is safe across threads. */
+/*
+ * The nvml component: a polled component that reads NVIDIA's management library, NVML. nvml.h
+ * documents that library, which is thread-safe.
+ */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +16,7 @@
 #include "components/gpu/vendor.h"
 #include "components/polled/polled.h"
 
-/* The temperature's newer call is missing from drivers that are still in use. */
+/* nvmlDeviceGetTemperature() is deprecated, but drivers still in use lack its replacement. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 /* clang-format off */
@@ -64,8 +67,8 @@ static pid_t initialised_by;
 enum quantity {
 	POWER,
 	POWER_LIMIT,
-	LEAST_POWER_LIMIT,
-	MOST_POWER_LIMIT,
+	MIN_POWER_LIMIT,
+	MAX_POWER_LIMIT,
 	ENERGY,
 	CLOCK,
 	MAX_CLOCK,
@@ -95,18 +98,19 @@ enum quantity {
 	  POLLED_TOTAL, UNCORRECTED, where }
 /* clang-format on */
 
-static const struct reading {
+/* The events of each GPU. */
+static const struct query {
 	const char *name, *units, *text;
 	enum polled_kind kind;
 	enum quantity quantity;
-	int part;
-} readings[] = {
+	int selector; /* which clock or which memory location, for the calls that take one */
+} queries[] = {
 	{ "power", "mW", "Power drawn by the board", POLLED_LEVEL, POWER, 0 },
 	{ "power_management_limit", "mW", "Power limit", POLLED_SETTING, POWER_LIMIT, 0 },
 	{ "power_management_limit_constraint_min", "mW", "Lowest power limit that can be set",
-	  POLLED_LEVEL, LEAST_POWER_LIMIT, 0 },
+	  POLLED_LEVEL, MIN_POWER_LIMIT, 0 },
 	{ "power_management_limit_constraint_max", "mW", "Highest power limit that can be set",
-	  POLLED_LEVEL, MOST_POWER_LIMIT, 0 },
+	  POLLED_LEVEL, MAX_POWER_LIMIT, 0 },
 	{ "total_energy_consumption", "mJ", "Energy used since the driver was loaded", POLLED_TOTAL,
 	  ENERGY, 0 },
 	CLOCKS("graphics", NVML_CLOCK_GRAPHICS, "the graphics engine"),
@@ -131,7 +135,7 @@ static const struct reading {
 	  ALL_ERRORS, EVERYWHERE },
 };
 
-/* By NVML's index, which is an event's first argument. */
+/* Indexed by NVML's device index, which is each event's arguments[0]. */
 static nvmlDevice_t *devices;
 
 static int fail(nvmlReturn_t result, const char *doing)
@@ -162,8 +166,8 @@ static nvmlReturn_t get_errors(nvmlDevice_t device, nvmlMemoryErrorType_t type, 
 	return nvml.nvmlDeviceGetMemoryErrorCounter(device, type, NVML_VOLATILE_ECC, where, count);
 }
 
-/* Each call fills in one of the two, and the other stays 0. */
-static nvmlReturn_t get_quantity(nvmlDevice_t device, const struct reading *reading,
+/* Stores the value in either *@narrow or *@wide, as the NVML call's type requires. */
+static nvmlReturn_t get_quantity(nvmlDevice_t device, const struct query *query,
 				 unsigned int *narrow, unsigned long long *wide)
 {
 	nvmlUtilization_t busy = { 0 };
@@ -173,33 +177,33 @@ static nvmlReturn_t get_quantity(nvmlDevice_t device, const struct reading *read
 	unsigned int unused;
 	nvmlReturn_t result;
 
-	switch (reading->quantity) {
+	switch (query->quantity) {
 	case POWER:
 		return nvml.nvmlDeviceGetPowerUsage(device, narrow);
 	case POWER_LIMIT:
 		return nvml.nvmlDeviceGetPowerManagementLimit(device, narrow);
-	case LEAST_POWER_LIMIT:
+	case MIN_POWER_LIMIT:
 		return nvml.nvmlDeviceGetPowerManagementLimitConstraints(device, narrow, &unused);
-	case MOST_POWER_LIMIT:
+	case MAX_POWER_LIMIT:
 		return nvml.nvmlDeviceGetPowerManagementLimitConstraints(device, &unused, narrow);
 	case ENERGY:
 		return nvml.nvmlDeviceGetTotalEnergyConsumption(device, wide);
 	case CLOCK:
-		return nvml.nvmlDeviceGetClockInfo(device, reading->part, narrow);
+		return nvml.nvmlDeviceGetClockInfo(device, query->selector, narrow);
 	case MAX_CLOCK:
-		return nvml.nvmlDeviceGetMaxClockInfo(device, reading->part, narrow);
+		return nvml.nvmlDeviceGetMaxClockInfo(device, query->selector, narrow);
 	case TOTAL_MEMORY:
 	case USED_MEMORY:
 	case FREE_MEMORY:
 		result = nvml.nvmlDeviceGetMemoryInfo(device, &memory);
-		*wide = reading->quantity == TOTAL_MEMORY ? memory.total :
-			reading->quantity == USED_MEMORY  ? memory.used :
-							    memory.free;
+		*wide = query->quantity == TOTAL_MEMORY ? memory.total :
+			query->quantity == USED_MEMORY	? memory.used :
+							  memory.free;
 		return result;
 	case GPU_BUSY:
 	case MEMORY_BUSY:
 		result = nvml.nvmlDeviceGetUtilizationRates(device, &busy);
-		*narrow = reading->quantity == GPU_BUSY ? busy.gpu : busy.memory;
+		*narrow = query->quantity == GPU_BUSY ? busy.gpu : busy.memory;
 		return result;
 	case FAN:
 		return nvml.nvmlDeviceGetFanSpeed(device, narrow);
@@ -210,9 +214,10 @@ static nvmlReturn_t get_quantity(nvmlDevice_t device, const struct reading *read
 		*narrow = state;
 		return result ?: state == NVML_PSTATE_UNKNOWN ? NVML_ERROR_NO_DATA : NVML_SUCCESS;
 	case CORRECTED:
-		return get_errors(device, NVML_MEMORY_ERROR_TYPE_CORRECTED, reading->part, wide);
+		return get_errors(device, NVML_MEMORY_ERROR_TYPE_CORRECTED, query->selector, wide);
 	case UNCORRECTED:
-		return get_errors(device, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, reading->part, wide);
+		return get_errors(device, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, query->selector,
+				  wide);
 	case ALL_ERRORS:
 		result = get_errors(device, NVML_MEMORY_ERROR_TYPE_CORRECTED, EVERYWHERE, wide);
 		if (!result)
@@ -231,7 +236,7 @@ static int nvml_get(const struct polled_event *event, long long *value)
 	nvmlReturn_t result =
 		get_quantity(devices[event->arguments[0]], event->detail, &narrow, &wide);
 
-	/* NVML_VALUE_NOT_AVAILABLE, in either width. */
+	/* NVML_VALUE_NOT_AVAILABLE is -1, which sets all bits in either width. */
 	if (!result && (narrow == UINT_MAX || wide > LLONG_MAX))
 		result = NVML_ERROR_NO_DATA;
 	if (result)
@@ -261,30 +266,30 @@ static int offer_device(struct polled_component *polled, unsigned int index, cha
 	for (char *blank = model; (blank = strchr(blank, ' '));)
 		*blank = '_';
 	nvml.nvmlDeviceGetPowerManagementLimitConstraints(devices[index], &least, &most);
-	for (int i = 0; i < ARRAY_SIZE(readings) && !err; i++) {
+	for (int i = 0; i < ARRAY_SIZE(queries) && !err; i++) {
 		const struct polled_event event = {
 			.name = name,
 			.source = name,
-			.text = readings[i].text,
-			.units = readings[i].units,
-			.kind = readings[i].kind,
-			.detail = &readings[i],
+			.text = queries[i].text,
+			.units = queries[i].units,
+			.kind = queries[i].kind,
+			.detail = &queries[i],
 			.arguments = { index },
 			.min = least,
 			.max = most,
 		};
 
-		snprintf(name, sizeof(name), "%s:device_%u:%s", model, index, readings[i].name);
+		snprintf(name, sizeof(name), "%s:device_%u:%s", model, index, queries[i].name);
 		err = papi_polled_offer_if_read(polled, &event);
 	}
 	return err;
 }
 
-/* A GPU that is broken, or another job's, costs only its own events. */
+/* Skip a GPU that is broken or belongs to another job, and still offer the other GPUs' events. */
 static int offer_devices(struct polled_component *polled, unsigned int count)
 {
 	char model[NVML_DEVICE_NAME_V2_BUFFER_SIZE];
-	nvmlReturn_t trouble = NVML_SUCCESS;
+	nvmlReturn_t last_error = NVML_SUCCESS;
 	int err = PAPI_OK;
 
 	for (unsigned int i = 0; i < count && !err; i++) {
@@ -295,11 +300,12 @@ static int offer_devices(struct polled_component *polled, unsigned int count)
 			err = offer_device(polled, i, model);
 			continue;
 		}
-		trouble = result;
+		last_error = result;
 		fail(result, "it cannot be opened");
 		papi_warn("nvml: device_%u is left out, as %s", i, papi_last_message());
 	}
-	return err || polled->nr_events || !trouble ? err : fail(trouble, "no GPU can be opened");
+	return err || polled->nr_events || !last_error ? err :
+							 fail(last_error, "no GPU can be opened");
 }
 
 static int nvml_scan(struct polled_component *polled)
@@ -321,7 +327,7 @@ static int nvml_scan(struct polled_component *polled)
 	return devices ? offer_devices(polled, count) : papi_fail_nomem();
 }
 
-/* A child shares the driver's descriptors, and a shutdown there would end the parent's use. */
+/* A forked child shares the driver's descriptors, so a shutdown there would break the parent. */
 static void nvml_release(void)
 {
 	if (initialised_by == getpid())

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* AMD's management library, which rocm_smi.h documents. It locks each device for itself. */
+/*
+ * The rocm_smi component: a polled component that reads AMD's management library, ROCm SMI.
+ * rocm_smi.h documents that library, which does its own locking for each device.
+ */
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -42,7 +45,7 @@
 
 static struct {
 	FUNCTIONS(VENDOR_POINTER)
-	/* From ROCm 6, and so not in every header. @type is an enum. */
+	/* New in ROCm 6, so older headers do not declare it. @type is really an enum. */
 	rsmi_status_t (*rsmi_dev_power_get)(uint32_t device, uint64_t *power, unsigned int *type);
 } smi;
 
@@ -58,7 +61,7 @@ static struct vendor_library library = {
 	.files = VENDOR_LIST("librocm_smi64.so", "librocm_smi64.so.7", "librocm_smi64.so.6",
 			     "librocm_smi64.so.5", "librocm_smi64.so.1"),
 	.if_absent = "it comes with ROCm",
-	.if_too_old = "it takes ROCm 5.2 or later",
+	.if_too_old = "ROCm 5.2 or later is needed",
 	.functions = functions,
 	.table = &smi,
 };
@@ -66,8 +69,9 @@ static struct vendor_library library = {
 static pid_t initialised_by;
 
 /*
- * ROCm 6 changed rsmi_frequencies_t, but Debian's and conda-forge's sonames and
- * versions do not tell. It also brought rsmi_dev_power_get(), which does.
+ * ROCm 6 changed the layout of rsmi_frequencies_t. The sonames and version numbers of Debian's and
+ * conda-forge's builds do not show which layout a library has. So get_clock() checks for
+ * rsmi_dev_power_get(), which came in the same release.
  */
 union clock_levels {
 	rsmi_frequencies_t as_compiled;
@@ -96,8 +100,8 @@ enum quantity {
 	AVERAGE_POWER,
 	SOCKET_POWER,
 	POWER_CAP,
-	LEAST_POWER_CAP,
-	MOST_POWER_CAP,
+	MIN_POWER_CAP,
+	MAX_POWER_CAP,
 	ENERGY,
 	CLOCK,
 	NR_CLOCK_LEVELS,
@@ -105,7 +109,7 @@ enum quantity {
 	TEMPERATURE,
 	FAN_RPM,
 	FAN,
-	MOST_FAN,
+	MAX_FAN,
 	TOTAL_MEMORY,
 	USED_MEMORY,
 	MEMORY_BUSY,
@@ -114,10 +118,10 @@ enum quantity {
 	UNCORRECTED,
 };
 
-/* What follows "name:device=N". */
-enum ending {
+/* The qualifier that follows "name:device=N" in an event's name; see format_suffix(). */
+enum suffix {
 	PLAIN,
-	SENSOR, /* the library's calls take others than 0, but the driver has no more */
+	SENSOR, /* only ":sensor=0": ROCm SMI accepts other numbers, but the driver has none */
 	THERMOMETERS,
 	CURRENT,
 	COUNT,
@@ -139,21 +143,21 @@ enum ending {
 	{ "temp_" name, "millidegrees C", text, THERMOMETERS, POLLED_LEVEL, TEMPERATURE, which }
 /* clang-format on */
 
-struct reading {
+struct query {
 	const char *name, *units, *text;
-	enum ending ending;
+	enum suffix suffix;
 	enum polled_kind kind;
 	enum quantity quantity;
-	int part;
+	int selector; /* which clock, memory or temperature, for the calls that take one */
 };
 
-static const struct reading of_library[] = {
+static const struct query of_library[] = {
 	{ "NUMDevices", "", "Number of GPUs", PLAIN, POLLED_LEVEL, NR_DEVICES, 0 },
 	{ "rsmi_version", "", "Version of the library: major, minor and patch in 16 bits each",
 	  PLAIN, POLLED_LEVEL, VERSION, 0 },
 };
 
-static const struct reading of_device[] = {
+static const struct query of_device[] = {
 	{ "device_id", "", "PCI device id", PLAIN, POLLED_LEVEL, DEVICE_ID, 0 },
 	{ "unique_id", "", "Serial number of the chip", PLAIN, POLLED_LEVEL, UNIQUE_ID, 0 },
 	{ "pci_id", "", "PCI domain, bus, device and function", PLAIN, POLLED_LEVEL, PCI_ID, 0 },
@@ -165,9 +169,9 @@ static const struct reading of_device[] = {
 	  SOCKET_POWER, 0 },
 	{ "power_cap", "uW", "Power cap", SENSOR, POLLED_SETTING, POWER_CAP, 0 },
 	{ "power_cap_range_min", "uW", "Lowest power cap that can be set", SENSOR, POLLED_LEVEL,
-	  LEAST_POWER_CAP, 0 },
+	  MIN_POWER_CAP, 0 },
 	{ "power_cap_range_max", "uW", "Highest power cap that can be set", SENSOR, POLLED_LEVEL,
-	  MOST_POWER_CAP, 0 },
+	  MAX_POWER_CAP, 0 },
 	{ "energy_count", "uJ", "Energy used since the GPU started", PLAIN, POLLED_TOTAL, ENERGY,
 	  0 },
 	CLOCKS("System", RSMI_CLK_TYPE_SYS, "the compute units"),
@@ -181,7 +185,7 @@ static const struct reading of_device[] = {
 	DEGREES("emergency", RSMI_TEMP_EMERGENCY, "Temperature at which the GPU shuts down"),
 	{ "fan_rpms", "RPM", "Speed of the fan", SENSOR, POLLED_LEVEL, FAN_RPM, 0 },
 	{ "fan_speed", "", "Drive of the fan, up to fan_speed_max", SENSOR, POLLED_LEVEL, FAN, 0 },
-	{ "fan_speed_max", "", "Full drive of the fan", SENSOR, POLLED_LEVEL, MOST_FAN, 0 },
+	{ "fan_speed_max", "", "Full drive of the fan", SENSOR, POLLED_LEVEL, MAX_FAN, 0 },
 	MEMORY("VRAM", RSMI_MEM_TYPE_VRAM, "the GPU's memory"),
 	MEMORY("VIS_VRAM", RSMI_MEM_TYPE_VIS_VRAM, "the part of the GPU's memory that CPUs see"),
 	MEMORY("GTT", RSMI_MEM_TYPE_GTT, "the system's memory that the GPU may map"),
@@ -193,14 +197,14 @@ static const struct reading of_device[] = {
 	  0 },
 };
 
-/* By their bits in rsmi_gpu_block_t; the library reads no others. */
+/* Indexed by bit number in rsmi_gpu_block_t. ROCm SMI reads the errors of no other block. */
 static const char *const blocks[] = { "UMC",   "SDMA",	   "GFX", "MMHUB",
 				      "ATHUB", "PCIE_BIF", "HDP", "XGMI_WAFL" };
 
 static int fail(rsmi_status_t status, const char *doing)
 {
 	static const struct vendor_cause causes[] = {
-		{ RSMI_STATUS_PERMISSION, PAPI_EPERM, "this user may not; it takes root" },
+		{ RSMI_STATUS_PERMISSION, PAPI_EPERM, "permission denied; only root may do that" },
 		{ RSMI_STATUS_NOT_SUPPORTED, PAPI_ENOSUPP,
 		  "the GPU, or this virtual machine, does not support that" },
 		{ RSMI_STATUS_NO_DATA, PAPI_ENOSUPP, "the GPU gives no value" },
@@ -212,22 +216,22 @@ static int fail(rsmi_status_t status, const char *doing)
 	return papi_vendor_fail(causes, (int)status, doing, text);
 }
 
-static rsmi_status_t get_clock(uint32_t device, const struct reading *reading, uint32_t index,
+static rsmi_status_t get_clock(uint32_t device, const struct query *query, uint32_t index,
 			       uint64_t *value)
 {
 	bool is_new = smi.rsmi_dev_power_get;
 	union clock_levels levels = { 0 };
 	rsmi_status_t status =
-		smi.rsmi_dev_gpu_clk_freq_get(device, reading->part, &levels.as_compiled);
+		smi.rsmi_dev_gpu_clk_freq_get(device, query->selector, &levels.as_compiled);
 	uint32_t count = is_new ? levels.rocm6.count : levels.rocm5.count;
 
 	if (status)
 		return status;
-	if (reading->quantity == CLOCK)
+	if (query->quantity == CLOCK)
 		index = is_new ? levels.rocm6.current : levels.rocm5.current;
 	if (index >= count || count > ARRAY_SIZE(levels.rocm5.hertz) + (uint32_t)is_new)
 		return RSMI_STATUS_NO_DATA;
-	if (reading->quantity == NR_CLOCK_LEVELS)
+	if (query->quantity == NR_CLOCK_LEVELS)
 		*value = count;
 	else
 		*value = is_new ? levels.rocm6.hertz[index] : levels.rocm5.hertz[index];
@@ -249,19 +253,19 @@ static rsmi_status_t get_energy(uint32_t device, uint64_t *microjoules)
 	return status;
 }
 
-static rsmi_status_t get_temperature(uint32_t device, const struct reading *reading,
-				     uint32_t sensor, int64_t *value)
+static rsmi_status_t get_temperature(uint32_t device, const struct query *query, uint32_t sensor,
+				     int64_t *value)
 {
-	rsmi_status_t status = smi.rsmi_dev_temp_metric_get(device, sensor, reading->part, value);
+	rsmi_status_t status = smi.rsmi_dev_temp_metric_get(device, sensor, query->selector, value);
 
-	/* Likewise for a stack of memory that is not there, or else the firmware clears them. */
+	/* An HBM stack that does not exist reads as all bits set, or as 0 with some firmware. */
 	if (!status && sensor >= RSMI_TEMP_TYPE_HBM_0 && (!*value || *value == UINT16_MAX * 1000))
 		return RSMI_STATUS_NOT_SUPPORTED;
 	return status;
 }
 
-/* Each call fills in one of the two, and the other stays 0. */
-static rsmi_status_t get_quantity(uint32_t device, const struct reading *reading, uint32_t index,
+/* Stores the value in either *@narrow or *@wide, as the ROCm SMI call's type requires. */
+static rsmi_status_t get_quantity(uint32_t device, const struct query *query, uint32_t index,
 				  uint32_t *narrow, uint64_t *wide)
 {
 	rsmi_error_count_t errors = { 0 };
@@ -271,7 +275,7 @@ static rsmi_status_t get_quantity(uint32_t device, const struct reading *reading
 	uint64_t unused;
 	uint16_t id = 0;
 
-	switch (reading->quantity) {
+	switch (query->quantity) {
 	case NR_DEVICES:
 		return smi.rsmi_num_monitor_devices(narrow);
 	case VERSION:
@@ -296,28 +300,28 @@ static rsmi_status_t get_quantity(uint32_t device, const struct reading *reading
 		return smi.rsmi_dev_power_ave_get(device, index, wide);
 	case POWER_CAP:
 		return smi.rsmi_dev_power_cap_get(device, index, wide);
-	case LEAST_POWER_CAP:
+	case MIN_POWER_CAP:
 		return smi.rsmi_dev_power_cap_range_get(device, index, &unused, wide);
-	case MOST_POWER_CAP:
+	case MAX_POWER_CAP:
 		return smi.rsmi_dev_power_cap_range_get(device, index, wide, &unused);
 	case ENERGY:
 		return get_energy(device, wide);
 	case CLOCK:
 	case NR_CLOCK_LEVELS:
 	case CLOCK_LEVEL:
-		return get_clock(device, reading, index, wide);
+		return get_clock(device, query, index, wide);
 	case TEMPERATURE:
-		return get_temperature(device, reading, index, (int64_t *)wide);
+		return get_temperature(device, query, index, (int64_t *)wide);
 	case FAN_RPM:
 		return smi.rsmi_dev_fan_rpms_get(device, index, (int64_t *)wide);
 	case FAN:
 		return smi.rsmi_dev_fan_speed_get(device, index, (int64_t *)wide);
-	case MOST_FAN:
+	case MAX_FAN:
 		return smi.rsmi_dev_fan_speed_max_get(device, index, wide);
 	case TOTAL_MEMORY:
-		return smi.rsmi_dev_memory_total_get(device, reading->part, wide);
+		return smi.rsmi_dev_memory_total_get(device, query->selector, wide);
 	case USED_MEMORY:
-		return smi.rsmi_dev_memory_usage_get(device, reading->part, wide);
+		return smi.rsmi_dev_memory_usage_get(device, query->selector, wide);
 	case MEMORY_BUSY:
 		return smi.rsmi_dev_memory_busy_percent_get(device, narrow);
 	case GPU_BUSY:
@@ -325,14 +329,14 @@ static rsmi_status_t get_quantity(uint32_t device, const struct reading *reading
 	case CORRECTED:
 	case UNCORRECTED:
 		status = smi.rsmi_dev_ecc_count_get(device, 1U << index, &errors);
-		*wide = reading->quantity == CORRECTED ? errors.correctable_err :
-							 errors.uncorrectable_err;
+		*wide = query->quantity == CORRECTED ? errors.correctable_err :
+						       errors.uncorrectable_err;
 		return status;
 	}
 	return RSMI_STATUS_NOT_SUPPORTED;
 }
 
-/* An event's arguments are its device, and the number in its ending. */
+/* An event's arguments[0] is its device, and arguments[1] the index in its suffix. */
 static int smi_get(const struct polled_event *event, long long *value)
 {
 	uint32_t narrow = 0;
@@ -356,8 +360,8 @@ static int smi_set(const struct polled_event *event, long long value)
 	return status ? fail(status, event->name) : PAPI_OK;
 }
 
-/* False past the last. */
-static bool name_ending(char *text, size_t size, enum ending ending, int index)
+/* Write the suffix with this @index to @text. Returns false if @index is past the last one. */
+static bool format_suffix(char *text, size_t size, enum suffix suffix, int index)
 {
 	static const int counts[] = {
 		[THERMOMETERS] = RSMI_TEMP_TYPE_HBM_3 + 1,
@@ -365,56 +369,55 @@ static bool name_ending(char *text, size_t size, enum ending ending, int index)
 		[BLOCKS] = ARRAY_SIZE(blocks),
 	};
 
-	if (index >= (counts[ending] ?: 1))
+	if (index >= (counts[suffix] ?: 1))
 		return false;
-	if (ending == SENSOR || ending == THERMOMETERS)
+	if (suffix == SENSOR || suffix == THERMOMETERS)
 		snprintf(text, size, ":sensor=%d", index);
-	else if (ending == INDEXES)
+	else if (suffix == INDEXES)
 		snprintf(text, size, ":idx=%d", index);
-	else if (ending == BLOCKS)
+	else if (suffix == BLOCKS)
 		snprintf(text, size, ":block=%s", blocks[index]);
 	else
 		snprintf(text, size, "%s",
-			 ending == CURRENT ? ":current" :
-			 ending == COUNT   ? ":count" :
+			 suffix == CURRENT ? ":current" :
+			 suffix == COUNT   ? ":count" :
 					     "");
 	return true;
 }
 
-/* @device is negative for a reading of the library's. */
-static int offer_reading(struct polled_component *polled, const struct reading *reading, int device)
+/* Offer every event of @query that can be read. @device is -1 for the queries in of_library[]. */
+static int offer_query(struct polled_component *polled, const struct query *query, int device)
 {
-	char name[PAPI_MAX_STR_LEN], ending[32];
+	char name[PAPI_MAX_STR_LEN], suffix[32];
 	struct polled_event event = {
 		.name = name,
 		.source = name,
-		.text = reading->text,
-		.units = reading->units,
-		.kind = reading->kind,
+		.text = query->text,
+		.units = query->units,
+		.kind = query->kind,
 		.data_type =
-			reading->quantity == UNIQUE_ID ? PAPI_DATATYPE_UINT64 : PAPI_DATATYPE_INT64,
-		.detail = reading,
+			query->quantity == UNIQUE_ID ? PAPI_DATATYPE_UINT64 : PAPI_DATATYPE_INT64,
+		.detail = query,
 		.arguments = { device },
 	};
 	uint64_t least = 0, most = LLONG_MAX;
 	int err = PAPI_OK;
 
-	if (reading->kind == POLLED_SETTING)
+	if (query->kind == POLLED_SETTING)
 		smi.rsmi_dev_power_cap_range_get(device, 0, &most, &least);
 	event.min = (long long)least;
 	event.max = (long long)most;
-	for (int i = 0; !err && name_ending(ending, sizeof(ending), reading->ending, i); i++) {
+	for (int i = 0; !err && format_suffix(suffix, sizeof(suffix), query->suffix, i); i++) {
 		int nr_before = polled->nr_events;
 
 		if (device < 0)
-			snprintf(name, sizeof(name), "%s", reading->name);
+			snprintf(name, sizeof(name), "%s", query->name);
 		else
-			snprintf(name, sizeof(name), "%s:device=%d%s", reading->name, device,
-				 ending);
+			snprintf(name, sizeof(name), "%s:device=%d%s", query->name, device, suffix);
 		event.arguments[1] = i;
 		err = papi_polled_offer_if_read(polled, &event);
-		/* These have no gaps, and each try is a question to the firmware. */
-		if (reading->ending == INDEXES && polled->nr_events == nr_before)
+		/* Clock levels have no gaps, and each try queries the firmware, so stop early. */
+		if (query->suffix == INDEXES && polled->nr_events == nr_before)
 			break;
 	}
 	return err;
@@ -422,7 +425,7 @@ static int offer_reading(struct polled_component *polled, const struct reading *
 
 static int smi_scan(struct polled_component *polled)
 {
-	/* The library prints its complaints, so it is not asked where the driver has no GPU. */
+	/* Check with the kernel driver first, because ROCm SMI prints errors if there is no GPU. */
 	int err = papi_amd_gpus.count();
 	rsmi_status_t status;
 	uint32_t count;
@@ -439,15 +442,15 @@ static int smi_scan(struct polled_component *polled)
 		return fail(status, "ROCm SMI cannot count the GPUs");
 
 	for (int i = 0; count && i < ARRAY_SIZE(of_library) && !err; i++)
-		err = offer_reading(polled, &of_library[i], -1);
+		err = offer_query(polled, &of_library[i], -1);
 	for (uint32_t device = 0; device < count; device++) {
 		for (int i = 0; i < ARRAY_SIZE(of_device) && !err; i++)
-			err = offer_reading(polled, &of_device[i], (int)device);
+			err = offer_query(polled, &of_device[i], (int)device);
 	}
 	return err;
 }
 
-/* A shutdown releases each device's lock, which a child shares with its parent. */
+/* rsmi_shut_down() releases the device locks, which a forked child shares with its parent. */
 static void smi_release(void)
 {
 	if (initialised_by == getpid())

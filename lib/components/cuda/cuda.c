@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The cuda component, and the counters of a set, which has a share for each of its GPUs. */
+/*
+ * The cuda component, which counts the hardware metrics of NVIDIA GPUs, and the counters of its
+ * event sets. An event set is split into one struct gpu_set for each GPU that it uses.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,11 +12,12 @@
 
 struct cuda_counters {
 	struct counters counters;
-	bool separately; /* the caller asks only whether each could be counted by itself */
+	/* A probe that checks each metric alone, not whether all fit in one pass. */
+	bool separately;
 	bool is_probe;
-	int nr_shares;
-	struct share *shares[MAX_COUNTERS];
-	struct share *share_of[MAX_COUNTERS];
+	int nr_gpu_sets;
+	struct gpu_set *gpu_sets[MAX_COUNTERS];
+	struct gpu_set *gpu_set_of[MAX_COUNTERS]; /* by counter */
 	bool is_level[MAX_COUNTERS];
 };
 
@@ -32,37 +36,38 @@ static long long to_reading(const struct metric *metric, double value)
 	return bits;
 }
 
-/* Unlike other components' reads, this is not safe in a handler. */
+/* Not async-signal-safe, unlike most components' reads: it takes a mutex and calls CUDA. */
 static int cuda_read(struct counters *counters, long long *out, const long long *base)
 {
 	const struct cuda_counters *set = cuda_of(counters);
 	double values[MAX_COUNTERS];
 
-	for (int i = 0; i < set->nr_shares; i++) {
-		struct share *share = set->shares[i];
-		int err = papi_cuda_share_read(share, values);
+	for (int i = 0; i < set->nr_gpu_sets; i++) {
+		struct gpu_set *gpu_set = set->gpu_sets[i];
+		int err = papi_cuda_gpu_set_read(gpu_set, values);
 
 		if (err)
 			return err;
 		for (int counter = 0, own = 0; counter < counters->nr_counters; counter++) {
-			if (set->share_of[counter] != share)
+			if (set->gpu_set_of[counter] != gpu_set)
 				continue;
-			out[counter] = to_reading(share->metrics[own], values[own]) - base[counter];
+			out[counter] =
+				to_reading(gpu_set->metrics[own], values[own]) - base[counter];
 			own++;
 		}
 	}
 	return PAPI_OK;
 }
 
-/* It may fail itself, and must not hide why the set is being stopped. */
+/* The set may be stopping because of an error. Keep that error message even if the stop fails. */
 static void cuda_stop(struct counters *counters)
 {
 	const struct cuda_counters *set = cuda_of(counters);
 	struct saved_error cause;
 
 	papi_error_save(&cause);
-	for (int i = 0; i < set->nr_shares; i++)
-		papi_cuda_share_stop(set->shares[i]);
+	for (int i = 0; i < set->nr_gpu_sets; i++)
+		papi_cuda_gpu_set_stop(set->gpu_sets[i]);
 	papi_error_restore(&cause);
 }
 
@@ -71,8 +76,8 @@ static int cuda_start(struct counters *counters)
 	const struct cuda_counters *set = cuda_of(counters);
 	int err = PAPI_OK;
 
-	for (int i = 0; i < set->nr_shares && !err; i++)
-		err = papi_cuda_share_start(set->shares[i]);
+	for (int i = 0; i < set->nr_gpu_sets && !err; i++)
+		err = papi_cuda_gpu_set_start(set->gpu_sets[i]);
 	return err;
 }
 
@@ -80,12 +85,12 @@ static void cuda_forget(struct counters *counters, bool close_descriptors maybe_
 {
 	struct cuda_counters *set = cuda_of(counters);
 
-	for (int i = 0; i < set->nr_shares; i++)
-		free(set->shares[i]);
+	for (int i = 0; i < set->nr_gpu_sets; i++)
+		free(set->gpu_sets[i]);
 	free(set);
 }
 
-/* The core has stopped them. */
+/* The counters have been stopped already, so only their memory is left to free. */
 static void cuda_close(struct counters *counters)
 {
 	cuda_forget(counters, true);
@@ -98,20 +103,20 @@ static const struct counters_ops cuda_counters_ops = {
 	.forget = cuda_forget,
 };
 
-static struct share *share_for(struct cuda_counters *set, int device)
+static struct gpu_set *gpu_set_for(struct cuda_counters *set, int device)
 {
-	struct share *share;
+	struct gpu_set *gpu_set;
 
-	for (int i = 0; i < set->nr_shares; i++) {
-		if (set->shares[i]->device == device)
-			return set->shares[i];
+	for (int i = 0; i < set->nr_gpu_sets; i++) {
+		if (set->gpu_sets[i]->device == device)
+			return set->gpu_sets[i];
 	}
-	share = calloc(1, sizeof(*share));
-	if (share) {
-		share->device = device;
-		set->shares[set->nr_shares++] = share;
+	gpu_set = calloc(1, sizeof(*gpu_set));
+	if (gpu_set) {
+		gpu_set->device = device;
+		set->gpu_sets[set->nr_gpu_sets++] = gpu_set;
 	}
-	return share;
+	return gpu_set;
 }
 
 static int cuda_add(struct counters *counters, const struct native *native,
@@ -119,21 +124,22 @@ static int cuda_add(struct counters *counters, const struct native *native,
 {
 	const struct metric *metric = native->encoding;
 	struct cuda_counters *set = cuda_of(counters);
-	struct share *share = share_for(set, metric->device);
+	struct gpu_set *gpu_set = gpu_set_for(set, metric->device);
 	struct config config;
 	int err;
 
-	if (!share)
+	if (!gpu_set)
 		return papi_fail_nomem();
-	share->metrics[share->nr_metrics++] = metric;
-	err = set->separately ? papi_cuda_config_make(&config, &metric, 1) :
-				papi_cuda_config_make(&config, share->metrics, share->nr_metrics);
+	gpu_set->metrics[gpu_set->nr_metrics++] = metric;
+	err = set->separately ?
+		      papi_cuda_config_make(&config, &metric, 1) :
+		      papi_cuda_config_make(&config, gpu_set->metrics, gpu_set->nr_metrics);
 	if (err)
 		return err;
 	papi_cuda_config_free(&config);
 	if (!set->is_probe)
 		papi_cuda_note_context(metric->device);
-	set->share_of[counters->nr_counters] = share;
+	set->gpu_set_of[counters->nr_counters] = gpu_set;
 	set->is_level[counters->nr_counters++] = metric->kind != METRIC_ADDITIVE;
 	return PAPI_OK;
 }
@@ -186,7 +192,7 @@ static void cuda_shutdown(void)
 	papi_cuda_metrics_shutdown();
 }
 
-/* The real limit is one pass, which depends on the metrics. */
+/* The real limit is what the GPU can count in one pass, which depends on the metrics. */
 static int cuda_count_counters(void)
 {
 	return MAX_COUNTERS;
@@ -203,6 +209,7 @@ static const struct component_ops cuda_ops = {
 	.add = cuda_add,
 };
 
+/* CUPTI's metric names have the form "unit__quantity". */
 static bool cuda_may_own(const char *name)
 {
 	return strstr(name, "__");

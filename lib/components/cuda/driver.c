@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Starting the CUDA driver, and the device queries. */
+/* Loads and initialises the CUDA driver, and answers the device queries for NVIDIA GPUs. */
 #include <string.h>
 
 #include "base/compiler.h"
@@ -18,7 +18,7 @@ static struct vendor_library library = {
 	.roots = VENDOR_LIST("PAPI_CUDA_ROOT"),
 	.files = VENDOR_LIST("libcuda.so.1"),
 	.if_absent = "it comes with NVIDIA's driver",
-	.if_too_old = "it takes a driver for CUDA 12 or later",
+	.if_too_old = "a driver for CUDA 12 or later is needed",
 	.functions = functions,
 	.table = &papi_cu,
 };
@@ -27,7 +27,7 @@ int papi_cuda_check(CUresult result, const char *doing)
 {
 	static const struct vendor_cause causes[] = {
 		{ CUDA_ERROR_NO_DEVICE, PAPI_ENOSUPP,
-		  "it finds no GPU; is NVIDIA's module loaded, and does CUDA_VISIBLE_DEVICES leave one?" },
+		  "the driver finds no GPU; check that NVIDIA's module is loaded, and that CUDA_VISIBLE_DEVICES does not hide every GPU" },
 		{ CUDA_ERROR_STUB_LIBRARY, PAPI_ENOSUPP,
 		  "libcuda is the toolkit's stub; take its folder off the loader's path" },
 		{ CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, PAPI_ENOSUPP,
@@ -87,7 +87,7 @@ static int check_query(CUresult result)
 	return papi_cuda_check(result, "CUDA cannot describe the GPU");
 }
 
-/* The beginning of the UUID, so that in hex it reads as nvidia-smi prints it. */
+/* The UID is the first bytes of the UUID, big-endian, so in hex it matches nvidia-smi's output. */
 static int get_uid(CUdevice device, unsigned long *uid)
 {
 	CUuuid uuid;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The CUDA driver's API, which cuda.h documents. */
+/* The functions of the CUDA driver that libpapi loads at run time. cuda.h documents them. */
 #ifndef PAPI_CUDA_DRIVER_H
 #define PAPI_CUDA_DRIVER_H
 
@@ -32,10 +32,10 @@ struct cuda_driver {
 
 extern struct cuda_driver papi_cu;
 
-/* Start the driver, and return the number of GPUs, which is not 0. Needs the lock. */
+/* Initialise the driver. Returns the number of GPUs (> 0) or an error. Needs the library lock. */
 int papi_cuda_count_devices(void);
 
-/* PAPI_OK, or fail with "@doing: the cause". */
+/* Returns PAPI_OK if @result is success; otherwise fails with the message "@doing: cause". */
 int papi_cuda_check(CUresult result, const char *doing);
 
 #endif

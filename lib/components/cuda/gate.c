@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Launch gates (see gate.h), built on CUPTI's callbacks at the entry and exit of driver calls. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,15 +8,16 @@
 #include "gate.h"
 #include "base/signals.h"
 
+/* @mutex guards the list of gates and all their fields. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static struct gate *gates;
 
-/* Under the library's lock. */
+/* Guarded by the library lock. */
 static CUpti_SubscriberHandle subscriber;
 
-/* The gate that this thread is in, or has closed. */
-static per_thread struct gate *passing;
+/* The gate that this thread is inside, or has closed. Its further driver calls are not held. */
+static per_thread struct gate *current_gate;
 
 static struct gate *gate_of(CUcontext context)
 {
@@ -27,31 +29,34 @@ static struct gate *gate_of(CUcontext context)
 }
 
 /*
- * Returns whether there is a gate to leave. Signals are put off within it: a handler
- * may take the library's lock, whose holder may be waiting to close the gate.
+ * Wait until the gate of @context is open, and enter it. Returns true if the caller must later call
+ * leave().
+ *
+ * The library's signals are deferred while the thread is inside. Otherwise a signal handler could
+ * wait for the library lock, while the lock's holder waits for this thread to leave.
  */
 static bool enter(CUcontext context)
 {
 	struct gate *gate;
 
-	if (passing)
+	if (current_gate)
 		return false;
 	while ((gate = gate_of(context)) && gate->closed)
 		pthread_cond_wait(&changed, &mutex);
 	if (!gate)
 		return false;
-	gate->nr_passing++;
-	passing = gate;
+	gate->nr_calls_inside++;
+	current_gate = gate;
 	papi_signals_defer();
 	return true;
 }
 
 static void leave(bool with_kernel)
 {
-	passing->has_passed_kernel |= with_kernel;
-	if (!--passing->nr_passing && passing->closed)
+	current_gate->saw_kernel_launch |= with_kernel;
+	if (!--current_gate->nr_calls_inside && current_gate->closed)
 		pthread_cond_broadcast(&changed);
-	passing = NULL;
+	current_gate = NULL;
 	papi_signals_resume();
 }
 
@@ -61,8 +66,11 @@ static bool has_launched_kernel(const CUpti_CallbackData *call)
 	       !*(CUresult *)call->functionReturnValue;
 }
 
-/* By name, since each release adds more of them. The runtime's calls end in the driver's. */
-static bool gives_work(const char *function)
+/*
+ * Does this driver function submit work to the GPU? Matched by name, because each CUDA release adds
+ * such functions. The CUDA runtime calls the driver, so the runtime's calls are covered too.
+ */
+static bool submits_work(const char *function)
 {
 	return strstr(function, "Launch") || strstr(function, "Memcpy") ||
 	       strstr(function, "Memset");
@@ -74,14 +82,14 @@ static void CUPTIAPI on_driver_call(void *unused maybe_unused, CUpti_CallbackDom
 	const CUpti_CallbackData *call = data;
 	int cancel_state;
 
-	if (domain != CUPTI_CB_DOMAIN_DRIVER_API || !gives_work(call->functionName))
+	if (domain != CUPTI_CB_DOMAIN_DRIVER_API || !submits_work(call->functionName))
 		return;
 	papi_signals_defer();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&mutex);
 	if (call->callbackSite == CUPTI_API_ENTER)
 		*call->correlationData = enter(call->context);
-	else if (passing && *call->correlationData)
+	else if (current_gate && *call->correlationData)
 		leave(has_launched_kernel(call));
 	pthread_mutex_unlock(&mutex);
 	pthread_setcancelstate(cancel_state, NULL);
@@ -95,7 +103,7 @@ static void unsubscribe(void)
 	subscriber = NULL;
 }
 
-/* CUPTI takes one subscriber, so we are that only while we count. */
+/* CUPTI allows one subscriber in a process, so subscribe only while a set is counting. */
 static int subscribe(void)
 {
 	const char *wanted = getenv("PAPI_CUDA_HOLD_LAUNCHES");
@@ -128,7 +136,7 @@ int papi_cuda_gate_add(struct gate *gate, CUcontext context)
 static void close_and_wait(struct gate *gate)
 {
 	gate->closed = true;
-	while (gate->nr_passing)
+	while (gate->nr_calls_inside)
 		pthread_cond_wait(&changed, &mutex);
 }
 
@@ -137,7 +145,7 @@ void papi_cuda_gate_remove(struct gate *gate)
 	struct gate **link = &gates;
 
 	pthread_mutex_lock(&mutex);
-	/* Without a subscriber, a call that is in the gate would never leave it. */
+	/* Drain the gate first: after unsubscribe(), a call inside would get no exit callback. */
 	close_and_wait(gate);
 	while (*link != gate)
 		link = &(*link)->next;
@@ -154,9 +162,9 @@ bool papi_cuda_gate_close(struct gate *gate)
 
 	pthread_mutex_lock(&mutex);
 	close_and_wait(gate);
-	had_kernels = gate->has_passed_kernel;
-	gate->has_passed_kernel = false;
-	passing = gate;
+	had_kernels = gate->saw_kernel_launch;
+	gate->saw_kernel_launch = false;
+	current_gate = gate;
 	pthread_mutex_unlock(&mutex);
 	return had_kernels;
 }
@@ -165,7 +173,7 @@ void papi_cuda_gate_open(struct gate *gate)
 {
 	pthread_mutex_lock(&mutex);
 	gate->closed = false;
-	passing = NULL;
+	current_gate = NULL;
 	pthread_cond_broadcast(&changed);
 	pthread_mutex_unlock(&mutex);
 }

@@ -1,37 +1,39 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Nothing is counted between one range and the next. A gate holds back, for that
- * time, the work that other threads would give to the context.
+ * Launch gates. The GPU counts nothing between the end of one profiler range and the start of the
+ * next. For that time the CUDA context's gate is closed, and blocks the kernel launches, copies and
+ * memsets of other threads, which would otherwise go uncounted.
  */
 #ifndef PAPI_CUDA_GATE_H
 #define PAPI_CUDA_GATE_H
 
 #include "profiler.h"
 
-/* All is guarded by the mutex in gate.c. */
+/* All fields are guarded by the mutex in gate.c. */
 struct gate {
 	struct gate *next;
 	CUcontext context;
-	int nr_passing;
+	int nr_calls_inside; /* driver calls that have entered and not yet returned */
 	bool closed;
-	bool has_passed_kernel; /* since it was last closed */
+	bool saw_kernel_launch; /* since the gate was last closed */
 };
 
 /*
- * These two need the library's lock. Adding fails if launches cannot be held because another tool
- * has CUPTI's callbacks; the gate must be removed even then.
+ * Adding and removing need the library lock. Adding fails if another tool has subscribed to CUPTI's
+ * callbacks, so that launches cannot be blocked; the gate must be removed even then.
  */
 int papi_cuda_gate_add(struct gate *gate, CUcontext context);
 void papi_cuda_gate_remove(struct gate *gate);
 
 /*
- * One thread at a time. It waits for those in the gate, and may itself pass.
- * Returns whether a kernel was seen to be launched since the last time.
+ * Close the gate, and wait for the driver calls that are inside. Only one thread at a time may
+ * close a gate, and that thread's own driver calls still pass. Returns true if a kernel launch was
+ * seen since the previous close.
  */
 bool papi_cuda_gate_close(struct gate *gate);
 void papi_cuda_gate_open(struct gate *gate);
 
-/* In a child. */
+/* In a forked child: drop the parent's gates, without calling CUPTI. */
 void papi_cuda_gates_forget(void);
 
 #endif

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The metrics of NVIDIA GPUs: parsing and listing their names, building the configuration that
+ * counts a list of metrics, and computing values from the counter data.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,15 +13,15 @@
 
 #define MAX_NAME PAPI_HUGE_STR_LEN
 
-/* By device. A GPU that CUPTI does not know has no host object. */
+/* Indexed by device. @host is NULL for a GPU that CUPTI does not support. */
 static struct chip {
 	char name[PAPI_MIN_STR_LEN];
 	CUpti_Profiler_Host_Object *host;
 } * chips;
 static int nr_chips;
 
-/* What completes a base metric of each type in the list of events. */
-static const char *const usual_endings[CUPTI_METRIC_TYPE__COUNT] = {
+/* For each type of metric, the suffix with which a base metric appears in the list of events. */
+static const char *const default_suffixes[CUPTI_METRIC_TYPE__COUNT] = {
 	[CUPTI_METRIC_TYPE_COUNTER] = ".sum",
 	[CUPTI_METRIC_TYPE_RATIO] = ".ratio",
 	[CUPTI_METRIC_TYPE_THROUGHPUT] = ".avg.pct_of_peak_sustained_elapsed",
@@ -95,8 +99,11 @@ static bool get_properties(int device, const char *name,
 	return found;
 }
 
-/* A base is "unit__quantity", perhaps after a section's name that has dots of its own. */
-static const char *ending_of(const char *name)
+/*
+ * Returns the suffix of a metric's name, such as ".sum", or "" if there is none. The base name
+ * before it is "unit__quantity", and may follow a section prefix that has dots of its own.
+ */
+static const char *suffix_of(const char *name)
 {
 	return strchrnul(strstr(name, "__") ?: name, '.');
 }
@@ -109,11 +116,11 @@ static bool parse_device(const char *text, int *device)
 	return digits && digits < 6 && !text[digits];
 }
 
-/* From "base[.ending][:stat=S][:device=N]" to CUPTI's "base[.S][.ending]". */
+/* Convert the event name "base[.suffix][:stat=S][:device=N]" to CUPTI's "base[.S][.suffix]". */
 static int parse(const char *event, char name[MAX_NAME], int *device)
 {
 	char copy[MAX_NAME], *rest = copy;
-	const char *metric, *qualifier, *stat = NULL, *ending;
+	const char *metric, *qualifier, *stat = NULL, *suffix;
 	bool has_device = false;
 
 	snprintf(copy, sizeof(copy), "%s", event);
@@ -131,38 +138,37 @@ static int parse(const char *event, char name[MAX_NAME], int *device)
 				"\":%s\" is wrong or repeated; a cuda event takes :stat=NAME and :device=NUMBER",
 				qualifier);
 	}
-	ending = ending_of(metric);
-	snprintf(name, MAX_NAME, "%.*s%s%s%s", (int)(ending - metric), metric, stat ? "." : "",
-		 stat ?: "", ending);
+	suffix = suffix_of(metric);
+	snprintf(name, MAX_NAME, "%.*s%s%s%s", (int)(suffix - metric), metric, stat ? "." : "",
+		 stat ?: "", suffix);
 	return PAPI_OK;
 }
 
 static int fail_unknown(int device, const char *name)
 {
 	CUpti_Profiler_Host_GetMetricProperties_Params properties;
-	int base = (int)(ending_of(name) - name);
+	int base = (int)(suffix_of(name) - name);
 	char usual[MAX_NAME];
 
-	for (int type = 0; type < ARRAY_SIZE(usual_endings); type++) {
-		snprintf(usual, sizeof(usual), "%.*s%s", base, name, usual_endings[type]);
+	for (int type = 0; type < ARRAY_SIZE(default_suffixes); type++) {
+		snprintf(usual, sizeof(usual), "%.*s%s", base, name, default_suffixes[type]);
 		if (get_properties(device, usual, &properties))
 			return papi_failf(name[base] ? PAPI_ENOEVNT : PAPI_EATTR,
-					  "the metric needs an ending that it has, as in %s",
-					  usual);
+					  "the metric needs a valid suffix, as in %s", usual);
 	}
 	return papi_failf(
 		PAPI_ENOEVNT,
-		"the chip %s has no metric \"%s\"; papi_native_avail lists those that it has",
+		"the chip %s has no metric \"%s\"; papi_native_avail lists the chip's metrics",
 		chips[device].name, name);
 }
 
 static enum metric_kind kind_of(const char *name, CUpti_MetricType type)
 {
-	const char *ending = ending_of(name);
+	const char *suffix = suffix_of(name);
 
-	if (type != CUPTI_METRIC_TYPE_COUNTER || strchr(ending + 1, '.'))
+	if (type != CUPTI_METRIC_TYPE_COUNTER || strchr(suffix + 1, '.'))
 		return METRIC_QUOTIENT;
-	return !strcmp(ending, ".sum") || !strcmp(ending, ".avg") ? METRIC_ADDITIVE :
+	return !strcmp(suffix, ".sum") || !strcmp(suffix, ".avg") ? METRIC_ADDITIVE :
 								    METRIC_EXTREME;
 }
 
@@ -177,13 +183,13 @@ int papi_cuda_find(const char *event, void **encoding)
 		return err;
 	if (device >= nr_chips)
 		return papi_failf(PAPI_ENOEVNT,
-				  "there is no device %d; CUDA numbers them from 0 to %d", device,
-				  nr_chips - 1);
+				  "there is no device %d; CUDA numbers the devices from 0 to %d",
+				  device, nr_chips - 1);
 	if (!chips[device].host)
 		return papi_failf(PAPI_ENOEVNT,
 				  "this release of CUPTI has no metrics for device %d", device);
-	/* Some releases give the properties of a bare base, which cannot be counted. */
-	if (!*ending_of(name) || !get_properties(device, name, &properties))
+	/* Some CUPTI releases accept a base name without a suffix, which cannot be counted. */
+	if (!*suffix_of(name) || !get_properties(device, name, &properties))
 		return fail_unknown(device, name);
 
 	metric = malloc(sizeof(*metric) + strlen(name) + 1);
@@ -221,11 +227,11 @@ static int list_type(int device, CUpti_MetricType type, name_fn *visit, void *co
 	char name[MAX_NAME];
 
 	for (size_t i = 0; !err && i < params.numMetrics; i++) {
-		/* Those of a section are the same metrics again. */
+		/* Skip names with a section prefix: they duplicate the plain metrics. */
 		if (strchr(params.ppMetricNames[i], '.'))
 			continue;
 		snprintf(name, sizeof(name), "%s%s:device=%d", params.ppMetricNames[i],
-			 usual_endings[type], device);
+			 default_suffixes[type], device);
 		err = visit(context, name);
 	}
 	return err;
@@ -236,7 +242,8 @@ int papi_cuda_list(name_fn *visit, void *context)
 	int err = PAPI_OK;
 
 	for (int device = 0; device < nr_chips; device++) {
-		for (int type = 0; chips[device].host && type < ARRAY_SIZE(usual_endings); type++)
+		for (int type = 0; chips[device].host && type < ARRAY_SIZE(default_suffixes);
+		     type++)
 			err = err ?: list_type(device, type, visit, context);
 	}
 	return err;
@@ -277,11 +284,11 @@ static int check_passes(const struct config *config)
 	if (config->nr_names == 1)
 		return papi_failf(
 			PAPI_EMULPASS,
-			"%s needs %zu passes, and kernels are not run again; count its parts in separate runs",
+			"%s needs %zu passes, and PAPI does not replay kernels; count the metrics that it is computed from in separate runs",
 			last, params.numOfPasses);
 	return papi_failf(
 		PAPI_EMULPASS,
-		"with %s the GPU's metrics need %zu passes, and kernels are not run again; count it in another run",
+		"with %s the GPU's metrics need %zu passes, and PAPI does not replay kernels; count that metric in another run",
 		last, params.numOfPasses);
 }
 
@@ -300,7 +307,9 @@ int papi_cuda_config_make(struct config *config, const struct metric *const *met
 		if (at == config->nr_names)
 			config->names[config->nr_names++] = metrics[i]->name;
 	}
-	/* A host object never forgets a metric, so each schedule needs a new one. */
+	/*
+	 * Metrics cannot be removed from a host object, so each configuration needs a new object.
+	 */
 	err = open_host(chips[metrics[0]->device].name, &config->host) ?: make_image(config);
 	err = err ?: check_passes(config);
 	if (err)

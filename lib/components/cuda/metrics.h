@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What a chip can count. This is CUPTI's host side, which needs no context. */
+/* The metrics that a GPU can count. These calls use CUPTI's host API, and need no CUDA context. */
 #ifndef PAPI_CUDA_METRICS_H
 #define PAPI_CUDA_METRICS_H
 
@@ -8,38 +8,41 @@
 
 enum metric_kind {
 	METRIC_ADDITIVE, /* a counter's sum or average, which can be added up over ranges */
-	METRIC_EXTREME, /* its least or greatest among the chip's units */
-	METRIC_QUOTIENT,
+	METRIC_EXTREME, /* a counter's minimum or maximum over the chip's units */
+	METRIC_QUOTIENT, /* a ratio, rate or percentage; read as a double */
 };
 
-/* An event's encoding. */
+/* The encoding of a native event of the cuda component. */
 struct metric {
 	int device;
 	enum metric_kind kind;
-	char name[]; /* CUPTI's */
+	char name[]; /* as CUPTI spells it */
 };
 
-/* The schedule of some metrics, and the object that evaluates them. */
+/* CUPTI's configuration image for a list of metrics, and the host object that evaluates them. */
 struct config {
 	CUpti_Profiler_Host_Object *host;
 	uint8_t *image;
 	size_t size;
-	const char **names; /* the strings are the metrics' */
+	const char **names; /* without duplicates; each points into a struct metric */
 	int nr_names;
 };
 
-/* All but the evaluation needs the lock. */
+/* Every function here except papi_cuda_evaluate() needs the library lock. */
 int papi_cuda_metrics_init(int nr_devices);
 void papi_cuda_metrics_shutdown(void);
 int papi_cuda_find(const char *name, void **encoding);
 void papi_cuda_describe(const struct native *native, struct event_description *description);
 int papi_cuda_list(name_fn *visit, void *context);
 
-/* For at least one metric, all of one device. PAPI_EMULPASS if they take more than a pass. */
+/*
+ * Build the configuration for @count metrics (at least one), all of the same device. Fails with
+ * PAPI_EMULPASS if the GPU cannot count them in a single pass.
+ */
 int papi_cuda_config_make(struct config *config, const struct metric *const *metrics, int count);
 void papi_cuda_config_free(struct config *config);
 
-/* From the first range in @data. */
+/* Compute the value of @metric from the first range in the counter data image @data. */
 int papi_cuda_evaluate(const struct config *config, const uint8_t *data, size_t size,
 		       const struct metric *metric, double *value);
 

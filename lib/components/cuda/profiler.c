@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Loading CUPTI, and what its errors mean. */
+/* Loads and initialises CUPTI, and translates its errors. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ static struct vendor_library library = {
 	.default_roots = VENDOR_LIST("/usr/local/cuda"),
 	.files = VENDOR_LIST("libcupti.so", "libcupti.so.13", "libcupti.so.12"),
 	.if_absent = "it comes with the CUDA toolkit",
-	.if_too_old = "it takes the CUPTI of CUDA 12.6 or later",
+	.if_too_old = "the CUPTI of CUDA 12.6 or later is needed",
 	.functions = functions,
 	.table = &papi_cupti,
 };
@@ -30,13 +30,13 @@ int papi_cupti_check(CUptiResult result, const char *doing)
 {
 	static const struct vendor_cause causes[] = {
 		{ CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, PAPI_EPERM,
-		  "NVIDIA's driver keeps the counters for administrators; they can load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0" },
+		  "NVIDIA's driver allows only administrators to use the counters; to allow all users, load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0" },
 		{ CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES, PAPI_EPERM,
 		  "the hypervisor does not allow profiling on this virtual GPU" },
 		{ CUPTI_ERROR_HARDWARE_BUSY, PAPI_ECNFLCT,
 		  "another profiler has the GPU's counters; if it is DCGM, run \"dcgmi profile --pause\"" },
 		{ CUPTI_ERROR_NOT_INITIALIZED, PAPI_ENOSUPP,
-		  "CUPTI cannot connect to the driver, which may be too old for it" },
+		  "CUPTI cannot connect to the driver, which may be too old for this CUPTI" },
 		{ CUPTI_ERROR_OUT_OF_MEMORY, PAPI_ENOMEM, "CUPTI is out of memory" },
 		{ 0 },
 	};
@@ -49,8 +49,8 @@ int papi_cupti_check(CUptiResult result, const char *doing)
 }
 
 /*
- * CUPTI opens these by name, and so would miss its own copies, or take another
- * release's, where its folder is not on the loader's path.
+ * Load the PerfWorks libraries from CUPTI's own folder. CUPTI opens them by bare name, so if that
+ * folder is not on the loader's path, CUPTI would find none, or those of another release.
  */
 static int load_perfworks(void)
 {
@@ -76,7 +76,7 @@ static int load_perfworks(void)
 	return PAPI_OK;
 }
 
-/* It is never deinitialised, since that would end the profiling of its other users too. */
+/* CUPTI is never deinitialised, because that would also end other tools' profiling. */
 int papi_cupti_start(void)
 {
 	PARAMS(params, Profiler_Initialize, pPriv);

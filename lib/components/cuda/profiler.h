@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* CUPTI: its host API knows the metrics, and its range profiler counts them. */
+/*
+ * The functions of CUPTI, NVIDIA's profiling library, that libpapi loads at run time. CUPTI's host
+ * API describes the metrics, and its range profiler counts them.
+ */
 #ifndef PAPI_CUDA_PROFILER_H
 #define PAPI_CUDA_PROFILER_H
 
@@ -49,18 +52,19 @@ struct cupti {
 extern struct cupti papi_cupti;
 
 /*
- * Declare the parameters of a call, as far as the field @last. That is their size in
- * CUDA 12.6, which later releases accept too, whichever headers we were built with.
+ * Declare the parameter struct of a CUPTI call, with a structSize that ends at the field @last.
+ * That is the struct's size in CUDA 12.6, which later releases accept too, so libpapi works with
+ * any release whichever headers it was built with.
  */
 #define PARAMS(name, type, last, ...)                                                              \
 	CUpti_##type##_Params name = {                                                             \
 		.structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_##type##_Params, last), __VA_ARGS__ \
 	}
 
-/* Only once the driver has started: without one, CUPTI 13.2 overflows the stack. */
+/* Call only after the CUDA driver has started: without a driver, CUPTI 13.2 overflows the stack. */
 int papi_cupti_start(void);
 
-/* PAPI_OK, or fail with "@doing: the cause". */
+/* Returns PAPI_OK if @result is success; otherwise fails with the message "@doing: cause". */
 int papi_cupti_check(CUptiResult result, const char *doing);
 
 #endif

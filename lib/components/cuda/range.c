@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * CUPTI cannot read a range that is open, and does not say that a profiler can be
- * used twice. So each range goes through the whole documented life of one.
+ * Begins and ends profiler ranges. CUPTI cannot read a range that is still open, and does not
+ * document that a profiler object can be reused. So each range gets a new profiler object, which
+ * goes through the whole documented sequence from enable to disable.
  */
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Profiling sessions (see session.h): choosing the CUDA context, and sharing out the counts. */
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,24 +9,24 @@
 #include "session.h"
 #include "base/signals.h"
 
-/* The driver uses a handle again, as after cudaDeviceReset(), but never an id. */
+/* A CUDA context. The driver reuses handles, as after cudaDeviceReset(), but never reuses an id. */
 struct context {
 	CUcontext handle;
 	unsigned long long id;
 };
 
-/* Lock order: the library's lock, the session's mutex, the gates'. */
+/* One for each GPU. Lock order: the library lock, the session's mutex, the mutex in gate.c. */
 struct session {
 	CUdevice device;
-	struct context noted; /* under the library's lock */
+	struct context noted; /* see papi_cuda_note_context(); guarded by the library lock */
 
-	pthread_mutex_t mutex; /* guards the rest */
-	struct context context; /* NULL unless the session is open */
-	bool retained;
+	pthread_mutex_t mutex; /* guards the fields below */
+	struct context context; /* the handle is NULL unless the session is open */
+	bool retained; /* @context is the primary context, and must be released */
 	struct gate gate;
 	struct config config;
 	struct range range;
-	struct share *shares;
+	struct gpu_set *gpu_sets; /* list of those that are running */
 };
 
 static struct session *sessions;
@@ -51,7 +52,10 @@ int papi_cuda_sessions_init(int nr_devices)
 	return err;
 }
 
-/* The sets have stopped; or else they are a parent's, like all that the driver has made. */
+/*
+ * No session needs to be ended here. Either all sets have stopped, or this is a forked child, in
+ * which the sets and the driver's objects belong to the parent.
+ */
 void papi_cuda_sessions_shutdown(void)
 {
 	if (initialised_by != getpid())
@@ -96,7 +100,11 @@ void papi_cuda_note_context(int device)
 	get_current(&sessions[device], &sessions[device].noted);
 }
 
-/* Failing all else, the primary context is the one that the CUDA runtime will use. */
+/*
+ * Choose the context to profile: the thread's current context if it is on this GPU; otherwise the
+ * context that was current when an event was added; otherwise the GPU's primary context, which the
+ * CUDA runtime will use.
+ */
 static int choose_context(struct session *session)
 {
 	struct context *context = &session->context;
@@ -122,7 +130,7 @@ static int choose_context(struct session *session)
 
 static void close_if_unused(struct session *session)
 {
-	if (session->shares || !session->context.handle)
+	if (session->gpu_sets || !session->context.handle)
 		return;
 	papi_cuda_gate_remove(&session->gate);
 	papi_cuda_config_free(&session->config);
@@ -132,26 +140,26 @@ static void close_if_unused(struct session *session)
 	session->context.handle = NULL;
 }
 
-static void detach(struct session *session, struct share *share)
+static void detach(struct session *session, struct gpu_set *gpu_set)
 {
-	struct share **link = &session->shares;
+	struct gpu_set **link = &session->gpu_sets;
 
-	while (*link != share)
+	while (*link != gpu_set)
 		link = &(*link)->next;
-	*link = share->next;
-	share->running = false;
+	*link = gpu_set->next;
+	gpu_set->running = false;
 }
 
-/* The last failure is the cause. */
-static void lose_all(struct session *session)
+/* Stop every gpu_set of the session with PAPI_ECLOST, quoting the thread's last error message. */
+static void mark_all_lost(struct session *session)
 {
 	struct saved_error cause;
 
 	papi_error_save(&cause);
-	while (session->shares) {
+	while (session->gpu_sets) {
 		papi_failf(PAPI_ECLOST, "%s; start the set again", cause.message);
-		papi_error_save(&session->shares->loss);
-		detach(session, session->shares);
+		papi_error_save(&session->gpu_sets->loss);
+		detach(session, session->gpu_sets);
 	}
 	papi_error_restore(&cause);
 }
@@ -178,9 +186,9 @@ static int end_range(struct session *session, bool had_kernels)
 
 	if (!err && had_kernels && session->range.is_empty)
 		return papi_fail(PAPI_ECLOST, "CUPTI has recorded nothing for a kernel that ran");
-	for (struct share *share = session->shares; share; share = share->next) {
-		for (int i = 0; i < share->nr_metrics && !err; i++)
-			err = take_value(session, share->metrics[i], &share->values[i]);
+	for (struct gpu_set *gpu_set = session->gpu_sets; gpu_set; gpu_set = gpu_set->next) {
+		for (int i = 0; i < gpu_set->nr_metrics && !err; i++)
+			err = take_value(session, gpu_set->metrics[i], &gpu_set->values[i]);
 	}
 	return err;
 }
@@ -191,10 +199,11 @@ static int wait_for_work(void)
 }
 
 /*
- * Wait for the context's work and hand out its counts. Then go on with the schedule
- * @next, which is taken over, or end if there is none. A failure is a loss for all.
+ * Wait for the context's work, end the current range, and give its counts to every running gpu_set.
+ * Then begin a new range with the configuration @next, which the session takes over. If @next is
+ * NULL, no new range begins. On failure every gpu_set loses its counts.
  */
-static int cut(struct session *session, struct config *next)
+static int switch_range(struct session *session, struct config *next)
 {
 	struct range *range = &session->range;
 	CUcontext popped;
@@ -202,13 +211,16 @@ static int cut(struct session *session, struct config *next)
 	int err;
 
 	if (!is_alive(&session->context) || papi_cu.cuCtxPushCurrent(session->context.handle)) {
-		/* Its profiler has gone with it. */
+		/* The profiler object was destroyed with the context. */
 		range->profiler = NULL;
 		papi_fail(PAPI_ECLOST, "the CUDA context was destroyed or reset");
-		lose_all(session);
+		mark_all_lost(session);
 		return PAPI_ECLOST;
 	}
-	/* First with the gate open, since a kernel may be waiting for another thread's work. */
+	/*
+	 * Wait once with the gate still open, because a running kernel may depend on work that
+	 * another thread has yet to submit. Then wait again for what was submitted meanwhile.
+	 */
 	err = wait_for_work();
 	had_kernels = papi_cuda_gate_close(&session->gate);
 	err = err ?: wait_for_work();
@@ -226,20 +238,21 @@ static int cut(struct session *session, struct config *next)
 	papi_cu.cuCtxPopCurrent(&popped);
 	papi_cuda_gate_open(&session->gate);
 	if (err)
-		lose_all(session);
+		mark_all_lost(session);
 	return err;
 }
 
-static bool is_additive(const struct share *share)
+static bool is_additive(const struct gpu_set *gpu_set)
 {
-	for (int i = 0; i < share->nr_metrics; i++) {
-		if (share->metrics[i]->kind != METRIC_ADDITIVE)
+	for (int i = 0; i < gpu_set->nr_metrics; i++) {
+		if (gpu_set->metrics[i]->kind != METRIC_ADDITIVE)
 			return false;
 	}
 	return true;
 }
 
-static int check_company(const struct session *session, const struct share *share)
+/* Check that @gpu_set can run together with those that are already running in @session. */
+static int check_can_share(const struct session *session, const struct gpu_set *gpu_set)
 {
 	struct context current;
 
@@ -247,103 +260,110 @@ static int check_company(const struct session *session, const struct share *shar
 		return papi_failf(
 			PAPI_ECNFLCT,
 			"another thread counts another context of device %d, and a GPU counts one at a time",
-			share->device);
-	if (!is_additive(share) || !is_additive(session->shares))
+			gpu_set->device);
+	if (!is_additive(gpu_set) || !is_additive(session->gpu_sets))
 		return papi_failf(
 			PAPI_ECNFLCT,
 			"another thread counts on device %d, and only .sum and .avg metrics can share a GPU",
-			share->device);
+			gpu_set->device);
 	return PAPI_OK;
 }
 
-/* For the list of shares that begins with @first, whose metrics come last. */
-static int make_config(const struct share *first, struct config *config)
+/*
+ * Build the configuration for all metrics of the list that starts at @first. The metrics of @first
+ * come last, because the PAPI_EMULPASS message names the last metric.
+ */
+static int make_config(const struct gpu_set *first, struct config *config)
 {
 	const struct metric **metrics;
 	int count = 0, at, err;
 
-	for (const struct share *share = first; share; share = share->next)
-		count += share->nr_metrics;
+	for (const struct gpu_set *gpu_set = first; gpu_set; gpu_set = gpu_set->next)
+		count += gpu_set->nr_metrics;
 	metrics = calloc(count + 1, sizeof(const struct metric *));
 	if (!metrics)
 		return papi_fail_nomem();
 	at = count;
-	for (const struct share *share = first; share; share = share->next) {
-		for (int i = share->nr_metrics - 1; i >= 0; i--)
-			metrics[--at] = share->metrics[i];
+	for (const struct gpu_set *gpu_set = first; gpu_set; gpu_set = gpu_set->next) {
+		for (int i = gpu_set->nr_metrics - 1; i >= 0; i--)
+			metrics[--at] = gpu_set->metrics[i];
 	}
 	err = papi_cuda_config_make(config, metrics, count);
 	free(metrics);
 	return err;
 }
 
-static int join(struct session *session, struct share *share)
+static int join(struct session *session, struct gpu_set *gpu_set)
 {
 	struct config config;
-	int err = session->shares ? check_company(session, share) : choose_context(session);
+	int err = session->gpu_sets ? check_can_share(session, gpu_set) : choose_context(session);
 
-	if (!err && !session->shares)
+	if (!err && !session->gpu_sets)
 		err = papi_cuda_gate_add(&session->gate, session->context.handle);
 	if (err)
 		return err;
-	share->next = session->shares;
-	err = make_config(share, &config);
-	if (err == PAPI_EMULPASS && session->shares)
-		return papi_failf(err, "another thread counts on device %d too: %s", share->device,
-				  papi_last_message());
+	gpu_set->next = session->gpu_sets;
+	err = make_config(gpu_set, &config);
+	if (err == PAPI_EMULPASS && session->gpu_sets)
+		return papi_failf(err, "another thread counts on device %d too: %s",
+				  gpu_set->device, papi_last_message());
 	if (err)
 		return err;
-	err = cut(session, &config);
+	err = switch_range(session, &config);
 	papi_cuda_config_free(&config);
 	if (err)
 		return err;
-	share->loss.code = PAPI_OK;
-	share->running = true;
-	session->shares = share;
+	gpu_set->loss.code = PAPI_OK;
+	gpu_set->running = true;
+	session->gpu_sets = gpu_set;
 	return PAPI_OK;
 }
 
-int papi_cuda_share_start(struct share *share)
+int papi_cuda_gpu_set_start(struct gpu_set *gpu_set)
 {
-	struct session *session = &sessions[share->device];
+	struct session *session = &sessions[gpu_set->device];
 	int err;
 
 	pthread_mutex_lock(&session->mutex);
-	/* A read that finds a loss lacks the library's lock, and leaves this to us. */
+	/* A read that loses the counts cannot close the session, as it lacks the library lock. */
 	close_if_unused(session);
-	err = join(session, share);
+	err = join(session, gpu_set);
 	close_if_unused(session);
 	pthread_mutex_unlock(&session->mutex);
 	return err;
 }
 
-int papi_cuda_share_read(struct share *share, double *values)
+int papi_cuda_gpu_set_read(struct gpu_set *gpu_set, double *values)
 {
-	struct session *session = &sessions[share->device];
+	struct session *session = &sessions[gpu_set->device];
 	int cancel_state, err;
 
-	/* A handler may take the library's lock, whose holder may be waiting for the mutex. */
+	/*
+	 * Defer the library's signals. Otherwise a signal handler could wait for the library lock,
+	 * while the lock's holder waits for the session's mutex.
+	 */
 	papi_signals_defer();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&session->mutex);
-	if (share->running)
-		cut(session, &session->config);
-	err = share->loss.code ? papi_error_restore(&share->loss) : PAPI_OK;
-	for (int i = 0; i < share->nr_metrics; i++)
-		values[i] = share->values[i];
+	if (gpu_set->running)
+		switch_range(session, &session->config);
+	err = gpu_set->loss.code ? papi_error_restore(&gpu_set->loss) : PAPI_OK;
+	for (int i = 0; i < gpu_set->nr_metrics; i++)
+		values[i] = gpu_set->values[i];
 	pthread_mutex_unlock(&session->mutex);
 	pthread_setcancelstate(cancel_state, NULL);
 	papi_signals_resume();
 	return err;
 }
 
-void papi_cuda_share_stop(struct share *share)
+void papi_cuda_gpu_set_stop(struct gpu_set *gpu_set)
 {
-	struct session *session = &sessions[share->device];
+	struct session *session = &sessions[gpu_set->device];
 
 	pthread_mutex_lock(&session->mutex);
-	if (share->running && !cut(session, session->shares->next ? &session->config : NULL))
-		detach(session, share);
+	if (gpu_set->running &&
+	    !switch_range(session, session->gpu_sets->next ? &session->config : NULL))
+		detach(session, gpu_set);
 	close_if_unused(session);
 	pthread_mutex_unlock(&session->mutex);
 }

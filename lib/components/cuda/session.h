@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A GPU has one profiler, so the sets that count on it share a session. Whenever
- * one of them starts, reads or stops, a range ends and all of them get its counts.
+ * Profiling sessions. A GPU has only one profiler, so all event sets that count on that GPU share a
+ * session. Whenever any of those sets is started, read or stopped, the current profiler range ends,
+ * and every running set gets that range's counts.
  */
 #ifndef PAPI_CUDA_SESSION_H
 #define PAPI_CUDA_SESSION_H
@@ -9,29 +10,35 @@
 #include "base/error.h"
 #include "metrics.h"
 
-/* What one set counts on one GPU. While it runs, the session's mutex guards it. */
-struct share {
+/*
+ * The metrics that one event set counts on one GPU. Guarded by the session's mutex while running.
+ */
+struct gpu_set {
 	int device;
 	int nr_metrics;
 	const struct metric *metrics[MAX_COUNTERS];
-	double values[MAX_COUNTERS]; /* totals if they are additive; else of the last range */
-	struct saved_error loss;
+	/* Totals of additive metrics; otherwise the last range's value. */
+	double values[MAX_COUNTERS];
+	struct saved_error loss; /* why counts were lost; the code is PAPI_OK if none were */
 	bool running;
-	struct share *next;
+	struct gpu_set *next;
 };
 
-/* All but the read needs the library's lock. */
+/* Every function here except papi_cuda_gpu_set_read() needs the library lock. */
 int papi_cuda_sessions_init(int nr_devices);
 void papi_cuda_sessions_shutdown(void);
 
-/* Fails in a child, whose sessions are copies of its parent's. */
+/* Fails in a forked child, which cannot use its copies of the parent's sessions. */
 int papi_cuda_sessions_check(void);
 
-/* Programs make a context current to add its events, and may not to start them. */
+/*
+ * Remember the current context when an event is added. Programs make a context current to add its
+ * events, but that context may no longer be current at PAPI_start().
+ */
 void papi_cuda_note_context(int device);
 
-int papi_cuda_share_start(struct share *share);
-int papi_cuda_share_read(struct share *share, double *values);
-void papi_cuda_share_stop(struct share *share);
+int papi_cuda_gpu_set_start(struct gpu_set *gpu_set);
+int papi_cuda_gpu_set_read(struct gpu_set *gpu_set, double *values);
+void papi_cuda_gpu_set_stop(struct gpu_set *gpu_set);
 
 #endif

@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# A GPU component is compiled only where its vendor's headers are.
+# Finds the vendors' headers. A GPU component is compiled only if its headers are found.
 
 GPU_ROOTS := PAPI_CUDA_ROOT PAPI_NVML_ROOT PAPI_ROCMSMI_ROOT PAPI_ROCM_ROOT
 GPU_CHOICE := $(O)/obj/lib/components/gpu/choice.txt
 
-# Remembered, or "sudo make install" would lose them and quietly build less.
+# The roots are saved in GPU_CHOICE. Otherwise "sudo make install", which clears the environment,
+# would silently rebuild the library without the GPU components.
 $(foreach root,$(GPU_ROOTS),$(eval $(root) ?= \
 	$(patsubst $(root)=%,%,$(filter $(root)=%,$(file <$(GPU_CHOICE))))))
 
-# The folder that has the header $1, under the first of the roots $2 that has one.
+# The include folder that holds the header $1, in the first of the roots $2 that has that header.
 header_folder = $(patsubst %/$1,%,$(firstword $(wildcard $(foreach root,$2, \
 	$(root)/include/$1 $(root)/extras/CUPTI/include/$1 $(root)/targets/*/include/$1))))
 
-# A root that is given is the only one, so PAPI_CUDA_ROOT=none leaves a component out.
+# A root that the user sets replaces the defaults, so PAPI_CUDA_ROOT=none leaves a component out.
 cuda_roots := $(or $(PAPI_CUDA_ROOT),/usr/local/cuda /usr)
 NVML_INCLUDE := $(call header_folder,nvml.h,$(or $(PAPI_NVML_ROOT),$(cuda_roots)))
 CUDA_INCLUDE := $(call header_folder,cuda.h,$(cuda_roots))

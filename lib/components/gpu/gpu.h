@@ -9,17 +9,20 @@
 #define CUDA_DESCRIPTION "Hardware counters of NVIDIA GPUs"
 #define ROCM_SMI_DESCRIPTION "Power, clocks, temperature and memory of AMD GPUs"
 
-/* For the device queries. The lock is held, but the library may not be initialised. */
+/*
+ * The device queries for one vendor's GPUs. They are called with the library lock held, but
+ * possibly before PAPI_library_init().
+ */
 struct gpu_type {
-	/* At least 1; or an error, whose sentence says why there are none. */
+	/* Returns the number of GPUs (> 0), or an error whose message says why there is none. */
 	int (*count)(void);
-	/* @id is below the count. */
+	/* Get an attribute of the GPU @id, which must be less than count(). */
 	int (*get)(int id, PAPI_dev_attr_e attr, void *value);
 };
 
 extern const struct gpu_type papi_cuda_gpus, papi_amd_gpus;
 
-/* A copy of @text that lasts as long as the process; equal texts share one. Needs the lock. */
+/* Intern @text: *@kept is a copy that is never freed. Needs the library lock. */
 int papi_keep_text(const char *text, const char **kept);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The device queries hand out strings that programs keep, and never free. */
+/* Interned strings for the device queries, whose callers keep the pointers and never free them. */
 #include <stdlib.h>
 #include <string.h>
 

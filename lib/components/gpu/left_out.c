@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* A component that was not built keeps its index, and tells users why it does not work. */
+/*
+ * Placeholders for the GPU components that were not built. A placeholder keeps the component's
+ * index, and tells users why the component is disabled.
+ */
 #include "events/component.h"
 #include "base/error.h"
 #include "gpu.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Searches for a vendor's library, loads its functions, and translates its errors. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,20 +17,20 @@
 struct search {
 	const struct vendor_library *library;
 	void *handle;
-	char trouble[256]; /* with the first file that is there but does not load */
+	char load_error[256]; /* from the first file that exists but does not load */
 };
 
-static const char *variable(const char *name)
+static const char *nonempty_env(const char *name)
 {
 	const char *value = secure_getenv(name);
 
 	return value && *value ? value : NULL;
 }
 
-static void note_trouble(struct search *search, const char *message)
+static void note_load_error(struct search *search, const char *message)
 {
-	if (!search->trouble[0])
-		snprintf(search->trouble, sizeof(search->trouble), "%s", message);
+	if (!search->load_error[0])
+		snprintf(search->load_error, sizeof(search->load_error), "%s", message);
 }
 
 static void try_root(struct search *search, const char *root)
@@ -44,7 +45,7 @@ static void try_root(struct search *search, const char *root)
 				continue;
 			search->handle = dlopen(path, FLAGS);
 			if (!search->handle)
-				note_trouble(search, dlerror());
+				note_load_error(search, dlerror());
 		}
 	}
 }
@@ -56,15 +57,19 @@ static void try_loader(struct search *search, int flags)
 
 		search->handle = dlopen(*file, flags);
 		message = dlerror();
-		/* A message begins with the path of the file at fault, or a name that was not found. */
+		/*
+		 * dlerror() begins with the bare name if the file was not found. Any other
+		 * beginning is the path of a file that exists but does not load, or a missing
+		 * dependency.
+		 */
 		if (message && strncmp(message, *file, strlen(*file)) != 0)
-			note_trouble(search, message);
+			note_load_error(search, message);
 	}
 }
 
 static int find(const struct vendor_library *library, void **handle)
 {
-	const char *path = variable(library->override);
+	const char *path = nonempty_env(library->override);
 	struct search search = { .library = library };
 
 	if (path) {
@@ -72,10 +77,10 @@ static int find(const struct vendor_library *library, void **handle)
 		return *handle ? PAPI_OK :
 				 papi_failf(PAPI_ENOSUPP, "%s: %s", library->override, dlerror());
 	}
-	/* The program's own copy comes first, since two would quarrel over the device. */
+	/* Prefer a copy that is already loaded, because two copies would compete for the device. */
 	try_loader(&search, FLAGS | RTLD_NOLOAD);
 	for (const char *const *root = library->roots; *root; root++)
-		try_root(&search, variable(*root));
+		try_root(&search, nonempty_env(*root));
 	try_loader(&search, FLAGS);
 	for (const char *const *root = library->default_roots; root && *root; root++)
 		try_root(&search, *root);
@@ -83,10 +88,11 @@ static int find(const struct vendor_library *library, void **handle)
 	*handle = search.handle;
 	if (search.handle)
 		return PAPI_OK;
-	if (search.trouble[0])
+	if (search.load_error[0])
 		return papi_failf(PAPI_ENOSUPP, "%s does not load: %s", library->files[0],
-				  search.trouble);
-	return papi_failf(PAPI_ENOSUPP, "there is no %s; %s. %s or %s can say where it is",
+				  search.load_error);
+	return papi_failf(PAPI_ENOSUPP,
+			  "there is no %s; %s. If it is installed, set %s or %s to its location",
 			  library->files[0], library->if_absent, library->roots[0],
 			  library->override);
 }
@@ -112,7 +118,7 @@ int papi_vendor_load(struct vendor_library *library)
 			return papi_failf(PAPI_ENOSUPP, "%s; %s", dlerror(), library->if_too_old);
 		memcpy((char *)library->table + each->offset, &address, sizeof(address));
 	}
-	/* The program must not find our message there. */
+	/* Clear dlerror(), so that the program does not see a missing optional function there. */
 	dlerror();
 	library->handle = handle;
 	return PAPI_OK;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Finding a vendor's library at run time, and its functions. */
+/* Loading a GPU vendor's library, and its functions, at run time. */
 #ifndef PAPI_GPU_VENDOR_H
 #define PAPI_GPU_VENDOR_H
 
@@ -8,40 +8,47 @@
 
 struct vendor_function {
 	const char *name;
-	size_t offset; /* of its pointer in the table */
+	size_t offset; /* of the function's pointer in the library's @table */
 	bool optional; /* the pointer may stay NULL */
 };
 
-/* The lists end with NULL. */
+/* How to find one library. Each list ends with NULL. */
 struct vendor_library {
-	const char *override; /* the variable that names the very file */
-	const char *const *roots; /* variables that name a folder above it */
-	const char *const *default_roots; /* tried after the loader's path */
-	const char *const *files; /* in order of preference */
-	const char *if_absent; /* what provides it */
-	const char *if_too_old; /* which release has all the functions */
+	const char *override; /* environment variable with the path of the library's file */
+	const char *const *roots; /* environment variables that name an installation prefix */
+	const char *const *default_roots; /* prefixes to try after the loader's search path */
+	const char *const *files; /* file names, in order of preference */
+	const char *if_absent; /* for the error message: where to get the library */
+	const char *if_too_old; /* for the error message: which release is needed */
 	const struct vendor_function *functions;
-	void *table;
+	void *table; /* the struct of function pointers to fill in */
 
-	void *handle; /* never closed, since such libraries leave threads and exit handlers */
+	void *handle; /* never closed, because such libraries leave threads and exit handlers */
 };
 
-/* Fill in the table. It is done once in a process, but a failure is not kept. Needs the lock. */
+/*
+ * Load the library and fill in its table. After one success further calls do nothing; after a
+ * failure the next call tries again. Needs the library lock.
+ */
 int papi_vendor_load(struct vendor_library *library);
 
-/* What one of the library's results means to a user. A list ends with a result of 0. */
+/* Maps a vendor's @result to a PAPI error @code and a message. A list ends with a @result of 0. */
 struct vendor_cause {
 	int result, code;
 	const char *text;
 };
 
-/* Fail with "@doing: the cause"; or, as PAPI_ESYS, with the library's @own_text if it has one. */
+/*
+ * Fail with the message "@doing: cause" and the code that @causes lists for @result. An unlisted
+ * result gives PAPI_ESYS, with the vendor's description @own_text, which may be NULL.
+ */
 int papi_vendor_fail(const struct vendor_cause *causes, int result, const char *doing,
 		     const char *own_text);
 
 /*
- * For a list of a library's functions, such as "#define FUNCTIONS(X) X(cuInit)". Types come
- * from the vendor's header, and so does the version in a name that the header redefines.
+ * X macros for a list of functions, such as "#define FUNCTIONS(X) X(cuInit)". The types come from
+ * the vendor's header. If that header redefines a name to a versioned one, such as name_v2, then
+ * the versioned symbol is loaded.
  */
 #define VENDOR_POINTER(name) __typeof__(name) *name;
 #define VENDOR_FUNCTION(table, name, is_optional) \

@@ -84,7 +84,7 @@ static void names_take_either_form(void **state)
 
 	assert_refused("cuda:::dram__bytes_read", PAPI_EATTR, "as in dram__bytes_read.sum");
 	assert_refused("cuda:::dram__bytes_read.pct", PAPI_ENOEVNT, "as in dram__bytes_read.sum");
-	assert_refused(BYTES ":stat=sum", PAPI_ENOEVNT, "an ending that it has");
+	assert_refused(BYTES ":stat=sum", PAPI_ENOEVNT, "needs a valid suffix");
 	assert_refused("cuda:::dram__bytes.red", PAPI_ENOEVNT, "as in dram__bytes.sum");
 	assert_refused("cuda:::no__such.sum", PAPI_ENOEVNT, "the chip GH100 has no metric");
 	assert_refused("cuda:::", PAPI_ENOEVNT, "has no metric");

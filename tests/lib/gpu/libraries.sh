@@ -34,7 +34,7 @@ if [[ -e /proc/driver/nvidia ]]; then
 else
 	run without_gpu LD_LIBRARY_PATH="$DRIVER/lib:$CUDA_13/lib:$ROCM_5/lib" papi_component_avail
 	check "the real NVML without a GPU" reason nvml "NVML does not start: .*module is not loaded"
-	check "the real CUDA driver without a GPU" reason cuda "CUDA does not start: it finds no GPU"
+	check "the real CUDA driver without a GPU" reason cuda "CUDA does not start: the driver finds no GPU"
 	check "the real ROCm SMI, which would print, is not asked" reason rocm_smi "there is no AMD GPU"
 	run without_gpu PAPI_NVML_MAIN=/missing.so papi doctor
 	check "papi doctor has no note where there is no GPU" \
@@ -56,7 +56,7 @@ check "the loader's path comes after a root without it" prints "$power : 	71000"
 run env PAPI_NVML_MAIN=/missing.so PAPI_NVML_ROOT="$PWD/root" PAPI_CUDA_DRIVER=libm.so.6 \
 	papi_component_avail
 check "a wrong override is an error" reason nvml "PAPI_NVML_MAIN: /missing.so: cannot open"
-check "a missing function is named" reason cuda ".*undefined symbol: cuInit; it takes a driver"
+check "a missing function is named" reason cuda ".*undefined symbol: cuInit; a driver for CUDA 12"
 
 if ldconfig -p | grep -q libnvidia-ml; then
 	skip "a missing library" "this machine has one"

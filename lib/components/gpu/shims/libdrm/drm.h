@@ -1,3 +1,3 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Newer ROCm SMI headers include this one only for the kernel's integer types. */
+/* Replaces libdrm's header, which newer ROCm SMI headers include only for integer types. */
 #include <linux/types.h>
