@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* How the program was linked. */
+/* Finding out whether the program is statically linked. */
 #ifndef PAPI_BASE_LINKAGE_H
 #define PAPI_BASE_LINKAGE_H
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Decoding UTF-8, and replacing the characters that a terminal would act on. */
 #include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 
 #include "printable.h"
 
-/* Not mbrtowc(), which follows the program's locale. */
+/* mbrtowc() will not do, because its result depends on the program's locale. */
 int papi_utf8_decode(const char *text, uint32_t *character)
 {
 	static const uint32_t least_of_length[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };

@@ -13,7 +13,7 @@
 /* Decode the UTF-8 character at @text. Returns its length in bytes, or 0 if it is not valid. */
 int papi_utf8_decode(const char *text, uint32_t *character);
 
-/* Is it a control character, a line separator or a change of the writing direction? */
+/* Is @character a control character, a line separator or a change of the writing direction? */
 bool papi_is_control(uint32_t character);
 
 /* Replace each control character that is not in @allowed, and each invalid byte, with '?'. */

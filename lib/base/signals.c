@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Installing, deferring and discarding the library's signals. signals.h explains deferral. */
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -9,13 +10,16 @@
 #include "signals.h"
 
 static struct {
-	signal_fn *handler; /* NULL if the signal is not ours */
-	struct sigaction before;
+	signal_fn *handler; /* NULL if the library does not handle the signal */
+	struct sigaction before; /* the program's action, which a shutdown restores */
 } taken[NSIG];
 
 per_thread volatile struct deferral papi_deferral;
 
-/* The two that there can be: OVERFLOW_SIGNAL and the timer's. */
+/*
+ * The numbers of the thread's deferred signals, or 0: [0] is the signal of the timer that polls
+ * triggers, and [1] is OVERFLOW_SIGNAL. The library handles no others.
+ */
 static per_thread volatile sig_atomic_t deferred[2];
 
 void papi_signals_raise_deferred(void)
@@ -25,7 +29,7 @@ void papi_signals_raise_deferred(void)
 		int number = deferred[i];
 
 		deferred[i] = 0;
-		/* Not after a shutdown has taken the handler away. */
+		/* If a shutdown has removed the handler, the signal would kill the process. */
 		if (number && READ_ONCE(taken[number].handler))
 			raise(number);
 	}
@@ -52,7 +56,7 @@ int papi_signal_take(int number, signal_fn *handler)
 		.sa_flags = SA_SIGINFO | SA_RESTART,
 	};
 
-	/* Each time, since the program may have set its own meanwhile. */
+	/* Install the handler at every call, since the program may have replaced it meanwhile. */
 	if (sigaction(number, &action, &before))
 		return papi_fail_errno("sigaction");
 	if (before.sa_sigaction != handler)
@@ -63,7 +67,7 @@ int papi_signal_take(int number, signal_fn *handler)
 
 void papi_signal_send(pid_t tid, int number)
 {
-	/* An exec discards the pending signals that have this code, and no others. */
+	/* An exec discards the pending signals that have the code SI_TIMER, and no others. */
 	siginfo_t info = { .si_signo = number, .si_code = SI_TIMER };
 
 	info.si_timerid = -1;
@@ -76,7 +80,7 @@ bool papi_signal_is_ours(int number, struct sigaction *action)
 	       action->sa_sigaction == taken[number].handler;
 }
 
-/* Ignoring a signal for a moment discards it in all threads, also in those that block it. */
+/* Setting SIG_IGN discards a pending signal in all threads, even in those that block it. */
 void papi_signal_discard_everywhere(int number, const struct sigaction *afterwards)
 {
 	const struct sigaction ignore = { .sa_handler = SIG_IGN };
@@ -90,7 +94,7 @@ void papi_signals_shutdown(void)
 	struct sigaction now;
 
 	for (int number = 1; number < NSIG; number++) {
-		/* A pending one would meet the default action, which kills. */
+		/* A signal left pending would get the default action, and kill the process. */
 		if (papi_signal_is_ours(number, &now))
 			papi_signal_discard_everywhere(number, &taken[number].before);
 		WRITE_ONCE(taken[number].handler, NULL);

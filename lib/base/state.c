@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The init level and the generation. */
 #include "error.h"
 #include "lock.h"
 #include "state.h"
 
 struct generation_page papi_generation_page;
 
-/* A copy of the generation that survives a fork. */
+/* A copy of the generation outside the page that a fork zeroes, so a child can count on from it. */
 static unsigned int latest_generation;
 static int init_level;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Whether the library is initialised, and how to tell that something kept from earlier is stale. */
+/* Whether the library is initialised, and the generation, which shows that saved state is stale. */
 #ifndef PAPI_BASE_STATE_H
 #define PAPI_BASE_STATE_H
 
@@ -10,7 +10,7 @@
 /* The largest page size. Data that is aligned and sized to it shares no page with other data. */
 #define WHOLE_PAGES __attribute__((aligned(65536)))
 
-/* The kernel zeroes this page in a child, whichever way the process forked. */
+/* This page has MADV_WIPEONFORK, so the kernel zeroes it in a child; see sets/fork.h. */
 struct generation_page {
 	unsigned int generation;
 } WHOLE_PAGES;
@@ -31,13 +31,16 @@ static inline unsigned int papi_generation(void)
 /* PAPI_NOT_INITED, PAPI_LOW_LEVEL_INITED or PAPI_HIGH_LEVEL_INITED. Needs no lock. */
 int papi_init_level(void);
 
-/* Take the library lock and return PAPI_OK; or, before init, fail with PAPI_ENOINIT unlocked. */
+/*
+ * Take the library lock and return PAPI_OK. Before init, fail with PAPI_ENOINIT and do not hold the
+ * lock.
+ */
 int papi_enter(void);
 
 /* The remaining functions need the library lock. */
 void papi_set_init_level(int level);
 
-/* Begin the next generation, and return the one that ends, even if a fork has zeroed the page. */
+/* Begin the next generation. Returns the one that ends: in a new child, the parent's. */
 unsigned int papi_next_generation(void);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The records of the threads that use the library, and the program's two locks. */
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,7 +16,10 @@
 static struct thread *threads;
 static unsigned long (*id_function)(void);
 
-/* A shutdown frees all records but cannot clear other threads' pointers, so they go stale. */
+/*
+ * The calling thread's record. A shutdown frees all records but cannot clear the pointers in other
+ * threads' storage, so @own is valid only while @own_generation is the present generation.
+ */
 static per_thread struct thread *own;
 static per_thread unsigned int own_generation;
 
@@ -63,10 +67,10 @@ static void thread_exits(void)
 	papi_lock();
 	thread = papi_thread_peek();
 	if (thread) {
-		/* The next thread may get the same thread pointer. */
+		/* A new thread may get the same thread pointer, and must not match this record. */
 		thread->pointer = NULL;
 		own = NULL;
-		/* Programs collect their threads' data after joining them. */
+		/* Programs collect PAPI_set_thr_specific() data after joining the threads. */
 		if (!has_data(thread))
 			thread_free(thread);
 	}
@@ -78,7 +82,9 @@ static struct thread *thread_create(void)
 	struct thread *thread;
 
 	if (!papi_at_thread_exit(EXIT_THREAD_RECORD, thread_exits)) {
-		papi_fail(PAPI_ENOMEM, "the process has no thread-specific key or no memory left");
+		papi_fail(
+			PAPI_ENOMEM,
+			"cannot register the thread: the process is out of memory or of pthread keys");
 		return NULL;
 	}
 	thread = calloc(1, sizeof(*thread));
@@ -155,7 +161,7 @@ void papi_threads_forget_others(unsigned int parents_generation)
 		self->tid = papi_thread_tid();
 		self->registered = false;
 	}
-	/* Their holders are not in this process. */
+	/* A thread that held one of these locks at the fork does not exist in the child. */
 	for (int i = 0; i < PAPI_NUM_LOCK; i++)
 		pthread_mutex_init(&user_locks[i], NULL);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The threads that have used the library. The lock is held unless a call says otherwise. */
+/*
+ * A record for each thread that has used the library. The caller holds the library lock, unless a
+ * function's comment says otherwise.
+ */
 #ifndef PAPI_BASE_THREAD_H
 #define PAPI_BASE_THREAD_H
 
@@ -13,28 +16,33 @@
 struct eventset;
 
 struct thread {
-	struct thread *next, **link;
-	const void *pointer; /* thread_pointer(); NULL once it has exited */
+	struct thread *next, **link; /* the list of all records; *link points to this one */
+	const void *pointer; /* the thread's thread_pointer(); NULL once the thread has exited */
 	pthread_t pthread;
 	pid_t tid;
-	bool registered;
-	unsigned long id; /* by the program's own function */
-	void *data[PAPI_NUM_TLS];
-	struct eventset *sets; /* those that it created */
-	/* By component: its set that is running or parked. Attached ones are not here. */
+	bool registered; /* listed by PAPI_list_threads() */
+	unsigned long id; /* from the function given to PAPI_thread_init(); without one, @tid */
+	void *data[PAPI_NUM_TLS]; /* from PAPI_set_thr_specific() */
+	struct eventset *sets; /* the list of the sets that the thread owns */
+	/*
+	 * For each component, the thread's running or parked set, or NULL. Never an attached set.
+	 */
 	struct eventset *active_set[MAX_COMPONENTS];
 };
 
-/* The caller, registered now if need be; NULL, having failed, if there is no memory. */
+/*
+ * The calling thread's record, which is created and registered if need be. Returns NULL, with the
+ * error recorded, if there is no memory.
+ */
 struct thread *papi_thread_get(void);
 
-/* The caller, or NULL if it is unknown. Needs no lock, and is safe in a handler. */
+/* The calling thread's record, or NULL if it has none. Needs no lock, and is async-signal-safe. */
 struct thread *papi_thread_peek(void);
 
-/* The first of all threads, which are linked by @next. */
+/* The head of the list of all records. Follow @next for the rest. */
 const struct thread *papi_threads_first(void);
 
-/* The caller's id in the kernel. Needs no lock. */
+/* The calling thread's kernel thread id. Needs no lock. */
 pid_t papi_thread_tid(void);
 
 /*
@@ -48,9 +56,13 @@ typedef unsigned long thread_id_fn(void);
 thread_id_fn *papi_thread_id_function(void);
 void papi_thread_set_id_function(thread_id_fn *function);
 
+/* Free all records. The caller has begun a new generation, so no thread still finds its own. */
 void papi_threads_shutdown(void);
 
-/* In a child: keep only the caller's record, if it had one in @parents_generation. */
+/*
+ * In a forked child: free the records of the parent's other threads. The calling thread keeps its
+ * record, if it had one in @parents_generation.
+ */
 void papi_threads_forget_others(unsigned int parents_generation);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The pthread key whose destructor runs a thread's cleanup steps. */
 #include <stdint.h>
 
 #include "compiler.h"
@@ -6,10 +7,16 @@
 
 static void (*clean_ups[NR_EXIT_STEPS])(void);
 
-/* The key plus 1, or 0 until there is one. A thread's value is a bit mask of its steps. */
+/*
+ * The key plus 1, or 0 until the key is created. Each thread's value for the key is a bit mask of
+ * the steps that the thread has asked for.
+ */
 static uintptr_t key_plus_1;
 
-/* A step that asks for another makes libc call this function again. */
+/*
+ * The key's destructor. If a step calls papi_at_thread_exit(), the key has a value again, and libc
+ * calls the destructor once more.
+ */
 static void run_steps(void *steps)
 {
 	for (int step = 0; step < NR_EXIT_STEPS; step++) {
@@ -18,7 +25,11 @@ static void run_steps(void *steps)
 	}
 }
 
-/* pthread_once() would make a failure permanent, and callers may hold the library lock or not. */
+/*
+ * Create the key on first use. pthread_once() would make a failure permanent, and the library lock
+ * is no help, since not every caller may take it. So threads race with a compare-and-swap, and the
+ * losers delete their keys. The acquire loads pair with the winner's compare-and-swap.
+ */
 static bool get_key(pthread_key_t *key)
 {
 	uintptr_t known = load_acquire(key_plus_1);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Cleaning up after a thread. The whole library uses one thread-specific key for that. */
+/* Cleaning up when a thread exits. The whole library uses one pthread key for that. */
 #ifndef PAPI_BASE_THREAD_EXIT_H
 #define PAPI_BASE_THREAD_EXIT_H
 
 #include <stdbool.h>
 
-/* What a thread can leave behind, in the order of the cleanup: users of a thing come before it. */
+/* The cleanup steps, in the order in which they run. A step may use what later steps free. */
 enum exit_step {
 	EXIT_REGIONS,
 	EXIT_HIGH_LEVEL_SET,

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Text that users type or paste: event files, and lists of events. */
+/* Helpers for text that users type or paste: event files, and lists of events. */
 #ifndef PAPI_BASE_TYPED_TEXT_H
 #define PAPI_BASE_TYPED_TEXT_H
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* The program's locale must have no say: in Turkish, "i" is not the lower case of "I". */
+/* Unlike tolower() and toupper(), these ignore the locale: in Turkish, "I" does not become "i". */
 static inline char to_lower(char c)
 {
 	return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;

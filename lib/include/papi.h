@@ -2,20 +2,19 @@
 /*
  * The Performance API.
  *
- * Unless its comment says otherwise, a call returns PAPI_OK or a negative
- * PAPI_E* code, needs PAPI_library_init() first, may be made from any thread,
- * and is not safe in a signal handler. Pointers that calls return belong to the
- * library and last until PAPI_shutdown().
+ * Unless its comment says otherwise, a call returns PAPI_OK or a negative PAPI_E* code, needs
+ * PAPI_library_init() first, may be made from any thread, and is not async-signal-safe. Pointers
+ * that calls return belong to the library, and are valid until PAPI_shutdown().
  */
 #ifndef _PAPI
 #define _PAPI
 
-/* Programs rely on getting these three from here. */
+/* Existing programs rely on <papi.h> to include these headers. */
 #include <limits.h>
 #include <signal.h>
 #include <sys/types.h>
 
-/* Build systems read the version from this very line. */
+/* Build systems parse the PAPI_VERSION line, so it must keep this form and stay in this file. */
 /* clang-format off */
 #define PAPI_VERSION PAPI_VERSION_NUMBER(7,2,0,0)
 /* clang-format on */
@@ -50,13 +49,13 @@ extern "C" {
 #define PAPI_HIGH_LEVEL_INITED 2
 #define PAPI_THREAD_LEVEL_INITED 4
 
-/* Pass PAPI_VER_CURRENT and expect it back. A child may call this again after fork(). */
+/* Pass PAPI_VER_CURRENT, which is also the result on success. A forked child may call it again. */
 int PAPI_library_init(int version);
 int PAPI_is_initialized(void);
 /* Stop and free every set, and forget native and user events. Harmless if repeated. */
 void PAPI_shutdown(void);
 
-/* Wall-clock time since an arbitrary origin. */
+/* Wall-clock time since an arbitrary moment. All six timers work before init. */
 long long PAPI_get_real_cyc(void);
 long long PAPI_get_real_nsec(void);
 long long PAPI_get_real_usec(void);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * What kpapi offers beyond PAPI. Calls return PAPI_OK or an error code unless
- * they say otherwise. A struct that a call fills or reads comes with its size,
- * so that it can grow at its end.
+ * What kpapi offers beyond PAPI. Calls return PAPI_OK or an error code unless their comments say
+ * otherwise. A call that takes a struct also takes the struct's sizeof, so that later releases can
+ * add fields at the end.
  */
 #ifndef _PAPI_EXT_H
 #define _PAPI_EXT_H
@@ -20,12 +20,15 @@ extern "C" {
 #pragma GCC diagnostic ignored "-Wlong-long"
 
 /*
- * Why the calling thread's last failed call failed, and what would help. Never
- * NULL; empty if none has. Valid until the thread's next call.
+ * The error message of the calling thread's last failed call: the cause, and often a remedy. Never
+ * NULL; empty if no call has failed. Valid until the thread's next call.
  */
 const char *PAPIX_last_error(void);
 
-/* What the library has skipped, such as bad lines of event files; NULL after the last. */
+/*
+ * The warning number @index, counted from 0, or NULL after the last. Warnings report input that the
+ * library has skipped, such as bad lines of event files.
+ */
 const char *PAPIX_warning(int index);
 
 /*
@@ -42,38 +45,45 @@ char *PAPIX_next_event_name(char **list);
 const char *PAPIX_event_label(int event_code);
 
 /*
- * How hardware events are counted: "device" or "perf"; NULL before init or if
- * neither works. If @why is not NULL, it gets a sentence that says why.
+ * The back end that counts hardware events: "device" (the module's /dev/papi) or "perf"
+ * (perf_event_open). NULL before init, or if neither works. If @why is not NULL, *@why gets a
+ * message that explains the result.
  */
 const char *PAPIX_backend(const char **why);
 
 /*
- * For each event, the share of the time since the start or reset for which it
- * was counted. 1 means that its value is exact; below that it is an estimate.
+ * Store each event's coverage: the fraction of the time since the start or reset during which the
+ * event was counted. At 1 the event's value is exact; below 1 it is an estimate.
  */
 int PAPIX_get_coverage(int set, double *coverage);
 
-/* PAPI_read() and PAPIX_get_coverage() at one instant. Both are safe in a handler. */
+/*
+ * PAPI_read() and PAPIX_get_coverage() from the same reading. Like them, this call may be made in a
+ * signal handler.
+ */
 int PAPIX_read_with_coverage(int set, long long *values, double *coverage);
 
-/* PAPI_accum(), with the coverage of the interval that it ends. */
+/* PAPI_accum(), which also stores the coverage of the counts that it adds to @values. */
 int PAPIX_accum_with_coverage(int set, long long *values, double *coverage);
 
-/* Whose doings a component's events count. Later releases may add to these. */
-#define PAPIX_SCOPE_NODE 0 /* everyone's: the machine, or a part of it such as a device */
+/* The scope of a component: whose activity its events count. Later releases may add scopes. */
+#define PAPIX_SCOPE_NODE 0 /* the whole machine, or a part of it such as a device */
 #define PAPIX_SCOPE_PROCESS 1 /* the caller's process, or one that the set is attached to */
-#define PAPIX_SCOPE_THREAD 2 /* likewise for a thread */
+#define PAPIX_SCOPE_THREAD 2 /* the calling thread, or one that the set is attached to */
 
-/* Returns one of those, or an error code. It works before init. */
+/* Returns a PAPIX_SCOPE_* value, or an error code. Works before init. */
 int PAPIX_get_component_scope(int component);
 
-/* Count nothing until the target's next exec. For a bound, stopped set, usually attached. */
+/*
+ * Make the set count nothing until its target's next exec. The set must be stopped and have a
+ * component. It is usually attached to a child process.
+ */
 int PAPIX_set_start_on_exec(int set, int enable);
 
 /* How far the reported address may be from the instruction that caused the event. */
-#define PAPIX_PRECISION_NONE 0 /* anywhere after it */
+#define PAPIX_PRECISION_NONE 0 /* any distance after the instruction */
 #define PAPIX_PRECISION_CONSTANT 1 /* a constant distance */
-#define PAPIX_PRECISION_BEST_EFFORT 2 /* usually none */
+#define PAPIX_PRECISION_BEST_EFFORT 2 /* usually no distance, but with no guarantee */
 #define PAPIX_PRECISION_EXACT 3
 
 /* Fail with PAPI_ENOSUPP rather than settle for less precision. */
@@ -82,20 +92,22 @@ int PAPIX_set_start_on_exec(int set, int enable);
 typedef struct PAPIX_sampling {
 	long long period; /* events between samples; 0 ends the event's sampling */
 	unsigned int flags; /* PAPIX_SAMPLING_* */
-	int precision; /* the one wanted; the call replaces it with the one obtained */
+	/* PAPIX_PRECISION_*: in, the precision wanted; out, the precision obtained. */
+	int precision;
 	unsigned int capacity; /* samples that can wait to be read; 0 for 4096 */
-	unsigned int wakeup; /* the descriptor is readable from this many on; 0 for 1 */
+	unsigned int wakeup; /* waiting samples that make PAPIX_sample_fd() readable; 0 for 1 */
 } PAPIX_sampling_t;
 
-#define PAPIX_SAMPLE_EXACT 0x1 /* address is the very instruction */
-#define PAPIX_SAMPLE_DEFERRED 0x2 /* it came in the kernel; address is where that was entered */
-#define PAPIX_SAMPLE_KERNEL 0x4 /* address is in the kernel */
-#define PAPIX_SAMPLE_DATA_ADDRESS 0x8 /* these three say which fields are valid */
-#define PAPIX_SAMPLE_LATENCY 0x10
-#define PAPIX_SAMPLE_DATA_SOURCE 0x20
+#define PAPIX_SAMPLE_EXACT 0x1 /* @address is the instruction that caused the event */
+/* Overflow in the kernel; @address is the user code that entered it. */
+#define PAPIX_SAMPLE_DEFERRED 0x2
+#define PAPIX_SAMPLE_KERNEL 0x4 /* @address is in the kernel */
+#define PAPIX_SAMPLE_DATA_ADDRESS 0x8 /* @data_address is valid */
+#define PAPIX_SAMPLE_LATENCY 0x10 /* @latency is valid */
+#define PAPIX_SAMPLE_DATA_SOURCE 0x20 /* @data_source is valid */
 
 typedef struct PAPIX_sample {
-	int event; /* its position in the set */
+	int event; /* the event's position in the set */
 	unsigned int flags; /* PAPIX_SAMPLE_* */
 	unsigned long long address;
 	int pid, tid; /* 0 for a thread outside the caller's pid namespace */
@@ -108,39 +120,44 @@ typedef struct PAPIX_sample {
 	unsigned long long data_source; /* union perf_mem_data_src of <linux/perf_event.h> */
 } PAPIX_sample_t;
 
-/* Since the start, over all the set's events. Samples read + waiting + lost = overflows. */
+/* Totals since the start, over all the set's events. Samples read + waiting + lost = overflows. */
 typedef struct PAPIX_sample_totals {
 	long long overflows;
-	long long lost; /* found no room */
+	long long lost; /* samples that were dropped because the queue was full */
 	long long throttles; /* times that the kernel paused sampling; counts are then lost */
 } PAPIX_sample_totals_t;
 
-/* Sample an event of a stopped set. It may not be a derived one. */
+/* Set up the sampling of an event in a stopped set. Derived events cannot be sampled. */
 int PAPIX_sample(int set, int event_code, PAPIX_sampling_t *sampling, size_t size);
 
-/* A descriptor for poll(), or an error code. It is the set's; ask anew after each start. */
+/*
+ * Returns a descriptor that poll() reports as readable when samples wait, or an error code. The set
+ * owns the descriptor, so do not close it. A start may replace it, so ask again after each start.
+ */
 int PAPIX_sample_fd(int set);
 
 /*
- * Take up to @max waiting samples, each of @size bytes, without blocking. Returns
- * their number or an error code. From any thread, also after the stop; the next
- * start discards what is left.
+ * Take up to @max waiting samples, each of @size bytes, without blocking. Returns their number or
+ * an error code. Any thread may call this, also after the stop. The next start discards the samples
+ * that are left.
  */
 int PAPIX_read_samples(int set, PAPIX_sample_t *samples, size_t size, int max);
 
 int PAPIX_get_sample_totals(int set, PAPIX_sample_totals_t *totals, size_t size);
 
 /*
- * The cheapest read, for the tightest loops. PAPIX_read_inline() does what
- * PAPI_read() does, in any thread and whatever becomes of the set; @count, best
- * a constant, is the set's number of events, and any other is PAPI_EINVAL. A
- * reader is never NULL, needs no freeing, and stays with the set's number.
+ * The cheapest read, for the tightest loops. PAPIX_read_inline() has the same effect as
+ * PAPI_read(), in any thread and in any state of the set. @count must be the set's number of
+ * events, or the read fails with PAPI_EINVAL; the read is fastest if @count is a constant.
+ *
+ * PAPIX_reader() never returns NULL, and the reader needs no freeing. A reader belongs to the
+ * handle @set, and so reads whichever set has that handle at the time.
  */
 typedef struct PAPIX_reader PAPIX_reader_t;
 
 const PAPIX_reader_t *PAPIX_reader(int set);
 
-/* The same, as a function of the library. */
+/* PAPIX_read_inline() as an ordinary function of the library. It is also the inline fallback. */
 int PAPIX_read_through(const PAPIX_reader_t *reader, long long *values, int count);
 
 #ifdef __GNUC__

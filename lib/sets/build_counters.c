@@ -9,6 +9,8 @@
 #include "eventset.h"
 #include "base/shortage.h"
 #include "base/thread.h"
+#include "build_counters.h"
+#include "read.h"
 #include "unrolled.h"
 
 /* Timed counters have three readings each. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Formulas, estimates, coverage and floors. evaluate.h describes the interface. */
 #include <limits.h>
 
 #include "base/error.h"
@@ -41,6 +42,7 @@ static double share(long long enabled, long long running)
 	return result < 1 ? result : ALMOST_ALL;
 }
 
+/* A shortcut for a formula that is a weighted sum. False if it is not one, or the sum overflows. */
 static force_inline bool add_up(const struct member *member, const long long *counts,
 				long long *sum)
 {
@@ -60,8 +62,9 @@ static force_inline bool add_up(const struct member *member, const long long *co
 }
 
 /*
- * A preset is a number of events. Its formula can come out below 0 only because its
- * terms are read or estimated apart, so it is clamped. A user's event may be negative.
+ * The value of a derived member. A preset counts events, so its formula is negative only because
+ * the terms are read at different instants or estimated separately; the result is clamped to 0. A
+ * user event may truly be negative.
  */
 static out_of_line long long derive(const struct member *member, const long long *counts)
 {
@@ -76,6 +79,7 @@ static out_of_line long long derive(const struct member *member, const long long
 	return value < 0 && papi_preset_at(member->event.code) ? 0 : value;
 }
 
+/* A member's coverage is the lowest of its counters'. */
 static double coverage_of(const struct eventset *set, const struct member *member,
 			  const long long *deltas)
 {
@@ -91,6 +95,10 @@ static double coverage_of(const struct eventset *set, const struct member *membe
 	return least;
 }
 
+/*
+ * Make the sequence count odd. Pairs with the load of the count in raise_floor(): a reader that
+ * sees the new base also sees the changed count.
+ */
 void papi_floors_suspend(struct eventset *set)
 {
 	if (set->counters->timed)
@@ -105,19 +113,26 @@ void papi_floors_clear(struct eventset *set)
 	if (!set->counters->timed)
 		return;
 	papi_floors_suspend(set);
-	/* Below any count, and new each time, so that a late reader's compare-and-swap fails. */
+	/*
+	 * The new floors are negative, and so below any count. They also differ from those of the
+	 * last clear, so the compare-and-swap of a reader from the old interval fails. The release
+	 * stores pair with the acquire loads in raise_floor().
+	 */
 	for (int i = 0; i < set->counters->nr_counters + set->nr_members; i++)
 		store_release(floors->values[i], -(long long)floors->sequence);
 	store_release(floors->sequence, floors->sequence + 1);
 }
 
-/* The higher of @value and the floor at @position, which is raised to that. */
+/*
+ * Returns the higher of @value and the floor at @position, and raises the floor to that. Any number
+ * of threads may do this at once. The acquire loads pair with papi_floors_clear().
+ */
 static force_inline long long raise_floor(const struct floors *floors, int position,
 					  unsigned int sequence, long long value)
 {
 	long long floor = load_acquire(floors->values[position]);
 
-	/* If a reset has come between, the floor is that of another interval. */
+	/* If a start or reset has come since @sequence, the floor belongs to another interval. */
 	while (!(sequence & 1) && load_acquire(floors->sequence) == sequence) {
 		if (floor >= value)
 			return floor;
@@ -128,6 +143,7 @@ static force_inline long long raise_floor(const struct floors *floors, int posit
 	return value;
 }
 
+/* The values of a set with timed counters: scale each count to the whole interval. */
 static out_of_line void estimate(const struct eventset *set, const long long *deltas,
 				 unsigned int floor_sequence, long long *values)
 {
@@ -153,7 +169,7 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 			continue;
 		}
 		covered = coverage_of(set, member, deltas);
-		/* Half a formula is no estimate of anything. */
+		/* If a term was never counted, the formula would give a meaningless number. */
 		values[i] = covered > 0 ? derive(member, counts) : 0;
 		/* A preset that subtracts can fall although none of its terms does. */
 		if (set->options.multiplex && papi_preset_at(member->event.code) &&
@@ -216,5 +232,5 @@ int papi_set_fail_shared(const struct eventset *set)
 		return set->counters->ops->fail_shared(set->counters);
 	return papi_fail(
 		PAPI_ECLOST,
-		"others used the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
+		"other events had the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }

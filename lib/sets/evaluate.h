@@ -1,40 +1,57 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* From the counters' readings over an interval to the members' values. Safe in a handler. */
+/*
+ * Turning the counters' readings into the members' values: formulas, estimates and floors. Every
+ * function is async-signal-safe.
+ *
+ * @deltas is the readings less their base: a count for each counter and, if the counters are timed,
+ * then all the enabled times and all the running times.
+ */
 #ifndef PAPI_SETS_EVALUATE_H
 #define PAPI_SETS_EVALUATE_H
 
 #include "eventset.h"
 
-/* @count * @enabled / @running, without overflow on the way; 0 if it never ran. */
+/* @count * @enabled / @running, without overflow in the product. 0 if the counter never ran. */
 long long papi_scale(long long count, long long enabled, long long running);
 
-/* No floor applies to the estimates. */
+/* A @floor_sequence that turns the floors off. It is odd, as the count is during a reset. */
 #define NO_FLOORS 1U
 
-/* @floor_sequence is papi_floors_sequence() from before the base was read, or NO_FLOORS. */
+/*
+ * Compute each member's value. @floor_sequence is the result of papi_floors_sequence() from before
+ * the caller read the base, or NO_FLOORS.
+ */
 void papi_set_values(const struct eventset *set, const long long *deltas,
 		     unsigned int floor_sequence, long long *values);
 
-/* The same with their coverage. Either output may be NULL. */
+/* As papi_set_values(), and also compute each member's coverage. Either output may be NULL. */
 void papi_set_evaluate(const struct eventset *set, const long long *deltas,
 		       unsigned int floor_sequence, long long *values, double *coverage);
 
-/* Did a set that is not multiplexed miss some of the interval, as others had the counters? */
+/*
+ * Was a counter off the PMU for part of the interval, although the program did not multiplex the
+ * set? The values are then estimates, which only the calls that return a coverage may give.
+ */
 bool papi_set_was_shared(const struct eventset *set, const long long *deltas);
 
-/* What the calls that return no coverage then fail with. */
+/* Fail with PAPI_ECLOST, as the calls without a coverage must after papi_set_was_shared(). */
 int papi_set_fail_shared(const struct eventset *set);
 
+/* The acquire pairs with the last store of papi_floors_clear(), which follows the new base. */
 static inline unsigned int papi_floors_sequence(const struct eventset *set)
 {
 	return load_acquire(set->run.floors.sequence);
 }
 
-/* A reset calls the first before it moves the base. It and a start call the second after that. */
+/*
+ * A reset calls papi_floors_suspend() before it moves the base, so that no read applies a floor of
+ * the old interval to a count of the new one. A reset and a start call papi_floors_clear() once the
+ * new base is in place.
+ */
 void papi_floors_suspend(struct eventset *set);
 void papi_floors_clear(struct eventset *set);
 
-/* The readings that mean "since for ever". */
+/* A base of zeros. Pass it to a read_fn to get the raw readings. */
 extern library_local const long long papi_zero_base[3 * MAX_COUNTERS];
 
 #endif

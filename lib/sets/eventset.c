@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The life of an event set: creation, changes of owner, cleanup and destruction. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/thread_exit.h"
+#include "build_counters.h"
 #include "fork.h"
 #include "start_stop.h"
 #include "base/error.h"
@@ -11,10 +13,14 @@
 #include "base/thread.h"
 #include "trigger.h"
 
-/* Every set, by handle; unlike the table of handles, a child still has it. */
+/*
+ * Every set, indexed by handle. A fork zeroes the handle table, so a child needs this array to find
+ * the parent's sets and free them.
+ */
 static struct eventset **all_sets;
-static int room;
+static int room; /* the length of @all_sets */
 
+/* The sets whose owners have exited. */
 static struct eventset *orphans;
 
 static void list_insert(struct eventset **list, struct eventset *set)
@@ -86,7 +92,7 @@ int papi_set_bind(struct eventset *set, struct component *component)
 	return PAPI_OK;
 }
 
-/* Back to how it was created. The counters are gone already. */
+/* Return the set to its state at creation. The caller has closed or forgotten its counters. */
 static void set_empty(struct eventset *set)
 {
 	for (int i = 0; i < set->nr_members; i++)
@@ -127,7 +133,7 @@ static int make_room_for(int handle)
 	return PAPI_OK;
 }
 
-/* The exiting thread's sets stay, with the counts that they have, for other threads to use. */
+/* Runs when a thread exits. Its sets keep their counts, and other threads may go on using them. */
 static void orphan_own_sets(void)
 {
 	struct thread *thread;
@@ -145,7 +151,10 @@ static void orphan_own_sets(void)
 	papi_unlock();
 }
 
-/* The calling thread's record, ready to own sets; or NULL, having failed. */
+/*
+ * The calling thread's record, with orphan_own_sets() set to run at the thread's exit. Returns
+ * NULL, with the error recorded, if there is no memory.
+ */
 static struct thread *get_owner(void)
 {
 	struct thread *thread = papi_thread_get();
@@ -194,7 +203,7 @@ int papi_set_move_to_caller(struct eventset *set)
 	set->owner.thread = thread;
 	WRITE_ONCE(set->owner.pointer, thread->pointer);
 	set->options.tid = thread->tid;
-	/* Such counters are tied to the old thread, or send their signals to it. */
+	/* These counters count the old owner or signal it, so the next start opens new ones. */
 	if (set->component->scope == PAPIX_SCOPE_THREAD || set->layout.has_triggers)
 		papi_set_drop_counters(set);
 	return PAPI_OK;
@@ -249,7 +258,7 @@ int PAPI_create_eventset(int *handle)
 		result = papi_fail_null();
 	else if (*handle != PAPI_NULL)
 		result = papi_fail(PAPI_EINVAL,
-				   "set the variable to PAPI_NULL before creating a set");
+				   "the handle must be PAPI_NULL before PAPI_create_eventset()");
 	else
 		result = set_create();
 	papi_unlock();
@@ -307,7 +316,7 @@ int PAPI_assign_eventset_component(int handle, int index)
 	if (!component)
 		err = PAPI_ENOCMP;
 	else if (set->component)
-		err = papi_fail(PAPI_EINVAL, "the event set has its component already");
+		err = papi_fail(PAPI_EINVAL, "the event set already has a component");
 	else
 		err = papi_set_bind(set, component);
 	papi_unlock();

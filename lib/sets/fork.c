@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The fork handlers, and a child's cleanup. fork.h explains the design. */
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,10 +18,14 @@ static pid_t forking_process; /* the parent's pid while fork() is under way; els
 static void drop_parents_state_if_child(void)
 {
 	bool was_wiped = is_watching && !papi_generation();
-	/* Without the handlers, the child may long since have reused the descriptors' numbers. */
+	/* If no handler ran, the child may by now have reused the descriptors' numbers. */
 	bool close_descriptors = forking_process;
 
-	/* The program's own fork handler can call the library before our handler has run. */
+	/*
+	 * Where the kernel did not wipe the pages, a changed pid shows that this is the child. The
+	 * test is here and not in after_fork(), because the program's own fork handler can call the
+	 * library before after_fork() has run.
+	 */
 	if (!was_wiped && (!forking_process || forking_process == getpid()))
 		return;
 	forking_process = 0;
@@ -51,6 +56,7 @@ static void before_fork(void)
 	forking_process = getpid();
 }
 
+/* Runs in both the parent and the child. */
 static void after_fork(void)
 {
 	drop_parents_state_if_child();
@@ -65,7 +71,7 @@ int papi_watch_forks(void)
 	errno = pthread_atfork(before_fork, after_fork, after_fork);
 	if (errno)
 		return papi_fail_errno("pthread_atfork");
-	/* Some emulators refuse this advice. The handlers then still cover fork() itself. */
+	/* Some emulators refuse MADV_WIPEONFORK. The handlers then still cover fork() itself. */
 	madvise(&papi_generation_page, sizeof(papi_generation_page), MADV_WIPEONFORK);
 	madvise(papi_handles, sizeof(papi_handles), MADV_WIPEONFORK);
 	papi_next_generation();

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Allocating handles, taking references, and publishing sets. handle.h explains the protocol. */
 #include <sched.h>
 #include <stdint.h>
 #include <string.h>
@@ -12,20 +13,23 @@
 
 #define WORD_BITS 64
 
-/* A signal handler that waits for a change may have interrupted something that the change needs. */
+/*
+ * A getter waits at most 10 s for a change to end. The getter may be a signal handler that has
+ * interrupted something that the change needs, such as malloc(), and would then wait for ever.
+ */
 #define CHANGE_WAIT_STEP_NS 100000
 #define CHANGE_WAIT_STEPS 100000
 
 struct handle papi_handles[MAX_HANDLES] WHOLE_PAGES;
 
 static uint64_t taken[MAX_HANDLES / WORD_BITS]; /* a bit for each handle in use */
-static int nr_ever_taken; /* no entry from this one on has been written */
+static int nr_ever_taken; /* entries from this index on have never been written */
 
 static struct eventset *no_such_set(void)
 {
 	papi_fail(
 		PAPI_ENOEVST,
-		"there is no such event set: it was never created, or is destroyed, or is the parent process's");
+		"there is no such event set: it was never created, has been destroyed, or belongs to the parent process");
 	return NULL;
 }
 
@@ -55,10 +59,12 @@ static out_of_line struct eventset *get_after_change(int handle)
 			return set;
 		if (!is_changing && !load_acquire(entry->is_changing) && !papi_handle_peek(handle))
 			return no_such_set();
-		/* Within the library, this thread may be the one that the change waits for. */
+		/*
+		 * If this thread holds the lock or a reference, the change may be waiting for it.
+		 */
 		if (papi_deferral.depth || waited == CHANGE_WAIT_STEPS)
 			break;
-		/* Unlike nanosleep(), this is no cancellation point. */
+		/* Unlike nanosleep(), the raw system call is not a cancellation point. */
 		syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &step, NULL);
 	}
 	papi_fail(PAPI_ENOEVST, "the event set is being changed, and this signal handler "
@@ -91,7 +97,7 @@ int papi_handle_allocate(void)
 			nr_ever_taken = handle + 1;
 		return handle;
 	}
-	return papi_failf(PAPI_ENOMEM, "a process can have %d event sets; destroy some",
+	return papi_failf(PAPI_ENOMEM, "a process can have at most %d event sets; destroy some",
 			  MAX_HANDLES);
 }
 
@@ -103,6 +109,7 @@ void papi_handle_free(int handle)
 
 void papi_handle_publish(int handle, struct eventset *set)
 {
+	/* Pairs with the load in papi_entry_get(), so that a getter sees the whole change. */
 	store_release(papi_handles[handle].set, set);
 	store_release(papi_handles[handle].is_changing, false);
 }
@@ -111,6 +118,9 @@ void papi_handle_unpublish(int handle)
 {
 	papi_handle_close_fast_paths(&papi_handles[handle]);
 	WRITE_ONCE(papi_handles[handle].is_changing, true);
+	/*
+	 * This store and the load below pair with the increment and the load in papi_entry_get().
+	 */
 	__atomic_store_n(&papi_handles[handle].set, NULL, __ATOMIC_SEQ_CST);
 	while (__atomic_load_n(&papi_handles[handle].refcount, __ATOMIC_SEQ_CST))
 		sched_yield();

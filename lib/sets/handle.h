@@ -1,7 +1,33 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The table of event sets. The kernel zeroes it in a child, so that no kind of
- * fork leaves a way to the parent's counters, or to a page that is not mapped.
+ * The handle table, which maps a program's handles to event sets. The table is static, so an entry
+ * can always be read, even while its set is being freed. A fork zeroes it; see fork.h.
+ *
+ * A set is published while its entry points to it. There are three ways to use a published set:
+ *
+ *  1. Under the library lock, through papi_handle_lookup().
+ *
+ *  2. With a reference, between papi_handle_get() and papi_handle_put(). This takes no lock, so
+ *     any thread and any signal handler may do it. Whoever changes or frees a set holds the lock
+ *     and first calls papi_handle_unpublish(), which waits until no references are left:
+ *
+ *       papi_entry_get()       papi_handle_unpublish()
+ *         refcount++             set = NULL
+ *         load set               load refcount, until it is 0
+ *
+ *     All four accesses are sequentially consistent, so at least one side sees the other's store.
+ *     Either the getter finds NULL and drops its reference, or the changer waits for the put.
+ *     A getter that finds NULL during a change waits until the set is published again.
+ *
+ *     The changer waits with the lock held. So code that holds a reference must not take the
+ *     lock or change the set, and the library's signals are deferred while it holds one.
+ *
+ *  3. On the fast path, with neither lock nor reference, through papi_handle_running(). This is
+ *     only for the owner of a running set, whose thread pointer is then in the entry. A running
+ *     set cannot be changed, and the owner cannot stop the set while it is inside another call.
+ *     Nothing waits for a call on the fast path, though. So a program that stops the set from
+ *     another thread must let the owner's call return before it changes, restarts or destroys
+ *     the set there.
  */
 #ifndef PAPI_SETS_HANDLE_H
 #define PAPI_SETS_HANDLE_H
@@ -15,32 +41,36 @@
 
 struct eventset;
 
-/* A cache line each, since a start and a stop write to it. */
+/* An entry of the table. Each has its own cache line, since every start and stop writes to it. */
 struct handle {
-	PAPIX_reader_t reader; /* its page and base are those of @set */
-	/* The counted thread, while the set runs and that thread needs no visit; else NULL. */
+	PAPIX_reader_t reader; /* for PAPIX_read_inline(), and the library's unrolled calls */
+	/* The owner's thread pointer while the set is running and has a fast path; else NULL. */
 	const void *fast_path_thread;
-	int (*read)(const struct handle *entry, long long *values); /* for @fast_path_thread */
-	struct eventset *set; /* NULL if free, and while the set is being changed */
+	int (*read)(const struct handle *entry, long long *values); /* the owner's reader */
+	struct eventset *set; /* NULL if the handle is free, or the set is unpublished */
 	unsigned int refcount;
 	bool is_changing; /* @set is NULL only until the change is done */
 } __attribute__((aligned(64)));
 
 extern library_local struct handle papi_handles[MAX_HANDLES];
 
-/* For the set's own thread, which cannot be using and changing it at once. */
+/*
+ * The published set of @handle, or NULL. This takes no reference, so nothing keeps the set from
+ * changing. It is for callers that hold the lock, and for calls that only the owner completes.
+ */
 static force_inline struct eventset *papi_handle_peek(int handle)
 {
 	return likely((unsigned int)handle < MAX_HANDLES) ? READ_ONCE(papi_handles[handle].set) :
 							    NULL;
 }
 
+/* Is the fast path of this entry open to the calling thread? */
 static force_inline bool papi_handle_is_run_by_caller(const struct handle *entry)
 {
 	return READ_ONCE(entry->fast_path_thread) == thread_pointer();
 }
 
-/* The entry of a set for which the caller may take the fast paths, or NULL. */
+/* The entry of @handle if its fast path is open to the calling thread; else NULL. */
 static force_inline struct handle *papi_handle_running(int handle)
 {
 	struct handle *entry;
@@ -48,37 +78,46 @@ static force_inline struct handle *papi_handle_running(int handle)
 	if (unlikely((unsigned int)handle >= MAX_HANDLES))
 		return NULL;
 	entry = (struct handle *)((char *)papi_handles + (unsigned int)(handle * sizeof(*entry)));
-	/* Or the compiler works the address out anew for each field. */
+	/* Keep the address in a register. Otherwise the compiler recomputes it for each field. */
 	__asm__("" : "+r"(entry));
 	assume(entry);
 	return likely(papi_handle_is_run_by_caller(entry)) ? entry : NULL;
 }
 
+/* Send the owner's later calls, and its inline reads, to the slow path. */
 static force_inline void papi_handle_close_fast_paths(struct handle *entry)
 {
 	WRITE_ONCE(entry->fast_path_thread, NULL);
 	WRITE_ONCE(entry->reader.ticket, 0);
 }
 
-/* papi_handle_get() without its checks. Exit also if it returns NULL. */
+/*
+ * papi_handle_get() without its checks and without waiting. This takes a reference even if it
+ * returns NULL, so always call papi_entry_put() afterwards.
+ */
 static force_inline struct eventset *papi_entry_get(struct handle *entry)
 {
 	papi_signals_defer();
-	/* Sequentially consistent, as is the mirror image in papi_handle_unpublish(). */
+	/* These two pair with the store and the load in papi_handle_unpublish(). */
 	__atomic_add_fetch(&entry->refcount, 1, __ATOMIC_SEQ_CST);
 	return __atomic_load_n(&entry->set, __ATOMIC_SEQ_CST);
 }
 
 static force_inline void papi_entry_put(struct handle *entry)
 {
+	/*
+	 * Pairs with the load in papi_handle_unpublish(): the change follows this use of the set.
+	 */
 	__atomic_sub_fetch(&entry->refcount, 1, __ATOMIC_RELEASE);
 	papi_signals_resume();
 }
 
 /*
- * Any thread, also in a handler: the set is not changed or freed until the
- * leave. Waits for a change in another thread. Returns NULL,
- * having failed with PAPI_ENOEVST, if there is no such set.
+ * Take a reference on the set of @handle, so that the set is not changed or freed until
+ * papi_handle_put(). Waits if another thread is changing the set. Async-signal-safe.
+ *
+ * Returns NULL, with PAPI_ENOEVST recorded and no reference taken, if there is no such set, or if a
+ * signal handler has interrupted something that the change needs.
  */
 struct eventset *papi_handle_get(int handle);
 
@@ -87,18 +126,24 @@ static inline void papi_handle_put(int handle)
 	papi_entry_put(&papi_handles[handle]);
 }
 
-/* The rest needs the lock. */
+/* The remaining functions need the library lock. */
+
+/* The set of @handle; or NULL, with PAPI_ENOEVST recorded. */
 struct eventset *papi_handle_lookup(int handle);
 
-/* The lowest free one, or an error code. It leads nowhere until it is shown. */
+/* Reserve the lowest free handle, and return it or an error code. No set is published yet. */
 int papi_handle_allocate(void);
+
+/* Release a handle whose set is not published. */
 void papi_handle_free(int handle);
+
+/* Make @set reachable through @handle: when the set is new, and at the end of each change. */
 void papi_handle_publish(int handle, struct eventset *set);
 
-/* Keep refcount out, and wait for those that are in. */
+/* Close the fast path, refuse new references, and wait until the existing ones are dropped. */
 void papi_handle_unpublish(int handle);
 
-/* In a child: empty the table. @was_wiped says that the kernel has zeroed its entries. */
+/* In a forked child: empty the table. @was_wiped says that the kernel has zeroed the entries. */
 void papi_handles_reset(bool was_wiped);
 
 #endif

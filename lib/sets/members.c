@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "build_counters.h"
 #include "eventset.h"
 #include "base/lock.h"
 #include "trigger.h"
@@ -27,7 +28,7 @@ struct member *papi_set_find(struct eventset *set, int event_code, int code_if_a
 	return member;
 }
 
-/* Leaves the array as it was if it cannot grow. */
+/* Resize @array to @count elements. Gives false, and leaves @array as it was, without memory. */
 #define GROW(array, count)                                                  \
 	({                                                                  \
 		void *grown = reallocarray(array, count, sizeof(*(array))); \
@@ -77,9 +78,10 @@ static int add(struct eventset *set, int code)
 
 	component = papi_event_native(&event, 0)->component;
 	if (was_bound && component != set->component)
-		return papi_failf(PAPI_EINVAL,
-				  "%s is an event of %s, but the set is of %s; use a set for each",
-				  papi_event_name(code), component->name, set->component->name);
+		return papi_failf(
+			PAPI_EINVAL,
+			"%s belongs to the %s component, but the event set to %s; use one set for each component",
+			papi_event_name(code), component->name, set->component->name);
 	err = (was_bound ? PAPI_OK : papi_set_bind(set, component)) ?: append(set, &event);
 	if (err && !was_bound)
 		set->component = NULL;
@@ -93,7 +95,11 @@ static int remove_member(struct eventset *set, int code)
 
 	if (!member)
 		return PAPI_EINVAL;
-	/* The counters point to a trigger, and so cannot outlive it. */
+	/*
+	 * Counters that children have inherited must stay open, or the children would go uncounted.
+	 * But the counters point to the member's trigger, which is freed below. So an armed member
+	 * cannot be removed while there are such children.
+	 */
 	has_children = member->trigger ? papi_set_check_childless(set) : papi_set_has_children(set);
 	if (has_children < 0)
 		return has_children;
@@ -120,7 +126,7 @@ static int change(int handle, int (*apply)(struct eventset *set, int code), int 
 	return err ?: papi_set_end_change(set, apply(set, code));
 }
 
-/* After some have succeeded, a failure is reported as how many did. */
+/* If an event other than the first fails, PAPI's convention is to return how many succeeded. */
 static int change_all(int handle, int (*apply)(struct eventset *set, int code), const int *codes,
 		      int number)
 {
@@ -178,7 +184,8 @@ int PAPI_list_events(int handle, int *codes, int *number)
 	if (!number || (*number && !codes))
 		return papi_fail_null();
 	if (*number < 0)
-		return papi_fail(PAPI_EINVAL, "the room for events cannot be negative");
+		return papi_fail(PAPI_EINVAL,
+				 "the length of the array of events cannot be negative");
 	set = papi_handle_get(handle);
 	if (!set)
 		return PAPI_ENOEVST;

@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The options of one event set: its target, domain, inheritance and multiplexing. */
 #include <limits.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "build_counters.h"
 #include "base/lock.h"
 #include "options.h"
 #include "base/thread.h"
 #include "trigger.h"
 
-/* Not a PAPI_set_opt() code, whose numbers are not ours to give out. */
+/*
+ * The internal code of PAPIX_set_start_on_exec(). It is negative so that it cannot clash with a
+ * PAPI_set_opt() code of a later PAPI release.
+ */
 #define OPTION_FROM_EXEC (-1)
 
-/* A change edits the options, and leaves it to its caller to undo that on failure. */
+/* Edits set->options for one option. On failure papi_set_option_set() restores the old options. */
 typedef int change_fn(struct eventset *set, const PAPI_option_t *value,
 		      const struct capabilities *can);
 
@@ -30,7 +35,7 @@ int papi_check_domain(struct component *component, int *domain, int code_if_unav
 	if (*domain & ~can.domains & PAPI_DOM_OTHER)
 		return papi_fail(code_if_unavailable, "PAPI_DOM_OTHER cannot be counted on Linux");
 	return papi_failf(code_if_unavailable, "that domain cannot be counted: %s",
-			  can.domain_remedy ?: "the component does not tell domains apart");
+			  can.domain_remedy ?: "the component does not distinguish domains");
 }
 
 int papi_check_granularity(struct component *component, int granularity)
@@ -43,7 +48,8 @@ int papi_check_granularity(struct component *component, int granularity)
 	if (granularity > 0 && !(granularity & (granularity - 1)) &&
 	    (granularity & can.granularities))
 		return PAPI_OK;
-	return papi_failf(PAPI_EINVAL, "the granularity must be one bit out of %#x",
+	return papi_failf(PAPI_EINVAL,
+			  "the granularity must be a single PAPI_GRN_* bit of those available, %#x",
 			  (unsigned int)can.granularities);
 }
 
@@ -60,8 +66,9 @@ static int attach(struct eventset *set, const PAPI_option_t *value, const struct
 	if (!can->attach)
 		return unsupported(set, "attach to threads");
 	if (set->options.cpu >= 0)
-		return papi_fail(PAPI_ECMP,
-				 "the event set counts a CPU, so it cannot follow a thread");
+		return papi_fail(
+			PAPI_ECMP,
+			"the event set counts a CPU, so it cannot be attached to a thread");
 	if (set->options.attached)
 		return papi_fail(PAPI_EINVAL, "the event set is attached already; detach it first");
 	if (tid > INT_MAX)
@@ -90,12 +97,13 @@ static int check_not_following(const struct eventset *set)
 		return papi_fail(PAPI_EINVAL,
 				 "the event set is attached to a thread; detach it first");
 	if (set->options.inherit || set->options.from_exec)
-		return papi_fail(PAPI_ECMP,
-				 "a set that follows children or an exec cannot count a CPU");
+		return papi_fail(
+			PAPI_ECMP,
+			"an event set that is inherited, or starts at an exec, cannot count a CPU");
 	return PAPI_OK;
 }
 
-/* Whether the user may do this is the component's to say, which knows the remedy. */
+/* Permission is checked when the component opens the counters, since it knows the remedy. */
 static int attach_cpu(struct eventset *set, const PAPI_option_t *value,
 		      const struct capabilities *can)
 {
@@ -143,7 +151,8 @@ static int set_inherit(struct eventset *set, const PAPI_option_t *value,
 	if (!can->inherit)
 		return unsupported(set, "count children");
 	if (set->options.cpu >= 0)
-		return papi_fail(PAPI_ECMP, "the event set counts a CPU, which has no children");
+		return papi_fail(PAPI_ECMP,
+				 "the event set counts a CPU, so it cannot be inherited");
 	set->options.inherit = value->inherit.inherit != PAPI_INHERIT_NONE;
 	return PAPI_OK;
 }
@@ -154,12 +163,13 @@ static int set_from_exec(struct eventset *set, const PAPI_option_t *value,
 	if (!can->inherit)
 		return unsupported(set, "wait for an exec");
 	if (set->options.cpu >= 0)
-		return papi_fail(PAPI_ECMP, "the event set counts a CPU, which does not exec");
+		return papi_fail(PAPI_ECMP,
+				 "the event set counts a CPU, so it cannot start at an exec");
 	set->options.from_exec = value->inherit.inherit;
 	return PAPI_OK;
 }
 
-/* The kernel takes the turns, so the interval and FORCE_SW are only remembered. */
+/* The kernel does the multiplexing, so the interval is ignored and the flags are only stored. */
 static int set_multiplex(struct eventset *set, const PAPI_option_t *value,
 			 const struct capabilities *can)
 {
@@ -215,13 +225,21 @@ bool papi_is_set_option(int option)
 	return option > 0 && find_option(option);
 }
 
-/* Inherited counters take turns anyway, so multiplexing matters only to later adds. */
+/*
+ * Can an inherited set keep its counters when its options go from @a to @b? Multiplexing is not
+ * compared: inherited counters are flexible in any case, so that option affects only later adds.
+ */
 static bool count_alike(const struct set_options *a, const struct set_options *b)
 {
 	return a->inherit && b->inherit && a->tid == b->tid && a->cpu == b->cpu &&
 	       a->domain == b->domain && a->from_exec == b->from_exec;
 }
 
+/*
+ * Make the counters match the new options. Reopening them would lose the children that have
+ * inherited them, so the counters are kept if they can be; otherwise the rebuild refuses the
+ * change.
+ */
 static int apply_options(struct eventset *set, const struct set_options *before)
 {
 	int has_children = count_alike(before, &set->options) ? papi_set_has_children(set) : 0;
@@ -232,7 +250,7 @@ static int apply_options(struct eventset *set, const struct set_options *before)
 		set->layout.outdated = true;
 		return PAPI_OK;
 	}
-	/* Even an empty set is built, so that a target which cannot be had is refused now. */
+	/* Build even an empty set, so that a missing or forbidden target is reported at once. */
 	return set->component->ops->open ? papi_set_rebuild(set) : PAPI_OK;
 }
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * A signal only says that there may be work. The samples wait in the counters'
- * queue, so signals that merge, or come late, lose nothing.
+ * PAPI_overflow(), and the signal handlers that deliver overflows to the program.
+ *
+ * A hardware trigger queues a sample in the set's ring, and sends OVERFLOW_SIGNAL to the counted
+ * thread. The signal carries no data: on_overflow() drains the ring, so no overflow is lost when
+ * signals merge or come late. An emulated trigger has no interrupt. Instead a timer signals the
+ * thread, and on_tick() compares the counts with the thresholds.
  */
 #include <errno.h>
 #include <sched.h>
@@ -13,6 +17,7 @@
 #include "overflow.h"
 #include "pending_signals.h"
 #include "profile.h"
+#include "read.h"
 #include "sample.h"
 #include "base/signals.h"
 #include "base/thread.h"
@@ -25,12 +30,15 @@
 		ITIMER_PROF, SIGPROF, 10000000, 0 \
 	}
 
-/* More than this in one go means that the handler itself overflows the counter. */
+/* After this many overflows in one signal, assume that the program's handler causes them. */
 #define BACKLOG 8
 
 static PAPI_itimer_option_t emulation_timer = DEFAULT_TIMER;
 
-/* A call of the program's handler, which is made with the set left, since it may change it. */
+/*
+ * A pending call of the program's overflow handler. The call is made after the reference on the set
+ * is dropped, because the handler may change the set, and a change waits for all references.
+ */
 struct call {
 	PAPI_overflow_handler_t handler;
 	void *address;
@@ -42,7 +50,10 @@ static long long vector_bit(const struct member *member)
 	return (long long)(1ULL << member->counters[0]);
 }
 
-/* Visit the calling thread's running set of @component, if that has triggers. */
+/*
+ * Take a reference on the calling thread's active set of @component. Returns NULL unless that set
+ * is running and has triggers.
+ */
 static struct eventset *get_active_set(int component)
 {
 	const struct thread *thread = papi_thread_peek();
@@ -61,7 +72,10 @@ static struct eventset *get_active_set(int component)
 	return set;
 }
 
-/* Put one waiting sample in its profile, or else in @call. False if there is none. */
+/*
+ * Take one sample from the ring. Count it in its profile, or describe in @call the handler call
+ * that it needs. Returns false if there is no sample to take.
+ */
 static bool take_overflow(struct eventset *set, struct call *call)
 {
 	PAPIX_sample_t sample;
@@ -90,7 +104,11 @@ static void deliver_overflows(int component, void *context)
 		int handle = set->handle;
 
 		more = !papi_set_has_trigger(set, TRIGGER_SAMPLE) && take_overflow(set, &call);
-		/* Or the program would never get on. Only the handler goes uncounted. */
+		/*
+		 * If the program's handler itself overflows the counter, this loop would never end.
+		 * So after BACKLOG calls, pause the counters until the ring is empty. Only the
+		 * handler's own events go uncounted.
+		 */
 		if (more && nr_calls == BACKLOG) {
 			counters->ops->pause(counters, true);
 			paused = counters;
@@ -120,7 +138,10 @@ static void on_overflow(int number, siginfo_t *info maybe_unused, void *context)
 	for_each_component(number, deliver_overflows, context);
 }
 
-/* Counts from the start, so that a reset does not put the next overflow off. */
+/*
+ * Find the polled triggers that have reached their thresholds. The counts are taken from the start
+ * of the set and not from its base, so that a reset does not delay the next overflow.
+ */
 static void poll_triggers(struct eventset *set, struct call *call)
 {
 	long long deltas[papi_nr_readings(set->counters)], values[set->nr_members];
@@ -168,7 +189,7 @@ static void on_tick(int number, siginfo_t *info maybe_unused, void *context)
 	for_each_component(number, deliver_tick, context);
 }
 
-/* A POSIX timer is the thread's own, and survives neither fork nor exec. */
+/* A POSIX timer, unlike setitimer(), can signal one thread, and survives neither fork nor exec. */
 static int start_timer(struct eventset *set)
 {
 	const struct timespec tick = { emulation_timer.ns / NSEC_PER_SEC,
@@ -230,6 +251,9 @@ bool papi_triggers_update_profiles(struct eventset *set)
 {
 	if (!set->counters->ops->take_hits)
 		return true;
+	/*
+	 * A try-lock, since a signal handler cannot wait. The acquire pairs with the clear below.
+	 */
 	if (__atomic_test_and_set(&set->overflow.taking_hits, __ATOMIC_ACQUIRE))
 		return false;
 	set->counters->ops->take_hits(set->counters, papi_profile_add);
@@ -251,7 +275,10 @@ void papi_triggers_end(struct eventset *set)
 
 	while (take_overflow(set, &too_late))
 		;
-	/* The program may free its buffers after the stop, so wait for a reader that fills them. */
+	/*
+	 * The program may free its buffers after the stop, so wait for any PAPI_read() in another
+	 * thread that is still adding to them.
+	 */
 	while (!papi_triggers_update_profiles(set))
 		sched_yield();
 }
@@ -314,7 +341,10 @@ int PAPI_overflow(int handle, int event_code, int threshold, int flags,
 	return papi_set_end_change(set, err);
 }
 
-/* Several members may read the counter that overflowed; then the armed one is meant. */
+/*
+ * The position of the member that a bit of an overflow vector stands for, or -1. Several members
+ * can share the counter; the armed one is preferred.
+ */
 static int member_for_bit(const struct eventset *set, int bit)
 {
 	int found = -1;
@@ -338,7 +368,9 @@ int PAPI_get_overflow_event_index(int handle, long long vector, int *positions, 
 	if (!positions || !number)
 		return papi_fail_null();
 	if (!vector || *number < 1)
-		return papi_fail(PAPI_EINVAL, "the overflow vector is 0, or the array has no room");
+		return papi_fail(
+			PAPI_EINVAL,
+			"the overflow vector is 0, or the length of the array is less than 1");
 	set = papi_handle_get(handle);
 	if (!set)
 		return PAPI_ENOEVST;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* PAPI_profil() and PAPI_sprofil(): counting overflows in buckets by program counter. */
 #include <linux/papi_maps.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static size_t bucket_size(int flags)
 	return flags & PAPI_PROFIL_BUCKET_32 ? sizeof(uint32_t) : sizeof(uint16_t);
 }
 
-/* 16 bits from a linear congruential generator; rand() is not for signal handlers. */
+/* 16 bits from a linear congruential generator, because rand() is not async-signal-safe. */
 static unsigned int random_16(struct trigger *trigger)
 {
 	trigger->random = trigger->random * 6364136223846793005ULL + 1442695040888963407ULL;
@@ -81,14 +82,15 @@ void papi_profile_hit(struct trigger *trigger, unsigned long long address, long 
 
 	if (bucket < 0)
 		return;
+	/* The bucket is numbered across all address ranges; make it relative to its own. */
 	for (__u32 i = 0; i < region; i++)
 		bucket -= trigger->regions[i].nr_buckets;
 	add(trigger, (int)region, bucket, 1, weight_of(trigger, overshoot));
 }
 
 /*
- * A region at offset 0 with scale 2 is the catch-all bin, which counts every address in its first
- * bucket. By convention its size is given as 1, meaning one bucket and not one byte.
+ * An address range at offset 0 with scale 2 is the catch-all bin, which counts every address in its
+ * first bucket. By convention its size is given as 1, meaning one bucket and not one byte.
  */
 static size_t count_buckets(const PAPI_sprofil_t *region, int flags)
 {
@@ -113,13 +115,14 @@ static int copy_regions(struct trigger *trigger, const PAPI_sprofil_t *regions, 
 	int flags = trigger->profile_flags, widths = flags & PAPI_PROFIL_BUCKETS;
 
 	if (flags & (PAPI_PROFIL_DATA_EAR | PAPI_PROFIL_INST_EAR))
-		return papi_fail(PAPI_ENOSUPP,
-				 "only Itanium has those registers; use PAPIX_sample()");
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"PAPI_PROFIL_DATA_EAR and PAPI_PROFIL_INST_EAR need Itanium's event address registers; use PAPIX_sample()");
 	if ((flags & ~KNOWN_FLAGS) || (widths & (widths - 1)))
 		return papi_fail(PAPI_EINVAL,
 				 "unknown profile flags, or more than one bucket width");
 	if (!regions || count <= 0)
-		return papi_fail(PAPI_EINVAL, "a profile needs at least one region");
+		return papi_fail(PAPI_EINVAL, "a profile needs at least one buffer");
 
 	trigger->regions = calloc(count, sizeof(*trigger->regions));
 	trigger->buffers = calloc(count, sizeof(*trigger->buffers));
@@ -130,7 +133,7 @@ static int copy_regions(struct trigger *trigger, const PAPI_sprofil_t *regions, 
 		size_t nr_buckets = count_buckets(&regions[i], flags);
 		int err;
 
-		/* Such as the buffer for a library without code. It has no address to count. */
+		/* Skip an empty buffer, such as programs pass for a library without code. */
 		if (!nr_buckets)
 			continue;
 		err = check_region(&regions[i]);

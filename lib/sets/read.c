@@ -1,17 +1,49 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Reading a set and moving its base. Nothing here locks, allocates or is unsafe in a handler. */
+/*
+ * Reading, resetting and accumulating a set. Nothing here takes the library lock or allocates, so
+ * signal handlers may make these calls.
+ *
+ * The owner of a running set takes the fast path. It finds its own thread pointer in the handle
+ * table, and calls the reader that papi_set_choose_reader() has put there. For most sets that
+ * reader executes rdpmc for each counter, and subtracts the base.
+ *
+ * Every other read goes through read_set(): a read by another thread, of a stopped set, of a set
+ * without a fast path, or with a coverage. Another thread cannot use rdpmc, which reads the
+ * caller's own CPU, so it asks the kernel through counters->read. Meanwhile the owner goes on
+ * without a lock, and never waits for the reader. Three things keep such a read right:
+ *
+ *  1. A reference on the handle, so that the set is not changed or freed. See handle.h.
+ *  2. The seqlock run.state_sequence, against starts and stops. A start overwrites the base, a
+ *     stop overwrites the final values, and parked counters go on counting. So read_one_run()
+ *     repeats the whole read if the set was started or stopped meanwhile.
+ *  3. The seqlock run.base_sequence, against resets. A reset fills a second buffer and swaps it
+ *     with the base, so the next reset overwrites the buffer that a slow reader may be copying.
+ *     read_deltas() repeats its copy if there was a swap meanwhile.
+ *
+ * Unlike the usual seqlock, neither has an odd "write in progress" value that readers wait on: a
+ * signal handler that had interrupted the writer would wait for ever. Instead a writer fills data
+ * that is not in use, and then makes it current with one store. Nothing here serialises the
+ * writers, so the program must not reset a set in one thread while another resets, starts or stops
+ * it.
+ */
 #include "base/error.h"
 #include "eventset.h"
 #include "overflow.h"
+#include "read.h"
 #include "unrolled.h"
 #include "evaluate.h"
 
+/* read_own may use rdpmc, and so is only for the owner. */
 static read_fn *reader_for(const struct eventset *set)
 {
 	return READ_ONCE(set->owner.pointer) == thread_pointer() ? set->layout.read_own :
 								   set->counters->read;
 }
 
+/*
+ * Make next_base, which the caller has filled, the base. This is the write side of the seqlock that
+ * read_deltas() reads, and the release stores pair with the acquire loads there.
+ */
 static force_inline void swap_bases(struct eventset *set)
 {
 	long long *old = set->run.base, *new = set->run.next_base;
@@ -20,30 +52,37 @@ static force_inline void swap_bases(struct eventset *set)
 	store_release(set->entry->reader.base, new);
 	set->run.next_base = old;
 	store_release(set->run.base_sequence, set->run.base_sequence + 1);
-	/* Before the next reset fills the old base. */
+	/*
+	 * Order the new sequence count before the next reset's stores to the old base. Pairs with
+	 * the acquire in peek_at(): a reader that copied one of those stores will retry.
+	 */
 	order_stores();
 }
 
+/* The acquire keeps this load before the recheck in read_deltas(). Pairs with swap_bases(). */
 static speculative long long peek_at(const long long *base)
 {
 	return load_acquire(*base);
 }
 
-/* The base is taken before the counts, so a reset in another thread cannot make them negative. */
+/*
+ * Read the counters, less the base. The base is copied before the counters are read, so that a
+ * reset in another thread cannot give a base that is later than the readings, and a negative count.
+ */
 static int read_deltas(struct eventset *set, long long *deltas)
 {
 	int nr_readings = papi_nr_readings(set->counters);
 	long long base[nr_readings];
-	unsigned int nr_rebases;
+	unsigned int sequence;
 
 	do {
 		const long long *current;
 
-		nr_rebases = load_acquire(set->run.base_sequence);
+		sequence = load_acquire(set->run.base_sequence);
 		current = load_acquire(set->run.base);
 		for (int i = 0; i < nr_readings; i++)
 			base[i] = peek_at(&current[i]);
-	} while (READ_ONCE(set->run.base_sequence) != nr_rebases);
+	} while (READ_ONCE(set->run.base_sequence) != sequence);
 	return reader_for(set)(set->counters, deltas, base);
 }
 
@@ -86,24 +125,29 @@ static speculative int read_stopped(const struct eventset *set, long long *value
 	return err;
 }
 
-/* A start writes the base, a stop the final values, and parked counters go on counting. */
+/*
+ * Read values that all belong to one run of the set. The acquire loads pair with the release in
+ * switch_state(). order_loads() keeps the read before the recheck, and pairs with order_stores() in
+ * mark_running() and park_or_switch_off().
+ */
 static int read_one_run(struct eventset *set, long long *values, double *coverage)
 {
-	unsigned int nr_switches;
+	unsigned int sequence;
 	enum set_state state;
 	int err;
 
 	do {
-		nr_switches = load_acquire(set->run.state_sequence);
+		sequence = load_acquire(set->run.state_sequence);
 		state = load_acquire(set->run.state);
 		err = state == SET_RUNNING ? read_running(set, values, coverage) :
 					     read_stopped(set, values, coverage);
 		order_loads();
 	} while (load_acquire(set->run.state) != state ||
-		 READ_ONCE(set->run.state_sequence) != nr_switches);
+		 READ_ONCE(set->run.state_sequence) != sequence);
 	return err;
 }
 
+/* The read that works in any thread and any state of the set. Either output may be NULL. */
 static int read_set(int handle, long long *values, double *coverage)
 {
 	struct eventset *set = papi_handle_get(handle);
@@ -125,6 +169,7 @@ static out_of_line int read_slowly(int handle, long long *values)
 	return read_set(handle, values, NULL);
 }
 
+/* The owner's reader for a direct set that is not unrolled, or whose page cannot serve just now. */
 static out_of_line int read_any(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
@@ -132,6 +177,7 @@ static out_of_line int read_any(const struct handle *entry, long long *values)
 	return set->layout.read_own(set->counters, values, set->run.base);
 }
 
+/* The owner's reader for a set whose members are derived, or share counters. */
 static int read_and_evaluate(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
@@ -143,7 +189,7 @@ static int read_and_evaluate(const struct handle *entry, long long *values)
 	return err;
 }
 
-/* The same for counters that may have to take turns on the PMU. */
+/* The owner's reader for a set with timed counters, whose values may be estimates. */
 static int read_and_estimate(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
@@ -159,6 +205,7 @@ static int read_and_estimate(const struct handle *entry, long long *values)
 	return PAPI_OK;
 }
 
+/* The owner's reader for a small, direct set: straight from the counter page. */
 static force_inline int read_unrolled(const struct handle *entry, long long *values, int count)
 {
 	const long long *base = entry->reader.base;
@@ -213,6 +260,7 @@ int PAPI_read_ts(int handle, long long *values, long long *cycles)
 
 const PAPIX_reader_t *PAPIX_reader(int handle)
 {
+	/* Its ticket is 0, so every read goes to PAPIX_read_through(), which reports the error. */
 	static const PAPIX_reader_t of_no_set;
 
 	return (unsigned int)handle < MAX_HANDLES ? &papi_handles[handle].reader : &of_no_set;
@@ -228,7 +276,9 @@ int PAPIX_read_through(const PAPIX_reader_t *reader, long long *values, int coun
 	if (nr_events < 0)
 		return nr_events;
 	if (nr_events != count)
-		return papi_fail(PAPI_EINVAL, "the count is not the number of events in the set");
+		return papi_fail(
+			PAPI_EINVAL,
+			"the count argument must be the number of events in the event set");
 	return read_values(handle, values);
 }
 
@@ -251,6 +301,7 @@ bool papi_member_holds_double(const struct eventset *set, const struct member *m
 	return member->is_double;
 }
 
+/* Add @value to *@sum, as doubles if that is the type of the member at @position. */
 static void accumulate(const struct eventset *set, int position, long long *sum, long long value)
 {
 	union {
@@ -272,7 +323,10 @@ static int prepare_addend(struct counters *counters, int counter, long long *val
 	return counters->ops->prepare_addend(counters, counter, value);
 }
 
-/* One reading both ends the interval and begins the next, so nothing falls between them. */
+/*
+ * Reset a running set, and first add its values to @sums unless that is NULL. One reading both ends
+ * the old interval and is the base of the new one, so no event falls between the two.
+ */
 static int rebase_running(struct eventset *set, long long *sums, double *coverage)
 {
 	int nr_readings = papi_nr_readings(set->counters);
@@ -303,6 +357,7 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 	return PAPI_OK;
 }
 
+/* The same for a stopped set, whose final values become 0. */
 static int rebase_stopped(struct eventset *set, long long *sums, double *coverage)
 {
 	int err = sums ? read_stopped(set, NULL, coverage) : PAPI_OK;
@@ -324,6 +379,10 @@ static int rebase_stopped(struct eventset *set, long long *sums, double *coverag
 	return PAPI_OK;
 }
 
+/*
+ * A reset or an accumulate that works in any thread and any state of the set. The acquire load of
+ * the state pairs with the release in switch_state().
+ */
 static out_of_line int rebase(int handle, long long *sums, bool needs_sums, double *coverage)
 {
 	struct eventset *set = papi_handle_get(handle);
@@ -342,7 +401,7 @@ static out_of_line int rebase(int handle, long long *sums, bool needs_sums, doub
 	return err;
 }
 
-/* As rebase(), for a set's own thread. */
+/* The owner's reset or accumulate, if the set is not unrolled or its page cannot serve just now. */
 static out_of_line int rebase_any(struct eventset *set, long long *sums)
 {
 	const long long *now = set->run.next_base, *before = set->run.base;
@@ -437,6 +496,7 @@ int PAPI_write(int handle, long long *values)
 	err = papi_set_check_bound(set);
 	if (!err && !values)
 		err = papi_fail_null();
+	/* The acquire pairs with the release in switch_state(). */
 	if (!err && load_acquire(set->run.state) == SET_RUNNING)
 		err = write_running(set, values);
 	papi_handle_put(handle);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* PAPIX_sample(), and the calls that fetch a set's samples and their totals. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "build_counters.h"
 #include "base/lock.h"
 #include "sample.h"
 #include "trigger.h"
 
 #define DEFAULT_CAPACITY 4096
 
-/* As first released; a later caller's structs may be longer. */
+/* The structs' sizes in the first release, which are the smallest that a caller may pass. */
 #define SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 #define FIRST_SAMPLING_SIZE SIZE_UP_TO(PAPIX_sampling_t, wakeup)
 #define FIRST_SAMPLE_SIZE SIZE_UP_TO(PAPIX_sample_t, data_source)
@@ -29,6 +31,9 @@ bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample)
 	struct counters *counters = set->counters;
 	bool taken = false;
 
+	/*
+	 * A try-lock, since a signal handler cannot wait. The acquire pairs with the clear below.
+	 */
 	if (!counters || !counters->ops->take_sample ||
 	    __atomic_test_and_set(&set->overflow.taking_samples, __ATOMIC_ACQUIRE))
 		return false;
@@ -44,11 +49,13 @@ static int check_size(const void *pointer, size_t size, size_t first_size)
 {
 	if (!pointer)
 		return papi_fail_null();
-	return size < first_size ? papi_fail(PAPI_EINVAL, "pass the struct's sizeof as its size") :
-				   PAPI_OK;
+	return size < first_size ?
+		       papi_fail(PAPI_EINVAL,
+				 "the size argument is too small; pass the sizeof of the struct") :
+		       PAPI_OK;
 }
 
-/* Into a struct of another release: what we lack is zero, what it lacks is cut. */
+/* The caller's struct may be of another release. Zero its extra fields, or leave out ours. */
 static void copy_out(void *to, size_t size, const void *from, size_t our_size)
 {
 	memset(to, 0, size);
@@ -141,7 +148,8 @@ int PAPIX_read_samples(int handle, PAPIX_sample_t *samples, size_t size, int max
 	if (err)
 		return err;
 	if (max < 1)
-		return papi_fail(PAPI_EINVAL, "the array of samples has no room");
+		return papi_fail(PAPI_EINVAL,
+				 "the array of samples must have at least one element");
 	set = papi_handle_get(handle);
 	if (!set)
 		return PAPI_ENOEVST;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The queue of a set's samples. */
+/* Taking samples from a set's ring. */
 #ifndef PAPI_SETS_SAMPLE_H
 #define PAPI_SETS_SAMPLE_H
 
 #include "eventset.h"
 
 /*
- * Take the oldest, naming its member in @sample->event. False if there is none,
- * or if someone else is taking one. Safe in a handler.
+ * Take the oldest sample, and set @sample->event to the position of its member. Returns false if
+ * the ring is empty, or if another caller is taking a sample at this moment. Async-signal-safe.
  */
 bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample);
 

@@ -1,10 +1,39 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * PAPI_start() and PAPI_stop().
+ *
+ * Counters are never zeroed. A start saves their readings as the set's base, and every later value
+ * is a reading less its base. Switching counters on or off costs the kernel tens of thousands of
+ * instructions. So where it may, a stop only saves the final values, and leaves the counters on:
+ * the set is then parked.
+ *
+ * PAPI_start() has three cases:
+ *
+ *  - The caller owns the set, and the set is parked. This is the fast path, with no lock and no
+ *    system call: tell the module that the parking is over, read the base from the counter page,
+ *    and call mark_running().
+ *  - The caller owns the set, or becomes its owner, and the set is idle. start_slowly() switches
+ *    the counters on under the library lock, and leaves the set in SET_STARTING. After the unlock
+ *    the start ends in the code of the fast path, so both add the same instructions to a count.
+ *  - The set has triggers, is attached, or stays with another owner. start_slowly() then takes
+ *    the base itself, and returns with the set running.
+ *
+ * Parked counters are of no use to anyone else, so the module stops a set that stays parked for
+ * some milliseconds. The library tells the module of each stop and start with an atomic exchange on
+ * the parking word, which <linux/papi_maps.h> describes. If an exchange returns
+ * PAPI_PARKING_EXPIRED, the module has stopped the set or no longer watches it, and the call takes
+ * the slow path.
+ *
+ * The fast paths take no lock, so the program must not start, stop or change one set from two
+ * threads at once. Reads from other threads are safe at any time; see read.c.
+ */
 #include <linux/papi_maps.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "start_stop.h"
 #include "base/error.h"
+#include "build_counters.h"
 #include "base/lock.h"
 #include "overflow.h"
 #include "base/thread.h"
@@ -12,14 +41,21 @@
 #include "unrolled.h"
 #include "evaluate.h"
 
-/* By default a set parks only where the kernel ends a parking that lasts. See PAPI_PARK. */
+/*
+ * From PAPI_PARK. By default a set parks only if the module watches its parking word, since
+ * otherwise nothing would end the parking.
+ */
 static enum {
 	PARK_NEVER,
 	PARK_IF_WATCHED,
 	PARK_ALWAYS
 } parking_policy;
 
-/* While one runs nothing parks, lest parked counters keep its own off the hardware. */
+/*
+ * The number of running sets that are attached to a thread or CPU. While it is not 0, PAPI_stop()
+ * switches counters off instead of parking them, because parked counters could keep an attached set
+ * off the PMU. Written under the library lock, and read without it.
+ */
 static int nr_attached_running;
 
 void papi_counting_init(void)
@@ -38,6 +74,7 @@ void papi_counting_forget(void)
 	WRITE_ONCE(nr_attached_running, 0);
 }
 
+/* Where the owner records @set as its active set. NULL if @set is attached or has no owner. */
 static struct eventset **active_set_link(const struct eventset *set)
 {
 	return set->owner.thread && papi_set_occupies_owner(set) ?
@@ -46,8 +83,13 @@ static struct eventset **active_set_link(const struct eventset *set)
 }
 
 /*
- * Counted at stops as well as starts: a reader in another thread may look between
- * the two stores, and the state alone would then pass for the same a run later.
+ * The write side of the seqlock that read_one_run() reads. The release store pairs with the acquire
+ * loads of the state there: a reader that sees the new state also sees the new sequence count, and
+ * the base or the final values that were written before this call.
+ *
+ * The count goes up at stops as well as starts. A reader can load the count and the state between
+ * these two stores, and so get the new count with the old state. If only starts were counted, the
+ * next stop would restore just that pair, and the reader would miss a whole run.
  */
 static force_inline void switch_state(struct eventset *set, enum set_state state)
 {
@@ -71,6 +113,7 @@ void papi_set_switch_off(struct eventset *set)
 		WRITE_ONCE(nr_attached_running, nr_attached_running - 1);
 }
 
+/* Make way for another set of the thread. Returns false if @active_set, if any, is running. */
 static bool switch_off_unless_running(struct eventset *active_set)
 {
 	if (active_set && READ_ONCE(active_set->run.state) == SET_RUNNING)
@@ -95,11 +138,11 @@ int papi_set_check_target(struct eventset *set)
 		return papi_set_move_to_caller(set);
 	return papi_fail(
 		PAPI_EINVAL,
-		"an inherited or CPU-wide set belongs to the thread that created it, and that thread has exited");
+		"the event set is inherited or CPU-wide, so it belongs to the thread that created it, and that thread has exited");
 }
 
-/* Does it count that thread alone, or send it signals? */
-static bool ends_with_its_creator(const struct eventset *set)
+/* Does the set count only its owner, or send overflow signals to the owner? */
+static bool ends_with_its_owner(const struct eventset *set)
 {
 	if (!papi_set_occupies_owner(set))
 		return false;
@@ -119,18 +162,30 @@ void papi_set_lose_owner(struct eventset *set)
 	WRITE_ONCE(set->owner.pointer, NULL);
 	if (set->run.state == SET_PARKED)
 		papi_set_switch_off(set);
-	/* It stays running for whoever reads it. The thread's exit would hide an eviction. */
-	else if (set->run.state == SET_RUNNING && ends_with_its_creator(set))
+	/*
+	 * A running set stays in SET_RUNNING, for other threads to read and stop. But stop its
+	 * counters now: after the thread's exit, the kernel may no longer show that they were
+	 * evicted.
+	 */
+	else if (set->run.state == SET_RUNNING && ends_with_its_owner(set))
 		set->counters->ops->stop(set->counters);
 }
 
+/*
+ * The base is in place: enter SET_RUNNING, and open the owner's fast path if the set has one. A set
+ * that is unrolled also gets its ticket, which opens PAPIX_read_inline().
+ */
 static force_inline void mark_running(struct eventset *set, unsigned int nr_unrolled)
 {
 	struct handle *entry = set->entry;
 	const void *owner = set->owner.pointer;
 
 	switch_state(set, SET_RUNNING);
-	/* Before the next stop writes the final values. */
+	/*
+	 * Order the new sequence count before the next stop's stores to the final values. Pairs
+	 * with order_loads() in read_one_run(): a reader that copied some of those values will
+	 * retry.
+	 */
 	order_stores();
 	if (nr_unrolled || !set->layout.needs_reference)
 		WRITE_ONCE(entry->fast_path_thread, owner);
@@ -138,7 +193,7 @@ static force_inline void mark_running(struct eventset *set, unsigned int nr_unro
 		WRITE_ONCE(entry->reader.ticket, (uintptr_t)owner + nr_unrolled);
 }
 
-/* The counters are on, and the set has no triggers. */
+/* The last step of a start. The counters are on, and the set has no triggers. */
 static force_inline int take_base_and_run(struct eventset *set, read_fn *read)
 {
 	int err = read(set->counters, set->run.base, papi_zero_base);
@@ -163,7 +218,10 @@ static int rebuild_unpublished(struct eventset *set)
 	return err;
 }
 
-/* A handler may run as soon as the counters are on, and the count must include its period. */
+/*
+ * An overflow can come as soon as the counters are on. Its handler must find the set running, and
+ * the count must include the events that led to it. So take the base first, and start last.
+ */
 static int switch_on_with_triggers(struct eventset *set)
 {
 	struct counters *counters = set->counters;
@@ -180,6 +238,10 @@ static int switch_on_with_triggers(struct eventset *set)
 	return counters->ops->start(counters);
 }
 
+/*
+ * Decide whether the stops of this set may park it. A set that the module does not watch gets a
+ * private parking word, so that the fast paths need no test for NULL.
+ */
 static void choose_parking(struct eventset *set)
 {
 	struct counters *counters = set->counters;
@@ -193,6 +255,9 @@ static void choose_parking(struct eventset *set)
 	set->run.parking_word = watched_word ?: &set->run.unwatched_word;
 }
 
+/*
+ * Switch an idle set's counters on. This leaves it in SET_STARTING, or running if it has triggers.
+ */
 static int switch_on(struct eventset *set)
 {
 	struct counters *counters = set->counters;
@@ -210,14 +275,18 @@ static int switch_on(struct eventset *set)
 
 	err = set->layout.has_triggers ? switch_on_with_triggers(set) :
 					 counters->ops->start(counters);
-	/* Did they get onto the hardware? */
+	/* A trial read, which fails if the counters did not get onto the PMU. */
 	err = err ?: counters->read(counters, set->run.next_base, papi_zero_base);
 	if (err)
 		papi_set_switch_off(set);
 	return err;
 }
 
-/* The counters may be beyond help, as after a revoke, where new ones are not. */
+/*
+ * Open new counters and switch those on. Either the set has none, or the old ones have failed with
+ * @old_error. After PAPI_EPERM or PAPI_ECLOST the old kernel counters may be dead for good, as when
+ * a right was revoked or a CPU went offline, while new ones work.
+ */
 static int switch_on_new_counters(struct eventset *set, int old_error)
 {
 	struct saved_error old;
@@ -225,12 +294,13 @@ static int switch_on_new_counters(struct eventset *set, int old_error)
 
 	papi_error_save(&old);
 	err = rebuild_unpublished(set);
-	/* Whoever took the old ones has them still. */
+	/* Whoever evicted the old counters still has the PMU. The old message says who that is. */
 	if (err == PAPI_ECNFLCT && old_error == PAPI_ECLOST)
 		return papi_error_restore(&old);
 	return err ?: switch_on(set);
 }
 
+/* Make the calling thread the set's owner. The set may be parked on its old owner. */
 static int move_to_starter(struct eventset *set)
 {
 	int err;
@@ -242,6 +312,7 @@ static int move_to_starter(struct eventset *set)
 	return err;
 }
 
+/* Check that the set can start, make way for it, and switch its counters on. */
 static int prepare(struct eventset *set)
 {
 	int err = papi_set_check_bound(set);
@@ -260,7 +331,8 @@ static int prepare(struct eventset *set)
 	if (active_set_link(set) && !switch_off_unless_running(*active_set_link(set)))
 		return papi_fail(
 			PAPI_EISRUN,
-			"the thread runs another set of this component; stop that, or put all the events in one set");
+			"the thread is already running another event set of this component; stop that set, or put all the events in one set");
+	/* If the set is attached or has another owner, the caller's parked set is still on. */
 	papi_switch_off_own_parked_set(set->component);
 
 	err = set->counters ? switch_on(set) : PAPI_OK;
@@ -270,9 +342,10 @@ static int prepare(struct eventset *set)
 }
 
 /*
- * The slow path of PAPI_start(): enables the counters under the library lock. If the caller is
- * the counted thread and the set has no triggers, the set is left in SET_STARTING, and PAPI_start()
- * takes the base after the unlock, which is then not counted. Otherwise the set is running.
+ * The slow path of PAPI_start(): switch the counters on under the library lock. If the caller owns
+ * the set, and the set is neither attached nor armed, it is left in SET_STARTING. PAPI_start() then
+ * takes the base after the unlock, so that the unlock is not counted. Otherwise the set is running
+ * on return.
  */
 static out_of_line int start_slowly(int handle)
 {
@@ -292,6 +365,7 @@ static out_of_line int start_slowly(int handle)
 	return err;
 }
 
+/* Is @set, which may be NULL, owned by the calling thread and in @state? */
 static force_inline bool is_own(const struct eventset *set, enum set_state state)
 {
 	return set && READ_ONCE(set->owner.pointer) == thread_pointer() &&
@@ -305,7 +379,10 @@ static out_of_line void switch_off_locked(struct eventset *set)
 	papi_unlock();
 }
 
-/* The set has lost its counters while it was parked, which is no error. */
+/*
+ * The parking has expired, or the counters were lost before the base was taken. No measurement was
+ * under way, so this is no error: switch the set off, and start it by the slow path.
+ */
 static out_of_line int start_anew(struct eventset *set)
 {
 	switch_off_locked(set);
@@ -317,6 +394,7 @@ static out_of_line int start_any(struct eventset *set)
 	return likely(!take_base_and_run(set, set->layout.read_own)) ? PAPI_OK : start_anew(set);
 }
 
+/* Take the base straight from the counter page. If the page cannot serve, ask the component. */
 static force_inline int start_unrolled(struct eventset *set, int count)
 {
 	if (unlikely(!papix_read_page(set->entry->reader.page, set->run.base, NULL, count)))
@@ -332,7 +410,11 @@ static force_inline int start_unrolled(struct eventset *set, int count)
 	}
 FOR_EACH_UNROLLED(DEFINE_START)
 
-/* A cold start ends as a warm one does, and so counts the same. */
+/*
+ * The acquire on the parking word keeps the reads of the base after the exchange. Its partner is
+ * the compare-and-swap with which kmod/parking.c expires a parking: either the module sees that the
+ * set runs again, or this call sees PAPI_PARKING_EXPIRED.
+ */
 int PAPI_start(int handle)
 {
 	static typeof(&start_any) const starters[] = BY_SIZE(start);
@@ -351,6 +433,7 @@ int PAPI_start(int handle)
 	return starters[set->layout.nr_unrolled](set);
 }
 
+/* Read the counters, and save the members' values or the error in set->final. */
 static void take_final_values(struct eventset *set, read_fn *read)
 {
 	long long deltas[papi_nr_readings(set->counters)];
@@ -375,6 +458,7 @@ static force_inline int give_final_values(const struct eventset *set, long long 
 	return PAPI_OK;
 }
 
+/* Stop under the library lock, for any thread. The set never parks here. */
 static out_of_line int stop_slowly(int handle, long long *values)
 {
 	struct eventset *set;
@@ -386,7 +470,7 @@ static out_of_line int stop_slowly(int handle, long long *values)
 	if (!err && set->run.state != SET_RUNNING)
 		err = papi_fail(PAPI_ENOTRUN, "the event set is not running; start it first");
 	if (!err) {
-		/* Off first, so that no overflow comes after the count. */
+		/* Stop the counters first, so that no overflow comes after the final count. */
 		if (set->layout.has_triggers)
 			set->counters->ops->stop(set->counters);
 		take_final_values(set, set->counters->read);
@@ -397,7 +481,11 @@ static out_of_line int stop_slowly(int handle, long long *values)
 	return err;
 }
 
-/* An overflow on the way here is put off until the unlock, and must find the set running. */
+/*
+ * The owner's stop of an armed set. An overflow that comes under the lock is deferred until the
+ * unlock, and is delivered only if the set is still running then. So stop the counters, unlock to
+ * let the last overflow through, and only then stop the set.
+ */
 static out_of_line int stop_after_last_overflow(struct eventset *set, long long *values)
 {
 	int handle = set->handle;
@@ -409,6 +497,11 @@ static out_of_line int stop_after_last_overflow(struct eventset *set, long long 
 	return stop_slowly(handle, values);
 }
 
+/*
+ * The last step of the owner's stop; the final values are saved. The release on the parking word
+ * keeps the reads of those values before the exchange. Its partner is the compare-and-swap in
+ * kmod/parking.c, after which the module may stop the counters.
+ */
 static force_inline int park_or_switch_off(struct eventset *set)
 {
 	if (unlikely(!set->run.parks || set->final.error || READ_ONCE(nr_attached_running) ||
@@ -420,11 +513,15 @@ static force_inline int park_or_switch_off(struct eventset *set)
 	}
 	papi_handle_close_fast_paths(set->entry);
 	switch_state(set, SET_PARKED);
-	/* Before the next start writes the base. */
+	/*
+	 * Order the new sequence count before the next start's stores to the base. Pairs with
+	 * order_loads() in read_one_run(): a reader that copied some of that base will retry.
+	 */
 	order_stores();
 	return PAPI_OK;
 }
 
+/* The owner's stop of a set that is not unrolled, or whose counter page cannot serve just now. */
 static out_of_line int stop_any(struct eventset *set, long long *values)
 {
 	if (likely(set->layout.direct)) {
@@ -475,6 +572,7 @@ int PAPI_stop(int handle, long long *values)
 	if (likely(entry))
 		return stoppers[entry->set->layout.nr_unrolled](entry->set, values);
 	set = papi_handle_peek(handle);
+	/* The caller is not the owner, the set is not running, or the set has no fast path. */
 	if (!is_own(set, SET_RUNNING))
 		return stop_slowly(handle, values);
 	return set->layout.has_triggers ? stop_after_last_overflow(set, values) :

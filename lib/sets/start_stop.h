@@ -1,30 +1,38 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Starting and stopping. Switching counters on and off costs the kernel tens of
- * thousands of instructions, so a stop only takes a snapshot and leaves them
- * parked, and a start takes a new base. The lock is held for these calls.
+ * What the other files need of start_stop.c, which explains starting, stopping and parking. The
+ * caller holds the library lock.
  */
 #ifndef PAPI_SETS_START_STOP_H
 #define PAPI_SETS_START_STOP_H
 
 #include "eventset.h"
 
-/* Really stop the counters, whether the set is parked or running, and leave it idle. */
+/* Switch the counters off, whether the set is parked or running, and leave the set in SET_IDLE. */
 void papi_set_switch_off(struct eventset *set);
 
-/* Switch off the caller's parked set of @component, if any. False if one is running. */
+/*
+ * Switch off the calling thread's parked set of @component, if it has one. Returns false if the
+ * thread's active set of @component is running instead.
+ */
 bool papi_switch_off_own_parked_set(const struct component *component);
 
 /*
- * For a hidden, idle set. If its owner has exited, the caller takes its place; but that fails
- * for an inherited or CPU-wide set that is not attached.
+ * Make sure that the set has something to count. If its owner has exited, the calling thread
+ * becomes the owner, and the set must then be unpublished and idle. But an inherited or CPU-wide
+ * set that is not attached cannot change its owner, and the call fails.
  */
 int papi_set_check_target(struct eventset *set);
 
-/* The creator is exiting. */
+/*
+ * The owner of @set is exiting: close the fast path, and end what cannot go on without the owner.
+ */
 void papi_set_lose_owner(struct eventset *set);
 
+/* Read PAPI_PARK from the environment. */
 void papi_counting_init(void);
+
+/* In a forked child: none of the parent's sets is running here. */
 void papi_counting_forget(void);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* None of these needs the library to be initialised. */
+/* The real and virtual timers, such as PAPI_get_real_nsec(). They all work before init. */
 #include <papi.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,9 +13,9 @@
 #define NSEC_PER_USEC 1000
 
 static per_thread struct {
-	int handle; /* of the set that may know the time */
-	long long latest; /* the highest CPU time that the thread has been given */
-	/* When and where @latest was taken. A child's CPU time starts anew. */
+	int handle; /* the set given to papi_timer_follow(); it may have stopped since */
+	long long latest; /* the highest CPU time that was returned to this thread */
+	/* The generation and process of @latest. In a forked child, CPU time restarts at 0. */
 	unsigned int generation;
 	pid_t process;
 } own;
@@ -47,7 +47,10 @@ long long PAPI_get_real_cyc(void)
 #endif
 }
 
-/* The generation spares a system call, but it also changes at a shutdown. */
+/*
+ * An unchanged generation proves that there was no fork, without a system call. A changed one may
+ * only mean a shutdown, so then the pid decides.
+ */
 static bool latest_is_of_this_process(void)
 {
 	return own.process && (own.generation == papi_generation() || own.process == getpid());
@@ -63,7 +66,10 @@ void papi_timer_follow(int handle)
 	own.handle = handle;
 }
 
-/* A set's cpu_time may have been a little ahead of the kernel's. */
+/*
+ * A time that was extrapolated from the counter page can be a little ahead of the kernel's clock.
+ * Never return less than before, so that no interval is negative.
+ */
 static force_inline long long never_backwards(long long time)
 {
 	if (likely(time >= own.latest))
@@ -76,7 +82,10 @@ static out_of_line long long ask_for_thread_time(void)
 	return never_backwards(papi_clock_nsec(CLOCK_THREAD_CPUTIME_ID));
 }
 
-/* A visit, because another thread may stop and destroy the set without a thought for this. */
+/*
+ * Unlike a fast read, this takes a reference. The program does not know that the timer uses the
+ * set, so another thread may rightly stop and destroy the set at this moment.
+ */
 static out_of_line long long extrapolate_thread_time(struct handle *entry)
 {
 	struct eventset *set = papi_entry_get(entry);
@@ -92,6 +101,7 @@ long long PAPI_get_virt_nsec(void)
 {
 	struct handle *entry = papi_handle_running(own.handle);
 
+	/* thread_time() must not nest, as it could in a handler that interrupted the library. */
 	return entry && !papi_deferral.depth ? extrapolate_thread_time(entry) :
 					       ask_for_thread_time();
 }

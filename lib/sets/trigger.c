@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Checking a new trigger against the set, and arming or disarming a member with it. */
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "build_counters.h"
 #include "trigger.h"
 
-/* An overflow vector has a bit for each counter. */
+/* The vector that an overflow handler gets is a long long, with one bit for each counter. */
 #define VECTOR_BITS 64
 
 void papi_trigger_free(struct trigger *trigger)
@@ -36,7 +38,7 @@ int papi_set_check_triggers(const struct eventset *set)
 		return PAPI_OK;
 	return papi_fail(
 		PAPI_EINVAL,
-		"overflow and profiling are for a set that counts only its own thread; use PAPIX_sample() on others");
+		"overflow handlers and profiles need an event set that is not attached, inherited, CPU-wide or started at an exec; use PAPIX_sample() for such a set");
 }
 
 static int check_against_others(const struct eventset *set, const struct member *member,
@@ -48,8 +50,9 @@ static int check_against_others(const struct eventset *set, const struct member 
 		if (!other || &set->members[i] == member)
 			continue;
 		if (other->emulated != wanted->emulated)
-			return papi_fail(PAPI_ECNFLCT,
-					 "a set cannot mix hardware overflow with FORCE_SW");
+			return papi_fail(
+				PAPI_ECNFLCT,
+				"an event set cannot mix hardware overflow with overflow by timer (the FORCE_SW flags)");
 		if ((other->kind == TRIGGER_SAMPLE) != (wanted->kind == TRIGGER_SAMPLE))
 			return papi_fail(
 				PAPI_ECNFLCT,
@@ -66,8 +69,9 @@ static int check(struct eventset *set, const struct member *member, struct trigg
 	if (wanted->period < 0)
 		return papi_fail(PAPI_EINVAL, "the threshold cannot be negative");
 	if (!wanted->period && (!member->trigger || member->trigger->kind != wanted->kind))
-		return papi_fail(PAPI_EINVAL,
-				 "a threshold of 0 disarms, but that event is not armed");
+		return papi_fail(
+			PAPI_EINVAL,
+			"a threshold of 0 disarms an event, but that event was not armed with this function");
 	if (!wanted->period)
 		return papi_set_check_childless(set);
 
@@ -87,7 +91,7 @@ static int check(struct eventset *set, const struct member *member, struct trigg
 	if (!wanted->emulated && papi_event_is_derived(&member->event))
 		return papi_fail(
 			PAPI_EINVAL,
-			"a derived event cannot interrupt; use one of its terms, or FORCE_SW");
+			"a derived event has no hardware overflow; use one of its native events, or PAPI_OVERFLOW_FORCE_SW or PAPI_PROFIL_FORCE_SW");
 	return check_against_others(set, member, wanted);
 }
 
@@ -100,13 +104,16 @@ static int check_vector(const struct eventset *set)
 		    member->counters[0] >= VECTOR_BITS)
 			return papi_failf(
 				PAPI_ECNFLCT,
-				"only a set's first %d native events can overflow; add that one earlier",
+				"only a set's first %d native events can have an overflow handler; add this event earlier",
 				VECTOR_BITS);
 	}
 	return PAPI_OK;
 }
 
-/* The old counters stay unless new ones have taken their place. */
+/*
+ * If the rebuild fails, the set keeps its old counters. If a later check fails, the new counters
+ * are closed, because they point to a trigger that the caller is about to free.
+ */
 static int rebuild_with_triggers(struct eventset *set)
 {
 	int err = papi_set_check_triggers(set) ?: papi_set_rebuild(set);

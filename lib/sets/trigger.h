@@ -5,22 +5,23 @@
 
 #include "eventset.h"
 
-/* Overflows that can wait while the signal is blocked. */
+/* The capacity of the ring for handlers and profiles: how many overflows can wait for a signal. */
 #define SIGNALLED_SAMPLES 256
 
 /* Accepts NULL. */
 void papi_trigger_free(struct trigger *trigger);
 
-/* Safe in a handler. */
+/* Is any member armed with a trigger of this kind? Async-signal-safe. */
 bool papi_set_has_trigger(const struct eventset *set, enum trigger_kind kind);
 
 /*
- * During a change of the set, give an event @wanted, a trigger from malloc()
- * that this takes over. With a period of 0 it disarms the event.
+ * Arm the member @event_code with @wanted, or disarm it if the period of @wanted is 0. @wanted
+ * comes from malloc(), and this function owns it from now on, also on failure. Call it between
+ * papi_set_begin_change() and papi_set_end_change().
  */
 int papi_set_arm(struct eventset *set, int event_code, struct trigger *wanted);
 
-/* Can the set's options go with its triggers? */
+/* Fail if the set has a handler or a profile, but does not simply count its owner. */
 int papi_set_check_triggers(const struct eventset *set);
 
 #endif

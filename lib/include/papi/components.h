@@ -27,7 +27,7 @@ typedef struct _papi_component_option {
 #endif
 	int CmpIdx;
 	int num_cntrs;
-	int num_mpx_cntrs; /* events in a multiplexed set */
+	int num_mpx_cntrs; /* the most events that a multiplexed set can have */
 	int num_preset_events;
 	int num_native_events;
 	int default_domain;
@@ -47,23 +47,24 @@ typedef struct _papi_component_option {
 	unsigned int fast_real_timer : 1;
 	unsigned int fast_virtual_timer : 1;
 	unsigned int attach : 1;
-	unsigned int attach_must_ptrace : 1; /* as upstream; but a running target works too */
+	/* 1, as upstream reports; but attaching also works without ptrace. */
+	unsigned int attach_must_ptrace : 1;
 	unsigned int cntr_umasks : 1; /* native events have masks */
 	unsigned int cpu : 1; /* sets can be attached to a CPU */
 	unsigned int inherit : 1;
 	unsigned int reserved_bits : 19;
 } PAPI_component_info_t;
 
-/* These three work before init. The first two return a count and an index. */
-int PAPI_num_components(void);
-int PAPI_get_component_index(const char *name);
+/* These three calls work before init. */
+int PAPI_num_components(void); /* returns the count */
+int PAPI_get_component_index(const char *name); /* returns the index, or an error code */
 const PAPI_component_info_t *PAPI_get_component_info(int component);
 
-/* Only before init. The component keeps its index. */
+/* Call these only before init. A disabled component keeps its index. */
 int PAPI_disable_component(int component);
 int PAPI_disable_component_by_name(const char *name);
 
-/* Return the number of counters of a component, and of the CPU. */
+/* Return the number of counters that @component has. PAPI_num_hwctrs() asks the CPU component. */
 int PAPI_num_cmp_hwctrs(int component);
 int PAPI_num_hwctrs(void);
 

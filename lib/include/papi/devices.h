@@ -18,7 +18,10 @@ enum {
 	PAPI_DEV_TYPE_ENUM__ALL = (1 << PAPI_DEV_TYPE_ID__MAX_NUM) - 1
 };
 
-/* A name gives its value's type: int, unsigned int, unsigned long or, for CHAR, const char *. */
+/*
+ * An attribute's name gives the type of its value: INT is int, UINT is unsigned int, ULONG is
+ * unsigned long, and CHAR is const char *.
+ */
 typedef enum {
 	PAPI_DEV_TYPE_ATTR__INT_PAPI_ID,
 	PAPI_DEV_TYPE_ATTR__INT_VENDOR_ID,
@@ -96,10 +99,13 @@ typedef enum {
 	PAPI_DEV_ATTR__ROCM_UINT_COMP_CAP_MINOR
 } PAPI_dev_attr_e;
 
-/* Each call gives the next of the types in @mask. After the last it fails once, and starts over. */
+/*
+ * Each call stores a handle for the next device type in @mask. After the last type one call fails,
+ * and the call after that starts again from the first type.
+ */
 int PAPI_enum_dev_type(int mask, void **handle);
 int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attr, void *value);
-/* @id numbers a device; for the CPU's NUMA attributes, a node or a hardware thread. */
+/* @id is a device's number. For the CPU's NUMA attributes it is a node or a hardware thread. */
 int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attr, void *value);
 
 #endif

@@ -9,7 +9,7 @@
 #define PAPI_ESYS (-3) /* a system call failed; see errno */
 #define PAPI_ECMP (-4) /* the component cannot do that */
 #define PAPI_ESBSTR PAPI_ECMP
-#define PAPI_ECLOST (-5) /* the counters were taken away during the measurement */
+#define PAPI_ECLOST (-5) /* the set lost its counters during the measurement */
 #define PAPI_EBUG (-6)
 #define PAPI_ENOEVNT (-7) /* no such event, or not on this machine */
 #define PAPI_ECNFLCT (-8) /* the event cannot be counted along with the others */
@@ -47,10 +47,10 @@
 #define PAPI_VERB_ECONT 1
 #define PAPI_VERB_ESTOP 2
 
-/* A static text, or NULL for an unknown code. Works before init. */
+/* Returns a static description of @code, or NULL for an unknown code. Works before init. */
 char *PAPI_strerror(int code);
 #define PAPI_descr_error(code) PAPI_strerror(code)
-/* Print @prefix and the text of this thread's last error on standard error. */
+/* Print @prefix and the calling thread's last error message on standard error. */
 void PAPI_perror(const char *prefix);
 /* Choose whether errors are also printed on standard error. Works before init. */
 int PAPI_set_debug(int level);

@@ -12,13 +12,13 @@
 /* Modifiers of PAPI_enum_event() */
 enum {
 	PAPI_ENUM_EVENTS = 0, /* the next event */
-	PAPI_ENUM_FIRST, /* the first of the class that the code's mask names */
+	PAPI_ENUM_FIRST, /* the first event of the code's class: preset, native or user-defined */
 #if PAPI_ABI >= 702
 	PAPI_PRESET_ENUM_FIRST_COMP, /* the first preset that is not the CPU's */
 #endif
 	PAPI_PRESET_ENUM_AVAIL, /* the next preset that this machine has */
 
-	/* These number the categories below; they do not filter. */
+	/* These give the bit numbers of PAPI_PRESET_BIT_*. As modifiers they do not filter. */
 	PAPI_PRESET_ENUM_MSC,
 	PAPI_PRESET_ENUM_INS,
 	PAPI_PRESET_ENUM_IDL,
@@ -74,7 +74,7 @@ enum {
 	PAPI_LOCATION_UNCORE
 };
 
-/* How to take the 64 bits of a value */
+/* How to interpret the 64 bits of a value */
 enum {
 	PAPI_DATATYPE_INT64 = 0,
 	PAPI_DATATYPE_UINT64,
@@ -132,7 +132,7 @@ typedef struct event_info {
 
 /* A preset has a code, a name and a description even where it cannot be counted. */
 int PAPI_event_name_to_code(const char *name, int *code);
-/* @name has room for PAPI_MAX_STR_LEN bytes. */
+/* @name must have room for PAPI_MAX_STR_LEN bytes. */
 int PAPI_event_code_to_name(int code, char *name);
 int PAPI_get_event_info(int code, PAPI_event_info_t *info);
 
@@ -140,7 +140,7 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info);
 int PAPI_query_event(int code);
 int PAPI_query_named_event(const char *name);
 
-/* Step @code as @modifier says. Any result but PAPI_OK ends the list. */
+/* Advance *@code to the event that @modifier selects. Any result but PAPI_OK ends the list. */
 int PAPI_enum_event(int *code, int modifier);
 int PAPI_enum_cmp_event(int *code, int modifier, int component);
 

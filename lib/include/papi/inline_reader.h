@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * What PAPIX_read_inline() of <papi_ext.h> is made of. Programs do not name any
- * of this, but have it compiled in, so the layouts never change.
+ * The implementation of PAPIX_read_inline() in <papi_ext.h>. The library's own fast paths use it
+ * too. Programs do not use these names, but have the code compiled in, so the layouts must never
+ * change.
  */
 #ifndef _PAPI_INLINE_READER_H
 #define _PAPI_INLINE_READER_H
@@ -14,19 +15,31 @@
 #define PAPIX_UNROLL
 #endif
 
-/* A row of the counter page in <linux/papi_maps.h>: first its header, then its slots. */
+/*
+ * The counter page of <linux/papi_maps.h> as an array of rows. Row 0 is the page's header, and row
+ * 1 + i is the slot of counter i.
+ */
 struct papix_row {
-	uint32_t word; /* the sequence count, or the index */
+	/*
+	 * In the header, the page's sequence count. In a slot, the number of the hardware counter
+	 * plus 1, or 0 if rdpmc cannot read the counter now.
+	 */
+	uint32_t word;
 	uint32_t flags;
+	/* The counter's total was @count when the register, whose bits are @mask, read @start. */
 	uint64_t start, mask, count;
 	uint64_t rest[4];
 };
 
 struct PAPIX_reader {
-	/* While the page serves: the counted thread's pointer plus the number of events. */
+	/*
+	 * While the set runs and can be read from its page, the counted thread's thread pointer
+	 * plus the number of events; otherwise 0. So one comparison checks the state of the set,
+	 * the calling thread and the caller's count.
+	 */
 	uintptr_t ticket;
 	const struct papix_row *page;
-	const long long *base;
+	const long long *base; /* the readings at the last start or reset */
 };
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -40,7 +53,7 @@ PAPIX_INLINE uint64_t papix_rdpmc(uint32_t counter)
 	return (uint64_t)high << 32 | low;
 }
 
-/* Tells the calling thread from every other living one. */
+/* The address of the calling thread's control block, which is unique among living threads. */
 PAPIX_INLINE const void *papix_thread_pointer(void)
 {
 	const void *pointer;
@@ -64,7 +77,10 @@ extern const char papix_counter_stubs[32][16] __attribute__((__visibility__("hid
 #define PAPIX_STUB(counter) "mrs x17, " counter "\nret\n.balign 16\n"
 #endif
 
-/* The register's number is part of the instruction, so each has a stub. */
+/*
+ * On arm64 the number of a counter register is part of the mrs instruction. So there is a table
+ * with a 16-byte stub for each register, and the read calls the stub for @counter.
+ */
 PAPIX_INLINE uint64_t papix_rdpmc(uint32_t counter)
 {
 	register uint64_t value __asm__("x17");
@@ -102,8 +118,13 @@ PAPIX_INLINE uint64_t papix_rdpmc(uint32_t counter)
 #endif
 
 /*
- * The counts of the first slots, less @base unless that is NULL. Returns 0 if one
- * is off the hardware, or the page has changed.
+ * Read the first @nr_slots counters with rdpmc, and store their totals, less @base unless that is
+ * NULL. Only the counted thread may call this, since rdpmc reads the caller's own CPU.
+ *
+ * Returns 0 if a counter cannot be read with rdpmc, or if the module rewrote the page during the
+ * read; @counts is then garbage, and the caller takes a slower path. The module changes the
+ * sequence count whenever it rewrites a slot. It does so on the counted thread's CPU, in an
+ * interrupt or a context switch, so the two compiler barriers are enough to pair with its stores.
  */
 PAPIX_INLINE int papix_read_page(const struct papix_row *page, long long *counts,
 				 const long long *base, int nr_slots)
@@ -130,6 +151,7 @@ PAPIX_INLINE int papix_read_page(const struct papix_row *page, long long *counts
 
 #define PAPIX_MAX_INLINE 8
 
+/* The fast path of PAPIX_read_inline(). Returns 0, with @values untouched, if it does not apply. */
 PAPIX_INLINE int papix_read_quickly(const struct PAPIX_reader *reader, long long *values, int count)
 {
 #if PAPIX_HAVE_RDPMC
@@ -137,7 +159,7 @@ PAPIX_INLINE int papix_read_quickly(const struct PAPIX_reader *reader, long long
 	const long long *base;
 	int i;
 
-	/* An earlier call, or a signal handler, may have changed the reader. */
+	/* Reload *@reader, which an earlier call or a signal handler may have changed. */
 	__asm__ __volatile__("" ::: "memory");
 	if (__builtin_expect(count < 1 || count > PAPIX_MAX_INLINE ||
 				     reader->ticket != (uintptr_t)papix_thread_pointer() + count,

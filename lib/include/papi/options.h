@@ -28,7 +28,10 @@
 #define PAPI_INHERIT_NONE 0
 #define PAPI_INHERIT_ALL 1
 
-/* Options, each with its member of PAPI_option_t. The others are read as a return value. */
+/*
+ * Options. The comment names the member of PAPI_option_t that the option uses. For an option
+ * without one, the value is the result of PAPI_get_opt().
+ */
 #define PAPI_DETACH 1 /* attach */
 #define PAPI_DEBUG 2 /* debug */
 #define PAPI_MULTIPLEX 3 /* multiplex */
@@ -57,7 +60,7 @@
 #define PAPI_INHERIT 28 /* inherit */
 #define PAPI_USER_EVENTS_FILE 29 /* events_file */
 
-/* The dynamic loader's variables, and what separates their items. */
+/* The names of the dynamic loader's environment variables, and the separators of their items. */
 typedef struct _papi_preload_option {
 	char lib_preload_env[PAPI_MAX_STR_LEN];
 	char lib_preload_sep;
@@ -105,7 +108,7 @@ typedef struct _papi_multiplex_option {
 	int flags;
 } PAPI_multiplex_option_t;
 
-/* The timer behind emulated overflow. */
+/* The timer that polls the counts for PAPI_OVERFLOW_FORCE_SW and PAPI_PROFIL_FORCE_SW. */
 typedef struct _papi_itimer_option {
 	int itimer_num;
 	int itimer_sig;
@@ -149,22 +152,31 @@ typedef union {
 	PAPI_user_defined_events_file_t events_file;
 } PAPI_option_t;
 
-/* A set must be stopped and have a component. PAPI_DEBUG and PAPI_LIB_VERSION work before init. */
+/*
+ * To change an option of a set, the set must be stopped and have a component. PAPI_DEBUG and
+ * PAPI_LIB_VERSION work before init.
+ */
 int PAPI_set_opt(int option, PAPI_option_t *value);
 int PAPI_get_opt(int option, PAPI_option_t *value);
 int PAPI_get_cmp_opt(int option, PAPI_option_t *value, int component);
 
-/* Defaults for the sets that are bound later; without a component, the CPU's. */
+/*
+ * Set the defaults for the sets that get their component later. The calls without a @component
+ * argument set the CPU component's.
+ */
 int PAPI_set_domain(int domain);
 int PAPI_set_cmp_domain(int domain, int component);
 int PAPI_set_granularity(int granularity);
 int PAPI_set_cmp_granularity(int granularity, int component);
 
-/* Count thread @tid instead of the caller, and go back. */
+/* Make the set count the thread @tid, whichever thread starts it. PAPI_detach() undoes that. */
 int PAPI_attach(int set, unsigned long tid);
 int PAPI_detach(int set);
 
-/* A multiplexed set's events take turns on the counters, so its values are estimates. */
+/*
+ * A multiplexed set may have more events than there are counters. The kernel rotates the events,
+ * and the values are estimates. PAPI_multiplex_init() does nothing, and need not be called.
+ */
 int PAPI_multiplex_init(void);
 int PAPI_set_multiplex(int set);
 /* Returns 1 or 0. */

@@ -23,7 +23,7 @@ typedef void *vptr_t;
 #define PAPI_VENDOR_ARM_APM 0x50
 #define PAPI_VENDOR_ARM_QUALCOMM 0x51
 
-/* The type of a cache or TLB packs several fields; each group ends with its accessor. */
+/* The type of a cache or TLB packs several fields. The macro after a field's values extracts it. */
 #define PAPI_MH_TYPE_EMPTY 0x0
 #define PAPI_MH_TYPE_INST 0x1
 #define PAPI_MH_TYPE_DATA 0x2
@@ -50,7 +50,7 @@ typedef void *vptr_t;
 #define PAPI_MH_TYPE_TLB 0x1000
 #define PAPI_MH_TYPE_PREF 0x2000 /* a prefetch buffer */
 
-#define PAPI_MH_MAX_LEVELS 6 /* despite its name: caches, or TLBs, in one level */
+#define PAPI_MH_MAX_LEVELS 6 /* despite the name, the most caches or TLBs in one level */
 #define PAPI_MAX_MEM_HIERARCHY_LEVELS 4
 
 /* Associativity is SHRT_MAX for fully associative, and 0 for unknown. */
@@ -100,7 +100,7 @@ typedef struct _papi_hw_info {
 	int virtualized;
 	char virtual_vendor_string[PAPI_MAX_STR_LEN];
 	char virtual_vendor_version[PAPI_MAX_STR_LEN];
-	float mhz; /* these two repeat cpu_max_mhz for old programs */
+	float mhz; /* @mhz and @clock_mhz repeat @cpu_max_mhz, for old programs */
 	int clock_mhz;
 	int reserved[8];
 } PAPI_hw_info_t;
@@ -142,7 +142,7 @@ typedef struct _dmem_t {
 	long long pte;
 } PAPI_dmem_info_t;
 
-/* The same fields as indices of a Fortran array */
+/* The fields of PAPI_dmem_info_t, as indices of a Fortran array */
 #define PAPIF_DMEM_VMPEAK 1
 #define PAPIF_DMEM_VMSIZE 2
 #define PAPIF_DMEM_RESIDENT 3

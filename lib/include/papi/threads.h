@@ -23,20 +23,25 @@
 typedef unsigned long PAPI_thread_id_t;
 
 typedef struct _papi_all_thr_spec {
-	int num; /* the room in both arrays, then how many were stored */
+	int num; /* in, the length of both arrays; out, the number of threads stored */
 	PAPI_thread_id_t *id;
 	void **data;
 } PAPI_all_thr_spec_t;
 
 /* Name the function that identifies a thread, such as pthread_self. */
 int PAPI_thread_init(unsigned long (*id_fn)(void));
-/* Returns that function's result, or (unsigned long)PAPI_EMISC if there is none. */
+/*
+ * Returns the calling thread's id from @id_fn, or (unsigned long)PAPI_EMISC if there is no @id_fn.
+ */
 unsigned long PAPI_thread_id(void);
 
 /* A thread is also registered by its first use of the library. */
 int PAPI_register_thread(void);
 int PAPI_unregister_thread(void);
-/* *@number is the room in @ids, then the count. NULL asks for the count alone. */
+/*
+ * *@number is the length of @ids on entry, and the number stored on return. If @ids is NULL,
+ * *@number gets the number of registered threads.
+ */
 int PAPI_list_threads(unsigned long *ids, int *number);
 
 /* With PAPI_TLS_ALL_THREADS in @tag, @pointer is really a PAPI_all_thr_spec_t *. */
