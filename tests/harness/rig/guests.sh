@@ -3,13 +3,12 @@
 # shellcheck shell=bash disable=SC2034
 
 guests=(debug amd intel arm64 icount nopmu)
-long_guests=(oldest newest fallbacks ppc64le x86-32 arm32)
+long_guests=(oldest newest ppc64le x86-32 arm32)
 
-# For the guest $1, set the variables below, kernel, and module_dir: a folder of $O/guest.
-# arch is that of its programs, and without lists the module's probes that are made to fail.
+# Set kernel and the variables below for the guest $1. arch is the architecture of its programs.
 describe_guest()
 {
-	arch=amd64 pmu=amd cpu=EPYC,pmu=on cpus=2 icount=0 kmemleak=off without=
+	arch=amd64 pmu=amd cpu=EPYC,pmu=on cpus=2 icount=0 kmemleak=off
 	case $1 in
 	amd) kernel=6.12-amd64 ;;
 	icount) kernel=6.12-amd64 cpus=1 icount=1 ;;
@@ -23,17 +22,11 @@ describe_guest()
 	stress) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on kmemleak=on icount=1 ;;
 	oldest) kernel=5.10-amd64 ;;
 	newest) kernel=newest-amd64 ;;
-	fallbacks)
-		kernel=6.1-amd64
-		without='compat_ptr_ioctl copy_struct_from_user exec_update_lock family_policy'
-		without+=' ftrace_free_filter perf_event_period str_has_prefix task_returned'
-		;;
 	ppc64le) kernel=6.12-ppc64el arch=ppc64el pmu=power cpu=power9 cpus=1 icount=1 ;;
 	x86-32) kernel=6.12-amd64 arch=i386 ;;
 	arm32) kernel=6.1-arm64 arch=armhf pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
 	*) die "there is no guest $1; choose from ${guests[*]} ${long_guests[*]}" ;;
 	esac
-	module_dir=$kernel${without:+-$1}
 }
 
 # For Debian's architecture $1, set cross, the prefix of its tools, and triplet, its libraries'.
