@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The calls that find, disable and describe components, as far as no struct layout is involved. */
+/*
+ * The calls that find, disable and describe components. PAPI_get_component_info() depends on a
+ * struct layout, and so is in abi/.
+ */
 #include <string.h>
 
 #include "events/component.h"
@@ -26,12 +29,12 @@ int PAPI_disable_component(int index)
 		return PAPI_ENOCMP;
 	papi_lock();
 	if (papi_init_level()) {
-		/* The wrong way round, but it is the code that programs expect. */
+		/* The code's name says the opposite, but programs expect PAPI_ENOINIT here. */
 		err = papi_fail(PAPI_ENOINIT, "a component can be disabled only before init");
 	} else {
 		component->refused = true;
 		papi_component_disable(component, PAPI_ECMP_DISABLED,
-				       "the program has disabled it");
+				       "the program has disabled this component");
 	}
 	papi_unlock();
 	return err;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* PAPI_get_opt() and PAPI_set_opt(), and the options that are not a set's. */
+/*
+ * PAPI_get_opt() and PAPI_set_opt(), with the options of the library and of components. The options
+ * of an event set are passed on to sets/options.c.
+ */
 #include <stdio.h>
 
 #include "sets/fork.h"
@@ -154,7 +157,10 @@ static int set_default_granularity(int index, int granularity)
 	return err;
 }
 
-/* A field that is 0 keeps its value, but for the timer's number, where 0 is ITIMER_REAL. */
+/*
+ * A field of @wanted that is 0 keeps the present value. There are two exceptions: itimer_num, where
+ * 0 is ITIMER_REAL, and the interval of PAPI_DEF_ITIMER_NS, which is always passed on.
+ */
 static int set_timer(int option, const PAPI_itimer_option_t *wanted)
 {
 	PAPI_itimer_option_t timer;
@@ -183,7 +189,7 @@ static int set(int option, const PAPI_option_t *value)
 	case PAPI_DEF_MPX_NS:
 		return papi_fail(
 			PAPI_ENOSUPP,
-			"the kernel times the turns; see perf_event_mux_interval_ms in sysfs");
+			"the kernel sets the multiplexing interval; see perf_event_mux_interval_ms in sysfs");
 	case PAPI_USER_EVENTS_FILE:
 		return value->events_file ? papi_user_events_load(value->events_file) :
 					    papi_fail_null();

@@ -44,7 +44,7 @@ int PAPI_register_thread(void)
 	return err;
 }
 
-/* The record stays for the sake of the thread's sets, which go on working. */
+/* The thread's record is not freed, because the thread's event sets still work and need it. */
 int PAPI_unregister_thread(void)
 {
 	struct thread *thread;
@@ -63,7 +63,10 @@ int PAPI_unregister_thread(void)
 	return err;
 }
 
-/* With neither array, count them all; else fill in at most @room. */
+/*
+ * Store the id and the pointer @tag of at most @room registered threads, and return how many.
+ * Either array may be NULL. If both are, count all registered threads.
+ */
 static int collect(int room, unsigned long *ids, void **data, int tag)
 {
 	int count = 0;
@@ -89,7 +92,7 @@ int PAPI_list_threads(unsigned long *ids, int *number)
 	if (!number)
 		return papi_fail_null();
 	if (ids && *number <= 0)
-		return papi_fail(PAPI_EINVAL, "the array of threads has no room");
+		return papi_fail(PAPI_EINVAL, "the size of the array of threads must be positive");
 	err = papi_enter_sets();
 	if (err)
 		return err;
@@ -116,7 +119,7 @@ int PAPI_get_thr_specific(int tag, void **pointer)
 	err = pointer ? check_tag(tag) : papi_fail_null();
 	if (err)
 		return err;
-	/* Profilers call this from their handlers. */
+	/* Take no lock in the usual case, because profilers call this from signal handlers. */
 	if (!all_threads && thread && thread->registered) {
 		*pointer = thread->data[tag];
 		return PAPI_OK;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A CPU event as the kernel is asked to count it. */
+/* The encoding of a CPU event: what the kernel is asked to count. */
 #ifndef PAPI_BACKENDS_ENCODING_H
 #define PAPI_BACKENDS_ENCODING_H
 
@@ -7,10 +7,10 @@
 
 #include "events/component.h"
 
-/* Types of core in one machine. */
+/* The most types of core in one machine. A hybrid CPU has a PMU for each type. */
 #define MAX_CORE_PMUS 4
 
-/* Newer than some of the kernel headers that we build with. */
+/* PERF_COUNT_SW_CGROUP_SWITCHES, which the oldest supported kernel headers lack. */
 #define SW_CGROUP_SWITCHES 11
 
 enum cpu_kind {
@@ -19,22 +19,22 @@ enum cpu_kind {
 	KIND_UNCORE
 };
 
-/* As in struct perf_event_attr. */
+/* One kernel counter of an event. @type and @config are as in struct perf_event_attr. */
 struct cpu_part {
 	uint32_t type;
 	uint64_t config[3];
-	int core_pmu; /* which type of core it counts on; 0 if there is only one */
+	int core_pmu; /* index for papi_cpu_core_pmu(); 0 if there is only one type of core */
 };
 
 /* An event's count is the sum of its parts: one for each type of core that it counts on. */
 struct cpu_event {
 	enum cpu_kind kind;
-	int nr_parts; /* 0 if it is only a stem, which needs a unit mask */
+	int nr_parts; /* 0 for a stem, which cannot be counted without a unit mask */
 	struct cpu_part parts[MAX_CORE_PMUS];
-	int domain_on, domain_off; /* by its modifiers */
-	int cpu; /* likewise; -1 for none */
+	int domain_on, domain_off; /* the PAPI_DOM_* bits that modifiers such as :u set and clear */
+	int cpu; /* the CPU that a modifier names, or -1 */
 	int precision;
-	int pfm_index; /* -1 if libpfm4 was not asked */
+	int pfm_index; /* libpfm4's index of the event; -1 if libpfm4 did not encode it */
 	const char *description, *units; /* static, or NULL */
 };
 

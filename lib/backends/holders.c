@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The module knows who holds counters. Without it we can only name the NMI watchdog, and the
- * user's own processes that have perf events open.
+ * Finding out who holds the hardware counters, for an error message. If the module is loaded, it
+ * lists the holders. Otherwise only likely ones can be named: the NMI watchdog, and those of the
+ * user's processes that have perf events open.
  *
- * A read can fail in a signal handler, so nothing here allocates, locks or uses stdio. Files
- * are opened and read through syscall(), which unlike libc's calls is no cancellation point.
+ * A read can fail in a signal handler, so nothing here allocates, locks or uses stdio. Files are
+ * opened and read through syscall(), which, unlike libc's wrappers, is not a cancellation point.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -21,29 +22,33 @@
 #include "base/printable.h"
 #include "base/clock.h"
 
-#define NR_SLOTS 256
+#define NR_BUFFERS 256
 #define LIST_SIZE 240
 #define PERF_EVENT_LINK "anon_inode:[perf_event]"
 
-/* A string that is built in a fixed buffer, and cut off at its end. */
+/* A string that is built in a fixed buffer. What does not fit is cut off. */
 struct text {
 	char *bytes;
 	size_t size;
 };
 
 /*
- * A sentence must last until its thread's next failure. The heap is out of reach here, and
- * static thread storage is scarce after dlopen(), so each failing thread claims one of these.
+ * An error message must stay valid until its thread's next failure. A signal handler cannot call
+ * malloc(), and a library loaded by dlopen() gets little static thread-local storage. So each
+ * thread that fails here claims one buffer of this pool.
  */
-static struct slot {
-	pid_t thread; /* 0 if the slot has never been claimed */
+static struct message_buffer {
+	pid_t thread; /* the owner's id; 0 if the buffer has never been claimed */
 	char message[sizeof(((struct saved_error *)0)->message)];
-	/* A search of /proc takes milliseconds, and a program may fail a read in a tight loop. */
+	/*
+	 * The result of the last search of /proc, and when it expires. It is cached because a
+	 * search takes milliseconds, and a program's reads may fail in a tight loop.
+	 */
 	long long search_expires;
 	char searched[LIST_SIZE];
-} slots[NR_SLOTS];
+} buffers[NR_BUFFERS];
 
-static per_thread struct slot *own_slot;
+static per_thread struct message_buffer *own_buffer;
 
 static void append(const struct text *text, const char *more)
 {
@@ -64,7 +69,7 @@ static void append_number(const struct text *text, unsigned int number)
 	append(text, first);
 }
 
-/* Returns false if the list is full, and then ends it in words that say so. */
+/* Append to a comma-separated list. If @item does not fit, end the list and return false. */
 static bool append_item(const struct text *list, const char *item)
 {
 	static const char others[] = ", and others";
@@ -78,22 +83,29 @@ static bool append_item(const struct text *list, const char *item)
 	return true;
 }
 
-/* Takes a free slot, or else that of a thread which has exited. NULL if there is none. */
-static struct slot *claim_slot(void)
+/*
+ * The calling thread's buffer. If the thread has none yet, claim one that is unused or whose owner
+ * has exited. Returns NULL if all are taken.
+ */
+static struct message_buffer *claim_buffer(void)
 {
 	pid_t process = getpid(), self = (pid_t)syscall(SYS_gettid);
 
-	/* After a fork, the slot has the id of the parent's thread. */
-	if (own_slot && READ_ONCE(own_slot->thread) == self)
-		return own_slot;
-	for (struct slot *slot = slots; slot < slots + NR_SLOTS; slot++) {
-		pid_t owner = READ_ONCE(slot->thread);
+	/* Check the owner: after a fork, the buffer has the id of the parent's thread. */
+	if (own_buffer && READ_ONCE(own_buffer->thread) == self)
+		return own_buffer;
+	for (struct message_buffer *buffer = buffers; buffer < buffers + NR_BUFFERS; buffer++) {
+		pid_t owner = READ_ONCE(buffer->thread);
 
+		/*
+		 * Signal 0 only tests whether the owner is alive. The exchange pairs with the same
+		 * one in other threads, so that only one of them gets the buffer.
+		 */
 		if ((!owner || syscall(SYS_tgkill, process, owner, 0)) &&
-		    __atomic_compare_exchange_n(&slot->thread, &owner, self, false,
+		    __atomic_compare_exchange_n(&buffer->thread, &owner, self, false,
 						__ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
-			slot->search_expires = 0;
-			return own_slot = slot;
+			buffer->search_expires = 0;
+			return own_buffer = buffer;
 		}
 	}
 	return NULL;
@@ -104,7 +116,7 @@ static int open_at(int folder, const char *path, int flags)
 	return (int)syscall(SYS_openat, folder, path, flags | O_CLOEXEC);
 }
 
-/* The first line of a small file, or an empty string. */
+/* Store the first line of a small file in @line, or an empty string if it cannot be read. */
 static void read_line(int folder, const char *path, char *line, size_t size)
 {
 	int fd = open_at(folder, path, O_RDONLY);
@@ -124,7 +136,11 @@ static bool watchdog_is_on(void)
 	return setting[0] == '1';
 }
 
-/* A set of the module is left out of the answer when its own descriptor asks. */
+/*
+ * Fill in @holders from PAPI_IOC_HOLDERS. Returns their number, or -1 if the module cannot be
+ * asked. A set on the device asks through its own descriptor, so that the module leaves that set
+ * out of the list.
+ */
 static int ask_module(struct cpu_counters *counters, struct papi_holder *holders)
 {
 	const struct set_options *options = &counters->options;
@@ -160,7 +176,10 @@ static int nr_own_perf_events(struct cpu_counters *counters, bool with_dummies)
 		       0;
 }
 
-/* To the module, a set of the perf back end that has to take turns is one more holder. */
+/*
+ * The module cannot know which perf events belong to the failing set, and lists that set's flexible
+ * events as a holder. Subtract them, so that the message does not blame the set itself.
+ */
 static void discount_own_events(struct cpu_counters *counters, struct papi_holder *holder)
 {
 	uint32_t own_flags = counters->options.cpu >= 0 ? PAPI_HOLDER_CPU_WIDE : 0;
@@ -221,7 +240,7 @@ static void append_holder(const struct text *item, const struct papi_holder *hol
 	append(item, holder->nr_events == 1 ? " event" : " events");
 }
 
-/* Returns whether the module answered. */
+/* Append the holders that the module lists. Returns false if the module cannot be asked. */
 static bool append_known_holders(const struct text *message, struct cpu_counters *counters,
 				 enum culprits culprits)
 {
@@ -246,7 +265,7 @@ static bool append_known_holders(const struct text *message, struct cpu_counters
 	return nr_holders >= 0;
 }
 
-/* A folder that is read without opendir(), which allocates. */
+/* A directory that is being read with getdents64, because opendir() allocates. */
 struct folder {
 	int fd;
 	long length, offset;
@@ -272,7 +291,10 @@ static const char *next_numbered(struct folder *folder)
 	return entry->d_name;
 }
 
-/* @process is a folder of /proc. Only its owner may look at the descriptors. */
+/*
+ * Does a process have more than @nr_expected perf events open? @process is a descriptor of its
+ * /proc/PID. The answer is false for other users' processes, whose descriptors are not visible.
+ */
 static bool has_more_events_than(int process, int nr_expected)
 {
 	struct folder fds = { .fd = open_at(process, "fd", O_RDONLY | O_DIRECTORY) };
@@ -288,7 +310,10 @@ static bool has_more_events_than(int process, int nr_expected)
 	return nr_expected < 0;
 }
 
-/* Returns false once the list is full. */
+/*
+ * Add the process @pid to @list if it has perf events open, not counting the @nr_own_events of the
+ * failing set. Returns false once the list is full.
+ */
 static bool list_if_counting(const struct text *list, int proc, const char *pid, int nr_own_events)
 {
 	char bytes[LIST_SIZE / 2] = "", own_pid[16] = "";
@@ -323,23 +348,25 @@ static void search_processes(const struct text *list, int nr_own_events)
 	syscall(SYS_close, proc.fd);
 }
 
+/* Without the module: append those who may be holding counters. */
 static void append_possible_holders(const struct text *message, struct cpu_counters *counters,
-				    struct slot *slot)
+				    struct message_buffer *buffer)
 {
 	long long now = papi_clock_nsec(CLOCK_MONOTONIC);
 	int nr_own_events = nr_own_perf_events(counters, true);
 
 	if (watchdog_is_on())
-		append(message, "; the NMI watchdog holds one (sysctl kernel.nmi_watchdog=0)");
-	if (now >= slot->search_expires) {
-		slot->searched[0] = '\0';
-		search_processes(&(struct text){ slot->searched, sizeof(slot->searched) },
+		append(message,
+		       "; the NMI watchdog holds one counter (sysctl kernel.nmi_watchdog=0 frees it)");
+	if (now >= buffer->search_expires) {
+		buffer->searched[0] = '\0';
+		search_processes(&(struct text){ buffer->searched, sizeof(buffer->searched) },
 				 nr_own_events);
-		slot->search_expires = now + NSEC_PER_SEC;
+		buffer->search_expires = now + NSEC_PER_SEC;
 	}
-	if (*slot->searched) {
+	if (*buffer->searched) {
 		append(message, "; perf events are open in ");
-		append(message, slot->searched);
+		append(message, buffer->searched);
 	}
 }
 
@@ -347,22 +374,22 @@ int papi_cpu_fail_naming_holders(int code, struct cpu_counters *counters, enum c
 				 const char *cause, const char *remedy)
 {
 	int saved_errno = errno;
-	struct slot *slot = claim_slot();
-	char bytes[sizeof(slot->message)] = "";
+	struct message_buffer *buffer = claim_buffer();
+	char bytes[sizeof(buffer->message)] = "";
 	const struct text message = { bytes, sizeof(bytes) };
 
-	if (!slot) {
+	if (!buffer) {
 		errno = saved_errno;
 		return papi_fail(code, "the set does not have the hardware counters that it needs");
 	}
 	append(&message, cause);
 	if (!append_known_holders(&message, counters, culprits))
-		append_possible_holders(&message, counters, slot);
+		append_possible_holders(&message, counters, buffer);
 	append(&message, "; ");
 	append(&message, remedy);
-	/* Any process can choose its name. */
+	/* A process chooses its own name, which may contain control characters. */
 	papi_make_printable(bytes, "");
-	memcpy(slot->message, bytes, sizeof(bytes));
+	memcpy(buffer->message, bytes, sizeof(bytes));
 	errno = saved_errno;
-	return papi_fail(code, slot->message);
+	return papi_fail(code, buffer->message);
 }

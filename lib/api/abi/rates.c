@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* PAPI 6 kept these two names and changed their meaning. */
+/*
+ * PAPI_ipc() and PAPI_epc(). In PAPI 5 they report totals since the first call; since PAPI 6 they
+ * report the interval since the previous call.
+ */
 #include <papi.h>
 
 #include "api/high_level/rates.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* PAPI_library_init(), which checks that the program was built for this library's PAPI release. */
 #include "abi.h"
 #include "base/error.h"
 #include "api/init.h"

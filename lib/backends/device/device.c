@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The device back end: creating a kernel set on /dev/papi, adding counters to it, starting and
+ * stopping it, and turning the module's errnos into error messages. Each event set has its own open
+ * file of the device. <linux/papi.h> specifies the ioctls.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -26,7 +31,10 @@ static int open_device(void)
 	return papi_fail_errno(PAPI_DEVICE_PATH);
 }
 
-/* No descriptor is kept, since programs close those that they do not know. */
+/*
+ * Ask the module for this user's rights and limits. @info is zeroed on failure. The device is
+ * opened for each call, because some programs close descriptors that they did not open.
+ */
 static int get_info(struct papi_ioc_info *info)
 {
 	int err = PAPI_OK, fd = open_device();
@@ -35,7 +43,7 @@ static int get_info(struct papi_ioc_info *info)
 	if (fd < 0)
 		return fd;
 	if (ioctl(fd, PAPI_IOC_INFO, info))
-		err = papi_fail_errno(PAPI_DEVICE_PATH " is not the papi module's");
+		err = papi_fail_errno(PAPI_DEVICE_PATH " does not belong to the papi module");
 	close(fd);
 	return err;
 }
@@ -81,7 +89,7 @@ static int device_start(struct counters *counters)
 	return device_switch(counters, PAPI_IOC_START, 0) ? papi_device_fail_call() : PAPI_OK;
 }
 
-/* It fails only if there is nothing left to stop. */
+/* The result is ignored: PAPI_IOC_STOP fails only if there is nothing left to stop. */
 static void device_stop(struct counters *counters)
 {
 	device_switch(counters, PAPI_IOC_STOP, 0);
@@ -95,6 +103,7 @@ static void device_pause(struct counters *counters, bool paused)
 		device_switch(counters, PAPI_IOC_START, PAPI_START_RESUME);
 }
 
+/* Maps the parking word on first use. Returns NULL if the module does not provide one. */
 static uint32_t *device_parking_word(struct counters *counters)
 {
 	struct papi_ioc_parking parking = { .size = sizeof(parking) };
@@ -113,7 +122,10 @@ static int device_has_children(struct counters *counters)
 
 	if (!ioctl(papi_device_of(counters)->fd, PAPI_IOC_CHILDREN, &children))
 		return children.nr_children > 0;
-	/* A revoke has released the counters, and a module without this command cannot tell. */
+	/*
+	 * EKEYREVOKED: a revoke has released the counters, so no child has them. ENOTTY: an older
+	 * module lacks this ioctl, and cannot tell.
+	 */
 	return errno == EKEYREVOKED || errno == ENOTTY ? 0 : papi_device_fail_call();
 }
 
@@ -143,7 +155,7 @@ static void device_close(struct counters *counters)
 	struct papi_ioc_remove all = { .size = sizeof(all), .flags = PAPI_REMOVE_ALL };
 	struct device_counters *device = papi_device_of(counters);
 
-	/* Closing is not enough: a child may hold a copy of the descriptor. */
+	/* close() alone would not free the counters if a child has a copy of the descriptor. */
 	if (device->nr_parts)
 		ioctl(device->fd, PAPI_IOC_REMOVE, &all);
 	unmap(&device->page_mapping);
@@ -153,7 +165,10 @@ static void device_close(struct counters *counters)
 	device_forget(counters, true);
 }
 
-/* A remove fails only after a revoke or a change of user, and then so does the next start. */
+/*
+ * Errors are ignored: PAPI_IOC_REMOVE fails only after a revoke or a change of user, and the next
+ * start then reports the same error.
+ */
 static void device_truncate(struct counters *counters, int nr_counters)
 {
 	struct device_counters *device = papi_device_of(counters);
@@ -183,7 +198,7 @@ static const struct counters_ops device_ops = {
 	.take_hits = papi_device_take_hits,
 };
 
-/* The module has refused @command with EDQUOT. */
+/* The module has refused @command with EDQUOT. Find out which quota is used up, and name it. */
 static int fail_limit(const struct set_options *options, unsigned long command)
 {
 	const char *what = "memory for counter pages and sample buffers", *parameter = "kib";
@@ -198,7 +213,7 @@ static int fail_limit(const struct set_options *options, unsigned long command)
 		      (options->inherit ? PAPI_LIMIT_INHERITED : PAPI_LIMIT_COUNTERS)))
 			return papi_failf(
 				PAPI_ENOMEM,
-				"this user is at the limit of %u counters on one thread or CPU; destroy some of its event sets",
+				"this user is at the limit of %u counters on one thread or CPU; destroy some of the event sets that count that thread or CPU",
 				info.max_target_counters);
 		what = options->inherit ? "inherited counters" : "counters";
 		parameter = options->inherit ? "inherited" : "counters";
@@ -209,6 +224,7 @@ static int fail_limit(const struct set_options *options, unsigned long command)
 		what, parameter);
 }
 
+/* Turn the errno of @command into an error, for the causes that do not depend on the event. */
 static int fail_target(const struct set_options *options, unsigned long command)
 {
 	switch (errno) {
@@ -233,6 +249,7 @@ static int fail_target(const struct set_options *options, unsigned long command)
 	}
 }
 
+/* Open the device, and create in it an empty kernel set with room for @capacity parts. */
 static int create_set(struct device_counters *device, uint32_t capacity)
 {
 	const struct set_options *options = &device->cpu.options;
@@ -252,7 +269,11 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 	if (ioctl(device->fd, PAPI_IOC_CREATE, &create))
 		return fail_target(options, PAPI_IOC_CREATE);
 	device->page_mapping.size = create.page_size;
-	/* The kernel gives no page to a set that is CPU-wide, inherited or from an exec. */
+	/*
+	 * Only the counted thread may read the counter page, which rules out attached sets. The
+	 * module offers no page (page_size is 0) for a set that is CPU-wide, inherited or
+	 * from-exec.
+	 */
 	device->all_on_page =
 		PAPIX_HAVE_RDPMC && create.page_size && !options->attached && !options->probe;
 	return PAPI_OK;
@@ -287,6 +308,7 @@ static int device_open(const struct set_options *options, const struct counter_s
 	return err;
 }
 
+/* PAPI_IOC_ADD has failed with EACCES. Work out which right the user lacks, and name it. */
 static int fail_right(const struct device_counters *device, const struct cpu_request *request)
 {
 	const char *right = "cpu";
@@ -310,7 +332,7 @@ static int fail_period(const struct cpu_request *request)
 	get_info(&info);
 	return papi_failf(
 		PAPI_EINVAL,
-		"the threshold for %s is too small; the least is %llu for a hardware event and 10000 for a clock",
+		"the threshold for %s is too small; the minimum is %llu for a hardware event and 10000 for a clock",
 		request->name, (unsigned long long)info.min_period);
 }
 
@@ -336,11 +358,15 @@ static int fail_add(struct device_counters *device, const struct cpu_request *re
 	}
 }
 
+/* Called after each add: decide whether the set can still be read through the counter page. */
 static void choose_reader(struct device_counters *device, const struct cpu_request *request)
 {
 	if (request->kind != KIND_CORE || request->trigger)
 		device->all_on_page = false;
-	/* Only now, since on x86 the mapping opens rdpmc to the whole process. */
+	/*
+	 * Map the page only once a hardware counter needs it, because on x86 the mapping allows
+	 * rdpmc in the whole process.
+	 */
 	if (device->all_on_page && !device->page) {
 		device->all_on_page =
 			!papi_device_map(device, &device->page_mapping, PAPI_MAP_PAGE);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The back end on /dev/papi. */
+/* The device back end, which counts through the papi module's /dev/papi. */
 #ifndef PAPI_BACKENDS_DEVICE_DEVICE_H
 #define PAPI_BACKENDS_DEVICE_DEVICE_H
 
@@ -7,31 +7,39 @@
 
 #include "backends/backend.h"
 
+/* One of the memory areas of <linux/papi_maps.h>. */
 struct mapping {
-	void *address; /* NULL if there is none */
+	void *address; /* NULL while the area is not mapped */
 	size_t size;
 };
 
+/* The counters of one event set. The kernel set has one counter, and one slot, for each part. */
 struct device_counters {
 	struct cpu_counters cpu;
-	const struct papi_page *page; /* once it is mapped */
-	int fd;
+	const struct papi_page *page; /* the counter page; NULL until it is mapped */
+	int fd; /* the open file of /dev/papi that holds the kernel set */
 	int nr_parts;
-	bool all_on_page; /* no part needs the kernel to read it */
+	bool all_on_page; /* every part can be read through the page, without an ioctl */
 	struct mapping page_mapping, ring, histogram, parking;
 
-	/* The thread's CPU time at a tick of the clock, good while the page has this cpu_stamp. */
+	/*
+	 * Cache for papi_device_thread_time(): the thread's CPU time was @time nanoseconds at the
+	 * tick @stamp. Valid only while the page's cpu_stamp still equals @page_stamp.
+	 */
 	struct {
 		uint64_t page_stamp, stamp;
 		long long time;
 	} cpu_time;
 
-	/* Those whose profiles the kernel keeps, in the order of their regions. */
+	/*
+	 * The PAPI_profil() triggers that share the module's histogram, in the order in which their
+	 * address ranges lie in it.
+	 */
 	struct trigger **profiles;
 	int nr_profiles;
-	uint32_t nr_buckets; /* of all of those together */
+	uint32_t nr_buckets; /* of the whole histogram */
 
-	unsigned char counter_of[]; /* for each part */
+	unsigned char counter_of[]; /* for each part, the index of the counter that it adds to */
 };
 
 static inline struct device_counters *papi_device_of(struct counters *counters)
@@ -39,20 +47,20 @@ static inline struct device_counters *papi_device_of(struct counters *counters)
 	return container_of(counters, struct device_counters, cpu.counters);
 }
 
-/* In device.c. */
+/* device.c. Map @mapping->size bytes at @offset, which is a PAPI_MAP_* constant. */
 int papi_device_map(const struct device_counters *device, struct mapping *mapping, off_t offset);
 
-/* In device_read.c. These are safe in a handler. */
+/* read.c; all of these are async-signal-safe. */
 int papi_device_fail_call(void);
 read_fn papi_device_read;
 int papi_device_fail_shared(struct counters *counters);
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 
-/* In device_page.c. */
+/* page.c */
 void papi_device_choose_reader(struct device_counters *device);
 long long papi_device_thread_time(struct counters *counters);
 
-/* In device_sample.c. */
+/* sample.c */
 int papi_device_prepare_triggers(struct device_counters *device, const struct counter_spec *specs,
 				 int nr_specs);
 void papi_device_choose_action(const struct device_counters *device, const struct trigger *trigger,

@@ -1,5 +1,32 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Reading through the counter page. Whatever it cannot answer goes to the kernel. */
+/*
+ * Reading counters and CPU time through the counter page, without a system call. This is the
+ * reader's side of the protocol in <linux/papi_maps.h>; kmod/page.c is the writer's side.
+ *
+ * The page has one slot for each part of the set. While a part is on the PMU, its slot holds the
+ * number of the hardware counter plus 1 (index), the count so far (count), and the hardware
+ * counter's raw value at that count (start). The present count is therefore
+ *
+ *	count + ((rdpmc(index - 1) - start) & mask)
+ *
+ * where mask has as many bits as the hardware counter, so that a wraparound does no harm. An index
+ * of 0 means that rdpmc must not be used. If the slot is flagged as idle or waiting, count alone is
+ * the answer. Otherwise, as after an eviction or a revoke, the reader falls back to PAPI_IOC_READ,
+ * which also reports the cause.
+ *
+ * The module rewrites a slot whenever the perf core moves or reloads the counter, for instance at a
+ * context switch, and that can happen between any two instructions of a reader. So the page is a
+ * seqlock: papi_page_publish() in the module increments page->sequence before and after each write,
+ * and a reader discards its result if the sequence count has changed during the read.
+ *
+ * Only the counted thread may read the page, because rdpmc reads the caller's own CPU. The module
+ * in turn writes the page only on that thread's CPU, while the thread is interrupted. Two things
+ * follow. A reader never runs in the middle of a write, so it need not test for an odd sequence
+ * count. And no other CPU is involved, so compiler barriers are enough.
+ *
+ * The hottest reader, for small sets with one slot for each counter, is not here but in
+ * <papi/inline_reader.h>. It follows the same protocol.
+ */
 #include "base/compiler.h"
 #include "device.h"
 #include "base/clock.h"
@@ -9,8 +36,9 @@ _Static_assert(sizeof(struct papix_row) == sizeof(struct papi_slot) &&
 		       offsetof(struct papix_row, start) == offsetof(struct papi_slot, start) &&
 		       offsetof(struct papix_row, mask) == offsetof(struct papi_slot, mask) &&
 		       offsetof(struct papix_row, count) == offsetof(struct papi_slot, count),
-	       "the inline reader's idea of the page");
+	       "struct papix_row must match the counter page's layout");
 
+/* The hardware clock in which the page's time stamps are given: the TSC, or Arm's CNTVCT. */
 static force_inline uint64_t ticks(void)
 {
 	uint64_t now = 0;
@@ -18,12 +46,13 @@ static force_inline uint64_t ticks(void)
 #if defined(__x86_64__) || defined(__i386__)
 	now = __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
-	/* Or it may be read long before the end of what it is to time. */
+	/* Without the isb, the CPU could read the clock before earlier instructions finish. */
 	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(now));
 #endif
 	return now;
 }
 
+/* page->tick_length is a fixed-point number, in units of 2^-32 nanoseconds. */
 static force_inline uint64_t to_nsec(const struct papi_page *page, uint64_t nr_ticks)
 {
 #ifdef __SIZEOF_INT128__
@@ -36,6 +65,7 @@ static force_inline uint64_t to_nsec(const struct papi_page *page, uint64_t nr_t
 #endif
 }
 
+/* The slot's present count. @index is passed in so that slot->index is loaded only once. */
 static force_inline uint64_t slot_count(const struct papi_slot *slot, uint32_t index)
 {
 	uint64_t raw = index ? papix_rdpmc(index - 1) : 0;
@@ -43,6 +73,11 @@ static force_inline uint64_t slot_count(const struct papi_slot *slot, uint32_t i
 	return index ? slot->count + ((raw - slot->start) & slot->mask) : slot->count;
 }
 
+/*
+ * One pass over the slots of a set that is not multiplexed. On a hybrid CPU, the parts for the
+ * other types of core are idle, and their counts stand still. Returns false if any other part is
+ * off the PMU. The caller checks the sequence count.
+ */
 static bool read_slots(struct counters *counters, long long *out, const long long *base)
 {
 	const struct device_counters *device = papi_device_of(counters);
@@ -59,6 +94,13 @@ static bool read_slots(struct counters *counters, long long *out, const long lon
 	return true;
 }
 
+/*
+ * One pass over the slots of a multiplexed set, which also gives the enabled and running times.
+ * Parts that wait to be scheduled have a valid count, and their running time stands still. Returns
+ * false if the kernel must be asked: some part is neither on the PMU nor waiting, or no part is on
+ * the PMU, in which case the module does not keep the set's clock up to date. The caller checks the
+ * sequence count.
+ */
 static bool read_timed_slots(struct counters *counters, long long *out, const long long *base)
 {
 	const struct device_counters *device = papi_device_of(counters);
@@ -82,6 +124,7 @@ static bool read_timed_slots(struct counters *counters, long long *out, const lo
 	return time_is_valid;
 }
 
+/* The general reader: retries if the page changes, and falls back to the ioctl. */
 static out_of_line int read_page(struct counters *counters, long long *out, const long long *base)
 {
 	const struct papi_page *page = papi_device_of(counters)->page;
@@ -90,6 +133,10 @@ static out_of_line int read_page(struct counters *counters, long long *out, cons
 		uint32_t sequence = READ_ONCE(page->sequence);
 		bool complete;
 
+		/*
+		 * These two barriers keep the loads of the slots between the two loads of the
+		 * sequence count. They pair with the barriers in papi_page_publish().
+		 */
 		barrier();
 		complete = (counters->timed ? read_timed_slots : read_slots)(counters, out, base);
 		barrier();
@@ -102,7 +149,10 @@ static out_of_line int read_page(struct counters *counters, long long *out, cons
 	return papi_device_read(counters, out, base);
 }
 
-/* The same for the usual case, a slot for each counter. */
+/*
+ * A faster read_page() for the usual case: the set is not multiplexed, and slot i is counter i. It
+ * makes one attempt, and leaves anything unusual to read_page().
+ */
 static int read_slots_in_order(struct counters *counters, long long *out, const long long *base)
 {
 	const struct papi_page *page = papi_device_of(counters)->page;
@@ -110,6 +160,7 @@ static int read_slots_in_order(struct counters *counters, long long *out, const 
 	uint32_t sequence = READ_ONCE(page->sequence);
 	long count = counters->nr_counters;
 
+	/* Both barriers pair with those in papi_page_publish(), as in read_page(). */
 	barrier();
 	for (long i = 0; i < count; i++, slot++) {
 		uint32_t index = READ_ONCE(slot->index);
@@ -122,6 +173,10 @@ static int read_slots_in_order(struct counters *counters, long long *out, const 
 	return likely(page->sequence == sequence) ? PAPI_OK : read_page(counters, out, base);
 }
 
+/*
+ * Choose the fastest reader that suits the counted thread. Setting counters->page also lets the
+ * event set use the readers of <papi/inline_reader.h>.
+ */
 void papi_device_choose_reader(struct device_counters *device)
 {
 	struct counters *counters = &device->cpu.counters;
@@ -137,7 +192,10 @@ void papi_device_choose_reader(struct device_counters *device)
 	}
 }
 
-/* Only a counter that is on the hardware tells of context switches. */
+/*
+ * Is any part on the PMU? Only then does a context switch call the module's hook, so only then can
+ * the page's CPU time be trusted.
+ */
 static force_inline bool has_placed_counter(const struct device_counters *device)
 {
 	int i = 0;
@@ -149,12 +207,23 @@ static force_inline bool has_placed_counter(const struct device_counters *device
 	return true;
 }
 
-/* The page's stamp stands in for its sequence count, since only a new stamp matters here. */
+/*
+ * The thread's CPU time: the cached time plus the ticks since then. That is right only if the
+ * thread has kept its CPU, so this returns 0 if the cache is stale or has expired.
+ *
+ * The module changes page->cpu_stamp whenever the thread gets a CPU. So cpu_stamp serves as the
+ * sequence count here, and other writes to the page need not cause a retry.
+ */
 static force_inline long long extrapolate(const struct device_counters *device)
 {
 	const struct papi_page *page = device->page;
 	uint64_t age = ticks() - device->cpu_time.stamp;
 
+	/*
+	 * These two barriers make the load of cpu_stamp come last, so that it shows any context
+	 * switch before or during the other loads. They pair with papi_page_time_stamp_cpu() in the
+	 * module.
+	 */
 	barrier();
 	if (!has_placed_counter(device))
 		return 0;
@@ -164,6 +233,10 @@ static force_inline long long extrapolate(const struct device_counters *device)
 	return device->cpu_time.time + (long long)to_nsec(page, age);
 }
 
+/*
+ * Fill the cache again: from the page if its CPU time is known and fresh, and otherwise with a
+ * system call. Returns the thread's CPU time, or 0 if the page cannot tell it.
+ */
 static out_of_line long long extrapolate_anew(struct device_counters *device)
 {
 	const struct papi_page *page = device->page;
@@ -171,6 +244,10 @@ static out_of_line long long extrapolate_anew(struct device_counters *device)
 	if (!page->tick_length)
 		return 0;
 	device->cpu_time.page_stamp = device->cpu_time.stamp = READ_ONCE(page->cpu_stamp);
+	/*
+	 * Load cpu_stamp before cpu_time. If papi_page_time_stamp_cpu() in the module rewrites both
+	 * in between, extrapolate() then finds the cached stamp stale.
+	 */
 	barrier();
 	device->cpu_time.time = (long long)page->cpu_time;
 	if (!device->cpu_time.time || ticks() - device->cpu_time.stamp >= page->cpu_lifetime) {

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Reading through the ioctl. */
+/*
+ * Reading through PAPI_IOC_READ. Unlike the counter page, this works from any thread and for any
+ * set, and tells why counts were lost. Everything here is async-signal-safe.
+ */
 #include <errno.h>
 #include <sys/ioctl.h>
 
 #include "device.h"
 #include "base/error.h"
 
+/* Turn the errno of a failed ioctl on a set into an error. */
 int papi_device_fail_call(void)
 {
 	if (errno == EKEYREVOKED)
@@ -17,10 +21,11 @@ int papi_device_fail_call(void)
 				 "the process has changed its user since it built the set");
 	if (errno == ENOMEM)
 		return papi_fail_nomem();
-	return papi_fail(PAPI_ESYS, "a call of " PAPI_DEVICE_PATH
+	return papi_fail(PAPI_ESYS, "an ioctl on " PAPI_DEVICE_PATH
 				    " failed; has the program closed its descriptor?");
 }
 
+/* @status has the PAPI_LOST_* bits of one part. */
 static int fail_lost(struct counters *counters, uint32_t status)
 {
 	if (status & PAPI_LOST_DETACHED)
@@ -33,7 +38,10 @@ static int fail_lost(struct counters *counters, uint32_t status)
 					      papi_cpu_fail_evicted(counters);
 }
 
-/* A loss is left for the caller to find in the values. */
+/*
+ * Fetch a value for each part. ENODATA only means that some part has lost counts: @values is filled
+ * in all the same, and the caller finds the loss in their status fields.
+ */
 static int read_values(const struct device_counters *device, struct papi_value *values)
 {
 	struct papi_ioc_read read = {
@@ -51,8 +59,9 @@ static int read_values(const struct device_counters *device, struct papi_value *
 }
 
 /*
- * How long a child went uncounted after it ran a privileged program is not known. We book the
- * least time that keeps the count from passing as exact.
+ * A part's enabled time. A child that runs a privileged program goes uncounted from then on, and
+ * nobody knows for how long. So add for each such child the least time that makes the coverage fall
+ * below 1, which marks the count as an estimate.
  */
 static uint64_t time_enabled(const struct counters *counters, const struct papi_value *value)
 {
@@ -77,6 +86,7 @@ int papi_device_read(struct counters *counters, long long *out, const long long 
 	return PAPI_OK;
 }
 
+/* The coverage of a set that must be exact is below 1. Report which of the two causes applies. */
 int papi_device_fail_shared(struct counters *counters)
 {
 	const struct device_counters *device = papi_device_of(counters);
@@ -85,7 +95,7 @@ int papi_device_fail_shared(struct counters *counters)
 	if (!read_values(device, values) && values[0].escaped_children)
 		return papi_fail(
 			PAPI_ECLOST,
-			"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts without it");
+			"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards");
 	return papi_cpu_fail_shared(counters);
 }
 

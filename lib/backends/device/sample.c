@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The ring and the histogram of /dev/papi. */
+/*
+ * Overflows on the device back end. The module either queues a record in the set's ring, or, for
+ * PAPI_profil(), increments a bucket in the set's histogram. This file creates and drains both.
+ * <linux/papi_maps.h> has their layouts, and calls an address range a "region".
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +19,7 @@ _Static_assert(PAPIX_SAMPLE_EXACT == PAPI_RECORD_EXACT &&
 		       PAPIX_SAMPLE_DATA_SOURCE == PAPI_RECORD_DATA_SOURCE,
 	       "a record's flags are passed on as they are");
 
+/* Create and map one histogram, with the @nr_regions address ranges of all of device->profiles. */
 static bool create_histogram(struct device_counters *device, uint32_t nr_regions)
 {
 	struct papi_histogram_region *regions = calloc(nr_regions, sizeof(*regions)),
@@ -38,7 +43,11 @@ static bool create_histogram(struct device_counters *device, uint32_t nr_regions
 	return created && !papi_device_map(device, &device->histogram, PAPI_MAP_HISTOGRAM);
 }
 
-/* Profiles that are too large for the kernel are filled by signals instead. */
+/*
+ * Ask the module to keep the histograms of the set's profile triggers. If that fails, as it does
+ * for very large buffers, nr_profiles stays 0, and the library fills the buffers from the ring in
+ * its signal handler.
+ */
 static void offer_profiles(struct device_counters *device, const struct counter_spec *specs,
 			   int nr_specs)
 {
@@ -58,6 +67,7 @@ static void offer_profiles(struct device_counters *device, const struct counter_
 		device->nr_profiles = 0;
 }
 
+/* Fill in what the module is to do at an overflow: count it in the histogram, or queue a record. */
 void papi_device_choose_action(const struct device_counters *device, const struct trigger *trigger,
 			       struct papi_ioc_add *add)
 {
@@ -74,7 +84,10 @@ void papi_device_choose_action(const struct device_counters *device, const struc
 	}
 }
 
-/* Returns -1 with errno, like the calls that it makes. */
+/*
+ * Create the histogram and the ring that the triggers in @specs need, before any counter is added.
+ * Returns 0, or -1 with errno set, which the caller turns into an error message.
+ */
 int papi_device_prepare_triggers(struct device_counters *device, const struct counter_spec *specs,
 				 int nr_specs)
 {
@@ -114,6 +127,7 @@ bool papi_device_take_sample(struct counters *counters, PAPIX_sample_t *sample)
 		return false;
 	record = (const void *)((const char *)ring + ring->records_offset +
 				(size_t)(ring->tail & (ring->nr_records - 1)) * ring->record_size);
+	/* Pairs with the smp_wmb() before the store of the stamp in kmod/ring.c. */
 	if (load_acquire(record->stamp) != ring->tail + 1)
 		return false;
 
@@ -130,11 +144,18 @@ bool papi_device_take_sample(struct counters *counters, PAPIX_sample_t *sample)
 		.latency = record->latency,
 		.data_source = record->data_source,
 	};
+	/*
+	 * Lets the module reuse the record. Pairs with the load of the tail and the following
+	 * cmpxchg in kmod/ring.c.
+	 */
 	store_release(ring->tail, ring->tail + 1);
 	return true;
 }
 
-/* @bucket counts from the start of the histogram, through all profiles and their regions. */
+/*
+ * Find the profile and the address range that @bucket, an index into the whole histogram, belongs
+ * to, and pass its hits to @deliver.
+ */
 static void deliver_bucket(const struct device_counters *device, uint32_t bucket, uint32_t hits,
 			   hits_fn *deliver)
 {
@@ -151,7 +172,12 @@ static void deliver_bucket(const struct device_counters *device, uint32_t bucket
 	}
 }
 
-/* Empty a node of the summary tree in <linux/papi_maps.h>, and all that it marks below it. */
+/*
+ * Deliver and zero all the buckets under @node of the summary tree in <linux/papi_maps.h>. The
+ * exchanges pair with the atomics in papi_histogram_hit() of the module, which increments a bucket
+ * first and then sets the bits above it. Since this clears from the top down, a hit that arrives
+ * meanwhile is either delivered now or stays marked for the next call.
+ */
 static void take_node(const struct device_counters *device, uint64_t node, hits_fn *deliver)
 {
 	uint32_t *buckets = device->histogram.address, *summary = buckets + device->nr_buckets;

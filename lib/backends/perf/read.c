@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Reading the counters of the perf back end: with read(), which also detects lost counts, or with
+ * rdpmc through each event's mapped page. Everything here is async-signal-safe.
+ */
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -6,12 +10,15 @@
 #include "base/error.h"
 #include "perf.h"
 
-/* Without a stable TSC, even a running CPU's clock may stand still until its next tick. */
+/*
+ * How long a CPU-wide event's time may stand still before the CPU is taken to be offline. Without a
+ * stable TSC, even an online CPU's clock may advance only at each timer tick.
+ */
 #define STANDSTILL_US 50000
 
 /*
- * The reply to read(), in the layout of PERF_FORMAT_GROUP. Only events that are alone in their
- * group have FORMAT_LOST, whose number then follows the one member.
+ * The reply to read(), in the layout of PERF_FORMAT_GROUP. FORMAT_LOST is used only for events that
+ * are alone in their group, so the number of lost records lands in members[1].count.
  */
 struct group_reading {
 	uint64_t nr_members, enabled, running;
@@ -20,9 +27,16 @@ struct group_reading {
 	} members[PLAIN_CAPACITY];
 };
 
+/*
+ * The functions here return a failure as the function that reports it, or NULL for success. That
+ * lets a stop save the failure in perf->loss, without recording an error until the next read.
+ */
 typedef int failure_fn(void);
 
-/* Stands for an eviction. papi_perf_read() words the failure, because that takes the counters. */
+/*
+ * Only a marker for an eviction. papi_perf_read() builds the error message, because naming the
+ * holders needs the set's counters, which a failure_fn is not given.
+ */
 static int fail_evicted(void)
 {
 	return PAPI_ECLOST;
@@ -56,7 +70,10 @@ static long reply_size(const struct perf_part *leader)
 	return nr_words * (long)sizeof(uint64_t);
 }
 
-/* The reply without PERF_FORMAT_GROUP is: count, enabled, running, id, and perhaps lost. */
+/*
+ * Without PERF_FORMAT_GROUP, the reply is count, enabled, running, id, and perhaps lost. Move those
+ * words to where a group with one member has them.
+ */
 static void convert_to_group_layout(struct group_reading *reading, bool has_lost)
 {
 	if (has_lost)
@@ -66,10 +83,13 @@ static void convert_to_group_layout(struct group_reading *reading, bool has_lost
 	reading->nr_members = 1;
 }
 
-/* On success @reading has as many members as the group, and the first is @leader. */
+/*
+ * Read @leader's group, and check that the reply comes from the expected event, in case the program
+ * has closed the descriptor and reused its number.
+ */
 static failure_fn *read_group(const struct perf_part *leader, struct group_reading *reading)
 {
-	/* Unlike read(), this is no cancellation point. */
+	/* syscall(), because libc's read() is a cancellation point. */
 	long size = syscall(SYS_read, leader->fd, reading, sizeof(*reading));
 
 	if (size < 0)
@@ -77,7 +97,7 @@ static failure_fn *read_group(const struct perf_part *leader, struct group_readi
 	if (size != reply_size(leader)) {
 		if (papi_perf_id_of(leader->fd) != leader->id)
 			return fail_reply;
-		/* That is how a pinned group says that it was pushed off. */
+		/* A pinned group that has been evicted reads as end of file. */
 		if (!size && leader->attr.pinned)
 			return fail_evicted;
 		/* The kernel dissolves the groups of a CPU that goes offline. */
@@ -112,6 +132,7 @@ bool papi_perf_read_part(const struct perf_part *part, struct part_reading *read
 	return true;
 }
 
+/* A sampling part's count is too low if the kernel has throttled the event. */
 static failure_fn *check_ring(const struct perf_part *part, const struct group_reading *group)
 {
 	const struct part_reading reading = only_member(part, group);
@@ -122,7 +143,10 @@ static failure_fn *check_ring(const struct perf_part *part, const struct group_r
 	return tally.throttles ? papi_cpu_fail_throttled : NULL;
 }
 
-/* Nothing says that a CPU went offline, except that its events' time stands still. */
+/*
+ * For a running CPU-wide set: has the CPU gone offline? The only sign is that the events' enabled
+ * time stands still, so read until it advances, or until STANDSTILL_US have passed.
+ */
 static failure_fn *check_online(const struct perf_counters *perf)
 {
 	struct group_reading first, second;
@@ -143,7 +167,7 @@ static failure_fn *check_online(const struct perf_counters *perf)
 	return failure;
 }
 
-/* With no @out it only looks for a loss. */
+/* Read every group, and add the parts to @out. If @out is NULL, only check for lost counts. */
 static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 			       const long long *base)
 {
@@ -194,12 +218,22 @@ void papi_perf_latch_loss(struct perf_counters *perf)
 		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL));
 }
 
+/*
+ * Read one event with rdpmc, by the protocol in <linux/perf_event.h>. page->lock is a sequence
+ * count, which the kernel changes whenever it moves or reloads the counter. The count is
+ * page->offset plus the hardware counter, sign-extended from its width. Returns false if the event
+ * is off the PMU, or if the page keeps changing.
+ */
 static force_inline bool read_page(const struct perf_event_mmap_page *page, long long *count)
 {
 	for (int attempt = 0; attempt < FAST_READ_ATTEMPTS; attempt++) {
 		uint32_t sequence = READ_ONCE(page->lock), index;
 		unsigned int spare_bits;
 
+		/*
+		 * Both barriers pair with those in the kernel's perf_event_update_userpage(). That
+		 * runs on this thread's CPU, so compiler barriers are enough.
+		 */
 		barrier();
 		index = READ_ONCE(page->index);
 		if (!index)
@@ -214,6 +248,7 @@ static force_inline bool read_page(const struct perf_event_mmap_page *page, long
 	return false;
 }
 
+/* Only for the counted thread, and only if all_on_pages, which implies that part i is counter i. */
 int papi_perf_read_pages(struct counters *counters, long long *out, const long long *base)
 {
 	const struct perf_counters *perf = papi_perf_of(counters);

@@ -1,5 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The rings of perf's sampling events, one for each. */
+/*
+ * The rings of the perf back end. Each sampling part has its own, in which the kernel queues
+ * samples, and also records that report dropped samples and throttling.
+ *
+ * One caller at a time consumes records, and keeps totals of them. But any thread or signal handler
+ * that reads the set needs those totals, and cannot wait for a consumer that it may have
+ * interrupted. So the totals are kept in two copies, as in the kernel's seqcount latch. The
+ * consumer writes the copy that is not current, and then increments nr_taken, which makes that copy
+ * current. A reader starts over if nr_taken has changed.
+ */
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/syscall.h>
@@ -8,7 +17,7 @@
 #include "base/error.h"
 #include "perf.h"
 
-/* What PERF_SAMPLE_DATA_SRC says when the hardware has said nothing. */
+/* The value of PERF_SAMPLE_DATA_SRC if the hardware has reported no data source. */
 #define NO_DATA_SOURCE                                                                             \
 	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
 	 PERF_MEM_S(TLB, NA))
@@ -23,10 +32,13 @@ union record {
 	} lost;
 };
 
-/* After a loss, the kernel writes a record only together with the report of that loss. */
+/*
+ * The free space that guarantees that a sample is not dropped. After dropping records, the kernel
+ * writes the next one only if a PERF_RECORD_LOST fits in front of it.
+ */
 #define ROOM_FOR_ANY_RECORD (sizeof(struct perf_sample) + sizeof(((union record *)0)->lost))
 
-/* Records are whole words, and may wrap around the ring's end. */
+/* Copy word by word, because a record may wrap around the ring's end. Long records are cut. */
 static void copy_record(const struct perf_part *part, uint64_t position, union record *record)
 {
 	const char *ring = (const char *)part->page + getpagesize();
@@ -60,8 +72,8 @@ static bool is_well_formed(const struct perf_part *part, const union record *rec
 }
 
 /*
- * Copy the record at @tally's position, and count it. Nothing says where the record after a
- * malformed one begins, so then skip to @head and return false.
+ * Copy the record at @tally's position, add it to @tally, and advance the position. If the record
+ * is malformed, the start of the next one is unknown, so skip to @head and return false.
  */
 static bool next_record(const struct perf_part *part, uint64_t head, struct ring_tally *tally,
 			union record *record)
@@ -88,6 +100,10 @@ int papi_perf_fail_malformed_ring(void)
 		"the sample buffer held a malformed record, so samples are lost; has the program written over the buffer?");
 }
 
+/*
+ * The releases, in the consumer, pair with the acquires, in tally_ever(): a reader that sees any
+ * field of a copy being rewritten also sees the earlier increment of nr_taken, and starts over.
+ */
 static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 {
 	store_release(to->position, load_acquire(from->position));
@@ -98,7 +114,7 @@ static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 	store_release(to->malformed, load_acquire(from->malformed));
 }
 
-/* What was taken, and what still waits. If someone takes more meanwhile, start over. */
+/* The totals since the ring was mapped: the records consumed, and those still in the ring. */
 static struct ring_tally tally_ever(const struct perf_part *part)
 {
 	struct ring_tally tally;
@@ -108,8 +124,10 @@ static struct ring_tally tally_ever(const struct perf_part *part)
 	do {
 		uint64_t head;
 
+		/* Pairs with the release of nr_taken in take_from(). */
 		nr_taken = load_acquire(part->nr_taken);
 		copy_tally(&tally, &part->taken[nr_taken % 2]);
+		/* Pairs with the kernel's write barrier in perf_output_put_handle(). */
 		head = load_acquire(part->page->data_head);
 		while (tally.position != head)
 			next_record(part, head, &tally, &record);
@@ -165,6 +183,7 @@ static void decode(const struct perf_part *part, const struct perf_sample *from,
 	};
 }
 
+/* Consume the records of @part's ring up to its next sample. Returns false if there is none. */
 static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 {
 	struct perf_event_mmap_page *page = part->page;
@@ -172,6 +191,7 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 
 	while (part->ring_size) {
 		struct ring_tally tally = part->taken[part->nr_taken % 2];
+		/* Pairs with the kernel's write barrier in perf_output_put_handle(). */
 		uint64_t head = load_acquire(page->data_head);
 		bool is_valid;
 
@@ -179,7 +199,9 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 			break;
 		is_valid = next_record(part, head, &tally, &record);
 		copy_tally(&part->taken[(part->nr_taken + 1) % 2], &tally);
+		/* Makes the new totals current. Pairs with the acquires in tally_ever(). */
 		store_release(part->nr_taken, part->nr_taken + 1);
+		/* Frees the record's space. Pairs with the kernel's load in perf_output_begin(). */
 		store_release(page->data_tail, tally.position);
 		if (is_valid && record.header.type == PERF_RECORD_SAMPLE) {
 			decode(part, &record.sample, sample);
@@ -189,7 +211,7 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 	return false;
 }
 
-/* In turn, so that a busy ring does not starve the others. */
+/* Takes from the rings round-robin, so that a busy ring does not starve the others. */
 static bool take_from_any(struct perf_counters *perf, PAPIX_sample_t *sample)
 {
 	for (int tried = 0; tried < perf->nr_parts; tried++) {
@@ -209,7 +231,10 @@ bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample)
 		return true;
 	if (perf->epoll_fd < 0)
 		return false;
-	/* Make the descriptor unreadable again, then look for what came in between. */
+	/*
+	 * The rings are empty. Drain the epoll descriptor, so that the program's poll() blocks
+	 * again. Then look once more, because that may have swallowed a new sample's wakeup.
+	 */
 	while (syscall(SYS_epoll_pwait, perf->epoll_fd, events, ARRAY_SIZE(events), 0, NULL, 0) ==
 	       ARRAY_SIZE(events))
 		;

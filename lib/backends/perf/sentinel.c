@@ -3,14 +3,16 @@
  * The sentinel: a dummy event on a set's target thread, which counts nothing and is not inherited.
  * It has two purposes.
  *
- * If all of a thread's events are inherited, the kernel treats the child's copies as a clone,
- * and swaps the two at a context switch. The original events then move to the child, and
- * perf_children.c could not add a sibling to them. One event that is not inherited prevents that.
+ * 1. Keeping inherited events on the target. If all of a thread's events are inherited, the kernel
+ * treats the child's perf context as a clone of the parent's, and swaps the two contexts at a
+ * context switch. The original events then move to the child, and children.c could not add a
+ * sibling to them. One event that is not inherited prevents the swap.
  *
- * An exec that leaves a process undumpable, as that of a setuid program does, ends the thread's
- * events just as its exit would. The sentinel's ring buffer tells the two apart, even after the
- * process is gone: the kernel records the exec, ends the events, and only then maps the program.
- * So only after such an exec is the exit record directly preceded by the exec record.
+ * 2. Detecting a privileged exec. An exec that leaves a process undumpable, as that of a setuid
+ * program does, ends the thread's events just as the thread's exit would. The sentinel's ring tells
+ * the two cases apart, even after the process is gone: at such an exec the kernel records the exec,
+ * ends the events, and only then maps the program. So only in that case does the exit record
+ * directly follow the exec record.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -21,19 +23,19 @@
 #include "perf.h"
 
 /*
- * Each ring buffer takes two pages of the user's lockable memory, which sampling needs too. A
- * process may have thousands of threads, and rarely does any but its main thread call exec. So
- * other threads get a ring buffer only while we have fewer than this many.
+ * Each sentinel's ring takes two pages of the user's lockable memory, which sampling needs too. A
+ * process may have thousands of threads, but usually only its main thread calls exec. So a sentinel
+ * on any other thread gets a ring only while there are fewer than this many rings.
  */
 #define MAX_RINGS_FOR_ANY_THREAD 16
 
-/* With the header: the process and thread ids, those of the parent, and the time. */
+/* PERF_RECORD_EXIT: the header, the process and thread ids, those of the parent, and the time. */
 #define EXIT_RECORD_SIZE 32
-/* With the header: the process and thread ids, and the name in one or two words. */
+/* PERF_RECORD_COMM: the header, the process and thread ids, and the name in one or two words. */
 #define SHORT_COMM_RECORD_SIZE 24
 #define LONG_COMM_RECORD_SIZE 32
 
-/* Guarded by the library's lock. */
+/* The number of sentinels that have a ring. Guarded by the library lock. */
 static int nr_rings;
 
 static bool is_thread_of(pid_t process, pid_t tid)
@@ -59,12 +61,15 @@ static size_t mapping_size(void)
 	return 2 * (size_t)getpagesize();
 }
 
-/* The kernel overwrites the oldest records of a read-only mapping, so it never has to be drained. */
+/*
+ * The ring is mapped read-only, which makes the kernel overwrite the oldest records. So the ring
+ * never has to be drained.
+ */
 static int map_ring(struct perf_sentinel *sentinel)
 {
 	void *page = mmap(NULL, mapping_size(), PROT_READ, MAP_SHARED, sentinel->fd, 0);
 
-	/* EPERM means that the user may lock no more memory. Counting must still work then. */
+	/* EPERM means that the user may lock no more memory. Count anyway, without a ring. */
 	if (page == MAP_FAILED)
 		return errno == EPERM ? PAPI_OK : papi_fail_errno("mapping a perf event");
 	sentinel->page = page;
@@ -92,7 +97,7 @@ int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_opt
 		return papi_perf_fail_target(options);
 	sentinel->id = papi_perf_id_of(sentinel->fd);
 	err = watches ? map_ring(sentinel) : PAPI_OK;
-	/* The mapping alone keeps the event alive. */
+	/* A mapping keeps the event alive. Without one, only purpose 1 needs the descriptor. */
 	if (err || sentinel->page || !options->inherit) {
 		close(sentinel->fd);
 		sentinel->fd = -1;
@@ -135,6 +140,7 @@ bool papi_perf_sentinel_saw_privileged_exec(const struct perf_sentinel *sentinel
 
 	if (!sentinel->page)
 		return false;
+	/* Pairs with the kernel's write barrier in perf_output_put_handle(). */
 	end = load_acquire(sentinel->page->data_head);
 	if (!record_ends_at(sentinel, end, exit_header))
 		return false;

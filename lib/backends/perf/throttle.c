@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Throttling that the ring buffer does not show.
+ * Detecting throttling that a ring does not show.
  *
- * The kernel stops an event that overflows too often until the next tick, so its count falls
- * short. The only report of that is a record in the ring buffer, and a full buffer drops it like
- * any sample. After a buffer has dropped records, throttling therefore has to be inferred from
- * the event's count. Everything here is async-signal-safe.
+ * The kernel throttles an event that overflows too often: it stops the event until the next timer
+ * tick, so the count falls short. The only report of that is a record in the ring, and a full ring
+ * drops that record as it drops samples. So once a ring has dropped records, throttling has to be
+ * inferred from the event's count. Everything here is async-signal-safe.
  */
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -14,12 +14,16 @@
 #include "perf.h"
 
 /*
- * The kernel's limit is for each tick, and an event does not overflow evenly over the ticks. One
- * whose average rate is above this share of the limit has reached the limit in some of them.
+ * The kernel applies its limit to each timer tick, and overflows are not spread evenly over the
+ * ticks. An event whose mean rate is above this share of the limit is taken to have reached the
+ * limit in some ticks.
  */
 #define SUSPECT_SHARE_OF_LIMIT 0.9
 
-/* Overflows per second, or 0 if unknown. Read each time, since the kernel lowers it by itself. */
+/*
+ * The kernel's limit in overflows per second, or 0 if it is unknown. It is not cached, because the
+ * kernel lowers the limit when interrupts take too long.
+ */
 static uint64_t max_sample_rate(void)
 {
 	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/sys/kernel/perf_event_max_sample_rate",
@@ -46,7 +50,7 @@ static bool is_clock(const struct perf_part *part)
 static bool overflows_at_the_limit(const struct perf_part *part, const struct part_reading *now)
 {
 	double running = (double)(now->running - part->start_reading.running);
-	/* A clock counts one for each nanosecond in which it is not throttled. */
+	/* Throttling lowers a clock's count, so use the running time: both are nanoseconds. */
 	double count = is_clock(part) ? running : (double)(now->count - part->start_reading.count);
 	double limit = (double)max_sample_rate();
 
@@ -56,16 +60,20 @@ static bool overflows_at_the_limit(const struct perf_part *part, const struct pa
 }
 
 /*
- * A count allows for at most count / period samples. If more records than that were written or
- * dropped, the surplus were the records of throttling and unthrottling. @now must be read after
- * the numbers in @tally, so that it covers all their overflows.
+ * How many of the dropped records were not samples? A count can have caused at most count / period
+ * samples. If more records than that were written or dropped, the surplus were records of
+ * throttling and unthrottling. @now must have been read after @tally, so that the count covers
+ * every overflow in @tally.
  */
 static uint64_t nr_surplus_records(const struct perf_part *part, const struct ring_tally *tally,
 				   const struct part_reading *now)
 {
 	uint64_t nr_records = tally->samples + tally->lost, count = now->count, nr_overflows;
 
-	/* A start does not begin a whole period for these, so take their sums since the open. */
+	/*
+	 * Inherited and from-exec events are never disabled, so a start of the set does not restart
+	 * their period. Compare their totals since the open instead.
+	 */
 	if (part->attr.inherit || part->attr.enable_on_exec)
 		nr_records += part->at_start.samples + part->start_reading.lost;
 	else
@@ -83,7 +91,7 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 	bool counts_lost = part->attr.read_format & FORMAT_LOST;
 	struct part_reading now;
 
-	/* The ring itself tells of a loss only once it has room again. */
+	/* Prefer the kernel's total, since the ring reports a loss only once it has room again. */
 	if (counts_lost)
 		tally.lost = reading->lost - part->start_reading.lost;
 	if (!tally.lost && (counts_lost || !tally.nr_found_full))
@@ -92,11 +100,12 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 	if ((part->kind == KIND_SOFTWARE && !is_clock(part)) || !papi_perf_read_part(part, &now))
 		return tally;
 
-	/* Neither a clock's timer nor IBS keeps exactly to the period. */
+	/* Clocks and AMD's IBS do not keep exactly to the period, so their surplus is unknown. */
 	if (counts_lost && !is_clock(part) && !part->attr.precise_ip) {
 		uint64_t surplus = nr_surplus_records(part, &tally, &now);
 
 		tally.lost -= surplus;
+		/* Each throttling writes two records: one to throttle, one to unthrottle. */
 		tally.throttles += (surplus + 1) / 2;
 	}
 	if (!tally.throttles && overflows_at_the_limit(part, &now))

@@ -307,7 +307,7 @@ static void a_tiny_threshold_is_refused(void **state)
 	int set = armed_set(THRESHOLD);
 
 	assert_code(PAPI_overflow(set, PAPI_TOT_INS, 99, 0, on_overflow), PAPI_EINVAL);
-	assert_reason("least is 100");
+	assert_reason("minimum is 100");
 	measure(set, 10 * THRESHOLD);
 	assert_between(seen.calls[0], 1, 20);
 }

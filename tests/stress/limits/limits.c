@@ -273,7 +273,7 @@ static void the_least_period(void **state)
 	assert_refused(fd, PAPI_IOC_ADD, &clock, ERANGE);
 	assert_code(PAPIX_sample(set_of("PAPI_TOT_INS"), PAPI_TOT_INS, &sampling, sizeof(sampling)),
 		    PAPI_EINVAL);
-	assert_reason("the least is 100 ");
+	assert_reason("the minimum is 100 ");
 
 	/* Through a storm of interrupts. */
 	add.period = info.min_period;

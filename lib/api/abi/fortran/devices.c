@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Fortran: the device queries. A handle is an integer there: the type's PAPI_DEV_TYPE_ID__*. */
+/* Fortran: the device queries. A Fortran handle is the device type's PAPI_DEV_TYPE_ID__*. */
 #include "base/compiler.h"
 #include "base/error.h"
 #include "fortran.h"
@@ -10,9 +10,10 @@ union attribute {
 	const char *text;
 };
 
+/* The C handle of each device type that the program has enumerated. */
 static void *handles[PAPI_DEV_TYPE_ID__MAX_NUM];
 
-/* The C calls refuse NULL, and say why. */
+/* NULL for an invalid handle, which the C calls then refuse with an error message. */
 static void *handle_of(int type)
 {
 	return type >= 0 && type < ARRAY_SIZE(handles) ? READ_ONCE(handles[type]) : NULL;

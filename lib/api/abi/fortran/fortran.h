@@ -9,16 +9,20 @@
 #include <papi.h>
 
 /*
- * Some compilers pass an int and others a size_t. Either takes a whole register
- * or stack slot, of which only the int's part is sure to be set.
+ * The hidden length of a string argument. Some compilers pass an int and others a size_t. Both take
+ * a whole register or stack slot, so reading an int is right for either.
  */
 typedef int fortran_length;
 
+/* Export the routine @name under the linker name @symbol. */
 #define SPELLING(symbol, name)            \
 	__typeof__(name##_routine) symbol \
 		__attribute__((alias(#name "_routine"), visibility("default")))
 
-/* Begin the definition of papif_@name, in each spelling that compilers give to it. */
+/*
+ * Begin the definition of papif_@name, and export it under each name that a Fortran compiler may
+ * use: with no, one or two trailing underscores, and in upper case.
+ */
 #define SUBROUTINE(name, upper_case_name, ...)   \
 	static void name##_routine(__VA_ARGS__); \
 	SPELLING(papif_##name, name);            \
@@ -31,7 +35,10 @@ struct c_string {
 	char text[PAPI_HUGE_STR_LEN];
 };
 
-/* Copy @string up to a NUL or its trailing blanks. Fails if that is too long. */
+/*
+ * Convert a Fortran string, which ends at a NUL or at its trailing blanks. Fails if the string is
+ * too long for @copy.
+ */
 int papi_from_fortran(struct c_string *copy, const char *string, fortran_length length);
 
 /* Assign as Fortran does: cut @text, or pad it with blanks. */

@@ -26,7 +26,7 @@ SUBROUTINE(perror, PERROR, const char *prefix, fortran_length length)
 {
 	struct c_string copy;
 
-	/* Cut it, since a failure here would replace the one to print. */
+	/* Cut a long prefix first: a failed conversion would replace the error to be printed. */
 	if (length >= (int)sizeof(copy.text))
 		length = sizeof(copy.text) - 1;
 	papi_from_fortran(&copy, prefix, length);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "fortran.h"
 
-/* What papif_set_inherit, which names no set, applies to. */
+/* PAPIF_set_inherit takes no handle, and applies to the set that the thread created last. */
 static per_thread int newest_set = PAPI_NULL;
 static per_thread unsigned int newest_generation;
 

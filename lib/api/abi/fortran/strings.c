@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Fortran: converting between blank-padded Fortran strings and C strings. */
 #include <string.h>
 
 #include "base/error.h"
@@ -11,8 +12,10 @@ int papi_from_fortran(struct c_string *copy, const char *string, fortran_length 
 	while (used && string[used - 1] == ' ')
 		used--;
 	if (used >= sizeof(copy->text))
-		return papi_failf(PAPI_EINVAL, "a string has %zu characters; Fortran may pass %zu",
-				  used, sizeof(copy->text) - 1);
+		return papi_failf(
+			PAPI_EINVAL,
+			"a string has %zu characters; the limit for a Fortran string is %zu", used,
+			sizeof(copy->text) - 1);
 	memcpy(copy->text, string, used);
 	copy->text[used] = '\0';
 	return PAPI_OK;
