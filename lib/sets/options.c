@@ -254,6 +254,14 @@ static int apply_options(struct eventset *set, const struct set_options *before)
 	return set->component->ops->open ? papi_set_rebuild(set) : PAPI_OK;
 }
 
+static void restore_options(struct eventset *set, const struct set_options *before)
+{
+	set->options = *before;
+	/* If the owner had exited, even a failed rebuild has made the caller the owner. */
+	if (!set->options.attached && set->owner.thread)
+		set->options.tid = set->owner.thread->tid;
+}
+
 int papi_set_option_set(int option, const PAPI_option_t *value)
 {
 	struct set_options before;
@@ -271,7 +279,7 @@ int papi_set_option_set(int option, const PAPI_option_t *value)
 	err = find_option(option)->change(set, value, &can) ?: papi_set_check_triggers(set);
 	err = err ?: apply_options(set, &before);
 	if (err)
-		set->options = before;
+		restore_options(set, &before);
 	return papi_set_end_change(set, err);
 }
 

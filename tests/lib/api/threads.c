@@ -2,6 +2,8 @@
 /* Threads and fork. */
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -148,6 +150,36 @@ static void a_set_outlives_its_thread(void **state)
 	assert_between(count, 700, 900);
 	assert_ok(PAPI_cleanup_eventset(shared_set));
 	assert_ok(PAPI_destroy_eventset(&shared_set));
+}
+
+static void *build_shared_set(void *argument)
+{
+	shared_set = set_of(FAULTS, "perf::TASK-CLOCK", "perf::MINOR-FAULTS", "perf::MAJOR-FAULTS");
+	return NULL;
+}
+
+/* Two free descriptors are enough to check the option, but not for four perf events. */
+static void a_refused_option_does_not_bring_back_an_exited_thread(void **state)
+{
+	int first = dup(STDERR_FILENO), second = dup(STDERR_FILENO), result;
+	struct rlimit limit;
+	long long counts[4];
+
+	empty_set();
+	in_thread(build_shared_set, NULL);
+	close(first);
+	close(second);
+	getrlimit(RLIMIT_NOFILE, &limit);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ second + 1, limit.rlim_max });
+	result = set_domain(shared_set, PAPI_DOM_USER);
+	setrlimit(RLIMIT_NOFILE, &limit);
+	if (!strcmp(PAPIX_backend(NULL), "perf"))
+		assert_code(result, PAPI_ESYS);
+
+	assert_ok(PAPI_start(shared_set));
+	fault_pages(700);
+	assert_ok(PAPI_stop(shared_set, counts));
+	assert_between(counts[0], 700, 900);
 }
 
 static pthread_barrier_t creator_is_gone;
@@ -449,6 +481,7 @@ int main(void)
 		papi_test(storage_is_per_thread_and_locks_exclude),
 		papi_test(unregistered_threads_look_names_up_at_once),
 		papi_test(a_set_outlives_its_thread),
+		papi_test(a_refused_option_does_not_bring_back_an_exited_thread),
 		papi_test(an_inherited_set_counts_on_after_its_thread),
 		papi_test(a_set_counts_the_thread_that_starts_it),
 		papi_test(workers_run_the_sets_that_one_thread_built),
