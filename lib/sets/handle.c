@@ -51,13 +51,11 @@ static out_of_line struct eventset *get_after_change(int handle)
 	const struct handle *entry = &papi_handles[handle];
 
 	for (int waited = 0;; waited++) {
-		/* In this order, since papi_handle_publish() stores the set first. */
-		bool is_changing = load_acquire(entry->is_changing);
 		struct eventset *set = try_get(handle);
 
 		if (set)
 			return set;
-		if (!is_changing && !load_acquire(entry->is_changing) && !papi_handle_peek(handle))
+		if (!READ_ONCE(entry->in_use))
 			return no_such_set();
 		/*
 		 * If this thread holds the lock or a reference, the change may be waiting for it.
@@ -95,6 +93,7 @@ int papi_handle_allocate(void)
 		taken[word] |= 1ULL << handle % WORD_BITS;
 		if (handle >= nr_ever_taken)
 			nr_ever_taken = handle + 1;
+		WRITE_ONCE(papi_handles[handle].in_use, true);
 		return handle;
 	}
 	return papi_failf(PAPI_ENOMEM, "a process can have at most %d event sets; destroy some",
@@ -103,7 +102,7 @@ int papi_handle_allocate(void)
 
 void papi_handle_free(int handle)
 {
-	store_release(papi_handles[handle].is_changing, false);
+	WRITE_ONCE(papi_handles[handle].in_use, false);
 	taken[handle / WORD_BITS] &= ~(1ULL << handle % WORD_BITS);
 }
 
@@ -111,13 +110,11 @@ void papi_handle_publish(int handle, struct eventset *set)
 {
 	/* Pairs with the load in papi_entry_get(), so that a getter sees the whole change. */
 	store_release(papi_handles[handle].set, set);
-	store_release(papi_handles[handle].is_changing, false);
 }
 
 void papi_handle_unpublish(int handle)
 {
 	papi_handle_close_fast_paths(&papi_handles[handle]);
-	WRITE_ONCE(papi_handles[handle].is_changing, true);
 	/*
 	 * This store and the load below pair with the increment and the load in papi_entry_get().
 	 */

@@ -49,7 +49,7 @@ struct handle {
 	int (*read)(const struct handle *entry, long long *values); /* the owner's reader */
 	struct eventset *set; /* NULL if the handle is free, or the set is unpublished */
 	unsigned int refcount;
-	bool is_changing; /* @set is NULL only until the change is done */
+	bool in_use; /* the handle is allocated, so a NULL @set will not last */
 } __attribute__((aligned(64)));
 
 extern library_local struct handle papi_handles[MAX_HANDLES];
