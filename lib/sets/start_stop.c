@@ -169,6 +169,9 @@ void papi_set_lose_owner(struct eventset *set)
 	 */
 	else if (set->run.state == SET_RUNNING && ends_with_its_owner(set))
 		set->counters->ops->stop(set->counters);
+	/* The thread's record outlasts this call, and another thread may now destroy the set. */
+	if (set->run.state == SET_RUNNING && active_set_link(set))
+		WRITE_ONCE(*active_set_link(set), NULL);
 }
 
 /*

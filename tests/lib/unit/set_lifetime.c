@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "check.h"
+#include "base/thread.h"
+#include "base/thread_exit.h"
 #include "sets/eventset.h"
 
 #define FAULTS "perf::PAGE-FAULTS"
@@ -55,10 +57,33 @@ static void a_set_that_changes_in_quick_succession_is_always_found(void **state)
 }
 #endif
 
+static int nr_active_sets_at_exit = -1;
+
+static void look_at_own_record(void)
+{
+	nr_active_sets_at_exit = !!papi_thread_peek()->active_set[CPU_COMPONENT];
+}
+
+static void *exit_with_a_running_set(void *set)
+{
+	require(!PAPI_start(*(int *)set));
+	/* This takes the place of the step that frees the record, which follows EXIT_SETS. */
+	require(papi_at_thread_exit(EXIT_THREAD_RECORD, look_at_own_record));
+	return NULL;
+}
+
+/* Between the two exit steps, another thread can destroy the set and a signal can look for it. */
+static void an_exiting_thread_keeps_no_pointer_to_its_sets(void **state)
+{
+	in_thread(exit_with_a_running_set, &(int){ set_of(FAULTS) });
+	assert_int_equal(nr_active_sets_at_exit, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		papi_test(a_set_that_changes_in_quick_succession_is_always_found),
+		papi_test(an_exiting_thread_keeps_no_pointer_to_its_sets),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
