@@ -24,9 +24,7 @@ struct thread {
 	unsigned long id; /* from the function given to PAPI_thread_init(); without one, @tid */
 	void *data[PAPI_NUM_TLS]; /* from PAPI_set_thr_specific() */
 	struct eventset *sets; /* the list of the sets that the thread owns */
-	/*
-	 * For each component, the thread's running or parked set, or NULL. Never an attached set.
-	 */
+	/* The thread's running or parked set of each component, or NULL. Never an attached set. */
 	struct eventset *active_set[MAX_COMPONENTS];
 };
 

@@ -99,8 +99,7 @@ typedef struct PAPIX_sampling {
 } PAPIX_sampling_t;
 
 #define PAPIX_SAMPLE_EXACT 0x1 /* @address is the instruction that caused the event */
-/* Overflow in the kernel; @address is the user code that entered it. */
-#define PAPIX_SAMPLE_DEFERRED 0x2
+#define PAPIX_SAMPLE_DEFERRED 0x2 /* overflow in the kernel; @address is the user code's */
 #define PAPIX_SAMPLE_KERNEL 0x4 /* @address is in the kernel */
 #define PAPIX_SAMPLE_DATA_ADDRESS 0x8 /* @data_address is valid */
 #define PAPIX_SAMPLE_LATENCY 0x10 /* @latency is valid */

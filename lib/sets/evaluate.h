@@ -14,7 +14,7 @@
 /* @count * @enabled / @running, without overflow in the product. 0 if the counter never ran. */
 long long papi_scale(long long count, long long enabled, long long running);
 
-/* A @floor_sequence that turns the floors off. It is odd, as the count is during a reset. */
+/* A @floor_sequence that turns the floors off. Any odd value does, as it means "in a reset". */
 #define NO_FLOORS 1U
 
 /*

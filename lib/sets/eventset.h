@@ -68,15 +68,13 @@ struct set_result {
 	double *coverage;
 };
 
-/*
- * What follows from the members and their counters. build_counters.c recomputes it at each change.
- */
+/* What follows from the members and their counters. build_counters.c recomputes it. */
 struct set_layout {
 	read_fn *read_own; /* a copy of counters->read_own, which saves the fast path a load */
 	bool direct; /* member i's value is just reading i less its base */
 	bool has_triggers;
 	bool needs_reference; /* armed, or has levels: no fast path, even for the owner */
-	/* Nr_members if the set is small, direct and has a page; else 0. */
+	/* The number of members, if the set is small, direct and has a counter page; else 0. */
 	unsigned int nr_unrolled;
 	/*
 	 * The counters were opened before a removal or a change of options, and were kept because
@@ -118,7 +116,7 @@ struct eventset {
 	struct set_options options;
 	int nr_members;
 	struct member *members;
-	struct counters *counters; /* NULL after some changes; the next start opens new ones */
+	struct counters *counters; /* if NULL, the next add or start opens new ones */
 
 	struct set_layout layout;
 	struct set_run run;

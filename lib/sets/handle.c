@@ -57,9 +57,7 @@ static out_of_line struct eventset *get_after_change(int handle)
 			return set;
 		if (!READ_ONCE(entry->in_use))
 			return no_such_set();
-		/*
-		 * If this thread holds the lock or a reference, the change may be waiting for it.
-		 */
+		/* The change may be waiting for a lock or reference that this thread holds. */
 		if (papi_deferral.depth || waited == CHANGE_WAIT_STEPS)
 			break;
 		/* Unlike nanosleep(), the raw system call is not a cancellation point. */
@@ -115,9 +113,7 @@ void papi_handle_publish(int handle, struct eventset *set)
 void papi_handle_unpublish(int handle)
 {
 	papi_handle_close_fast_paths(&papi_handles[handle]);
-	/*
-	 * This store and the load below pair with the increment and the load in papi_entry_get().
-	 */
+	/* This store and the load below pair with the two accesses in papi_entry_get(). */
 	__atomic_store_n(&papi_handles[handle].set, NULL, __ATOMIC_SEQ_CST);
 	while (__atomic_load_n(&papi_handles[handle].refcount, __ATOMIC_SEQ_CST))
 		sched_yield();

@@ -105,9 +105,7 @@ static force_inline struct eventset *papi_entry_get(struct handle *entry)
 
 static force_inline void papi_entry_put(struct handle *entry)
 {
-	/*
-	 * Pairs with the load in papi_handle_unpublish(): the change follows this use of the set.
-	 */
+	/* Pairs with the load in papi_handle_unpublish(), so a change comes after this use. */
 	__atomic_sub_fetch(&entry->refcount, 1, __ATOMIC_RELEASE);
 	papi_signals_resume();
 }

@@ -251,9 +251,7 @@ bool papi_triggers_update_profiles(struct eventset *set)
 {
 	if (!set->counters->ops->take_hits)
 		return true;
-	/*
-	 * A try-lock, since a signal handler cannot wait. The acquire pairs with the clear below.
-	 */
+	/* A try-lock, as a signal handler cannot wait. The acquire pairs with the clear below. */
 	if (__atomic_test_and_set(&set->overflow.taking_hits, __ATOMIC_ACQUIRE))
 		return false;
 	set->counters->ops->take_hits(set->counters, papi_profile_add);

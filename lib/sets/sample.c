@@ -31,9 +31,7 @@ bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample)
 	struct counters *counters = set->counters;
 	bool taken = false;
 
-	/*
-	 * A try-lock, since a signal handler cannot wait. The acquire pairs with the clear below.
-	 */
+	/* A try-lock, as a signal handler cannot wait. The acquire pairs with the clear below. */
 	if (!counters || !counters->ops->take_sample ||
 	    __atomic_test_and_set(&set->overflow.taking_samples, __ATOMIC_ACQUIRE))
 		return false;

@@ -258,9 +258,7 @@ static void choose_parking(struct eventset *set)
 	set->run.parking_word = watched_word ?: &set->run.unwatched_word;
 }
 
-/*
- * Switch an idle set's counters on. This leaves it in SET_STARTING, or running if it has triggers.
- */
+/* Switch an idle set's counters on. The set ends in SET_STARTING or, if armed, in SET_RUNNING. */
 static int switch_on(struct eventset *set)
 {
 	struct counters *counters = set->counters;

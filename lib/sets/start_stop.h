@@ -24,9 +24,7 @@ bool papi_switch_off_own_parked_set(const struct component *component);
  */
 int papi_set_check_target(struct eventset *set);
 
-/*
- * The owner of @set is exiting: close the fast path, and end what cannot go on without the owner.
- */
+/* The owner of @set is exiting. Close the fast path, and stop whatever needs that thread. */
 void papi_set_lose_owner(struct eventset *set);
 
 /* Read PAPI_PARK from the environment. */

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/*
- * Part of <papi.h>: the high-level calls, which initialise the library and manage their own sets.
- */
+/* Part of <papi.h>: the high-level calls, which initialise the library and keep their own sets. */
 #ifndef KPAPI_HIGH_LEVEL_H
 #define KPAPI_HIGH_LEVEL_H
 

@@ -30,9 +30,7 @@ typedef struct _papi_all_thr_spec {
 
 /* Name the function that identifies a thread, such as pthread_self. */
 int PAPI_thread_init(unsigned long (*id_fn)(void));
-/*
- * Returns the calling thread's id from @id_fn, or (unsigned long)PAPI_EMISC if there is no @id_fn.
- */
+/* Returns the calling thread's id from @id_fn; without @id_fn, (unsigned long)PAPI_EMISC. */
 unsigned long PAPI_thread_id(void);
 
 /* A thread is also registered by its first use of the library. */
