@@ -22,6 +22,7 @@
 
 #define TURNS 100000
 #define ROUNDS 30
+#define MAX_ATTEMPTS 8
 #define PARANOIA "/proc/sys/kernel/perf_event_paranoid"
 #define AGENT "/sys/module/papi_test_kprobe/parameters/"
 /* User instructions between a read of the page and the ioctl that follows it. */
@@ -320,6 +321,18 @@ static bool rival_takes_unseen(enum blindness blindness, int nr_counters, const 
 	return true;
 }
 
+/* The same, repeated until the hook has really missed the move. */
+static void make_rival_take_unseen(enum blindness blindness, int nr_counters,
+				   const char *agents_task)
+{
+	int attempt = 0;
+
+	while (!rival_takes_unseen(blindness, nr_counters, agents_task)) {
+		assert_true(++attempt < MAX_ATTEMPTS);
+		rival_leaves();
+	}
+}
+
 static void see_again(void)
 {
 	rival_leaves();
@@ -387,9 +400,7 @@ static void the_page_follows_moves_that_the_kprobe_misses(void **state)
 
 		assert_non_null(page);
 		assert_errno(call(fd, PAPI_IOC_START, SWITCH()), 0);
-		for (int attempt = 0; attempt < 5 && !rival_takes_unseen(blindness, 2, "wait");
-		     attempt++)
-			rival_leaves();
+		make_rival_take_unseen(blindness, 2, "wait");
 		nr_placed = check_page_against_ioctl(fd, page, 2);
 		if (blindness == NESTED_IN_A_HANDLER) {
 			assert_int_equal(nr_placed, 2);
@@ -445,7 +456,14 @@ static void a_missed_eviction_is_an_error_and_later_sets_read_fast(void **state)
 		long long value;
 
 		assert_ok(PAPI_start(set));
-		rival_takes_unseen(blindness, ALL_COUNTERS, "wait");
+		/* An eviction that the hook has seen proves nothing, and needs a new start. */
+		for (int attempt = 1; !rival_takes_unseen(blindness, ALL_COUNTERS, "wait");
+		     attempt++) {
+			assert_true(attempt < MAX_ATTEMPTS);
+			rival_leaves();
+			assert_code(PAPI_stop(set, &value), PAPI_ECLOST);
+			assert_ok(PAPI_start(set));
+		}
 		assert_code(PAPI_read(set, &value), PAPI_ECLOST);
 		assert_code(PAPI_stop(set, &value), PAPI_ECLOST);
 
@@ -460,7 +478,7 @@ static void a_missed_eviction_is_an_error_and_later_sets_read_fast(void **state)
 
 static void a_kernel_set_follows_a_missed_move(void **state)
 {
-	rival_takes_unseen(NESTED_IN_A_HANDLER, 2, "kernel_set");
+	make_rival_take_unseen(NESTED_IN_A_HANDLER, 2, "kernel_set");
 }
 
 /* Each PAPI_IOC_INFO tries the hook, while the timer that rotates the counters calls it too. */
