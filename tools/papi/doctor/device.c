@@ -20,10 +20,12 @@ static void ask_device(struct diagnosis *diagnosis, int fd)
 	struct papi_ioc_info info = { .size = sizeof(info) };
 
 	if (ioctl(fd, PAPI_IOC_INFO, &info)) {
+		int cause = errno;
+
 		add_finding(diagnosis, VERDICT_BLOCKED, "device-refuses",
 			    PAPI_DEVICE_PATH " does not answer: %m");
 		add_fix(diagnosis,
-			errno == ENOTTY ?
+			cause == ENOTTY ?
 				"this file is not the module's device; remove it, and load the module again" :
 				"have the seccomp filter or security module allow ioctl() on the device");
 		return;
