@@ -61,6 +61,7 @@ void start_command_watch(struct command_watch *watch, pid_t command, bool counts
 struct uncounted_work find_uncounted_in_command(const struct command_watch *watch,
 						const struct rusage *final)
 {
+	struct uncounted_work work;
 	struct cpu_usage charged;
 	long long counts[NR_REFERENCE_EVENTS];
 	double coverage[NR_REFERENCE_EVENTS];
@@ -72,7 +73,13 @@ struct uncounted_work find_uncounted_in_command(const struct command_watch *watc
 	/* If this read fails, so do those of the command's other sets, which report the error. */
 	if (PAPIX_read_with_coverage(watch->set, counts, coverage))
 		return (struct uncounted_work){ 0 };
-	return find_uncounted_work(charged, (struct reference_counts){ counts[0], counts[1] });
+	work = find_uncounted_work(charged, (struct reference_counts){ counts[0], counts[1] });
+	/*
+	 * Software events are never multiplexed, so a coverage below 1 is the module's report that
+	 * a child ran a privileged program. That proves a loss, however little time is missing.
+	 */
+	work.found |= coverage[0] < 1 && work.charged_seconds > 0;
+	return work;
 }
 
 char *describe_survivors(const struct command_watch *watch)
