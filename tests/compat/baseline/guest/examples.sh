@@ -43,7 +43,10 @@ check sample prints '^1?[0-9] overflows, 0 lost'
 example command "sh -c '$examples/count; $examples/count'"
 check command prints '^1[0-9]{7} instructions \(exact\)'
 papi grant --user alice cpu
+# cpu_wide counts user mode on CPU 0, which could otherwise be idle throughout.
+taskset 1 sh -c 'while :; do :; done' &
 example cpu_wide
+kill $!
 check cpu_wide prints '^CPU 0: [1-9][0-9]* instructions, counted 100% of the time'
 example sde
 check sde prints '^27 reaches 1 in 111 steps$'
