@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "system/probe.h"
-#include "base/shortage.h"
 
 struct device_type {
 	const char *vendor; /* NULL for the CPU's own */
@@ -52,7 +51,7 @@ static int type_of_handle(const void *handle)
 	return papi_fail(PAPI_EINVAL, "the handle did not come from PAPI_enum_dev_type()");
 }
 
-/* If there are none, the last sentence says why. */
+/* Returns the count or a transient error. If the count is 0, the last error says why. */
 static int count_devices(int type)
 {
 	int count;
@@ -62,24 +61,45 @@ static int count_devices(int type)
 	papi_lock();
 	count = types[type].gpus->count();
 	papi_unlock();
-	return count < 0 ? 0 : count;
+	return count < 0 ? papi_transient_only(count) : count;
 }
 
 static int get_status(int type, const char **status)
 {
-	int err;
+	int err, count;
 
 	papi_lock();
-	err = papi_keep_text(count_devices(type) ? "Device Initialized" : papi_last_message(),
-			     status);
+	count = count_devices(type);
+	if (count < 0)
+		err = count;
+	else
+		err = papi_keep_text(count ? "Device Initialized" : papi_last_message(), status);
 	papi_unlock();
 	return err;
 }
 
+static int get_vendor(int type, int *id, const char **name)
+{
+	const PAPI_hw_info_t *hw;
+	int err;
+
+	if (types[type].vendor) {
+		*id = PAPI_VENDOR_UNKNOWN;
+		*name = types[type].vendor;
+		return PAPI_OK;
+	}
+	err = papi_hardware(&hw);
+	if (err)
+		return err;
+	*id = hw->vendor;
+	*name = hw->vendor_string;
+	return PAPI_OK;
+}
+
 int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attr, void *value)
 {
-	unsigned int mark = papi_shortage_mark();
-	int type = type_of_handle(handle);
+	int type = type_of_handle(handle), number;
+	const char *name;
 
 	if (type < 0)
 		return type;
@@ -91,14 +111,15 @@ int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attr, void *value)
 		*(int *)value = type;
 		return PAPI_OK;
 	case PAPI_DEV_TYPE_ATTR__INT_VENDOR_ID:
-		*(int *)value = types[type].vendor ? PAPI_VENDOR_UNKNOWN : papi_hardware()->vendor;
-		return papi_shortage_since(mark);
+		return get_vendor(type, value, &name);
 	case PAPI_DEV_TYPE_ATTR__CHAR_NAME:
-		*(const char **)value = types[type].vendor ?: papi_hardware()->vendor_string;
-		return papi_shortage_since(mark);
+		return get_vendor(type, &number, value);
 	case PAPI_DEV_TYPE_ATTR__INT_COUNT:
-		*(int *)value = count_devices(type);
-		return papi_shortage_since(mark);
+		number = count_devices(type);
+		if (number < 0)
+			return number;
+		*(int *)value = number;
+		return PAPI_OK;
 	case PAPI_DEV_TYPE_ATTR__CHAR_STATUS:
 		return get_status(type, value);
 	}
@@ -132,21 +153,23 @@ static int cache_attribute(const PAPI_mh_info_t *memory, PAPI_dev_attr_e attr)
 }
 
 /* Callers count nodes from 0, but the kernel's numbers can have gaps. -1 means no NUMA. */
-static int kernel_node(int position)
+static int kernel_node(int position, int *node)
 {
 	char list[CPU_LIST_SIZE];
-	int node = -1;
+	int err = papi_read_optional(list, sizeof(list), SYSFS_SYSTEM "/node/online");
 
-	papi_read_text(list, sizeof(list), SYSFS_SYSTEM "/node/online");
+	*node = -1;
 	while (position-- >= 0)
-		node = papi_cpu_list_next(list, node);
-	return node;
+		*node = papi_cpu_list_next(list, *node);
+	return err;
 }
 
 static int node_cpus(int position, char list[CPU_LIST_SIZE])
 {
-	int node = kernel_node(position), length;
+	int node, length, err = kernel_node(position, &node);
 
+	if (err)
+		return err;
 	if (node < 0)
 		length = papi_read_text(list, CPU_LIST_SIZE, SYSFS_SYSTEM "/cpu/present");
 	else
@@ -159,8 +182,10 @@ static int node_mib(int position)
 {
 	char path[64] = "/proc/meminfo", key[32] = "MemTotal";
 	struct text_field total = { .key = key };
-	int node = kernel_node(position);
+	int node, err = kernel_node(position, &node);
 
+	if (err)
+		return err;
 	if (node >= 0) {
 		snprintf(path, sizeof(path), SYSFS_SYSTEM "/node/node%d/meminfo", node);
 		snprintf(key, sizeof(key), "Node %d MemTotal", node);
@@ -231,7 +256,9 @@ static int get_gpu_attribute(int type, int id, PAPI_dev_attr_e attr, void *value
 
 	papi_lock();
 	count = count_devices(type);
-	if (!count)
+	if (count < 0)
+		err = count;
+	else if (!count)
 		err = papi_failf(PAPI_EINVAL, "there are no devices of that type: %s",
 				 papi_last_message());
 	else if (id < 0 || id >= count)
@@ -245,8 +272,8 @@ static int get_gpu_attribute(int type, int id, PAPI_dev_attr_e attr, void *value
 
 int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attr, void *value)
 {
-	unsigned int mark = papi_shortage_mark();
-	int type = type_of_handle(handle), number;
+	int type = type_of_handle(handle), number, err;
+	const PAPI_hw_info_t *hw;
 
 	if (type < 0)
 		return type;
@@ -254,12 +281,14 @@ int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attr, void *value)
 		return papi_fail_null();
 	if (types[type].gpus)
 		return get_gpu_attribute(type, id, attr, value);
+	err = papi_hardware(&hw);
+	if (err)
+		return err;
 	if (attr == PAPI_DEV_ATTR__CPU_CHAR_NAME) {
-		*(const char **)value = papi_hardware()->model_string;
-		return papi_shortage_since(mark);
+		*(const char **)value = hw->model_string;
+		return PAPI_OK;
 	}
-	number = cpu_attribute(papi_hardware(), id, attr);
-	number = papi_shortage_since(mark) ?: number;
+	number = cpu_attribute(hw, id, attr);
 	if (number < 0)
 		return number;
 	*(unsigned int *)value = number;

@@ -12,7 +12,6 @@
 #include "events/native.h"
 #include "sets/overflow.h"
 #include "events/preset.h"
-#include "base/shortage.h"
 #include "base/signals.h"
 #include "system/system.h"
 #include "base/thread.h"
@@ -38,8 +37,6 @@ static void tear_down(void)
 
 static int set_up(int level)
 {
-	const char *event_file = secure_getenv("PAPI_USER_EVENTS_FILE");
-	unsigned int mark = papi_shortage_mark();
 	int err;
 
 	papi_errors_init();
@@ -52,12 +49,10 @@ static int set_up(int level)
 		return PAPI_ENOMEM;
 	papi_set_init_level(level);
 
-	/* Without it everything else still works. */
-	if (event_file && *event_file && papi_user_events_load(event_file))
-		papi_warn("PAPI_USER_EVENTS_FILE: %s", papi_last_message());
-	if (papi_shortage_since(mark))
+	err = papi_user_events_init();
+	if (err)
 		tear_down();
-	return papi_shortage_since(mark);
+	return err;
 }
 
 int papi_init(int level)

@@ -38,7 +38,7 @@ struct backend {
 	bool tests_fit_alone; /* the target's other events play no part in whether an event fits */
 	/* Fails, with the reason, if it cannot be used at all. */
 	int (*init)(void);
-	void (*get_capabilities)(struct capabilities *capabilities);
+	int (*get_capabilities)(struct capabilities *capabilities);
 	/* Empty counters, with room for the triggers of @specs. */
 	int (*open)(const struct set_options *options, const struct counter_spec *specs,
 		    int nr_specs, struct cpu_counters **counters);
@@ -77,8 +77,8 @@ void papi_cpu_put_backend(void);
 /* The back end that sets try first. @why gets a sentence that says why it is that one. */
 const struct backend *papi_cpu_first_backend(const char **why);
 
-/* The back end for sets that the first one refuses, or NULL. */
-const struct backend *papi_cpu_fallback_backend(void);
+/* The back end for sets that the first one refuses, or NULL. Fails only transiently. */
+must_check int papi_cpu_fallback_backend(const struct backend **backend);
 
 /* Call @open_on with the first back end, and if that refuses the set, with the fallback. */
 int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request,

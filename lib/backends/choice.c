@@ -10,7 +10,6 @@
 #include "backend.h"
 #include "base/error.h"
 #include "pmu.h"
-#include "base/shortage.h"
 
 static const struct backend *first, *fallback;
 static bool fallback_is_known;
@@ -30,22 +29,24 @@ static int use_first(const struct backend *candidate, const char *reason)
 static int use_only(const char *name)
 {
 	const struct backend *named = &papi_device_backend;
+	int err;
 
 	if (strcmp(name, named->name) != 0)
 		named = &papi_perf_backend;
 	if (strcmp(name, named->name) != 0)
 		return papi_failf(PAPI_EINVAL, "PAPI_BACKEND is \"%s\", but must be device or perf",
 				  name);
-	if (use_first(named, "PAPI_BACKEND asks for it"))
-		return papi_failf(PAPI_ECMP, "PAPI_BACKEND is %s, but %s", name,
-				  papi_last_message());
-	return PAPI_OK;
+	err = use_first(named, "PAPI_BACKEND asks for it");
+	if (!err || papi_is_transient(err))
+		return err;
+	return papi_failf(PAPI_ECMP, "PAPI_BACKEND is %s, but %s", name, papi_last_message());
 }
 
 int papi_cpu_backends_init(void)
 {
 	const char *forced = getenv("PAPI_BACKEND");
 	struct saved_error before, device;
+	int err;
 
 	if (first)
 		return PAPI_OK;
@@ -55,12 +56,16 @@ int papi_cpu_backends_init(void)
 		return use_only(forced);
 
 	papi_error_save(&before);
-	if (!use_first(&papi_device_backend, "/dev/papi could be opened")) {
+	err = use_first(&papi_device_backend, "/dev/papi could be opened");
+	if (!err)
 		fallback_is_known = false;
-		return PAPI_OK;
-	}
+	if (!err || papi_is_transient(err))
+		return err;
 	papi_error_save(&device);
-	if (use_first(&papi_perf_backend, device.message))
+	err = use_first(&papi_perf_backend, device.message);
+	if (papi_is_transient(err))
+		return err;
+	if (err)
 		return papi_failf(PAPI_EPERM, "%s; and %s", device.message, papi_last_message());
 	papi_error_restore(&before);
 	return PAPI_OK;
@@ -87,26 +92,30 @@ const struct backend *papi_cpu_first_backend(const char **why)
 }
 
 /* Tried at first need, because most programs have none and the trial costs system calls. */
-const struct backend *papi_cpu_fallback_backend(void)
+int papi_cpu_fallback_backend(const struct backend **backend)
 {
-	unsigned int mark = papi_shortage_mark();
-	struct saved_error before;
+	if (!fallback_is_known) {
+		struct saved_error before;
+		int err;
 
-	if (fallback_is_known)
-		return fallback;
-	papi_error_save(&before);
-	fallback = papi_perf_backend.init() ? NULL : &papi_perf_backend;
-	fallback_is_known = !papi_shortage_since(mark);
-	papi_error_restore(&before);
-	return fallback;
+		papi_error_save(&before);
+		err = papi_perf_backend.init();
+		if (papi_is_transient(err))
+			return err;
+		papi_error_restore(&before);
+		fallback = err ? NULL : &papi_perf_backend;
+		fallback_is_known = true;
+	}
+	*backend = fallback;
+	return PAPI_OK;
 }
 
 int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request,
 			 struct counters **opened)
 {
-	unsigned int mark = papi_shortage_mark();
 	struct saved_error before, refusal;
-	int err = papi_cpu_backends_init();
+	const struct backend *second;
+	int refused, err = papi_cpu_backends_init();
 
 	if (err)
 		return err;
@@ -114,19 +123,28 @@ int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request
 	err = open_on(first, request, opened);
 	if (!err)
 		(*opened)->has_fallback = fallback || !fallback_is_known;
-	/* Both back ends share the PMU's counters, and the process's memory and descriptors. */
-	if (!err || err == PAPI_ECNFLCT || papi_shortage_mark() != mark ||
-	    !papi_cpu_fallback_backend())
+	/*
+	 * Both back ends share the PMU's counters and the machine's memory, so perf would do no
+	 * better after these two errors. The module's quota is QUOTA_REACHED, and does fall back.
+	 */
+	if (!err || err == PAPI_ECNFLCT || err == PAPI_ENOMEM)
 		return err;
 
 	papi_error_save(&refusal);
-	err = open_on(fallback, request, opened);
+	refused = err == QUOTA_REACHED ? PAPI_ENOMEM : err;
+	err = papi_cpu_fallback_backend(&second);
+	if (err || !second)
+		return err ?: refused;
+	err = open_on(second, request, opened);
 	if (!err) {
 		papi_error_restore(&before);
 		return PAPI_OK;
 	}
 	/* If perf let the user get further than the module did, its cause is the one to fix. */
-	if (refusal.code == PAPI_EPERM && err != PAPI_EPERM)
+	if (refused == PAPI_EPERM && err != PAPI_EPERM)
+		return err;
+	/* After a transient error it is unknown whether perf takes the set, so that error must show. */
+	if (papi_is_transient(err) && !papi_is_transient(refused))
 		return err;
 	return papi_error_restore(&refusal);
 }

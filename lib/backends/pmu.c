@@ -11,7 +11,6 @@
 
 #include "base/error.h"
 #include "pmu.h"
-#include "base/shortage.h"
 #include "system/system.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
@@ -46,7 +45,7 @@ static int for_each_file(const char *pmu, const char *folder,
 	snprintf(path, sizeof(path), DEVICES "/%s/%s", pmu, folder);
 	count = scandir(path, &entries, is_visible, alphasort);
 	if (count < 0)
-		papi_shortage_note(errno);
+		return papi_fail_if_transient(errno);
 	for (int i = 0; i < count; i++) {
 		err = err ?: visit(pmu, entries[i]->d_name, context);
 		free(entries[i]);
@@ -55,40 +54,47 @@ static int for_each_file(const char *pmu, const char *folder,
 	return err;
 }
 
-static void add_core_pmu(const char *name, const char *cpus)
+static int add_core_pmu(const char *name, const char *cpus, int *count)
 {
-	long long type = papi_read_number(DEVICES "/%s/type", name);
-	struct core_pmu *pmu = &core_pmus[nr_core_pmus];
+	struct core_pmu *pmu = &core_pmus[*count];
+	long long type;
+	int err = papi_read_number(&type, DEVICES "/%s/type", name);
 
-	if (type < 0 || nr_core_pmus == MAX_CORE_PMUS)
-		return;
+	if (err || type < 0 || *count == MAX_CORE_PMUS)
+		return err;
 	snprintf(pmu->name, sizeof(pmu->name), "%.63s", name);
 	snprintf(pmu->cpus, sizeof(pmu->cpus), "%s", cpus);
 	pmu->type = (uint32_t)type;
-	nr_core_pmus++;
+	++*count;
+	return PAPI_OK;
 }
 
-static int add_if_core(const char *parent maybe_unused, const char *name,
-		       void *context maybe_unused)
+static int add_if_core(const char *parent maybe_unused, const char *name, void *count)
 {
 	char cpus[sizeof(core_pmus[0].cpus)];
+	int length = papi_read_text(cpus, sizeof(cpus), DEVICES "/%s/cpus", name);
 
-	if (papi_read_text(cpus, sizeof(cpus), DEVICES "/%s/cpus", name) >= 0)
-		add_core_pmu(name, cpus);
+	return length < 0 ? papi_transient_only(length) : add_core_pmu(name, cpus, count);
+}
+
+int papi_cpu_pmus_load(void)
+{
+	int count = 0, err;
+
+	if (core_pmus_known)
+		return PAPI_OK;
+	err = add_core_pmu("cpu", "", &count);
+	if (!err && !count)
+		err = for_each_file(".", ".", add_if_core, &count);
+	if (err)
+		return err;
+	nr_core_pmus = count;
+	core_pmus_known = true;
 	return PAPI_OK;
 }
 
 int papi_cpu_nr_core_pmus(void)
 {
-	unsigned int mark = papi_shortage_mark();
-
-	if (!core_pmus_known) {
-		nr_core_pmus = 0;
-		add_core_pmu("cpu", "");
-		if (!nr_core_pmus)
-			for_each_file(".", ".", add_if_core, NULL);
-		core_pmus_known = !papi_shortage_since(mark);
-	}
 	return nr_core_pmus;
 }
 
@@ -142,6 +148,7 @@ static int apply_term(struct cpu_part *part, const char *pmu, char *term, bool a
 {
 	char *equals = strchr(term, '='), text[256];
 	uint64_t value = 1;
+	int length;
 
 	if (equals) {
 		*equals = '\0';
@@ -149,15 +156,22 @@ static int apply_term(struct cpu_part *part, const char *pmu, char *term, bool a
 			return papi_failf(PAPI_ENOEVNT, "the value of \"%s\" is not a number",
 					  term);
 	}
-	if (papi_read_text(text, sizeof(text), DEVICES "/%s/format/%s", pmu, term) > 0)
+	length = papi_read_text(text, sizeof(text), DEVICES "/%s/format/%s", pmu, term);
+	if (papi_is_transient(length))
+		return length;
+	if (length > 0)
 		return apply_format(part, term, text, value);
 	if (equals && !strncmp(term, "config", 6) && strlen(term) <= 7) {
 		snprintf(text, sizeof(text), "%s:0-63", term);
 		return apply_format(part, term, text, value);
 	}
-	if (!equals && allow_names &&
-	    papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, term) > 0)
-		return apply_terms(part, pmu, text, false);
+	if (!equals && allow_names) {
+		length = papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, term);
+		if (papi_is_transient(length))
+			return length;
+		if (length > 0)
+			return apply_terms(part, pmu, text, false);
+	}
 	/* Accepted like the modifiers of these names: periods come from the overflow calls. */
 	if (equals && (!strcmp(term, "period") || !strcmp(term, "freq")))
 		return PAPI_OK;
@@ -179,11 +193,14 @@ static int apply_terms(struct cpu_part *part, const char *pmu, char *terms, bool
 
 static int add_part(struct cpu_event *event, const char *pmu, const char *terms)
 {
-	long long type = papi_read_number(DEVICES "/%s/type", pmu);
+	long long type;
+	int err = papi_read_number(&type, DEVICES "/%s/type", pmu);
 	int core_pmu = papi_cpu_core_pmu_of((uint32_t)type);
 	enum cpu_kind kind = core_pmu < 0 ? KIND_UNCORE : KIND_CORE;
 	char copy[PAPI_HUGE_STR_LEN];
 
+	if (err)
+		return err;
 	if (type < 0)
 		return papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES,
 				  pmu);
@@ -241,7 +258,7 @@ static int list_event(const char *pmu, const char *file, void *context)
 int papi_cpu_pmu_list(name_fn *visit, void *context)
 {
 	struct listing listing = { visit, context };
-	int err = PAPI_OK;
+	int err = papi_cpu_pmus_load();
 
 	for (int i = 0; i < papi_cpu_nr_core_pmus() && !err; i++)
 		err = for_each_file(core_pmus[i].name, "events", list_event, &listing);
@@ -256,19 +273,23 @@ static bool has_file(const char *pmu, const char *file)
 	return !access(path, F_OK);
 }
 
-/* Or -1. The PMUs of tracepoints, breakpoints and probes have neither file. */
-static long long uncore_type(const char *pmu)
+/* @type is -1 unless @pmu is uncore. Tracepoint, breakpoint and probe PMUs have neither file. */
+static int uncore_type(const char *pmu, long long *type)
 {
-	long long type = papi_read_number(DEVICES "/%s/type", pmu);
+	int err = papi_cpu_pmus_load() ?: papi_read_number(type, DEVICES "/%s/type", pmu);
 
-	if (papi_cpu_core_pmu_of((uint32_t)type) >= 0)
-		return -1;
-	return has_file(pmu, "cpumask") || has_file(pmu, "events") ? type : -1;
+	if (err || papi_cpu_core_pmu_of((uint32_t)*type) >= 0 ||
+	    !(has_file(pmu, "cpumask") || has_file(pmu, "events")))
+		*type = -1;
+	return err;
 }
 
 static int list_if_uncore(const char *parent maybe_unused, const char *pmu, void *listing)
 {
-	return uncore_type(pmu) < 0 ? PAPI_OK : for_each_file(pmu, "events", list_event, listing);
+	long long type;
+	int err = uncore_type(pmu, &type);
+
+	return type < 0 ? err : for_each_file(pmu, "events", list_event, listing);
 }
 
 int papi_cpu_pmu_list_uncore(name_fn *visit, void *context)
@@ -280,29 +301,29 @@ static int note_if_uncore(const char *parent maybe_unused, const char *pmu, void
 {
 	long long *type = context;
 
-	if (*type < 0)
-		*type = uncore_type(pmu);
-	return PAPI_OK;
+	return *type < 0 ? uncore_type(pmu, type) : PAPI_OK;
 }
 
-long long papi_cpu_any_uncore_pmu(void)
+int papi_cpu_any_uncore_pmu(long long *type)
 {
-	long long type = -1;
-
-	for_each_file(".", ".", note_if_uncore, &type);
-	return type;
+	*type = -1;
+	return for_each_file(".", ".", note_if_uncore, type);
 }
 
-void papi_cpu_pmu_units(const char *name, char *units, size_t size)
+int papi_cpu_pmu_units(const char *name, char *units, size_t size)
 {
 	char pmu[64], event[128], scale[40], unit[20];
+	int length, err;
 
 	*units = '\0';
-	if (sscanf(name, "%63[^/]/%127[^/]", pmu, event) != 2 ||
-	    papi_read_text(unit, sizeof(unit), DEVICES "/%s/events/%s.unit", pmu, event) <= 0)
-		return;
-	papi_read_text(scale, sizeof(scale), DEVICES "/%s/events/%s.scale", pmu, event);
+	if (sscanf(name, "%63[^/]/%127[^/]", pmu, event) != 2)
+		return PAPI_OK;
+	length = papi_read_text(unit, sizeof(unit), DEVICES "/%s/events/%s.unit", pmu, event);
+	if (length <= 0)
+		return papi_transient_only(length);
+	err = papi_read_optional(scale, sizeof(scale), DEVICES "/%s/events/%s.scale", pmu, event);
 	snprintf(units, size, "%s%s%s", scale, *scale ? " " : "", unit);
+	return err;
 }
 
 static bool is_arm_common(uint64_t config)
@@ -315,28 +336,32 @@ static int note_arm_event(const char *pmu, const char *file, void *context)
 	struct arm_events *events = context;
 	uint64_t config;
 	char text[64];
+	int length = papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, file);
 
-	if (papi_read_text(text, sizeof(text), DEVICES "/%s/events/%s", pmu, file) > 6 &&
-	    parse_number(text + strlen("event="), 0, &config) && is_arm_common(config))
+	if (length > 6 && parse_number(text + strlen("event="), 0, &config) &&
+	    is_arm_common(config))
 		events->present[config > ARM_COMMON_MASK] |= 1ULL << (config & ARM_COMMON_MASK);
-	return PAPI_OK;
+	return papi_transient_only(length);
 }
 
-bool papi_cpu_pmu_lacks(const struct cpu_part *part)
+int papi_cpu_pmu_lacks(const struct cpu_part *part, bool *lacks)
 {
 	struct arm_events *events = &arm_events[part->core_pmu];
 	const char *pmu = core_pmus[part->core_pmu].name;
-	unsigned int mark = papi_shortage_mark();
 	uint64_t config = part->config[0];
+	int err;
 
+	*lacks = false;
 	if (part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE ||
 	    !papi_cpu_nr_core_pmus() || !is_arm_common(config) ||
 	    (strncmp(pmu, "armv8", 5) != 0 && strncmp(pmu, "armv9", 5) != 0))
-		return false;
-	if (!events->known)
-		for_each_file(pmu, "events", note_arm_event, events);
-	events->known = !papi_shortage_since(mark);
-	return !(events->present[config > ARM_COMMON_MASK] >> (config & ARM_COMMON_MASK) & 1);
+		return PAPI_OK;
+	err = events->known ? PAPI_OK : for_each_file(pmu, "events", note_arm_event, events);
+	if (err)
+		return err;
+	events->known = true;
+	*lacks = !(events->present[config > ARM_COMMON_MASK] >> (config & ARM_COMMON_MASK) & 1);
+	return PAPI_OK;
 }
 
 int papi_cpu_fail_no_counters(void)
@@ -347,7 +372,11 @@ int papi_cpu_fail_no_counters(void)
 }
 
 /* Only arm64 has this switch; x86's shows in what the kernel says of each counter. */
-bool papi_cpu_user_reads_are_off(void)
+int papi_cpu_user_reads_are_off(bool *off)
 {
-	return papi_read_number("/proc/sys/kernel/perf_user_access") == 0;
+	long long allowed;
+	int err = papi_read_number(&allowed, "/proc/sys/kernel/perf_user_access");
+
+	*off = allowed == 0;
+	return err;
 }

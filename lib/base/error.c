@@ -14,7 +14,6 @@
 #include "error.h"
 #include "lock.h"
 #include "printable.h"
-#include "shortage.h"
 
 #define MAX_WARNINGS 64
 
@@ -123,22 +122,42 @@ int papi_failf(int code, const char *format, ...)
 	return code;
 }
 
-int papi_fail_errno(const char *what)
+int papi_fail_errno_as(int code, const char *what)
 {
-	int code = PAPI_ESYS;
+	const char *remedy = errno == EMFILE ? "; raise ulimit -n" :
+			     errno == ENFILE ? "; raise fs.file-max" :
+					       "";
 
-	papi_shortage_note(errno);
-	if (errno == ENOMEM)
-		code = PAPI_ENOMEM;
+	if (papi_errno_is_transient(errno))
+		code = errno == ENOMEM ? PAPI_ENOMEM : PAPI_ESYS;
 	else if (errno == EPERM || errno == EACCES)
 		code = PAPI_EPERM;
-	return papi_failf(code, "%s: %m%s", what, errno == EMFILE ? "; raise ulimit -n" : "");
+	return papi_failf(code, "%s: %m%s", what, remedy);
+}
+
+int papi_fail_errno(const char *what)
+{
+	return papi_fail_errno_as(PAPI_ESYS, what);
 }
 
 int papi_fail_nomem(void)
 {
-	papi_shortage_note(ENOMEM);
 	return papi_fail(PAPI_ENOMEM, "there is not enough memory");
+}
+
+int papi_fail_if_transient(int error)
+{
+	if (error == EMFILE)
+		return papi_fail(PAPI_ESYS, "the process has too many open files; raise ulimit -n");
+	if (error == ENFILE)
+		return papi_fail(PAPI_ESYS,
+				 "the system has too many open files; raise fs.file-max");
+	return papi_errno_is_transient(error) ? papi_fail_nomem() : PAPI_OK;
+}
+
+int papi_last_code(void)
+{
+	return last_code;
 }
 
 const char *papi_last_message(void)

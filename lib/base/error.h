@@ -3,7 +3,11 @@
 #ifndef PAPI_BASE_ERROR_H
 #define PAPI_BASE_ERROR_H
 
+#include <errno.h>
 #include <papi.h>
+#include <stdbool.h>
+
+#define must_check __attribute__((__warn_unused_result__))
 
 #define ERROR_MESSAGE_SIZE 512
 
@@ -25,6 +29,38 @@ static inline int papi_fail_null(void)
 	return PAPI_EINVAL;
 }
 
+/*
+ * A transient error is a lack of memory, file descriptors or threads. It says nothing about the
+ * file, event or component that was asked for, so the caller must pass it on. It must never be
+ * taken for "does not exist", and no result that depends on the failed call may be cached.
+ *
+ * PAPI_ESYS has other causes too, such as a read of a garbled file or an attach to a thread that
+ * has exited. Code that initialises a component, or finds, lists or probes an event, must give
+ * such lasting failures another code; see papi_fail_errno_as().
+ */
+static inline bool papi_is_transient(int err)
+{
+	return err == PAPI_ENOMEM || err == PAPI_ESYS;
+}
+
+/* For a caller that can go on after any other failure: @err if it is transient, else PAPI_OK. */
+static inline must_check int papi_transient_only(int err)
+{
+	return papi_is_transient(err) ? err : PAPI_OK;
+}
+
+static inline bool papi_errno_is_transient(int error)
+{
+	return error == ENOMEM || error == ENOBUFS || error == EMFILE || error == ENFILE;
+}
+
+/* Fail if the errno @error is transient, and else return PAPI_OK. Async-signal-safe. */
+must_check int papi_fail_if_transient(int error);
+
+/* Like papi_fail_errno(), but use @code in place of PAPI_ESYS unless errno is transient. */
+int papi_fail_errno_as(int code, const char *what) __attribute__((cold));
+
+int papi_last_code(void);
 const char *papi_last_message(void);
 
 /* Keep a line for PAPIX_warning(), and print it if the program or the user has asked for that. */

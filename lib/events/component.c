@@ -6,7 +6,6 @@
 
 #include "component.h"
 #include "base/error.h"
-#include "base/shortage.h"
 
 int papi_component_index(const char *name, size_t length)
 {
@@ -42,22 +41,20 @@ void papi_component_disable(struct component *component, int code, const char *r
 	snprintf(component->reason, sizeof(component->reason), "%s", reason);
 }
 
-/* Fails only for a shortage, after which the component is tried again. */
+/* Fails only with a transient error, after which the next use tries again. */
 static int set_up(struct component *component)
 {
-	unsigned int mark = papi_shortage_mark();
-	int err, shortage;
+	int err;
 
 	component->tried = true;
 	err = component->ops->init ? component->ops->init() : PAPI_OK;
-	shortage = papi_shortage_since(mark);
-	if (shortage && !err && component->ops->shutdown)
-		component->ops->shutdown();
-	if (shortage)
+	if (papi_is_transient(err)) {
 		component->tried = false;
-	else if (err)
+		return err;
+	}
+	if (err)
 		papi_component_disable(component, err, papi_last_message());
-	return shortage;
+	return PAPI_OK;
 }
 
 int papi_component_use(struct component *component, int code)
@@ -122,30 +119,27 @@ void papi_components_shutdown(void)
 
 int papi_component_capabilities(struct component *component, struct capabilities *capabilities)
 {
-	unsigned int mark = papi_shortage_mark();
+	int err = papi_component_use(component, PAPI_ECMP);
 
 	*capabilities = (struct capabilities){
 		.domains = PAPI_DOM_USER,
 		.granularities = PAPI_GRN_THR,
 	};
-	if (!papi_component_use(component, PAPI_ECMP) && component->ops->get_capabilities)
-		component->ops->get_capabilities(capabilities);
-	return papi_shortage_since(mark);
+	if (err || !component->ops->get_capabilities)
+		return papi_transient_only(err);
+	return component->ops->get_capabilities(capabilities);
 }
 
 int papi_component_nr_counters(struct component *component)
 {
-	unsigned int mark = papi_shortage_mark();
-	int count = component->nr_counters, err;
+	int err = papi_component_use(component, PAPI_ECMP);
 
-	if (papi_component_use(component, PAPI_ECMP) || !component->ops->count_counters)
-		return papi_shortage_since(mark);
-	if (count < 0)
-		count = component->ops->count_counters();
-	err = papi_shortage_since(mark);
-	if (!err)
-		component->nr_counters = count;
-	return err ?: count;
+	if (err || !component->ops->count_counters)
+		return papi_transient_only(err);
+	/* An error code is negative too, so the next call counts again. */
+	if (component->nr_counters < 0)
+		component->nr_counters = component->ops->count_counters();
+	return component->nr_counters;
 }
 
 void papi_component_default_options(const struct component *component, pid_t tid,

@@ -7,6 +7,7 @@
 
 #include "base/thread.h"
 #include "base/compiler.h"
+#include "base/error.h"
 #include "counters.h"
 
 /* The position of the cpu component in papi_components[]. Presets are its events. */
@@ -50,14 +51,16 @@ struct component_ops {
 	/* On first use. A failure disables the component, with its sentence as the reason. */
 	int (*init)(void);
 	void (*shutdown)(void);
-	void (*get_capabilities)(struct capabilities *capabilities);
-	void (*get_facts)(struct component_facts *facts);
+	int (*get_capabilities)(struct capabilities *capabilities);
+	int (*get_facts)(struct component_facts *facts);
 	/* How many events can be counted at once. */
 	int (*count_counters)(void);
 
 	/* Give the event's @encoding, one block from malloc(); or PAPI_ENOEVNT if not ours. */
 	int (*find)(const char *name, void **encoding);
 	void (*describe)(const struct native *native, struct event_description *description);
+	/* For units that take a file to find out. Only PAPI_get_event_info() asks. */
+	int (*read_units)(const struct native *native, char *units, size_t size);
 	/* Call @visit for each event that may exist here, until it fails. */
 	int (*list)(name_fn *visit, void *context);
 	/* If events come and go: a number that changes when they do. */
@@ -123,11 +126,12 @@ int papi_component_index(const char *name, size_t length);
 void papi_component_disable(struct component *component, int code, const char *reason);
 
 /* Set it up if need be. If it is disabled, fail with @code and the reason. */
-int papi_component_use(struct component *component, int code);
+must_check int papi_component_use(struct component *component, int code);
 
 /* These two fail only for lack of memory or descriptors. */
-int papi_component_capabilities(struct component *component, struct capabilities *capabilities);
-int papi_component_nr_counters(struct component *component);
+must_check int papi_component_capabilities(struct component *component,
+					   struct capabilities *capabilities);
+must_check int papi_component_nr_counters(struct component *component);
 
 /* The options of a new set of the calling thread. */
 void papi_component_default_options(const struct component *component, pid_t tid,

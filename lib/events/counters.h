@@ -13,6 +13,14 @@
 /* Native events in one set. */
 #define MAX_COUNTERS 192
 
+/*
+ * A result of a back end's open() and add(): the module's quota for this user is used up. The last
+ * error is then PAPI_ENOMEM, and that is also the code that the program must get. The separate
+ * value tells the caller that the perf back end may still take the set, which is not so when the
+ * process really lacks memory.
+ */
+#define QUOTA_REACHED (-1000)
+
 #define MAX_SAMPLE_CAPACITY (1U << 22)
 
 struct eventset;

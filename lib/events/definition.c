@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "event.h"
 #include "preset.h"
-#include "base/shortage.h"
 #include "system/system.h"
 #include "user_event.h"
 
@@ -16,8 +15,9 @@
 
 /* The context of the parser's callbacks, for one file. */
 struct file_state {
-	int (*define)(void *context, const struct event_line *line);
+	define_fn *define;
 	void *context;
+	const char *cpu_id;
 	bool has_own_block;
 };
 
@@ -29,7 +29,7 @@ static bool is_this_cpu(void *context, const char *pattern)
 
 	/* No PMU has these in its name, and asking for PMUs is slow. */
 	if (strpbrk(pattern, "-*?["))
-		matches = !fnmatch(pattern, papi_cpu_id(), FNM_CASEFOLD);
+		matches = !fnmatch(pattern, file->cpu_id, FNM_CASEFOLD);
 	else
 		matches = !cpu->disabled && cpu->ops->has_pmu(pattern);
 	file->has_own_block |= matches;
@@ -49,20 +49,27 @@ static void complain(void *context maybe_unused, const char *origin, int number,
 	papi_warn("%s:%d: %s", origin, number, problem);
 }
 
-int papi_recipes_read(const char *path, const char *text,
-		      int (*define)(void *context, const struct event_line *line), void *context)
+int papi_read_event_file(const char *path, define_fn *define, void *context, bool *unreadable)
 {
 	struct file_state file = { .define = define, .context = context };
 	const struct event_file_reader reader = { is_this_cpu, pass_definition, complain, &file };
-	int err;
+	int err = papi_cpu_id(&file.cpu_id);
 
-	if (text)
-		return papi_event_file_parse(&reader, path, text, strlen(text));
-	err = papi_event_file_load(&reader, path);
+	*unreadable = false;
+	err = err ?: papi_event_file_load(&reader, path, unreadable);
 	if (!err && !file.has_own_block)
 		papi_warn("%s has no block for this CPU, which is %s; CPU,* stands for all", path,
-			  papi_cpu_id());
+			  file.cpu_id);
 	return err;
+}
+
+int papi_read_builtin_table(const char *name, const char *text, define_fn *define, void *context)
+{
+	struct file_state file = { .define = define, .context = context };
+	const struct event_file_reader reader = { is_this_cpu, pass_definition, complain, &file };
+
+	return papi_cpu_id(&file.cpu_id) ?:
+					   papi_event_file_parse(&reader, name, text, strlen(text));
 }
 
 struct recipe *papi_recipe_copy(const struct event_line *line)
@@ -183,8 +190,14 @@ static int build(struct definition *definition, const struct event_line *line,
 		return papi_fail(PAPI_ECOUNT, problem);
 
 	for (int i = 0; i < definition->formula.nr_steps; i++) {
-		if (definition->formula.steps[i].op == FORMULA_HZ)
-			definition->hz = papi_cpu_max_mhz() * 1000000LL;
+		int mhz;
+
+		if (definition->formula.steps[i].op != FORMULA_HZ)
+			continue;
+		mhz = papi_cpu_max_mhz();
+		if (mhz < 0)
+			return mhz;
+		definition->hz = mhz * 1000000LL;
 	}
 	definition->is_sum =
 		papi_formula_as_sum(&definition->formula, definition->weights, definition->hz);
@@ -194,7 +207,6 @@ static int build(struct definition *definition, const struct event_line *line,
 int papi_definition_build(struct definition *definition, const struct recipe *recipe)
 {
 	static int nesting;
-	unsigned int mark = papi_shortage_mark();
 	struct formula *parts;
 	int err;
 
@@ -209,5 +221,5 @@ int papi_definition_build(struct definition *definition, const struct recipe *re
 	err = build(definition, &recipe->line, parts);
 	nesting--;
 	free(parts);
-	return papi_shortage_since(mark) ?: err;
+	return err;
 }

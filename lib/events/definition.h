@@ -26,12 +26,17 @@ struct definition {
 	const struct native *natives[FORMULA_MAX_TERMS];
 };
 
+typedef int define_fn(void *context, const struct event_line *line);
+
 /*
- * Read a file, passing @define this machine's good lines. Bad lines are warned of, and so is a file
- * that has no block for this CPU. For a built-in table, @text is its contents and @path its name.
+ * Read an event file, and call @define for each valid line that applies to this CPU. Each bad line
+ * gives a warning, and so does a file that has no block for this CPU. For @unreadable, see
+ * papi_event_file_load().
  */
-int papi_recipes_read(const char *path, const char *text,
-		      int (*define)(void *context, const struct event_line *line), void *context);
+int papi_read_event_file(const char *path, define_fn *define, void *context, bool *unreadable);
+
+/* The same for a built-in table, where having no block for this CPU is normal. */
+int papi_read_builtin_table(const char *name, const char *text, define_fn *define, void *context);
 
 /* One block for free(); NULL, having failed, if there is no memory. */
 struct recipe *papi_recipe_copy(const struct event_line *line);

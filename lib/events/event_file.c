@@ -461,16 +461,24 @@ int papi_event_file_parse(const struct event_file_reader *reader, const char *or
 	return ret;
 }
 
+static int fail_to_read(const char *path, bool *unreadable)
+{
+	*unreadable = !papi_errno_is_transient(errno);
+	return papi_fail_errno(path);
+}
+
 /* Reads to the end rather than trusting st_size, so that a pipe will do. */
-static int read_file(int fd, const char *path, char **text, size_t *size)
+static int read_file(int fd, const char *path, char **text, size_t *size, bool *unreadable)
 {
 	size_t capacity = 0;
 
 	for (;;) {
 		ssize_t got;
 
-		if (*size > MAX_FILE)
+		if (*size > MAX_FILE) {
+			*unreadable = true;
 			return papi_failf(PAPI_EINVAL, "%s is larger than 4 MiB", path);
+		}
 		if (*size == capacity) {
 			char *larger;
 
@@ -486,20 +494,21 @@ static int read_file(int fd, const char *path, char **text, size_t *size)
 		else if (!got)
 			return PAPI_OK;
 		else if (errno != EINTR)
-			return papi_fail_errno(path);
+			return fail_to_read(path, unreadable);
 	}
 }
 
-int papi_event_file_load(const struct event_file_reader *reader, const char *path)
+int papi_event_file_load(const struct event_file_reader *reader, const char *path, bool *unreadable)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	char *text = NULL;
 	size_t size = 0;
 	int ret;
 
+	*unreadable = false;
 	if (fd < 0)
-		return papi_fail_errno(path);
-	ret = read_file(fd, path, &text, &size);
+		return fail_to_read(path, unreadable);
+	ret = read_file(fd, path, &text, &size, unreadable);
 	close(fd);
 	if (ret == PAPI_OK)
 		ret = papi_event_file_parse(reader, path, text, size);

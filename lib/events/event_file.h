@@ -31,6 +31,12 @@ struct event_file_reader {
 /* @origin names @text in complaints. */
 int papi_event_file_parse(const struct event_file_reader *reader, const char *origin,
 			  const char *text, size_t size);
-int papi_event_file_load(const struct event_file_reader *reader, const char *path);
+
+/*
+ * Read and parse a file. A missing file and a lack of descriptors both give PAPI_ESYS, so
+ * @unreadable tells whether the failure is the file's fault: it is missing, denied or too large.
+ */
+int papi_event_file_load(const struct event_file_reader *reader, const char *path,
+			 bool *unreadable);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "event_syntax.h"
 #include "native.h"
-#include "base/shortage.h"
 #include "base/thread.h"
 
 #define COMPONENT_MARK ":::"
@@ -83,11 +82,10 @@ static int issue(const char *name, const char *own_name, const char *label,
 static int find_in(struct component *component, const char *name, size_t prefix_length,
 		   struct native **native)
 {
-	unsigned int mark = papi_shortage_mark();
 	char unlabelled[PAPI_HUGE_STR_LEN], label[PAPI_MAX_STR_LEN];
 	const char *own_name = unlabelled + prefix_length;
 	void *encoding = NULL;
-	int shortage, err = papi_component_use(component, PAPI_ENOEVNT);
+	int err = papi_component_use(component, PAPI_ENOEVNT);
 
 	if (err)
 		return err;
@@ -95,12 +93,7 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 		return papi_failf(PAPI_ENOEVNT, "the %s component has no events", component->name);
 	snprintf(unlabelled, sizeof(unlabelled), "%s", name);
 	err = papi_cut_label(unlabelled, label) ?: component->ops->find(own_name, &encoding);
-	shortage = papi_shortage_since(mark);
-	if (!err && !shortage)
-		return issue(name, own_name, label, component, encoding, native);
-	if (!err)
-		free(encoding);
-	return shortage ?: err;
+	return err ?: issue(name, own_name, label, component, encoding, native);
 }
 
 /* A name without a prefix is most likely a CPU event, so that component's complaint stands. */
@@ -180,7 +173,6 @@ int papi_natives_probe(const struct native *const *natives, int count, bool toge
 {
 	struct component *component = natives[0]->component;
 	struct thread *thread = papi_thread_peek();
-	unsigned int mark = papi_shortage_mark();
 	struct counter_spec specs[count];
 	struct set_options options;
 	struct counters *counters;
@@ -196,7 +188,7 @@ int papi_natives_probe(const struct native *const *natives, int count, bool toge
 				   thread && thread->active_set[component->index], &counters);
 	if (!err)
 		counters->ops->close(counters);
-	return papi_shortage_since(mark) ?: err;
+	return err;
 }
 
 void papi_natives_shutdown(void)

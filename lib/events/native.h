@@ -45,7 +45,9 @@ int papi_natives_probe(const struct native *const *natives, int count, bool toge
 int papi_native_first(struct component *component, struct native **first);
 int papi_native_next(const struct native *native, struct native **next);
 int papi_native_next_qualifier(const struct native *native, struct native **next);
-int papi_natives_count(struct component *component);
+
+/* Returns the number of listed events, which is 0 for a disabled component; or a transient error. */
+must_check int papi_natives_count(struct component *component);
 
 void papi_natives_shutdown(void);
 void papi_native_lists_shutdown(void);

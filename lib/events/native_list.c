@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "native.h"
-#include "base/shortage.h"
 
 struct native_list {
 	struct component *component; /* NULL until the list is whole */
@@ -25,12 +24,6 @@ static void list_free(struct native_list *list)
 {
 	free(list->natives);
 	*list = (struct native_list){ 0 };
-}
-
-/* These say nothing about the event, so they must not quietly shorten a list. */
-static bool is_passing_trouble(int err)
-{
-	return err == PAPI_ENOMEM || err == PAPI_ESYS;
 }
 
 static int find_listed(const struct component *component, const char *own_name,
@@ -53,22 +46,28 @@ static bool is_placeholder(const char *own_name)
 static int find_completion(void *component, const char *own_name)
 {
 	struct native *native;
+	int err;
 
-	return !is_placeholder(own_name) && !find_listed(component, own_name, &native) &&
-	       !papi_natives_probe((const struct native *[]){ native }, 1, false);
+	if (is_placeholder(own_name))
+		return PAPI_OK;
+	err = find_listed(component, own_name, &native);
+	err = err ?: papi_natives_probe((const struct native *[]){ native }, 1, false);
+	return err ? papi_transient_only(err) : 1;
 }
 
 static int check_countable(const struct native *native)
 {
 	const struct component_ops *ops = native->component->ops;
+	int result;
 
 	if (is_placeholder(native->own_name))
 		return PAPI_OK;
 	if (!ops->is_stem || !ops->is_stem(native))
 		return papi_natives_probe(&native, 1, false);
-	return ops->list_qualifiers(native->own_name, find_completion, native->component) > 0 ?
-		       PAPI_OK :
-		       PAPI_ENOEVNT;
+	result = ops->list_qualifiers(native->own_name, find_completion, native->component);
+	if (result > 0)
+		return PAPI_OK;
+	return papi_is_transient(result) ? result : PAPI_ENOEVNT;
 }
 
 static int list_append(void *context, const char *own_name)
@@ -78,7 +77,7 @@ static int list_append(void *context, const char *own_name)
 	int err = find_listed(list->component, own_name, &native) ?: check_countable(native);
 
 	if (err)
-		return is_passing_trouble(err) ? err : PAPI_OK;
+		return papi_transient_only(err);
 	/* Listing a name twice would send a walk round in circles. */
 	for (int i = 0; i < list->count; i++) {
 		if (list->natives[i] == native)
@@ -96,14 +95,12 @@ static int list_append(void *context, const char *own_name)
 static int list_events(struct component *component)
 {
 	struct native_list *list = &events[component->index];
-	unsigned int mark = papi_shortage_mark();
 	int err = papi_component_use(component, PAPI_ENOCMP);
 
 	if (err || list->component)
 		return err;
 	list->component = component;
 	err = component->ops->list ? component->ops->list(list_append, list) : PAPI_OK;
-	err = papi_shortage_since(mark) ?: err;
 	if (err)
 		list_free(list);
 	for (int i = 0; i < list->count; i++)
@@ -183,7 +180,6 @@ static int position_in(const struct native_list *list, const struct native *nati
 int papi_native_next_qualifier(const struct native *native, struct native **next)
 {
 	const struct component_ops *ops = native->component->ops;
-	unsigned int mark = papi_shortage_mark();
 	int err;
 
 	if (position_in(&qualifiers, native) < 0) {
@@ -192,7 +188,6 @@ int papi_native_next_qualifier(const struct native *native, struct native **next
 		err = ops->list_qualifiers ?
 			      ops->list_qualifiers(native->own_name, list_append, &qualifiers) :
 			      PAPI_OK;
-		err = papi_shortage_since(mark) ?: err;
 		if (err) {
 			list_free(&qualifiers);
 			return err;
@@ -203,7 +198,9 @@ int papi_native_next_qualifier(const struct native *native, struct native **next
 
 int papi_natives_count(struct component *component)
 {
-	return list_events_afresh(component) ? 0 : events[component->index].count;
+	int err = list_events_afresh(component);
+
+	return err ? papi_transient_only(err) : events[component->index].count;
 }
 
 void papi_native_lists_shutdown(void)

@@ -9,7 +9,6 @@
 
 #include "base/error.h"
 #include "preset.h"
-#include "base/shortage.h"
 
 /* In the order in which they are tried. Each is read when it is first needed. */
 enum tier {
@@ -139,11 +138,13 @@ static const char *replacement_table(void)
 /* A site's file that cannot be read costs only its own definitions. */
 static int read_site_file(const char *path)
 {
-	int err = papi_recipes_read(path, NULL, keep_line, &(enum tier){ TIER_SITE });
+	bool unreadable;
+	int err = papi_read_event_file(path, keep_line, &(enum tier){ TIER_SITE }, &unreadable);
 
-	if (err && err != PAPI_ENOMEM)
-		papi_warn("%s", papi_last_message());
-	return err == PAPI_ENOMEM ? err : PAPI_OK;
+	if (!unreadable)
+		return err;
+	papi_warn("%s", papi_last_message());
+	return PAPI_OK;
 }
 
 /* Hidden files and editors' backups are not meant to be read, so skipping them needs no warning. */
@@ -160,9 +161,11 @@ static int read_site_tables(void)
 	struct dirent **entries = NULL;
 	char path[PATH_MAX];
 
+	if (err)
+		return err;
 	count = scandir(folder, &entries, is_visible, alphasort);
-	if (count < 0)
-		papi_shortage_note(errno);
+	if (count < 0 && papi_errno_is_transient(errno))
+		return papi_fail_errno(folder);
 	/* Most sites have no folder of presets. */
 	if (count < 0 && (*chosen || errno != ENOENT))
 		papi_warn("%s%s: %m", *chosen ? "PAPI_PRESET_DIR: " : "", folder);
@@ -183,7 +186,7 @@ static int read_tables(enum tier tier, const struct preset_table *table)
 	int err = PAPI_OK;
 
 	for (; table->path && !err; table++)
-		err = papi_recipes_read(table->path, table->text, keep_line, &tier);
+		err = papi_read_builtin_table(table->path, table->text, keep_line, &tier);
 	return err;
 }
 
@@ -202,7 +205,6 @@ static void forget_tier(enum tier tier)
 
 static int read_tier(enum tier tier)
 {
-	unsigned int mark = papi_shortage_mark();
 	int err = PAPI_OK;
 
 	if (tier_is_read[tier])
@@ -216,7 +218,6 @@ static int read_tier(enum tier tier)
 	else if (tier == TIER_GENERIC)
 		err = read_tables(tier, papi_generic_tables);
 
-	err = papi_shortage_since(mark) ?: err;
 	if (err)
 		forget_tier(tier);
 	tier_is_read[tier] = !err;
@@ -247,7 +248,7 @@ static int try_recipe(int index, const struct recipe *recipe)
 /* Any other failure would hit the next definition too, or make the choice depend on luck. */
 static bool is_fault_of_recipe(int err)
 {
-	return err != PAPI_ENOMEM && err != PAPI_ESYS && err != PAPI_EPERM;
+	return !papi_is_transient(err) && err != PAPI_EPERM;
 }
 
 /* Every PMU has these as generic events, so they never cost the start-up of libpfm4. */

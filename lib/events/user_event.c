@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "preset.h"
-#include "base/shortage.h"
 #include "user_event.h"
 
 struct user_event {
@@ -122,7 +121,6 @@ static void event_free(struct user_event *event)
 
 static int define(void *context maybe_unused, const struct event_line *line)
 {
-	unsigned int mark = papi_shortage_mark();
 	struct user_event *event;
 	int err;
 
@@ -136,13 +134,9 @@ static int define(void *context maybe_unused, const struct event_line *line)
 	      check_name(line->name) ?:
 				       papi_definition_build(&event->definition, event->recipe);
 
-	if (papi_shortage_since(mark)) {
-		event_free(event);
-		return err;
-	}
 	if (err) {
 		event_free(event);
-		return skip_line(line);
+		return papi_is_transient(err) ? err : skip_line(line);
 	}
 	events[nr_events++] = event;
 	return PAPI_OK;
@@ -154,26 +148,45 @@ static void forget_all_but(int nr_kept)
 		event_free(events[--nr_events]);
 }
 
-int papi_user_events_load(const char *path)
+static int load(const char *path, bool *unreadable)
 {
 	int nr_before = nr_events, first_warning = papi_next_warning_index(), err;
-	unsigned int mark = papi_shortage_mark();
 
 	*file_problem = '\0';
 	papi_presets_begin_batch();
-	err = papi_recipes_read(path, NULL, define, NULL);
+	err = papi_read_event_file(path, define, NULL, unreadable);
 	papi_presets_end_batch();
 
 	/* A second try must not find the first one's events in its way. */
-	if (papi_shortage_since(mark)) {
+	if (err && !*unreadable) {
 		forget_all_but(nr_before);
-		return papi_shortage_since(mark);
+		return err;
 	}
 	snprintf(file_problem, sizeof(file_problem), "%s",
 		 err			      ? papi_last_message() :
 		 PAPIX_warning(first_warning) ?:
 						"");
 	return err;
+}
+
+int papi_user_events_load(const char *path)
+{
+	bool unreadable;
+
+	return load(path, &unreadable);
+}
+
+int papi_user_events_init(void)
+{
+	const char *path = secure_getenv("PAPI_USER_EVENTS_FILE");
+	bool unreadable = false;
+	int err = path && *path ? load(path, &unreadable) : PAPI_OK;
+
+	if (!unreadable)
+		return err;
+	/* All other events still work without the file. */
+	papi_warn("PAPI_USER_EVENTS_FILE: %s", papi_last_message());
+	return PAPI_OK;
 }
 
 void papi_user_events_shutdown(void)

@@ -8,6 +8,9 @@
 /* Bad lines are warned of and skipped. */
 int papi_user_events_load(const char *path);
 
+/* Load the file that PAPI_USER_EVENTS_FILE names, if any. An unreadable file gives only a warning. */
+int papi_user_events_init(void);
+
 /* Neither of these fails. */
 bool papi_user_event_find(const char *name, int *code);
 const struct definition *papi_user_event_at(int code);

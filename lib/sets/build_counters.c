@@ -7,7 +7,6 @@
 #include "start_stop.h"
 #include "base/error.h"
 #include "eventset.h"
-#include "base/shortage.h"
 #include "base/thread.h"
 #include "build_counters.h"
 #include "read.h"
@@ -164,15 +163,15 @@ static int replace(struct eventset *set, const struct layout *layout, bool sibli
 static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
 {
 	int nr_before = set->counters->nr_counters, err = PAPI_OK;
-	unsigned int mark = papi_shortage_mark();
 	bool try_anew;
 
 	while (!err && set->counters->nr_counters < layout->nr_specs)
 		err = set->component->ops->add(set->counters,
 					       layout->specs[set->counters->nr_counters].native,
 					       sibling_runs);
-	try_anew = err && err != PAPI_ECNFLCT && set->counters->has_fallback &&
-		   papi_shortage_mark() == mark;
+	try_anew = err && err != PAPI_ECNFLCT && err != PAPI_ENOMEM && set->counters->has_fallback;
+	if (err == QUOTA_REACHED)
+		err = PAPI_ENOMEM;
 	if (!err && nr_before && layout->nr_specs > nr_before)
 		err = papi_set_check_childless(set);
 

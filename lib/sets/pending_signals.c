@@ -28,7 +28,8 @@ static bool may_be_pending(pid_t tid, int number)
 	char status[4096] = "";
 	const char *mask;
 
-	papi_read_text(status, sizeof(status), "/proc/self/task/%d/status", tid);
+	if (papi_read_optional(status, sizeof(status), "/proc/self/task/%d/status", tid))
+		return true;
 	mask = strstr(status, label);
 	return !mask || (strtoull(mask + strlen(label), NULL, 16) >> (number - 1) & 1);
 }

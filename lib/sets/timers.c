@@ -22,7 +22,7 @@ static per_thread struct {
 
 static long long cycles_at_full_speed(long long nsec)
 {
-	long long mhz = papi_cpu_max_mhz();
+	long long mhz = papi_cpu_max_mhz_or_estimate();
 
 	return nsec / NSEC_PER_USEC * mhz + nsec % NSEC_PER_USEC * mhz / NSEC_PER_USEC;
 }

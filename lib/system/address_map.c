@@ -12,7 +12,6 @@
 #include "base/lock.h"
 #include "base/compiler.h"
 #include "probe.h"
-#include "base/shortage.h"
 
 /* Another thread may still be reading an older list, so all are kept until shutdown. */
 struct library_list {
@@ -44,40 +43,46 @@ static void find_segments(const struct dl_phdr_info *object, PAPI_address_map_t 
 	}
 }
 
-static void resolve_path(char resolved[PAPI_HUGE_STR_LEN], const char *path, const char *fallback)
+static int resolve_path(char resolved[PAPI_HUGE_STR_LEN], const char *path, const char *fallback)
 {
 	char *real = realpath(path, NULL);
+	int err = real ? PAPI_OK : papi_fail_if_transient(errno);
 
-	if (!real)
-		papi_shortage_note(errno);
 	snprintf(resolved, PAPI_HUGE_STR_LEN, "%s", real ?: fallback);
 	free(real);
+	return err;
 }
 
 /* The loader's first object is the executable. */
-static int describe_executable(struct dl_phdr_info *object, size_t size maybe_unused, void *data)
+static int find_executable(struct dl_phdr_info *object, size_t size maybe_unused, void *map)
 {
-	PAPI_exe_info_t *info = data;
+	find_segments(object, map);
+	return 1;
+}
 
-	resolve_path(info->fullname, "/proc/self/exe", (const char *)getauxval(AT_EXECFN) ?: "");
+static int describe_executable(PAPI_exe_info_t *info)
+{
+	int err = resolve_path(info->fullname, "/proc/self/exe",
+			       (const char *)getauxval(AT_EXECFN) ?: "");
+
+	if (err)
+		return err;
 	snprintf(info->address_info.name, sizeof(info->address_info.name), "%s",
 		 basename(info->fullname));
-	find_segments(object, &info->address_info);
-	return 1;
+	dl_iterate_phdr(find_executable, &info->address_info);
+	return PAPI_OK;
 }
 
 const PAPI_exe_info_t *PAPI_get_executable_info(void)
 {
-	unsigned int mark = papi_shortage_mark();
+	int err = papi_enter();
 
-	if (papi_enter())
+	if (err)
 		return NULL;
 	if (!executable.address_info.text_end)
-		dl_iterate_phdr(describe_executable, &executable);
-	if (papi_shortage_since(mark))
-		executable = (PAPI_exe_info_t){ 0 };
+		err = describe_executable(&executable);
 	papi_unlock();
-	return papi_shortage_since(mark) ? NULL : &executable;
+	return err ? NULL : &executable;
 }
 
 static int add_library(struct dl_phdr_info *object, size_t size maybe_unused, void *data)
@@ -92,13 +97,12 @@ static int add_library(struct dl_phdr_info *object, size_t size maybe_unused, vo
 		return PAPI_OK;
 	map = reallocarray(list->info.map, list->info.count + 1, sizeof(*map));
 	if (!map)
-		return PAPI_ENOMEM;
+		return papi_fail_nomem();
 	list->info.map = map;
 	map += list->info.count++;
 	memset(map, 0, sizeof(*map));
-	resolve_path(map->name, object->dlpi_name, object->dlpi_name);
 	find_segments(object, map);
-	return PAPI_OK;
+	return resolve_path(map->name, object->dlpi_name, object->dlpi_name);
 }
 
 static void free_list(struct library_list *list)
@@ -116,12 +120,14 @@ static bool same_libraries(const PAPI_shlib_info_t *a, const PAPI_shlib_info_t *
 
 static const PAPI_shlib_info_t *list_libraries(void)
 {
-	unsigned int mark = papi_shortage_mark();
 	struct library_list *list = calloc(1, sizeof(*list));
 
-	if (!list || dl_iterate_phdr(add_library, list) || papi_shortage_since(mark)) {
-		free_list(list);
+	if (!list) {
 		papi_fail_nomem();
+		return NULL;
+	}
+	if (dl_iterate_phdr(add_library, list)) {
+		free_list(list);
 		return NULL;
 	}
 	for (struct library_list *old = newest_list; old; old = old->older) {

@@ -7,7 +7,7 @@
 
 #include "base/compiler.h"
 #include "probe.h"
-#include "base/shortage.h"
+#include "base/error.h"
 #include "base/clock.h"
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -21,25 +21,27 @@ static struct cpuid_regs cpuid(unsigned int leaf, unsigned int subleaf)
 	return regs;
 }
 
-static void identify(PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
+static int identify(PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 {
 	papi_cpuid_identify(cpuid, hw, id);
+	return PAPI_OK;
 }
 
-static void add_details(PAPI_hw_info_t *hw)
+static int add_details(PAPI_hw_info_t *hw)
 {
 	papi_cpuid_brand(cpuid, hw);
 	papi_cpuid_hypervisor(cpuid, hw);
 	papi_cpuid_tlbs(cpuid, hw->vendor, &hw->mem_hierarchy);
+	return PAPI_OK;
 }
 #else
-static void identify(PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
+static int identify(PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 {
-	papi_cpuinfo_identify(PROC_CPUINFO, hw, id);
+	return papi_cpuinfo_identify(PROC_CPUINFO, hw, id);
 }
 
 /* No instruction reveals a hypervisor here, but its firmware does. */
-static void add_details(PAPI_hw_info_t *hw)
+static int add_details(PAPI_hw_info_t *hw)
 {
 	static const struct {
 		const char *path, *text, *vendor;
@@ -56,26 +58,29 @@ static void add_details(PAPI_hw_info_t *hw)
 	char text[PAPI_2MAX_STR_LEN];
 
 	for (int i = 0; i < ARRAY_SIZE(signs) && !hw->virtualized; i++) {
-		papi_read_text(text, sizeof(text), "%s", signs[i].path);
+		int err = papi_read_optional(text, sizeof(text), "%s", signs[i].path);
+
+		if (err)
+			return err;
 		if (!strstr(text, signs[i].text))
 			continue;
 		hw->virtualized = 1;
 		snprintf(hw->virtual_vendor_string, sizeof(hw->virtual_vendor_string), "%s",
 			 signs[i].vendor);
 	}
+	return PAPI_OK;
 }
 #endif
 
-const char *papi_cpu_id(void)
+int papi_cpu_id(const char **id)
 {
-	static char id[CPU_ID_SIZE];
+	static char text[CPU_ID_SIZE];
 	static bool known;
-	unsigned int mark = papi_shortage_mark();
+	int err = known ? PAPI_OK : identify(&(PAPI_hw_info_t){ 0 }, text);
 
-	if (!known)
-		identify(&(PAPI_hw_info_t){ 0 }, id);
-	known = !papi_shortage_since(mark);
-	return id;
+	known = !err;
+	*id = text;
+	return err;
 }
 
 /* Arm servers often publish no rate. An addition that needs the last one's result takes a cycle. */
@@ -100,10 +105,14 @@ static int measure_mhz(void)
 	return (int)(additions * 1000 / best_ns) ?: 1;
 }
 
+/* Returns the rate, 0 if cpufreq does not report it, or a transient error. */
 static int cpufreq_mhz(const char *limit)
 {
-	long long khz = papi_read_number(SYSFS_SYSTEM "/cpu/cpu0/cpufreq/cpuinfo_%s_freq", limit);
+	long long khz;
+	int err = papi_read_number(&khz, SYSFS_SYSTEM "/cpu/cpu0/cpufreq/cpuinfo_%s_freq", limit);
 
+	if (err)
+		return err;
 	return khz / 1000 < INT_MAX ? (int)(khz / 1000) : 0;
 }
 
@@ -111,28 +120,42 @@ int papi_cpu_max_mhz(void)
 {
 	static atomic_int known_mhz;
 	int mhz = atomic_load_explicit(&known_mhz, memory_order_relaxed), unknown = 0, saved_errno;
-	unsigned int mark;
 
 	if (mhz)
 		return mhz;
-	mark = papi_shortage_mark();
 	saved_errno = errno;
 	mhz = cpufreq_mhz("max") ?: papi_cpuinfo_mhz(PROC_CPUINFO) ?: measure_mhz();
 	errno = saved_errno;
-	if (papi_shortage_since(mark))
+	if (mhz < 0)
 		return mhz;
 	/* Threads that race here may find different rates; all must use the same one. */
 	return atomic_compare_exchange_strong(&known_mhz, &unknown, mhz) ? mhz : unknown;
 }
 
-void papi_cpu_describe(PAPI_hw_info_t *hw)
+int papi_cpu_max_mhz_or_estimate(void)
+{
+	int mhz = papi_cpu_max_mhz();
+
+	return mhz < 0 ? measure_mhz() : mhz;
+}
+
+int papi_cpu_describe(PAPI_hw_info_t *hw)
 {
 	char id[CPU_ID_SIZE];
+	int max_mhz, min_mhz, err = identify(hw, id) ?: add_details(hw);
 
-	identify(hw, id);
-	add_details(hw);
-	hw->cpu_max_mhz = papi_cpu_max_mhz();
-	hw->cpu_min_mhz = cpufreq_mhz("min") ?: hw->cpu_max_mhz;
-	hw->clock_mhz = hw->cpu_max_mhz;
-	hw->mhz = (float)hw->cpu_max_mhz;
+	if (err)
+		return err;
+	max_mhz = papi_cpu_max_mhz();
+	if (max_mhz < 0)
+		return max_mhz;
+	min_mhz = cpufreq_mhz("min");
+	if (min_mhz < 0)
+		return min_mhz;
+
+	hw->cpu_max_mhz = max_mhz;
+	hw->cpu_min_mhz = min_mhz ?: max_mhz;
+	hw->clock_mhz = max_mhz;
+	hw->mhz = (float)max_mhz;
+	return PAPI_OK;
 }

@@ -33,7 +33,7 @@ static int number(const struct text_field *field)
 	return (int)strtol(field->value, NULL, 0);
 }
 
-static bool identify_arm(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
+static int identify_arm(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 {
 	enum {
 		IMPLEMENTER,
@@ -48,9 +48,10 @@ static bool identify_arm(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SI
 		[VARIANT].key = "CPU variant",	       [PART].key = "CPU part",
 		[REVISION].key = "CPU revision",
 	};
+	int err = papi_read_fields(path, fields, NR_FIELDS);
 
-	if (papi_read_fields(path, fields, NR_FIELDS) || !fields[IMPLEMENTER].value[0])
-		return false;
+	if (err || !fields[IMPLEMENTER].value[0])
+		return papi_transient_only(err);
 	hw->vendor = number(&fields[IMPLEMENTER]);
 	hw->cpuid_family = number(&fields[ARCHITECTURE]);
 	hw->model = hw->cpuid_model = number(&fields[PART]);
@@ -60,7 +61,7 @@ static bool identify_arm(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SI
 	snprintf(hw->model_string, sizeof(hw->model_string), "ARMv%d part 0x%03x r%dp%d",
 		 hw->cpuid_family, hw->model, hw->cpuid_stepping, number(&fields[REVISION]));
 	snprintf(id, CPU_ID_SIZE, "arm-0x%02x-0x%03x", hw->vendor, hw->model);
-	return true;
+	return PAPI_OK;
 }
 
 /* strtod() would expect the decimal point of the program's locale. */
@@ -79,16 +80,17 @@ static double parse_decimal(const char *text)
 }
 
 /* "cpu : POWER9 (architected), altivec supported" and "revision : 2.2 (pvr 004e 1202)" */
-static bool identify_power(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
+static int identify_power(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 {
 	struct text_field fields[] = { { .key = "cpu" }, { .key = "revision" } };
 	const char *name = fields[0].value, *revision = fields[1].value, *pvr;
+	int err = papi_read_fields(path, fields, 2);
 
-	if (papi_read_fields(path, fields, 2))
-		return false;
+	if (err)
+		return papi_transient_only(err);
 	pvr = strstr(revision, "(pvr ");
 	if (!pvr)
-		return false;
+		return PAPI_OK;
 	hw->vendor = PAPI_VENDOR_IBM;
 	snprintf(hw->vendor_string, sizeof(hw->vendor_string), "IBM");
 	snprintf(hw->model_string, sizeof(hw->model_string), "%.*s", (int)strcspn(name, " ,"),
@@ -96,13 +98,21 @@ static bool identify_power(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_
 	hw->model = hw->cpuid_model = (int)strtol(name + strcspn(name, "0123456789"), NULL, 10);
 	hw->revision = (float)parse_decimal(revision);
 	snprintf(id, CPU_ID_SIZE, "power-0x%04lx", strtoul(pvr + strlen("(pvr "), NULL, 16));
-	return true;
+	return PAPI_OK;
 }
 
-void papi_cpuinfo_identify(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
+int papi_cpuinfo_identify(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 {
-	if (!identify_arm(path, hw, id) && !identify_power(path, hw, id))
+	int err;
+
+	/* Each of the two fills in @id only if it recognises the file. */
+	*id = '\0';
+	err = identify_arm(path, hw, id);
+	if (!err && !*id)
+		err = identify_power(path, hw, id);
+	if (!*id)
 		snprintf(id, CPU_ID_SIZE, "unknown");
+	return err;
 }
 
 static int parse_mhz(const char *text)
@@ -116,10 +126,10 @@ int papi_cpuinfo_mhz(const char *path)
 {
 	/* One at a time: to look for a missing key is to read about every CPU. */
 	struct text_field x86 = { .key = "cpu MHz" }, power = { .key = "clock" };
+	int err = papi_read_fields(path, &x86, 1);
 
-	if (!papi_read_fields(path, &x86, 1) && x86.value[0])
+	if (!err && x86.value[0])
 		return parse_mhz(x86.value);
-	if (!papi_read_fields(path, &power, 1))
-		return parse_mhz(power.value);
-	return 0;
+	err = err ?: papi_read_fields(path, &power, 1);
+	return err ? papi_transient_only(err) : parse_mhz(power.value);
 }

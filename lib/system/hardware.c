@@ -3,39 +3,47 @@
 #include "base/state.h"
 #include "base/lock.h"
 #include "probe.h"
-#include "base/shortage.h"
+#include "base/error.h"
 
 /* Static, because programs go on using the pointer after PAPI_shutdown(). */
 static PAPI_hw_info_t hardware;
 static bool hardware_known;
 
-const PAPI_hw_info_t *papi_hardware(void)
+static int describe_hardware(void)
 {
-	papi_lock();
-	if (!hardware_known) {
-		unsigned int mark = papi_shortage_mark();
-		PAPI_hw_info_t found = { 0 };
+	PAPI_hw_info_t found = { 0 };
+	int err = papi_cpu_describe(&found);
 
-		papi_cpu_describe(&found);
-		papi_sysfs_topology(SYSFS_SYSTEM, &found);
-		papi_sysfs_caches(SYSFS_SYSTEM, &found.mem_hierarchy);
-		hardware = found;
-		hardware_known = !papi_shortage_since(mark);
-	}
+	err = err ?: papi_sysfs_topology(SYSFS_SYSTEM, &found);
+	err = err ?: papi_sysfs_caches(SYSFS_SYSTEM, &found.mem_hierarchy);
+	if (err)
+		return err;
+	hardware = found;
+	hardware_known = true;
+	return PAPI_OK;
+}
+
+int papi_hardware(const PAPI_hw_info_t **info)
+{
+	int err;
+
+	papi_lock();
+	err = hardware_known ? PAPI_OK : describe_hardware();
 	papi_unlock();
-	return &hardware;
+	*info = &hardware;
+	return err;
 }
 
 const PAPI_hw_info_t *PAPI_get_hardware_info(void)
 {
-	unsigned int mark = papi_shortage_mark();
 	const PAPI_hw_info_t *info;
+	int err = papi_enter();
 
-	if (papi_enter())
+	if (err)
 		return NULL;
-	info = papi_hardware();
+	err = papi_hardware(&info);
 	papi_unlock();
-	return papi_shortage_since(mark) ? NULL : info;
+	return err ? NULL : info;
 }
 
 void papi_system_shutdown(void)

@@ -20,8 +20,11 @@ struct text_field {
 	char value[PAPI_MAX_STR_LEN]; /* empty if the key is missing */
 };
 
-/* Give each field the value of its first "key: value" line. Returns 0, or -1 with errno. */
-int papi_read_fields(const char *path, struct text_field *fields, size_t nr_fields);
+/*
+ * Give each field the value of the file's first "key: value" line with that key. Returns PAPI_OK,
+ * FILE_UNREADABLE or a transient error.
+ */
+must_check int papi_read_fields(const char *path, struct text_field *fields, size_t nr_fields);
 
 struct cpuid_regs {
 	unsigned int eax, ebx, ecx, edx;
@@ -37,19 +40,19 @@ void papi_cpuid_hypervisor(cpuid_fn cpuid, PAPI_hw_info_t *hw);
 void papi_cpuid_tlbs(cpuid_fn cpuid, int vendor, PAPI_mh_info_t *memory);
 
 /* For Arm and POWER. */
-void papi_cpuinfo_identify(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE]);
+must_check int papi_cpuinfo_identify(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE]);
 /* 0 if the file does not say. */
-int papi_cpuinfo_mhz(const char *path);
+must_check int papi_cpuinfo_mhz(const char *path);
 
 /* Vendor, model, clock rates, hypervisor and TLBs of this machine. */
-void papi_cpu_describe(PAPI_hw_info_t *hw);
+must_check int papi_cpu_describe(PAPI_hw_info_t *hw);
 
 /* @root is SYSFS_SYSTEM. */
-void papi_sysfs_topology(const char *root, PAPI_hw_info_t *hw);
-void papi_sysfs_caches(const char *root, PAPI_mh_info_t *memory);
+must_check int papi_sysfs_topology(const char *root, PAPI_hw_info_t *hw);
+must_check int papi_sysfs_caches(const char *root, PAPI_mh_info_t *memory);
 
 /* PAPI_get_hardware_info(), but also before init. */
-const PAPI_hw_info_t *papi_hardware(void);
+must_check int papi_hardware(const PAPI_hw_info_t **info);
 
 void papi_address_maps_shutdown(void);
 

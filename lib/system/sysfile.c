@@ -10,10 +10,20 @@
 #include <unistd.h>
 
 #include "probe.h"
-#include "base/shortage.h"
+#include "base/error.h"
 
 /* Beyond any kernel's, and low enough that no list's count overflows. */
 #define CPU_NUMBER_LIMIT 65536
+
+_Static_assert(FILE_UNREADABLE != PAPI_ENOMEM && FILE_UNREADABLE != PAPI_ESYS,
+	       "FILE_UNREADABLE must differ from the transient errors");
+
+/* A reader's result after a call has failed with @error, which is left in errno. */
+static int result_of_failure(int error)
+{
+	errno = error;
+	return papi_fail_if_transient(error) ?: FILE_UNREADABLE;
+}
 
 static ssize_t read_fully(int fd, char *buffer, size_t size)
 {
@@ -61,22 +71,15 @@ read_text(char *text, size_t size, const char *path_format, va_list args)
 	int fd, length, error;
 
 	text[0] = '\0';
-	if ((size_t)vsnprintf(path, sizeof(path), path_format, args) >= sizeof(path)) {
-		errno = ENAMETOOLONG;
-		return -1;
-	}
+	if ((size_t)vsnprintf(path, sizeof(path), path_format, args) >= sizeof(path))
+		return result_of_failure(ENAMETOOLONG);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0) {
-		papi_shortage_note(errno);
-		return -1;
-	}
+	if (fd < 0)
+		return result_of_failure(errno);
 	length = read_string(fd, text, size);
 	error = errno;
-	if (length < 0)
-		papi_shortage_note(error);
 	close(fd);
-	errno = error;
-	return length;
+	return length < 0 ? result_of_failure(error) : length;
 }
 
 int papi_read_text(char *text, size_t size, const char *path_format, ...)
@@ -90,16 +93,29 @@ int papi_read_text(char *text, size_t size, const char *path_format, ...)
 	return length;
 }
 
-long long papi_read_number(const char *path_format, ...)
+int papi_read_optional(char *text, size_t size, const char *path_format, ...)
+{
+	va_list args;
+	int length;
+
+	va_start(args, path_format);
+	length = read_text(text, size, path_format, args);
+	va_end(args);
+	return papi_transient_only(length);
+}
+
+int papi_read_number(long long *number, const char *path_format, ...)
 {
 	char text[32];
 	va_list args;
+	int length;
 
 	/* A failure leaves the text empty, or with the beginning of a long file. */
 	va_start(args, path_format);
-	read_text(text, sizeof(text), path_format, args);
+	length = read_text(text, sizeof(text), path_format, args);
 	va_end(args);
-	return isdigit((unsigned char)text[0]) ? strtoll(text, NULL, 10) : -1;
+	*number = isdigit((unsigned char)text[0]) ? strtoll(text, NULL, 10) : -1;
+	return papi_transient_only(length);
 }
 
 static bool take_field(struct text_field *field, const char *line)
@@ -123,10 +139,8 @@ int papi_read_fields(const char *path, struct text_field *fields, size_t nr_fiel
 	char *line = NULL;
 	int error = 0;
 
-	if (!file) {
-		papi_shortage_note(errno);
-		return -1;
-	}
+	if (!file)
+		return result_of_failure(errno);
 	while (found < nr_fields) {
 		if (getline(&line, &size, file) < 0) {
 			error = feof(file) ? 0 : errno;
@@ -137,10 +151,7 @@ int papi_read_fields(const char *path, struct text_field *fields, size_t nr_fiel
 	}
 	free(line);
 	fclose(file);
-	papi_shortage_note(error);
-	if (error)
-		errno = error;
-	return error ? -1 : 0;
+	return error ? result_of_failure(error) : PAPI_OK;
 }
 
 static bool next_range(const char **list, long *first, long *last)

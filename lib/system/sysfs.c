@@ -7,52 +7,80 @@
 #include "base/compiler.h"
 #include "probe.h"
 
+/* Returns the number of CPUs or nodes in a list, 0 if the file is unreadable, or a transient error. */
 static int count_list(const char *root, const char *name)
 {
 	char list[CPU_LIST_SIZE];
+	int length = papi_read_text(list, sizeof(list), "%s/%s", root, name);
 
-	return papi_read_text(list, sizeof(list), "%s/%s", root, name) < 0 ?
-		       0 :
-		       papi_cpu_list_count(list);
+	return length < 0 ? papi_transient_only(length) : papi_cpu_list_count(list);
 }
 
 /* The size of the CPU's core or package if it is that group's first CPU, else 0. */
 static int group_led_by(const char *root, int cpu, const char *group)
 {
 	char list[CPU_LIST_SIZE];
+	int length =
+		papi_read_text(list, sizeof(list), "%s/cpu/cpu%d/topology/%s", root, cpu, group);
 
-	if (papi_read_text(list, sizeof(list), "%s/cpu/cpu%d/topology/%s", root, cpu, group) < 0)
-		return 0;
+	if (length < 0)
+		return papi_transient_only(length);
 	return papi_cpu_list_next(list, -1) == cpu ? papi_cpu_list_count(list) : 0;
 }
 
-void papi_sysfs_topology(const char *root, PAPI_hw_info_t *hw)
+static int count_cores(const char *root, int *cores, int *sockets, int *threads_per_core)
 {
 	char online[CPU_LIST_SIZE];
-	int cpu = -1, cores = 0, sockets = 0;
+	int err = papi_read_optional(online, sizeof(online), "%s/cpu/online", root);
 
-	hw->threads = 1;
-	papi_read_text(online, sizeof(online), "%s/cpu/online", root);
-	while ((cpu = papi_cpu_list_next(online, cpu)) >= 0) {
-		int threads = group_led_by(root, cpu, "thread_siblings_list");
+	if (err)
+		return err;
+	for (int cpu = -1; (cpu = papi_cpu_list_next(online, cpu)) >= 0;) {
+		int in_package, in_core = group_led_by(root, cpu, "thread_siblings_list");
 
-		if (!threads)
+		if (in_core < 0)
+			return in_core;
+		if (!in_core)
 			continue;
-		cores++;
-		sockets += group_led_by(root, cpu, "core_siblings_list") > 0;
-		if (hw->threads < threads)
-			hw->threads = threads;
+		in_package = group_led_by(root, cpu, "core_siblings_list");
+		if (in_package < 0)
+			return in_package;
+		++*cores;
+		*sockets += in_package > 0;
+		if (*threads_per_core < in_core)
+			*threads_per_core = in_core;
 	}
-
-	/* Offline CPUs count, because programs size tables with this and index them by CPU. */
-	hw->totalcpus = count_list(root, "cpu/present") ?: (int)sysconf(_SC_NPROCESSORS_CONF);
-	hw->sockets = sockets ?: 1;
-	hw->cores = (cores ?: hw->totalcpus) / hw->sockets;
-	hw->nnodes = count_list(root, "node/online") ?: 1;
-	hw->ncpu = hw->totalcpus / (count_list(root, "node/has_cpu") ?: 1);
+	return PAPI_OK;
 }
 
-static int cache_type(const char *directory)
+int papi_sysfs_topology(const char *root, PAPI_hw_info_t *hw)
+{
+	int cores = 0, sockets = 0, threads = 1, present, nodes, nodes_with_cpus;
+	int err = count_cores(root, &cores, &sockets, &threads);
+
+	if (err)
+		return err;
+	present = count_list(root, "cpu/present");
+	if (present < 0)
+		return present;
+	nodes = count_list(root, "node/online");
+	if (nodes < 0)
+		return nodes;
+	nodes_with_cpus = count_list(root, "node/has_cpu");
+	if (nodes_with_cpus < 0)
+		return nodes_with_cpus;
+
+	/* Offline CPUs count, because programs size tables with this and index them by CPU. */
+	hw->totalcpus = present ?: (int)sysconf(_SC_NPROCESSORS_CONF);
+	hw->threads = threads;
+	hw->sockets = sockets ?: 1;
+	hw->cores = (cores ?: hw->totalcpus) / hw->sockets;
+	hw->nnodes = nodes ?: 1;
+	hw->ncpu = hw->totalcpus / (nodes_with_cpus ?: 1);
+	return PAPI_OK;
+}
+
+static int read_cache_type(const char *directory, int *type)
 {
 	static const struct {
 		const char *file, *word;
@@ -67,61 +95,72 @@ static int cache_type(const char *directory)
 		{ "allocation_policy", "ReadWriteAllocate", PAPI_MH_TYPE_RW_ALLOC },
 	};
 	char word[32];
-	int type = 0;
 
+	*type = 0;
 	for (int i = 0; i < ARRAY_SIZE(words); i++) {
-		papi_read_text(word, sizeof(word), "%s/%s", directory, words[i].file);
+		int err = papi_read_optional(word, sizeof(word), "%s/%s", directory, words[i].file);
+
+		if (err)
+			return err;
 		if (!strcmp(word, words[i].word))
-			type |= words[i].bits;
+			*type |= words[i].bits;
 	}
-	return type;
+	return PAPI_OK;
 }
 
 /* Firmware may leave out any attribute, which then is 0. */
-static int cache_number(const char *directory, const char *name, int unit)
+static int read_cache_number(const char *directory, const char *name, int unit, int *value)
 {
-	long long number = papi_read_number("%s/%s", directory, name);
+	long long number;
+	int err = papi_read_number(&number, "%s/%s", directory, name);
 
-	return number > 0 && number <= INT_MAX / unit ? (int)number * unit : 0;
+	*value = number > 0 && number <= INT_MAX / unit ? (int)number * unit : 0;
+	return err;
 }
 
-static void add_cache(const char *directory, PAPI_mh_level_t *level)
+static int add_cache(const char *directory, PAPI_mh_level_t *level)
 {
-	PAPI_mh_cache_info_t cache = {
-		.type = cache_type(directory),
-		.size = cache_number(directory, "size", 1024),
-		.line_size = cache_number(directory, "coherency_line_size", 1),
-		.associativity = cache_number(directory, "ways_of_associativity", 1),
-	};
+	PAPI_mh_cache_info_t cache = { 0 };
+	int nr_sets, err = read_cache_type(directory, &cache.type);
+
+	err = err ?: read_cache_number(directory, "size", 1024, &cache.size);
+	err = err ?: read_cache_number(directory, "coherency_line_size", 1, &cache.line_size);
+	err = err ?: read_cache_number(directory, "ways_of_associativity", 1, &cache.associativity);
+	err = err ?: read_cache_number(directory, "number_of_sets", 1, &nr_sets);
+	if (err)
+		return err;
 
 	if (cache.line_size)
 		cache.num_lines = cache.size / cache.line_size;
-	if (cache_number(directory, "number_of_sets", 1) == 1)
+	if (nr_sets == 1)
 		cache.associativity = FULLY_ASSOCIATIVE;
 	for (int i = 0; i < PAPI_MH_MAX_LEVELS; i++) {
 		if (level->cache[i].type == PAPI_MH_TYPE_EMPTY) {
 			level->cache[i] = cache;
-			return;
+			break;
 		}
 	}
+	return PAPI_OK;
 }
 
 /* Those of the first online CPU. */
-void papi_sysfs_caches(const char *root, PAPI_mh_info_t *memory)
+int papi_sysfs_caches(const char *root, PAPI_mh_info_t *memory)
 {
-	long long cpu = papi_read_number("%s/cpu/online", root);
 	char directory[PATH_MAX];
+	long long cpu;
+	int err = papi_read_number(&cpu, "%s/cpu/online", root);
 
-	for (int index = 0;; index++) {
+	for (int index = 0; !err; index++) {
 		int level;
 
 		snprintf(directory, sizeof(directory), "%s/cpu/cpu%lld/cache/index%d", root, cpu,
 			 index);
-		level = cache_number(directory, "level", 1);
-		if (!level || level > PAPI_MAX_MEM_HIERARCHY_LEVELS)
-			return;
-		add_cache(directory, &memory->level[level - 1]);
+		err = read_cache_number(directory, "level", 1, &level);
+		if (err || !level || level > PAPI_MAX_MEM_HIERARCHY_LEVELS)
+			break;
+		err = add_cache(directory, &memory->level[level - 1]);
 		if (memory->levels < level)
 			memory->levels = level;
 	}
+	return err;
 }

@@ -6,24 +6,47 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Always positive: measured if the kernel does not say. Safe in a handler after the first call. */
-int papi_cpu_max_mhz(void);
+#include "base/error.h"
 
-/* "AuthenticAMD-23-1", "GenuineIntel-6-55", "arm-0x41-0xd0c", "power-0x004e" or "unknown". Locked. */
-const char *papi_cpu_id(void);
+/*
+ * The CPU's highest clock rate, or a transient error. The rate is positive: it is measured if the
+ * kernel does not report it. Async-signal-safe once a call has succeeded.
+ */
+must_check int papi_cpu_max_mhz(void);
+
+/* For callers that cannot fail: after a transient error, a measured rate that is not cached. */
+int papi_cpu_max_mhz_or_estimate(void);
+
+/*
+ * The name by which event files select this CPU model: "AuthenticAMD-23-1", "GenuineIntel-6-55",
+ * "arm-0x41-0xd0c", "power-0x004e" or "unknown". Needs the library lock. Fails only transiently.
+ */
+must_check int papi_cpu_id(const char **id);
 
 /* Call with the library's lock held. */
 void papi_system_shutdown(void);
 
+/* A result of the readers below: the file is absent or unreadable, and errno says why. */
+#define FILE_UNREADABLE (-1)
+
 /*
- * Read a small file as a string without its last newline. Returns the length,
- * or -1 with errno, which is EOVERFLOW if @text holds only the file's beginning.
+ * Read a small file as a string, without its last newline. Returns the length, FILE_UNREADABLE,
+ * or a transient error. After a failure @text is empty, except that errno EOVERFLOW means that
+ * @text holds the beginning of a file that was too long.
  */
-int papi_read_text(char *text, size_t size, const char *path_format, ...)
+must_check int papi_read_text(char *text, size_t size, const char *path_format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* The decimal number that a file starts with, or -1. */
-long long papi_read_number(const char *path_format, ...) __attribute__((format(printf, 1, 2)));
+/* The same for a caller to whom an unreadable file is as good as an empty one. Fails only transiently. */
+must_check int papi_read_optional(char *text, size_t size, const char *path_format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/*
+ * Read the decimal number that a file starts with. @number is -1 if the file is unreadable or
+ * starts with something else. Fails only transiently.
+ */
+must_check int papi_read_number(long long *number, const char *path_format, ...)
+	__attribute__((format(printf, 2, 3)));
 
 /* Lists are in the kernel's form, "0-3,8". */
 bool papi_cpu_list_has(const char *list, int cpu);

@@ -12,7 +12,6 @@
 #include "base/lock.h"
 #include "sets/overflow.h"
 #include "events/preset.h"
-#include "base/shortage.h"
 
 /* Callers keep the pointers, so these never move. */
 static PAPI_component_info_t infos[MAX_COMPONENTS];
@@ -20,13 +19,19 @@ static PAPI_component_info_t infos[MAX_COMPONENTS];
 /* The slow part is filled in once for each init: this is papi_generation() + 1 then. */
 static unsigned int surveyed_in[MAX_COMPONENTS];
 
+/* Returns the number of available presets, or a transient error. */
 static int count_presets(void)
 {
 	struct event event;
 	int count = 0;
 
-	for (int i = 0; i < NR_PRESETS; i++)
-		count += !papi_event_query(PAPI_PRESET_MASK | i, &event);
+	for (int i = 0; i < NR_PRESETS; i++) {
+		int err = papi_event_query(PAPI_PRESET_MASK | i, &event);
+
+		if (papi_is_transient(err))
+			return err;
+		count += !err;
+	}
 	return count;
 }
 
@@ -42,13 +47,14 @@ static void identify(const struct component *component, int index, PAPI_componen
 	info->CmpIdx = index;
 }
 
-static void survey(struct component *component, PAPI_component_info_t *info)
+static int survey(struct component *component, PAPI_component_info_t *info)
 {
 	struct component_facts facts = { .support_version = "" };
 	struct utsname system;
+	int count, err = component->ops->get_facts ? component->ops->get_facts(&facts) : PAPI_OK;
 
-	if (component->ops->get_facts)
-		component->ops->get_facts(&facts);
+	if (err)
+		return err;
 	SET_TEXT(info->support_version, facts.support_version);
 	if (!uname(&system))
 		SET_TEXT(info->kernel_version, system.release);
@@ -57,8 +63,14 @@ static void survey(struct component *component, PAPI_component_info_t *info)
 #if PAPI_ABI >= 700
 	info->initialized = 1;
 #endif
-	info->num_cntrs = papi_component_nr_counters(component);
-	info->num_preset_events = component->index ? 0 : count_presets();
+	count = papi_component_nr_counters(component);
+	if (count < 0)
+		return count;
+	info->num_cntrs = count;
+	count = component->index ? 0 : count_presets();
+	if (count < 0)
+		return count;
+	info->num_preset_events = count;
 	info->precise_intr = facts.precise_overflow;
 	info->kernel_profile = facts.kernel_profile;
 	info->fast_counter_read = facts.fast_read;
@@ -66,17 +78,21 @@ static void survey(struct component *component, PAPI_component_info_t *info)
 	info->posix1b_timers = 1;
 	info->fast_real_timer = 1;
 	info->fast_virtual_timer = facts.fast_thread_time;
+	return PAPI_OK;
 }
 
 /* Rights and events come and go, and the program can change the defaults. */
-static void refresh(struct component *component, PAPI_component_info_t *info)
+static int refresh(struct component *component, PAPI_component_info_t *info)
 {
 	PAPI_itimer_option_t timer;
 	struct capabilities can;
+	int nr_natives = papi_natives_count(component);
+	int err = nr_natives < 0 ? nr_natives : papi_component_capabilities(component, &can);
 
+	if (err)
+		return err;
 	papi_overflow_get_timer(&timer);
-	info->num_native_events = papi_natives_count(component);
-	papi_component_capabilities(component, &can);
+	info->num_native_events = nr_natives;
 	info->default_domain = component->default_domain;
 	info->available_domains = can.domains;
 	info->default_granularity = component->default_granularity;
@@ -94,6 +110,7 @@ static void refresh(struct component *component, PAPI_component_info_t *info)
 	info->attach_must_ptrace = can.attach;
 	info->cpu = can.cpu;
 	info->inherit = can.inherit;
+	return PAPI_OK;
 }
 
 /*
@@ -108,24 +125,22 @@ static bool is_put_off(const struct component *component)
 
 static void update(struct component *component, int index, PAPI_component_info_t *info)
 {
-	unsigned int mark = papi_shortage_mark();
-	bool usable = PAPI_is_initialized() && !is_put_off(component) &&
-		      !papi_component_use(component, PAPI_ECMP);
-	int shortage;
+	bool may_start = PAPI_is_initialized() && !is_put_off(component);
+	int err = may_start ? papi_component_use(component, PAPI_ECMP) : PAPI_OK;
+	bool usable = may_start && !err;
 
 	if (!usable || surveyed_in[index] != papi_generation() + 1)
 		identify(component, index, info);
 	if (usable && surveyed_in[index] != papi_generation() + 1) {
-		survey(component, info);
+		err = survey(component, info);
 		surveyed_in[index] = papi_generation() + 1;
 	}
-	if (usable)
-		refresh(component, info);
+	if (usable && !err)
+		err = refresh(component, info);
 	/* Programs do not expect NULL for a component that there is. */
-	shortage = papi_shortage_since(mark);
-	if (shortage) {
+	if (papi_is_transient(err)) {
 		surveyed_in[index] = 0;
-		info->disabled = shortage;
+		info->disabled = err;
 		SET_TEXT(info->disabled_reason, papi_last_message());
 	}
 #if PAPI_ABI >= 700

@@ -4,7 +4,6 @@
 #include "events/event.h"
 #include "base/lock.h"
 #include "events/preset.h"
-#include "base/shortage.h"
 #include "events/user_event.h"
 
 static int no_more_events(void)
@@ -31,7 +30,6 @@ static bool wants_available(int modifier)
 static int step_in_order(int *code, int modifier)
 {
 	int next = modifier == PAPI_ENUM_FIRST ? *code & PAPI_UE_MASK : (int)(*code + 1U);
-	unsigned int mark = papi_shortage_mark();
 	struct event event;
 
 	if (modifier < 0 || modifier >= PAPI_NTV_ENUM_UMASKS)
@@ -42,12 +40,14 @@ static int step_in_order(int *code, int modifier)
 		return no_more_events();
 #endif
 	for (; papi_preset_at(next) || papi_user_event_at(next); next++) {
-		if (!wants_available(modifier) || !papi_event_query(next, &event)) {
+		int err = wants_available(modifier) ? papi_event_query(next, &event) : PAPI_OK;
+
+		if (!err) {
 			*code = next;
 			return PAPI_OK;
 		}
-		if (papi_shortage_since(mark))
-			return papi_shortage_since(mark);
+		if (papi_is_transient(err))
+			return err;
 	}
 	return no_more_events();
 }
@@ -56,7 +56,10 @@ static int step_in_order(int *code, int modifier)
 static int first_native(struct component *component, struct native **first)
 {
 	if (papi_component_is_vendors(component) && !component->tried) {
-		papi_component_use(component, PAPI_ECMP);
+		int err = papi_component_use(component, PAPI_ECMP);
+
+		if (papi_is_transient(err))
+			return err;
 		PAPI_get_component_info(component->index);
 	}
 	return papi_native_first(component, first);

@@ -8,7 +8,6 @@
 #include "events/event.h"
 #include "base/lock.h"
 #include "events/preset.h"
-#include "base/shortage.h"
 
 static const unsigned int preset_categories[NR_PRESETS] = {
 #define BIT(category) PAPI_PRESET_BIT_##category
@@ -27,8 +26,9 @@ static int timescope_of(const struct event_description *description)
 	return PAPI_TIMESCOPE_SINCE_START;
 }
 
-static void describe_native(const struct native *native, PAPI_event_info_t *info)
+static int describe_native(const struct native *native, PAPI_event_info_t *info)
 {
+	const struct component_ops *ops = native->component->ops;
 	struct event_description description;
 
 	papi_native_describe(native, &description);
@@ -39,6 +39,8 @@ static void describe_native(const struct native *native, PAPI_event_info_t *info
 	info->value_type = description.value_type;
 	info->timescope = timescope_of(&description);
 	info->component_index = native->component->index;
+	return ops->read_units ? ops->read_units(native, info->units, sizeof(info->units)) :
+				 PAPI_OK;
 }
 
 /* It is a level if a term is, or if it is a ratio of totals, whose change would mean nothing. */
@@ -87,7 +89,7 @@ static int describe(int code, PAPI_event_info_t *info)
 		return PAPI_ENOEVNT;
 	/* An unavailable preset is described too, with no terms. */
 	err = preset ? papi_event_query(code, &event) : papi_event_resolve(code, &event);
-	if (err == PAPI_ENOMEM || err == PAPI_ESYS)
+	if (papi_is_transient(err))
 		return err;
 
 	memset(info, 0, sizeof(*info));
@@ -102,18 +104,17 @@ static int describe(int code, PAPI_event_info_t *info)
 	if (!err && event.definition)
 		describe_definition(event.definition, info);
 	else if (!err)
-		describe_native(event.native, info);
+		return describe_native(event.native, info);
 	return PAPI_OK;
 }
 
 int PAPI_get_event_info(int code, PAPI_event_info_t *info)
 {
-	unsigned int mark = papi_shortage_mark();
 	int err = info ? papi_enter() : papi_fail_null();
 
 	if (err)
 		return err;
 	err = describe(code, info);
 	papi_unlock();
-	return papi_shortage_since(mark) ?: err;
+	return err;
 }

@@ -17,35 +17,39 @@
 #define LEAF_POWER_MANAGEMENT 0x80000007
 #define INVARIANT_TSC (1U << 8)
 
-static bool lists_tsc(const char *file)
+/* Returns 1 or 0, or a transient error. */
+static int lists_tsc(const char *file)
 {
 	char text[256], *rest = text;
+	int length = papi_read_text(text, sizeof(text), CLOCKSOURCE_DIR "/%s", file);
 
-	if (papi_read_text(text, sizeof(text), CLOCKSOURCE_DIR "/%s", file) < 0)
-		return false;
+	if (length < 0)
+		return papi_transient_only(length);
 	while (rest) {
 		const char *name = strsep(&rest, " ");
 
 		/* It has the second name for the first seconds after the boot. */
 		if (!strcmp(name, "tsc") || !strcmp(name, "tsc-early"))
-			return true;
+			return 1;
 	}
-	return false;
+	return 0;
 }
 
 /* A guest may prefer its hypervisor's clock; a counter found unstable is not even offered. */
-bool papi_cycles_keep_time(void)
+int papi_cycles_keep_time(void)
 {
 	unsigned int eax, ebx, ecx, edx;
+	int listed = lists_tsc("current_clocksource");
 
-	return lists_tsc("current_clocksource") ||
-	       (__get_cpuid(LEAF_POWER_MANAGEMENT, &eax, &ebx, &ecx, &edx) &&
-		(edx & INVARIANT_TSC) && lists_tsc("available_clocksource"));
+	if (listed || !__get_cpuid(LEAF_POWER_MANAGEMENT, &eax, &ebx, &ecx, &edx) ||
+	    !(edx & INVARIANT_TSC))
+		return listed;
+	return lists_tsc("available_clocksource");
 }
 #else
-bool papi_cycles_keep_time(void)
+int papi_cycles_keep_time(void)
 {
-	return false;
+	return 0;
 }
 #endif
 
@@ -79,5 +83,5 @@ bool papi_cycle_length(const struct clock_point *origin, double *nsec)
 		return false;
 	*nsec = (double)(now.nsec - origin->nsec) / (double)(now.cycles - origin->cycles);
 	return now.suspended_nsec - origin->suspended_nsec < SHORTEST_SUSPEND_NSEC &&
-	       papi_cycles_keep_time();
+	       papi_cycles_keep_time() > 0;
 }

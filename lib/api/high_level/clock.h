@@ -14,7 +14,8 @@ struct clock_point {
 	long long suspended_nsec; /* since the boot */
 };
 
-bool papi_cycles_keep_time(void);
+/* Does the cycle counter run at a constant rate? Returns 1 or 0, or a transient error. */
+int papi_cycles_keep_time(void);
 void papi_clock_point(struct clock_point *point);
 
 /* Nanoseconds for each cycle since @origin. False if the counter has not kept time after all. */

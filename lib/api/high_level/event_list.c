@@ -92,15 +92,15 @@ static void respell(char *name)
 /* Other components tell the cases apart, so only their own list can give the spelling. */
 static int search_component(int component, const char *name, int *code)
 {
-	int modifier = PAPI_ENUM_FIRST;
+	int err, modifier = PAPI_ENUM_FIRST;
 	char listed[PAPI_MAX_STR_LEN];
 
-	for (*code = PAPI_NATIVE_MASK; !PAPI_enum_cmp_event(code, modifier, component);
+	for (*code = PAPI_NATIVE_MASK; !(err = PAPI_enum_cmp_event(code, modifier, component));
 	     modifier = PAPI_ENUM_EVENTS) {
 		if (!PAPI_event_code_to_name(*code, listed) && same_letters(listed, name))
 			return PAPI_OK;
 	}
-	return PAPI_ENOEVNT;
+	return err;
 }
 
 /* The component that the name's prefix gives, or else the CPU's. */
@@ -130,9 +130,11 @@ int papi_event_list_find(const char *name, int *code)
 		err = PAPI_event_name_to_code(usual, code);
 		if (!err && PAPI_get_event_component(*code))
 			err = PAPI_ENOEVNT;
-	} else if (component > 0 && PAPI_event_name_to_code(name, code)) {
-		err = search_component(component, name, code);
+	} else if (component > 0) {
+		err = PAPI_event_name_to_code(name, code);
+		if (err && !papi_is_transient(err))
+			err = search_component(component, name, code);
 	}
 	free(usual);
-	return err ? PAPI_event_name_to_code(name, code) : PAPI_OK;
+	return err && !papi_is_transient(err) ? PAPI_event_name_to_code(name, code) : err;
 }

@@ -16,7 +16,7 @@
 #include "plan.h"
 #include "base/printable.h"
 #include "shared.h"
-#include "base/shortage.h"
+#include "system/probe.h"
 
 #define DEFAULT_EVENTS "PAPI_TOT_CYC"
 
@@ -201,11 +201,10 @@ static int add_list(struct planner *planner, const char *list)
 {
 	char *copy = strdup(list), *rest = copy, *name;
 	int err = copy ? PAPI_OK : papi_fail_nomem();
-	unsigned int mark = papi_shortage_mark();
 
 	while (!err && (name = PAPIX_next_event_name(&rest))) {
 		err = add_event(planner, name, papi_event_list_cut_kind(name));
-		if (err && err != PAPI_ENOMEM && !papi_shortage_since(mark))
+		if (err && !papi_is_transient(err))
 			err = drop_event(planner->plan, name);
 	}
 	free(copy);
@@ -285,8 +284,8 @@ static int choose_directory(struct plan *plan)
 	char *current = *wanted == '/' ? NULL : getcwd(NULL, 0);
 	int length;
 
-	if (!current && *wanted != '/')
-		papi_shortage_note(errno);
+	if (!current && *wanted != '/' && papi_errno_is_transient(errno))
+		return papi_fail_errno("finding the current directory");
 	length = *wanted == '/' ? asprintf(&plan->directory, "%s", wanted) :
 				  asprintf(&plan->directory, "%s%s%s", current ?: ".",
 					   *wanted ? "/" : "", wanted);
@@ -297,15 +296,20 @@ static int choose_directory(struct plan *plan)
 	return papi_fail_nomem();
 }
 
-static void describe_machine(struct plan *plan)
+static int describe_machine(struct plan *plan)
 {
-	const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+	const PAPI_hw_info_t *hardware;
+	int keeps_time, err = papi_hardware(&hardware);
 
-	if (!hardware)
-		return;
+	if (err)
+		return err;
 	snprintf(plan->cpu_model, sizeof(plan->cpu_model), "%s", hardware->model_string);
 	plan->max_mhz = hardware->cpu_max_mhz;
 	plan->min_mhz = hardware->cpu_min_mhz;
+
+	keeps_time = papi_cycles_keep_time();
+	plan->time_from_cycles = keeps_time > 0;
+	return papi_transient_only(keeps_time);
 }
 
 static void plan_free(struct plan *plan)
@@ -326,15 +330,12 @@ static void plan_free(struct plan *plan)
 
 int papi_plan_make(struct plan *plan)
 {
-	unsigned int mark = papi_shortage_mark();
 	int err;
 
 	plan->verbose = is_switched_on("PAPI_HL_VERBOSE");
 	plan->print_report = is_switched_on("PAPI_REPORT");
 	err = choose_events(plan, getenv("PAPI_EVENTS") ?: "") ?: choose_directory(plan);
-	describe_machine(plan);
-	plan->time_from_cycles = papi_cycles_keep_time();
-	err = papi_shortage_since(mark) ?: err;
+	err = err ?: describe_machine(plan);
 	if (err) {
 		plan_free(plan);
 		return err;

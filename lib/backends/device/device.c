@@ -28,7 +28,7 @@ static int open_device(void)
 	if (errno == EACCES)
 		return papi_fail(PAPI_EPERM, "this user may not open " PAPI_DEVICE_PATH
 					     " (join the papi group)");
-	return papi_fail_errno(PAPI_DEVICE_PATH);
+	return papi_fail_errno_as(PAPI_ECMP, PAPI_DEVICE_PATH);
 }
 
 /*
@@ -43,7 +43,8 @@ static int get_info(struct papi_ioc_info *info)
 	if (fd < 0)
 		return fd;
 	if (ioctl(fd, PAPI_IOC_INFO, info))
-		err = papi_fail_errno(PAPI_DEVICE_PATH " does not belong to the papi module");
+		err = papi_fail_errno_as(PAPI_ECMP,
+					 PAPI_DEVICE_PATH " does not belong to the papi module");
 	close(fd);
 	return err;
 }
@@ -55,15 +56,16 @@ static int device_init(void)
 	return get_info(&info);
 }
 
-static void device_get_capabilities(struct capabilities *capabilities)
+static int device_get_capabilities(struct capabilities *capabilities)
 {
 	struct papi_ioc_info info;
+	int err = get_info(&info);
 
-	get_info(&info);
 	if (info.rights & PAPI_RIGHT_KERNEL)
 		capabilities->domains |= PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
 	capabilities->domain_remedy = ASK_FOR("kernel");
 	capabilities->cpu = info.rights & PAPI_RIGHT_CPU;
+	return papi_transient_only(err);
 }
 
 int papi_device_map(const struct device_counters *device, struct mapping *mapping, off_t offset)
@@ -243,7 +245,8 @@ static int fail_target(const struct set_options *options, unsigned long command)
 	case ENODEV:
 		return papi_cpu_fail_no_cpu(options->cpu);
 	case EDQUOT:
-		return fail_limit(options, command);
+		fail_limit(options, command);
+		return QUOTA_REACHED;
 	default:
 		return papi_device_fail_call();
 	}

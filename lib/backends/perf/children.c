@@ -86,7 +86,7 @@ int papi_perf_has_children(struct counters *counters)
 	attr.clockid = oldest->attr.clockid;
 
 	fd = papi_perf_event_open(&attr, perf->cpu.options.tid, oldest->cpu, oldest->fd);
-	if (fd < 0 && papi_perf_is_shortage(errno))
+	if (fd < 0 && papi_errno_is_transient(errno))
 		return papi_fail_errno("perf_event_open");
 	/*
 	 * After the target's exit no counters can be opened on it, so none can miss a child. After

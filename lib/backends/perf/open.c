@@ -11,7 +11,6 @@
 
 #include "base/error.h"
 #include "perf.h"
-#include "base/shortage.h"
 #include "system/system.h"
 
 #define MIN_CLOCK_PERIOD_NS 10000
@@ -31,13 +30,8 @@
 
 int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd)
 {
-	int fd;
-
 	attr->size = sizeof(*attr);
-	fd = (int)syscall(SYS_perf_event_open, attr, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
-	if (fd < 0)
-		papi_shortage_note(errno);
-	return fd;
+	return (int)syscall(SYS_perf_event_open, attr, tid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
 }
 
 uint64_t papi_perf_id_of(int fd)
@@ -55,9 +49,11 @@ void papi_perf_close_event(int fd, uint64_t id)
 
 int papi_perf_fail_denied(const char *what, int paranoia_allowed)
 {
-	char level[16] = "?";
+	char level[16];
+	int err = papi_read_optional(level, sizeof(level), "/proc/sys/kernel/perf_event_paranoid");
 
-	papi_read_text(level, sizeof(level), "/proc/sys/kernel/perf_event_paranoid");
+	if (err)
+		return err;
 	if (strtol(level, NULL, 10) > paranoia_allowed)
 		return papi_failf(
 			PAPI_EPERM,
@@ -204,7 +200,7 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 				return part->fd;
 			}
 			/* Asking for less could succeed, but would give less for no reason. */
-			if (papi_perf_is_shortage(errno))
+			if (papi_errno_is_transient(errno))
 				return -1;
 		}
 	}
@@ -223,7 +219,7 @@ static int fail_open(struct perf_counters *perf, struct perf_part *part,
 				"count this event, which happens in the kernel" :
 				"count in kernel mode",
 			1);
-	if (cause == EACCES || cause == EPERM || cause == ESRCH || papi_perf_is_shortage(cause))
+	if (cause == EACCES || cause == EPERM || cause == ESRCH || papi_errno_is_transient(cause))
 		return papi_perf_fail_target(options);
 	if (request->trigger && request->trigger->precision_required && request->precision)
 		return papi_cpu_fail_precision(request);
@@ -233,7 +229,7 @@ static int fail_open(struct perf_counters *perf, struct perf_part *part,
 			close(part->fd);
 			return papi_cpu_fail_no_room(&perf->cpu, request);
 		}
-		if (papi_perf_is_shortage(errno))
+		if (papi_errno_is_transient(errno))
 			return papi_perf_fail_target(options);
 	}
 	return papi_cpu_fail_uncountable(request);
@@ -242,7 +238,7 @@ static int fail_open(struct perf_counters *perf, struct perf_part *part,
 struct fit_test {
 	const struct perf_counters *perf;
 	bool fits;
-	int shortage; /* the errno, if descriptors or memory ran out before the answer was known */
+	int error; /* the errno, if descriptors or memory ran out before the answer was known */
 };
 
 /* Pin copies of the last part and of its PMU's others to the caller, and see whether they run. */
@@ -267,8 +263,8 @@ static void *test_fit_on_caller(void *context)
 		attr.clockid = 0;
 		attr.read_format = 0;
 		fds[count] = papi_perf_event_open(&attr, 0, -1, count ? fds[0] : -1);
-		if (fds[count] < 0 && papi_perf_is_shortage(errno))
-			test->shortage = errno;
+		if (fds[count] < 0 && papi_errno_is_transient(errno))
+			test->error = errno;
 		fits = fds[count] >= 0;
 		count += fits;
 	}
@@ -304,14 +300,14 @@ static int check_fit(struct perf_counters *perf, const struct cpu_request *reque
 
 	test_fit_on_caller(&test);
 	/* The caller's running set may be what is in the way, and a new thread has none. */
-	if (!test.fits && !test.shortage && request->sibling_runs) {
+	if (!test.fits && !test.error && request->sibling_runs) {
 		errno = test_fit_on_new_thread(&test);
 		if (errno)
 			return papi_fail_errno(
 				"starting a thread to test whether the events fit the hardware counters");
 	}
-	if (test.shortage) {
-		errno = test.shortage;
+	if (test.error) {
+		errno = test.error;
 		return papi_fail_errno("testing whether the events fit the hardware counters");
 	}
 	return test.fits ? PAPI_OK : papi_cpu_fail_no_room(&perf->cpu, request);

@@ -29,16 +29,19 @@ static int perf_init(void)
 		return PAPI_OK;
 	if (errno == EACCES || errno == EPERM)
 		return papi_perf_fail_denied("count", 2);
-	return papi_fail_errno("perf_event_open");
+	return papi_fail_errno_as(PAPI_ECMP, "perf_event_open");
 }
 
-static void perf_get_capabilities(struct capabilities *capabilities)
+static int perf_get_capabilities(struct capabilities *capabilities)
 {
 	if (!papi_perf_try_target(0, -1, true))
 		capabilities->domains |= PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
+	else if (papi_errno_is_transient(errno))
+		return papi_fail_errno("perf_event_open");
 	capabilities->domain_remedy =
 		"it needs kernel.perf_event_paranoid at 1 or less, or the papi module and a grant";
 	capabilities->cpu = !papi_perf_try_target(-1, sched_getcpu(), false);
+	return capabilities->cpu ? PAPI_OK : papi_fail_if_transient(errno);
 }
 
 static int switch_groups(const struct perf_counters *perf, unsigned long command)

@@ -77,12 +77,6 @@ static inline struct perf_event_attr papi_perf_dummy_attr(void)
 	};
 }
 
-/* Does this errno mean a lack of descriptors or memory, which says nothing about an event? */
-static inline bool papi_perf_is_shortage(int error)
-{
-	return error == EMFILE || error == ENFILE || error == ENOMEM;
-}
-
 /* In perf.c. Would the kernel let this user count that target? Returns -1 with errno if not. */
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode);
 

@@ -28,19 +28,24 @@ static const char *cpu_backend(const char **why)
 	return papi_cpu_first_backend(why)->name;
 }
 
-static void add_fallback_capabilities(struct capabilities *capabilities)
+static int add_fallback_capabilities(struct capabilities *capabilities)
 {
 	struct capabilities more = { 0 };
+	const struct backend *fallback;
+	int err;
 
-	if (((capabilities->domains & PAPI_DOM_KERNEL) && capabilities->cpu) ||
-	    !papi_cpu_fallback_backend())
-		return;
-	papi_cpu_fallback_backend()->get_capabilities(&more);
+	if ((capabilities->domains & PAPI_DOM_KERNEL) && capabilities->cpu)
+		return PAPI_OK;
+	err = papi_cpu_fallback_backend(&fallback);
+	if (err || !fallback)
+		return err;
+	err = fallback->get_capabilities(&more);
 	capabilities->domains |= more.domains;
 	capabilities->cpu |= more.cpu;
+	return err;
 }
 
-static void cpu_get_capabilities(struct capabilities *capabilities)
+static int cpu_get_capabilities(struct capabilities *capabilities)
 {
 	capabilities->granularities = PAPI_GRN_THR | PAPI_GRN_SYS;
 	capabilities->max_multiplexed = MAX_COUNTERS;
@@ -48,8 +53,8 @@ static void cpu_get_capabilities(struct capabilities *capabilities)
 	capabilities->attach = true;
 	capabilities->inherit = true;
 	capabilities->hardware_overflow = true;
-	papi_cpu_first_backend(NULL)->get_capabilities(capabilities);
-	add_fallback_capabilities(capabilities);
+	return papi_cpu_first_backend(NULL)->get_capabilities(capabilities) ?:
+		       add_fallback_capabilities(capabilities);
 }
 
 static int fail_uncore_event(const char *name)
@@ -105,7 +110,7 @@ static void cpu_describe(const struct native *native, struct event_description *
 
 static int cpu_list(name_fn *visit, void *context)
 {
-	int err = papi_cpu_generic_list(visit, context);
+	int err = papi_cpu_pmus_load() ?: papi_cpu_generic_list(visit, context);
 
 	if (err || !papi_cpu_nr_core_pmus())
 		return err;
@@ -174,14 +179,17 @@ static int add_event(struct cpu_counters *counters, const struct cpu_event *even
 	};
 	int nr_added = 0, least_precision = PAPIX_PRECISION_EXACT;
 	int err = check_event(event, &request, counters);
+	bool lacks = false;
 
 	for (int i = 0; i < event->nr_parts && !err; i++) {
 		request.part = event->parts[i];
 		if (!papi_cpu_counts_on(&request, options->cpu))
 			continue;
 		request.precision = trigger ? trigger->precision ?: event->precision : 0;
-		if (event->kind == KIND_CORE && papi_cpu_pmu_lacks(&request.part))
-			return papi_cpu_fail_uncountable(&request);
+		err = event->kind == KIND_CORE ? papi_cpu_pmu_lacks(&request.part, &lacks) :
+						 PAPI_OK;
+		if (err || lacks)
+			return err ?: papi_cpu_fail_uncountable(&request);
 		err = counters->backend->add(counters, &request);
 		if (request.precision < least_precision)
 			least_precision = request.precision;
@@ -234,37 +242,51 @@ static int cpu_open(const struct set_options *options, const struct counter_spec
 	return papi_cpu_open_on_any(open_on, &request, opened);
 }
 
-/* The survey of the hardware tries these on the calling thread, with or without a trigger. */
-static struct cpu_counters *try_events(const char *const *names, int count, struct trigger *trigger)
+/*
+ * The survey of the hardware tries these on the calling thread, with or without a trigger.
+ * @opened is NULL if the events cannot be counted. Fails only transiently.
+ */
+static int try_events(const char *const *names, int count, struct trigger *trigger,
+		      struct cpu_counters **opened)
 {
 	const struct set_options options = { .cpu = -1, .domain = PAPI_DOM_USER };
 	const struct backend *backend = papi_cpu_first_backend(NULL);
 	const struct counter_spec spec = { NULL, trigger };
 	struct cpu_counters *counters;
 	struct cpu_event event;
+	int err = papi_cpu_pmus_load() ?: backend->open(&options, &spec, 1, &counters);
 
-	if (backend->open(&options, &spec, 1, &counters) &&
-	    (!(backend = papi_cpu_fallback_backend()) ||
-	     backend->open(&options, &spec, 1, &counters)))
-		return NULL;
-	counters->backend = backend;
-	for (int i = 0; i < count; i++) {
-		if (papi_cpu_parse(names[i], &event) ||
-		    add_event(counters, &event, names[i], trigger, true)) {
-			counters->counters.ops->close(&counters->counters);
-			return NULL;
-		}
+	*opened = NULL;
+	if (err && !papi_is_transient(err)) {
+		err = papi_cpu_fallback_backend(&backend);
+		if (err || !backend)
+			return err;
+		err = backend->open(&options, &spec, 1, &counters);
 	}
-	return counters;
+	if (err)
+		return papi_transient_only(err);
+
+	counters->backend = backend;
+	for (int i = 0; i < count && !err; i++) {
+		err = papi_cpu_parse(names[i], &event);
+		err = err ?: add_event(counters, &event, names[i], trigger, true);
+	}
+	if (err)
+		counters->counters.ops->close(&counters->counters);
+	else
+		*opened = counters;
+	return papi_transient_only(err);
 }
 
-static bool events_fit(const char *const *names, int count, struct trigger *trigger)
+static int test_fit(const char *const *names, int count, struct trigger *trigger, bool *fits)
 {
-	struct cpu_counters *counters = try_events(names, count, trigger);
+	struct cpu_counters *counters;
+	int err = try_events(names, count, trigger, &counters);
 
+	*fits = counters;
 	if (counters)
 		counters->counters.ops->close(&counters->counters);
-	return counters;
+	return err;
 }
 
 /* By trial, since hypervisors hide counters and the watchdog holds one. */
@@ -276,8 +298,14 @@ static int cpu_count_counters(void)
 
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
 		while (count < ARRAY_SIZE(names)) {
+			bool fits;
+			int err;
+
 			names[count] = kinds[i];
-			if (!events_fit(names, count + 1, NULL))
+			err = test_fit(names, count + 1, NULL, &fits);
+			if (err)
+				return err;
+			if (!fits)
 				break;
 			count++;
 		}
@@ -285,10 +313,11 @@ static int cpu_count_counters(void)
 	return count;
 }
 
-static void cpu_get_facts(struct component_facts *facts)
+static int cpu_get_facts(struct component_facts *facts)
 {
 	static const char *const cycles[] = { "CYCLES" };
-	struct cpu_counters *counters = try_events(cycles, 1, NULL);
+	struct cpu_counters *counters;
+	int err = try_events(cycles, 1, NULL, &counters);
 	const struct backend *backend = counters ? counters->backend : papi_cpu_first_backend(NULL);
 	struct trigger precise = {
 		.kind = TRIGGER_SAMPLE,
@@ -300,15 +329,19 @@ static void cpu_get_facts(struct component_facts *facts)
 	};
 
 	if (counters) {
-		facts->fast_read = backend->reads_fast(counters) && !papi_cpu_user_reads_are_off();
+		bool off = true;
+
+		if (backend->reads_fast(counters))
+			err = papi_cpu_user_reads_are_off(&off);
+		facts->fast_read = !off;
 		facts->fast_thread_time =
 			facts->fast_read && backend->tells_time && backend->tells_time(counters);
 		counters->counters.ops->close(&counters->counters);
 	}
-	facts->precise_overflow = events_fit(cycles, 1, &precise);
 	facts->kernel_profile = backend->kernel_profile;
 	facts->unit_masks = true;
 	papi_cpu_pfm_get_facts(KIND_CORE, facts);
+	return err ?: test_fit(cycles, 1, &precise, &facts->precise_overflow);
 }
 
 static const struct component_ops cpu_ops = {

@@ -212,9 +212,11 @@ static int parse_parts(const char *name, struct cpu_event *event)
 /* Most names in sysfs are in lower case, but not those of POWER's nest events. */
 static int parse_by_pmu(char *name, struct cpu_event *event)
 {
+	int err = parse_parts(name, event);
+
 	event->description = "An event as the kernel's driver describes it in sysfs";
-	if (!parse_parts(name, event))
-		return PAPI_OK;
+	if (!err || papi_is_transient(err))
+		return err;
 	for (char *letter = name; *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
 	return parse_parts(name, event);
@@ -266,8 +268,10 @@ int papi_cpu_parse(const char *name, struct cpu_event *event)
 {
 	char plain[PAPI_HUGE_STR_LEN + 1], rest[PAPI_HUGE_STR_LEN + 1];
 	const char *letters = COMMON_LETTERS, *unknown;
-	int err;
+	int err = papi_cpu_pmus_load();
 
+	if (err)
+		return err;
 	snprintf(plain, PAPI_HUGE_STR_LEN, "%s", name);
 	move_modifiers_after_colons(plain);
 	if (strchr(plain, '/') || starts_generic_or_raw(plain, papi_cpu_stem_length(plain)))

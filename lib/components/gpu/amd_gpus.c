@@ -38,6 +38,8 @@ static int walk_to(int id, struct properties *properties, bool *denied)
 		int length = papi_read_text(properties->text, sizeof(properties->text) - 1,
 					    NODES "/%d/properties", node);
 
+		if (papi_is_transient(length))
+			return length;
 		if (length < 0 && errno != EPERM && errno != EACCES)
 			return count;
 		if (length < 0) {
@@ -80,8 +82,10 @@ static int get_attribute(int id, PAPI_dev_attr_e attr, void *value)
 	unsigned int number = 0, target, simds_per_unit;
 	struct properties gpu;
 	bool denied;
+	int position = walk_to(id, &gpu, &denied);
 
-	walk_to(id, &gpu, &denied);
+	if (position < 0)
+		return position;
 	target = property(&gpu, "gfx_target_version");
 	simds_per_unit = property(&gpu, "simd_per_cu");
 

@@ -131,5 +131,5 @@ int papi_vendor_fail(const struct vendor_cause *causes, int result, const char *
 		if (causes->result == result)
 			return papi_failf(causes->code, "%s: %s", doing, causes->text);
 	}
-	return papi_failf(PAPI_ESYS, "%s: %s (%d)", doing, own_text ?: "unknown error", result);
+	return papi_failf(PAPI_EMISC, "%s: %s (%d)", doing, own_text ?: "unknown error", result);
 }

@@ -40,7 +40,7 @@ struct vendor_cause {
 
 /*
  * Fail with the message "@doing: cause" and the code that @causes lists for @result. An unlisted
- * result gives PAPI_ESYS, with the vendor's description @own_text, which may be NULL.
+ * result gives PAPI_EMISC, with the vendor's description @own_text, which may be NULL.
  */
 int papi_vendor_fail(const struct vendor_cause *causes, int result, const char *doing,
 		     const char *own_text);

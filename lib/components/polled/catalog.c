@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "events/native.h"
 #include "polled.h"
-#include "base/shortage.h"
 
 /* One block, with the strings after the structure. */
 static struct polled_event *copy_event(const struct polled_event *event)
@@ -48,25 +47,28 @@ int papi_polled_offer(struct polled_component *polled, const struct polled_event
 int papi_polled_offer_if_read(struct polled_component *polled, const struct polled_event *event)
 {
 	long long value;
+	int err = polled->get(event, &value);
 
-	return polled->get(event, &value) ? PAPI_OK : papi_polled_offer(polled, event);
+	return err ? papi_transient_only(err) : papi_polled_offer(polled, event);
 }
 
 /* Folders that are absent or private are passed over. */
-static int note_glob_error(const char *path maybe_unused, int error)
+static int aborts_glob(const char *path maybe_unused, int error)
 {
-	papi_shortage_note(error);
-	return 0;
+	return papi_fail_if_transient(error);
 }
 
 int papi_polled_glob(struct polled_component *polled, const char *pattern,
 		     int (*visit)(struct polled_component *polled, const char *path))
 {
 	glob_t found = { 0 };
-	int err = glob(pattern, GLOB_BRACE, note_glob_error, &found) == GLOB_NOSPACE ?
-			  papi_fail_nomem() :
-			  PAPI_OK;
+	int err = PAPI_OK, result = glob(pattern, GLOB_BRACE, aborts_glob, &found);
 
+	/* aborts_glob() has recorded the cause, but glob() does not pass its result on. */
+	if (result == GLOB_ABORTED)
+		err = papi_last_code();
+	else if (result == GLOB_NOSPACE)
+		err = papi_fail_nomem();
 	for (size_t i = 0; i < found.gl_pathc && !err; i++)
 		err = visit(polled, found.gl_pathv[i]);
 	globfree(&found);
@@ -85,14 +87,13 @@ void papi_polled_shutdown(struct polled_component *polled)
 
 static int scan(struct polled_component *polled)
 {
-	unsigned int mark = papi_shortage_mark();
 	int err;
 
 	papi_polled_shutdown(polled);
 	err = polled->scan(polled);
-	if (papi_shortage_since(mark))
+	if (papi_is_transient(err))
 		papi_polled_shutdown(polled);
-	return papi_shortage_since(mark) ?: err;
+	return err;
 }
 
 /* If none can be read, the last one's failure stands for all. */
@@ -104,7 +105,7 @@ static int try_any(const struct polled_component *polled)
 		return papi_fail(PAPI_ENOSUPP, polled->if_absent);
 	for (int i = 0; i < polled->nr_events; i++) {
 		err = papi_polled_try(polled, polled->events[i]);
-		if (!err)
+		if (!err || papi_is_transient(err))
 			break;
 	}
 	return err;

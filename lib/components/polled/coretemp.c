@@ -28,12 +28,17 @@ static int offer_sensor(struct polled_component *polled, const char *path)
 		.source = path,
 		.kind = POLLED_LEVEL,
 	};
+	int err;
 
 	while (strncmp(file, type->prefix, strlen(type->prefix)) != 0)
 		type++;
-	papi_read_text(chip, sizeof(chip), "%.*sname", folder_length, path);
-	if (papi_read_text(label, sizeof(label), "%.*s_label", folder_length + sensor_length,
-			   path) <= 0)
+	err = papi_read_optional(chip, sizeof(chip), "%.*sname", folder_length, path);
+	err = err   ?:
+		      papi_read_optional(label, sizeof(label), "%.*s_label",
+					 folder_length + sensor_length, path);
+	if (err)
+		return err;
+	if (!*label)
 		snprintf(label, sizeof(label), "%.*s", sensor_length, file);
 
 	snprintf(name, sizeof(name), "%.*s:%s", (int)strcspn(device, "/"), device, file);

@@ -14,7 +14,6 @@
 #include "base/error.h"
 #include "events/native.h"
 #include "polled.h"
-#include "base/shortage.h"
 #include "base/clock.h"
 
 #define SMALL_FILE_SIZE 256
@@ -290,14 +289,11 @@ static const struct counters_ops polled_ops = {
 static int open_file(const struct polled_component *polled, struct source *source)
 {
 	const struct polled_event *event = source->first_event;
-	unsigned int mark = papi_shortage_mark();
 	int fd = event->kind == POLLED_SETTING ? open(event->source, O_RDWR | O_CLOEXEC) : -1;
 
 	source->writable = fd >= 0;
 	/* Only a refusal makes a setting read-only. */
-	if (fd < 0 && event->kind == POLLED_SETTING)
-		papi_shortage_note(errno);
-	if (fd < 0 && !papi_shortage_since(mark))
+	if (fd < 0 && (event->kind != POLLED_SETTING || !papi_errno_is_transient(errno)))
 		fd = open(event->source, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0)
 		return fd;
@@ -306,7 +302,7 @@ static int open_file(const struct polled_component *polled, struct source *sourc
 				  polled->if_denied ?: "an administrator can change its mode");
 	if (errno == ENOENT || errno == ENODEV)
 		return papi_failf(PAPI_ENOEVNT, "there is no %s", event->source);
-	return papi_fail_errno(event->source);
+	return papi_fail_errno_as(PAPI_ENOEVNT, event->source);
 }
 
 static int open_process_file(const struct polled_counters *set)

@@ -55,15 +55,19 @@ static int offer_counter(struct polled_component *polled, const char *path)
 	char device[64], port[8], folder[16], file[64];
 	char name[PAPI_2MAX_STR_LEN], text[PAPI_2MAX_STR_LEN];
 	struct polled_event event = { .name = name, .text = text, .source = path };
+	long long state;
 	bool extended;
+	int err;
 
 	if (sscanf(path, DEVICES "%63[^/]/ports/%7[^/]/%15[^/]/%63s", device, port, folder, file) !=
 	    4)
 		return PAPI_OK;
 	/* That file is a setting: how long the kernel may serve the others from its cache. */
-	if (!strcmp(file, "lifespan") ||
-	    papi_read_number(DEVICES "%s/ports/%s/state", device, port) != PORT_ACTIVE)
+	if (!strcmp(file, "lifespan"))
 		return PAPI_OK;
+	err = papi_read_number(&state, DEVICES "%s/ports/%s/state", device, port);
+	if (err || state != PORT_ACTIVE)
+		return err;
 
 	extended = strcmp(folder, "counters") != 0;
 	describe_standard(&event, file, extended);

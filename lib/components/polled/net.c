@@ -55,7 +55,7 @@ static int net_open(const struct polled_event *event, long long *index)
 	if (!*index && errno == ENODEV)
 		return papi_failf(PAPI_ENOEVNT, "there is no interface %s", event->source);
 	fd = *index ? socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE) : -1;
-	return fd < 0 ? papi_fail_errno("opening a netlink socket") : fd;
+	return fd < 0 ? papi_fail_errno_as(PAPI_ENOSUPP, "opening a netlink socket") : fd;
 }
 
 static uint32_t next_sequence(void)
@@ -156,7 +156,7 @@ static int net_scan(struct polled_component *polled)
 	int err = PAPI_OK;
 
 	if (!interfaces)
-		return papi_fail_errno("listing the network interfaces");
+		return papi_fail_errno_as(PAPI_ENOSUPP, "listing the network interfaces");
 	for (const struct if_nameindex *interface = interfaces; interface->if_name; interface++) {
 		for (int i = 0; i < ARRAY_SIZE(columns) && !err; i++)
 			err = offer_column(polled, interface->if_name, &columns[i]);

@@ -115,10 +115,11 @@ int papi_fail_gone(void);
 	{                                                                                          \
 		papi_polled_shutdown(&(polled));                                                   \
 	}                                                                                          \
-	static void ops##_get_capabilities(struct capabilities *capabilities)                      \
+	static int ops##_get_capabilities(struct capabilities *capabilities)                       \
 	{                                                                                          \
 		capabilities->attach = (polled).process_file;                                      \
 		capabilities->max_multiplexed = MAX_COUNTERS; /* all count at once */              \
+		return PAPI_OK;                                                                    \
 	}                                                                                          \
 	static int ops##_count_counters(void)                                                      \
 	{                                                                                          \

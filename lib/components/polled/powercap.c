@@ -53,19 +53,21 @@ static const struct attribute {
 };
 
 /* Over minutes a zone keeps to its rated power, and a part to its package's. */
-static bool describe_wrap(struct polled_event *event, const struct zone *zone)
+static int describe_wrap(struct polled_event *event, const struct zone *zone)
 {
-	long long range = papi_read_number("%s/max_energy_range_uj", zone->path);
-	long long power = papi_read_number("%s/constraint_0_max_power_uw", zone->path);
+	long long range, power;
+	int err = papi_read_number(&range, "%s/max_energy_range_uj", zone->path);
 
-	if (range <= 0 || range > LLONG_MAX / 2)
-		return false;
-	if (power <= 0)
-		power = papi_read_number(ZONES "%lx/constraint_0_max_power_uw", zone->package);
+	if (err || range <= 0 || range > LLONG_MAX / 2)
+		return err;
+	err = papi_read_number(&power, "%s/constraint_0_max_power_uw", zone->path);
+	if (!err && power <= 0)
+		err = papi_read_number(&power, ZONES "%lx/constraint_0_max_power_uw",
+				       zone->package);
 	event->modulus = range + 1;
 	if (power > 0 && range / power < INT_MAX)
 		event->wrap_ns = (long long)(1e9 * (double)range / (double)power);
-	return true;
+	return err;
 }
 
 static int offer_attribute(struct polled_component *polled, const struct zone *zone,
@@ -83,8 +85,15 @@ static int offer_attribute(struct polled_component *polled, const struct zone *z
 	};
 
 	snprintf(path, sizeof(path), "%s/%s", zone->path, attribute->file);
-	if (access(path, F_OK) || (event.kind == POLLED_COUNT && !describe_wrap(&event, zone)))
+	if (access(path, F_OK))
 		return PAPI_OK;
+	if (event.kind == POLLED_COUNT) {
+		int err = describe_wrap(&event, zone);
+
+		/* Without its range, the counter's wraps could not be corrected. */
+		if (err || !event.modulus)
+			return err;
+	}
 	if (!strcmp(attribute->file, "name")) {
 		event.parse = parse_name;
 		event.data_type = PAPI_DATATYPE_BIT64;
@@ -97,8 +106,8 @@ static int offer_attribute(struct polled_component *polled, const struct zone *z
 static int offer_zone(struct polled_component *polled, const char *path)
 {
 	struct zone zone = { .path = path };
-	int err = PAPI_OK;
 	char *end;
+	int err;
 
 	/* The kernel numbers them in hex. */
 	zone.package = strtoul(path + strlen(ZONES), &end, 16);
@@ -107,7 +116,7 @@ static int offer_zone(struct polled_component *polled, const char *path)
 			 strtoul(end + 1, NULL, 16));
 	else
 		snprintf(zone.suffix, sizeof(zone.suffix), "ZONE%lu", zone.package);
-	papi_read_text(zone.name, sizeof(zone.name), "%s/name", path);
+	err = papi_read_optional(zone.name, sizeof(zone.name), "%s/name", path);
 	for (int i = 0; i < ARRAY_SIZE(attributes) && !err; i++)
 		err = offer_attribute(polled, &zone, &attributes[i]);
 	return err;

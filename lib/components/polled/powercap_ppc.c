@@ -22,11 +22,11 @@ static const struct polled_event caps[] = {
 
 static int powercap_ppc_scan(struct polled_component *polled)
 {
-	long long min = papi_read_number(CAP "min"), max = papi_read_number(CAP "max");
-	int err = PAPI_OK;
+	long long min, max;
+	int err = papi_read_number(&min, CAP "min") ?: papi_read_number(&max, CAP "max");
 
-	if (min < 0 || max < 0)
-		return PAPI_OK;
+	if (err || min < 0 || max < 0)
+		return err;
 	for (int i = 0; i < ARRAY_SIZE(caps) && !err; i++) {
 		struct polled_event event = caps[i];
 

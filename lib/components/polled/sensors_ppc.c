@@ -204,7 +204,7 @@ static int offer_occ(struct polled_component *polled, int fd, int occ)
 	for (unsigned long i = 0; i < get(header, header_nr_sensors) && !err; i++) {
 		if (!read_whole(fd, sensor, sizeof(sensor),
 				block + get(header, header_names) + i * NAME_SIZE))
-			return papi_fail(PAPI_ESYS, SENSORS " is cut short");
+			return papi_fail(PAPI_ENOSUPP, SENSORS " is cut short");
 		err = offer_sensor(polled, occ, header, sensor);
 	}
 	return err;
@@ -217,7 +217,7 @@ static int sensors_ppc_scan(struct polled_component *polled)
 	if (fd < 0 && errno == EACCES)
 		return papi_fail(PAPI_EPERM, "this user may not read " SENSORS "; " ROOT_ONLY);
 	if (fd < 0)
-		return errno == ENOENT ? PAPI_OK : papi_fail_errno(SENSORS);
+		return errno == ENOENT ? PAPI_OK : papi_fail_errno_as(PAPI_ENOSUPP, SENSORS);
 	for (int occ = 0; occ < MAX_OCCS && !err; occ++)
 		err = offer_occ(polled, fd, occ);
 	close(fd);

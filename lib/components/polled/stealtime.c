@@ -57,9 +57,11 @@ static int stealtime_scan(struct polled_component *polled)
 		.parse = stealtime_parse,
 		.arguments = { [ARG_CPU] = -1, [ARG_TICK_US] = 1000000 / sysconf(_SC_CLK_TCK) },
 	};
-	int err;
+	int err, length = papi_read_text(cpus, sizeof(cpus), "/sys/devices/system/cpu/possible");
 
-	if (papi_read_text(cpus, sizeof(cpus), "/sys/devices/system/cpu/possible") < 0)
+	if (papi_is_transient(length))
+		return length;
+	if (length < 0)
 		snprintf(cpus, sizeof(cpus), "0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
 	event.snapshot_size = (size_t)(papi_cpu_list_count(cpus) + 1) * MAX_LINE_LENGTH;
 	err = papi_polled_offer(polled, &event);

@@ -76,11 +76,12 @@ static int sde_init(void)
 	return err;
 }
 
-static void sde_get_capabilities(struct capabilities *capabilities)
+static int sde_get_capabilities(struct capabilities *capabilities)
 {
 	capabilities->hardware_overflow = true;
 	/* All events count at once, so a multiplexed set is exact. */
 	capabilities->max_multiplexed = MAX_COUNTERS;
+	return PAPI_OK;
 }
 
 static int sde_count_counters(void)

@@ -150,15 +150,16 @@ static int try_access(const struct backend *backend, const struct open_request *
 		.type = container_of(request, struct access_request, open)->type
 	};
 	struct uncore_counters *uncore = calloc(1, sizeof(*uncore));
+	int err;
 
 	if (!uncore)
 		return papi_fail_nomem();
 	papi_uncore_counters_init(uncore, backend, request->options);
 	uncore->counters.nr_counters = 1;
-	if (papi_uncore_add_part(uncore, "uncore and energy events", &part, sched_getcpu()) ==
-	    PAPI_EPERM) {
+	err = papi_uncore_add_part(uncore, "uncore and energy events", &part, sched_getcpu());
+	if (err == PAPI_EPERM || papi_is_transient(err)) {
 		uncore_close(&uncore->counters);
-		return PAPI_EPERM;
+		return err;
 	}
 	*opened = &uncore->counters;
 	return PAPI_OK;

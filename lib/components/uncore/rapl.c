@@ -10,7 +10,6 @@
 #include "backends/pmu.h"
 #include "base/error.h"
 #include "events/native.h"
-#include "base/shortage.h"
 #include "system/system.h"
 #include "uncore.h"
 #include "sets/evaluate.h"
@@ -54,72 +53,92 @@ struct rapl_counters {
 	bool is_level[MAX_COUNTERS];
 };
 
-static void find_cpus(struct rapl_event *event)
+static int find_cpus(struct rapl_event *event)
 {
 	char cpus[4096];
+	int err = papi_read_optional(cpus, sizeof(cpus), POWER_PMU "/cpumask");
 
-	papi_read_text(cpus, sizeof(cpus), POWER_PMU "/cpumask");
 	for (int cpu = -1;
-	     (cpu = papi_cpu_list_next(cpus, cpu)) >= 0 && event->nr_cpus < MAX_DIES;) {
-		if (papi_read_number("/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
-				     cpu) == event->package)
+	     !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0 && event->nr_cpus < MAX_DIES;) {
+		long long package;
+
+		err = papi_read_number(&package,
+				       "/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
+				       cpu);
+		if (package == event->package)
 			event->cpus[event->nr_cpus++] = cpu;
 	}
 	/* Every die shows the same platform. */
 	if (event->nr_cpus && !strcmp(event->quantity->pmu_event, "energy-psys"))
 		event->nr_cpus = 1;
+	return err;
 }
 
-/* The program's locale may have another decimal point. Returns 0 on failure. */
-static double read_scale(const char *pmu_event)
+/* @joules is the energy of one count, or 0 if the PMU has no such event. Fails only transiently. */
+static int read_scale(const char *pmu_event, double *joules)
 {
-	char text[64], *end = text;
-	double scale = 0;
-	locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
+	char text[64], *end;
+	locale_t locale;
+	int length, err = papi_read_optional(text, sizeof(text), POWER_PMU "/events/%s.unit",
+					     pmu_event);
 
-	if (!locale) {
-		papi_shortage_note(ENOMEM);
-		return 0;
-	}
-	if (papi_read_text(text, sizeof(text), POWER_PMU "/events/%s.unit", pmu_event) > 0 &&
-	    !strcmp(text, "Joules") &&
-	    papi_read_text(text, sizeof(text), POWER_PMU "/events/%s.scale", pmu_event) > 0)
-		scale = strtod_l(text, &end, locale);
+	*joules = 0;
+	if (err || strcmp(text, "Joules") != 0)
+		return err;
+	length = papi_read_text(text, sizeof(text), POWER_PMU "/events/%s.scale", pmu_event);
+	if (length <= 0)
+		return papi_transient_only(length);
+
+	/* The program's locale may have another decimal point. */
+	locale = newlocale(LC_ALL_MASK, "C", NULL);
+	if (!locale)
+		return papi_fail_nomem();
+	*joules = strtod_l(text, &end, locale);
+	if (*end)
+		*joules = 0;
 	freelocale(locale);
-	return *end ? 0 : scale;
+	return PAPI_OK;
 }
 
-static bool resolve_energy(struct rapl_event *event)
+static int resolve_energy(struct rapl_event *event)
 {
 	char name[PAPI_MIN_STR_LEN];
 	struct cpu_event parsed;
+	double joules = 0;
+	int err = find_cpus(event) ?: read_scale(event->quantity->pmu_event, &joules);
 
-	find_cpus(event);
-	event->nanojoules = 1e9 * read_scale(event->quantity->pmu_event);
+	if (err || !event->nr_cpus || !(joules > 0))
+		return err ?: PAPI_ENOEVNT;
+	event->nanojoules = 1e9 * joules;
 	snprintf(name, sizeof(name), "power/%s/", event->quantity->pmu_event);
-	if (!event->nr_cpus || !(event->nanojoules > 0) || papi_cpu_parse(name, &parsed))
-		return false;
-	event->part = parsed.parts[0];
-	return true;
+	err = papi_cpu_parse(name, &parsed);
+	if (!err)
+		event->part = parsed.parts[0];
+	return err;
 }
 
 /* Zones are numbered as they are found, and a rating of 0 means that there is none. */
-static bool resolve_rating(struct rapl_event *event)
+static int resolve_rating(struct rapl_event *event)
 {
 	char name[64], wanted[64];
 	long long value;
 
 	snprintf(wanted, sizeof(wanted), "package-%d", event->package);
-	for (int zone = 0; papi_read_text(name, sizeof(name), ZONE "/name", zone) > 0; zone++) {
+	for (int zone = 0;; zone++) {
+		int err = papi_read_optional(name, sizeof(name), ZONE "/name", zone);
+
+		if (err || !*name)
+			return err ?: PAPI_ENOEVNT;
 		if (strcmp(name, wanted) != 0)
 			continue;
-		value = papi_read_number(ZONE "/%s", zone, event->quantity->file);
+		err = papi_read_number(&value, ZONE "/%s", zone, event->quantity->file);
+		if (err || value <= 0)
+			return err ?: PAPI_ENOEVNT;
 		event->rating = value;
 		if (!event->raw)
 			memcpy(&event->rating, &(double){ (double)value / 1e6 }, sizeof(double));
-		return value > 0;
+		return PAPI_OK;
 	}
-	return false;
 }
 
 static void format_name(char *name, size_t size, const struct rapl_event *event)
@@ -149,9 +168,13 @@ static bool parse_name(const char *name, struct rapl_event *event)
 static int rapl_find(const char *name, void **encoding)
 {
 	struct rapl_event event;
+	int err = PAPI_ENOEVNT;
 
-	if (!parse_name(name, &event) ||
-	    !(event.quantity->file ? resolve_rating(&event) : resolve_energy(&event)))
+	if (parse_name(name, &event))
+		err = event.quantity->file ? resolve_rating(&event) : resolve_energy(&event);
+	if (papi_is_transient(err))
+		return err;
+	if (err)
 		return papi_failf(
 			PAPI_ENOEVNT,
 			"this machine has no event \"%s\"; papi_native_avail lists those that it has",
@@ -168,10 +191,10 @@ static int rapl_list(name_fn *visit, void *context)
 	char name[PAPI_MAX_STR_LEN];
 	int err = PAPI_OK;
 
-	for (int package = 0; package < MAX_PACKAGES; package++) {
+	for (int package = 0; package < MAX_PACKAGES && !err; package++) {
 		struct rapl_event event = { .quantity = quantities, .package = package };
 
-		find_cpus(&event);
+		err = find_cpus(&event);
 		for (int i = 0; event.nr_cpus && i < 2 * ARRAY_SIZE(quantities) && !err; i++) {
 			event.quantity = &quantities[i / 2];
 			event.raw = i % 2;
@@ -186,22 +209,28 @@ static void rapl_describe(const struct native *native, struct event_description 
 {
 	const struct rapl_event *event = native->encoding;
 	const struct quantity *quantity = event->quantity;
-	char name[PAPI_MIN_STR_LEN];
+	const char *units = event->raw ? quantity->raw_units : quantity->units;
 
 	snprintf(description->text, sizeof(description->text), "%s package %d", quantity->text,
 		 event->package);
-	if (event->raw && quantity->pmu_event) {
-		snprintf(name, sizeof(name), "power/%s/", quantity->pmu_event);
-		papi_cpu_pmu_units(name, description->units, sizeof(description->units));
-	} else {
-		snprintf(description->units, sizeof(description->units), "%s",
-			 event->raw ? quantity->raw_units : quantity->units);
-	}
+	snprintf(description->units, sizeof(description->units), "%s", units ?: "");
 	description->location = PAPI_LOCATION_PACKAGE;
 	description->data_type =
 		quantity->file && !event->raw ? PAPI_DATATYPE_FP64 : PAPI_DATATYPE_UINT64;
 	if (quantity->file)
 		description->value_type = PAPI_VALUETYPE_ABSOLUTE;
+}
+
+/* The unit of a raw energy count differs between processors, so sysfs has to say. */
+static int rapl_read_units(const struct native *native, char *units, size_t size)
+{
+	const struct rapl_event *event = native->encoding;
+	char name[PAPI_MIN_STR_LEN];
+
+	if (!event->raw || !event->quantity->pmu_event)
+		return PAPI_OK;
+	snprintf(name, sizeof(name), "power/%s/", event->quantity->pmu_event);
+	return papi_cpu_pmu_units(name, units, size);
 }
 
 static struct rapl_counters *rapl_of(struct counters *counters)
@@ -273,27 +302,32 @@ static int rapl_open(const struct set_options *options, const struct counter_spe
 	return papi_cpu_open_on_any(open_on, &request, opened);
 }
 
-static bool has_energy(void)
+static int check_has_energy(void)
 {
 	for (int i = 0; i < ARRAY_SIZE(quantities); i++) {
-		if (quantities[i].pmu_event && read_scale(quantities[i].pmu_event) > 0)
-			return true;
+		double joules = 0;
+		int err = quantities[i].pmu_event ? read_scale(quantities[i].pmu_event, &joules) :
+						    PAPI_OK;
+
+		if (err || joules > 0)
+			return err;
 	}
-	return false;
+	return papi_fail(
+		PAPI_ENOSUPP,
+		"the processor shows the kernel no energy counters, as is usual in a virtual machine");
 }
 
 static int rapl_init(void)
 {
-	long long type = papi_read_number(POWER_PMU "/type");
+	long long type;
+	int err = papi_read_number(&type, POWER_PMU "/type");
 
+	if (err)
+		return err;
 	if (type < 0)
 		return papi_fail(PAPI_ENOSUPP,
 				 "there is no " POWER_PMU "; on an x86 machine, modprobe rapl");
-	if (!has_energy())
-		return papi_fail(
-			PAPI_ENOSUPP,
-			"the processor shows the kernel no energy counters, as is usual in a virtual machine");
-	return papi_uncore_check_access((uint32_t)type);
+	return check_has_energy() ?: papi_uncore_check_access((uint32_t)type);
 }
 
 static int rapl_count_counters(void)
@@ -307,6 +341,7 @@ static const struct component_ops rapl_ops = {
 	.count_counters = rapl_count_counters,
 	.find = rapl_find,
 	.describe = rapl_describe,
+	.read_units = rapl_read_units,
 	.list = rapl_list,
 	.open = rapl_open,
 	.add = rapl_add,

@@ -17,8 +17,11 @@
 
 static int uncore_init(void)
 {
-	long long type = papi_cpu_any_uncore_pmu();
+	long long type;
+	int err = papi_cpu_any_uncore_pmu(&type);
 
+	if (err)
+		return err;
 	if (type < 0)
 		return papi_fail(
 			PAPI_ENOSUPP,
@@ -27,18 +30,20 @@ static int uncore_init(void)
 	return papi_uncore_check_access((uint32_t)type);
 }
 
-static void uncore_get_capabilities(struct capabilities *capabilities)
+static int uncore_get_capabilities(struct capabilities *capabilities)
 {
 	capabilities->domains = ALL_MODES | PAPI_DOM_SUPERVISOR;
 	capabilities->granularities = PAPI_GRN_SYS;
 	capabilities->max_multiplexed = MAX_COUNTERS;
 	capabilities->cpu = true;
+	return PAPI_OK;
 }
 
-static void uncore_get_facts(struct component_facts *facts)
+static int uncore_get_facts(struct component_facts *facts)
 {
 	facts->unit_masks = true;
 	papi_cpu_pfm_get_facts(KIND_UNCORE, facts);
+	return PAPI_OK;
 }
 
 /* Each PMU has its own few; this is how many one set takes on each CPU. */
@@ -76,7 +81,13 @@ static void uncore_describe(const struct native *native, struct event_descriptio
 	}
 	snprintf(description->text, sizeof(description->text), "%s%s", event->description,
 		 event->cpu >= 0 ? ", masks:the CPU whose part of the machine is counted" : "");
-	papi_cpu_pmu_units(name, description->units, sizeof(description->units));
+}
+
+static int uncore_read_units(const struct native *native, char *units, size_t size)
+{
+	const struct cpu_event *event = native->encoding;
+
+	return event->pfm_index < 0 ? papi_cpu_pmu_units(native->own_name, units, size) : PAPI_OK;
 }
 
 static int uncore_list(name_fn *visit, void *context)
@@ -166,6 +177,7 @@ static const struct component_ops uncore_ops = {
 	.count_counters = uncore_count_counters,
 	.find = uncore_find,
 	.describe = uncore_describe,
+	.read_units = uncore_read_units,
 	.list = uncore_list,
 	.list_qualifiers = uncore_list_qualifiers,
 	.is_stem = uncore_is_stem,

@@ -87,7 +87,7 @@ static void failures_are_errors_and_not_numbers(void **state)
 	nvml_state.read_result = NVML_ERROR_GPU_IS_LOST;
 	assert_read_fails(set, PAPI_ECLOST, "fallen off the bus");
 	nvml_state.read_result = NVML_ERROR_UNKNOWN;
-	assert_read_fails(set, PAPI_ESYS, "Unknown Error (999)");
+	assert_read_fails(set, PAPI_EMISC, "Unknown Error (999)");
 	nvml_state.read_result = NVML_SUCCESS;
 	nvml_state.power = NVML_VALUE_NOT_AVAILABLE;
 	assert_read_fails(set, PAPI_ENOSUPP, "gives no value");

@@ -217,7 +217,7 @@ static void load_tier(const struct event_file_reader *reader, enum tier tier)
 		return;
 	}
 	for (size_t i = 0; i < files.gl_pathc; i++) {
-		if (papi_event_file_load(reader, files.gl_pathv[i]) != PAPI_OK)
+		if (papi_event_file_load(reader, files.gl_pathv[i], &(bool){ false }) != PAPI_OK)
 			problem("%s", papi_last_message());
 	}
 	globfree(&files);

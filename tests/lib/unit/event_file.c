@@ -260,24 +260,32 @@ static void load_reads_a_whole_file(void **state)
 {
 	int fd = memfd_create("events", 0);
 	char path[64];
+	bool unreadable;
 
 	(void)state;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	transcript[0] = '\0';
-	assert_int_equal(papi_event_file_load(&reader, path), PAPI_OK);
+	assert_int_equal(papi_event_file_load(&reader, path, &unreadable), PAPI_OK);
+	assert_false(unreadable);
 	dprintf(fd, "CPU,mine\n#%050000d\nEVENT,A,NOT_DERIVED,a", 0);
-	assert_int_equal(papi_event_file_load(&reader, path), PAPI_OK);
+	assert_int_equal(papi_event_file_load(&reader, path, &unreadable), PAPI_OK);
+	assert_false(unreadable);
 	assert_string_equal(transcript, "event A NOT_DERIVED N0| <a>\n");
 	close(fd);
 }
 
 static void load_names_a_file_it_cannot_read(void **state)
 {
+	bool unreadable;
+
 	(void)state;
-	assert_int_equal(papi_event_file_load(&reader, "no/such.csv"), PAPI_ESYS);
+	assert_int_equal(papi_event_file_load(&reader, "no/such.csv", &unreadable), PAPI_ESYS);
+	assert_true(unreadable);
 	assert_holds(papi_last_message(), "no/such.csv");
-	assert_int_equal(papi_event_file_load(&reader, "/"), PAPI_ESYS);
-	assert_int_equal(papi_event_file_load(&reader, "/dev/zero"), PAPI_EINVAL);
+	assert_int_equal(papi_event_file_load(&reader, "/", &unreadable), PAPI_ESYS);
+	assert_true(unreadable);
+	assert_int_equal(papi_event_file_load(&reader, "/dev/zero", &unreadable), PAPI_EINVAL);
+	assert_true(unreadable);
 	assert_holds(papi_last_message(), "/dev/zero is larger");
 }
 

@@ -12,7 +12,7 @@ static void arm_is_known_by_implementer_and_part(void **state)
 		"processor\t: 0\nBogoMIPS\t: 50.00\nCPU implementer\t: 0x46\n"
 		"CPU architecture: 8\nCPU variant\t: 0x1\nCPU part\t: 0x001\nCPU revision\t: 2\n",
 		"cpuinfo");
-	papi_cpuinfo_identify("cpuinfo", &hw, id);
+	assert_int_equal(papi_cpuinfo_identify("cpuinfo", &hw, id), PAPI_OK);
 	assert_string_equal(id, "arm-0x46-0x001");
 	assert_int_equal(hw.vendor, PAPI_VENDOR_ARM_FUJITSU);
 	assert_string_equal(hw.vendor_string, "ARM_FUJITSU");
@@ -28,7 +28,7 @@ static void power_is_known_by_its_pvr(void **state)
 	write_file("processor\t: 0\ncpu\t\t: POWER9 (architected), altivec supported\n"
 		   "clock\t\t: 2750.000000MHz\nrevision\t: 2.2 (pvr 004e 1202)\n",
 		   "cpuinfo");
-	papi_cpuinfo_identify("cpuinfo", &hw, id);
+	assert_int_equal(papi_cpuinfo_identify("cpuinfo", &hw, id), PAPI_OK);
 	assert_string_equal(id, "power-0x004e");
 	assert_int_equal(hw.vendor, PAPI_VENDOR_IBM);
 	assert_string_equal(hw.model_string, "POWER9");
@@ -43,7 +43,7 @@ static void other_processors_are_unknown(void **state)
 	char id[CPU_ID_SIZE];
 
 	write_file("processor\t: 0\nisa\t\t: rv64imafdc\n", "cpuinfo");
-	papi_cpuinfo_identify("cpuinfo", &hw, id);
+	assert_int_equal(papi_cpuinfo_identify("cpuinfo", &hw, id), PAPI_OK);
 	assert_string_equal(id, "unknown");
 	assert_int_equal(hw.vendor, PAPI_VENDOR_UNKNOWN);
 }
@@ -69,7 +69,7 @@ static void topology_with_an_offline_thread_and_a_node_of_memory(void **state)
 	}
 	write_cpu(3, "3\n", "2-3,6\n");
 
-	papi_sysfs_topology(".", &hw);
+	assert_int_equal(papi_sysfs_topology(".", &hw), PAPI_OK);
 	assert_int_equal(hw.totalcpus, 8);
 	assert_int_equal(hw.sockets, 2);
 	assert_int_equal(hw.cores, 2);
@@ -82,8 +82,8 @@ static void no_sysfs_means_one_socket_and_no_caches(void **state)
 {
 	PAPI_hw_info_t hw = { 0 };
 
-	papi_sysfs_topology(".", &hw);
-	papi_sysfs_caches(".", &hw.mem_hierarchy);
+	assert_int_equal(papi_sysfs_topology(".", &hw), PAPI_OK);
+	assert_int_equal(papi_sysfs_caches(".", &hw.mem_hierarchy), PAPI_OK);
 	assert_int_equal(hw.sockets * hw.cores * hw.threads, sysconf(_SC_NPROCESSORS_CONF));
 	assert_int_equal(hw.nnodes * hw.ncpu, hw.totalcpus);
 	assert_int_equal(hw.mem_hierarchy.levels, 0);
@@ -117,7 +117,7 @@ static void caches_are_those_of_the_first_online_cpu(void **state)
 	write_cache(2, "number_of_sets", "1\n");
 	write_cache(3, "level", "5\n");
 
-	papi_sysfs_caches(".", &memory);
+	assert_int_equal(papi_sysfs_caches(".", &memory), PAPI_OK);
 	assert_int_equal(memory.levels, 2);
 	assert_memory_equal(&memory.level[0].cache[0], &data, sizeof(data));
 	assert_memory_equal(&memory.level[0].cache[1], &bare, sizeof(bare));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <errno.h>
+#include <sys/resource.h>
 
 #include "system/probe.h"
 #include "scratch_dir.h"
@@ -48,15 +49,46 @@ static void unreadable_text_is_empty_with_errno(void **state)
 	assert_int_equal(errno, ENAMETOOLONG);
 }
 
+static long long number_in(const char *path)
+{
+	long long number;
+
+	assert_int_equal(papi_read_number(&number, "%s", path), PAPI_OK);
+	return number;
+}
+
+static void lack_of_descriptors_differs_from_a_missing_file(void **state)
+{
+	struct text_field field = { .key = "key" };
+	struct rlimit limit;
+	long long number;
+	int results[4];
+	char text[16];
+
+	assert_int_equal(papi_read_text(text, sizeof(text), "missing"), FILE_UNREADABLE);
+	assert_int_equal(papi_read_optional(text, sizeof(text), "missing"), PAPI_OK);
+
+	write_file("1\n", "file");
+	assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max }), 0);
+	results[0] = papi_read_text(text, sizeof(text), "file");
+	results[1] = papi_read_optional(text, sizeof(text), "file");
+	results[2] = papi_read_number(&number, "file");
+	results[3] = papi_read_fields("file", &field, 1);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
+	for (int i = 0; i < 4; i++)
+		assert_int_equal(results[i], PAPI_ESYS);
+}
+
 static void number_is_the_start_of_the_file(void **state)
 {
 	write_file("5000000000K\n", "size");
-	assert_int_equal(papi_read_number("size"), 5000000000);
+	assert_int_equal(number_in("size"), 5000000000);
 	write_file("2,4,6,8,10,12,14,16,18,20,22,24,26,28,30,32,34,36\n", "list");
-	assert_int_equal(papi_read_number("list"), 2);
+	assert_int_equal(number_in("list"), 2);
 	write_file("<unknown>\n", "word");
-	assert_int_equal(papi_read_number("word"), -1);
-	assert_int_equal(papi_read_number("missing"), -1);
+	assert_int_equal(number_in("word"), -1);
+	assert_int_equal(number_in("missing"), -1);
 }
 
 static void field_takes_the_first_line_with_its_whole_key(void **state)
@@ -105,6 +137,7 @@ int main(void)
 		scratch_dir_test(text_loses_only_its_last_newline),
 		scratch_dir_test(text_that_does_not_fit_is_an_error),
 		scratch_dir_test(unreadable_text_is_empty_with_errno),
+		scratch_dir_test(lack_of_descriptors_differs_from_a_missing_file),
 		scratch_dir_test(number_is_the_start_of_the_file),
 		scratch_dir_test(field_takes_the_first_line_with_its_whole_key),
 		cmocka_unit_test(cpu_list_has_ranges_and_singles),

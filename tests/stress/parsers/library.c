@@ -128,8 +128,8 @@ static void describe_processor(void)
 	unsigned int value;
 	void *type;
 
-	papi_cpuinfo_identify(PROC_CPUINFO, &hardware, id);
-	papi_cpuinfo_mhz(PROC_CPUINFO);
+	require(!papi_cpuinfo_identify(PROC_CPUINFO, &hardware, id));
+	require(papi_cpuinfo_mhz(PROC_CPUINFO) >= 0);
 	require(PAPI_get_hardware_info());
 	require(!PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CPU, &type));
 	for (int attr = PAPI_DEV_ATTR__CPU_UINT_L1I_CACHE_SIZE;
