@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The device queries. All the machine's CPUs together are one device. */
+/*
+ * The device queries: PAPI_enum_dev_type() and the attributes of CPUs and GPUs. All of the
+ * machine's CPUs together are one device.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,11 +12,11 @@
 #include "system/probe.h"
 
 struct device_type {
-	const char *vendor; /* NULL for the CPU's own */
+	const char *vendor; /* NULL for the CPU, whose vendor is detected */
 	const struct gpu_type *gpus;
 };
 
-/* A handle points to one of these. */
+/* A device type's handle is a pointer into this array. */
 static const struct device_type types[PAPI_DEV_TYPE_ID__MAX_NUM] = {
 	[PAPI_DEV_TYPE_ID__CPU] = { NULL, NULL },
 	[PAPI_DEV_TYPE_ID__CUDA] = { "NVIDIA", &papi_cuda_gpus },
@@ -51,7 +54,7 @@ static int type_of_handle(const void *handle)
 	return papi_fail(PAPI_EINVAL, "the handle did not come from PAPI_enum_dev_type()");
 }
 
-/* Returns the count or a transient error. If the count is 0, the last error says why. */
+/* Returns the count or a transient error. If the count is 0, papi_last_message() says why. */
 static int count_devices(int type)
 {
 	int count;
@@ -126,9 +129,12 @@ int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attr, void *value)
 	return papi_fail(PAPI_ENOSUPP, "device types have no such attribute");
 }
 
-/* The functions from here on return an attribute's value or an error code. */
+/* The helpers for CPU attributes below return the attribute's value, or a negative error code. */
 
-/* The attributes run through the four caches for the size, then for the line size, and so on. */
+/*
+ * The 16 cache attributes are consecutive: the sizes of L1I, L1D, L2 and L3, then their line sizes,
+ * their numbers of lines, and their associativities.
+ */
 static int cache_attribute(const PAPI_mh_info_t *memory, PAPI_dev_attr_e attr)
 {
 	static const struct {
@@ -152,7 +158,10 @@ static int cache_attribute(const PAPI_mh_info_t *memory, PAPI_dev_attr_e attr)
 	return 0;
 }
 
-/* Callers count nodes from 0, but the kernel's numbers can have gaps. -1 means no NUMA. */
+/*
+ * The kernel's number of the NUMA node at @position. Programs count nodes from 0, but the kernel's
+ * numbers can have gaps. Returns -1 if the kernel has no NUMA support.
+ */
 static int kernel_node(int position, int *node)
 {
 	char list[CPU_LIST_SIZE];

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Initialising the library and shutting it down, across all its layers. */
 #include <stdlib.h>
 
 #include "base/state.h"
@@ -17,7 +18,10 @@
 #include "base/thread.h"
 #include "events/user_event.h"
 
-/* If this is not the present generation, the process is a child of the one that initialised. */
+/*
+ * The generation at the last init. If the library is initialised but the generation has changed,
+ * this process is a forked child of the one that initialised it.
+ */
 static unsigned int init_generation;
 
 static void tear_down(void)
@@ -44,7 +48,7 @@ static int set_up(int level)
 	err = papi_watch_forks() ?: papi_components_init();
 	if (err)
 		return err;
-	/* Programs find the initialising thread on the list, and unregister it. */
+	/* Register this thread: programs expect to find it listed, and to unregister it. */
 	if (!papi_thread_get())
 		return PAPI_ENOMEM;
 	papi_set_init_level(level);
@@ -60,12 +64,18 @@ int papi_init(int level)
 	int err = PAPI_OK;
 
 	papi_lock_sets();
-	/* A tool may take the library over, and leaves word of that for the program. */
+	/*
+	 * With PAPI_ALLOW_STOLEN, a second init lets a tool take the library over. The variable's
+	 * new value tells the program that its sets are gone.
+	 */
 	if (papi_init_level() && level == PAPI_LOW_LEVEL_INITED && getenv("PAPI_ALLOW_STOLEN")) {
 		tear_down();
 		setenv("PAPI_ALLOW_STOLEN", "stolen", 1);
 	}
-	/* A high-level call asks only that there be an init, and must leave the child's sets. */
+	/*
+	 * PAPI_library_init() in a forked child starts afresh. A high-level call only needs the
+	 * library to be initialised, and must not destroy the sets that the child has made.
+	 */
 	if (papi_init_level() && init_generation != papi_generation() &&
 	    level == PAPI_LOW_LEVEL_INITED)
 		tear_down();

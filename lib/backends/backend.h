@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The two ways to the kernel's counters: /dev/papi and perf_event_open(). */
+/*
+ * The interface of the two back ends, /dev/papi and perf_event_open(), through which the cpu,
+ * uncore and rapl components reach the kernel's counters; and the helpers that both share.
+ */
 #ifndef PAPI_BACKENDS_BACKEND_H
 #define PAPI_BACKENDS_BACKEND_H
 
@@ -7,49 +10,57 @@
 #include "pmu.h"
 #include "encoding.h"
 
-/* In a set that is not multiplexed: as many slots as fit in the smallest counter page. */
+/* The most counters in a set that is not multiplexed: as many slots as fit in a 4 KiB page. */
 #define PLAIN_CAPACITY 63
 
-/* A debugger that single-steps changes the page at every step; the kernel can still answer. */
+/*
+ * How often a read with rdpmc is tried before the kernel is asked instead. There must be a limit:
+ * under a debugger that single-steps, the page changes at every instruction.
+ */
 #define FAST_READ_ATTEMPTS 3
 
-/* What both back ends' counters start with. */
+/* The common base of struct device_counters and struct perf_counters. */
 struct cpu_counters {
 	struct counters counters;
 	struct set_options options;
-	const struct backend *backend; /* set by the caller of its open() */
+	const struct backend *backend; /* set by the caller of backend->open() */
 };
 
-/* One part of a native event. */
+/* A request to add one part of a native event to a set's counters. */
 struct cpu_request {
-	const char *name;
+	const char *name; /* of the native event, for error messages */
 	struct cpu_part part;
 	enum cpu_kind kind;
 	int domain;
-	int counter; /* the reading that it adds to; counters.nr_counters includes it already */
-	struct trigger *trigger;
-	int precision; /* wanted; the back end replaces it with what it got */
-	bool sibling_runs;
+	/* Index of the counter that the part adds to; already less than counters.nr_counters. */
+	int counter;
+	struct trigger *trigger; /* NULL if the event is not armed */
+	int precision; /* the precision wanted; add() replaces it with the precision obtained */
+	bool sibling_runs; /* a running set of the calling thread holds hardware counters */
 };
 
 struct backend {
 	const char *name;
-	bool kernel_profile;
-	bool tests_fit_alone; /* the target's other events play no part in whether an event fits */
-	/* Fails, with the reason, if it cannot be used at all. */
+	bool kernel_profile; /* can keep the histograms of PAPI_profil() in the kernel */
+	/* Add() tests whether a set fits the PMU without regard to the target's other events. */
+	bool tests_fit_alone;
+	/* Check that this user can use the back end. If not, the error message says why. */
 	int (*init)(void);
 	int (*get_capabilities)(struct capabilities *capabilities);
-	/* Empty counters, with room for the triggers of @specs. */
+	/* Create counters with no events yet, and prepare what the triggers in @specs need. */
 	int (*open)(const struct set_options *options, const struct counter_spec *specs,
 		    int nr_specs, struct cpu_counters **counters);
 	int (*add)(struct cpu_counters *counters, struct cpu_request *request);
-	/* Only the device has this: the descriptor of /dev/papi that holds the counters. */
+	/* Device only: the descriptor of /dev/papi that holds the counters. */
 	int (*module_fd)(struct cpu_counters *counters);
-	/* Only the perf back end has this: how many perf events it has opened for the counters. */
+	/*
+	 * Perf only: how many perf events are open for the counters. With @with_dummies, the
+	 * sentinel's descriptor is included.
+	 */
 	int (*nr_perf_events)(struct cpu_counters *counters, bool with_dummies);
-	/* Would the creator read these running counters without a system call? */
+	/* Can the counted thread read these running counters without a system call? */
 	bool (*reads_fast)(struct cpu_counters *counters);
-	/* Optional: and would their thread_time() answer? */
+	/* Optional; call it only if reads_fast(). Does thread_time() work for these counters? */
 	bool (*tells_time)(struct cpu_counters *counters);
 };
 
@@ -67,38 +78,51 @@ typedef int open_on_fn(const struct backend *backend, const struct open_request 
 		       struct counters **opened);
 
 /*
- * In backend.c. The cpu, uncore and rapl components share the choice of back ends. Each
- * calls papi_cpu_backends_init() when it starts, and papi_cpu_put_backend() when it ends.
+ * choice.c. The cpu, uncore and rapl components share one choice of back ends, which
+ * papi_cpu_backends_init() makes at its first call. At shutdown the cpu component calls
+ * papi_cpu_backends_shutdown(). The other two call papi_cpu_put_backend(), which keeps the choice
+ * if the cpu component is still in use.
  */
 int papi_cpu_backends_init(void);
 void papi_cpu_backends_shutdown(void);
 void papi_cpu_put_backend(void);
 
-/* The back end that sets try first. @why gets a sentence that says why it is that one. */
+/*
+ * The back end that each set tries first. Unless @why is NULL, it gets the reason for the choice.
+ */
 const struct backend *papi_cpu_first_backend(const char **why);
 
-/* The back end for sets that the first one refuses, or NULL. Fails only transiently. */
+/*
+ * Store the back end for sets that the preferred back end refuses, or NULL if there is none. Fails
+ * only with a transient error.
+ */
 must_check int papi_cpu_fallback_backend(const struct backend **backend);
 
-/* Call @open_on with the first back end, and if that refuses the set, with the fallback. */
+/* Call @open_on with the preferred back end and, if that refuses the set, with the fallback. */
 int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request,
 			 struct counters **opened);
 
-/* Is the set that thread's alone, counted exactly and from its start on? */
+/*
+ * A plain set counts only the thread that created it, and has none of the options that would make
+ * its counts estimates.
+ */
 static inline bool papi_cpu_is_plain(const struct set_options *options)
 {
 	return !options->attached && options->cpu < 0 && !options->multiplex && !options->inherit &&
 	       !options->from_exec;
 }
 
-/* Is @cpu of the type that the part counts on? Any is, if it is -1. */
+/* Can the requested part count on @cpu? Always true for -1, which stands for any CPU. */
 static inline bool papi_cpu_counts_on(const struct cpu_request *request, int cpu)
 {
 	return cpu < 0 || request->kind != KIND_CORE || papi_cpu_nr_core_pmus() < 2 ||
 	       papi_cpu_list_has(papi_cpu_core_pmu(request->part.core_pmu)->cpus, cpu);
 }
 
-/* A read is a begin, then an add for each part. Safe in a handler. */
+/*
+ * A back end's read_fn calls papi_cpu_begin_read() once, and then papi_cpu_add_reading() for each
+ * part. That leaves in @out the readings less @base. Both are async-signal-safe.
+ */
 static inline void papi_cpu_begin_read(const struct counters *counters, long long *out,
 				       const long long *base)
 {
@@ -106,7 +130,10 @@ static inline void papi_cpu_begin_read(const struct counters *counters, long lon
 		out[i] = -base[i];
 }
 
-/* The parts of an event are enabled together, and run in turn. */
+/*
+ * Add one part to its counter. The parts of an event are enabled together, but only one runs at a
+ * time. So counts and running times are summed, and the enabled time is the parts' maximum.
+ */
 static inline void papi_cpu_add_reading(const struct counters *counters, long long *out,
 					const long long *base, int counter, uint64_t count,
 					uint64_t enabled, uint64_t running)
@@ -121,13 +148,14 @@ static inline void papi_cpu_add_reading(const struct counters *counters, long lo
 	out[enabled_at + counters->nr_counters] += (long long)running;
 }
 
-/* In failure.c: what both back ends have to say. The last four are safe in a handler. */
+/* failure.c: errors that both back ends report. Each records a message and returns its code. */
 int papi_cpu_fail_uncountable(const struct cpu_request *request);
 int papi_cpu_fail_no_room(struct cpu_counters *counters, const struct cpu_request *request);
 int papi_cpu_fail_full(void);
 int papi_cpu_fail_precision(const struct cpu_request *request);
 int papi_cpu_fail_no_thread(pid_t tid);
 int papi_cpu_fail_no_cpu(int cpu);
+/* These report counts that were lost while a set ran, and are async-signal-safe. */
 int papi_cpu_fail_evicted(struct counters *counters);
 int papi_cpu_fail_shared(struct counters *counters);
 int papi_cpu_fail_throttled(void);

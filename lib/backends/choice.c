@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Which back end counts a set: the module where it can serve the set, and else
- * perf_event_open() where that is allowed. So loading the module takes nothing away.
+ * The choice of back end for each set: the module if it can serve the set, and otherwise
+ * perf_event_open(), if this user may call that. So every set that works without the module still
+ * works once the module is loaded. PAPI_BACKEND forces one back end, with no fallback.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include "base/error.h"
 #include "pmu.h"
 
+/* Guarded by the library lock. @first is the preferred back end, or NULL before the choice. */
 static const struct backend *first, *fallback;
 static bool fallback_is_known;
 static char first_reason[600];
@@ -26,6 +28,7 @@ static int use_first(const struct backend *candidate, const char *reason)
 	return PAPI_OK;
 }
 
+/* @name is the value of PAPI_BACKEND. */
 static int use_only(const char *name)
 {
 	const struct backend *named = &papi_device_backend;
@@ -91,7 +94,10 @@ const struct backend *papi_cpu_first_backend(const char **why)
 	return first;
 }
 
-/* Tried at first need, because most programs have none and the trial costs system calls. */
+/*
+ * The perf back end is probed only when a set first needs it, because most programs never do, and
+ * the probe costs system calls.
+ */
 int papi_cpu_fallback_backend(const struct backend **backend)
 {
 	if (!fallback_is_known) {
@@ -140,7 +146,10 @@ int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request
 		papi_error_restore(&before);
 		return PAPI_OK;
 	}
-	/* If perf let the user get further than the module did, its cause is the one to fix. */
+	/*
+	 * Both back ends refused. Report the module's error, unless the module only lacked
+	 * permission and perf found another problem, which a grant would not solve.
+	 */
 	if (refused == PAPI_EPERM && err != PAPI_EPERM)
 		return err;
 	/* After a transient error it is unknown whether perf takes the set, so that error must show. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The error messages that both back ends give, so that their wording is the same. */
 #include <stdio.h>
 
 #include "backend.h"
@@ -12,11 +13,14 @@ int papi_cpu_fail_uncountable(const struct cpu_request *request)
 		return papi_cpu_fail_no_counters();
 	return papi_failf(
 		PAPI_ENOEVNT,
-		"the kernel cannot %s %s on this machine; papi_native_avail lists what it can",
+		"the kernel cannot %s %s on this machine; papi_native_avail lists the available events",
 		request->trigger ? "sample" : "count", request->name);
 }
 
-/* The library's own trials of events have no target, and nobody reads why they failed. */
+/*
+ * Is the library only probing what the machine can count? Nobody reads the error message then, so
+ * the search for the counters' holders is not worth its time.
+ */
 static bool is_trial(const struct set_options *options)
 {
 	return options->probe || (!options->tid && options->cpu < 0);
@@ -38,14 +42,14 @@ int papi_cpu_fail_no_room(struct cpu_counters *counters, const struct cpu_reques
 
 int papi_cpu_fail_full(void)
 {
-	return papi_fail(PAPI_ECOUNT, "the set is full; a multiplexed one holds more");
+	return papi_fail(PAPI_ECOUNT, "the set is full; a multiplexed set holds more events");
 }
 
 int papi_cpu_fail_precision(const struct cpu_request *request)
 {
 	return papi_failf(
 		PAPI_ENOSUPP,
-		"this processor cannot sample %s with precision %d; ask for less, or do not require it",
+		"this processor cannot sample %s with precision %d; ask for a lower precision, or do not make the precision required",
 		request->name, request->precision);
 }
 
@@ -64,7 +68,7 @@ int papi_cpu_fail_evicted(struct counters *counters)
 	return papi_cpu_fail_naming_holders(
 		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_PINNED,
 		"someone else took the hardware counters",
-		"start the set again when they are free, or multiplex it");
+		"start the set again when the counters are free, or multiplex the set");
 }
 
 int papi_cpu_fail_shared(struct counters *counters)
@@ -79,11 +83,11 @@ int papi_cpu_fail_throttled(void)
 {
 	return papi_fail(
 		PAPI_ECLOST,
-		"the kernel paused a counter that overflowed too often; raise the threshold, or kernel.perf_event_max_sample_rate");
+		"the kernel throttled a counter that overflowed too often; raise the threshold, or kernel.perf_event_max_sample_rate");
 }
 
 int papi_cpu_fail_offline(void)
 {
 	return papi_fail(PAPI_ECLOST, "the counted CPU went offline, or the PMU was removed; "
-				      "start the set again when it is back");
+				      "start the set again when the CPU or PMU is back");
 }

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The PMUs that the kernel describes in sysfs: finding the core and uncore PMUs, listing their
+ * events, and encoding names in perf's syntax, "pmu/term=value,term=value/". Each PMU's folder has
+ * a file in format/ for each term, and a file in events/ for each named event.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
@@ -15,7 +20,7 @@
 
 #define DEVICES "/sys/bus/event_source/devices"
 
-/* Arm's common events are 0x00 to 0x3f, and the same with this bit. */
+/* Arm's architectural ("common") events are numbered 0x00 to 0x3f and 0x4000 to 0x403f. */
 #define ARM_COMMON_MASK 0x3f
 #define ARM_EXTENDED_BIT 0x4000
 
@@ -23,17 +28,22 @@ static struct core_pmu core_pmus[MAX_CORE_PMUS];
 static int nr_core_pmus;
 static bool core_pmus_known;
 
+/* For each core PMU, which of Arm's common events it implements: a bitmap for each range. */
 static struct arm_events {
 	bool known;
 	uint64_t present[2];
 } arm_events[MAX_CORE_PMUS];
 
+/* Skips "." and "..", and the files such as NAME.unit that accompany an event. */
 static int is_visible(const struct dirent *entry)
 {
 	return !strchr(entry->d_name, '.');
 }
 
-/* In alphabetical order, until @visit fails. A folder that is not there is empty. */
+/*
+ * Call @visit for each file in a PMU's @folder, in alphabetical order, and stop at the first error.
+ * A missing folder counts as empty. With "." for both names, this lists the PMUs.
+ */
 static int for_each_file(const char *pmu, const char *folder,
 			 int (*visit)(const char *pmu, const char *file, void *context),
 			 void *context)
@@ -69,6 +79,7 @@ static int add_core_pmu(const char *name, const char *cpus, int *count)
 	return PAPI_OK;
 }
 
+/* Where no PMU is called "cpu", as on Arm and hybrid x86, core PMUs have a file "cpus". */
 static int add_if_core(const char *parent maybe_unused, const char *name, void *count)
 {
 	char cpus[sizeof(core_pmus[0].cpus)];
@@ -127,7 +138,10 @@ static bool parse_number(const char *text, int base, uint64_t *number)
 	return *text >= '0' && !errno && !*end;
 }
 
-/* @format is like "config1:0-7,32-35"; the value's bits are dealt out from the lowest. */
+/*
+ * Store @value in the bits of @part's config words that @format lists, as in "config1:0-7,32-35".
+ * The lowest bit of @value goes into the lowest bit listed, and so on.
+ */
 static int apply_format(struct cpu_part *part, const char *term, const char *format, uint64_t value)
 {
 	const char *bits = strchr(format, ':');
@@ -144,6 +158,10 @@ static int apply_format(struct cpu_part *part, const char *term, const char *for
 
 static int apply_terms(struct cpu_part *part, const char *pmu, char *terms, bool allow_names);
 
+/*
+ * Apply one term to @part. A term is a field in the PMU's format/ folder, a whole config word, a
+ * raw encoding such as r00c0, or, if @allow_names, an event in the PMU's events/ folder.
+ */
 static int apply_term(struct cpu_part *part, const char *pmu, char *term, bool allow_names)
 {
 	char *equals = strchr(term, '='), text[256];
@@ -172,7 +190,7 @@ static int apply_term(struct cpu_part *part, const char *pmu, char *term, bool a
 		if (length > 0)
 			return apply_terms(part, pmu, text, false);
 	}
-	/* Accepted like the modifiers of these names: periods come from the overflow calls. */
+	/* Accepted and ignored, as :period and :freq are: the overflow calls set the period. */
 	if (equals && (!strcmp(term, "period") || !strcmp(term, "freq")))
 		return PAPI_OK;
 	if (!equals && *term == 'r' && parse_number(term + 1, 16, &part->config[0]))
@@ -231,7 +249,9 @@ int papi_cpu_pmu_parse(char *text, struct cpu_event *event)
 		return papi_fail(PAPI_ENOEVNT,
 				 "the closing slash is missing; write pmu/term=value,term=value/");
 	if (!terms || !text || *text || !*pmu || *pmu == '.' || !*terms || *terms == '.')
-		return papi_fail(PAPI_ENOEVNT, "write such an event as pmu/term=value,term=value/");
+		return papi_fail(
+			PAPI_ENOEVNT,
+			"an event name with a slash must have the form pmu/term=value,term=value/");
 	if (strcmp(pmu, "cpu") != 0)
 		return add_part(event, pmu, terms);
 	if (!papi_cpu_nr_core_pmus())
@@ -273,7 +293,10 @@ static bool has_file(const char *pmu, const char *file)
 	return !access(path, F_OK);
 }
 
-/* @type is -1 unless @pmu is uncore. Tracepoint, breakpoint and probe PMUs have neither file. */
+/*
+ * Store the PMU's perf type if it is an uncore PMU, and otherwise -1. The test for the two files
+ * excludes the PMUs of tracepoints, breakpoints and probes, which have neither.
+ */
 static int uncore_type(const char *pmu, long long *type)
 {
 	int err = papi_cpu_pmus_load() ?: papi_read_number(type, DEVICES "/%s/type", pmu);
@@ -371,7 +394,7 @@ int papi_cpu_fail_no_counters(void)
 		"this machine has no hardware counters (in a virtual machine, the host must pass its PMU through); software events such as perf::TASK-CLOCK work");
 }
 
-/* Only arm64 has this switch; x86's shows in what the kernel says of each counter. */
+/* Only arm64 has this sysctl. On x86, each event's page says whether rdpmc is allowed. */
 int papi_cpu_user_reads_are_off(bool *off)
 {
 	long long allowed;

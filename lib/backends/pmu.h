@@ -1,50 +1,60 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The PMUs that the kernel shows in sysfs. The lock is held. */
+/* The PMUs that the kernel describes in sysfs. Callers hold the library lock. */
 #ifndef PAPI_BACKENDS_PMU_H
 #define PAPI_BACKENDS_PMU_H
 
 #include "base/error.h"
 #include "encoding.h"
 
+/* The PMU of one type of core. */
 struct core_pmu {
 	char name[64];
 	uint32_t type;
-	char cpus[1024]; /* as a list; empty if it is the only type of core */
+	/* A list such as "0-7,16"; empty for the PMU "cpu", which covers all CPUs. */
+	char cpus[1024];
 };
 
 /*
- * Find the core PMUs, unless they are known. The next three functions answer from what this has
- * found. papi_cpu_parse() calls it, so code that has an encoding need not. Fails only transiently.
+ * Read the core PMUs from sysfs, unless that is done. Call this before papi_cpu_nr_core_pmus(),
+ * papi_cpu_core_pmu() or papi_cpu_core_pmu_of(). Code that has an encoding need not, because
+ * papi_cpu_parse() has called it. Fails only with a transient error.
  */
 must_check int papi_cpu_pmus_load(void);
 
-/* 0 if the machine has no hardware counters. */
+/* The number of types of core; 0 if the machine has no hardware counters. */
 int papi_cpu_nr_core_pmus(void);
 const struct core_pmu *papi_cpu_core_pmu(int index);
 
-/* -1 if @type is not a core PMU's. */
+/* The index of the core PMU with the perf type @type, or -1 if there is none. */
 int papi_cpu_core_pmu_of(uint32_t type);
 
-/* One "pmu/term,term=value/", which becomes one more part, or one for each core if "cpu". */
+/*
+ * Parse one "pmu/term,term=value/", and append it to @event as a part. The PMU name "cpu" gives a
+ * part for each type of core. Modifies @text.
+ */
 int papi_cpu_pmu_parse(char *text, struct cpu_event *event);
 
-/* The core PMUs' named events, as "pmu/name/". */
+/* Call @visit for each named event of the core PMUs, in the form "pmu/name/". */
 int papi_cpu_pmu_list(name_fn *visit, void *context);
 
-/* Likewise those of all other PMUs. */
+/* Call @visit for each named event of the uncore PMUs, in the same form. */
 int papi_cpu_pmu_list_uncore(name_fn *visit, void *context);
 
-/* The type of some uncore PMU, or -1. */
+/* Store the perf type of any one uncore PMU, or -1 if the machine has none. */
 must_check int papi_cpu_any_uncore_pmu(long long *type);
 
 /* What one count of "pmu/name/" stands for, as in "6.103515625e-5 MiB"; empty if unknown. */
 must_check int papi_cpu_pmu_units(const char *name, char *units, size_t size);
 
-/* Arm's driver takes any common event, and counts 0 for those that the core lacks. */
+/*
+ * Is @part one of Arm's common events that this core does not implement? The library must check,
+ * because Arm's driver accepts such an event and counts 0.
+ */
 must_check int papi_cpu_pmu_lacks(const struct cpu_part *part, bool *lacks);
 
 must_check int papi_cpu_user_reads_are_off(bool *off);
 int papi_cpu_fail_no_counters(void);
+/* Drop what has been cached from sysfs, so that the next init reads it again. */
 void papi_cpu_pmus_forget(void);
 
 #endif

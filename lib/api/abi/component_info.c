@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* PAPI_get_component_info(), whose struct differs between PAPI releases. */
 #include <papi.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,10 +14,13 @@
 #include "sets/overflow.h"
 #include "events/preset.h"
 
-/* Callers keep the pointers, so these never move. */
+/* Static, because programs keep the pointers that PAPI_get_component_info() returns. */
 static PAPI_component_info_t infos[MAX_COMPONENTS];
 
-/* The slow part is filled in once for each init: this is papi_generation() + 1 then. */
+/*
+ * survey() is slow, so it runs only once in each generation. This is papi_generation() + 1 at each
+ * component's last survey, or 0 if there was none.
+ */
 static unsigned int surveyed_in[MAX_COMPONENTS];
 
 /* Returns the number of available presets, or a transient error. */
@@ -35,6 +39,7 @@ static int count_presets(void)
 	return count;
 }
 
+/* Reset @info to the fields that are known without initialising the component. */
 static void identify(const struct component *component, int index, PAPI_component_info_t *info)
 {
 	memset(info, 0, sizeof(*info));
@@ -47,6 +52,7 @@ static void identify(const struct component *component, int index, PAPI_componen
 	info->CmpIdx = index;
 }
 
+/* Fill in the fields that are slow to find out, but do not change. */
 static int survey(struct component *component, PAPI_component_info_t *info)
 {
 	struct component_facts facts = { .support_version = "" };
@@ -81,7 +87,10 @@ static int survey(struct component *component, PAPI_component_info_t *info)
 	return PAPI_OK;
 }
 
-/* Rights and events come and go, and the program can change the defaults. */
+/*
+ * Fill in the fields that can change between calls: rights are granted and revoked, events are
+ * registered, and the program can set the defaults.
+ */
 static int refresh(struct component *component, PAPI_component_info_t *info)
 {
 	PAPI_itimer_option_t timer;
@@ -98,14 +107,14 @@ static int refresh(struct component *component, PAPI_component_info_t *info)
 	info->default_granularity = component->default_granularity;
 	info->available_granularities = can.granularities;
 	info->num_mpx_cntrs = can.max_multiplexed;
-	/* Only the kernel's PMUs take turns, and their components are those that can count a CPU. */
+	/* Only the kernel's PMUs are multiplexed, and only their components offer PAPI_GRN_SYS. */
 	info->kernel_multiplex = can.max_multiplexed && can.granularities & PAPI_GRN_SYS;
 	info->hardware_intr = can.hardware_overflow;
 	info->hardware_intr_sig = can.hardware_overflow ? OVERFLOW_SIGNAL : timer.itimer_sig;
 	info->attach = can.attach;
 	/*
-	 * Attaching needs no ptrace. But upstream always asks for it on Linux, so programs have
-	 * only been run on that branch, and some hang on the other one.
+	 * Attaching needs no ptrace. But upstream always sets this flag on Linux, so programs have
+	 * only been tested with the flag set, and some hang if it is clear.
 	 */
 	info->attach_must_ptrace = can.attach;
 	info->cpu = can.cpu;
@@ -114,8 +123,9 @@ static int refresh(struct component *component, PAPI_component_info_t *info)
 }
 
 /*
- * Programs look through all components for the one that they want, which must not start
- * a GPU's driver. Older releases have no way to say "not yet", and so must find out.
+ * Should the component be reported as PAPI_EDELAY_INIT, and not be initialised now? Programs query
+ * every component to find the one that they want, and that must not start a GPU's driver. Releases
+ * before PAPI 7 lack that code, so there the component has to be initialised.
  */
 static bool is_put_off(const struct component *component)
 {
@@ -137,7 +147,7 @@ static void update(struct component *component, int index, PAPI_component_info_t
 	}
 	if (usable && !err)
 		err = refresh(component, info);
-	/* Programs do not expect NULL for a component that there is. */
+	/* Report a lack of memory or descriptors in @info: programs do not expect NULL here. */
 	if (papi_is_transient(err)) {
 		surveyed_in[index] = 0;
 		info->disabled = err;
@@ -146,8 +156,9 @@ static void update(struct component *component, int index, PAPI_component_info_t
 #if PAPI_ABI >= 700
 	if (is_put_off(component)) {
 		info->disabled = PAPI_EDELAY_INIT;
-		SET_TEXT(info->disabled_reason,
-			 "it starts when one of its events is first named or listed");
+		SET_TEXT(
+			info->disabled_reason,
+			"not initialised yet; the component starts when one of its events is first named or listed");
 	}
 #endif
 }
@@ -163,7 +174,10 @@ const PAPI_component_info_t *PAPI_get_component_info(int index)
 	if (!component)
 		return NULL;
 	papi_lock_sets();
-	/* Other threads read it without the lock, and must not see it half worked out. */
+	/*
+	 * Other threads read infos[] without the lock. So work on a copy, and write it back only if
+	 * it differs.
+	 */
 	memcpy(draft.bytes, &infos[index], sizeof(draft.bytes));
 	update(component, index, &draft.info);
 	if (memcmp(draft.bytes, (const char *)&infos[index], sizeof(draft.bytes)) != 0)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* PAPI_enum_event() and PAPI_enum_cmp_event(), whose modifiers differ between PAPI releases. */
 #include "base/state.h"
 #include "base/error.h"
 #include "events/event.h"
@@ -13,7 +14,8 @@ static int no_more_events(void)
 
 static int bad_modifier(int modifier)
 {
-	return papi_failf(PAPI_EINVAL, "%d is not a way to enumerate events of that kind",
+	return papi_failf(PAPI_EINVAL,
+			  "%d is not a valid modifier for enumerating events of that kind",
 			  modifier);
 }
 
@@ -26,7 +28,10 @@ static bool wants_available(int modifier)
 	return modifier == PAPI_PRESET_ENUM_AVAIL;
 }
 
-/* For presets and users' events, whose codes have no gaps. The categories do not filter. */
+/*
+ * Step to the next preset or user event; their codes are consecutive. A modifier that names a
+ * category of presets is accepted but filters nothing.
+ */
 static int step_in_order(int *code, int modifier)
 {
 	int next = modifier == PAPI_ENUM_FIRST ? *code & PAPI_UE_MASK : (int)(*code + 1U);
@@ -52,7 +57,10 @@ static int step_in_order(int *code, int modifier)
 	return no_more_events();
 }
 
-/* Programs start a component in this way, and then look again at the info that they hold. */
+/*
+ * Programs enumerate a delayed component's events in order to initialise it, and then look again at
+ * the PAPI_component_info_t that they already have. So update that struct too.
+ */
 static int first_native(struct component *component, struct native **first)
 {
 	if (papi_component_is_vendors(component) && !component->tried) {
@@ -71,7 +79,7 @@ static int step_natives(int *code, int modifier, struct component *component)
 	struct native *next;
 	int err;
 
-	/* Programs from before PAPI_ENUM_FIRST step on from the bare mask. */
+	/* Programs older than PAPI_ENUM_FIRST begin by stepping on from PAPI_NATIVE_MASK itself. */
 	if (modifier == PAPI_ENUM_FIRST ||
 	    (modifier == PAPI_ENUM_EVENTS && !native && *code == PAPI_NATIVE_MASK))
 		err = first_native(component, &next);

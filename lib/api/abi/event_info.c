@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* PAPI_get_event_info(), whose struct differs between PAPI releases. */
 #include <stdio.h>
 #include <string.h>
 
@@ -43,7 +44,11 @@ static int describe_native(const struct native *native, PAPI_event_info_t *info)
 				 PAPI_OK;
 }
 
-/* It is a level if a term is, or if it is a ratio of totals, whose change would mean nothing. */
+/*
+ * Merge one term's value type and timescope into a derived event's @info. The event is a level if
+ * any term is a level. A ratio of running totals is a level too, because the difference of two such
+ * ratios would mean nothing.
+ */
 static void take_kind_from(const struct native *native, PAPI_event_info_t *info)
 {
 	struct event_description term;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The counter calls of PAPI 5. */
+/*
+ * PAPI 5's high-level calls: PAPI_start_counters() and its relatives. They work on the calling
+ * thread's implicit set.
+ */
 #include <string.h>
 
 #include "base/error.h"
-#include "hidden_set.h"
+#include "implicit_set.h"
 #include "api/init.h"
 
 int PAPI_num_counters(void)
@@ -13,7 +16,7 @@ int PAPI_num_counters(void)
 
 int PAPI_start_counters(int *codes, int number)
 {
-	struct hidden_set *set;
+	struct implicit_set *set;
 	int err;
 
 	if (!codes)
@@ -23,33 +26,38 @@ int PAPI_start_counters(int *codes, int number)
 	err = papi_init(PAPI_HIGH_LEVEL_INITED);
 	if (err)
 		return err;
-	set = papi_hidden_set_get();
+	set = papi_implicit_set_get();
 	if (!set)
 		return PAPI_ENOMEM;
 	if (set->mode != MODE_IDLE)
 		return papi_fail(PAPI_EINVAL,
 				 "the thread is counting already; call PAPI_stop_counters() first");
 
-	err = papi_hidden_set_fill(set, codes, number) ?: PAPI_start(set->handle);
+	err = papi_implicit_set_fill(set, codes, number) ?: PAPI_start(set->handle);
 	if (!err)
 		set->mode = MODE_COUNTERS;
 	return err;
 }
 
-static int check_room(const struct hidden_set *set, const long long *values, int number)
+/* Check that the thread has started counters, and that @values has room for all of them. */
+static int check_room(const struct implicit_set *set, const long long *values, int number)
 {
 	if (!set || set->mode != MODE_COUNTERS)
 		return papi_fail(PAPI_EINVAL, "call PAPI_start_counters() in this thread first");
 	if (!values)
 		return papi_fail_null();
 	if (number < set->nr_events)
-		return papi_fail(PAPI_EINVAL,
-				 "the array is shorter than the list that was started");
+		return papi_fail(
+			PAPI_EINVAL,
+			"the array has fewer elements than PAPI_start_counters() was given events");
 	return PAPI_OK;
 }
 
-/* A read and then a reset would lose what happens between them. */
-static int take_counts(const struct hidden_set *set, long long *values)
+/*
+ * Read and reset in one step, with PAPI_accum(). PAPI_read() followed by PAPI_reset() would lose
+ * the events between the two calls.
+ */
+static int take_counts(const struct implicit_set *set, long long *values)
 {
 	long long counts[set->nr_events];
 	int err;
@@ -63,25 +71,27 @@ static int take_counts(const struct hidden_set *set, long long *values)
 
 int PAPI_read_counters(long long *values, int number)
 {
-	const struct hidden_set *set = papi_hidden_set_peek();
+	const struct implicit_set *set = papi_implicit_set_peek();
 
 	return check_room(set, values, number) ?: take_counts(set, values);
 }
 
 int PAPI_accum_counters(long long *values, int number)
 {
-	const struct hidden_set *set = papi_hidden_set_peek();
+	const struct implicit_set *set = papi_implicit_set_peek();
 
 	return check_room(set, values, number) ?: PAPI_accum(set->handle, values);
 }
 
 int PAPI_stop_counters(long long *values, int number)
 {
-	struct hidden_set *set = papi_hidden_set_peek();
+	struct implicit_set *set = papi_implicit_set_peek();
 
 	if (!set || set->mode == MODE_IDLE)
-		return papi_fail(PAPI_ENOTRUN, "the thread has started no counters and no rate");
-	if (papi_hidden_set_has_rate(set))
+		return papi_fail(
+			PAPI_ENOTRUN,
+			"the thread has neither started counters nor begun to measure a rate");
+	if (papi_implicit_set_has_rate(set))
 		return PAPI_rate_stop();
-	return check_room(set, values, number) ?: papi_hidden_set_stop(set, values);
+	return check_room(set, values, number) ?: papi_implicit_set_stop(set, values);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Converting the cycle stamps of regions to real time; clock.h explains the method. */
 #include <papi.h>
 #include <string.h>
 #include <time.h>
@@ -9,6 +10,7 @@
 
 #define CLOCKSOURCE_DIR "/sys/devices/system/clocksource/clocksource0"
 #define POINT_ATTEMPTS 5
+/* A smaller growth of the suspended time is taken for noise between the two clocks. */
 #define SHORTEST_SUSPEND_NSEC (NSEC_PER_SEC / 10)
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -17,7 +19,7 @@
 #define LEAF_POWER_MANAGEMENT 0x80000007
 #define INVARIANT_TSC (1U << 8)
 
-/* Returns 1 or 0, or a transient error. */
+/* Does @file, a list of clock sources, name the TSC? Returns 1 or 0, or a transient error. */
 static int lists_tsc(const char *file)
 {
 	char text[256], *rest = text;
@@ -28,14 +30,18 @@ static int lists_tsc(const char *file)
 	while (rest) {
 		const char *name = strsep(&rest, " ");
 
-		/* It has the second name for the first seconds after the boot. */
+		/* The kernel calls the TSC "tsc-early" for the first seconds after boot. */
 		if (!strcmp(name, "tsc") || !strcmp(name, "tsc-early"))
 			return 1;
 	}
 	return 0;
 }
 
-/* A guest may prefer its hypervisor's clock; a counter found unstable is not even offered. */
+/*
+ * True if the kernel uses the TSC as its clock source. A virtual machine may prefer the
+ * hypervisor's clock, so an invariant TSC that the kernel merely offers will do too: the kernel
+ * withdraws a TSC that it finds unstable.
+ */
 int papi_cycles_keep_time(void)
 {
 	unsigned int eax, ebx, ecx, edx;
@@ -53,7 +59,10 @@ int papi_cycles_keep_time(void)
 }
 #endif
 
-/* The tightest of several pairs, so that an interrupt cannot come between the two clocks. */
+/*
+ * An interrupt between the reads of the clocks would spoil the point. So try several times, and
+ * keep the attempt that took the fewest cycles.
+ */
 void papi_clock_point(struct clock_point *point)
 {
 	long long narrowest = LLONG_MAX;

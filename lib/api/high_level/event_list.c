@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The syntax that only PAPI_EVENTS has: the suffixes "=instant" and "=delta", and event names in
+ * any letter case. A name is respelled the way that the event is listed, because the report shows
+ * that spelling.
+ */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +52,8 @@ static bool stays_lower(const char *word, size_t length)
 }
 
 /*
- * Is this word, as typed, a run of perf's one-letter modifiers? Their case is their meaning: "h" is
- * the hypervisor, and "H" the host.
+ * Is this word, as typed, a run of perf's one-letter modifiers? Such a word must keep its case: "h"
+ * means the hypervisor, and "H" the host.
  */
 static bool is_perf_modifiers(const char *word, size_t length)
 {
@@ -69,7 +74,10 @@ static void respell_words(char *name)
 	}
 }
 
-/* As the CPU's events are listed: "pmu::EVENT:UMASK:modifier=1", "r00c0", "cpu/event=0xc0/". */
+/*
+ * Change @name to the letter case in which CPU events are listed: "pmu::EVENT:UMASK:modifier=1",
+ * "r00c0", "cpu/event=0xc0/".
+ */
 static void respell(char *name)
 {
 	char *last_slash = strrchr(name, '/');
@@ -89,7 +97,10 @@ static void respell(char *name)
 	respell_words(last_slash + 1);
 }
 
-/* Other components tell the cases apart, so only their own list can give the spelling. */
+/*
+ * Find @name, ignoring case, by enumerating the component's events. Components other than cpu have
+ * case-sensitive names that follow no rule, so respell() cannot be used for them.
+ */
 static int search_component(int component, const char *name, int *code)
 {
 	int err, modifier = PAPI_ENUM_FIRST;
@@ -103,7 +114,7 @@ static int search_component(int component, const char *name, int *code)
 	return err;
 }
 
-/* The component that the name's prefix gives, or else the CPU's. */
+/* The index of the component in the name's "component:::" prefix, or 0 (cpu) without a prefix. */
 static int component_of(char *name)
 {
 	char *end = strstr(name, ":::");

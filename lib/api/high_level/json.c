@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The JSON writer for the region report. */
 #include <stdarg.h>
 
 #include "json.h"
 #include "base/printable.h"
 
-/* Control characters are escaped even where JSON allows them, since reports are printed too. */
+/*
+ * Also escapes the control characters that JSON allows, because PAPI_REPORT prints the report on a
+ * terminal.
+ */
 static void put_string(FILE *file, const char *text)
 {
 	putc_unlocked('"', file);

@@ -6,14 +6,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* The caller holds the file's lock, and looks for errors at the end. */
+/* The caller holds flockfile() on @file, and checks the file for errors at the end. */
 struct json {
 	FILE *file;
 	int depth;
-	bool has_members; /* the innermost open object */
+	bool has_members; /* the innermost open object has a member, so the next needs a comma */
 };
 
-/* The outermost object has no key. */
+/* Begin an object. @key is NULL for the outermost object. */
 void papi_json_open(struct json *json, const char *key);
 void papi_json_open_numbered(struct json *json, unsigned long key);
 void papi_json_close(struct json *json);
@@ -21,7 +21,7 @@ void papi_json_close(struct json *json);
 /* A byte that is not part of valid UTF-8 becomes the four characters \xNN. */
 void papi_json_text(struct json *json, const char *key, const char *text);
 
-/* A string that needs no escapes. */
+/* Write a number as a JSON string, as upstream's format does. The text is not escaped. */
 void papi_json_number(struct json *json, const char *key, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Finding this process's rank, and an id for its run, in the variables that MPI and Slurm set. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -7,15 +8,16 @@
 #include <unistd.h>
 
 #include "base/compiler.h"
+#include "hash.h"
 #include "launch.h"
 
-#define FNV_BASIS 14695981039346656037ULL
-#define FNV_PRIME 1099511628211ULL
-
-/* A run's name comes from the launcher that gave the rank: mpirun may run inside a Slurm job. */
+/*
+ * The environment variables of each launcher. The first entry whose rank is set wins, and also
+ * supplies the run's name. Slurm comes last, because mpirun may run inside a Slurm job.
+ */
 static const struct launcher {
 	const char *rank, *run;
-	const char *detail; /* tells runs of the same name apart, where it is set */
+	const char *detail; /* optional; tells apart runs that have the same name */
 } launchers[] = {
 	{ "OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" },
 	{ "ALPS_APP_PE", "ALPS_APP_ID", NULL },
@@ -26,7 +28,7 @@ static const struct launcher {
 static struct timespec load_time;
 static pid_t loading_process;
 
-/* At load, since a program may fork before its first region. */
+/* Runs when the library is loaded, because a program may fork before its first region. */
 static __attribute__((constructor)) void note_load(void)
 {
 	clock_gettime(CLOCK_REALTIME, &load_time);
@@ -36,7 +38,7 @@ static __attribute__((constructor)) void note_load(void)
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const unsigned char *)bytes)[i]) * FNV_PRIME;
+		hash = papi_hash_byte(hash, ((const unsigned char *)bytes)[i]);
 	return hash;
 }
 
@@ -58,7 +60,7 @@ static long rank_from(const char *variable)
 
 void papi_launch_describe(struct launch *launch)
 {
-	uint64_t id = hash_bytes(FNV_BASIS, &load_time, sizeof(load_time));
+	uint64_t id = hash_bytes(EMPTY_HASH, &load_time, sizeof(load_time));
 
 	id = hash_bytes(id, &loading_process, sizeof(loading_process));
 	*launch = (struct launch){
@@ -72,7 +74,7 @@ void papi_launch_describe(struct launch *launch)
 		launch->rank = rank_from(launcher->rank);
 		launch->named = launch->rank >= 0 && getenv(launcher->run);
 		if (launch->named)
-			id = hash_variable(hash_variable(FNV_BASIS, launcher->run),
+			id = hash_variable(hash_variable(EMPTY_HASH, launcher->run),
 					   launcher->detail);
 	}
 	snprintf(launch->id, sizeof(launch->id), "%016" PRIx64, id);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Which run this process is part of, as its launcher tells it. */
+/*
+ * The run that this process belongs to: one launch of a program, with all its ranks and children.
+ */
 #ifndef PAPI_API_HIGH_LEVEL_LAUNCH_H
 #define PAPI_API_HIGH_LEVEL_LAUNCH_H
 
@@ -9,10 +11,10 @@
 #define RUN_ID_SIZE 17
 
 struct launch {
-	long rank; /* or -1 */
-	bool forked; /* the rank is that of an ancestor */
-	bool named; /* the launcher names the run, so that all its ranks have the same id */
-	char id[RUN_ID_SIZE]; /* otherwise it is shared only with forked relatives */
+	long rank; /* -1 if no launcher has given one */
+	bool forked; /* this is a forked child, so @rank is an ancestor's */
+	bool named; /* the launcher names the run, so all its ranks have the same @id */
+	char id[RUN_ID_SIZE]; /* unless @named, shared only by processes related through fork */
 	struct timespec start; /* when the library was loaded */
 };
 

@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The storage of a thread's region log: chunks of regions, and an arena for names and snapshots.
+ * Only the table of names is ever freed, because the report needs the rest at exit.
+ */
 #include <link.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
 #include "base/error.h"
+#include "hash.h"
 #include "log.h"
 
-/* Chunks double, so that a thread with few regions costs little. */
+/* Chunks start small and double in size, so that a thread with few regions costs little. */
 #define FIRST_CHUNK_REGIONS 16
-#define FIRST_SCRAP_SIZE 512
+#define FIRST_ARENA_SIZE 512
 #define LARGE_CHUNK_SIZE (1 << 20)
 
-/* Past this many slots, names are so rarely repeated that finding them costs more than a copy. */
-#define FIRST_NAME_SLOTS 32
-#define MAX_NAME_SLOTS 65536
+/*
+ * The size of the hash table of names. A thread that fills the largest table rarely repeats a name,
+ * so a still larger table would cost more than the copies that it saves.
+ */
+#define FIRST_NAME_BUCKETS 32
+#define MAX_NAME_BUCKETS 65536
 
 void papi_log_init(struct log *log, int nr_columns)
 {
@@ -50,7 +58,8 @@ bool papi_log_grow(struct log *log)
 	struct chunk *chunk;
 
 	if (size / log->region_size > UINT32_MAX - log->nr_regions) {
-		papi_fail(PAPI_ENOMEM, "the thread has run out of numbers for its regions");
+		papi_fail(PAPI_ENOMEM,
+			  "the thread has recorded too many regions for their 32-bit ids");
 		return false;
 	}
 	chunk = chunk_create(size, NULL);
@@ -76,57 +85,64 @@ const struct region *papi_log_next(const struct log *log, const struct chunk **c
 	return (const struct region *)(*chunk)->data;
 }
 
-static void *take_scrap(struct log *log, size_t size)
+/* Allocate @size bytes, aligned for a long long. Returns NULL if there is no memory. */
+static void *arena_alloc(struct log *log, size_t size)
 {
 	size = (size + sizeof(long long) - 1) & ~(sizeof(long long) - 1);
-	if (!log->scraps || size > log->scraps->size - log->scraps_used) {
-		size_t usual = size_after(log->scraps, FIRST_SCRAP_SIZE);
-		struct chunk *chunk = chunk_create(size > usual ? size : usual, log->scraps);
+	if (!log->arena || size > log->arena->size - log->arena_used) {
+		size_t usual = size_after(log->arena, FIRST_ARENA_SIZE);
+		struct chunk *chunk = chunk_create(size > usual ? size : usual, log->arena);
 
 		if (!chunk)
 			return NULL;
-		log->scraps = chunk;
-		log->scraps_used = 0;
+		log->arena = chunk;
+		log->arena_used = 0;
 	}
-	log->scraps_used += size;
-	return (char *)log->scraps->data + log->scraps_used - size;
+	log->arena_used += size;
+	return (char *)log->arena->data + log->arena_used - size;
 }
 
-/* Where @text is, or belongs. The hash is FNV-1a. */
-static const char **name_slot(const struct log *log, const char *text)
+/* The bucket that holds @text, or the empty bucket where it belongs. Uses linear probing. */
+static const char **name_bucket(const struct log *log, const char *text)
 {
-	uint32_t hash = 2166136261U;
+	uint64_t hash = EMPTY_HASH;
 
 	for (const char *c = text; *c; c++)
-		hash = (hash ^ (unsigned char)*c) * 16777619U;
+		hash = papi_hash_byte(hash, (unsigned char)*c);
 	for (;; hash++) {
-		const char **slot = &log->names[hash & (log->nr_name_slots - 1)];
+		const char **bucket = &log->names[hash & (log->nr_name_buckets - 1)];
 
-		if (!*slot || !strcmp(*slot, text))
-			return slot;
+		if (!*bucket || !strcmp(*bucket, text))
+			return bucket;
 	}
 }
 
-/* The table only saves memory, so a full one is replaced by an empty one. */
+/*
+ * Replace the table of names by an empty one, twice as large until the limit. The old names are not
+ * carried over: the table only avoids duplicate copies, so forgetting a name is harmless.
+ */
 static bool renew_names(struct log *log)
 {
-	size_t nr_slots = log->nr_name_slots ?: FIRST_NAME_SLOTS / 2;
+	size_t nr_buckets = log->nr_name_buckets ?: FIRST_NAME_BUCKETS / 2;
 	const char **names;
 
-	nr_slots *= nr_slots < MAX_NAME_SLOTS ? 2 : 1;
-	names = calloc(nr_slots, sizeof(*names));
+	nr_buckets *= nr_buckets < MAX_NAME_BUCKETS ? 2 : 1;
+	names = calloc(nr_buckets, sizeof(*names));
 	if (!names) {
 		papi_fail_nomem();
 		return false;
 	}
 	free(log->names);
 	log->names = names;
-	log->nr_name_slots = nr_slots;
+	log->nr_name_buckets = nr_buckets;
 	log->nr_names = 0;
 	return true;
 }
 
-/* Is it in a read-only part of the program itself, which unlike a library is never unloaded? */
+/*
+ * Is @text in a read-only segment of the main program? Such a string never changes and needs no
+ * copy. A shared library's strings do not qualify, because the library may be unloaded.
+ */
 static bool is_constant(const char *text)
 {
 	const ElfW(Phdr) *headers = (const ElfW(Phdr) *)getauxval(AT_PHDR);
@@ -146,21 +162,21 @@ static bool is_constant(const char *text)
 
 static const char *keep_copy(struct log *log, const char *text)
 {
-	const char **slot;
+	const char **bucket;
 	size_t size;
 	char *copy;
 
-	if (2 * log->nr_names >= log->nr_name_slots && !renew_names(log))
+	if (2 * log->nr_names >= log->nr_name_buckets && !renew_names(log))
 		return NULL;
-	slot = name_slot(log, text);
-	if (*slot)
-		return *slot;
+	bucket = name_bucket(log, text);
+	if (*bucket)
+		return *bucket;
 	size = strlen(text) + 1;
-	copy = take_scrap(log, size);
+	copy = arena_alloc(log, size);
 	if (!copy)
 		return NULL;
 	log->nr_names++;
-	*slot = memcpy(copy, text, size);
+	*bucket = memcpy(copy, text, size);
 	return copy;
 }
 
@@ -169,22 +185,25 @@ const char *papi_log_keep(struct log *log, const char *text)
 	return is_constant(text) ? text : keep_copy(log, text);
 }
 
-struct reading *papi_log_add_reading(struct log *log, struct region *region)
+struct snapshot *papi_log_add_snapshot(struct log *log, struct region *region)
 {
 	size_t row_size = log->region_size - sizeof(*region);
-	struct reading *reading = take_scrap(log, sizeof(*reading) + row_size);
-	struct reading *last = region->last_reading;
+	struct snapshot *snapshot = arena_alloc(log, sizeof(*snapshot) + row_size);
+	struct snapshot *last = region->last_snapshot;
 
-	if (!reading)
+	if (!snapshot)
 		return NULL;
-	reading->next = last ? last->next : reading;
+	snapshot->next = last ? last->next : snapshot;
 	if (last)
-		last->next = reading;
-	region->last_reading = reading;
-	return reading;
+		last->next = snapshot;
+	region->last_snapshot = snapshot;
+	return snapshot;
 }
 
-/* Number 0 stands for any cause that there is no room to keep. */
+/*
+ * The index of @cause in log->losses, where it is added if need be. Returns 0, the index of a
+ * generic message, if there is no room for it.
+ */
 static int find_loss(struct log *log, const char *cause)
 {
 	for (int i = 0; i < log->nr_losses; i++) {
@@ -198,13 +217,13 @@ static int find_loss(struct log *log, const char *cause)
 	return log->nr_losses++;
 }
 
-void papi_log_lose(struct log *log, unsigned int groups, const char *cause)
+void papi_log_lose(struct log *log, unsigned int sets, const char *cause)
 {
-	/* What a region has lost, those around it have lost too. */
-	for (struct region *region = log->innermost; region && groups & ~region->lost;
+	/* The enclosing regions lose the same counts. Stop at one that is already marked. */
+	for (struct region *region = log->innermost; region && sets & ~region->lost;
 	     region = region->parent) {
 		if (!region->lost)
 			region->loss = (uint8_t)find_loss(log, cause);
-		region->lost |= groups;
+		region->lost |= sets;
 	}
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The regions of one thread. Only that thread writes here, and nothing ever
- * moves, so the report can be made without a lock while the thread goes on.
+ * The log of one thread's regions. Only that thread writes to the log, and no entry ever moves, so
+ * the thread that calls exit() can write the report while the log's own thread keeps running.
  */
 #ifndef PAPI_API_HIGH_LEVEL_LOG_H
 #define PAPI_API_HIGH_LEVEL_LOG_H
@@ -15,22 +15,27 @@
 #define NR_NAME_HINTS 32
 #define MAX_LOSSES 16
 
-/* What a PAPI_hl_read() found. */
-struct reading {
-	struct reading *next; /* a ring: the last one leads to the first */
+/* The values that one PAPI_hl_read() found for a region. */
+struct snapshot {
+	struct snapshot *next; /* circular list: the last snapshot points to the first */
 	long long row[];
 };
 
-/* Another thread may look past @id only once it has seen @closed. */
+/*
+ * One instance of a region, from a begin to its end. Another thread may read @name, @parent and @id
+ * once the log's nr_regions includes the region, but the other fields only after it has seen
+ * @closed set.
+ */
 struct region {
 	const char *name;
 	struct region *parent;
 	uint32_t id;
 	bool closed;
-	uint8_t loss; /* the first cause, among the log's */
-	uint16_t lost; /* a bit for each group whose columns mean nothing */
-	struct reading *last_reading;
-	long long row[]; /* the readings at the begin; once closed, the values */
+	uint8_t loss; /* if @lost, the index of the first cause in the log's losses */
+	uint16_t lost; /* a bit for each planned set whose counts were lost in this region */
+	struct snapshot *last_snapshot;
+	/* While open, the readings at the begin; once closed, the region's values. */
+	long long row[];
 };
 
 struct chunk {
@@ -40,43 +45,56 @@ struct chunk {
 };
 
 struct log {
-	struct region *innermost;
-	char *next_region, *chunk_end;
-	size_t region_size;
-	uint32_t nr_regions; /* released after each region's first three fields */
-	const char *hints[NR_NAME_HINTS]; /* kept names, by the address of the caller's copy */
+	struct region *innermost; /* the innermost open region, or NULL */
+	char *next_region, *chunk_end; /* the free space in @last_chunk */
+	size_t region_size; /* of a struct region with its row */
+	uint32_t nr_regions; /* other threads read it with an acquire; see papi_log_open() */
+	/* Cache of stored names, indexed by a hash of the caller's pointer. */
+	const char *hints[NR_NAME_HINTS];
 
 	struct chunk *first_chunk, *last_chunk;
-	struct chunk *scraps; /* hold the names and the readings; the newest is first */
-	size_t scraps_used;
-	const char **names; /* kept names, by their hash */
-	size_t nr_name_slots, nr_names;
-	const char *losses[MAX_LOSSES]; /* why counts were lost */
+	struct chunk *arena; /* chunks for names and snapshots; the newest is first */
+	size_t arena_used;
+	const char **names; /* hash table of the stored names */
+	size_t nr_name_buckets, nr_names;
+	const char *losses[MAX_LOSSES]; /* the distinct messages that say why counts were lost */
 	int nr_losses;
-	const char *mismatch; /* the error that ended the recording, or NULL */
+	/* NULL, or the error message of an unmatched end, after which nothing is recorded. */
+	const char *mismatch;
 };
 
 void papi_log_init(struct log *log, int nr_columns);
 
-/* These three return false or NULL, having failed, if there is no memory. */
+/* If there is no memory, the next three functions record PAPI_ENOMEM and return false or NULL. */
 bool papi_log_grow(struct log *log);
+/* Returns a string equal to @text that lasts as long as the log. */
 const char *papi_log_keep(struct log *log, const char *text);
-struct reading *papi_log_add_reading(struct log *log, struct region *region);
+struct snapshot *papi_log_add_snapshot(struct log *log, struct region *region);
 
-/* The open regions have lost these groups' counts, for the cause given. */
-void papi_log_lose(struct log *log, unsigned int groups, const char *cause);
+/* Mark all open regions as having lost the counts of @sets, a bit mask, because of @cause. */
+void papi_log_lose(struct log *log, unsigned int sets, const char *cause);
 
-/* The region after @region, or the first for NULL. The caller knows that there is one. */
+/*
+ * Iterate over the log: returns the region after @region, or the first region for NULL. @chunk is
+ * the iterator's state. The caller must know from nr_regions that there is such a region.
+ */
 const struct region *papi_log_next(const struct log *log, const struct chunk **chunk,
 				   const struct region *region);
 
-/* Only a constant is kept at the caller's address; any other buffer may have changed. */
+/*
+ * @kept comes from papi_log_keep(), which returns the caller's own pointer only for a constant
+ * string. So equal pointers prove equal names, even if the program reuses a buffer.
+ */
 static force_inline bool papi_same_name(const char *kept, const char *name)
 {
 	return kept == name || !strcmp(kept, name);
 }
 
-/* The next region, not yet part of the log. Its pages are touched before anything is counted. */
+/*
+ * Prepare the next region, which becomes part of the log only with papi_log_open(). Its last byte
+ * is written too, so that any page fault comes before the counters are read, and is not counted in
+ * the region. Returns NULL if there is no memory.
+ */
 static force_inline struct region *papi_log_reserve(struct log *log, const char *name)
 {
 	const char **hint = &log->hints[((uintptr_t)name ^ (uintptr_t)name >> 5) % NR_NAME_HINTS];
@@ -101,12 +119,14 @@ static force_inline void papi_log_open(struct log *log, struct region *region)
 {
 	log->innermost = region;
 	log->next_region += log->region_size;
+	/* Publishes the region's name, parent and id. Pairs with the acquire in put_thread(). */
 	store_release(log->nr_regions, region->id + 1);
 }
 
 static force_inline void papi_log_close(struct log *log, struct region *region)
 {
 	log->innermost = region->parent;
+	/* Publishes the region's values. Pairs with the acquire in note_if_closed(). */
 	store_release(region->closed, true);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Building, starting and reading the event sets with which one thread measures its regions. */
 #include <papi_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,26 +15,26 @@
 void papi_meter_init(struct meter *meter, const struct plan *plan)
 {
 	*meter = (struct meter){ .plan = plan, .generation = papi_generation() };
-	for (int i = 0; i < MAX_GROUPS; i++)
+	for (int i = 0; i < MAX_PLANNED_SETS; i++)
 		meter->sets[i] = PAPI_NULL;
 }
 
 void papi_meter_close(struct meter *meter)
 {
 	papi_lock_sets();
-	for (int i = 0; i < MAX_GROUPS && meter->generation == papi_generation(); i++)
+	for (int i = 0; i < MAX_PLANNED_SETS && meter->generation == papi_generation(); i++)
 		papi_discard_set(&meter->sets[i]);
-	free(meter->shares);
+	free(meter->mpx_totals);
 	papi_meter_init(meter, meter->plan);
 	papi_unlock();
 }
 
 static int build_set(const struct plan *plan, int index, int *set)
 {
-	int err = papi_group_create_set(&plan->groups[index], set);
+	int err = papi_plan_create_set(&plan->sets[index], set);
 
 	for (int i = 0; i < plan->nr_events && !err; i++) {
-		if (plan->events[i].group == index)
+		if (plan->events[i].set_index == index)
 			err = PAPI_add_named_event(*set, plan->events[i].name);
 	}
 	if (err)
@@ -42,8 +43,9 @@ static int build_set(const struct plan *plan, int index, int *set)
 }
 
 /*
- * An sde event that is not registered reads as -1, which must not be subtracted as a count. A
- * plain plan's rows are subtracted without a look at them, so there a missing number fails the read.
+ * An sde event that is not registered reads as -1, which must not be subtracted as if it were a
+ * count. So tell the component to give NO_NUMBER instead. With a simple plan, the fast path
+ * subtracts rows without checking them, so the component must fail the read.
  */
 static int require_numbers(const struct plan *plan, int index, int handle)
 {
@@ -55,10 +57,10 @@ static int require_numbers(const struct plan *plan, int index, int handle)
 		return err;
 	member = set->members;
 	for (int i = 0; i < plan->nr_events && set->counters->ops->require_number; i++) {
-		unsigned int flags = (plan->plain ? 0 : NUMBER_IS_OPTIONAL) |
+		unsigned int flags = (plan->simple ? 0 : NUMBER_IS_OPTIONAL) |
 				     (plan->events[i].is_double ? NUMBER_IS_DOUBLE : 0);
 
-		if (plan->events[i].group != index)
+		if (plan->events[i].set_index != index)
 			continue;
 		if (!member->is_derived)
 			set->counters->ops->require_number(set->counters, member->counters[0],
@@ -71,20 +73,20 @@ static int require_numbers(const struct plan *plan, int index, int handle)
 
 int papi_meter_start(struct meter *meter, int index)
 {
-	const struct group *group = &meter->plan->groups[index];
+	const struct planned_set *planned = &meter->plan->sets[index];
 	int *set = &meter->sets[index];
 	int err = *set == PAPI_NULL ? build_set(meter->plan, index, set) : PAPI_OK;
 
-	if (!err && group->multiplexed) {
-		free(meter->shares);
-		meter->shares = calloc(group->nr_events, NR_SHARE_COLUMNS * sizeof(long long));
-		err = meter->shares ? PAPI_OK : papi_fail_nomem();
+	if (!err && planned->multiplexed) {
+		free(meter->mpx_totals);
+		meter->mpx_totals = calloc(planned->nr_events, NR_MPX_COLUMNS * sizeof(long long));
+		err = meter->mpx_totals ? PAPI_OK : papi_fail_nomem();
 	}
-	/* After the start, which may open new counters. */
+	/* require_numbers() comes last, because PAPI_start() may open new counters. */
 	err = err ?: PAPI_start(*set) ?: require_numbers(meter->plan, index, *set);
 	if (err)
 		return err;
-	if (group->multiplexed)
+	if (planned->multiplexed)
 		meter->last_cpu_nsec = PAPI_get_virt_nsec();
 	meter->running |= 1U << index;
 	return PAPI_OK;
@@ -97,22 +99,24 @@ void papi_meter_stop(struct meter *meter, int index)
 	meter->running &= ~(1U << index);
 }
 
-static void add_share(long long *share, long long estimate, double coverage, long long nsec)
+/* Add an interval of @nsec nanoseconds to the totals of one multiplexed event. */
+static void add_interval(long long *totals, long long estimate, double coverage, long long nsec)
 {
-	share[SHARE_ENABLED_NSEC] += nsec;
+	totals[MPX_ENABLED_NSEC] += nsec;
 	if (coverage >= 1) {
-		share[SHARE_COUNTED] += estimate;
+		totals[MPX_COUNTED] += estimate;
 		return;
 	}
-	share[SHARE_COUNTED] += (long long)((double)estimate * coverage + 0.5);
-	/* Rounded so that an estimate never passes for exact. */
-	share[SHARE_MISSED_NSEC] += nsec - (long long)((double)nsec * coverage);
+	totals[MPX_COUNTED] += (long long)((double)estimate * coverage + 0.5);
+	/* Rounds up, so that an estimate never appears to be exact. */
+	totals[MPX_MISSED_NSEC] += nsec - (long long)((double)nsec * coverage);
 }
 
 /*
- * The difference of two estimates since the start says little of the time between
- * them, and may be negative. So each stretch between two boundaries is measured
- * by itself, and a region is scaled by the coverage of its own stretches.
+ * Read a multiplexed set. Subtracting two estimates, each scaled over the whole run, would say
+ * little about the time between them, and could even give a negative value. So the set is reset
+ * after each read, and each interval's unscaled count and missed time are added to running totals.
+ * Those totals can be subtracted, and the report scales each region by its own coverage.
  */
 static int read_multiplexed(struct meter *meter, int set, int nr_events, long long *columns)
 {
@@ -124,20 +128,21 @@ static int read_multiplexed(struct meter *meter, int set, int nr_events, long lo
 		return err;
 	nsec = PAPI_get_virt_nsec() - meter->last_cpu_nsec;
 	for (long i = 0; i < nr_events; i++)
-		add_share(meter->shares + i * NR_SHARE_COLUMNS, estimates[i], coverage[i],
-			  nsec > 0 ? nsec : 1);
-	memcpy(columns, meter->shares, sizeof(*columns) * NR_SHARE_COLUMNS * nr_events);
+		add_interval(meter->mpx_totals + i * NR_MPX_COLUMNS, estimates[i], coverage[i],
+			     nsec > 0 ? nsec : 1);
+	memcpy(columns, meter->mpx_totals, sizeof(*columns) * NR_MPX_COLUMNS * nr_events);
 	meter->last_cpu_nsec = PAPI_get_virt_nsec();
 	return PAPI_reset(set);
 }
 
 int papi_meter_read(struct meter *meter, int index, long long *row)
 {
-	const struct group *group = &meter->plan->groups[index];
+	const struct planned_set *planned = &meter->plan->sets[index];
 
-	if (!group->multiplexed)
-		return PAPI_read(meter->sets[index], row + group->column);
-	return read_multiplexed(meter, meter->sets[index], group->nr_events, row + group->column);
+	if (!planned->multiplexed)
+		return PAPI_read(meter->sets[index], row + planned->column);
+	return read_multiplexed(meter, meter->sets[index], planned->nr_events,
+				row + planned->column);
 }
 
 static void subtract_integers(long long *row, const long long *begin, int count)
@@ -158,7 +163,7 @@ static void subtract_double(long long *column, const long long *begin)
 
 void papi_row_subtract(const struct plan *plan, long long *row, const long long *begin)
 {
-	subtract_integers(row, begin, plan->groups[0].column);
+	subtract_integers(row, begin, plan->sets[0].column);
 	for (int i = 0; i < plan->nr_events; i++) {
 		const struct planned_event *event = &plan->events[i];
 		int at = event->column;
@@ -172,6 +177,6 @@ void papi_row_subtract(const struct plan *plan, long long *row, const long long 
 		else
 			subtract_integers(
 				row + at, begin + at,
-				plan->groups[event->group].multiplexed ? NR_SHARE_COLUMNS : 1);
+				plan->sets[event->set_index].multiplexed ? NR_MPX_COLUMNS : 1);
 	}
 }

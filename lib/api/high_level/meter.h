@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* One thread's event sets for regions, one for each group of the plan. */
+/* A meter is the event sets with which one thread measures regions: one for each planned set. */
 #ifndef PAPI_API_HIGH_LEVEL_METER_H
 #define PAPI_API_HIGH_LEVEL_METER_H
 
@@ -7,23 +7,28 @@
 
 struct meter {
 	const struct plan *plan;
-	unsigned int generation; /* in which the sets were made */
-	unsigned int running; /* a bit for each group */
-	int sets[MAX_GROUPS];
-	long long last_cpu_nsec; /* when the multiplexed set was last reset */
-	long long *shares; /* that set's columns */
+	unsigned int generation; /* the generation in which the handles in @sets are valid */
+	unsigned int running; /* a bit for each set that is running */
+	int sets[MAX_PLANNED_SETS];
+	/* The thread's CPU time at the last reset of the multiplexed set. */
+	long long last_cpu_nsec;
+	/* The running totals of the multiplexed set, in the layout of its columns. */
+	long long *mpx_totals;
 };
 
 void papi_meter_init(struct meter *meter, const struct plan *plan);
 
-/* Free everything, and leave it as after its init. Sets of another generation are just forgotten. */
+/*
+ * Destroy the sets, and return the meter to its initial state. Handles of an earlier generation are
+ * stale, and are only forgotten.
+ */
 void papi_meter_close(struct meter *meter);
 
-/* These take the index of a group. */
+/* @index is a position in plan->sets. The first start builds the event set. */
 int papi_meter_start(struct meter *meter, int index);
 void papi_meter_stop(struct meter *meter, int index);
 
-/* Fill in the columns of a running group. */
+/* Read a running set into its columns of @row. */
 int papi_meter_read(struct meter *meter, int index, long long *row);
 
 /* Turn the readings in @row into the values since @begin. */

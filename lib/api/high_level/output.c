@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The ranks of a run share the directory without a lock, which cluster file systems may lack. */
+/*
+ * Creating the report's file in papi_hl_output, and archiving the reports of earlier runs. All
+ * ranks of a run use that directory at once. They take no lock, because cluster file systems may
+ * not support locks.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +33,11 @@ static unsigned long long random_number(void)
 	return number;
 }
 
-/* Like mkdir -p. Only the open tells whether it worked: a parent may exist and be read-only. */
+/*
+ * Create @path as mkdir -p does, and open it. Returns the descriptor, or -1 with errno set. A
+ * failed mkdir() is not an error by itself, because an ancestor may exist and be read-only. Its
+ * errno is reported only if the open then finds no directory.
+ */
 static int open_parent(const char *path)
 {
 	char *partial = strdup(path), *end = partial;
@@ -54,6 +62,7 @@ static int open_parent(const char *path)
 	return fd;
 }
 
+/* put_own_header() in report.c writes the run's id near the start of each report. */
 static bool report_is_of_run(int directory, const char *name, const char *id)
 {
 	int fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -67,7 +76,7 @@ static bool report_is_of_run(int directory, const char *name, const char *id)
 	return length > 0 && memmem(head, length, id, strlen(id));
 }
 
-/* Are there reports in it, and none of this run? */
+/* Does @directory hold reports, none of which belongs to the run @id? */
 static bool holds_only_others(int directory, const char *id)
 {
 	int fd = openat(directory, ".", DIRECTORY_FLAGS);
@@ -99,7 +108,10 @@ static bool is_of_earlier_run(const struct output *output, const struct stat *st
 {
 	const struct launch *launch = &output->launch;
 
-	/* Without a name for the run, any report may be a fellow rank's, or a concurrent process's. */
+	/*
+	 * If the launcher does not name the run, a report with another id may still come from
+	 * another rank of this run, or from a process that runs at the same time.
+	 */
 	if (!launch->named && (launch->rank >= 0 || is_later(&status->st_mtim, &launch->start)))
 		return false;
 	return holds_only_others(output->directory, launch->id);
@@ -117,10 +129,13 @@ static void name_archive(char *name, time_t when, int attempt)
 }
 
 /*
- * Every rank that finds the old directory derives the same names for it, in the
- * same order, and looks again before each. So a rank that is overtaken between
- * its look and its rename aims at the old directory itself, which is not empty;
- * the rename fails, and the new directory stays.
+ * Open papi_hl_output, after renaming it to an archive if it holds an earlier run's reports.
+ *
+ * Several ranks may try that at once, and a slow rank must not archive the new directory that a
+ * faster rank has made. So every rank derives the same sequence of archive names from the old
+ * directory's time, and inspects the directory again before each attempt. If a faster rank renames
+ * the old directory after that inspection, the slow rank's rename has the same target, which now
+ * exists and is not empty. That rename fails, and the new directory stays.
  */
 static int open_directory(struct output *output)
 {
@@ -129,7 +144,7 @@ static int open_directory(struct output *output)
 
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
 		if (mkdirat(output->parent, OUTPUT_NAME, 0700) && errno != EEXIST)
-			return papi_fail_errno("making " OUTPUT_NAME);
+			return papi_fail_errno("creating " OUTPUT_NAME);
 		output->directory = openat(output->parent, OUTPUT_NAME, DIRECTORY_FLAGS);
 		if (output->directory < 0 && errno == ENOENT)
 			continue;
@@ -149,15 +164,17 @@ static int open_directory(struct output *output)
 		close(output->directory);
 		output->directory = -1;
 	}
-	return papi_fail(PAPI_ESYS, "there is no free name for the earlier run's " OUTPUT_NAME);
+	return papi_fail(
+		PAPI_ESYS,
+		"there is no free name under which to archive the earlier run's " OUTPUT_NAME);
 }
 
-static int open_draft(struct output *output)
+static int open_temporary(struct output *output)
 {
 	int fd, err;
 
-	snprintf(output->draft, sizeof(output->draft), ".draft-%016llx", random_number());
-	fd = openat(output->directory, output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+	snprintf(output->temp_name, sizeof(output->temp_name), ".draft-%016llx", random_number());
+	fd = openat(output->directory, output->temp_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 		    0666);
 	if (fd < 0)
 		return papi_fail_errno("creating a file in " OUTPUT_NAME);
@@ -166,7 +183,7 @@ static int open_draft(struct output *output)
 		return PAPI_OK;
 	err = papi_fail_nomem();
 	close(fd);
-	unlinkat(output->directory, output->draft, 0);
+	unlinkat(output->directory, output->temp_name, 0);
 	return err;
 }
 
@@ -185,14 +202,17 @@ int papi_output_open(struct output *output, const char *parent)
 	papi_launch_describe(&output->launch);
 	output->parent = open_parent(parent);
 	if (output->parent < 0)
-		return papi_fail_errno("making that directory");
-	err = open_directory(output) ?: open_draft(output);
+		return papi_fail_errno("creating the output directory");
+	err = open_directory(output) ?: open_temporary(output);
 	if (err)
 		close_directories(output);
 	return err;
 }
 
-/* Fails with EEXIST rather than replace a file, also where there are no hard links. */
+/*
+ * Rename a file, but fail with EEXIST instead of replacing another. A hard link makes that atomic.
+ * On file systems without hard links, check first and then rename.
+ */
 static int move_file(int from, const char *old_name, int to, const char *new_name)
 {
 	if (!linkat(from, old_name, to, new_name, 0))
@@ -204,7 +224,10 @@ static int move_file(int from, const char *old_name, int to, const char *new_nam
 	return renameat(from, old_name, to, new_name);
 }
 
-/* This rank has written here before, and the directory could not be told to be an earlier run's. */
+/*
+ * Move an older report of this rank into an archive directory. There can be one if open_directory()
+ * could not tell that the whole directory was from an earlier run.
+ */
 static void archive_own_report(const struct output *output)
 {
 	char name[ARCHIVE_NAME_SIZE];
@@ -227,6 +250,10 @@ static void archive_own_report(const struct output *output)
 	}
 }
 
+/*
+ * Rename the finished file to rank_N.json. N is the rank, or a random number if the process has no
+ * rank of its own or that name is taken.
+ */
 static int publish(struct output *output)
 {
 	bool ranked = output->launch.rank >= 0 && !output->launch.forked;
@@ -236,26 +263,27 @@ static int publish(struct output *output)
 			 ranked ? output->launch.rank : (long)(random_number() % NR_RANDOM_RANKS));
 		if (ranked)
 			archive_own_report(output);
-		if (!move_file(output->directory, output->draft, output->directory, output->name))
+		if (!move_file(output->directory, output->temp_name, output->directory,
+			       output->name))
 			return PAPI_OK;
 		if (errno != EEXIST)
 			break;
 	}
-	return papi_fail_errno("naming the file");
+	return papi_fail_errno("renaming the finished report");
 }
 
 int papi_output_finish(struct output *output, int err)
 {
 	FILE *file = output->file;
 
-	/* Some file systems tell of a full disk only at the sync, and some cannot sync. */
+	/* Some file systems report a full disk only at fsync(); others lack it, and give EINVAL. */
 	if (!err && (fflush(file) || ferror(file) || (fsync(fileno(file)) && errno != EINVAL)))
 		err = papi_fail_errno("writing the file");
 	if (fclose(file) && !err)
 		err = papi_fail_errno("writing the file");
 	err = err ?: publish(output);
 	if (err)
-		unlinkat(output->directory, output->draft, 0);
+		unlinkat(output->directory, output->temp_name, 0);
 	close_directories(output);
 	return err;
 }

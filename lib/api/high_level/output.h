@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The report's file, which appears whole or not at all, and replaces no other. */
+/*
+ * The report's file. It is written under a temporary name and then renamed, so that it appears
+ * complete or not at all. It never replaces another file.
+ */
 #ifndef PAPI_API_HIGH_LEVEL_OUTPUT_H
 #define PAPI_API_HIGH_LEVEL_OUTPUT_H
 
@@ -11,16 +14,22 @@
 
 struct output {
 	FILE *file;
-	struct launch launch; /* known also after a failure */
-	int parent, directory;
-	char draft[48];
-	char name[32]; /* once finished */
+	struct launch launch; /* valid even if papi_output_open() fails */
+	int parent, directory; /* descriptors of the parent, and of OUTPUT_NAME in it */
+	char temp_name[48];
+	char name[32]; /* the final name, set by papi_output_finish() */
 };
 
-/* Make OUTPUT_NAME under @parent, moving an earlier run's aside, and open a draft in it. */
+/*
+ * Create the directory OUTPUT_NAME under @parent, archiving an earlier run's directory, and open a
+ * temporary file in it as @output->file.
+ */
 int papi_output_open(struct output *output, const char *parent);
 
-/* Give the draft its name, or remove it if it or @err tells of a failure. Closes everything. */
+/*
+ * Close everything, and give the file its final name. If @err is an error, or if writing has
+ * failed, remove the file instead and return the error.
+ */
 int papi_output_finish(struct output *output, int err);
 
 #endif

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Making the plan from PAPI_EVENTS and the other environment variables. An event that cannot be
+ * measured is dropped, and the report says why.
+ */
 #include <errno.h>
 #include <limits.h>
 #include <papi_ext.h>
@@ -20,15 +24,18 @@
 
 #define DEFAULT_EVENTS "PAPI_TOT_CYC"
 
-/* Events are tried in real sets, since only that shows which of them fit together. */
+/*
+ * The state while a plan is made. Each event is added to a real, temporary event set, because only
+ * that shows which events fit together.
+ */
 struct planner {
 	struct plan *plan;
-	int sets[MAX_GROUPS];
+	int sets[MAX_PLANNED_SETS];
 	bool multiplex;
 	PAPI_event_info_t info;
 };
 
-/* Whoever writes PAPI_MULTIPLEX=0 wants exact counts. */
+/* Any value but "0" switches an option on. A user who sets PAPI_MULTIPLEX=0 wants exact counts. */
 static bool is_switched_on(const char *variable)
 {
 	const char *value = getenv(variable);
@@ -49,19 +56,22 @@ void papi_plan_say(const struct plan *plan, const char *format, ...)
 	papi_print_line(stdout, "PAPI-HL %s", text);
 }
 
-int papi_group_create_set(const struct group *group, int *set)
+int papi_plan_create_set(const struct planned_set *planned, int *set)
 {
 	int err = PAPI_create_eventset(set);
 
-	err = err ?: PAPI_assign_eventset_component(*set, group->component);
-	if (!err && group->multiplexed)
+	err = err ?: PAPI_assign_eventset_component(*set, planned->component);
+	if (!err && planned->multiplexed)
 		err = PAPI_set_multiplex(*set);
 	if (err)
 		papi_discard_set(set);
 	return err;
 }
 
-/* Its type and mode would be guesses, and its first readings -1. */
+/*
+ * Refuse an event that its library has not registered yet. The event's type and kind would be
+ * unknown, and its first readings would be -1.
+ */
 static int check_presence(int code)
 {
 	struct event_description description = { .is_absent = false };
@@ -76,42 +86,47 @@ static int check_presence(int code)
 	if (description.is_absent)
 		return papi_fail(
 			PAPI_ENOEVNT,
-			"it is not registered yet; set its library up before the first region");
+			"the event is not registered yet; initialise the library that defines it before the first region");
 	return err;
 }
 
-/* Returns the group that took the event, or an error code. */
-static int add_to_group(struct planner *planner, int code)
+/*
+ * Add the event to the planned set of its component, which is created if need be. Returns that
+ * set's index, or an error code.
+ */
+static int add_to_planned_set(struct planner *planner, int code)
 {
 	int component = planner->info.component_index, index = 0, err = PAPI_OK;
 	struct plan *plan = planner->plan;
-	struct group *group;
+	struct planned_set *planned;
 
-	while (index < plan->nr_groups && plan->groups[index].component != component)
+	while (index < plan->nr_sets && plan->sets[index].component != component)
 		index++;
-	if (index == MAX_GROUPS)
-		return papi_failf(PAPI_ECOUNT, "regions measure at most %d components", MAX_GROUPS);
-	group = &plan->groups[index];
-	if (index == plan->nr_groups) {
-		*group = (struct group){
+	if (index == MAX_PLANNED_SETS)
+		return papi_failf(PAPI_ECOUNT, "regions measure at most %d components",
+				  MAX_PLANNED_SETS);
+	planned = &plan->sets[index];
+	if (index == plan->nr_sets) {
+		*planned = (struct planned_set){
 			.component = component,
 			.component_name = papi_components[component]->name,
 			.multiplexed = planner->multiplex && !component,
 		};
 		papi_discard_set(&planner->sets[index]);
-		err = papi_group_create_set(group, &planner->sets[index]);
+		err = papi_plan_create_set(planned, &planner->sets[index]);
 	}
-	if (!err && group->multiplexed && !papi_event_is_additive(&planner->info))
-		err = papi_fail(PAPI_ECOMBO,
-				"a ratio cannot be multiplexed over regions; list its terms");
+	if (!err && planned->multiplexed && !papi_event_is_additive(&planner->info))
+		err = papi_fail(
+			PAPI_ECOMBO,
+			"a ratio cannot be multiplexed over regions; list the events of its formula instead");
 	err = err ?: PAPI_add_event(planner->sets[index], code);
-	if (err == PAPI_ECNFLCT && !component && !group->multiplexed)
+	if (err == PAPI_ECNFLCT && !component && !planned->multiplexed)
 		return papi_fail(
 			err,
-			"it does not fit the free counters; list fewer events, or set PAPI_MULTIPLEX=1");
+			"the event does not fit the free counters; list fewer events, or set PAPI_MULTIPLEX=1");
 	if (err)
 		return err;
-	plan->nr_groups += !group->nr_events++;
+	plan->nr_sets += !planned->nr_events++;
 	return index;
 }
 
@@ -133,7 +148,7 @@ static bool has_key(const struct plan *plan, const char *key)
 	return false;
 }
 
-/* In the report, each region has these keys beside those of its events. */
+/* In the report, each region has these keys as well as those of its events. */
 static bool is_field_of_region(const char *key)
 {
 	static const char *const fields[] = { "name", "parent_region_id", "cycles",
@@ -157,27 +172,31 @@ static int add_event(struct planner *planner, const char *name, enum value_kind 
 	err = err ?: PAPI_get_event_info(code, &planner->info) ?: check_presence(code);
 	if (err)
 		return err;
-	/* An event whose label is taken, as "name=cycles" always is, goes by its whole name. */
+	/*
+	 * The report's key for an event is its label. If it has none, or the label is taken (as
+	 * "name=cycles" always is), the key is the event's whole name.
+	 */
 	key = PAPIX_event_label(code);
 	if (!key || has_key(plan, key) || is_field_of_region(key))
 		key = info->symbol;
 	if (has_event(plan, info->symbol) || has_key(plan, key))
-		return papi_fail(PAPI_EINVAL, "it is in the list twice");
+		return papi_fail(PAPI_EINVAL, "the event is in the list twice");
 	if (is_field_of_region(key))
 		return papi_fail(PAPI_EINVAL, "every region has a field of that name already");
 	if (kind == KIND_DELTA && !papi_event_is_additive(info))
-		return papi_fail(PAPI_EINVAL,
-				 "the difference of two ratios means nothing; list its terms");
+		return papi_fail(
+			PAPI_EINVAL,
+			"the difference of two ratios means nothing; omit =delta, or list the events of the ratio's formula instead");
 	if (kind != KIND_INSTANT && info->timescope == PAPI_TIMESCOPE_SINCE_LAST)
 		return papi_fail(
 			PAPI_EINVAL,
-			"it covers only the time since the last read, which each region makes; list its terms, or add =instant if regions do not nest");
+			"the event covers only the time since the last read, and every region's begin and end is a read; list the events that it is computed from, or add =instant if regions do not nest");
 	if (!kind && (info->value_type == PAPI_VALUETYPE_ABSOLUTE || !papi_event_is_additive(info)))
 		kind = KIND_INSTANT;
 
-	event->group = add_to_group(planner, code);
-	if (event->group < 0)
-		return event->group;
+	event->set_index = add_to_planned_set(planner, code);
+	if (event->set_index < 0)
+		return event->set_index;
 	event->instant = kind == KIND_INSTANT;
 	event->is_double = info->data_type == PAPI_DATATYPE_FP64;
 	event->is_unsigned = info->data_type == PAPI_DATATYPE_UINT64 && event->instant;
@@ -241,7 +260,7 @@ static int choose_events(struct plan *plan, const char *list)
 	}
 	planner->plan = plan;
 	planner->multiplex = is_switched_on("PAPI_MULTIPLEX");
-	for (int i = 0; i < MAX_GROUPS; i++)
+	for (int i = 0; i < MAX_PLANNED_SETS; i++)
 		planner->sets[i] = PAPI_NULL;
 
 	err = add_list(planner, list);
@@ -251,7 +270,7 @@ static int choose_events(struct plan *plan, const char *list)
 		err = papi_failf(PAPI_EINVAL,
 				 "PAPI_EVENTS must name an event that works here; %s: %s",
 				 plan->dropped[0].name, plan->dropped[0].reason);
-	for (int i = 0; i < MAX_GROUPS; i++)
+	for (int i = 0; i < MAX_PLANNED_SETS; i++)
 		papi_discard_set(&planner->sets[i]);
 	free(planner);
 	return err;
@@ -260,19 +279,19 @@ static int choose_events(struct plan *plan, const char *list)
 static void assign_columns(struct plan *plan)
 {
 	plan->nr_columns = plan->time_from_cycles ? COLUMN_NSEC : COLUMN_NSEC + 1;
-	plan->plain = plan->nr_groups == 1 && !plan->groups[0].multiplexed;
-	for (int index = 0; index < plan->nr_groups; index++) {
-		struct group *group = &plan->groups[index];
+	plan->simple = plan->nr_sets == 1 && !plan->sets[0].multiplexed;
+	for (int index = 0; index < plan->nr_sets; index++) {
+		struct planned_set *planned = &plan->sets[index];
 
-		group->column = plan->nr_columns;
+		planned->column = plan->nr_columns;
 		for (int i = 0; i < plan->nr_events; i++) {
 			struct planned_event *event = &plan->events[i];
 
-			if (event->group != index)
+			if (event->set_index != index)
 				continue;
 			event->column = plan->nr_columns;
-			plan->nr_columns += group->multiplexed ? NR_SHARE_COLUMNS : 1;
-			plan->plain &= !event->instant && !event->is_double;
+			plan->nr_columns += planned->multiplexed ? NR_MPX_COLUMNS : 1;
+			plan->simple &= !event->instant && !event->is_double;
 			papi_plan_say(plan, "Info: measuring %s", event->name);
 		}
 	}

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * What regions measure. The environment settles it at the first begin, and it
- * never changes. It holds no code or handle, so it outlives a shutdown and a fork.
+ * The plan: what regions measure. It is made from the environment at the first
+ * PAPI_hl_region_begin(), is shared by all threads, and never changes. It holds no event codes or
+ * handles, so it stays valid after a shutdown or a fork.
  *
- * A measurement is a row of columns: the cycle stamp, the nanoseconds unless the
- * stamp stands for them, then the events of each group.
+ * A measurement is an array called a row. Its columns are the cycle stamp; the real time in
+ * nanoseconds, unless time_from_cycles is set; and then the events of each planned set.
  */
 #ifndef PAPI_API_HIGH_LEVEL_PLAN_H
 #define PAPI_API_HIGH_LEVEL_PLAN_H
@@ -14,32 +15,35 @@
 
 #include "clock.h"
 
-#define MAX_GROUPS 16
+#define MAX_PLANNED_SETS 16
 
 #define COLUMN_CYCLES 0
 #define COLUMN_NSEC 1
 
-/* The columns of a multiplexed event. All three only grow, so that they can be subtracted. */
+/*
+ * A multiplexed event has three columns. Each is a running total, so that a region's values are the
+ * differences between its end and its begin.
+ */
 enum {
-	SHARE_COUNTED, /* not scaled */
-	SHARE_MISSED_NSEC,
-	SHARE_ENABLED_NSEC,
-	NR_SHARE_COLUMNS,
+	MPX_COUNTED, /* the count, not scaled */
+	MPX_MISSED_NSEC, /* CPU time during which the event was off the PMU */
+	MPX_ENABLED_NSEC, /* CPU time during which the set was running */
+	NR_MPX_COLUMNS,
 };
 
 struct planned_event {
-	char *name; /* by which it is added to each thread's set */
-	char *key; /* by which the report shows it: its label, or else its name */
-	int group, column;
-	bool instant;
+	char *name; /* the name by which each thread adds the event to its set */
+	char *key; /* the name in the report: the event's label, or else @name */
+	int set_index, column; /* index in plan->sets, and the event's first column in a row */
+	bool instant; /* report the value at the region's end, not the change */
 	bool is_double, is_unsigned;
 };
 
-/* The events of one component, which share a set. */
-struct group {
+/* The events of one component. Each thread builds one event set from this. */
+struct planned_set {
 	int component;
 	const char *component_name;
-	int nr_events, column;
+	int nr_events, column; /* @column is that of the set's first event */
 	bool multiplexed;
 };
 
@@ -48,27 +52,30 @@ struct dropped_event {
 };
 
 struct plan {
-	int nr_events, nr_groups, nr_columns, nr_dropped;
+	int nr_events, nr_sets, nr_columns, nr_dropped;
 	struct planned_event *events;
-	struct group groups[MAX_GROUPS];
+	struct planned_set sets[MAX_PLANNED_SETS];
 	struct dropped_event *dropped;
-	bool plain; /* one set, whose columns are all integers to be subtracted */
-	bool time_from_cycles;
+	bool simple; /* one set, not multiplexed, with only integer deltas: allows the fast path */
+	bool time_from_cycles; /* real time is computed from the cycle stamps; see clock.h */
 	struct clock_point origin;
 
 	bool verbose, print_report;
-	char *directory; /* absolute, since the program may change its own */
+	char *directory; /* an absolute path, because the program may call chdir() */
 	char cpu_model[PAPI_MAX_STR_LEN];
 	int max_mhz, min_mhz;
 };
 
-/* With the lock held and the library initialised. After a failure there is nothing to free. */
+/*
+ * The library must be initialised, and the caller holds the library lock. After a failure there is
+ * nothing to free.
+ */
 int papi_plan_make(struct plan *plan);
 
-/* An empty set of the calling thread, ready for the group's events. */
-int papi_group_create_set(const struct group *group, int *set);
+/* Create an empty event set with the component and the multiplexing of @planned. */
+int papi_plan_create_set(const struct planned_set *planned, int *set);
 
-/* A line on standard output, under PAPI_HL_VERBOSE. */
+/* Print a line on standard output, if PAPI_HL_VERBOSE is set. */
 void papi_plan_say(const struct plan *plan, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The rate calls, with PAPI 5's meaning and with today's. */
+/*
+ * The rate calls, such as PAPI_ipc() and PAPI_flops_rate(). A thread's first call starts its
+ * implicit set, and each later call reports the rate since the previous one. The times and the
+ * count cover that same interval, except in PAPI 5's calls, which report totals since the first
+ * call.
+ */
 #include "base/error.h"
-#include "hidden_set.h"
+#include "implicit_set.h"
 #include "api/init.h"
 #include "rates.h"
 #include "shared.h"
 
 #define MAX_RATE_EVENTS 3
 
-/* The caller's variables. */
+/* Pointers to the caller's result variables. */
 struct rate_outputs {
 	float *real_time, *cpu_time;
 	long long *count;
@@ -16,13 +21,17 @@ struct rate_outputs {
 	long long *reference_cycles, *core_cycles; /* only for MODE_EPC */
 };
 
-static bool is_per_cycle(enum hidden_mode mode)
+static bool is_per_cycle(enum implicit_mode mode)
 {
 	return mode == MODE_IPC || mode == MODE_EPC;
 }
 
-/* The event asked for is first, and may itself be one of the two kinds of cycles. */
-static int fill(struct hidden_set *set, const struct rate_request *request)
+/*
+ * Put the events for @request into the set: first the requested event, and then the cycle events
+ * that the mode needs, unless the requested event is one of those. PAPI_REF_CYC is left out if it
+ * cannot be added.
+ */
+static int fill(struct implicit_set *set, const struct rate_request *request)
 {
 	int codes[MAX_RATE_EVENTS] = { request->event }, number = 1;
 
@@ -34,15 +43,15 @@ static int fill(struct hidden_set *set, const struct rate_request *request)
 	}
 	if (request->mode == MODE_EPC && set->reference_at < 0) {
 		codes[number] = PAPI_REF_CYC;
-		if (!papi_hidden_set_fill(set, codes, number + 1)) {
+		if (!papi_implicit_set_fill(set, codes, number + 1)) {
 			set->reference_at = number;
 			return PAPI_OK;
 		}
 	}
-	return papi_hidden_set_fill(set, codes, number);
+	return papi_implicit_set_fill(set, codes, number);
 }
 
-static int check_can_start(const struct hidden_set *set, const struct rate_request *request)
+static int check_can_start(const struct implicit_set *set, const struct rate_request *request)
 {
 	if (request->totals && set->mode != MODE_IDLE)
 		return papi_fail(
@@ -58,14 +67,14 @@ static int check_can_start(const struct hidden_set *set, const struct rate_reque
 static int start(const struct rate_request *request, const struct rate_outputs *out)
 {
 	int err = request->totals ? papi_init(PAPI_HIGH_LEVEL_INITED) : papi_init_with_threads();
-	struct hidden_set *set;
+	struct implicit_set *set;
 
 	if (err)
 		return err;
-	set = papi_hidden_set_get();
+	set = papi_implicit_set_get();
 	if (!set)
 		return PAPI_ENOMEM;
-	/* A rate that this machine lacks must not end the one that runs. */
+	/* Check first, so that asking for an unavailable event leaves the running rate alone. */
 	err = check_can_start(set, request) ?: PAPI_query_event(request->event);
 	if (err)
 		return err;
@@ -96,14 +105,14 @@ static float seconds(long long nsec)
 	return (float)((double)nsec / 1e9);
 }
 
-static int end_interval(struct hidden_set *set, const struct rate_outputs *out)
+static int end_interval(struct implicit_set *set, const struct rate_outputs *out)
 {
 	long long counts[MAX_RATE_EVENTS] = { 0 }, real, cpu;
 	bool totals = set->request.totals;
 	int err = PAPI_accum(set->handle, counts);
 	double divisor;
 
-	/* Neither a total nor the next interval has a beginning now. */
+	/* Counts were lost, so the total is wrong. Stop, and let the next call start afresh. */
 	if (err) {
 		papi_rates_yield();
 		return err;
@@ -129,7 +138,7 @@ static int end_interval(struct hidden_set *set, const struct rate_outputs *out)
 
 static int measure(struct rate_request request, const struct rate_outputs *out)
 {
-	struct hidden_set *set = papi_hidden_set_peek();
+	struct implicit_set *set = papi_implicit_set_peek();
 
 	if (!out->real_time || !out->cpu_time || !out->count || !out->rate ||
 	    (request.mode == MODE_EPC && (!out->reference_cycles || !out->core_cycles)))
@@ -202,19 +211,19 @@ int PAPIX_epc_total(int event, float *rtime, float *ptime, long long *ref, long 
 		       &(struct rate_outputs){ rtime, ptime, count, epc, ref, core });
 }
 
-/* The last interval is never reported, so its loss is no error. */
+/* Errors of the stop are ignored, because the unfinished interval is never reported. */
 void papi_rates_yield(void)
 {
-	struct hidden_set *set = papi_hidden_set_peek();
+	struct implicit_set *set = papi_implicit_set_peek();
 
-	if (papi_hidden_set_has_rate(set))
-		papi_hidden_set_stop(set, NULL);
+	if (papi_implicit_set_has_rate(set))
+		papi_implicit_set_stop(set, NULL);
 }
 
 int PAPI_rate_stop(void)
 {
-	if (!papi_hidden_set_has_rate(papi_hidden_set_peek()))
-		return papi_fail(PAPI_ENOEVNT, "the thread measures no rate");
+	if (!papi_implicit_set_has_rate(papi_implicit_set_peek()))
+		return papi_fail(PAPI_ENOEVNT, "the thread is not measuring a rate");
 	papi_rates_yield();
 	return PAPI_OK;
 }

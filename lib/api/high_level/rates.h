@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Today's meaning of the two calls whose names PAPI 5 uses too; lib/api/abi/rates.c chooses. */
+/*
+ * PAPI_ipc() and PAPI_epc() as they behave since PAPI 6. lib/api/abi/rates.c chooses between these
+ * and the PAPI 5 versions.
+ */
 #ifndef PAPI_API_HIGH_LEVEL_RATES_H
 #define PAPI_API_HIGH_LEVEL_RATES_H
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The list of recorders: creating one for each thread, keeping it valid across thread exit,
+ * shutdown and fork, and writing the report when the process exits.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,15 +21,17 @@
 struct plan papi_plan;
 per_thread struct recorder *papi_own_recorder;
 
-/* The library's lock guards these. */
+/* The library lock guards these variables. */
 static struct recorder *recorders, **last_link = &recorders;
 static pid_t recording_process;
 static bool watching_exits;
-static struct saved_error plan_error; /* kept, since a program that ignores it comes back often */
+/* Why no plan could be made; saved, so that later begins fail without trying again. */
+static struct saved_error plan_error;
 
 static bool has_regions(void)
 {
 	for (const struct recorder *recorder = recorders; recorder; recorder = recorder->next) {
+		/* Pairs with the release in papi_log_open(). */
 		if (load_acquire(recorder->log.nr_regions))
 			return true;
 	}
@@ -53,6 +59,7 @@ static void write_report(void)
 
 static void process_exits(void)
 {
+	/* A forked child that has not used regions has only its parent's logs. */
 	if (READ_ONCE(recording_process) != getpid())
 		return;
 	papi_lock_sets();
@@ -64,11 +71,11 @@ static void process_exits(void)
 static void close_meter(struct recorder *recorder, const char *cause)
 {
 	papi_log_lose(&recorder->log, recorder->meter.running, cause);
-	recorder->direct = false;
+	recorder->fast_path = false;
 	papi_meter_close(&recorder->meter);
 }
 
-/* The program's own destructors may run later, and go on with the same log. */
+/* Keep the recorder: the program's own thread destructors may run later, and begin regions. */
 static void thread_exits(void)
 {
 	close_meter(papi_own_recorder, "the thread exited while the region was open");
@@ -115,8 +122,9 @@ static int recorder_create(void)
 }
 
 /*
- * In a child. The parent's logs are set aside, not freed: their threads may have
- * been changing them at the fork, and a write would copy their pages.
+ * In a forked child, start an empty list of recorders. The parent's recorders are kept reachable
+ * but not freed: their threads may have been changing them at the fork, and freeing would also make
+ * the kernel copy their pages.
  */
 static void leave_parent(void)
 {
@@ -131,6 +139,10 @@ static void leave_parent(void)
 	WRITE_ONCE(recording_process, getpid());
 }
 
+/*
+ * In a forked child, give the thread a new recorder. Count the regions that were open at the fork,
+ * so that the child can end them without an error.
+ */
 static int replace_inherited(const struct recorder *inherited)
 {
 	int err = recorder_create();

@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The region calls. A begin or an end with a plain plan takes no lock and calls no kernel. */
+/*
+ * The region calls: PAPI_hl_region_begin(), PAPI_hl_read(), PAPI_hl_region_end() and
+ * PAPI_hl_stop(). A thread's event sets keep running between regions. A begin stores a row of
+ * readings in the thread's log, and the end replaces that row by the differences.
+ *
+ * With a simple plan, a begin or an end takes no lock, and makes no system call unless PAPI_read()
+ * does. Everything else goes to begin_slowly() and end_slowly().
+ */
 #include "base/state.h"
 #include "base/error.h"
 #include "base/printable.h"
 #include "recorder.h"
 #include "shared.h"
 
-static unsigned int all_groups(void)
+static unsigned int all_sets(void)
 {
-	return (1U << papi_plan.nr_groups) - 1;
+	return (1U << papi_plan.nr_sets) - 1;
 }
 
+/* Does the thread have a recorder that no shutdown or fork has made stale? */
 static force_inline bool is_current(const struct recorder *recorder)
 {
 	return recorder && recorder->meter.generation == papi_generation();
@@ -25,15 +33,18 @@ static force_inline void read_clocks(long long *row)
 
 static force_inline int read_directly(const struct recorder *recorder, long long *row)
 {
-	return PAPI_read(recorder->meter.sets[0], row + papi_plan.groups[0].column);
+	return PAPI_read(recorder->meter.sets[0], row + papi_plan.sets[0].column);
 }
 
-/* A group that fails is stopped, and the open regions lose it. Returns the last failure. */
-static int read_groups(struct recorder *recorder, long long *row)
+/*
+ * Read all running sets into @row. A set whose read fails is stopped, and the open regions are
+ * marked as having lost its counts. Returns the last error, or PAPI_OK.
+ */
+static int read_sets(struct recorder *recorder, long long *row)
 {
 	int result = PAPI_OK;
 
-	for (int i = 0; i < papi_plan.nr_groups; i++) {
+	for (int i = 0; i < papi_plan.nr_sets; i++) {
 		int err = recorder->meter.running & 1U << i ?
 				  papi_meter_read(&recorder->meter, i, row) :
 				  PAPI_OK;
@@ -42,34 +53,34 @@ static int read_groups(struct recorder *recorder, long long *row)
 			continue;
 		papi_log_lose(&recorder->log, 1U << i, papi_last_message());
 		papi_meter_stop(&recorder->meter, i);
-		recorder->direct = false;
+		recorder->fast_path = false;
 		result = err;
 	}
 	return result;
 }
 
-static void stop_groups(struct recorder *recorder)
+static void stop_sets(struct recorder *recorder)
 {
 	papi_log_lose(
 		&recorder->log, recorder->meter.running,
 		"the thread gave up its counters while the region was open, by PAPI_hl_stop() or a rate call");
-	for (int i = 0; i < papi_plan.nr_groups; i++)
+	for (int i = 0; i < papi_plan.nr_sets; i++)
 		papi_meter_stop(&recorder->meter, i);
-	recorder->direct = false;
+	recorder->fast_path = false;
 }
 
-/* Start those that are stopped. Returns the last failure. */
-static int start_groups(struct recorder *recorder)
+/* Start the sets that are not running. Returns the last error, or PAPI_OK. */
+static int start_sets(struct recorder *recorder)
 {
 	int result = PAPI_OK;
 
-	for (int i = 0; i < papi_plan.nr_groups; i++) {
+	for (int i = 0; i < papi_plan.nr_sets; i++) {
 		if (recorder->meter.running & 1U << i)
 			continue;
 		papi_rates_yield();
 		result = papi_meter_start(&recorder->meter, i) ?: result;
 	}
-	recorder->direct = papi_plan.plain && !result;
+	recorder->fast_path = papi_plan.simple && !result;
 	return result;
 }
 
@@ -91,9 +102,9 @@ static out_of_line int begin_slowly(const char *name)
 
 	if (!name)
 		return papi_fail_null();
-	/* Counters that were lost before this region can be started anew for it. */
+	/* If a read finds that counts were lost earlier, the second attempt restarts that set. */
 	for (int attempt = 0; attempt < 2; attempt++) {
-		if (!is_current(recorder) || recorder->meter.running != all_groups()) {
+		if (!is_current(recorder) || recorder->meter.running != all_sets()) {
 			err = papi_recorder_prepare();
 			if (err)
 				return err;
@@ -105,20 +116,23 @@ static out_of_line int begin_slowly(const char *name)
 		region = papi_log_reserve(&recorder->log, name);
 		if (!region)
 			return PAPI_ENOMEM;
-		err = start_groups(recorder);
+		err = start_sets(recorder);
 		read_clocks(region->row);
-		err = read_groups(recorder, region->row) ?: err;
+		err = read_sets(recorder, region->row) ?: err;
 		if (!err)
 			break;
 	}
-	/* Inside another region it opens all the same, so that the ends go on matching. */
+	/*
+	 * After an error, an outermost region is not opened. A nested region is opened anyway, and
+	 * marked as lost, so that the program's ends still match the open regions.
+	 */
 	if (err && !region->parent) {
-		stop_groups(recorder);
+		stop_sets(recorder);
 		return err;
 	}
 	papi_log_open(&recorder->log, region);
 	if (err)
-		papi_log_lose(&recorder->log, all_groups() & ~recorder->meter.running,
+		papi_log_lose(&recorder->log, all_sets() & ~recorder->meter.running,
 			      papi_last_message());
 	return PAPI_OK;
 }
@@ -128,7 +142,7 @@ int PAPI_hl_region_begin(const char *name)
 	struct recorder *recorder = papi_own_recorder;
 	struct region *region;
 
-	if (unlikely(!is_current(recorder) || !recorder->direct || !name))
+	if (unlikely(!is_current(recorder) || !recorder->fast_path || !name))
 		return begin_slowly(name);
 	region = papi_log_reserve(&recorder->log, name);
 	if (unlikely(!region))
@@ -140,7 +154,7 @@ int PAPI_hl_region_begin(const char *name)
 	return PAPI_OK;
 }
 
-/* For a read or an end: on success the caller has a current recorder. */
+/* The checks before a read or an end. On success, papi_own_recorder is up to date. */
 static int enter(const char *name)
 {
 	int err = name ? PAPI_OK : papi_fail_null();
@@ -155,21 +169,25 @@ static bool is_innermost(const struct recorder *recorder, const char *name)
 	return recorder->log.innermost && papi_same_name(recorder->log.innermost->name, name);
 }
 
-/* Leave the values of the open @region so far in @recorder->now. */
+/* Store in @recorder->now the values of the open @region since its begin. */
 static void measure(struct recorder *recorder, const struct region *region)
 {
-	read_groups(recorder, recorder->now);
+	read_sets(recorder, recorder->now);
 	read_clocks(recorder->now);
 	papi_row_subtract(&papi_plan, recorder->now, region->row);
 }
 
+/* Copy the result of measure() to @row. Fails if the region has lost counts. */
 static int deliver(const struct recorder *recorder, const struct region *region, long long *row)
 {
 	memcpy(row, recorder->now, papi_plan.nr_columns * sizeof(*row));
 	return region->lost ? papi_fail(PAPI_ECLOST, recorder->log.losses[region->loss]) : PAPI_OK;
 }
 
-/* It is no longer known which region a later end means. Those closed so far are reported. */
+/*
+ * An end does not match the innermost open region, so it is unknown which region a later end means.
+ * The thread records nothing more, but the regions that it has closed are reported.
+ */
 static int fail_mismatch(struct recorder *recorder, const char *name)
 {
 	struct log *log = &recorder->log;
@@ -181,8 +199,9 @@ static int fail_mismatch(struct recorder *recorder, const char *name)
 	else
 		papi_failf(PAPI_EINVAL, "\"%s\" was ended while no region was open", name);
 	papi_plan_say(&papi_plan, "Error: %s", papi_last_message());
+	/* Pairs with the acquire in put_thread(). */
 	store_release(log->mismatch, papi_log_keep(log, papi_last_message()));
-	stop_groups(recorder);
+	stop_sets(recorder);
 	return PAPI_EINVAL;
 }
 
@@ -196,6 +215,7 @@ static out_of_line int end_slowly(const char *name)
 		return err;
 	recorder = papi_own_recorder;
 	region = recorder->log.innermost;
+	/* A forked child is ending a region that its parent began. */
 	if (!region && recorder->nr_inherited) {
 		recorder->nr_inherited--;
 		return PAPI_OK;
@@ -213,8 +233,8 @@ int PAPI_hl_region_end(const char *name)
 	struct recorder *recorder = papi_own_recorder;
 	struct region *region;
 
-	/* The counters come first, so that the rest is not part of the region. */
-	if (unlikely(!is_current(recorder) || !recorder->direct ||
+	/* Read the counters first, so that the rest of this call is not counted in the region. */
+	if (unlikely(!is_current(recorder) || !recorder->fast_path ||
 		     read_directly(recorder, recorder->now)))
 		return end_slowly(name);
 	read_clocks(recorder->now);
@@ -228,8 +248,9 @@ int PAPI_hl_region_end(const char *name)
 }
 
 /*
- * PAPI_hl_read() succeeds all the same, because programs written for upstream PAPI may end at an
- * error. So the user would not notice the missing reading, and is told once.
+ * PAPI_hl_read() of a region that is not open returns PAPI_OK, because programs written for
+ * upstream PAPI may exit at any error. The user would then not notice that values are missing, so
+ * print a warning, once.
  */
 static void warn_of_read_without_region(const char *name)
 {
@@ -245,7 +266,7 @@ static void warn_of_read_without_region(const char *name)
 int PAPI_hl_read(const char *name)
 {
 	struct recorder *recorder;
-	struct reading *reading;
+	struct snapshot *snapshot;
 	struct region *region;
 	int err = enter(name);
 
@@ -256,14 +277,14 @@ int PAPI_hl_read(const char *name)
 	while (region && !papi_same_name(region->name, name))
 		region = region->parent;
 	if (!region) {
-		/* A forked child may mean a region that was open at the fork, and is its parent's. */
+		/* A forked child may mean one of its parent's regions, which is no mistake. */
 		if (!recorder->nr_inherited)
 			warn_of_read_without_region(name);
 		return PAPI_OK;
 	}
 	measure(recorder, region);
-	reading = papi_log_add_reading(&recorder->log, region);
-	return reading ? deliver(recorder, region, reading->row) : PAPI_ENOMEM;
+	snapshot = papi_log_add_snapshot(&recorder->log, region);
+	return snapshot ? deliver(recorder, region, snapshot->row) : PAPI_ENOMEM;
 }
 
 static bool runs_counters(void)
@@ -274,13 +295,13 @@ static bool runs_counters(void)
 void papi_regions_yield(void)
 {
 	if (runs_counters())
-		stop_groups(papi_own_recorder);
+		stop_sets(papi_own_recorder);
 }
 
 int PAPI_hl_stop(void)
 {
 	if (!runs_counters())
-		return papi_fail(PAPI_ENOEVNT, "the thread runs no counters for regions");
-	stop_groups(papi_own_recorder);
+		return papi_fail(PAPI_ENOEVNT, "the thread has no counters running for regions");
+	stop_sets(papi_own_recorder);
 	return PAPI_OK;
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Readers of upstream's format need every member of "regions" to have the same
- * fields, all integers, but they skip what is beside it. So all that is ours
- * goes into sections of its own, which use the regions' numbers.
+ * Writing the region report as JSON, in upstream PAPI's format.
+ *
+ * Programs that read that format need every member of "regions" to have the same fields, all of
+ * them integers, but they ignore keys outside "regions". So whatever kpapi adds, such as coverages
+ * and incomplete regions, goes into separate sections, keyed by the regions' ids.
  */
 #include <locale.h>
 #include <stdlib.h>
@@ -21,13 +23,16 @@ struct report {
 	double cycle_nsec;
 	bool has_estimates, has_doubles;
 
-	/* The thread being written, as it was at one moment: it may still be running. */
+	/*
+	 * The log that is being written. Its thread may still be running, so the number of regions
+	 * and which of them are closed are copied once, and all sections agree.
+	 */
 	const struct log *log;
 	uint32_t nr_regions;
 	bool *closed;
 };
 
-/* Write one number of @row under @key. The clocks have no @event. */
+/* Write one value of @row under @key. @event is NULL for the cycles and the real time. */
 typedef void value_fn(struct report *report, const char *key, const struct planned_event *event,
 		      const long long *row);
 typedef void region_fn(struct report *report, const struct region *region);
@@ -42,15 +47,15 @@ static double as_double(long long bits)
 
 static bool is_multiplexed(const struct report *report, const struct planned_event *event)
 {
-	return report->plan->groups[event->group].multiplexed;
+	return report->plan->sets[event->set_index].multiplexed;
 }
 
-static double coverage_of(const long long *share)
+static double coverage_of(const long long *totals)
 {
-	if (!share[SHARE_MISSED_NSEC])
+	if (!totals[MPX_MISSED_NSEC])
 		return 1;
-	return (double)(share[SHARE_ENABLED_NSEC] - share[SHARE_MISSED_NSEC]) /
-	       (double)share[SHARE_ENABLED_NSEC];
+	return (double)(totals[MPX_ENABLED_NSEC] - totals[MPX_MISSED_NSEC]) /
+	       (double)totals[MPX_ENABLED_NSEC];
 }
 
 static void put_cycles(struct report *report, const char *key,
@@ -83,7 +88,7 @@ static void put_count(struct report *report, const char *key, const struct plann
 		papi_json_number(&report->json, key, event->is_unsigned ? "%llu" : "%lld", *value);
 }
 
-/* Rounded away from the two values that have a meaning of their own. */
+/* "0" means never counted and "1" means exact, so no other coverage is rounded to either. */
 static void put_coverage(struct report *report, const char *key, const struct planned_event *event,
 			 const long long *row)
 {
@@ -102,30 +107,31 @@ static void put_double(struct report *report, const char *key, const struct plan
 	papi_json_number(&report->json, key, "%.17g", as_double(row[event->column]));
 }
 
-static const struct reading *next_reading(const struct region *region,
-					  const struct reading *reading)
+static const struct snapshot *next_snapshot(const struct region *region,
+					    const struct snapshot *snapshot)
 {
-	if (reading == region->last_reading)
+	if (snapshot == region->last_snapshot)
 		return NULL;
-	return (reading ?: region->last_reading)->next;
+	return (snapshot ?: region->last_snapshot)->next;
 }
 
+/* Write a region's value, or, if it has snapshots, an object with the value and each snapshot's. */
 static void put_metric(struct report *report, const struct region *region, const char *name,
 		       const struct planned_event *event, value_fn *put)
 {
-	const struct reading *reading = NULL;
+	const struct snapshot *snapshot = NULL;
 	unsigned long number = 0;
 	char key[32];
 
-	if (!region->last_reading) {
+	if (!region->last_snapshot) {
 		put(report, name, event, region->row);
 		return;
 	}
 	papi_json_open(&report->json, name);
 	put(report, "region_value", event, region->row);
-	while ((reading = next_reading(region, reading))) {
+	while ((snapshot = next_snapshot(region, snapshot))) {
 		snprintf(key, sizeof(key), "read_%lu", ++number);
-		put(report, key, event, reading->row);
+		put(report, key, event, snapshot->row);
 	}
 	papi_json_close(&report->json);
 }
@@ -139,12 +145,12 @@ static bool is_number(const struct planned_event *event, const long long *row)
 
 static bool has_value(const struct region *region, const struct planned_event *event)
 {
-	const struct reading *reading = NULL;
+	const struct snapshot *snapshot = NULL;
 
-	if (region->lost & 1U << event->group)
+	if (region->lost & 1U << event->set_index)
 		return false;
-	while ((reading = next_reading(region, reading))) {
-		if (!is_number(event, reading->row))
+	while ((snapshot = next_snapshot(region, snapshot))) {
+		if (!is_number(event, snapshot->row))
 			return false;
 	}
 	return is_number(event, region->row);
@@ -201,6 +207,7 @@ static void put_if_incomplete(struct report *report, const struct region *region
 			   "a value is not a finite number, or its sde event was not registered");
 }
 
+/* Write one region of the "coverage" or the "unrounded" section, as @put decides. */
 static void put_details(struct report *report, const struct region *region, value_fn *put)
 {
 	if (!report->closed[region->id])
@@ -228,6 +235,7 @@ static void put_doubles(struct report *report, const struct region *region)
 
 static void note_if_closed(struct report *report, const struct region *region)
 {
+	/* Pairs with the release in papi_log_close(). */
 	report->closed[region->id] = load_acquire(region->closed);
 }
 
@@ -251,9 +259,11 @@ static void put_section(struct report *report, const char *key, region_fn *put)
 
 static int put_thread(struct report *report, const struct log *log, unsigned long number)
 {
+	/* Pairs with the release in fail_mismatch(). */
 	const char *mismatch = load_acquire(log->mismatch);
 
 	report->log = log;
+	/* Pairs with the release in papi_log_open(). */
 	report->nr_regions = load_acquire(log->nr_regions);
 	report->closed = calloc(report->nr_regions, sizeof(*report->closed));
 	if (!report->closed)
@@ -274,7 +284,7 @@ static int put_thread(struct report *report, const struct log *log, unsigned lon
 	return PAPI_OK;
 }
 
-/* The run comes early, where output.c looks for it. */
+/* The run's id must be within the report's first 256 bytes, where output.c looks for it. */
 static void put_own_header(struct report *report, const char *run)
 {
 	const struct plan *plan = report->plan;
@@ -319,7 +329,7 @@ static void put_header(struct report *report, const char *run)
 		const struct planned_event *event = &plan->events[i];
 
 		papi_json_open(json, event->key);
-		papi_json_text(json, "component", plan->groups[event->group].component_name);
+		papi_json_text(json, "component", plan->sets[event->set_index].component_name);
 		papi_json_text(json, "type", event->instant ? "instant" : "delta");
 		if (is_multiplexed(report, event))
 			papi_json_text(json, "multiplexed", "true");
@@ -341,6 +351,7 @@ static int put_report(struct report *report, const struct recorder *recorder, co
 	put_header(report, run);
 	papi_json_open(&report->json, "threads");
 	for (; recorder && !err; recorder = recorder->next) {
+		/* Pairs with the release in papi_log_open(). */
 		if (load_acquire(recorder->log.nr_regions))
 			err = put_thread(report, &recorder->log, nr_threads++);
 	}
@@ -352,7 +363,7 @@ static int put_report(struct report *report, const struct recorder *recorder, co
 int papi_report_write(FILE *file, const struct recorder *recorders, const char *run)
 {
 	struct report report = { .json.file = file, .plan = &papi_plan };
-	/* The program's own locale may write a decimal comma. */
+	/* Use the C locale, because the program's locale may have a decimal comma. */
 	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), previous;
 	int err;
 

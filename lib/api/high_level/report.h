@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The report's text; docs/high-level.md describes it. */
+/* Writing the region report. docs/high-level.md describes the format. */
 #ifndef PAPI_API_HIGH_LEVEL_REPORT_H
 #define PAPI_API_HIGH_LEVEL_REPORT_H
 
@@ -7,7 +7,7 @@
 
 #include "recorder.h"
 
-/* With the library's lock held. The caller looks for errors of @file. */
+/* The caller holds the library lock, and checks @file for write errors afterwards. */
 int papi_report_write(FILE *file, const struct recorder *recorders, const char *run);
 
 #endif

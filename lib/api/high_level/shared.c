@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Helpers for all the high-level calls: initialising on demand, and discarding an event set. */
 #include <pthread.h>
 
 #include "sets/fork.h"
@@ -17,7 +18,10 @@ int papi_init_with_threads(void)
 	int err;
 
 	papi_lock_sets();
-	/* A second low-level init would take the library over under PAPI_ALLOW_STOLEN. */
+	/*
+	 * Never repeat a low-level init: with PAPI_ALLOW_STOLEN set, that would shut the library
+	 * down and destroy the program's sets.
+	 */
 	err = papi_init(PAPI_is_initialized() ? PAPI_HIGH_LEVEL_INITED : PAPI_LOW_LEVEL_INITED);
 	err = err ?: PAPI_thread_init(own_thread_id);
 	papi_unlock();

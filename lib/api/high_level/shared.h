@@ -3,13 +3,16 @@
 #ifndef PAPI_API_HIGH_LEVEL_SHARED_H
 #define PAPI_API_HIGH_LEVEL_SHARED_H
 
-/* Initialise the library and its thread ids, unless the program has. */
+/* Initialise the library and call PAPI_thread_init(), unless the program has done so. */
 int papi_init_with_threads(void);
 
-/* Stop, empty and destroy the set, if there is one. The thread's last error stays. */
+/* Stop, empty and destroy *@set, unless it is PAPI_NULL. Preserves the thread's last error. */
 void papi_discard_set(int *set);
 
-/* Rates and regions take the calling thread's counters from each other. */
+/*
+ * A thread cannot measure rates and regions at once. Each kind of call stops the other kind's sets,
+ * with one of these, before it starts its own.
+ */
 void papi_rates_yield(void);
 void papi_regions_yield(void);
 

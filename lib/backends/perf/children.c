@@ -2,11 +2,12 @@
 /*
  * Finding out whether a living thread or process has inherited a set's events.
  *
- * The kernel keeps a list of each event's inherited copies, but shows it only indirectly:
- * reading a group fails with ECHILD while a copy of the group has other members than the
- * original (Linux 6.6, and the stable kernels with the fix of CVE-2023-5717). So a sibling that
- * no child can have yet is added to the set's oldest event, read, and closed again. The set's
- * own reads are not disturbed, because inherited events are read without PERF_FORMAT_GROUP.
+ * The kernel keeps a list of each event's inherited copies, but shows it only indirectly: reading a
+ * group fails with ECHILD while a copy of the group has different members from the original (Linux
+ * 6.6, and the stable kernels with the fix of CVE-2023-5717). So this file adds to the set's oldest
+ * event a temporary sibling, which no child can have yet, reads the group, and closes the sibling
+ * again. The set's own reads are not disturbed, because inherited events are read without
+ * PERF_FORMAT_GROUP.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -21,7 +22,7 @@
 /* In the flags field of /proc/PID/stat. */
 #define PF_EXITING 0x4
 
-/* How long an exiting thread gets to drop its events, before it counts as living. */
+/* How long to wait for exiting threads to drop their events, before they count as living. */
 #define EXIT_PATIENCE_US 1000000
 #define EXIT_POLL_US 100
 
@@ -32,7 +33,10 @@ static bool is_exiting(const char *tid)
 
 	if (papi_read_text(stat, sizeof(stat), "/proc/self/task/%s/stat", tid) < 0)
 		return false;
-	/* The name ends at the last parenthesis. The state follows, and the flags are sixth after it. */
+	/*
+	 * The thread's name ends at the last parenthesis. The state is the next field, and the
+	 * flags are the sixth field after the state. A zombie has dropped its events already.
+	 */
 	field = strrchr(stat, ')');
 	if (!field || !strncmp(field, ") Z", 3))
 		return false;
@@ -60,6 +64,7 @@ static void wait_for_exiting_threads(void)
 	closedir(threads);
 }
 
+/* Returns 1 if some child has a copy of @member_fd's group, 0 if none has, or an error code. */
 static int group_has_copies(int member_fd)
 {
 	uint64_t reading[3]; /* the number of members, and a count for each */
@@ -80,7 +85,7 @@ int papi_perf_has_children(struct counters *counters)
 		return 0;
 	attr.disabled = true;
 	attr.read_format = PERF_FORMAT_GROUP;
-	/* The members of a group must agree in these. */
+	/* The kernel refuses a sibling that differs from its leader in these attributes. */
 	attr.inherit = oldest->attr.inherit;
 	attr.use_clockid = oldest->attr.use_clockid;
 	attr.clockid = oldest->attr.clockid;
@@ -89,8 +94,9 @@ int papi_perf_has_children(struct counters *counters)
 	if (fd < 0 && papi_errno_is_transient(errno))
 		return papi_fail_errno("perf_event_open");
 	/*
-	 * After the target's exit no counters can be opened on it, so none can miss a child. After
-	 * any other refusal, such as for a target that has changed its ids, assume the worst.
+	 * If the target has exited, no new counters can be opened on it, so none can miss a child:
+	 * answer 0. After any other refusal, as for a target that has changed its ids, there may be
+	 * children: answer 1.
 	 */
 	if (fd < 0)
 		return !papi_perf_try_target(perf->cpu.options.tid, -1, false) || errno != ESRCH;

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* From a request to descriptors. */
+/*
+ * Adding an event on the perf back end: choosing its perf_event_attr and its group, opening and
+ * mapping it, and testing whether the set still fits the PMU.
+ *
+ * kmod/attr.c chooses the attributes for the device back end. A set must count the same on both, so
+ * keep the two files in step: which modes and guests are excluded, the exception for scheduler
+ * events, the shortest period of a clock, and which CPUs can sample precisely.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,13 +22,14 @@
 
 #define MIN_CLOCK_PERIOD_NS 10000
 
+/* On arm64, an event can be read from user space only if it has this bit in config1. */
 #if defined(__aarch64__)
 #define CONFIG1_USER_READS 0x2
 #else
 #define CONFIG1_USER_READS 0
 #endif
 
-/* Other processors' drivers accept a precision and ignore it. */
+/* Only x86 samples precisely. The other drivers accept a precision and silently ignore it. */
 #if defined(__x86_64__) || defined(__i386__)
 #define HAVE_PRECISE_SAMPLING true
 #else
@@ -47,6 +55,10 @@ void papi_perf_close_event(int fd, uint64_t id)
 		close(fd);
 }
 
+/*
+ * Fail because the kernel does not let this user do @what, which needs a kernel.perf_event_paranoid
+ * of at most @paranoia_allowed.
+ */
 int papi_perf_fail_denied(const char *what, int paranoia_allowed)
 {
 	char level[16];
@@ -65,6 +77,7 @@ int papi_perf_fail_denied(const char *what, int paranoia_allowed)
 		what);
 }
 
+/* Turn the errno of perf_event_open() into an error, for causes that do not depend on the event. */
 int papi_perf_fail_target(const struct set_options *options)
 {
 	switch (errno) {
@@ -86,7 +99,7 @@ static bool is_software(const struct cpu_request *request, uint64_t config)
 	return request->kind == KIND_SOFTWARE && request->part.config[0] == config;
 }
 
-/* These happen only in kernel mode, and would silently count 0 without it. */
+/* Scheduler events happen only in kernel mode, so they would count 0 if that were excluded. */
 static bool is_scheduler_event(const struct cpu_request *request)
 {
 	return is_software(request, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
@@ -108,9 +121,10 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.inherit = options->inherit,
 	};
-	/* Inherited events stand alone, and perf_children.c makes group reads of them fail. */
+	/* Inherited events are never grouped, and children.c makes group reads of them fail. */
 	if (!options->inherit)
 		attr->read_format |= PERF_FORMAT_GROUP;
+	/* Uncore PMUs refuse any exclude_* bit. */
 	if (request->kind == KIND_UNCORE)
 		return;
 	attr->exclude_user = !(request->domain & PAPI_DOM_USER);
@@ -121,11 +135,11 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 		attr->config1 |= CONFIG1_USER_READS;
 }
 
-/* What the kernel may know; each has those before it. */
+/* The sampling features that a kernel may have. Each level includes those before it. */
 enum perf_age {
 	PERF_OLD,
-	PERF_REMOVES_ON_EXEC, /* 5.13 */
-	PERF_COUNTS_LOST, /* 6.0 */
+	PERF_REMOVES_ON_EXEC, /* remove_on_exec, since Linux 5.13 */
+	PERF_COUNTS_LOST, /* PERF_FORMAT_LOST, since Linux 6.0 */
 };
 
 static void describe_sampling(struct perf_event_attr *attr, const struct trigger *trigger,
@@ -140,15 +154,19 @@ static void describe_sampling(struct perf_event_attr *attr, const struct trigger
 	attr->read_format =
 		(attr->read_format & ~FORMAT_LOST) | (age >= PERF_COUNTS_LOST ? FORMAT_LOST : 0);
 #ifdef PERF_ATTR_SIZE_VER7
-	/* The new program would die of the signal. */
+	/* An overflow signal after an exec would kill the new program, which has no handler. */
 	attr->remove_on_exec = age >= PERF_REMOVES_ON_EXEC && trigger->kind != TRIGGER_SAMPLE;
 #endif
 }
 
 /*
- * A group is read in one call and runs all at once. Turns are taken by groups,
- * though, and a child forked between two adds would make its group unreadable.
- * Sampling events differ in their clock and format, so they stand alone.
+ * The index of the part whose perf group @part should join, or nr_parts if @part is to lead a group
+ * of its own. Parts of one PMU normally share a group, because a group is read with one system call
+ * and is scheduled as a whole. These are never grouped:
+ * - the parts of a multiplexed set, because the kernel multiplexes whole groups;
+ * - inherited parts, because a child forked between two adds would make the group unreadable;
+ * - sampling parts, whose clock and read format differ from the others';
+ * - uncore parts, which may belong to different PMUs.
  */
 static int find_leader(const struct perf_counters *perf, const struct perf_part *part)
 {
@@ -167,6 +185,7 @@ static int find_leader(const struct perf_counters *perf, const struct perf_part 
 	return perf->nr_parts;
 }
 
+/* Open @part, in a group of its own if @alone. Returns the descriptor, or -1 with errno set. */
 static int open_part(const struct perf_counters *perf, struct perf_part *part, bool alone)
 {
 	const struct set_options *options = &perf->cpu.options;
@@ -182,7 +201,10 @@ static int open_part(const struct perf_counters *perf, struct perf_part *part, b
 	return part->fd;
 }
 
-/* Ask for less until the kernel agrees: older features first, then less precision. */
+/*
+ * Open a part with the best attributes that the kernel accepts. For each precision, from the one
+ * wanted downwards, try with the newest features first. Returns as open_part() does.
+ */
 static int open_sampling_part(const struct perf_counters *perf, struct perf_part *part,
 			      struct cpu_request *request)
 {
@@ -199,7 +221,10 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 				request->precision = precision;
 				return part->fd;
 			}
-			/* Asking for less could succeed, but would give less for no reason. */
+			/*
+			 * Out of memory or descriptors. A retry might succeed, but would lose
+			 * features or precision that the kernel does support.
+			 */
 			if (papi_errno_is_transient(errno))
 				return -1;
 		}
@@ -223,7 +248,10 @@ static int fail_open(struct perf_counters *perf, struct perf_part *part,
 		return papi_perf_fail_target(options);
 	if (request->trigger && request->trigger->precision_required && request->precision)
 		return papi_cpu_fail_precision(request);
-	/* The kernel has one errno for a bad event and for a full group. */
+	/*
+	 * The kernel gives the same errno for an invalid event and for a group that is too large.
+	 * If the event can be opened alone, the group was the cause.
+	 */
 	if (part->leader != perf->nr_parts) {
 		if (open_part(perf, part, true) >= 0) {
 			close(part->fd);
@@ -241,7 +269,11 @@ struct fit_test {
 	int error; /* the errno, if descriptors or memory ran out before the answer was known */
 };
 
-/* Pin copies of the last part and of its PMU's others to the caller, and see whether they run. */
+/*
+ * Test whether the newest part fits the PMU together with the set's other parts on that PMU. Open
+ * copies of them as one pinned group on the calling thread, and enable it. Reading a pinned group
+ * that could not be scheduled returns 0 bytes.
+ */
 static void *test_fit_on_caller(void *context)
 {
 	struct fit_test *test = context;
@@ -277,7 +309,7 @@ static void *test_fit_on_caller(void *context)
 	return NULL;
 }
 
-/* Returns 0 or an errno. The thread blocks all signals, so that it takes none of the program's. */
+/* Returns 0 or an errno. The new thread blocks all signals, so as to get none of the program's. */
 static int test_fit_on_new_thread(struct fit_test *test)
 {
 	sigset_t all, before;
@@ -293,13 +325,16 @@ static int test_fit_on_new_thread(struct fit_test *test)
 	return error;
 }
 
-/* Opening a group checks it against the whole PMU, of which the watchdog has a part. */
+/*
+ * A successful open does not prove that a group fits. The kernel checks the group against an empty
+ * PMU, whereas the NMI watchdog and others may hold counters. So run a copy of the group.
+ */
 static int check_fit(struct perf_counters *perf, const struct cpu_request *request)
 {
 	struct fit_test test = { .perf = perf };
 
 	test_fit_on_caller(&test);
-	/* The caller's running set may be what is in the way, and a new thread has none. */
+	/* The caller's own running set may be in the way, so try on a thread that has none. */
 	if (!test.fits && !test.error && request->sibling_runs) {
 		errno = test_fit_on_new_thread(&test);
 		if (errno)
@@ -328,6 +363,10 @@ static bool map_part(struct perf_part *part)
 	return part->page;
 }
 
+/*
+ * Map a sampling part's ring. Unless the program polls for samples, also have each overflow send
+ * OVERFLOW_SIGNAL to the counted thread.
+ */
 static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 		       const struct trigger *trigger)
 {
@@ -339,7 +378,7 @@ static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 	if (!map_part(part))
 		return papi_failf(
 			PAPI_ENOMEM,
-			"the kernel gives no buffer for the samples (%m); lower the capacity, or raise ulimit -l");
+			"the buffer for the samples cannot be mapped (%m); lower the capacity, or raise ulimit -l");
 	if (trigger->kind == TRIGGER_SAMPLE)
 		return PAPI_OK;
 	if (fcntl(part->fd, F_SETOWN_EX, &owner) || fcntl(part->fd, F_SETSIG, OVERFLOW_SIGNAL) ||
@@ -348,6 +387,7 @@ static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 	return PAPI_OK;
 }
 
+/* Append one part, which counts on @cpu, or on any CPU if that is -1. */
 static int add_on(struct perf_counters *perf, struct cpu_request *request, int cpu)
 {
 	struct perf_part *part = reallocarray(perf->parts, perf->nr_parts + 1, sizeof(*part));
@@ -384,7 +424,10 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 	return PAPI_OK;
 }
 
-/* The kernel maps an inherited event's ring only if the event stays on one CPU. */
+/*
+ * Add a part for each online CPU. Sampling an inherited event needs that, because the kernel maps
+ * such an event's ring only if the event is bound to one CPU.
+ */
 static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *request)
 {
 	char cpus[4096];
@@ -407,7 +450,7 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 
 	if (!counters->options.multiplex && request->counter >= PLAIN_CAPACITY)
 		return papi_cpu_fail_full();
-	/* The kernel would raise it without a word. */
+	/* The kernel would silently raise a clock's period to its minimum. */
 	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS &&
 	    (is_software(request, PERF_COUNT_SW_CPU_CLOCK) ||
 	     is_software(request, PERF_COUNT_SW_TASK_CLOCK)))

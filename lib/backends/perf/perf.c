@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The perf back end: probing what this user may count, and creating, starting, stopping and closing
+ * a set's counters. open.c adds the events, and read.c reads them.
+ */
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -44,11 +48,12 @@ static int perf_get_capabilities(struct capabilities *capabilities)
 	return capabilities->cpu ? PAPI_OK : papi_fail_if_transient(errno);
 }
 
+/* Send the enable or disable ioctl @command to each group's leader. Returns 0 on success. */
 static int switch_groups(const struct perf_counters *perf, unsigned long command)
 {
 	int failed = 0;
 
-	/* The exec does that, and at its own time. */
+	/* The kernel enables such events at the exec, and they are never disabled. */
 	if (perf->cpu.options.from_exec)
 		return 0;
 	for (int i = 0; i < perf->nr_parts; i++) {
@@ -69,7 +74,9 @@ static int perf_start(struct counters *counters)
 			continue;
 		papi_perf_ring_start(part);
 		papi_perf_read_part(part, &part->start_reading);
-		/* This begins a whole period. */
+		/*
+		 * Setting the period restarts it, so the first overflow comes after a full period.
+		 */
 		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
 	}
 	WRITE_ONCE(perf->loss, NULL);
@@ -94,7 +101,7 @@ static void perf_pause(struct counters *counters, bool paused)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
 
-	/* Enabling wipes out an eviction. */
+	/* Enabling an event clears its error state, so record any eviction first. */
 	if (!paused)
 		papi_perf_latch_loss(perf);
 	if (READ_ONCE(perf->on))
@@ -126,7 +133,10 @@ static void perf_close(struct counters *counters)
 	perf_forget(counters, true);
 }
 
-/* Only a trigger gives an inherited part a mapping, and an add brings none. */
+/*
+ * There is nothing to unmap: an inherited part is mapped only if it has a trigger, and an event has
+ * no trigger when it is added.
+ */
 static void perf_truncate(struct counters *counters, int nr_counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
@@ -153,6 +163,7 @@ static const struct counters_ops perf_ops = {
 	.sample_totals = papi_perf_sample_totals,
 };
 
+/* Report a bad thread or CPU now, so that the error is not blamed on the first event. */
 static int check_target(const struct set_options *options)
 {
 	if ((!options->attached && options->cpu < 0) ||
@@ -180,14 +191,17 @@ static int perf_open(const struct set_options *options,
 	}
 	perf->epoll_fd = -1;
 	perf->cpu.options = *options;
-	/* A hybrid machine always has a part that is not on the hardware. */
+	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
 	perf->all_on_pages = PAPIX_HAVE_RDPMC && papi_cpu_is_plain(options) && !options->probe &&
 			     papi_cpu_nr_core_pmus() < 2;
 	perf->cpu.counters = (struct counters){
 		.read_own = papi_perf_read,
 		.read = papi_perf_read,
 		.ops = &perf_ops,
-		/* Another thread's counters are not pinned, since its exit would hide an eviction. */
+		/*
+		 * Only plain sets are pinned. If another thread's counters were, that thread's exit
+		 * would erase the sign of an eviction. Their running times show any loss instead.
+		 */
 		.timed = !papi_cpu_is_plain(options),
 		.parkable = papi_cpu_is_plain(options),
 	};

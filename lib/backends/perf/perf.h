@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The back end on perf_event_open(). */
+/* The perf back end, which counts through perf_event_open() and needs no module. */
 #ifndef PAPI_BACKENDS_PERF_PERF_H
 #define PAPI_BACKENDS_PERF_PERF_H
 
@@ -8,43 +8,51 @@
 
 #include "backends/backend.h"
 
-/* Newer than some of the headers that we build with. */
+/* PERF_FORMAT_LOST, which the oldest supported kernel headers lack. */
 #define FORMAT_LOST (1U << 4)
 
+/* Totals over a ring's records, up to some position. */
 struct ring_tally {
-	uint64_t position; /* in the ring, of the first record that is not in it */
+	uint64_t position; /* ring offset of the first record that the totals do not include */
 	uint64_t samples, lost, throttles;
 	uint64_t nr_found_full; /* times that the ring had no room for another sample */
 	uint64_t malformed; /* times that the rest of the ring had to be skipped */
 };
 
-/* One event's values. @lost is the number of records that found no room, with FORMAT_LOST. */
+/*
+ * One part's count and running time. @lost is the number of records that the kernel has dropped
+ * because the ring was full; it is 0 unless the part has FORMAT_LOST.
+ */
 struct part_reading {
 	uint64_t count, running, lost;
 };
 
-/* One descriptor. */
+/* One part of a native event: one perf event, with its own descriptor. */
 struct perf_part {
 	struct perf_event_attr attr;
 	int fd;
-	uint64_t id; /* the kernel's, which tells the event from a file that has reused @fd */
-	int counter;
-	int leader; /* the position of its group's first part, which may be itself */
-	int nr_members; /* of the group that it leads, itself included */
+	uint64_t id; /* the kernel's id of the event; detects that the program has reused @fd */
+	int counter; /* index of the counter that the part adds to */
+	int leader; /* index of the part that leads its perf group, which may be this part */
+	int nr_members; /* size of the group that this part leads, itself included */
 	int cpu;
 	enum cpu_kind kind;
 	int core_pmu;
-	struct perf_event_mmap_page *page; /* for fast reads, or followed by the ring */
+	/* Mapped for rdpmc, or followed by the ring; else NULL. */
+	struct perf_event_mmap_page *page;
 	size_t ring_size; /* 0 if it does not sample */
-	/* The taker fills in the one that is not current, so that no reader has to wait. */
+	/*
+	 * Totals over the records consumed so far, in two copies; ring.c explains why. @at_start
+	 * has the totals, unconsumed records included, at the last start of the set.
+	 */
 	struct ring_tally taken[2], at_start;
-	unsigned int nr_taken; /* records; its lowest bit says which is current */
-	struct part_reading start_reading; /* only if it samples */
+	unsigned int nr_taken; /* number of records consumed; taken[nr_taken % 2] is current */
+	struct part_reading start_reading; /* at the last start; only for sampling parts */
 };
 
-/* See perf_sentinel.c. */
+/* A dummy event on the set's target; sentinel.c explains its purposes. */
 struct perf_sentinel {
-	int fd; /* -1 if there is no sentinel, or if @page keeps it alive */
+	int fd; /* -1 if there is no sentinel, or if the mapping alone keeps the event alive */
 	uint64_t id;
 	struct perf_event_mmap_page *page; /* followed by its ring buffer; or NULL */
 };
@@ -54,11 +62,12 @@ struct perf_counters {
 	struct perf_part *parts;
 	int nr_parts;
 	struct perf_sentinel sentinel;
-	int epoll_fd; /* over the rings; -1 until asked for */
-	int next_ring;
-	bool all_on_pages;
-	bool on;
-	int (*loss)(void); /* what the last stop found, as the call that reports it */
+	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
+	int next_ring; /* the part whose ring was tried last */
+	bool all_on_pages; /* every part can be read with rdpmc */
+	bool on; /* started, and not stopped since */
+	/* If a stop or a pause found that counts were lost, the function that reports the cause. */
+	int (*loss)(void);
 };
 
 static inline struct perf_counters *papi_perf_of(struct counters *counters)
@@ -66,7 +75,7 @@ static inline struct perf_counters *papi_perf_of(struct counters *counters)
 	return container_of(counters, struct perf_counters, cpu.counters);
 }
 
-/* An event that counts nothing, and that whoever may count the target may open. */
+/* An event that counts nothing. Any user who may count the target may open it. */
 static inline struct perf_event_attr papi_perf_dummy_attr(void)
 {
 	return (struct perf_event_attr){
@@ -77,31 +86,32 @@ static inline struct perf_event_attr papi_perf_dummy_attr(void)
 	};
 }
 
-/* In perf.c. Would the kernel let this user count that target? Returns -1 with errno if not. */
+/* perf.c. Returns 0 if the kernel lets this user count the target, or else -1 with errno set. */
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode);
 
-/* In perf_children.c. */
+/* children.c */
 int papi_perf_has_children(struct counters *counters);
 
-/* In perf_sentinel.c. */
+/* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);
 int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_options *options);
 void papi_perf_sentinel_unmap(const struct perf_sentinel *sentinel);
 /* Release everything but the mapping, which a forked child does not have. */
 void papi_perf_sentinel_forget(const struct perf_sentinel *sentinel, bool close_descriptor);
-/* Safe in a handler, and makes no system call. */
+/* Async-signal-safe, and makes no system call. */
 bool papi_perf_sentinel_saw_privileged_exec(const struct perf_sentinel *sentinel);
 
 /*
- * In perf_throttle.c. Like papi_perf_ring_tally(), but with the losses and the throttling that
- * the ring had no room to report. @reading is a fresh one of the part. Safe in a handler.
+ * throttle.c. The totals of papi_perf_ring_tally(), corrected for the dropped records and the
+ * throttling that a full ring could not report. @reading is a fresh reading of @part.
+ * Async-signal-safe.
  */
 struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 				      const struct part_reading *reading);
 
-/* In perf_open.c. */
+/* open.c */
 int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);
-/* The kernel's id of the event that @fd is, or 0 if it is no event. Safe in a handler. */
+/* The kernel's id of the perf event @fd, or 0 if @fd is something else. Async-signal-safe. */
 uint64_t papi_perf_id_of(int fd);
 /* Close @fd, unless the program has closed it already and may have reused the number. */
 void papi_perf_close_event(int fd, uint64_t id);
@@ -110,19 +120,22 @@ int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
 size_t papi_perf_mapping_size(const struct perf_part *part);
 
-/* In perf_read.c. All are safe in a handler. */
+/* read.c; all of these are async-signal-safe. */
 read_fn papi_perf_read, papi_perf_read_pages;
+/* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
 
-/* For a part that is alone in its group, as all sampling parts are. False if the read fails. */
+/* Read a part that is alone in its group, as all sampling parts are. Returns false on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
 
-/* In perf_ring.c. All but the last two are safe in a handler. */
+/* ring.c; these are async-signal-safe, unless a comment says otherwise. */
 bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample);
+/* Note the ring's totals at a start of the set. */
 void papi_perf_ring_start(struct perf_part *part);
-/* Since that call, and from any thread. */
+/* The ring's totals since papi_perf_ring_start(). Any thread may call this. */
 struct ring_tally papi_perf_ring_tally(const struct perf_part *part);
 int papi_perf_fail_malformed_ring(void);
+/* These two are not async-signal-safe. */
 int papi_perf_sample_fd(struct counters *counters);
 int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 
@@ -130,7 +143,7 @@ int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *to
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU)
 #define PRECISE_SAMPLE_FIELDS (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC)
 
-/* A sample, with the last two fields only if it is precise. */
+/* A PERF_RECORD_SAMPLE. @latency and @data_source are present only in precise samples. */
 struct perf_sample {
 	struct perf_event_header header;
 	uint64_t address;

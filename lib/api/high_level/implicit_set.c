@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Creating, filling and freeing each thread's implicit set. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,34 +8,35 @@
 #include "sets/fork.h"
 #include "base/compiler.h"
 #include "base/error.h"
-#include "hidden_set.h"
+#include "implicit_set.h"
 #include "base/lock.h"
 #include "shared.h"
 
-static per_thread struct hidden_set *own;
+static per_thread struct implicit_set *own;
 
-struct hidden_set *papi_hidden_set_peek(void)
+struct implicit_set *papi_implicit_set_peek(void)
 {
-	struct hidden_set *set = own;
+	struct implicit_set *set = own;
 
-	/* By now the handle may be that of another set. */
+	/* After a shutdown or a fork the handle is stale, and may name another set: forget it. */
 	if (set && set->generation != papi_generation())
-		*set = (struct hidden_set){ .handle = PAPI_NULL, .generation = papi_generation() };
+		*set = (struct implicit_set){ .handle = PAPI_NULL,
+					      .generation = papi_generation() };
 	return set;
 }
 
 static void thread_exits(void)
 {
 	papi_lock_sets();
-	papi_discard_set(&papi_hidden_set_peek()->handle);
+	papi_discard_set(&papi_implicit_set_peek()->handle);
 	papi_unlock();
 	free(own);
 	own = NULL;
 }
 
-struct hidden_set *papi_hidden_set_get(void)
+struct implicit_set *papi_implicit_set_get(void)
 {
-	struct hidden_set *set = papi_hidden_set_peek();
+	struct implicit_set *set = papi_implicit_set_peek();
 
 	if (set)
 		return set;
@@ -44,12 +46,12 @@ struct hidden_set *papi_hidden_set_get(void)
 		papi_fail_nomem();
 		return NULL;
 	}
-	*set = (struct hidden_set){ .handle = PAPI_NULL, .generation = papi_generation() };
+	*set = (struct implicit_set){ .handle = PAPI_NULL, .generation = papi_generation() };
 	own = set;
 	return set;
 }
 
-static bool holds(const struct hidden_set *set, const int *codes, int number)
+static bool holds(const struct implicit_set *set, const int *codes, int number)
 {
 	int held[set->nr_events + 1];
 
@@ -57,7 +59,7 @@ static bool holds(const struct hidden_set *set, const int *codes, int number)
 	       !memcmp(held, codes, number * sizeof(*codes));
 }
 
-int papi_hidden_set_fill(struct hidden_set *set, const int *codes, int number)
+int papi_implicit_set_fill(struct implicit_set *set, const int *codes, int number)
 {
 	int err;
 
@@ -73,7 +75,7 @@ int papi_hidden_set_fill(struct hidden_set *set, const int *codes, int number)
 	return err;
 }
 
-int papi_hidden_set_stop(struct hidden_set *set, long long *values)
+int papi_implicit_set_stop(struct implicit_set *set, long long *values)
 {
 	set->mode = MODE_IDLE;
 	return PAPI_stop(set->handle, values);

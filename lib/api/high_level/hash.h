@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The 64-bit FNV-1a hash, for region names and run ids. */
+#ifndef PAPI_API_HIGH_LEVEL_HASH_H
+#define PAPI_API_HIGH_LEVEL_HASH_H
+
+#include <stdint.h>
+
+/* The hash of no bytes, from which every hash starts. */
+#define EMPTY_HASH 14695981039346656037ULL
+
+static inline uint64_t papi_hash_byte(uint64_t hash, unsigned char byte)
+{
+	return (hash ^ byte) * 1099511628211ULL;
+}
+
+#endif
