@@ -147,7 +147,7 @@ static int fail(nvmlReturn_t result, const char *doing)
 		  "libnvidia-ml and the loaded kernel module are of different releases; reload the module" },
 		{ NVML_ERROR_NO_PERMISSION, PAPI_EPERM, "this user may not open /dev/nvidia*" },
 		{ NVML_ERROR_OPERATING_SYSTEM, PAPI_EPERM,
-		  "the job's cgroup or container has no GPU; ask for one" },
+		  "the job's cgroup or container has no GPU; request a GPU for the job" },
 		{ NVML_ERROR_NOT_SUPPORTED, PAPI_ENOSUPP, "the GPU does not support that" },
 		{ NVML_ERROR_NO_DATA, PAPI_ENOSUPP, "the GPU gives no value" },
 		{ NVML_ERROR_GPU_IS_LOST, PAPI_ECLOST, "the GPU has fallen off the bus" },

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The component of the processor's own events, and of the kernel's software events. */
+/* The cpu component: the processor's core events, and the kernel's software events. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +12,15 @@
 #include "backends/pmu.h"
 #include "system/system.h"
 
-/* Enough for any PMU that there is. */
+/* More than any existing PMU has. */
 #define MAX_HARDWARE_COUNTERS 32
-#define SURVEY_PERIOD 1000000
+#define PROBE_PERIOD 1000000
 
 /*
- * An event with several parts, one for each type of core or each CPU, has them switched and
- * read one after the other, so their times do not quite add up. This much for each further
- * part is allowed; it is well below the kernel's shortest multiplexing interval of 1 ms.
+ * An event can have several parts, one for each type of core or for each CPU. The parts are enabled
+ * and read one after the other, so their running times do not add up exactly to the enabled time.
+ * Each part after the first may add this much difference before the event counts as multiplexed.
+ * The value is well below the kernel's shortest multiplexing interval of 1 ms.
  */
 #define SKEW_PER_PART_NS 250000LL
 
@@ -72,7 +73,7 @@ static int cpu_find(const char *name, void **encoding)
 
 	if (err)
 		return err;
-	/* For a name without a prefix, this is the complaint that the user gets to see. */
+	/* Users see this message for a name without a component prefix, so make it helpful. */
 	if (event.kind == KIND_UNCORE)
 		return fail_uncore_event(name);
 	*encoding = malloc(sizeof(event));
@@ -155,12 +156,15 @@ static int check_event(const struct cpu_event *event, const struct cpu_request *
 		return papi_failf(PAPI_ECOMBO,
 				  "%s needs a set attached to CPU %d by PAPI_CPU_ATTACH", name,
 				  event->cpu);
-	/* Its time on the other cores would pass for turns that it missed, and scale it up. */
+	/*
+	 * On a hybrid CPU, the time that the thread spends on other types of core would look like
+	 * time lost to multiplexing, and the count would wrongly be scaled up.
+	 */
 	if (event->kind == KIND_CORE && event->nr_parts < papi_cpu_nr_core_pmus() &&
 	    options->cpu < 0 && !options->probe && counters->counters.timed)
 		return papi_failf(
 			PAPI_ECOMBO,
-			"%s counts on only some types of core, so a set that may scale its counts cannot take it; join the others' events to it with +",
+			"%s counts on only some types of core, so a set that may scale its counts cannot take it; add an event for each other type of core, joined with +",
 			name);
 	return PAPI_OK;
 }
@@ -200,7 +204,7 @@ static int add_event(struct cpu_counters *counters, const struct cpu_event *even
 				  options->cpu);
 	if (!err && trigger)
 		trigger->precision_obtained = least_precision;
-	/* perf_event_open() samples an inherited event on each CPU apart. */
+	/* The perf back end samples an inherited event with one perf event for each CPU. */
 	if (trigger && options->inherit && counters->backend == &papi_perf_backend)
 		nr_added = (int)sysconf(_SC_NPROCESSORS_ONLN);
 	if ((nr_added - 1) * SKEW_PER_PART_NS > counters->counters.time_skew)
@@ -243,8 +247,8 @@ static int cpu_open(const struct set_options *options, const struct counter_spec
 }
 
 /*
- * The survey of the hardware tries these on the calling thread, with or without a trigger.
- * @opened is NULL if the events cannot be counted. Fails only transiently.
+ * Probe the hardware: open the events @names for the calling thread. @trigger may be NULL. *@opened
+ * is NULL if the events cannot be counted together. Returns only transient errors.
  */
 static int try_events(const char *const *names, int count, struct trigger *trigger,
 		      struct cpu_counters **opened)
@@ -289,7 +293,10 @@ static int test_fit(const char *const *names, int count, struct trigger *trigger
 	return err;
 }
 
-/* By trial, since hypervisors hide counters and the watchdog holds one. */
+/*
+ * Add events until no more fit. The CPU's own figure would be too high, because hypervisors hide
+ * counters and the NMI watchdog holds one.
+ */
 static int cpu_count_counters(void)
 {
 	static const char *const kinds[] = { "INSTRUCTIONS", "CYCLES", "REF-CYCLES" };
@@ -321,7 +328,7 @@ static int cpu_get_facts(struct component_facts *facts)
 	const struct backend *backend = counters ? counters->backend : papi_cpu_first_backend(NULL);
 	struct trigger precise = {
 		.kind = TRIGGER_SAMPLE,
-		.period = SURVEY_PERIOD,
+		.period = PROBE_PERIOD,
 		.precision = PAPIX_PRECISION_CONSTANT,
 		.precision_required = true,
 		.capacity = 1,
@@ -361,7 +368,7 @@ static const struct component_ops cpu_ops = {
 	.backend = cpu_backend,
 };
 
-/* Programs look it up by upstream's name, whichever back end it uses. */
+/* Programs look the component up by upstream's name, so that name is used for both back ends. */
 struct component papi_cpu_component = {
 	.name = "perf_event",
 	.short_name = "perf",

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The kernel's generic events, such as perf::CYCLES, which have the same name on every CPU. */
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
@@ -47,7 +48,8 @@ static const struct generic_event {
 	SOFTWARE(CPU_MIGRATIONS, "Moves to another CPU", "CPU-MIGRATIONS", "MIGRATIONS"),
 	SOFTWARE(PAGE_FAULTS_MIN, "Page faults that needed no I/O", "MINOR-FAULTS"),
 	SOFTWARE(PAGE_FAULTS_MAJ, "Page faults that needed I/O", "MAJOR-FAULTS"),
-	SOFTWARE(ALIGNMENT_FAULTS, "Unaligned accesses that the kernel mended", "ALIGNMENT-FAULTS"),
+	SOFTWARE(ALIGNMENT_FAULTS, "Unaligned accesses that the kernel fixed up",
+		 "ALIGNMENT-FAULTS"),
 	SOFTWARE(EMULATION_FAULTS, "Instructions that the kernel emulated", "EMULATION-FAULTS"),
 	{ PERF_TYPE_SOFTWARE,
 	  SW_CGROUP_SWITCHES,
@@ -55,7 +57,10 @@ static const struct generic_event {
 	  { "PERF_COUNT_SW_CGROUP_SWITCHES", "CGROUP-SWITCHES" } },
 };
 
-/* A cache event is one of each of these; both are in the order of the kernel's numbers. */
+/*
+ * The name of a cache event is an entry of caches[] followed by an entry of accesses[]. Both arrays
+ * are in the order of the kernel's PERF_COUNT_HW_CACHE_* numbers.
+ */
 static const char *const caches[] = { "L1-DCACHE-", "L1-ICACHE-", "LLC-", "DTLB-",
 				      "ITLB-",	    "BRANCH-",	  "NODE-" };
 static const char *const accesses[] = { "LOADS",	"LOAD-MISSES", "STORES",
@@ -88,7 +93,7 @@ static bool find_cache_event(const char *name, struct cpu_event *event)
 				.type = PERF_TYPE_HW_CACHE,
 				.config = cache | (access / 2) << 8 | (access % 2) << 16,
 				.description =
-					"What the kernel takes this cache event to be on this processor",
+					"A generic cache event, which the kernel maps to an event of this processor",
 			};
 
 			if (!strcasecmp(name + length, accesses[access])) {

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Parses the name of a CPU event. The modifiers that all syntaxes share are applied here. The rest
+ * of the name is a generic event, a raw encoding, a "pmu/.../" event from sysfs, or a name for
+ * libpfm4.
+ */
 #include <ctype.h>
 #include <limits.h>
 #include <linux/perf_event.h>
@@ -15,8 +20,9 @@
 #define MAX_RAW_DIGITS 16
 
 /*
- * perf joins one-letter modifiers into a word, as in "cycles:upp". A name of libpfm4's takes only
- * the first kind, because the others spell its unit masks and modifiers, such as ":I" and ":e".
+ * perf joins one-letter modifiers into a word, as in "cycles:upp". A libpfm4 name accepts only
+ * COMMON_LETTERS, because the other letters can be libpfm4's own unit masks and modifiers, such as
+ * ":I" and ":e".
  */
 #define COMMON_LETTERS "ukhpH"
 #define ALL_LETTERS COMMON_LETTERS "UKPGIDSWeb"
@@ -25,11 +31,14 @@ enum modifier_effect {
 	SETS_DOMAIN,
 	SETS_CPU,
 	SETS_PRECISION,
-	NEEDS_ZERO,
-	HAS_NONE
+	MUST_BE_ZERO,
+	IGNORED
 };
 
-/* Periods come from the overflow calls, and the kind of set decides what is pinned. */
+/*
+ * Some modifiers are accepted but ignored: the sampling period comes from the overflow calls, and
+ * the kind of event set decides whether counters are pinned.
+ */
 static const struct modifier {
 	const char *name;
 	enum modifier_effect effect;
@@ -41,12 +50,12 @@ static const struct modifier {
 	{ "h", SETS_DOMAIN, PAPI_DOM_SUPERVISOR, 1 },
 	{ "cpu", SETS_CPU, 0, INT_MAX },
 	{ "precise", SETS_PRECISION, 0, PAPIX_PRECISION_EXACT },
-	{ "mg", NEEDS_ZERO, 0, 1 },
-	{ "mh", HAS_NONE, 0, 1 },
-	{ "period", HAS_NONE, 0, LONG_MAX },
-	{ "freq", HAS_NONE, 0, LONG_MAX },
-	{ "excl", HAS_NONE, 0, 1 },
-	{ "pinned", HAS_NONE, 0, 1 },
+	{ "mg", MUST_BE_ZERO, 0, 1 },
+	{ "mh", IGNORED, 0, 1 },
+	{ "period", IGNORED, 0, LONG_MAX },
+	{ "freq", IGNORED, 0, LONG_MAX },
+	{ "excl", IGNORED, 0, 1 },
+	{ "pinned", IGNORED, 0, 1 },
 };
 
 size_t papi_cpu_stem_length(const char *name)
@@ -86,7 +95,7 @@ static int apply_modifier(struct cpu_event *event, const struct modifier *modifi
 		event->cpu = (int)value;
 	else if (modifier->effect == SETS_PRECISION)
 		event->precision = (int)value;
-	else if (modifier->effect == NEEDS_ZERO && value)
+	else if (modifier->effect == MUST_BE_ZERO && value)
 		return papi_fail(PAPI_ENOEVNT, "what runs in guests cannot be counted; drop :mg");
 	return PAPI_OK;
 }
@@ -121,7 +130,10 @@ static int apply_letters(struct cpu_event *event, const char *letters)
 			return papi_fail(PAPI_ENOEVNT,
 					 "idle time cannot be left out; drop the modifier I");
 		default:
-			/* H (host only) always holds. The rest say how perf schedules and reads. */
+			/*
+			 * H (host only) is always true. The other letters only tell perf how to
+			 * schedule and read the event.
+			 */
 			break;
 		}
 	}
@@ -129,8 +141,9 @@ static int apply_letters(struct cpu_event *event, const char *letters)
 }
 
 /*
- * Copy @name to @rest, which is as long, less the modifiers that are applied here. @letters are
- * those of perf's one-letter modifiers that this kind of name takes.
+ * Apply the modifiers in @name that this file knows to @event, and copy the remainder of the name
+ * to @rest, which must be as large as @name. @letters lists the one-letter modifiers that this kind
+ * of name accepts.
  */
 static int take_modifiers(const char *name, const char *letters, char *rest,
 			  struct cpu_event *event)
@@ -162,7 +175,9 @@ void papi_cpu_on_every_core(struct cpu_event *event, uint32_t type, const uint64
 	int nr_pmus = papi_cpu_nr_core_pmus();
 
 	event->kind = KIND_CORE;
-	/* Where sysfs shows none, the kernel still gets to say. */
+	/*
+	 * If sysfs shows no core PMU, make one part anyway, and let the kernel accept or refuse it.
+	 */
 	event->nr_parts = nr_pmus ?: 1;
 	for (int i = 0; i < event->nr_parts; i++) {
 		struct cpu_part *part = &event->parts[i];
@@ -176,7 +191,7 @@ void papi_cpu_on_every_core(struct cpu_event *event, uint32_t type, const uint64
 	}
 }
 
-static const char *without(const char *prefix, const char *name)
+static const char *skip_prefix(const char *prefix, const char *name)
 {
 	return strncasecmp(name, prefix, strlen(prefix)) ? name : name + strlen(prefix);
 }
@@ -188,7 +203,7 @@ static bool parse_raw(const char *name, struct cpu_event *event)
 
 	if (tolower((unsigned char)*name) != 'r')
 		return false;
-	digits = without("0x", name + 1);
+	digits = skip_prefix("0x", name + 1);
 	length = strspn(digits, "0123456789abcdefABCDEF");
 	if (!length || length > MAX_RAW_DIGITS || digits[length])
 		return false;
@@ -209,7 +224,10 @@ static int parse_parts(const char *name, struct cpu_event *event)
 	return err;
 }
 
-/* Most names in sysfs are in lower case, but not those of POWER's nest events. */
+/*
+ * Try the name as given, then in lower case. Most names in sysfs are in lower case, but those of
+ * POWER's nest events are not.
+ */
 static int parse_by_pmu(char *name, struct cpu_event *event)
 {
 	int err = parse_parts(name, event);
@@ -224,8 +242,8 @@ static int parse_by_pmu(char *name, struct cpu_event *event)
 
 static bool parse_generic_or_raw(const char *name, struct cpu_event *event)
 {
-	return papi_cpu_generic_find(without("perf::", name), event) ||
-	       parse_raw(without("perf_raw::", name), event);
+	return papi_cpu_generic_find(skip_prefix("perf::", name), event) ||
+	       parse_raw(skip_prefix("perf_raw::", name), event);
 }
 
 static bool starts_generic_or_raw(const char *name, size_t length)

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* libpfm4 is never terminated, since the program may be using it too. */
+/*
+ * Encodes, lists and describes native events with libpfm4. pfm_terminate() is never called, because
+ * the program may be using libpfm4 too.
+ */
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-/* Keeps out libpfm4's own copy of the kernel's header, which is older. */
+/* Defining this include guard keeps out libpfm4's older copy of <linux/perf_event.h>. */
 #define __PERFMON_PERF_EVENT_H__
 #include <perfmon/pfmlib_perf_event.h>
 
@@ -14,7 +17,7 @@
 #include "base/error.h"
 #include "backends/pmu.h"
 
-/* Beyond PFM_PMU_MAX, since the library that is loaded may be newer than its header. */
+/* Larger than PFM_PMU_MAX, because the libpfm4 that is loaded may be newer than its header. */
 #define PMU_ID_LIMIT 4096
 
 static bool is_ready(void)
@@ -53,13 +56,14 @@ static bool is_uncore(int index)
 	       pmu.type == PFM_PMU_TYPE_UNCORE;
 }
 
+/* Fill in @event from the attributes that libpfm4 has encoded. */
 static int adopt(const struct perf_event_attr *attr, struct cpu_event *event)
 {
 	const struct cpu_part part = { attr->type,
 				       { attr->config, attr->config1, attr->config2 },
 				       papi_cpu_core_pmu_of(attr->type) };
 
-	/* A modifier after a dot, which only libpfm4 has seen. */
+	/* A modifier after a dot, as in "EVENT.u", is parsed by libpfm4 and not by name.c. */
 	if (attr->exclude_user != attr->exclude_kernel)
 		event->domain_on |= attr->exclude_user ? PAPI_DOM_KERNEL : PAPI_DOM_USER;
 
@@ -104,7 +108,7 @@ int papi_cpu_pfm_find(const char *name, struct cpu_event *event)
 	}
 	if (result == PFM_ERR_NOMEM)
 		return papi_fail_nomem();
-	/* The second is what libpfm4 says of a name with a blank in it. */
+	/* libpfm4 returns PFM_ERR_INVAL for a name that contains a blank. */
 	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
 		return papi_failf(
 			PAPI_ENOEVNT,
@@ -155,7 +159,9 @@ static int list_pmu(const pfm_pmu_info_t *pmu, name_fn *visit, void *context)
 	for (int i = pmu->first_event; i >= 0 && !err; i = pfm_get_event_next(i)) {
 		if (!get_event(i, &event))
 			continue;
-		/* Scripts expect the bare name wherever that means this event. */
+		/*
+		 * Scripts expect no PMU prefix, so omit it if the bare name resolves to this event.
+		 */
 		if (pmu->type == PFM_PMU_TYPE_CORE && pfm_find_event(event.name) == i)
 			snprintf(name, sizeof(name), "%s", event.name);
 		else
@@ -198,7 +204,7 @@ bool papi_cpu_pfm_has_pmu(const char *name)
 	static int nr_core_pmus = -1;
 	pfm_pmu_info_t info;
 
-	/* Every CPU line of every table asks. */
+	/* Cache the list, because this is called for every CPU line of every preset table. */
 	if (nr_core_pmus < 0) {
 		nr_core_pmus = 0;
 		for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PMU_ID_LIMIT; pmu++) {

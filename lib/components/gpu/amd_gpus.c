@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* AMD's GPUs, as the kernel's compute driver describes them in kfd_topology.c. */
+/*
+ * The device queries for AMD GPUs. They read the topology that the kernel's compute driver, KFD,
+ * exports in sysfs; kfd_topology.c in the kernel's source defines the files.
+ */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -18,7 +21,7 @@ struct properties {
 	char text[4096 + 2];
 };
 
-/* 0 if the driver does not say. */
+/* Returns 0 if the driver does not list the property @key. */
 static unsigned long long property(const struct properties *properties, const char *key)
 {
 	const char *value = papi_find_line(properties->text, key);
@@ -27,8 +30,12 @@ static unsigned long long property(const struct properties *properties, const ch
 }
 
 /*
- * Stop at GPU @id, and return how many came before it. CPUs are nodes too, and
- * those of GPUs that the cgroup denies cannot be read; ROCm passes over both.
+ * Walk the topology's nodes up to GPU @id, leaving its properties in @properties. Returns the
+ * number of GPUs before that one, the number of all GPUs if there is no GPU @id, or a transient
+ * error.
+ *
+ * The walk skips CPU nodes, and GPUs whose node is unreadable because the cgroup denies them. ROCm
+ * skips the same nodes, so the numbering matches ROCm's.
  */
 static int walk_to(int id, struct properties *properties, bool *denied)
 {
@@ -61,14 +68,15 @@ static int count_gpus(void)
 	if (count)
 		return count;
 	if (denied)
-		return papi_fail(PAPI_EPERM,
-				 "the job's cgroup or container has no AMD GPU; ask for one");
+		return papi_fail(
+			PAPI_EPERM,
+			"the job's cgroup or container has no AMD GPU; request a GPU for the job");
 	return papi_fail(PAPI_ENOSUPP, access(NODES, F_OK) ?
 					       "there is no AMD GPU, or amdgpu is not loaded" :
 					       "the amdgpu driver has no GPU that can compute");
 }
 
-/* The target is in decimal, with two digits each for the minor version and the stepping. */
+/* @target is decimal: the major version, then two digits each for minor version and stepping. */
 static int get_name(unsigned int target, const char **name)
 {
 	char text[32];

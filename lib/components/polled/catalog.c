@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The events that a polled component has found. */
+/* The catalog of a polled component's events: building, searching, listing and describing it. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include "events/native.h"
 #include "polled.h"
 
-/* One block, with the strings after the structure. */
+/* The copy is one block from malloc(), with the strings stored after the struct. */
 static struct polled_event *copy_event(const struct polled_event *event)
 {
 	const char *units = event->units ?: "";
@@ -52,7 +52,7 @@ int papi_polled_offer_if_read(struct polled_component *polled, const struct poll
 	return err ? papi_transient_only(err) : papi_polled_offer(polled, event);
 }
 
-/* Folders that are absent or private are passed over. */
+/* Skip folders that are absent or unreadable; abort only on a transient error. */
 static int aborts_glob(const char *path maybe_unused, int error)
 {
 	return papi_fail_if_transient(error);
@@ -96,7 +96,7 @@ static int scan(struct polled_component *polled)
 	return err;
 }
 
-/* If none can be read, the last one's failure stands for all. */
+/* Succeed if some event can be read; otherwise return the error of the last event tried. */
 static int try_any(const struct polled_component *polled)
 {
 	int err = PAPI_OK;

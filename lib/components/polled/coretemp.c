@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Documentation/hwmon/sysfs-interface.rst in the kernel's source describes the files. */
+/*
+ * The coretemp component: the temperature, voltage and fan sensors of all hwmon devices.
+ * Documentation/hwmon/sysfs-interface.rst in the kernel's source describes the files.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -47,7 +50,7 @@ static int offer_sensor(struct polled_component *polled, const char *path)
 	return papi_polled_offer(polled, &event);
 }
 
-/* Older drivers keep the files with the parent device. */
+/* Older drivers put the sensor files in the parent device's folder, hwmonN/device. */
 static int coretemp_scan(struct polled_component *polled)
 {
 	return papi_polled_glob(polled, HWMON "hwmon*/{,device/}{temp,in,fan}[0-9]*_input",

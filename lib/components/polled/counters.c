@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The counters of a polled component. They are never off, and a loss is for
- * good: the core answers PAPI_ECLOST at a start by opening new ones.
+ * The counters of an event set of a polled component. Their sources count all the time, so start
+ * and stop do nothing. A counter that has lost counts stays failed: when PAPI_start() gets
+ * PAPI_ECLOST, it opens new counters.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,23 +18,26 @@
 #include "base/clock.h"
 
 #define SMALL_FILE_SIZE 256
-/* A handler may be on a small stack. */
+/* Larger snapshots use mmap(), because a signal handler may be running on a small stack. */
 #define MAX_STACK_SNAPSHOT 4096
 
+/* A file, socket or vendor call that provides the values of one or more counters. */
 struct source {
 	const struct polled_event *first_event;
 	int fd;
 	bool writable;
-	long long cookie;
+	long long cookie; /* from the component's open(), for its take_snapshot() */
 };
 
-/* The last three are shared by all readers, and the two numbers only rise. */
+/*
+ * @count, @seen_ns and @loss are shared by all reading threads. @count and @seen_ns only increase.
+ */
 struct counter {
 	const struct polled_event *event;
 	struct source *source;
-	long long count; /* with its wraps */
-	long long seen_ns;
-	const char *loss;
+	long long count; /* the highest count read so far, with wraparounds added back */
+	long long seen_ns; /* time of the latest read, if the event has a wrap_ns */
+	const char *loss; /* the error message if counts were lost, or NULL */
 };
 
 struct polled_counters {
@@ -51,7 +55,10 @@ static struct polled_counters *polled_of(struct counters *counters)
 	return container_of(counters, struct polled_counters, counters);
 }
 
-/* In one call, since the kernel writes the file anew whenever another thread reads it. */
+/*
+ * Read the whole file with one system call. The kernel regenerates the contents whenever another
+ * thread reads the descriptor, so two calls could return pieces of different versions.
+ */
 static int read_file(struct snapshot *snapshot, size_t size, long long cookie maybe_unused)
 {
 	long length = papi_read_at(snapshot->fd, snapshot->data, size, 0);
@@ -87,7 +94,10 @@ static int parse_all(const struct polled_counters *set, const struct source *sou
 	return err;
 }
 
-/* A thread that was cancelled inside a vendor's library would never leave the set. */
+/*
+ * Cancellation is disabled because a vendor's library may contain cancellation points, and a thread
+ * that is cancelled there would never drop its reference to the event set.
+ */
 static int get_all(const struct polled_counters *set, const struct source *source,
 		   long long *values)
 {
@@ -114,7 +124,7 @@ static int put(const struct polled_counters *set, const struct counter *counter,
 	return err;
 }
 
-/* Fill in the values of the counters that have this source, as it shows them. */
+/* Store the raw value of each counter that uses @source in @values, at the counter's index. */
 static int fetch(const struct polled_counters *set, const struct source *source, long long *values)
 {
 	size_t size = source->first_event->snapshot_size ?: SMALL_FILE_SIZE;
@@ -136,6 +146,7 @@ static int fetch(const struct polled_counters *set, const struct source *source,
 	return err;
 }
 
+/* An atomic maximum. For @count, the release pairs with the acquire load in polled_read(). */
 static void raise_to(long long *shared, long long value)
 {
 	long long old = READ_ONCE(*shared);
@@ -154,7 +165,10 @@ static bool may_have_missed_wrap(struct counter *counter)
 	return seen_ns && now_ns - seen_ns > counter->event->wrap_ns;
 }
 
-/* Turn what the source shows into a count that never falls. @before is older than @value. */
+/*
+ * Convert the raw *@value to a count that never decreases, by adding back wraparounds. @before is
+ * the counter's @count from before the raw value was fetched.
+ */
 static int advance(struct counter *counter, long long before, long long *value)
 {
 	const struct polled_event *event = counter->event;
@@ -176,7 +190,7 @@ static int advance(struct counter *counter, long long before, long long *value)
 	if (event->wrap_ns && may_have_missed_wrap(counter))
 		WRITE_ONCE(
 			counter->loss,
-			"the counter may have gone all the way round since the last read; read it more often");
+			"the counter may have wrapped around unnoticed since the last read; read it more often");
 	raise_to(&counter->count, *value);
 	loss = READ_ONCE(counter->loss);
 	return loss ? papi_fail(PAPI_ECLOST, loss) : PAPI_OK;
@@ -188,7 +202,11 @@ static int polled_read(struct counters *counters, long long *out, const long lon
 	int nr_counters = counters->nr_counters, saved_errno = errno, err = PAPI_OK;
 	long long before[nr_counters + 1], values[nr_counters + 1];
 
-	/* First, or another reader's later look would make this one seem to go back. */
+	/*
+	 * Load the counts before fetching. In the other order, another thread could store a newer
+	 * count in between, and this read would look like a wraparound or a reset. The acquire load
+	 * pairs with the release in raise_to().
+	 */
 	for (int i = 0; i < nr_counters; i++)
 		values[i] = before[i] = load_acquire(set->each[i].count);
 	for (int i = 0; i < set->nr_sources && !err; i++)
@@ -225,7 +243,7 @@ static int check_write(const struct polled_counters *set, const long long *value
 		if (!counter->source->writable)
 			return papi_fail(
 				PAPI_EPERM,
-				"this user may not change that setting; it takes root, or write access to its file in /sys");
+				"this user may not change that setting; that needs root, or write access to the setting's file in /sys");
 		if (values[i] < counter->event->min || values[i] > counter->event->max)
 			return papi_fail(PAPI_EINVAL, "the value is outside the setting's range");
 	}
@@ -233,7 +251,10 @@ static int check_write(const struct polled_counters *set, const long long *value
 			     papi_fail(PAPI_ENOSUPP, "no event of the set can be written");
 }
 
-/* Programs write back all that they have read, so only settings that differ are touched. */
+/*
+ * Programs write back all the values that they have read, so write only the settings that differ.
+ * If one write fails, undo the earlier ones.
+ */
 static int polled_write(struct counters *counters, const long long *values)
 {
 	const struct polled_counters *set = polled_of(counters);
@@ -292,7 +313,7 @@ static int open_file(const struct polled_component *polled, struct source *sourc
 	int fd = event->kind == POLLED_SETTING ? open(event->source, O_RDWR | O_CLOEXEC) : -1;
 
 	source->writable = fd >= 0;
-	/* Only a refusal makes a setting read-only. */
+	/* Open a setting read-only if it may not be written, but not after a transient error. */
 	if (fd < 0 && (event->kind != POLLED_SETTING || !papi_errno_is_transient(errno)))
 		fd = open(event->source, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0)
@@ -360,7 +381,7 @@ static int add_event(struct polled_counters *set, const struct polled_event *eve
 	set->is_level[index] = event->kind != POLLED_COUNT && !set->target;
 	set->counters.nr_counters++;
 
-	/* Drivers make files for sensors that are not wired up. */
+	/* Try one read, because drivers also create files for sensors that are not connected. */
 	err = fetch(set, counter->source, values);
 	if (err && err != PAPI_ENOMEM)
 		return papi_failf(PAPI_ENOEVNT, "%s: %s", event->source, papi_last_message());

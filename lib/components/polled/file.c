@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Reading, parsing and writing without libc's locks, locale and cancellation points. */
+/*
+ * Async-signal-safe reading, parsing and writing of numbers in files. These functions avoid libc's
+ * locks, locale and cancellation points.
+ */
 #include <errno.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -11,7 +14,7 @@
 
 #define BLANKS " \t"
 
-/* The vector calls take their offset alike on every architecture. */
+/* Uses preadv and pwritev, whose raw system calls take the offset alike on every architecture. */
 static long transfer(long call, int fd, void *buffer, size_t size, unsigned long offset)
 {
 	struct iovec vector = { buffer, size };
@@ -24,7 +27,7 @@ long papi_read_at(int fd, void *buffer, size_t size, unsigned long offset)
 	return transfer(SYS_preadv, fd, buffer, size, offset);
 }
 
-/* @value is not negative. */
+/* @value must not be negative. */
 int papi_write_number(int fd, long long value)
 {
 	char text[24], *end = text + sizeof(text), *first = end;
@@ -82,7 +85,9 @@ int papi_parse_word(const char *text, int index, long long *value)
 		    __builtin_add_overflow(*value, *text - '0', value))
 			return papi_fail_garbled();
 	}
-	/* A number that the file ends in may have lost digits. */
+	/*
+	 * A number at the very end of the text may be truncated, so require a separator after it.
+	 */
 	if (text == digits || !strspn(text, BLANKS "\n"))
 		return papi_fail_garbled();
 	if (negative)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The infiniband component: the counters in sysfs of the active InfiniBand and RoCE ports. */
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +9,10 @@
 #define DEVICES "/sys/class/infiniband/"
 #define PORT_ACTIVE 4
 
-/* The PortCounters attribute, with the widths of drivers/infiniband/core/sysfs.c. */
+/*
+ * The counters of InfiniBand's PortCounters attribute, which saturate at their maximum. The widths
+ * are those in the kernel's drivers/infiniband/core/sysfs.c.
+ */
 static const struct port_counter {
 	const char *file;
 	int bits;
@@ -27,14 +31,19 @@ static const struct port_counter {
 	{ "excessive_buffer_overrun_errors", 4, NULL },
 	{ "VL15_dropped", 16, "packets" },
 	{ "port_xmit_wait", 32, "ticks" },
-	/* These may be 64 bits wide, and then all but never show the narrow maximum. */
+	/*
+	 * Some adapters make these counters 64 bits wide. Such a counter is very unlikely to be
+	 * read at exactly the 32-bit maximum, and so to be mistaken for a saturated one.
+	 */
 	{ "port_xmit_data", 32, "4 bytes" },
 	{ "port_rcv_data", 32, "4 bytes" },
 	{ "port_xmit_packets", 32, "packets" },
 	{ "port_rcv_packets", 32, "packets" },
 };
 
-/* Vendors' stacks add "_64" to the names in counters_ext. */
+/*
+ * Set a standard counter's units and ceiling. Vendors' drivers add "_64" to names in counters_ext.
+ */
 static void describe_standard(struct polled_event *event, const char *file, bool extended)
 {
 	for (int i = 0; i < ARRAY_SIZE(port_counters); i++) {
@@ -62,7 +71,7 @@ static int offer_counter(struct polled_component *polled, const char *path)
 	if (sscanf(path, DEVICES "%63[^/]/ports/%7[^/]/%15[^/]/%63s", device, port, folder, file) !=
 	    4)
 		return PAPI_OK;
-	/* That file is a setting: how long the kernel may serve the others from its cache. */
+	/* "lifespan" is no counter: it sets how long the kernel may cache the counters. */
 	if (!strcmp(file, "lifespan"))
 		return PAPI_OK;
 	err = papi_read_number(&state, DEVICES "%s/ports/%s/state", device, port);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The io component: a process's I/O statistics, from /proc/PID/io. */
 #include <unistd.h>
 
 #include "polled.h"

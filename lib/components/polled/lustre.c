@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* A line is "NAME COUNT samples [UNIT]", for some with "MIN MAX SUM" and more after it. */
+/*
+ * The lustre component: the client statistics of each Lustre mount. A line of a statistics file is
+ * "NAME COUNT samples [UNIT]", in some cases followed by "MIN MAX SUM" and further fields.
+ */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,7 +37,9 @@ static int lustre_parse(const struct polled_event *event, const struct snapshot 
 	if (!line && statistic->old_key)
 		line = papi_find_line(snapshot->data, statistic->old_key);
 	if (!line) {
-		/* A statistic has no line until it has a sample. */
+		/*
+		 * Lustre omits a statistic that has no samples, so it is 0 if the file is intact.
+		 */
 		*value = 0;
 		return strncmp(snapshot->data, "snapshot_time", strlen("snapshot_time")) != 0 ||
 				       snapshot->data[snapshot->length - 1] != '\n' ?
@@ -85,7 +90,7 @@ static int lustre_scan(struct polled_component *polled)
 static struct polled_component lustre = {
 	.scan = lustre_scan,
 	.if_absent = "no Lustre mount shows in " OLD_ROOT " or " NEW_ROOT
-		     "; the second needs root, or debugfs mounted with a mode that lets users in",
+		     "; the latter needs root, or debugfs mounted with a mode that lets users in",
 	.changes = true,
 };
 

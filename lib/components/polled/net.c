@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The columns of /proc/net/dev, asked of the kernel for one interface at a time. */
+/* The net component: the columns of /proc/net/dev, fetched over netlink for each interface. */
 #include <errno.h>
 #include <net/if.h>
 #include <stdio.h>
@@ -15,7 +15,10 @@
 
 #define MESSAGE_SIZE 1024
 
-/* The statistics are all 64 bits wide. A column is the sum of those in its mask. */
+/*
+ * A column is the sum of some fields of struct rtnl_link_stats64, which are all 64 bits wide.
+ * STAT() is a field's bit in the column's mask.
+ */
 #define STAT(member) (1U << offsetof(struct rtnl_link_stats64, member) / sizeof(uint64_t))
 #define STATS_SIZE (offsetof(struct rtnl_link_stats64, tx_compressed) + sizeof(uint64_t))
 
@@ -46,7 +49,10 @@ static const struct column {
 	{ "tx:compressed", "packets", "compressed packets sent", STAT(tx_compressed) },
 };
 
-/* By index, so that a renamed interface is followed and a new one of its name is not. */
+/*
+ * Identify the interface by its index. The counter then follows an interface that is renamed, and
+ * does not switch to a new interface that takes the old name.
+ */
 static int net_open(const struct polled_event *event, long long *index)
 {
 	int fd;
@@ -65,7 +71,7 @@ static uint32_t next_sequence(void)
 	return __atomic_add_fetch(&sequence, 1, __ATOMIC_SEQ_CST);
 }
 
-/* Uses raw system calls, here and for the reply, because libc's wrappers are cancellation points. */
+/* Send and receive with raw system calls, because libc's wrappers are cancellation points. */
 static bool send_request(const struct snapshot *snapshot, long long index)
 {
 	const struct {
@@ -84,9 +90,9 @@ static bool send_request(const struct snapshot *snapshot, long long index)
 }
 
 /*
- * The reply is queued before the send returns. Threads and handlers share the
- * socket and may take each other's: any will do that was asked for after this
- * call began, and whoever finds none asks again.
+ * The kernel queues the reply before sendto() returns. Threads and signal handlers share the
+ * socket, and may receive each other's replies. That is harmless: any reply will do whose request
+ * was made after this call began, and a caller that finds the queue empty sends a new request.
  */
 static int net_take_snapshot(struct snapshot *snapshot, size_t size, long long index)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * For components whose events are numbers that the kernel shows on request, most
- * often in sysfs or procfs. Such a component only finds its events and parses them.
+ * The framework for polled components, whose events are numbers that are fetched at each read: most
+ * often from a file in sysfs or procfs, otherwise from a socket or a vendor's library. Such a
+ * component only has to find its events and parse their values.
  */
 #ifndef PAPI_POLLED_H
 #define PAPI_POLLED_H
@@ -10,54 +11,59 @@
 
 #include "events/component.h"
 
-/* One look at a source, which all the events of a set that have that source share. */
+/* The contents of a source at one moment, shared by all events of a set that use that source. */
 struct snapshot {
 	int fd;
-	char *data; /* with a NUL after it */
+	char *data; /* NUL-terminated */
 	size_t length;
 };
 
 enum polled_kind {
-	POLLED_COUNT, /* given as the change since the start */
-	POLLED_TOTAL, /* a count that is given as it stands */
+	POLLED_COUNT, /* a count that is reported as the change since the start */
+	POLLED_TOTAL, /* a count that is reported as it stands, whatever the start */
 	POLLED_LEVEL,
 	POLLED_SETTING, /* a level that PAPI_write() changes */
 };
 
 struct polled_event;
 
-/* Safe in a handler. */
+/* Extract the event's value from @snapshot. Must be async-signal-safe. */
 typedef int parse_fn(const struct polled_event *event, const struct snapshot *snapshot,
 		     long long *value);
 
 struct polled_event {
 	const char *name, *text, *units;
 	const char *source; /* a path, unless the component has its own open() or get() */
-	size_t snapshot_size; /* 0 for a small file */
+	size_t snapshot_size; /* bytes to read from the source; 0 for a small file */
 	enum polled_kind kind;
 	int data_type, location;
-	bool is_qualified; /* listed under the event whose name it extends */
+	/* The name is another event's plus a qualifier, and is listed under it. */
+	bool is_qualified;
 
 	parse_fn *parse; /* NULL if the file is one number */
-	const void *detail; /* static; this and the next are for parse() */
+	/* Static data; @detail and @arguments are for parse(), get() and set(). */
+	const void *detail;
 	long long arguments[4];
 
-	long long modulus; /* if not 0, the count wraps to 0 there */
-	long long wrap_ns; /* if not 0, it could go all the way round in that time */
-	long long ceiling; /* if not 0, the count sticks there */
-	long long min, max; /* of a setting */
+	long long modulus; /* if not 0, the raw count wraps to 0 at this value */
+	long long wrap_ns; /* if not 0, the shortest time in which the count can wrap fully */
+	long long ceiling; /* if not 0, the raw count saturates at this value */
+	long long min, max; /* the valid range of a POLLED_SETTING */
 };
 
 struct polled_component {
-	/* Call papi_polled_offer() for each event that there is. */
+	/* Call papi_polled_offer() for each event that exists on this machine. */
 	int (*scan)(struct polled_component *polled);
-	void (*release)(void); /* optional: give back what scan() took, even if it failed */
-	const char *if_absent; /* why there may be no events, and what would help */
-	const char *if_denied; /* what would let this user read them */
+	void (*release)(void); /* optional: free what scan() acquired, even if scan() failed */
+	const char *if_absent; /* the error message, with a remedy, if scan() finds no events */
+	const char *if_denied; /* the remedy to show if the user may not read a source */
 	bool changes; /* events come and go, so an unknown name is worth another scan */
-	const char *process_file; /* in /proc/PID, the source of a set that is attached; or NULL */
+	const char *process_file; /* the file in /proc/PID that an attached set reads, or NULL */
 
-	/* For a source that is no text file. The second is safe in a handler. */
+	/*
+	 * For a source that is not a text file. open() returns a descriptor or an error code.
+	 * take_snapshot() must be async-signal-safe.
+	 */
 	int (*open)(const struct polled_event *event, long long *cookie);
 	int (*take_snapshot)(struct snapshot *snapshot, size_t size, long long cookie);
 
@@ -70,13 +76,13 @@ struct polled_component {
 	int nr_events;
 };
 
-/* In catalog.c. The event and its strings are copied. */
+/* In catalog.c. Add an event to the catalog. The event and its strings are copied. */
 int papi_polled_offer(struct polled_component *polled, const struct polled_event *event);
 
-/* The same if the component's get() can read it now; if not, that is no error. */
+/* Offer @event only if the component's get() can read it now. A failed read is not an error. */
 int papi_polled_offer_if_read(struct polled_component *polled, const struct polled_event *event);
 
-/* Call @visit for each path that matches, until it fails. */
+/* Call @visit for each path that matches @pattern, and stop at the first error. */
 int papi_polled_glob(struct polled_component *polled, const char *pattern,
 		     int (*visit)(struct polled_component *polled, const char *path));
 
@@ -84,7 +90,7 @@ int papi_polled_init(struct polled_component *polled);
 void papi_polled_shutdown(struct polled_component *polled);
 int papi_polled_find(struct polled_component *polled, const char *name, void **encoding);
 void papi_polled_describe(const struct native *native, struct event_description *description);
-/* The events, or with a @stem its qualified forms. */
+/* List the unqualified events or, if @stem is not NULL, the qualified forms of that event. */
 int papi_polled_list(struct polled_component *polled, const char *stem, name_fn *visit,
 		     void *context);
 
@@ -92,14 +98,15 @@ int papi_polled_list(struct polled_component *polled, const char *stem, name_fn 
 int papi_polled_open(const struct polled_component *polled, const struct set_options *options,
 		     const struct counter_spec *specs, int nr_specs, struct counters **counters);
 int papi_polled_add(struct counters *counters, const struct native *native, bool sibling_runs);
+/* Check that @event can be opened and read. */
 int papi_polled_try(const struct polled_component *polled, const struct polled_event *event);
 
-/* In file.c. All are safe in a handler, and none is a cancellation point. */
+/* In file.c. All are async-signal-safe, and none is a cancellation point. */
 long papi_read_at(int fd, void *buffer, size_t size, unsigned long offset);
 int papi_write_number(int fd, long long value);
-/* What follows @key and a blank at the start of a whole line, or NULL. */
+/* Find a complete line that starts with @key and a blank. Returns the text after @key, or NULL. */
 const char *papi_find_line(const char *text, const char *key);
-/* The word at @index of the line at @text, counting from 0. */
+/* Parse the word number @index, counting from 0, of the line at @text as a decimal integer. */
 int papi_parse_word(const char *text, int index, long long *value);
 int papi_parse_lone_number(const struct snapshot *snapshot, long long *value);
 int papi_fail_garbled(void);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Documentation/power/powercap/powercap.rst in the kernel's source describes the files. */
+/*
+ * The powercap component: the energy and power limits of the RAPL zones in sysfs.
+ * Documentation/power/powercap/powercap.rst in the kernel's source describes the files.
+ */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +20,7 @@ struct zone {
 	char suffix[64], name[64];
 };
 
-/* For lack of a better number, the first eight characters as they lie in memory. */
+/* A value must be a number, so a zone's name reads as its first eight bytes in memory order. */
 static int parse_name(const struct polled_event *event maybe_unused,
 		      const struct snapshot *snapshot, long long *value)
 {
@@ -52,7 +55,11 @@ static const struct attribute {
 	{ "NAME", "name", "", "First eight bytes of the name", POLLED_LEVEL, 0 },
 };
 
-/* Over minutes a zone keeps to its rated power, and a part to its package's. */
+/*
+ * Set where the energy counter wraps, and how soon it can. Averaged over minutes, a zone draws no
+ * more than its rated power, and a subzone without a rating no more than its package's. The event's
+ * modulus stays 0 if the counter's range is unknown.
+ */
 static int describe_wrap(struct polled_event *event, const struct zone *zone)
 {
 	long long range, power;
@@ -109,7 +116,7 @@ static int offer_zone(struct polled_component *polled, const char *path)
 	char *end;
 	int err;
 
-	/* The kernel numbers them in hex. */
+	/* The kernel numbers zones in hexadecimal. */
 	zone.package = strtoul(path + strlen(ZONES), &end, 16);
 	if (*end == ':')
 		snprintf(zone.suffix, sizeof(zone.suffix), "ZONE%lu_SUBZONE%lu", zone.package,
@@ -130,7 +137,7 @@ static int powercap_scan(struct polled_component *polled)
 static struct polled_component powercap = {
 	.scan = powercap_scan,
 	.if_absent = "there is no " ZONES "0; on an x86 machine, modprobe intel_rapl_msr",
-	.if_denied = "the kernel keeps it for root, but the rapl component needs only a grant",
+	.if_denied = "the kernel lets only root read it, but the rapl component needs only a grant",
 };
 
 DEFINE_POLLED_OPS(powercap_ops, powercap);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Documentation/ABI/testing/sysfs-firmware-opal-powercap describes the files. */
+/*
+ * The powercap_ppc component: the power cap of a POWER system. The kernel's
+ * Documentation/ABI/testing/sysfs-firmware-opal-powercap describes the files.
+ */
 #include "polled.h"
 #include "system/system.h"
 
@@ -7,11 +10,11 @@
 
 static const struct polled_event caps[] = {
 	{ .name = "MIN_POWER",
-	  .text = "Lowest power cap that the system takes",
+	  .text = "Lowest power cap that the system accepts",
 	  .source = CAP "min",
 	  .kind = POLLED_LEVEL },
 	{ .name = "MAX_POWER",
-	  .text = "Highest power cap that the system takes",
+	  .text = "Highest power cap that the system accepts",
 	  .source = CAP "max",
 	  .kind = POLLED_LEVEL },
 	{ .name = "CURRENT_POWER",
@@ -41,7 +44,7 @@ static int powercap_ppc_scan(struct polled_component *polled)
 static struct polled_component powercap_ppc = {
 	.scan = powercap_ppc_scan,
 	.if_absent = "there is no readable " CAP
-		     "{min,max}; it takes a POWER machine that runs on OPAL firmware",
+		     "{min,max}; this component needs a POWER machine that runs on OPAL firmware",
 };
 
 DEFINE_POLLED_OPS(powercap_ppc_ops, powercap_ppc);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Each on-chip controller (OCC) has a block in the file: a header, the sensors'
- * names, and two buffers of readings that it fills in turn. All is big-endian.
- * The layout is that of skiboot's include/occ.h.
+ * The sensors_ppc component: the sensors of a POWER system's on-chip controllers (OCCs).
+ *
+ * Each OCC has a block in the file SENSORS: a header, the sensors' names, and two buffers of
+ * readings, "ping" and "pong", which the OCC fills alternately. All numbers are big-endian. The
+ * layout is that of skiboot's include/occ.h.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +16,7 @@
 #include "polled.h"
 
 #define SENSORS "/sys/firmware/opal/exports/occ_inband_sensors"
-#define ROOT_ONLY "the kernel keeps it for root; an administrator can change its mode"
+#define ROOT_ONLY "the kernel lets only root read it; an administrator can change its mode"
 
 #define MAX_OCCS 8
 #define OCC_BLOCK_SIZE 0x25800UL
@@ -63,7 +65,11 @@ static const struct reading {
 	{ ":accumulator", "Sum of the samples", { 10, 8 }, COUNTER_RECORD, POLLED_COUNT },
 };
 
-/* The first three are offsets: of the buffers in the file, and of the record in each. */
+/*
+ * Indexes into an event's arguments[]. ARG_PING and ARG_PONG are the offsets of the two buffers in
+ * the file, ARG_RECORD is the offset of the sensor's record in a buffer, and ARG_ID is the sensor's
+ * id.
+ */
 enum {
 	ARG_PING,
 	ARG_PONG,
@@ -80,7 +86,7 @@ static uint64_t get(const unsigned char *data, struct field field)
 	return value;
 }
 
-/* sysfs gives at most a page at a time, which is more than any of these. */
+/* One call is enough: sysfs returns up to a page at a time, and every read here is smaller. */
 static bool read_whole(int fd, void *data, size_t size, unsigned long offset)
 {
 	return papi_read_at(fd, data, size, offset) == (long)size;
@@ -93,7 +99,7 @@ static bool is_valid(int fd, unsigned long offset)
 	return read_whole(fd, &flag, 1, offset) && flag == VALID;
 }
 
-/* A buffer is not valid while the OCC writes to it. */
+/* The OCC clears a buffer's valid flag while it writes, so check the flag before and after. */
 static bool read_record(const struct polled_event *event, int fd, int which, unsigned char *record)
 {
 	const struct reading *reading = event->detail;
@@ -114,7 +120,7 @@ static int sensors_ppc_parse(const struct polled_event *event, const struct snap
 	unsigned char ping[FULL_RECORD_SIZE], pong[FULL_RECORD_SIZE];
 	const struct reading *reading = event->detail;
 
-	/* The OCC may go from one buffer to the other between the two looks. */
+	/* Retry, because the OCC may be writing ping at the first read and pong at the second. */
 	for (int attempts = 0; attempts < 3 && is_valid(snapshot->fd, block); attempts++) {
 		bool has_ping = read_record(event, snapshot->fd, ARG_PING, ping);
 		bool has_pong = read_record(event, snapshot->fd, ARG_PONG, pong);
@@ -136,7 +142,7 @@ static int take_no_snapshot(struct snapshot *snapshot maybe_unused, size_t size 
 	return PAPI_OK;
 }
 
-/* Values stay whole numbers, and the sensor's scale goes into its unit, as in "1e-2 A". */
+/* Values stay integers, and the sensor's scale becomes part of its unit, as in "1e-2 A". */
 static void format_units(char *units, size_t size, const unsigned char *sensor)
 {
 	int mantissa = (int)get(sensor, name_mantissa);
@@ -227,7 +233,7 @@ static int sensors_ppc_scan(struct polled_component *polled)
 static struct polled_component sensors_ppc = {
 	.scan = sensors_ppc_scan,
 	.if_absent = "there is no valid " SENSORS
-		     "; it takes a POWER9 or later machine that runs on OPAL firmware",
+		     "; this component needs a POWER9 or later machine that runs on OPAL firmware",
 	.if_denied = ROOT_ONLY,
 	.take_snapshot = take_no_snapshot,
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The stealtime component: the time that the hypervisor took from each CPU, from /proc/stat. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -6,13 +7,13 @@
 #include "polled.h"
 #include "system/system.h"
 
-/* After user, nice, system, idle, iowait, irq and softirq. */
+/* In a "cpu" line, steal follows user, nice, system, idle, iowait, irq and softirq. */
 #define STEAL_COLUMN 7
-/* A label and ten 64-bit numbers. */
+/* The longest "cpu" line: a label and ten 64-bit numbers. */
 #define MAX_LINE_LENGTH 224
 
 enum {
-	ARG_CPU, /* -1 for all */
+	ARG_CPU, /* -1 for the sum over all CPUs */
 	ARG_TICK_US
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The counters of an event set of the uncore or rapl component; see uncore.h. */
 #include <sched.h>
 #include <stdlib.h>
 
@@ -11,22 +12,25 @@ static struct uncore_counters *uncore_of(struct counters *counters)
 	return container_of(counters, struct uncore_counters, counters);
 }
 
-static struct counters *group_at(struct counters *counters, int index)
+static struct counters *cpu_set_at(struct counters *counters, int index)
 {
-	return &uncore_of(counters)->groups[index].counters->counters;
+	return &uncore_of(counters)->cpu_sets[index].counters->counters;
 }
 
-/* A set that counts a CPU is always timed. */
-static int add_group_readings(struct counters *counters, int index, long long *out)
+/*
+ * Add the readings of the per-CPU set @index to @out. CPU-wide counters are always timed, so both
+ * arrays hold the counts, then the enabled times, then the running times.
+ */
+static int add_cpu_set_readings(struct counters *counters, int index, long long *out)
 {
-	const unsigned char *counter_of = uncore_of(counters)->groups[index].counter_of;
-	struct counters *group = group_at(counters, index);
-	long long readings[papi_nr_readings(group)];
-	int err = group->read(group, readings, papi_zero_base);
+	const unsigned char *counter_of = uncore_of(counters)->cpu_sets[index].counter_of;
+	struct counters *cpu_set = cpu_set_at(counters, index);
+	long long readings[papi_nr_readings(cpu_set)];
+	int err = cpu_set->read(cpu_set, readings, papi_zero_base);
 
-	for (int i = 0; !err && i < papi_nr_readings(group); i++)
-		out[i / group->nr_counters * counters->nr_counters +
-		    counter_of[i % group->nr_counters]] += readings[i];
+	for (int i = 0; !err && i < papi_nr_readings(cpu_set); i++)
+		out[i / cpu_set->nr_counters * counters->nr_counters +
+		    counter_of[i % cpu_set->nr_counters]] += readings[i];
 	return err;
 }
 
@@ -35,8 +39,8 @@ int papi_uncore_read(struct counters *counters, long long *out, const long long 
 	int err = PAPI_OK;
 
 	papi_cpu_begin_read(counters, out, base);
-	for (int i = 0; i < uncore_of(counters)->nr_groups && !err; i++)
-		err = add_group_readings(counters, i, out);
+	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets && !err; i++)
+		err = add_cpu_set_readings(counters, i, out);
 	return err;
 }
 
@@ -44,30 +48,30 @@ static int uncore_start(struct counters *counters)
 {
 	int err = PAPI_OK;
 
-	for (int i = 0; i < uncore_of(counters)->nr_groups && !err; i++)
-		err = group_at(counters, i)->ops->start(group_at(counters, i));
+	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets && !err; i++)
+		err = cpu_set_at(counters, i)->ops->start(cpu_set_at(counters, i));
 	return err;
 }
 
 static void uncore_stop(struct counters *counters)
 {
-	for (int i = 0; i < uncore_of(counters)->nr_groups; i++)
-		group_at(counters, i)->ops->stop(group_at(counters, i));
+	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
+		cpu_set_at(counters, i)->ops->stop(cpu_set_at(counters, i));
 }
 
 static void uncore_close(struct counters *counters)
 {
-	for (int i = 0; i < uncore_of(counters)->nr_groups; i++)
-		group_at(counters, i)->ops->close(group_at(counters, i));
-	free(uncore_of(counters)->groups);
+	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
+		cpu_set_at(counters, i)->ops->close(cpu_set_at(counters, i));
+	free(uncore_of(counters)->cpu_sets);
 	free(uncore_of(counters));
 }
 
 static void uncore_forget(struct counters *counters, bool close_descriptors)
 {
-	for (int i = 0; i < uncore_of(counters)->nr_groups; i++)
-		group_at(counters, i)->ops->forget(group_at(counters, i), close_descriptors);
-	free(uncore_of(counters)->groups);
+	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
+		cpu_set_at(counters, i)->ops->forget(cpu_set_at(counters, i), close_descriptors);
+	free(uncore_of(counters)->cpu_sets);
 	free(uncore_of(counters));
 }
 
@@ -91,22 +95,22 @@ void papi_uncore_counters_init(struct uncore_counters *uncore, const struct back
 	};
 }
 
-static int add_group(struct uncore_counters *uncore, int cpu)
+static int add_cpu_set(struct uncore_counters *uncore, int cpu)
 {
-	struct uncore_group *groups =
-		reallocarray(uncore->groups, uncore->nr_groups + 1, sizeof(*groups));
+	struct uncore_cpu_set *cpu_sets =
+		reallocarray(uncore->cpu_sets, uncore->nr_cpu_sets + 1, sizeof(*cpu_sets));
 	struct set_options options = uncore->options;
 	int err;
 
-	if (!groups)
+	if (!cpu_sets)
 		return papi_fail_nomem();
-	uncore->groups = groups;
+	uncore->cpu_sets = cpu_sets;
 	options.cpu = cpu;
 	options.attached = true;
-	err = uncore->backend->open(&options, NULL, 0, &groups[uncore->nr_groups].counters);
+	err = uncore->backend->open(&options, NULL, 0, &cpu_sets[uncore->nr_cpu_sets].counters);
 	if (!err)
-		uncore->nr_groups++;
-	/* The back end would ask for the right to count a CPU, which is the wrong one. */
+		uncore->nr_cpu_sets++;
+	/* The back end's own message would name the "cpu" right, but "uncore" is the one needed. */
 	else if (err == PAPI_EPERM && uncore->backend == &papi_device_backend)
 		return papi_fail(
 			err,
@@ -123,18 +127,18 @@ int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 		.kind = KIND_UNCORE,
 		.domain = PAPI_DOM_USER,
 	};
-	struct uncore_group *group;
+	struct uncore_cpu_set *cpu_set;
 	int index = 0, err;
 
-	while (index < uncore->nr_groups && uncore->groups[index].counters->options.cpu != cpu)
+	while (index < uncore->nr_cpu_sets && uncore->cpu_sets[index].counters->options.cpu != cpu)
 		index++;
-	err = index == uncore->nr_groups ? add_group(uncore, cpu) : PAPI_OK;
+	err = index == uncore->nr_cpu_sets ? add_cpu_set(uncore, cpu) : PAPI_OK;
 	if (err)
 		return err;
-	group = &uncore->groups[index];
-	request.counter = group->counters->counters.nr_counters++;
-	group->counter_of[request.counter] = (unsigned char)(uncore->counters.nr_counters - 1);
-	return uncore->backend->add(group->counters, &request);
+	cpu_set = &uncore->cpu_sets[index];
+	request.counter = cpu_set->counters->counters.nr_counters++;
+	cpu_set->counter_of[request.counter] = (unsigned char)(uncore->counters.nr_counters - 1);
+	return uncore->backend->add(cpu_set->counters, &request);
 }
 
 struct access_request {
@@ -142,7 +146,10 @@ struct access_request {
 	uint32_t type;
 };
 
-/* The kernel checks rights before it checks the event, so the event need not be a valid one. */
+/*
+ * Open a dummy event of the PMU, and fail only on PAPI_EPERM or a transient error. The kernel
+ * checks rights before it checks the event, so the event does not have to be valid.
+ */
 static int try_access(const struct backend *backend, const struct open_request *request,
 		      struct counters **opened)
 {

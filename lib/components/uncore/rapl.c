@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Energy from the kernel's power PMU, which takes care of wraps; ratings from powercap. */
+/*
+ * The rapl component. Energy comes from the kernel's "power" PMU, which handles wraparound. The
+ * ratings, which are constants such as the thermal design power, come from powercap's files in
+ * sysfs.
+ */
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
@@ -19,7 +23,10 @@
 #define MAX_PACKAGES 64
 #define MAX_DIES 16
 
-/* Energy has a PMU event; a rating has a file of the package's zone, in millionths. */
+/*
+ * An energy has a @pmu_event. A rating has a @file in its package's powercap zone, which holds the
+ * value in millionths of @units.
+ */
 static const struct quantity {
 	const char *name, *pmu_event, *file, *units, *raw_units, *text;
 } quantities[] = {
@@ -39,12 +46,12 @@ static const struct quantity {
 struct rapl_event {
 	const struct quantity *quantity;
 	int package;
-	bool raw;
-	long long rating;
+	bool raw; /* the "_CNT" form of the event, which is not scaled */
+	long long rating; /* a rating's value: an integer if @raw, otherwise the bits of a double */
 
 	struct cpu_part part;
-	double nanojoules; /* in one count */
-	int nr_cpus, cpus[MAX_DIES]; /* one on each die, which has its own counter */
+	double nanojoules; /* energy per count of the PMU */
+	int nr_cpus, cpus[MAX_DIES]; /* one CPU of each die; every die has its own counter */
 };
 
 struct rapl_counters {
@@ -68,7 +75,7 @@ static int find_cpus(struct rapl_event *event)
 		if (package == event->package)
 			event->cpus[event->nr_cpus++] = cpu;
 	}
-	/* Every die shows the same platform. */
+	/* Every die reports the same platform energy, so count it only once. */
 	if (event->nr_cpus && !strcmp(event->quantity->pmu_event, "energy-psys"))
 		event->nr_cpus = 1;
 	return err;
@@ -89,7 +96,7 @@ static int read_scale(const char *pmu_event, double *joules)
 	if (length <= 0)
 		return papi_transient_only(length);
 
-	/* The program's locale may have another decimal point. */
+	/* Parse in the C locale, because the program's locale may have another decimal point. */
 	locale = newlocale(LC_ALL_MASK, "C", NULL);
 	if (!locale)
 		return papi_fail_nomem();
@@ -117,7 +124,10 @@ static int resolve_energy(struct rapl_event *event)
 	return err;
 }
 
-/* Zones are numbered as they are found, and a rating of 0 means that there is none. */
+/*
+ * Find the package's zone by name, because zone numbers are in order of discovery and need not
+ * match package ids. A value of 0 means that the package has no such rating.
+ */
 static int resolve_rating(struct rapl_event *event)
 {
 	char name[64], wanted[64];
@@ -221,7 +231,7 @@ static void rapl_describe(const struct native *native, struct event_description 
 		description->value_type = PAPI_VALUETYPE_ABSOLUTE;
 }
 
-/* The unit of a raw energy count differs between processors, so sysfs has to say. */
+/* The unit of a raw energy count differs between processors, so read it from sysfs. */
 static int rapl_read_units(const struct native *native, char *units, size_t size)
 {
 	const struct rapl_event *event = native->encoding;

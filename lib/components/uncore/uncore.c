@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The component of memory controllers, interconnects and other PMUs outside the cores. */
+/* The uncore component: memory controllers, interconnects and other PMUs outside the cores. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,7 +46,7 @@ static int uncore_get_facts(struct component_facts *facts)
 	return PAPI_OK;
 }
 
-/* Each PMU has its own few; this is how many one set takes on each CPU. */
+/* Each uncore PMU has its own counters, so report how many events a set can hold for each CPU. */
 static int uncore_count_counters(void)
 {
 	return PLAIN_CAPACITY;
@@ -129,7 +129,10 @@ static int uncore_add(struct counters *counters, const struct native *native,
 	if (((event->domain_on ?: ALL_MODES) & ~event->domain_off & ALL_MODES) != ALL_MODES)
 		return papi_failf(PAPI_EINVAL_DOM, "%s cannot tell modes apart; drop :u and :k",
 				  native->name);
-	/* Unless the set is attached, its CPU is only where the thread happened to be. */
+	/*
+	 * Without :cpu=N, use the set's CPU only if the program attached the set. Otherwise that is
+	 * merely the CPU on which the thread happened to run. A probe may use any CPU.
+	 */
 	if (cpu < 0 && (options->attached || options->probe))
 		cpu = options->cpu < 0 ? sched_getcpu() : options->cpu;
 	if (cpu < 0)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Counters of PMUs that belong to no thread: a back end's set for each CPU that is named. */
+/*
+ * Counters of uncore PMUs, for the uncore and rapl components. Such a PMU belongs to no thread, and
+ * is reached through one of the CPUs that it serves. An event set therefore holds one CPU-wide set
+ * of the back end for each CPU that its events name, and sums their readings.
+ */
 #ifndef PAPI_UNCORE_H
 #define PAPI_UNCORE_H
 
@@ -7,30 +11,35 @@
 
 extern struct component papi_uncore_component;
 
-struct uncore_group {
+/* The back end's counters on one CPU. */
+struct uncore_cpu_set {
 	struct cpu_counters *counters;
-	unsigned char counter_of[MAX_COUNTERS]; /* which of ours each of its own adds to */
+	/* For each of @counters, the index of the event set's counter that it adds to. */
+	unsigned char counter_of[MAX_COUNTERS];
 };
 
 struct uncore_counters {
 	struct counters counters;
 	struct set_options options;
 	const struct backend *backend;
-	struct uncore_group *groups;
-	int nr_groups;
+	struct uncore_cpu_set *cpu_sets;
+	int nr_cpu_sets;
 };
 
-/* Fill in the start of a zeroed block from malloc(), which closing the counters frees. */
+/*
+ * Initialise @uncore, which must be at the start of a zeroed block from malloc(). Closing the
+ * counters frees that block.
+ */
 void papi_uncore_counters_init(struct uncore_counters *uncore, const struct backend *backend,
 			       const struct set_options *options);
 
-/* Count @part on @cpu, and add that to the last counter. */
+/* Count @part on @cpu, and add its count to the event set's last counter. */
 int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 			 const struct cpu_part *part, int cpu);
 
 int papi_uncore_read(struct counters *counters, long long *out, const long long *base);
 
-/* Fail, with the remedy, if there is no back end or it keeps this user from that PMU. */
+/* Fail, naming the remedy, if there is no back end or this user may not use the PMU @type. */
 int papi_uncore_check_access(uint32_t type);
 
 #endif
