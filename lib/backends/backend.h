@@ -87,9 +87,7 @@ int papi_cpu_backends_init(void);
 void papi_cpu_backends_shutdown(void);
 void papi_cpu_put_backend(void);
 
-/*
- * The back end that each set tries first. Unless @why is NULL, it gets the reason for the choice.
- */
+/* The preferred back end, which each set tries first. @why, unless NULL, gets the reason. */
 const struct backend *papi_cpu_first_backend(const char **why);
 
 /*

@@ -152,7 +152,7 @@ int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request
 	 */
 	if (refused == PAPI_EPERM && err != PAPI_EPERM)
 		return err;
-	/* After a transient error it is unknown whether perf takes the set, so that error must show. */
+	/* Report perf's transient error, because a retry might find that perf takes the set. */
 	if (papi_is_transient(err) && !papi_is_transient(refused))
 		return err;
 	return papi_error_restore(&refusal);

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/*
- * The run that this process belongs to: one launch of a program, with all its ranks and children.
- */
+/* The run that this process belongs to: one launch of a program, with its ranks and children. */
 #ifndef PAPI_API_HIGH_LEVEL_LAUNCH_H
 #define PAPI_API_HIGH_LEVEL_LAUNCH_H
 

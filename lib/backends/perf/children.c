@@ -19,7 +19,7 @@
 #include "perf.h"
 #include "system/system.h"
 
-/* In the flags field of /proc/PID/stat. */
+/* The kernel's flag for an exiting thread, as shown in the flags field of /proc/PID/stat. */
 #define PF_EXITING 0x4
 
 /* How long to wait for exiting threads to drop their events, before they count as living. */

@@ -74,9 +74,7 @@ static int perf_start(struct counters *counters)
 			continue;
 		papi_perf_ring_start(part);
 		papi_perf_read_part(part, &part->start_reading);
-		/*
-		 * Setting the period restarts it, so the first overflow comes after a full period.
-		 */
+		/* Setting the period restarts it, so the first overflow takes a full period. */
 		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
 	}
 	WRITE_ONCE(perf->loss, NULL);
