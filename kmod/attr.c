@@ -94,6 +94,7 @@ static bool is_scheduler_event(const struct papi_ioc_add *request)
 		request->config == SW_CGROUP_SWITCHES);
 }
 
+/* lib/backends/perf/open.c makes the same choices for the perf back end; keep the two in step. */
 static void plan_counting(struct perf_event_attr *attr, const struct papi_ioc_add *request,
 			  const struct papi_attr_context *context)
 {
