@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Each thread's last error, the list of warnings, and the calls that print them. */
 #include <errno.h>
 #include <papi_ext.h>
 #include <stdarg.h>
@@ -44,7 +45,7 @@ static const char *const error_texts[] = {
 	[-PAPI_ECOUNT] = "Too many events or qualifiers",
 	[-PAPI_ECOMBO] = "Those features cannot be combined",
 	[-PAPI_ECMP_DISABLED] = "The event's component is disabled",
-	[-PAPI_EDELAY_INIT] = "The component is set up on first use",
+	[-PAPI_EDELAY_INIT] = "The component is initialised on first use",
 	[-PAPI_EMULPASS] = "The events need more than one pass",
 	[-PAPI_PARTIAL] = "The component is partly disabled",
 };
@@ -52,7 +53,10 @@ static const char *const error_texts[] = {
 static per_thread int last_code;
 static per_thread const char *last_message;
 
-/* Formatted sentences live on the heap, since static thread storage is scarce after dlopen(). */
+/*
+ * The thread's buffer for formatted messages. It is on the heap, because a library that is loaded
+ * with dlopen() gets very little static thread-local storage.
+ */
 static per_thread char *own_buffer;
 
 static PAPI_debug_option_t debug_option;
@@ -60,7 +64,7 @@ static bool verbose_by_environment;
 
 static char *warnings[MAX_WARNINGS];
 static int nr_warnings;
-static bool has_more_warnings; /* than are kept */
+static bool has_more_warnings; /* some warnings came after @warnings was full */
 
 static void print_if_asked(const char *prefix, const char *text)
 {
@@ -81,7 +85,7 @@ int papi_fail(int code, const char *message)
 {
 	last_code = code;
 	last_message = message;
-	/* Programs probe with the other failures all the time. */
+	/* Other failures, such as a missing event, are routine for programs that probe. */
 	if (code == PAPI_ESYS || code == PAPI_ENOMEM || code == PAPI_ECLOST || code == PAPI_EPERM)
 		print_if_asked("PAPI Error: ", message);
 	return code;
@@ -95,7 +99,10 @@ static void free_buffer(void)
 	own_buffer = NULL;
 }
 
-/* A copy of @message that lasts until the thread's next one, or else the code's own text. */
+/*
+ * Copy @message to the thread's buffer, where it lasts until the next copy. Without memory for the
+ * buffer, return the generic text of @code instead.
+ */
 static const char *keep(int code, const char *message)
 {
 	if (!own_buffer && papi_at_thread_exit(EXIT_ERROR_BUFFER, free_buffer))
@@ -115,7 +122,7 @@ int papi_failf(int code, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
-	/* Here and not where it is printed, because programs print PAPIX_last_error() too. */
+	/* Done here and not when printing, since programs print PAPIX_last_error() themselves. */
 	papi_make_printable(message, "");
 	papi_fail(code, keep(code, message));
 	errno = saved_errno;
@@ -250,7 +257,7 @@ void PAPI_perror(const char *message)
 {
 	char prefix[PAPI_HUGE_STR_LEN];
 
-	/* Programs lay their messages out with newlines and tabs, which do no harm. */
+	/* Programs format their prefixes with newlines and tabs, which do no harm. */
 	snprintf(prefix, sizeof(prefix), "%s", message ?: "");
 	papi_make_printable(prefix, "\n\t");
 	fprintf(stderr, "%s%s%s%s%s\n", prefix, *prefix ? ": " : "", PAPI_strerror(last_code),

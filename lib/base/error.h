@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Every failure goes through here, so that PAPIX_last_error() can explain it. */
+/*
+ * Errors and warnings. Every failure is recorded here, as the calling thread's last error, so that
+ * PAPIX_last_error() can explain it. A message names the cause and, if there is one, the remedy.
+ */
 #ifndef PAPI_BASE_ERROR_H
 #define PAPI_BASE_ERROR_H
 
@@ -11,18 +14,21 @@
 
 #define ERROR_MESSAGE_SIZE 512
 
-/* Record a static message, the cause and its remedy, and return @code. Safe in a handler. */
+/* Record @code and @message, which is not copied, and return @code. Async-signal-safe. */
 int papi_fail(int code, const char *message) __attribute__((cold));
 
-/* The same with a format, which may quote papi_last_message(). Not safe in a handler. */
+/* As papi_fail(), with a format. An argument may be papi_last_message(). Not async-signal-safe. */
 int papi_failf(int code, const char *format, ...) __attribute__((cold, format(printf, 2, 3)));
 
-/* "@what: text of errno", as PAPI_ENOMEM, PAPI_EPERM or PAPI_ESYS. Not safe in a handler. */
+/*
+ * Fail with the message "@what: text of errno". The code is PAPI_ENOMEM, PAPI_EPERM or PAPI_ESYS,
+ * according to errno. Not async-signal-safe.
+ */
 int papi_fail_errno(const char *what) __attribute__((cold));
 
 int papi_fail_nomem(void) __attribute__((cold));
 
-/* Inline, so that static checkers see that it is never PAPI_OK. */
+/* Inline, so that static checkers can see that the result is never PAPI_OK. */
 static inline int papi_fail_null(void)
 {
 	papi_fail(PAPI_EINVAL, "a pointer argument is NULL");
@@ -60,16 +66,20 @@ must_check int papi_fail_if_transient(int error);
 /* Like papi_fail_errno(), but use @code in place of PAPI_ESYS unless errno is transient. */
 int papi_fail_errno_as(int code, const char *what) __attribute__((cold));
 
+/* The calling thread's last error. The message is "" if there has been none. */
 int papi_last_code(void);
 const char *papi_last_message(void);
 
-/* Keep a line for PAPIX_warning(), and print it if the program or the user has asked for that. */
+/* Keep a warning for PAPIX_warning(), and print it if PAPI_set_debug() or PAPI_VERBOSE asks. */
 void papi_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The index that PAPIX_warning() will have for the next warning. The lock is held. */
+/* The index that the next warning will have in PAPIX_warning(). Needs the library lock. */
 int papi_next_warning_index(void);
 
-/* What the thread's last failure was, for a caller that tries things which may fail. */
+/*
+ * A copy of the thread's last error, for a caller whose further attempts may overwrite it.
+ * papi_error_restore() makes it the last error again, and returns its code.
+ */
 struct saved_error {
 	int code;
 	char message[ERROR_MESSAGE_SIZE];
@@ -78,7 +88,7 @@ struct saved_error {
 void papi_error_save(struct saved_error *saved);
 int papi_error_restore(const struct saved_error *saved);
 
-/* The PAPI_DEBUG option. These need no init. */
+/* Set and get the PAPI_DEBUG option. Both work before init. */
 int papi_debug_set(const PAPI_debug_option_t *debug);
 void papi_debug_get(PAPI_debug_option_t *debug);
 

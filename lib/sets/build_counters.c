@@ -1,23 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* From a set's members to its counters. */
+/* Working out which counters a set's members need, opening them, and computing set->layout. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "start_stop.h"
 #include "base/error.h"
-#include "eventset.h"
 #include "base/thread.h"
 #include "build_counters.h"
 #include "read.h"
+#include "start_stop.h"
 #include "unrolled.h"
 
-/* Timed counters have three readings each. */
+/* A timed counter has three readings: its count, its enabled time and its running time. */
 #define READINGS_PER_COUNTER 3
 
-/* pthread_join() returns a moment before the kernel takes the thread's counters away. */
+/*
+ * How long to wait for children that may be exiting. pthread_join() returns a moment before the
+ * kernel removes the thread's inherited counters.
+ */
 #define EXIT_WAIT_MS 50
 
+/* The counters that a set needs, and for each term of each member the index of its counter. */
 struct layout {
 	int nr_specs;
 	struct counter_spec specs[MAX_COUNTERS];
@@ -25,8 +28,9 @@ struct layout {
 };
 
 /*
- * Members share counters, unless both have a trigger. In a multiplexed set none
- * do: a formula's terms then lie side by side, and get much the same turns.
+ * Find or add a counter for @native, and return its index or an error code. Members share a counter
+ * unless both are armed. In a multiplexed set nothing is shared: a formula's terms then are
+ * adjacent counters, which the kernel puts on the PMU at nearly the same times.
  */
 static int place(struct layout *layout, const struct eventset *set, const struct native *native,
 		 struct trigger *trigger)
@@ -65,13 +69,17 @@ static int plan(struct layout *layout, const struct eventset *set)
 	return PAPI_OK;
 }
 
+/* A formula must not compute with the marker that a level gives when it has no value. */
 static void require_numbers_for_terms(struct counters *counters, const struct member *member)
 {
 	for (int term = 0; term < papi_event_nr_natives(&member->event); term++)
 		counters->ops->require_number(counters, member->counters[term], 0);
 }
 
-/* Takes over @buffers. */
+/*
+ * The counters are open: make @layout the set's, and choose its fast paths. The set now owns
+ * @buffers, which is split into the base, the next base, the start readings and the floors.
+ */
 static void adopt(struct eventset *set, const struct layout *layout, long long *buffers)
 {
 	size_t width = (size_t)READINGS_PER_COUNTER * layout->nr_specs;
@@ -98,13 +106,16 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 			require_numbers_for_terms(set->counters, member);
 		if (member->is_derived || member->counters[0] != i)
 			set->layout.direct = false;
-		/* Only a level can be one, since the core subtracts bases as integers. */
+		/* Only a level can be a double, since bases are subtracted as integers. */
 		member->is_double = set->counters->is_level && member->event.native &&
 				    papi_native_is_double(member->event.native);
 		if (member->trigger)
 			set->layout.has_triggers = true;
 	}
-	/* Only the slower paths keep a handler from coming in the middle of a call. */
+	/*
+	 * An armed set's overflow handler must not interrupt a call on the set, and only the paths
+	 * that take a reference defer signals. Sets with levels take those paths too.
+	 */
 	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
 	if (set->layout.needs_reference)
 		set->layout.direct = false;
@@ -118,7 +129,7 @@ int papi_set_has_children(struct eventset *set)
 {
 	struct counters *counters = set->counters;
 
-	/* The old target's children no longer matter to a set that is given another. */
+	/* If the set has been given another target, the old target's children do not matter. */
 	if (!counters || !counters->nr_counters || !counters->ops->has_children ||
 	    !set->options.inherit || set->layout.inherited_from != set->options.tid)
 		return 0;
@@ -138,10 +149,13 @@ int papi_set_check_childless(struct eventset *set)
 		return result;
 	return papi_fail(
 		PAPI_ECLOST,
-		"threads or processes have inherited the set's counters, and this change would leave them uncounted; make it before they start or after they end, or call PAPI_cleanup_eventset() to count only later ones");
+		"threads or processes have inherited the set's counters, and this change would leave them uncounted; make the change before they start or after they end, or call PAPI_cleanup_eventset() to count only later children");
 }
 
-/* The check for children comes last, since the target may fork at any moment. */
+/*
+ * Open new counters, and close the old ones only on success. The check for children comes after the
+ * open, since the target may fork at any moment before that.
+ */
 static int replace(struct eventset *set, const struct layout *layout, bool sibling_runs)
 {
 	struct counters *counters;
@@ -160,6 +174,10 @@ static int replace(struct eventset *set, const struct layout *layout, bool sibli
 	return PAPI_OK;
 }
 
+/*
+ * Add the counters that the new member needs to the existing ones. If that fails for a reason that
+ * the other back end may not have, try replace(), which may choose that back end.
+ */
 static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
 {
 	int nr_before = set->counters->nr_counters, err = PAPI_OK;
@@ -175,7 +193,7 @@ static int append(struct eventset *set, const struct layout *layout, bool siblin
 	if (!err && nr_before && layout->nr_specs > nr_before)
 		err = papi_set_check_childless(set);
 
-	/* The old counters must stay, since new ones would miss the existing children. */
+	/* An inherited set keeps its old counters, since new ones would miss its children. */
 	if (err && set->options.inherit && set->counters->ops->truncate)
 		set->counters->ops->truncate(set->counters, nr_before);
 	else if (err)
@@ -198,6 +216,7 @@ static int build(struct eventset *set, bool extend)
 	if (!buffers)
 		return papi_fail_nomem();
 
+	/* Opening tests whether the events fit the PMU, so parked counters must go first. */
 	sibling_runs = !papi_switch_off_own_parked_set(set->component);
 	if (extend && set->counters && !set->layout.outdated && set->component->ops->add)
 		err = append(set, &layout, sibling_runs);

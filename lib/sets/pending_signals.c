@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Replacing pending overflow signals by ones that an exec discards; see pending_signals.h. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #include "system/system.h"
 #include "base/thread.h"
 
-/* Returns whether the signal was pending for the calling thread. */
+/* Discard the signals @number that are pending for the calling thread. False if there were none. */
 static bool discard_own(int number)
 {
 	const struct timespec no_wait = { 0 };
@@ -22,6 +23,7 @@ static bool discard_own(int number)
 	return was_pending;
 }
 
+/* Is the signal pending for the thread @tid? If /proc does not tell, assume that it is. */
 static bool may_be_pending(pid_t tid, int number)
 {
 	static const char label[] = "\nSigPnd:";
@@ -34,6 +36,7 @@ static bool may_be_pending(pid_t tid, int number)
 	return !mask || (strtoull(mask + strlen(label), NULL, 16) >> (number - 1) & 1);
 }
 
+/* Is the thread running an armed set? */
 static bool awaits_overflows(const struct thread *thread)
 {
 	for (int i = 0; thread->pointer && i < ARRAY_SIZE(thread->active_set); i++) {
@@ -43,7 +46,7 @@ static bool awaits_overflows(const struct thread *thread)
 	return false;
 }
 
-/* The overflows wait in the sets' queues, so one signal for each thread makes up for any number. */
+/* The overflows wait in the sets' rings, so one new signal can stand for any number of old ones. */
 void papi_signals_make_exec_safe(pid_t tid)
 {
 	struct sigaction ours;
@@ -56,7 +59,10 @@ void papi_signals_make_exec_safe(pid_t tid)
 		return;
 	}
 
-	/* No call takes one signal from another thread's queue, so this affects all threads. */
+	/*
+	 * No system call removes a signal from just one other thread. So discard the signal in all
+	 * threads, and send a new one to each thread that may have lost one.
+	 */
 	if (!may_be_pending(tid, OVERFLOW_SIGNAL))
 		return;
 	papi_signal_discard_everywhere(OVERFLOW_SIGNAL, &ours);

@@ -6,9 +6,10 @@
 #include <sys/types.h>
 
 /*
- * An exec keeps the pending signals that the perf back end or libsde have caused, but not our
- * handler, so the new program would die of them. Replace the overflow signals that are pending
- * for the thread @tid by one from papi_signal_send(). No running set loses an overflow.
+ * An exec keeps the pending signals that the perf back end or libsde have caused, but removes the
+ * library's handler, so those signals would kill the new program. Replace the overflow signals that
+ * are pending for the thread @tid by one from papi_signal_send(), which an exec discards. No
+ * running set loses an overflow.
  */
 void papi_signals_make_exec_safe(pid_t tid);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * Reading, resetting and accumulating a set. Nothing here takes the library lock or allocates, so
- * signal handlers may make these calls.
+ * signal handlers may make these calls, except on a GPU's sets.
  *
  * The owner of a running set takes the fast path. It finds its own thread pointer in the handle
  * table, and calls the reader that papi_set_choose_reader() has put there. For most sets that
