@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Looking components up, starting each on its first use, and disabling them. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static void disable_by_environment(void)
 		component = papi_component_named(list, length);
 		if (component)
 			papi_component_disable(component, PAPI_ECMP_DISABLED,
-					       "PAPI_DISABLE_COMPONENTS names it");
+					       "it is listed in PAPI_DISABLE_COMPONENTS");
 		else
 			papi_warn("PAPI_DISABLE_COMPONENTS: %s", papi_last_message());
 	}
@@ -98,7 +99,11 @@ int papi_components_init(void)
 	disable_by_environment();
 
 	err = papi_component_use(first, PAPI_ECMP);
-	/* These two mean that the user asked for something that cannot be had. */
+	/*
+	 * These two codes mean that PAPI_BACKEND has a bad value, or names a back end that cannot
+	 * be used, so the init fails. If the cpu component is disabled for another reason, the
+	 * other components still work.
+	 */
 	if (first->disabled == PAPI_EINVAL || first->disabled == PAPI_ECMP)
 		return papi_failf(first->disabled, "%s", first->reason);
 	return first->disabled ? PAPI_OK : err;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A source of events. The core knows components only through this table. */
+/*
+ * The interface that a component, a source of events, implements, and the calls that look
+ * components up and start them. The layers below lib/components/ reach a component only through
+ * struct component_ops and, for a set's counters, through counters.h.
+ */
 #ifndef PAPI_EVENTS_COMPONENT_H
 #define PAPI_EVENTS_COMPONENT_H
 
@@ -10,73 +14,102 @@
 #include "base/error.h"
 #include "counters.h"
 
-/* The position of the cpu component in papi_components[]. Presets are its events. */
+/* The position in papi_components[] of the cpu component, which also counts all presets. */
 #define CPU_COMPONENT 0
-/* Not PAPI_PMU_MAX, which differs between the releases that share this code. */
+/* Used in place of PAPI_PMU_MAX, whose value differs between the PAPI releases that we serve. */
 #define MAX_PMU_NAMES 80
 
 /* What a component can do on this machine, for this user, now. */
 struct capabilities {
 	int domains;
-	const char *domain_remedy; /* what would make more of them available, or NULL */
+	/* How the user could get more domains, for error messages; or NULL. */
+	const char *domain_remedy;
 	int granularities;
 	int max_multiplexed;
 	bool attach, cpu, inherit;
 	bool hardware_overflow;
 };
 
-/* What is asked for rarely, and may be slow to find out. */
+/* Properties that only PAPI_get_component_info() needs, and that may be slow to find out. */
 struct component_facts {
 	const char *support_version;
 	const char *pmu_names[MAX_PMU_NAMES];
 	bool precise_overflow, kernel_profile, fast_read, fast_thread_time, unit_masks;
 };
 
-/* Strings are cut to fit. */
+/* What a component reports about one native event. Longer strings are truncated. */
 struct event_description {
 	char text[PAPI_HUGE_STR_LEN];
 	char units[PAPI_MIN_STR_LEN];
 	int location; /* PAPI_LOCATION_* */
 	int data_type; /* PAPI_DATATYPE_* */
 	int value_type; /* PAPI_VALUETYPE_* */
-	bool is_total; /* a running sum that is given as it stands, whatever the start or reset */
-	bool is_absent; /* it may come later, and its kind is unknown until then */
-	bool is_since_read; /* a level that is of the time since the last start, read or reset */
+	/* A running sum that is reported as it stands: a start or reset does not zero it. */
+	bool is_total;
+	bool is_absent; /* the event is not registered yet (sde), so its type is still unknown */
+	/* A level that covers only the time since the last start, read or reset. */
+	bool is_since_read;
 };
 
+/* Called with each name of a listing. A nonzero result ends the listing and becomes its result. */
 typedef int name_fn(void *context, const char *name);
 
-/* The library's lock is held. Names are without the component's prefix. All are optional. */
+/*
+ * All operations are called with the library lock held, and all are optional. Event names are
+ * passed without the "component:::" prefix. An operation must pass on a transient error (see
+ * papi_is_transient()), and never report it as PAPI_ENOEVNT.
+ */
 struct component_ops {
-	/* On first use. A failure disables the component, with its sentence as the reason. */
+	/*
+	 * Called on the component's first use. After a transient error, the next use calls init()
+	 * again. Any other error disables the component, with the error message as the reason.
+	 * shutdown() is called only after an init() that succeeded.
+	 */
 	int (*init)(void);
 	void (*shutdown)(void);
+	/* get_capabilities(), get_facts() and count_counters() fail only with a transient error. */
 	int (*get_capabilities)(struct capabilities *capabilities);
 	int (*get_facts)(struct component_facts *facts);
-	/* How many events can be counted at once. */
+	/* Returns how many events can be counted at once. */
 	int (*count_counters)(void);
 
-	/* Give the event's @encoding, one block from malloc(); or PAPI_ENOEVNT if not ours. */
+	/*
+	 * Look an event up. @encoding gets the component's private data for the event, as one block
+	 * from malloc() that the caller frees. Returns PAPI_ENOEVNT for an unknown name.
+	 */
 	int (*find)(const char *name, void **encoding);
 	void (*describe)(const struct native *native, struct event_description *description);
-	/* For units that take a file to find out. Only PAPI_get_event_info() asks. */
+	/*
+	 * Replace the units from describe() by ones that must be read from a file. This is a
+	 * separate operation because it can fail, and only PAPI_get_event_info() needs the units.
+	 */
 	int (*read_units)(const struct native *native, char *units, size_t size);
-	/* Call @visit for each event that may exist here, until it fails. */
+	/*
+	 * Call @visit for each event that may exist here. The caller checks which can be counted.
+	 */
 	int (*list)(name_fn *visit, void *context);
-	/* If events come and go: a number that changes when they do. */
+	/* For a component whose events come and go: a number that changes whenever they do. */
 	unsigned int (*list_version)(void);
-	/* As list(), for the event @name with each of its qualifiers in turn. */
+	/* Like list(), but gives the event @name once with each of its qualifiers. */
 	int (*list_qualifiers)(const char *name, name_fn *visit, void *context);
-	/* Is this name only the stem of events, which a qualifier must complete? */
+	/* Is @native a stem, that is, an event that can be counted only with a unit mask? */
 	bool (*is_stem)(const struct native *native);
 
-	/* Make stopped counters. @sibling_runs if a set of the calling thread holds counters. */
+	/*
+	 * Create the counters for @specs, stopped. @sibling_runs is true if the calling thread has
+	 * an active set of this component, whose counters would distort a test of whether the new
+	 * ones fit.
+	 */
 	int (*open)(const struct set_options *options, const struct counter_spec *specs,
 		    int nr_specs, bool sibling_runs, struct counters **counters);
-	/* Append one. After a failure the counters are good only for closing or truncating. */
+	/* Append a counter. After a failure, @counters may only be closed or truncated. */
 	int (*add)(struct counters *counters, const struct native *native, bool sibling_runs);
 
-	/* Only the first component, which counts the presets, has these two. */
+	/*
+	 * Only the cpu component has these. has_pmu() tells whether libpfm4 has found a core PMU of
+	 * that name, for the CPU lines of event files. backend() names the back end that sets try
+	 * first, and gives the reason in @why.
+	 */
 	bool (*has_pmu)(const char *name);
 	const char *(*backend)(const char **why);
 };
@@ -84,38 +117,44 @@ struct component_ops {
 struct component {
 	const char *name, *short_name, *description;
 	const struct component_ops *ops;
-	bool prefixed; /* its events are listed as "name:::event" */
-	bool needs_prefix; /* and it is not asked about a name that lacks the prefix */
-	int scope; /* PAPIX_SCOPE_*; the node, unless it is set */
+	bool prefixed; /* the events are listed as "component:::event" */
+	bool needs_prefix; /* a name without that prefix is never looked up here */
+	int scope; /* PAPIX_SCOPE_*; the default, 0, is the whole node */
 	/*
-	 * Only for one that stands on a vendor's library, which is slow to start and unsafe in
-	 * a handler: could this name, without a prefix, be its own? It is not started otherwise.
+	 * Set only by a component that uses a vendor's library, which is slow to start and is not
+	 * async-signal-safe. Tells whether @name, which has no prefix, could be one of the
+	 * component's events, so that looking up other names does not start that library.
 	 */
 	bool (*may_own)(const char *name);
 
-	/* The core's, under the lock. */
+	/* The fields from here on are the component's run-time state, under the library lock. */
 	int index;
-	bool tried, refused; /* init has been called; the program has disabled it */
-	int disabled; /* PAPI_OK or an error code */
+	/* Tried: init() was called; refused: the program called PAPI_disable_component(). */
+	bool tried, refused;
+	int disabled; /* PAPI_OK, or the error code that disabled the component */
 	char reason[512];
 	int default_domain, default_granularity;
-	int nr_counters; /* -1 until known */
+	int nr_counters; /* the cached result of count_counters(); negative until known */
 };
 
+/* Does the component use a vendor's library? See may_own. */
 static inline bool papi_component_is_vendors(const struct component *component)
 {
 	return component->may_own;
 }
 
-/* In lib/components/list.c. */
+/* Defined in lib/components/list.c. */
 extern struct component *const papi_components[];
 extern const int papi_nr_components;
 
-/* The rest needs the lock. Component 0 is set up at once, the others on first use. */
+/*
+ * The functions from here on need the library lock, unless their comment says otherwise.
+ * papi_components_init() starts only the cpu component; the others start on first use.
+ */
 int papi_components_init(void);
 void papi_components_shutdown(void);
 
-/* Return NULL, having failed with PAPI_ENOCMP, if there is no such one. */
+/* If there is no such component, both record PAPI_ENOCMP as the last error and return NULL. */
 struct component *papi_component_at(int index);
 struct component *papi_component_named(const char *name, size_t length);
 
@@ -125,15 +164,21 @@ int papi_component_index(const char *name, size_t length);
 /* Make each use of the component fail with @reason. A @code of PAPI_OK enables it again. */
 void papi_component_disable(struct component *component, int code, const char *reason);
 
-/* Set it up if need be. If it is disabled, fail with @code and the reason. */
+/*
+ * Start the component, unless that has been tried. Returns PAPI_OK, a transient error, or, if the
+ * component is disabled, @code with the reason as the error message.
+ */
 must_check int papi_component_use(struct component *component, int code);
 
-/* These two fail only for lack of memory or descriptors. */
+/*
+ * Both start the component if necessary, and fail only with a transient error. A disabled component
+ * has minimal capabilities and 0 counters.
+ */
 must_check int papi_component_capabilities(struct component *component,
 					   struct capabilities *capabilities);
 must_check int papi_component_nr_counters(struct component *component);
 
-/* The options of a new set of the calling thread. */
+/* Fill in the options that a new set of the thread @tid has by default. */
 void papi_component_default_options(const struct component *component, pid_t tid,
 				    struct set_options *options);
 

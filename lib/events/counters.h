@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The counters of one event set, as its component keeps them. */
+/*
+ * The interface between an event set and the counters that its component has opened for it: the
+ * options and triggers that the set asks for, and the operations that the component provides.
+ */
 #ifndef PAPI_EVENTS_COUNTERS_H
 #define PAPI_EVENTS_COUNTERS_H
 
@@ -10,7 +13,7 @@
 
 #include "base/signals.h"
 
-/* Native events in one set. */
+/* The most native events that one set can hold. */
 #define MAX_COUNTERS 192
 
 /*
@@ -21,19 +24,20 @@
  */
 #define QUOTA_REACHED (-1000)
 
+/* The most samples that a ring can be asked to hold. */
 #define MAX_SAMPLE_CAPACITY (1U << 22)
 
 struct eventset;
 struct native;
 
-/* Whom a set counts, and how. */
+/* A set's target, and how the set counts. */
 struct set_options {
-	pid_t tid; /* always a real id, also for the creator */
-	int cpu; /* if not negative, this CPU rather than that thread */
+	pid_t tid; /* the target thread's real id, also when the target is the set's creator */
+	int cpu; /* if not negative, the set counts this CPU instead of @tid */
 	int domain;
 	int granularity;
 	int multiplex_flags;
-	bool attached; /* the thread or CPU was asked for by name */
+	bool attached; /* the program chose the target, by PAPI_attach() or PAPI_CPU_ATTACH */
 	bool multiplex;
 	bool inherit;
 	bool from_exec;
@@ -42,46 +46,59 @@ struct set_options {
 
 enum trigger_kind {
 	TRIGGER_HANDLER, /* queue a sample, and send the counted thread OVERFLOW_SIGNAL */
-	TRIGGER_PROFILE, /* the same, unless the component can keep the histogram itself */
-	TRIGGER_SAMPLE, /* only queue it */
+	TRIGGER_PROFILE, /* like TRIGGER_HANDLER, unless the module keeps the histogram */
+	TRIGGER_SAMPLE, /* queue a sample, but send no signal */
 };
 
-/* What happens each time that an event has counted @period more. */
+/* A trigger: what happens each time that a member has counted another @period events. */
 struct trigger {
 	enum trigger_kind kind;
 	long long period;
-	bool emulated; /* by the core, with a timer; components never see such a one */
-	bool polled; /* in this run: it is emulated, or papi_trigger_poll() was called */
-	long long next; /* if polled, the count at which it is due */
-	struct eventset *set; /* while that runs */
+	/*
+	 * The library emulates the overflows with a timer, and does not pass the trigger to the
+	 * component.
+	 */
+	bool emulated;
+	/*
+	 * The timer checks the count in this run, because the trigger is emulated or the component
+	 * has called papi_trigger_poll().
+	 */
+	bool polled;
+	long long next; /* if polled: the count at which the trigger next fires */
+	struct eventset *set; /* the trigger's set; valid while the set runs */
 
-	int precision; /* wanted */
+	int precision; /* the PAPIX_PRECISION_* that the program asked for */
 	bool precision_required;
-	int precision_obtained; /* the component sets this */
+	int precision_obtained; /* filled in by the component */
 	unsigned int capacity, wakeup; /* as in PAPIX_sampling_t, but never 0 */
 
 	int profile_flags;
 	int nr_regions;
 	struct papi_histogram_region *regions;
-	void **buffers; /* the caller's, one for each region */
+	void **buffers; /* the program's profile buffers, one for each address range */
+	/* The state of the random number generator for profile flags such as PAPI_PROFIL_RANDOM. */
 	unsigned long long random;
 };
 
 struct counter_spec {
 	const struct native *native;
-	struct trigger *trigger; /* or NULL; outlives the counters */
+	struct trigger *trigger; /* NULL if not armed; must outlive the counters */
 };
 
 struct counters;
 
 /*
- * Store in @out[i] the i-th reading less @base[i]. Only levels go down. Readings
- * are the counts in order; if the counters are timed, all the enabled times and
- * all the running times follow. Safe in a signal handler, but for a GPU's. @base is
- * papi_zero_base just when the core reads for itself: at a start, a reset or a timer's tick.
+ * Read the counters: store in @out[i] the i-th reading minus @base[i]. The readings are the counts
+ * in the order of the counters; for timed counters, all the enabled times and then all the running
+ * times follow. Only the reading of a level can decrease. Async-signal-safe, except in the GPU
+ * components.
+ *
+ * @base is papi_zero_base when the library wants the raw readings for its own use: to take a new
+ * base, or on a tick of the overflow timer.
  */
 typedef int read_fn(struct counters *counters, long long *out, const long long *base);
 
+/* Receives the @hits of one histogram bucket in one of @trigger's address ranges. */
 typedef void hits_fn(struct trigger *trigger, int region, size_t bucket, unsigned int hits);
 
 /* Flags of require_number(). */
@@ -89,17 +106,24 @@ typedef void hits_fn(struct trigger *trigger, int region, size_t bucket, unsigne
 #define NUMBER_IS_OPTIONAL (1U << 1) /* read as NO_NUMBER instead of failing the read */
 #define NO_NUMBER (-0x7fffffffffffffffLL)
 
-/* The library's lock is held, except where a call is said to be safe in a handler. */
+/*
+ * The operations are called with the library lock held, unless their comment says that they are
+ * async-signal-safe or are called without the lock.
+ */
 struct counters_ops {
-	/* Count from here on. A loss before this call is forgotten. */
+	/* Start counting, and forget any loss of counts (PAPI_ECLOST) from before this call. */
 	int (*start)(struct counters *counters);
-	/* Give up the hardware. Readings, and any loss, stay as they are. May be repeated. */
+	/*
+	 * Stop counting and release the PMU. The readings and any loss stay readable. Idempotent.
+	 */
 	void (*stop)(struct counters *counters);
 	void (*close)(struct counters *counters);
-	/* In a child: free the memory, but leave alone the parent's counters and mappings. */
+	/*
+	 * In a forked child: free the memory, but do not touch the parent's counters or mappings.
+	 */
 	void (*forget)(struct counters *counters, bool close_descriptors);
 
-	/* If they can be inherited: after a failed add, go back to the first @nr_counters. */
+	/* For counters that can be inherited: undo a failed add, keeping the first @nr_counters. */
 	void (*truncate)(struct counters *counters, int nr_counters);
 	/*
 	 * Only for inherited counters. Returns 1 if a living thread or process has inherited
@@ -126,55 +150,74 @@ struct counters_ops {
 	int (*prepare_addend)(struct counters *counters, int counter, long long *value);
 
 	/*
-	 * Optional, for parkable counters that are stopped: the parking word of
-	 * <linux/papi_maps.h>, through which the kernel ends a parking; NULL if there is none.
+	 * Optional, for parkable counters, called while they are stopped. Returns the parking word
+	 * (see <linux/papi_maps.h>) through which the module ends a parking, or NULL if there is
+	 * none.
 	 */
 	uint32_t *(*parking_word)(struct counters *counters);
 
 	/*
-	 * Optional, for timed counters, and async-signal-safe: fail with PAPI_ECLOST, and
-	 * say who else uses the PMU. The set is not multiplexed, but had to share it.
+	 * Optional, for timed counters. Called when a set that is not multiplexed had to share the
+	 * PMU: fail with PAPI_ECLOST, and name the PMU's other users. Async-signal-safe.
 	 */
 	int (*fail_shared)(struct counters *counters);
 
-	/* Optional, and without the lock. PAPI_write() of a running set: a value for each counter. */
+	/*
+	 * Optional, called without the lock: PAPI_write() on a running set, one value per counter.
+	 */
 	int (*write)(struct counters *counters, const long long *values);
-	/* Likewise: the set has been reset. For levels whose base the component keeps itself. */
+	/*
+	 * Optional, called without the lock after the set has been reset. For levels whose base the
+	 * component keeps itself.
+	 */
 	void (*reset)(struct counters *counters);
 
 	/*
-	 * Optional, for the counted thread while they run, and never nested: its CPU
-	 * time in nanoseconds, or 0 if the kernel is to be asked.
+	 * Optional. Returns the counted thread's CPU time in nanoseconds, or 0 if the caller must
+	 * ask the kernel. Only that thread calls it, without the lock, while the counters run, and
+	 * never re-entrantly.
 	 */
 	long long (*thread_time)(struct counters *counters);
 
 	/*
-	 * The rest is for triggers, and optional. take_sample() has one caller at
-	 * a time, is safe in a handler, and names the counter in @sample->event.
+	 * The remaining operations serve triggers, and are optional.
+	 *
+	 * take_sample() removes the oldest queued sample, and returns false if there is none. It
+	 * stores the counter's position in @sample->event. Async-signal-safe, but only one caller
+	 * may run it at a time.
 	 */
 	bool (*take_sample)(struct counters *counters, PAPIX_sample_t *sample);
-	/* Suspend counting, or go on as if nothing had happened. Safe in a handler. */
+	/*
+	 * Suspend or resume counting. Unlike start(), resuming resets nothing. Async-signal-safe.
+	 */
 	void (*pause)(struct counters *counters, bool paused);
 	int (*sample_fd)(struct counters *counters);
 	int (*sample_totals)(struct counters *counters, PAPIX_sample_totals_t *totals);
-	/* Hand over, and empty, the histograms that the component keeps. Async-signal-safe. */
+	/*
+	 * Pass the hits of the module's histogram to @deliver, and clear them. Async-signal-safe.
+	 */
 	void (*take_hits)(struct counters *counters, hits_fn *deliver);
 };
 
 struct counters {
-	read_fn *read_own; /* for the thread that created the set; may change with each add */
+	read_fn *read_own; /* for the set's owner only; an add may change it */
 	read_fn *read; /* for any thread */
 	const struct counters_ops *ops;
-	/* NULL, or a counter page whose slots are the readings, for the creator to read. */
+	/*
+	 * NULL, or a counter page with one slot for each reading, which the owner can read
+	 * directly.
+	 */
 	const struct papix_row *page;
 	int nr_counters;
-	/* NULL, or for each counter whether its reading is the value itself, whose base stays 0. */
+	/* NULL, or for each counter whether it is a level. The base of a level stays 0. */
 	const bool *is_level;
-	bool timed; /* they may have to take turns, and are then scaled */
-	/* Nanoseconds by which a running time may trail its enabled time without any loss. */
+	bool timed; /* the counters may be multiplexed, so readings come with times */
+	/*
+	 * Nanoseconds by which a running time may trail its enabled time and still count as exact.
+	 */
 	long long time_skew;
-	bool has_fallback; /* open() may succeed, on another back end, where add() has failed */
-	bool parkable; /* leaving them on between a stop and a start is safe and saves time */
+	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
+	bool parkable; /* parking these counters is safe, and saves time */
 };
 
 static inline int papi_nr_readings(const struct counters *counters)
@@ -182,6 +225,7 @@ static inline int papi_nr_readings(const struct counters *counters)
 	return counters->timed ? 3 * counters->nr_counters : counters->nr_counters;
 }
 
+/* Zero the base of each level, so that the level's value is its reading. */
 static inline void papi_clear_levels(const struct counters *counters, long long *base)
 {
 	for (int i = 0; counters->is_level && i < counters->nr_counters; i++) {

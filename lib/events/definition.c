@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Selecting this CPU's lines of an event file, and building a definition from such a line. */
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,10 @@ static bool is_this_cpu(void *context, const char *pattern)
 	struct file_state *file = context;
 	bool matches;
 
-	/* No PMU has these in its name, and asking for PMUs is slow. */
+	/*
+	 * A pattern with one of these characters is a CPU id or a wildcard, since no libpfm4 PMU
+	 * has them in its name. Testing for them first avoids the slow start of libpfm4.
+	 */
 	if (strpbrk(pattern, "-*?["))
 		matches = !fnmatch(pattern, file->cpu_id, FNM_CASEFOLD);
 	else
@@ -58,8 +62,9 @@ int papi_read_event_file(const char *path, define_fn *define, void *context, boo
 	*unreadable = false;
 	err = err ?: papi_event_file_load(&reader, path, unreadable);
 	if (!err && !file.has_own_block)
-		papi_warn("%s has no block for this CPU, which is %s; CPU,* stands for all", path,
-			  file.cpu_id);
+		papi_warn(
+			"%s has no block for this CPU, which is %s; the line \"CPU,*\" matches every CPU",
+			path, file.cpu_id);
 	return err;
 }
 
@@ -72,7 +77,7 @@ int papi_read_builtin_table(const char *name, const char *text, define_fn *defin
 					   papi_event_file_parse(&reader, name, text, strlen(text));
 }
 
-struct recipe *papi_recipe_copy(const struct event_line *line)
+struct saved_line *papi_save_line(const struct event_line *line)
 {
 	struct event_line copy = *line;
 	const char **strings[FORMULA_MAX_TERMS + 5] = {
@@ -80,7 +85,7 @@ struct recipe *papi_recipe_copy(const struct event_line *line)
 		&copy.long_description, &copy.note,
 	};
 	int nr_strings = 5;
-	struct recipe *recipe;
+	struct saved_line *saved;
 	size_t size = 0;
 	char *end;
 
@@ -91,24 +96,25 @@ struct recipe *papi_recipe_copy(const struct event_line *line)
 		size += strlen(*strings[i]) + 1;
 	}
 
-	recipe = malloc(sizeof(*recipe) + size);
-	if (!recipe) {
+	saved = malloc(sizeof(*saved) + size);
+	if (!saved) {
 		papi_fail_nomem();
 		return NULL;
 	}
-	end = recipe->strings;
+	end = saved->strings;
 	for (int i = 0; i < nr_strings; i++) {
 		const char *original = *strings[i];
 
 		*strings[i] = end;
 		end = stpcpy(end, original) + 1;
 	}
-	recipe->next = NULL;
-	recipe->was_reported = false;
-	recipe->line = copy;
-	return recipe;
+	saved->next = NULL;
+	saved->was_reported = false;
+	saved->line = copy;
+	return saved;
 }
 
+/* Returns the position of @native among the definition's natives, adding it if new; or an error. */
 static int position_of(struct definition *definition, const struct native *native)
 {
 	int i = 0;
@@ -116,10 +122,11 @@ static int position_of(struct definition *definition, const struct native *nativ
 	while (i < definition->nr_natives && definition->natives[i] != native)
 		i++;
 	if (i == FORMULA_MAX_TERMS)
-		return papi_failf(PAPI_ECOUNT, "it needs more than %d native events",
+		return papi_failf(PAPI_ECOUNT, "the definition needs more than %d native events",
 				  FORMULA_MAX_TERMS);
 	if (i && native->component != definition->natives[0]->component)
-		return papi_fail(PAPI_ECOMBO, "its terms are of different components");
+		return papi_fail(PAPI_ECOMBO,
+				 "the terms of the definition belong to different components");
 	if (papi_native_is_double(native))
 		return papi_failf(PAPI_ECOMBO,
 				  "%s is a floating-point event, and formulas take integers",
@@ -129,13 +136,17 @@ static int position_of(struct definition *definition, const struct native *nativ
 	return i;
 }
 
-/* Presets try many events that a processor lacks, which must not wake the other components. */
+/*
+ * Look up one term. In a preset, a native name without a prefix is sought only in the cpu
+ * component: the tables try many events that this CPU lacks, and each miss would otherwise start
+ * the other components.
+ */
 static int find_term(const struct definition *definition, const char *name, int *code)
 {
 	struct native *native;
 	int err;
 
-	if (!papi_preset_find(definition->recipe->line.name, code) ||
+	if (!papi_preset_find(definition->source->line.name, code) ||
 	    papi_preset_find(name, code) || papi_user_event_find(name, code))
 		return papi_event_find(name, code);
 	err = papi_native_find_cpu(name, &native);
@@ -144,7 +155,10 @@ static int find_term(const struct definition *definition, const char *name, int 
 	return err;
 }
 
-/* Add the natives of the event @name, and give its formula in terms of the definition's. */
+/*
+ * Add the native events behind the term @name to @definition. @formula gets the term's own formula,
+ * renumbered to refer to positions in definition->natives.
+ */
 static int add_term(struct definition *definition, const char *name, struct formula *formula)
 {
 	int positions[FORMULA_MAX_TERMS];
@@ -181,7 +195,10 @@ static int build(struct definition *definition, const struct event_line *line,
 		err = add_term(definition, line->terms[i], &parts[i]);
 		if (err)
 			return err;
-		/* The simple types describe a formula over the natives, each once and in order. */
+		/*
+		 * A type such as DERIVED_ADD implies a formula that uses each native once, in
+		 * order. That no longer holds if a term is itself derived, or repeats a native.
+		 */
 		if (parts[i].nr_steps > 1 || definition->nr_natives != i + 1)
 			definition->derived = "DERIVED_POSTFIX";
 	}
@@ -204,21 +221,21 @@ static int build(struct definition *definition, const struct event_line *line,
 	return PAPI_OK;
 }
 
-int papi_definition_build(struct definition *definition, const struct recipe *recipe)
+int papi_definition_build(struct definition *definition, const struct saved_line *saved)
 {
 	static int nesting;
 	struct formula *parts;
 	int err;
 
 	if (nesting == MAX_NESTING)
-		return papi_fail(PAPI_ECOUNT, "the definitions nest too deeply");
-	parts = calloc(recipe->line.nr_terms, sizeof(*parts));
+		return papi_fail(PAPI_ECOUNT, "too many definitions are nested inside each other");
+	parts = calloc(saved->line.nr_terms, sizeof(*parts));
 	if (!parts)
 		return papi_fail_nomem();
 
-	*definition = (struct definition){ .recipe = recipe };
+	*definition = (struct definition){ .source = saved };
 	nesting++;
-	err = build(definition, &recipe->line, parts);
+	err = build(definition, &saved->line, parts);
 	nesting--;
 	free(parts);
 	return err;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Looking up an event of any kind by name or code, and the public calls that do only that. */
 #include <papi_ext.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,9 +15,9 @@
 static const char *find_typing_mistake(const char *name)
 {
 	if (strpbrk(name, "\r\n"))
-		return "the name has a line end in it";
+		return "the name contains a line break";
 	if (strpbrk(name, " \t"))
-		return "the name has a blank in it, and the names of a list need commas between them";
+		return "the name contains a space or tab; separate the events of a list with commas";
 	for (; *name; name++) {
 		if ((unsigned char)*name >= 0x80)
 			return "the name has a character that is not ASCII, such as a typographic dash";
@@ -59,11 +60,14 @@ int papi_event_find(const char *name, int *code)
 	hint = find_typing_mistake(name);
 	if (hint)
 		return papi_failf(err, "%s (%s)", papi_last_message(), hint);
-	/* A program that does not print warnings would never show why the user's event is missing. */
+	/*
+	 * The name may be that of a user event whose file or line was skipped. The warning about
+	 * that is not printed by default, so repeat it in the error message.
+	 */
 	hint = papi_user_events_problem();
 	if (hint && !strpbrk(name, ":/"))
-		return papi_failf(err, "%s (if it is a user's event: %s)", papi_last_message(),
-				  hint);
+		return papi_failf(err, "%s (if this is meant to be a user event: %s)",
+				  papi_last_message(), hint);
 	return err;
 }
 
@@ -83,7 +87,7 @@ const char *papi_event_name(int code)
 	if (native)
 		return native->name;
 	if (definition)
-		return definition->recipe->line.name;
+		return definition->source->line.name;
 	no_such_code(code);
 	return NULL;
 }
@@ -104,7 +108,9 @@ int papi_event_query(int code, struct event *event)
 		return err;
 	if (!event->definition)
 		return papi_natives_probe(&event->native, 1, false);
-	/* Resolving a preset has tried each of its terms. */
+	/*
+	 * Resolving a preset has probed its natives already, so only several together need a test.
+	 */
 	if (papi_preset_at(code) && event->definition->nr_natives == 1)
 		return PAPI_OK;
 	err = papi_natives_probe(event->definition->natives, event->definition->nr_natives, true);
@@ -112,7 +118,7 @@ int papi_event_query(int code, struct event *event)
 		return err;
 	return papi_failf(
 		PAPI_ENOEVNT,
-		"%s needs more counters than are free; only a multiplexed set can take it",
+		"%s needs more counters than are free; only a multiplexed event set can count it",
 		papi_event_name(code));
 }
 
@@ -190,6 +196,7 @@ int PAPI_get_event_component(int code)
 
 bool papi_event_is_additive(const PAPI_event_info_t *info)
 {
+	/* The stack of the postfix formula: for each operand, whether it depends on a count. */
 	bool varies[sizeof(info->postfix) / 2];
 	int depth = 0;
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The parser of event files. It also accepts files that a spreadsheet has saved or that were pasted
+ * from a document: other separators, quotes, byte order marks and any kind of line end.
+ */
 #include "event_file.h"
 
 #include <errno.h>
@@ -45,9 +49,9 @@ struct fields {
 static const struct derived_type {
 	const char *name;
 	const char *(*parse)(struct formula *formula, const char *text, int nr_terms);
-	/* For the types without a formula in the file: */
-	char op; /* joins the terms; 0 if only one of them counts */
-	bool per_second; /* term 0 is cycles, and the rest are scaled by it */
+	/* The next two fields give the formula of a type that has none in the file. */
+	char op; /* the operator that joins the terms; 0 if only one term is used */
+	bool per_second; /* term 0 is cycles, which turn the other terms into a rate */
 } derived_types[] = {
 	{ .name = "NOT_DERIVED" },
 	{ .name = "DERIVED_CMPD" },
@@ -93,7 +97,10 @@ static bool starts_with(const char *text, const char *end, const char *prefix)
 	return (size_t)(end - text) >= length && !memcmp(text, prefix, length);
 }
 
-/* How many bytes at @text may stand around a keyword. Joined files have marks in mid-file. */
+/*
+ * The length of the blank, quote, separator or byte order mark at @text, or 0 if there is none.
+ * These may surround a keyword. Concatenated files have byte order marks in the middle.
+ */
 static size_t filler_length(const char *text, const char *end)
 {
 	if (is_blank(*text) || is_quote(*text) || *text == ',' || *text == ';')
@@ -117,7 +124,10 @@ static void copy_line(char *to, const char *from, const char *end)
 	*to = '\0';
 }
 
-/* Spreadsheets also separate by semicolons or tabs: what follows the keyword tells which. */
+/*
+ * Prepare to split the rest of a line into fields. Spreadsheets may separate fields by semicolons
+ * or tabs instead of commas, so the character after the keyword decides the line's separator.
+ */
 static void open_fields(struct fields *fields, const char *start, const char *end)
 {
 	char *next = fields->text;
@@ -151,7 +161,10 @@ static char *skip_blanks(const struct fields *fields, char *text)
 	return text;
 }
 
-/* Strip the quotes from @field in place. Returns its end, and the separator's place in @rest. */
+/*
+ * Strip the quotes from @field in place. Returns the end of the unquoted text, or NULL with
+ * fields->problem set. @rest gets the position of the next separator, or of the end of the line.
+ */
 static char *unquote(struct fields *fields, char *field, char **rest)
 {
 	char quote = *field, *to = field;
@@ -175,7 +188,7 @@ static char *unquote(struct fields *fields, char *field, char **rest)
 	return NULL;
 }
 
-/* NULL at the end of the line, or with fields->problem set. */
+/* Returns the next field; NULL at the end of the line, or after setting fields->problem. */
 static char *next_field(struct fields *fields)
 {
 	char *field, *end, *rest;
@@ -198,7 +211,7 @@ static char *next_field(struct fields *fields)
 	return field + strspn(field, " \t");
 }
 
-/* Spreadsheets pad rows, and people align columns, with empty fields. */
+/* Skip empty fields, with which spreadsheets pad rows and people align columns. */
 static char *next_filled_field(struct fields *fields)
 {
 	char *field;
@@ -267,8 +280,9 @@ static const char *parse_terms_and_descriptions(struct parser *parser, struct fi
 		const char *text;
 
 		if (!slot)
-			return about(parser, field,
-				     "is not SDESC, LDESC or NOTE; quote a text that has commas");
+			return about(
+				parser, field,
+				"is not SDESC, LDESC or NOTE; put quotes around a description that contains commas");
 		if (*slot)
 			return about(parser, field, "is given twice");
 		text = next_field(fields);
@@ -352,7 +366,9 @@ static int read_definition(struct parser *parser, bool is_preset, const char *st
 
 	open_fields(&fields, start, end);
 	problem = parse_definition(parser, &fields, &line);
-	/* A field that could not be read is the cause of whatever seems to be missing. */
+	/*
+	 * A malformed field ends the line early, so report it and not the parts that seem missing.
+	 */
 	problem = fields.problem ?: problem;
 	if (!problem)
 		return parser->reader->define(parser->reader->context, &line);
@@ -373,7 +389,7 @@ static void read_cpu_line(struct parser *parser, const char *start, const char *
 	open_fields(&fields, start, end);
 	pattern = next_filled_field(&fields);
 	if (!pattern && !fields.problem)
-		complain(parser, "the CPU line names no CPU; CPU,* stands for all");
+		complain(parser, "the CPU line names no CPU; \"CPU,*\" matches every CPU");
 	for (; pattern; pattern = next_filled_field(&fields)) {
 		if (!parser->block_applies)
 			parser->block_applies = reader->is_this_cpu(reader->context, pattern);
@@ -382,7 +398,10 @@ static void read_cpu_line(struct parser *parser, const char *start, const char *
 		complain(parser, fields.problem);
 }
 
-/* Move @start past the keyword. This is all the work that a line of another CPU costs. */
+/*
+ * Find the kind of a line, and move @start past its keyword. This must be fast: it is the only work
+ * done on the lines for other CPUs, which are most of the built-in tables.
+ */
 static enum line_kind classify(const char **start, const char *end)
 {
 	const char *word = *start, *after;
@@ -390,7 +409,9 @@ static enum line_kind classify(const char **start, const char *end)
 
 	while (word < end && (length = filler_length(word, end)))
 		word += length;
-	/* A first line such as "sep=;" tells Excel the separator; here each line tells its own. */
+	/*
+	 * Excel may add a first line such as "sep=;". Ignore it: each line shows its own separator.
+	 */
 	if (word == end || *word == '#' || starts_with(word, end, "sep="))
 		return LINE_EMPTY;
 	for (after = word; after < end && !filler_length(after, end);)
@@ -413,9 +434,10 @@ static int read_line(struct parser *parser, const char *start, const char *end)
 	if (kind == LINE_CPU)
 		read_cpu_line(parser, start, end);
 	else if (kind == LINE_UNKNOWN)
-		complain(parser, "a line starts with CPU, PRESET, EVENT or #");
+		complain(parser, "a line must start with CPU, PRESET, EVENT or #");
 	else if (!parser->seen_cpu)
-		complain(parser, "a definition needs a CPU line before it; CPU,* stands for all");
+		complain(parser,
+			 "a definition needs a CPU line before it; \"CPU,*\" matches every CPU");
 	else if (parser->block_applies)
 		ret = read_definition(parser, kind == LINE_PRESET, start, end);
 	parser->in_cpu_list = kind == LINE_CPU;
@@ -446,7 +468,10 @@ int papi_event_file_parse(const struct event_file_reader *reader, const char *or
 	while (text < end && ret == PAPI_OK) {
 		const char *line_end;
 
-		/* Kept between lines, so that the one that the file lacks is sought only once. */
+		/*
+		 * @lf and @cr are kept from line to line. Otherwise a file that has only one kind
+		 * of line end would be searched to its end for the other kind at every line.
+		 */
 		if (!lf || lf < text)
 			lf = find_byte(text, end, '\n');
 		if (!cr || cr < text)
@@ -467,7 +492,7 @@ static int fail_to_read(const char *path, bool *unreadable)
 	return papi_fail_errno(path);
 }
 
-/* Reads to the end rather than trusting st_size, so that a pipe will do. */
+/* Read until the end of the file instead of using st_size, so that a pipe works too. */
 static int read_file(int fd, const char *path, char **text, size_t *size, bool *unreadable)
 {
 	size_t capacity = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Splitting a list of event names as users type or paste it, and cutting labels out of names. */
 #include <papi_ext.h>
 #include <stdbool.h>
 #include <string.h>
@@ -29,7 +30,10 @@ static size_t blank_length(const char *text)
 	return length_of_any(text, blanks, ARRAY_SIZE(blanks));
 }
 
-/* Likewise for the quotes and invisible characters that come with a list that is pasted. */
+/*
+ * The number of bytes of the noise at @text, or 0. Noise is a quote or an invisible character,
+ * which a pasted list may bring with it.
+ */
 static size_t noise_length(const char *text)
 {
 	static const char *const noise[] = {
@@ -82,9 +86,10 @@ static bool takes_terms(const char *name)
 }
 
 /*
- * The slash that closes the terms which the slash at @open begins, or NULL. If the user forgot it,
- * the next slash may open the terms of a later event, as in "cpu/event=1,cpu/event=2/". What
- * follows that slash tells: a closing one has at most modifiers after it.
+ * Returns the slash that closes the terms opened by the slash at @open, or NULL. If the user forgot
+ * the closing slash, the next slash may open the terms of a later event, as in
+ * "cpu/event=1,cpu/event=2/". The text after that slash decides: only modifiers can follow a
+ * closing slash.
  */
 static const char *find_closing_slash(const char *open)
 {
@@ -102,7 +107,7 @@ static char *find_end_of_name(char *name)
 	bool has_terms = takes_terms(name);
 	char *end = name;
 
-	/* A group in braces stays whole, so that it is refused as one and not counted in part. */
+	/* Keep a group in braces as one name, so that all of it is refused, not a part counted. */
 	if (*name == '{')
 		end += 1 + strcspn(name + 1, "{}");
 	for (; *end && !strchr(SEPARATORS, *end); end++) {
@@ -114,7 +119,7 @@ static char *find_end_of_name(char *name)
 	return end;
 }
 
-/* If @text starts with "name='...'", the length of that; otherwise 0. */
+/* The length of the "name='...'" that @text starts with, or 0 if it starts otherwise. */
 static size_t quoted_label_length(const char *text)
 {
 	const char *close;
@@ -210,7 +215,7 @@ int papi_cut_label(char *name, char *label)
 			*(char *)mempcpy(label, term + strlen(LABEL_KEY) + nr_quotes / 2,
 					 label_length) = '\0';
 
-		/* One of the commas beside the term goes with it. */
+		/* Remove one of the commas next to the term too. */
 		if (*rest == ',')
 			rest++;
 		else if (term[-1] == ',')

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* Parsers for postfix and infix formulas, and evaluation in integers or in fractions. */
 #include "formula.h"
 
 #include <limits.h>
@@ -258,7 +259,10 @@ static bool evaluate_integers(const struct formula *formula, const long long *te
 	return true;
 }
 
-/* Does no step multiply two counts, or add a number to one? */
+/*
+ * Is the formula a weighted sum of counts? It is not if it divides, multiplies two counts, or adds
+ * a constant to a count.
+ */
 static bool is_linear(const struct formula *formula)
 {
 	bool has_terms[MAX_STACK], top = false;
@@ -296,7 +300,10 @@ bool papi_formula_as_sum(const struct formula *formula, long long weights[FORMUL
 	return true;
 }
 
-/* Dividing only once, at the end, keeps N0/3*3 from coming out just below N0. */
+/*
+ * Formulas that divide are evaluated as a numerator and a denominator, with one division at the
+ * end. Otherwise N0/3*3 could come out just below N0, and be truncated to N0 - 1.
+ */
 struct fraction {
 	long double above, below;
 };
@@ -339,7 +346,7 @@ static long long evaluate_fractions(const struct formula *formula, const long lo
 	value = top.above / top.below;
 	if (value <= -0x1p63L)
 		return LLONG_MIN;
-	/* Written so that a NaN, from infinities where long double is short, saturates too. */
+	/* This comparison also saturates a NaN, which arises if both parts overflow to infinity. */
 	return value < 0x1p63L ? (long long)value : LLONG_MAX;
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The arithmetic of derived events, kept in postfix order. */
+/*
+ * The formulas of derived events: parsing, composing and evaluating them. A formula is stored as
+ * steps in postfix order.
+ */
 #ifndef PAPI_EVENTS_FORMULA_H
 #define PAPI_EVENTS_FORMULA_H
 
@@ -21,29 +24,29 @@ enum formula_op {
 
 struct formula {
 	int nr_steps;
-	bool divides; /* if not, it is evaluated in integers and is exact */
+	bool divides; /* without a division, evaluation is in exact integers unless they overflow */
 	struct formula_step {
 		enum formula_op op;
 		long long operand; /* the term's position, or the number */
 	} steps[FORMULA_MAX_STEPS];
 };
 
-/* Each of these returns NULL, or a static sentence that says what is wrong. */
+/* Both parsers return NULL on success, and else a static error message. */
 const char *papi_formula_from_postfix(struct formula *formula, const char *text, int nr_terms);
 const char *papi_formula_from_infix(struct formula *formula, const char *text, int nr_terms);
 
-/* Make @out from @outer by putting the formula @parts[i] wherever it has term i. */
+/* Build @out from @outer by substituting @parts[i] for each term i. Returns as the parsers do. */
 const char *papi_formula_compose(struct formula *out, const struct formula *outer,
 				 const struct formula *parts);
 
-/* As PAPI_event_info_t has it: "N0|N1|+|". Cut to @size. */
+/* Write the formula as in PAPI_event_info_t.postfix, "N0|N1|+|", truncated to @size. */
 void papi_formula_print(const struct formula *formula, char *text, size_t size);
 
-/* Is it a sum of multiples of its terms? If so, @weights gets the factors. */
+/* Is the formula a weighted sum of its terms? If so, @weights gets each term's factor. */
 bool papi_formula_as_sum(const struct formula *formula, long long weights[FORMULA_MAX_TERMS],
 			 long long hz);
 
-/* Truncates the result; x/0 is 0; a result out of range saturates. Safe in a handler. */
+/* The result is truncated to an integer and saturates, and x/0 is 0. Async-signal-safe. */
 long long papi_formula_evaluate(const struct formula *formula, const long long *terms,
 				long long hz);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The table of native events, the look-up of a name in the components, and probing. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,10 @@
 
 #define COMPONENT_MARK ":::"
 
-/* Both tables have @room entries, so the hash chains stay short however many names there are. */
+/*
+ * A hash table by name and an array by code, in one allocation. Each has @room entries, and they
+ * grow together, so the hash chains stay short however many names there are.
+ */
 static struct native **by_hash, **by_code;
 static int nr_natives, room;
 
@@ -49,9 +53,9 @@ static bool grow_tables(void)
 	return true;
 }
 
-/* Takes over @encoding. */
-static int issue(const char *name, const char *own_name, const char *label,
-		 struct component *component, void *encoding, struct native **issued)
+/* Create a native event with the next free code. Takes ownership of @encoding, also on failure. */
+static int create_native(const char *name, const char *own_name, const char *label,
+			 struct component *component, void *encoding, struct native **created)
 {
 	struct native *native = NULL;
 	char *end;
@@ -75,7 +79,7 @@ static int issue(const char *name, const char *own_name, const char *label,
 	native->list_position = -1;
 	add_to_chain(native);
 	by_code[nr_natives++] = native;
-	*issued = native;
+	*created = native;
 	return PAPI_OK;
 }
 
@@ -93,10 +97,13 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 		return papi_failf(PAPI_ENOEVNT, "the %s component has no events", component->name);
 	snprintf(unlabelled, sizeof(unlabelled), "%s", name);
 	err = papi_cut_label(unlabelled, label) ?: component->ops->find(own_name, &encoding);
-	return err ?: issue(name, own_name, label, component, encoding, native);
+	return err ?: create_native(name, own_name, label, component, encoding, native);
 }
 
-/* A name without a prefix is most likely a CPU event, so that component's complaint stands. */
+/*
+ * Look up a name without a prefix in one component after another. Such a name is most likely meant
+ * as a CPU event, so if no component knows it, report the cpu component's error message.
+ */
 static int find_anywhere(const char *name, struct native **native)
 {
 	struct saved_error first;
@@ -116,7 +123,7 @@ static int find_anywhere(const char *name, struct native **native)
 
 static int find(const char *name, bool anywhere, struct native **native)
 {
-	/* After a slash, the mark can only be part of a label. */
+	/* A ":::" after a slash is part of a label, and does not end a component prefix. */
 	const char *mark = memmem(name, strcspn(name, "/"), COMPONENT_MARK, strlen(COMPONENT_MARK));
 	struct component *component;
 
@@ -125,7 +132,7 @@ static int find(const char *name, bool anywhere, struct native **native)
 			return PAPI_OK;
 	}
 	if (strlen(name) >= PAPI_HUGE_STR_LEN)
-		return papi_failf(PAPI_ENOEVNT, "an event's name has at most %d characters",
+		return papi_failf(PAPI_ENOEVNT, "an event name can have at most %d characters",
 				  PAPI_HUGE_STR_LEN - 1);
 	if (!mark)
 		return anywhere ? find_anywhere(name, native) :

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Native events: a code for each spelling that has been used. The lock is held. */
+/*
+ * Native events. Each spelling of an event's name gets a struct native and a code when it is first
+ * looked up. All functions need the library lock.
+ */
 #ifndef PAPI_EVENTS_NATIVE_H
 #define PAPI_EVENTS_NATIVE_H
 
@@ -8,11 +11,11 @@
 struct native {
 	struct native *same_hash;
 	struct component *component;
-	void *encoding; /* the component's */
-	const char *own_name; /* @name less any component prefix and label */
+	void *encoding; /* the component's private data, from its find() */
+	const char *own_name; /* @name without its component prefix and label */
 	const char *label; /* the value of perf's "name=" term, or NULL */
 	int code;
-	int list_position; /* in its component's enumeration; -1 if not known to be in it */
+	int list_position; /* in the component's enumeration; -1 if not known to be in it */
 	char name[];
 };
 
@@ -21,32 +24,37 @@ static inline bool papi_code_is_native(int code)
 	return (code & PAPI_UE_MASK) == PAPI_NATIVE_MASK;
 }
 
-/* It lasts until shutdown. */
+/* Look up @name, in every component if it has no prefix. @native is valid until shutdown. */
 int papi_native_find(const char *name, struct native **native);
 
-/* The same, but a name without a prefix is looked for only in the first component. */
+/* Like papi_native_find(), but a name without a prefix is sought only in the cpu component. */
 int papi_native_find_cpu(const char *name, struct native **native);
 
-/* NULL, without failing, for a code that was never issued. */
+/* Returns NULL, without recording an error, if no native event has @code. */
 struct native *papi_native_at(int code);
 
 void papi_native_describe(const struct native *native, struct event_description *description);
 
-/* Is its value the bit pattern of a double? */
+/* Is the event's value the bit pattern of a double? */
 bool papi_native_is_double(const struct native *native);
 
-/* Could these be counted in a new set: each by itself, or with @together all at once? */
+/*
+ * Test whether a new set could count @natives, by opening counters for them and closing those
+ * again. With @together the events must fit the PMU all at once; otherwise the test set is
+ * multiplexed.
+ */
 int papi_natives_probe(const struct native *const *natives, int count, bool together);
 
 /*
- * Enumeration of what can be counted. Each fails with PAPI_ENOEVNT past the last.
- * The qualifier after an event that has none of its own is its first.
+ * Enumerate the events that can be counted here. Each function fails with PAPI_ENOEVNT after the
+ * last event. Given an event without a qualifier, papi_native_next_qualifier() returns that event
+ * with its first qualifier.
  */
 int papi_native_first(struct component *component, struct native **first);
 int papi_native_next(const struct native *native, struct native **next);
 int papi_native_next_qualifier(const struct native *native, struct native **next);
 
-/* Returns the number of listed events, which is 0 for a disabled component; or a transient error. */
+/* Returns the number of listed events (0 for a disabled component), or a transient error. */
 must_check int papi_natives_count(struct component *component);
 
 void papi_natives_shutdown(void);

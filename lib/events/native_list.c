@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Enumeration of native events. A component names what may exist; only what works is listed. */
+/*
+ * Enumeration of native events. A component lists the names that may exist; this file probes each
+ * of them, and caches a list of those that can be counted.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,15 +12,15 @@
 #include "native.h"
 
 struct native_list {
-	struct component *component; /* NULL until the list is whole */
+	struct component *component; /* NULL while no list is cached */
 	struct native **natives;
 	int count;
-	unsigned int version; /* the component's, if its events come and go */
+	unsigned int version; /* the component's list_version() when the list was made */
 };
 
 static struct native_list events[MAX_COMPONENTS];
 
-/* Of the event whose qualifiers were walked last. */
+/* The qualifiers of the event that was enumerated last. */
 static struct native_list qualifiers;
 
 static void list_free(struct native_list *list)
@@ -36,13 +39,16 @@ static int find_listed(const struct component *component, const char *own_name,
 	return papi_native_find(name, native);
 }
 
-/* "event:modifier=0" only shows a modifier, and needs a value of the user's. */
+/*
+ * A name such as "event:modifier=0" only shows that the modifier exists. The user must choose a
+ * value, so the name is listed without being probed.
+ */
 static bool is_placeholder(const char *own_name)
 {
 	return strchr(own_name, '=');
 }
 
-/* Ends the walk, with a positive result, at the first qualifier that makes a countable event. */
+/* A name_fn that ends the listing with 1 at the first qualifier that makes a countable event. */
 static int find_completion(void *component, const char *own_name)
 {
 	struct native *native;
@@ -78,7 +84,7 @@ static int list_append(void *context, const char *own_name)
 
 	if (err)
 		return papi_transient_only(err);
-	/* Listing a name twice would send a walk round in circles. */
+	/* A duplicate would make an enumeration loop forever. */
 	for (int i = 0; i < list->count; i++) {
 		if (list->natives[i] == native)
 			return PAPI_OK;
@@ -108,7 +114,11 @@ static int list_events(struct component *component)
 	return err;
 }
 
-/* Not at each step of a walk, which an event that goes away would then cut short. */
+/*
+ * Rebuild the list if the component's events have changed. This is done only when an enumeration
+ * starts or the events are counted: in mid-enumeration, the loss of the current event would end it
+ * early.
+ */
 static int list_events_afresh(struct component *component)
 {
 	struct native_list *list = &events[component->index];
@@ -140,7 +150,7 @@ int papi_native_first(struct component *component, struct native **first)
 	return list_events_afresh(component) ?: list_take(&events[component->index], 0, first);
 }
 
-/* The listed event that @native is another spelling of, or adds qualifiers to; or -1. */
+/* The position of the listed event that @native respells or adds qualifiers to, or -1. */
 static int position_of_stem(const struct native_list *list, const struct native *native)
 {
 	for (int i = 0; i < list->count; i++) {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Choosing each preset's definition. Tables offer candidate lines in several tiers, and the first
+ * line whose native events this machine can count becomes the definition.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -10,7 +14,9 @@
 #include "base/error.h"
 #include "preset.h"
 
-/* In the order in which they are tried. Each is read when it is first needed. */
+/*
+ * The sources of candidate lines, in the order in which they are tried. Each is read on first need.
+ */
 enum tier {
 	TIER_USER,
 	TIER_SITE,
@@ -27,11 +33,14 @@ static const struct preset presets[NR_PRESETS] = {
 #undef PRESET
 };
 
-static struct recipe *recipes[NR_TIERS][NR_PRESETS];
-static struct recipe *last_recipes[NR_TIERS][NR_PRESETS]; /* the end of each of those lists */
+static struct saved_line *candidates[NR_TIERS][NR_PRESETS];
+static struct saved_line *last_candidates[NR_TIERS][NR_PRESETS]; /* the tail of each list */
 static bool tier_is_read[NR_TIERS];
 
-/* Sets point to definitions, so one that is overridden stays on this list. */
+/*
+ * Every definition that was ever chosen. Sets point to definitions, so one that a user's file has
+ * overridden is freed only at shutdown.
+ */
 struct resolved {
 	struct resolved *next;
 	struct definition definition;
@@ -42,14 +51,14 @@ static const struct definition *definitions[NR_PRESETS];
 
 /*
  * How far the search for each preset's definition has come. A preset may be a term of many lines,
- * and without this record its failing recipes would be tried again for every one of them. The
+ * and without this record its failing candidates would be tried again for every one of them. The
  * record holds for one batch only, that is one look-up by the program or the loading of one file,
- * because a recipe that fails now may work later.
+ * because a line that fails now may work later.
  */
 static struct search {
-	unsigned int batch; /* the rest is left over from an earlier one unless this is current */
-	bool is_running; /* so a term that names this preset is a circular definition */
-	struct recipe *last_failed[NR_TIERS];
+	unsigned int batch; /* the other fields are stale unless this is current_batch */
+	bool is_running; /* while true, a term that names this preset is circular */
+	struct saved_line *last_failed[NR_TIERS];
 	struct saved_error first_failure;
 } searches[NR_PRESETS];
 
@@ -95,7 +104,7 @@ bool papi_preset_find(const char *name, int *code)
 static int keep_line(void *context, const struct event_line *line)
 {
 	enum tier tier = *(enum tier *)context;
-	struct recipe *recipe;
+	struct saved_line *saved;
 	int code, index;
 
 	if (!line->is_preset) {
@@ -108,16 +117,16 @@ static int keep_line(void *context, const struct event_line *line)
 		papi_warn("%s:%d: %s is not a preset", line->origin, line->number, line->name);
 		return PAPI_OK;
 	}
-	recipe = papi_recipe_copy(line);
-	if (!recipe)
+	saved = papi_save_line(line);
+	if (!saved)
 		return PAPI_ENOMEM;
 
 	index = code & PAPI_UE_AND_MASK;
-	if (recipes[tier][index])
-		last_recipes[tier][index]->next = recipe;
+	if (candidates[tier][index])
+		last_candidates[tier][index]->next = saved;
 	else
-		recipes[tier][index] = recipe;
-	last_recipes[tier][index] = recipe;
+		candidates[tier][index] = saved;
+	last_candidates[tier][index] = saved;
 	if (tier == TIER_USER)
 		definitions[index] = NULL;
 	return PAPI_OK;
@@ -135,7 +144,7 @@ static const char *replacement_table(void)
 	return path && *path ? path : NULL;
 }
 
-/* A site's file that cannot be read costs only its own definitions. */
+/* An unreadable file of the site gives only a warning, so that the other tables still apply. */
 static int read_site_file(const char *path)
 {
 	bool unreadable;
@@ -193,11 +202,11 @@ static int read_tables(enum tier tier, const struct preset_table *table)
 static void forget_tier(enum tier tier)
 {
 	for (int i = 0; i < NR_PRESETS; i++) {
-		while (recipes[tier][i]) {
-			struct recipe *recipe = recipes[tier][i];
+		while (candidates[tier][i]) {
+			struct saved_line *saved = candidates[tier][i];
 
-			recipes[tier][i] = recipe->next;
-			free(recipe);
+			candidates[tier][i] = saved->next;
+			free(saved);
 		}
 	}
 	tier_is_read[tier] = false;
@@ -224,7 +233,7 @@ static int read_tier(enum tier tier)
 	return err;
 }
 
-static int try_recipe(int index, const struct recipe *recipe)
+static int try_candidate(int index, const struct saved_line *saved)
 {
 	struct resolved *resolved = malloc(sizeof(*resolved));
 	struct definition *definition;
@@ -233,7 +242,7 @@ static int try_recipe(int index, const struct recipe *recipe)
 	if (!resolved)
 		return papi_fail_nomem();
 	definition = &resolved->definition;
-	err = papi_definition_build(definition, recipe) ?:
+	err = papi_definition_build(definition, saved) ?:
 		      papi_natives_probe(definition->natives, definition->nr_natives, false);
 	if (err) {
 		free(resolved);
@@ -245,27 +254,37 @@ static int try_recipe(int index, const struct recipe *recipe)
 	return PAPI_OK;
 }
 
-/* Any other failure would hit the next definition too, or make the choice depend on luck. */
-static bool is_fault_of_recipe(int err)
+/*
+ * Should the next candidate be tried after @err? Not after a transient error, or the choice of
+ * definition would depend on luck; and not after PAPI_EPERM, which the next candidate would get
+ * too.
+ */
+static bool is_fault_of_line(int err)
 {
 	return !papi_is_transient(err) && err != PAPI_EPERM;
 }
 
-/* Every PMU has these as generic events, so they never cost the start-up of libpfm4. */
+/*
+ * The kernel has generic events for these two presets on every PMU. So they skip the tables for
+ * models and architectures, which would need the slow start of libpfm4.
+ */
 static bool is_universal(int index)
 {
 	return index == PAPI_TOT_INS_idx || index == PAPI_TOT_CYC_idx;
 }
 
-static void note_failure(struct search *search, enum tier tier, struct recipe *recipe)
+static void note_failure(struct search *search, enum tier tier, struct saved_line *saved)
 {
-	const struct event_line *line = &recipe->line;
+	const struct event_line *line = &saved->line;
 
-	/* The built-in tables are full of events that this processor lacks. */
-	if (tier <= TIER_SITE && !recipe->was_reported)
+	/*
+	 * Warn only of users' and sites' lines: built-in ones often name events that this CPU
+	 * lacks.
+	 */
+	if (tier <= TIER_SITE && !saved->was_reported)
 		papi_warn("%s:%d: %s", line->origin, line->number, papi_last_message());
-	recipe->was_reported = true;
-	search->last_failed[tier] = recipe;
+	saved->was_reported = true;
+	search->last_failed[tier] = saved;
 	if (!search->first_failure.code)
 		papi_error_save(&search->first_failure);
 }
@@ -276,25 +295,28 @@ static int try_tiers(int index, struct search *search)
 	int err;
 
 	for (enum tier tier = 0; tier < NR_TIERS; tier++) {
-		struct recipe *recipe = search->last_failed[tier];
+		struct saved_line *saved = search->last_failed[tier];
 
 		if (is_universal(index) && (tier == TIER_MODEL || tier == TIER_ARCH))
 			continue;
 		err = read_tier(tier);
 		if (err)
 			return err;
-		for (recipe = recipe ? recipe->next : recipes[tier][index]; recipe;
-		     recipe = recipe->next) {
-			err = try_recipe(index, recipe);
-			if (!err || !is_fault_of_recipe(err))
+		for (saved = saved ? saved->next : candidates[tier][index]; saved;
+		     saved = saved->next) {
+			err = try_candidate(index, saved);
+			if (!err || !is_fault_of_line(err))
 				return err;
-			note_failure(search, tier, recipe);
+			note_failure(search, tier, saved);
 		}
 	}
 
 	if (search->first_failure.code)
 		return papi_failf(PAPI_ENOEVNT, "%s", search->first_failure.message);
-	/* Without any counter, that is the reason worth giving. */
+	/*
+	 * No table has a line for this preset. If even PAPI_TOT_INS is unavailable, the machine
+	 * probably has no counters at all, and that is the more useful error message.
+	 */
 	err = is_universal(index) ? PAPI_OK : papi_preset_resolve(PAPI_TOT_INS, &instructions);
 	return err   ?:
 		       papi_failf(

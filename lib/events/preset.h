@@ -12,23 +12,26 @@ struct preset {
 	const char *name, *short_description, *long_description;
 };
 
-/* These two need no lock, and do not fail. */
+/* Look a preset up by code or by name. Neither needs the library lock or records an error. */
 const struct preset *papi_preset_at(int code);
 bool papi_preset_find(const char *name, int *code);
 
-/* The first definition whose terms can all be counted. It lasts until shutdown. */
+/*
+ * Find the preset's first definition, in the order of the tiers, whose native events can all be
+ * counted. @definition is valid until shutdown. This and the functions below need the library lock.
+ */
 int papi_preset_resolve(int code, const struct definition **definition);
 
-/* A PRESET line of a user's file, which goes before every table. */
+/* Add a PRESET line from a file of user events. Such a line takes priority over every table. */
 int papi_preset_override(const struct event_line *line);
 
-/* Between these two, a definition of a preset that has failed is not tried again. They nest. */
+/* Within a batch, a preset's line that has failed is not tried again. Batches may nest. */
 void papi_presets_begin_batch(void);
 void papi_presets_end_batch(void);
 
 void papi_presets_shutdown(void);
 
-/* The files of lib/events/presets, each list ending with an empty entry; made by the build. */
+/* The files of lib/events/presets, embedded by the build. Each list ends with a NULL path. */
 struct preset_table {
 	const char *path, *text;
 };

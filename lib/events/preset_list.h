@@ -53,7 +53,7 @@ PRESET(BR_NTK, "Untaken branches", "Conditional branches that fall through", BIT
 PRESET(BR_MSP, "Mispredicted", "Conditional branches predicted wrongly", BIT(BR) | BIT(CND))
 PRESET(BR_PRC, "Predicted", "Conditional branches predicted rightly", BIT(BR) | BIT(CND))
 PRESET(FMA_INS, "FMA instructions", "Fused multiply-add instructions", BIT(INS) | BIT(FP))
-PRESET(TOT_IIS, "Issued", "Instructions issued, retired or not", BIT(INS))
+PRESET(TOT_IIS, "Issued", "Instructions created, retired or not", BIT(INS))
 PRESET(TOT_INS, "Instructions", "Instructions retired", BIT(INS))
 PRESET(INT_INS, "Int instructions", "Instructions on integers", BIT(INS))
 PRESET(FP_INS, "FP instructions", "Floating-point instructions", BIT(INS) | BIT(FP))

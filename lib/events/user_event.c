@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/* The table of user events, and a record of the skipped lines for later error messages. */
 #include <papi_ext.h>
 #include <search.h>
 #include <stdio.h>
@@ -11,20 +12,20 @@
 #include "user_event.h"
 
 struct user_event {
-	struct recipe *recipe;
+	struct saved_line *saved;
 	struct definition definition;
 };
 
 /* A line that would have defined an event, kept to explain why the event is missing. */
 struct skipped_line {
 	const char *name;
-	char problem[]; /* with the file and the line number; @name points behind it */
+	char problem[]; /* "file:line: cause"; @name is stored after this string */
 };
 
 static struct user_event *events[PAPI_MAX_USER_EVENTS];
 static int nr_events;
 
-/* A tsearch() tree, by name. Every term of every line is looked up in it, so a list won't do. */
+/* A tsearch() tree, by name. Every term of every line is looked up, so a list would be too slow. */
 static void *skipped_lines;
 
 static char file_problem[ERROR_MESSAGE_SIZE];
@@ -32,7 +33,7 @@ static char file_problem[ERROR_MESSAGE_SIZE];
 bool papi_user_event_find(const char *name, int *code)
 {
 	for (int i = 0; i < nr_events; i++) {
-		if (!strcasecmp(events[i]->recipe->line.name, name)) {
+		if (!strcasecmp(events[i]->saved->line.name, name)) {
 			*code = PAPI_UE_MASK | i;
 			return true;
 		}
@@ -68,7 +69,7 @@ const char *papi_user_events_problem(void)
 	return *file_problem ? file_problem : NULL;
 }
 
-/* Warn of @line, with the thread's last failure as the cause, and remember that. */
+/* Warn that @line is skipped because of the thread's last error, and record that by name. */
 static int skip_line(const struct event_line *line)
 {
 	struct skipped_line *skipped, **slot;
@@ -103,9 +104,9 @@ static int check_name(const char *name)
 		return papi_failf(PAPI_EINVAL, "%s is a preset; redefine it with a PRESET line",
 				  name);
 	if (papi_user_event_find(name, &code))
-		return papi_failf(PAPI_EINVAL, "%s is defined already", name);
+		return papi_failf(PAPI_EINVAL, "%s is already defined", name);
 	if (strlen(name) >= PAPI_MAX_STR_LEN)
-		return papi_failf(PAPI_EINVAL, "a name has at most %d characters",
+		return papi_failf(PAPI_EINVAL, "an event name can have at most %d characters",
 				  PAPI_MAX_STR_LEN - 1);
 	if (nr_events == PAPI_MAX_USER_EVENTS)
 		return papi_failf(PAPI_ECOUNT, "there can be only %d user events",
@@ -115,7 +116,7 @@ static int check_name(const char *name)
 
 static void event_free(struct user_event *event)
 {
-	free(event->recipe);
+	free(event->saved);
 	free(event);
 }
 
@@ -129,10 +130,10 @@ static int define(void *context maybe_unused, const struct event_line *line)
 	event = calloc(1, sizeof(*event));
 	if (!event)
 		return papi_fail_nomem();
-	event->recipe = papi_recipe_copy(line);
-	err = !event->recipe	     ? PAPI_ENOMEM :
+	event->saved = papi_save_line(line);
+	err = !event->saved	     ? PAPI_ENOMEM :
 	      check_name(line->name) ?:
-				       papi_definition_build(&event->definition, event->recipe);
+				       papi_definition_build(&event->definition, event->saved);
 
 	if (err) {
 		event_free(event);
@@ -157,7 +158,10 @@ static int load(const char *path, bool *unreadable)
 	err = papi_read_event_file(path, define, NULL, unreadable);
 	papi_presets_end_batch();
 
-	/* A second try must not find the first one's events in its way. */
+	/*
+	 * After a transient error, drop this file's events, or a retry would find them already
+	 * defined.
+	 */
 	if (err && !*unreadable) {
 		forget_all_but(nr_before);
 		return err;

@@ -13,7 +13,10 @@
 #include "base/compiler.h"
 #include "probe.h"
 
-/* Another thread may still be reading an older list, so all are kept until shutdown. */
+/*
+ * One result of PAPI_get_shared_lib_info(). Another thread may still be reading an older result, so
+ * all are kept until shutdown.
+ */
 struct library_list {
 	struct library_list *older;
 	PAPI_shlib_info_t info;
@@ -53,7 +56,7 @@ static int resolve_path(char resolved[PAPI_HUGE_STR_LEN], const char *path, cons
 	return err;
 }
 
-/* The loader's first object is the executable. */
+/* A dl_iterate_phdr() callback that stops after the first object, which is the executable. */
 static int find_executable(struct dl_phdr_info *object, size_t size maybe_unused, void *map)
 {
 	find_segments(object, map);
@@ -90,7 +93,7 @@ static int add_library(struct dl_phdr_info *object, size_t size maybe_unused, vo
 	struct library_list *list = data;
 	PAPI_address_map_t *map;
 	bool is_library =
-		list->past_executable && strchr(object->dlpi_name, '/'); /* not the vDSO */
+		list->past_executable && strchr(object->dlpi_name, '/'); /* the vDSO has no path */
 
 	list->past_executable = true;
 	if (!is_library)

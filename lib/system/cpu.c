@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* This machine's processor: chooses among CPUID, /proc/cpuinfo and sysfs. */
+/* The identity and clock rate of this machine's CPU, from CPUID, /proc/cpuinfo or sysfs. */
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ static int identify(PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 	return papi_cpuinfo_identify(PROC_CPUINFO, hw, id);
 }
 
-/* No instruction reveals a hypervisor here, but its firmware does. */
+/* Without CPUID, a hypervisor shows only in the names that its firmware gives the machine. */
 static int add_details(PAPI_hw_info_t *hw)
 {
 	static const struct {
@@ -83,7 +83,10 @@ int papi_cpu_id(const char **id)
 	return err;
 }
 
-/* Arm servers often publish no rate. An addition that needs the last one's result takes a cycle. */
+/*
+ * Measure the clock rate, because Arm servers often publish none. Each addition depends on the one
+ * before, and so takes exactly one cycle. The fastest of three attempts is the least disturbed.
+ */
 static int measure_mhz(void)
 {
 	const long long additions = 1 << 15;

@@ -14,12 +14,16 @@
 
 struct cpuid_regs papi_cpuid_leaf(cpuid_fn cpuid, unsigned int leaf, unsigned int subleaf)
 {
-	/* The first leaf of a range gives its last. Past that, Intel repeats other leaves. */
+	/*
+	 * The first leaf of each range gives the number of the range's last leaf. That must be
+	 * checked, because beyond it Intel CPUs return another leaf's data instead of zeros.
+	 */
 	if (cpuid(leaf & LEAF_RANGE_MASK, 0).eax < leaf)
 		return (struct cpuid_regs){ 0 };
 	return cpuid(leaf, subleaf);
 }
 
+/* Store the 12 characters of three registers in @text, as a string. */
 static void spell(char *text, unsigned int first, unsigned int second, unsigned int third)
 {
 	const unsigned int words[] = { first, second, third, 0 };

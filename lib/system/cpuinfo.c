@@ -79,7 +79,11 @@ static double parse_decimal(const char *text)
 	return value;
 }
 
-/* "cpu : POWER9 (architected), altivec supported" and "revision : 2.2 (pvr 004e 1202)" */
+/*
+ * Parses lines such as:
+ *   cpu      : POWER9 (architected), altivec supported
+ *   revision : 2.2 (pvr 004e 1202)
+ */
 static int identify_power(const char *path, PAPI_hw_info_t *hw, char id[CPU_ID_SIZE])
 {
 	struct text_field fields[] = { { .key = "cpu" }, { .key = "revision" } };
@@ -124,7 +128,9 @@ static int parse_mhz(const char *text)
 
 int papi_cpuinfo_mhz(const char *path)
 {
-	/* One at a time: to look for a missing key is to read about every CPU. */
+	/*
+	 * Look for one key at a time, because a missing key makes the reader go through every CPU.
+	 */
 	struct text_field x86 = { .key = "cpu MHz" }, power = { .key = "clock" };
 	int err = papi_read_fields(path, &x86, 1);
 

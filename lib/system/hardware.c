@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* PAPI_get_hardware_info() */
+/* PAPI_get_hardware_info(), and the cached description of the machine that it returns. */
 #include "base/state.h"
 #include "base/lock.h"
 #include "probe.h"

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* PAPI_get_dmem_info() */
+/* PAPI_get_dmem_info(): the process's use of memory, from its status file in /proc. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "probe.h"
 
-/* /proc/self/status loses these lines when the first thread exits. */
+/* Not /proc/self/status, which loses the memory lines when the main thread exits. */
 #define STATUS_FILE "/proc/thread-self/status"
 
 static const struct {

@@ -12,7 +12,7 @@
 #include "probe.h"
 #include "base/error.h"
 
-/* Beyond any kernel's, and low enough that no list's count overflows. */
+/* Higher than any kernel's CPU numbers, and low enough that counting a list cannot overflow. */
 #define CPU_NUMBER_LIMIT 65536
 
 _Static_assert(FILE_UNREADABLE != PAPI_ENOMEM && FILE_UNREADABLE != PAPI_ESYS,

@@ -7,7 +7,9 @@
 #include "base/compiler.h"
 #include "probe.h"
 
-/* Returns the number of CPUs or nodes in a list, 0 if the file is unreadable, or a transient error. */
+/*
+ * Returns the number of entries in a CPU or node list, 0 if it is unreadable, or a transient error.
+ */
 static int count_list(const char *root, const char *name)
 {
 	char list[CPU_LIST_SIZE];
@@ -16,7 +18,10 @@ static int count_list(const char *root, const char *name)
 	return length < 0 ? papi_transient_only(length) : papi_cpu_list_count(list);
 }
 
-/* The size of the CPU's core or package if it is that group's first CPU, else 0. */
+/*
+ * @group is the file that lists the CPUs of @cpu's core or package. Returns their number if @cpu is
+ * the first of them, so that each core or package is counted once; else 0, or a transient error.
+ */
 static int group_led_by(const char *root, int cpu, const char *group)
 {
 	char list[CPU_LIST_SIZE];
@@ -70,7 +75,7 @@ int papi_sysfs_topology(const char *root, PAPI_hw_info_t *hw)
 	if (nodes_with_cpus < 0)
 		return nodes_with_cpus;
 
-	/* Offline CPUs count, because programs size tables with this and index them by CPU. */
+	/* Include offline CPUs: programs size arrays by totalcpus, and index them by CPU number. */
 	hw->totalcpus = present ?: (int)sysconf(_SC_NPROCESSORS_CONF);
 	hw->threads = threads;
 	hw->sockets = sockets ?: 1;
@@ -108,7 +113,7 @@ static int read_cache_type(const char *directory, int *type)
 	return PAPI_OK;
 }
 
-/* Firmware may leave out any attribute, which then is 0. */
+/* Firmware may leave out any attribute of a cache; @value is then 0. */
 static int read_cache_number(const char *directory, const char *name, int unit, int *value)
 {
 	long long number;
@@ -143,7 +148,7 @@ static int add_cache(const char *directory, PAPI_mh_level_t *level)
 	return PAPI_OK;
 }
 
-/* Those of the first online CPU. */
+/* Describe the caches of the first online CPU. */
 int papi_sysfs_caches(const char *root, PAPI_mh_info_t *memory)
 {
 	char directory[PATH_MAX];

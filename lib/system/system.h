@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What the rest of the library may ask about the machine. Nothing is found out until asked. */
+/*
+ * What the library knows of the machine, and the readers for files of sysfs and procfs. Each fact
+ * is found out on first use, so that programs pay only for what they ask.
+ */
 #ifndef PAPI_LIB_SYSTEM_H
 #define PAPI_LIB_SYSTEM_H
 
@@ -23,7 +26,7 @@ int papi_cpu_max_mhz_or_estimate(void);
  */
 must_check int papi_cpu_id(const char **id);
 
-/* Call with the library's lock held. */
+/* Needs the library lock. */
 void papi_system_shutdown(void);
 
 /* A result of the readers below: the file is absent or unreadable, and errno says why. */
@@ -37,7 +40,10 @@ void papi_system_shutdown(void);
 must_check int papi_read_text(char *text, size_t size, const char *path_format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* The same for a caller to whom an unreadable file is as good as an empty one. Fails only transiently. */
+/*
+ * Like papi_read_text(), but an unreadable file counts as empty. Returns PAPI_OK or a transient
+ * error.
+ */
 must_check int papi_read_optional(char *text, size_t size, const char *path_format, ...)
 	__attribute__((format(printf, 3, 4)));
 
@@ -48,10 +54,10 @@ must_check int papi_read_optional(char *text, size_t size, const char *path_form
 must_check int papi_read_number(long long *number, const char *path_format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Lists are in the kernel's form, "0-3,8". */
+/* CPU lists are in the kernel's format, such as "0-3,8". */
 bool papi_cpu_list_has(const char *list, int cpu);
 int papi_cpu_list_count(const char *list);
-/* The first member above @cpu, or -1. Start with -1. */
+/* The list's first CPU above @cpu, or -1 if there is none. Pass -1 to get the first. */
 int papi_cpu_list_next(const char *list, int cpu);
 
 #endif

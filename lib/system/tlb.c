@@ -16,7 +16,7 @@
 #define UNIFIED PAPI_MH_TYPE_UNIFIED
 #define FULL FULLY_ASSOCIATIVE
 
-/* The bits of Intel's leaf 0x18 */
+/* Page sizes, as bits with the values that Intel's leaf 0x18 uses. */
 enum {
 	PAGE_4K = 1,
 	PAGE_2M = 2,
@@ -59,7 +59,11 @@ static void add(PAPI_mh_info_t *memory, struct tlb tlb)
 		memory->levels = (int)tlb.level;
 }
 
-/* AMD's registers hold an instruction TLB in the lower half and a data TLB in the upper. */
+/*
+ * AMD's registers describe an instruction TLB in the lower half and a data TLB in the upper half.
+ * The narrow format has 8 bits each for entries and ways; the wide one has 12 bits for entries, and
+ * a 4-bit code for ways.
+ */
 static void add_amd_narrow(PAPI_mh_info_t *memory, unsigned int pages, unsigned int reg)
 {
 	for (unsigned int type = INST; type <= DATA; type++, reg >>= 16) {
@@ -100,7 +104,10 @@ static void add_amd(cpuid_fn cpuid, PAPI_mh_info_t *memory)
 /* Ice Lake and later describe each TLB in a subleaf. */
 static void add_intel_subleaves(cpuid_fn cpuid, PAPI_mh_info_t *memory)
 {
-	/* Type 4 serves loads, so it is the data TLB; its small twin for stores is left out. */
+	/*
+	 * Type 4, for loads only, is reported as the data TLB. Type 5, for stores only, is left
+	 * out.
+	 */
 	static const unsigned char types[32] = { [1] = DATA, INST, UNIFIED, DATA };
 	unsigned int last = papi_cpuid_leaf(cpuid, LEAF_INTEL_TLBS, 0).eax & 0xff;
 
@@ -149,7 +156,7 @@ static const struct {
 
 static void add_intel_register(PAPI_mh_info_t *memory, unsigned int reg)
 {
-	if (reg & 1u << 31) /* holds no descriptors */
+	if (reg & 1u << 31) /* bit 31 marks a register without descriptors */
 		return;
 	for (; reg; reg >>= 8)
 		for (int i = 0; i < ARRAY_SIZE(intel_descriptors); i++)

@@ -63,7 +63,7 @@ static void take_kind_from(const struct native *native, PAPI_event_info_t *info)
 
 static void describe_definition(const struct definition *definition, PAPI_event_info_t *info)
 {
-	const struct event_line *line = &definition->recipe->line;
+	const struct event_line *line = &definition->source->line;
 
 	if (*line->short_description)
 		SET_TEXT(info->short_descr, line->short_description);

@@ -176,7 +176,7 @@ static void a_bad_line_is_reported_and_the_rest_loads(void **state)
 	static const struct {
 		const char *line, *problem;
 	} cases[] = {
-		{ "EVNET,A,NOT_DERIVED,a", "a line starts with" },
+		{ "EVNET,A,NOT_DERIVED,a", "a line must start with" },
 		{ "EVENT", "the definition has no name" },
 		{ "EVENT,,NOT_DERIVED,a", "the definition has no name" },
 		{ "EVENT,A", "the name must be followed" },
@@ -210,8 +210,9 @@ static void a_bad_line_is_reported_and_the_rest_loads(void **state)
 static void a_definition_needs_a_cpu_line(void **state)
 {
 	(void)state;
-	assert_string_equal(parse("EVENT,A,NOT_DERIVED,a\n"),
-			    "f:1: a definition needs a CPU line before it; CPU,* stands for all\n");
+	assert_string_equal(
+		parse("EVENT,A,NOT_DERIVED,a\n"),
+		"f:1: a definition needs a CPU line before it; \"CPU,*\" matches every CPU\n");
 }
 
 static void limits_are_reported(void **state)

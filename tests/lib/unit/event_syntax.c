@@ -124,8 +124,8 @@ static void a_refusal_names_the_mistake(void **state)
 		{ "software/config=2", "closing slash is missing" },
 		{ "software/config=2,name=/", "takes a label" },
 		{ "software/config=2,name=x", "must follow name=" },
-		{ "page-faults task-clock", "blank" },
-		{ "PAPI_TOT_INS\n", "line end" },
+		{ "page-faults task-clock", "space or tab" },
+		{ "PAPI_TOT_INS\n", "line break" },
 		{ "page\xe2\x80\x93"
 		  "faults",
 		  "not ASCII" },

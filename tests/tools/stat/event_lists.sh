@@ -21,7 +21,7 @@ check "a list without a name is a usage error" exits_with 2 'empty name'
 run papi stat -e '{faults,task-clock}' true
 check "braces are refused as such" fails_with 'without the braces'
 run papi stat -e 'faults task-clock' true
-check "a missing comma is named" fails_with 'need commas between them'
+check "a missing comma is named" fails_with 'separate the events of a list with commas'
 
 run papi record -o recording -e "$(printf ' faults\r')" true
 check "papi record takes an untidy name" test "$status" = 0
