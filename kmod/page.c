@@ -77,8 +77,13 @@ int papi_page_init(struct papi_set *set)
 
 	err = papi_buffer_alloc(&page->buffer, set->quota,
 				struct_size(page->shared, slots, set->capacity));
-	if (err)
+	if (err) {
+		/* page_guard.c relies on it that a set with a guard has a page. */
+		if (page->guard)
+			perf_event_release_kernel(page->guard);
+		page->guard = NULL;
 		return err == -EDQUOT && takes_turns(set) ? 0 : err;
+	}
 	page->shared = page->buffer.memory;
 	page->is_always_true = !papi_hook_is_kprobe();
 	if (!papi_set_is_kernels(set))
@@ -291,7 +296,7 @@ void papi_page_withdraw(struct papi_set *set)
 void papi_page_starting(struct papi_set *set)
 {
 	forget_cpu_time(set);
-	if (set->page.shared && set->page.guard)
+	if (set->page.guard)
 		perf_event_enable(set->page.guard);
 }
 

@@ -24,6 +24,7 @@
 #define ROUNDS 30
 #define MAX_ATTEMPTS 8
 #define PARANOIA "/proc/sys/kernel/perf_event_paranoid"
+#define MAX_USER_KIB "/sys/module/papi/parameters/max_user_kib"
 #define AGENT "/sys/module/papi_test_kprobe/parameters/"
 /* User instructions between a read of the page and the ioctl that follows it. */
 #define MAX_DISTANCE 2000
@@ -476,6 +477,29 @@ static void a_missed_eviction_is_an_error_and_later_sets_read_fast(void **state)
 	}
 }
 
+/* At the user's memory limit, a multiplexed set is created without a page. */
+static void a_set_without_a_page_runs_beside_one_with_a_page(void **state)
+{
+	struct papi_ioc_create *create = CREATE(.flags = PAPI_SET_MULTIPLEX, .capacity = 1);
+	int with_page = device_set(1), without_page = open_device(), err, count;
+	struct papi_value values[8];
+
+	assert_int_equal(root_shell("echo 0 >" MAX_USER_KIB), 0);
+	err = call(without_page, PAPI_IOC_CREATE, create);
+	assert_int_equal(root_shell("echo 1048576 >" MAX_USER_KIB), 0);
+	assert_errno(err, 0);
+	assert_int_equal(create->page_size, 0);
+
+	assert_errno(add_instructions(without_page), 0);
+	assert_errno(call(with_page, PAPI_IOC_START, SWITCH()), 0);
+	assert_errno(call(without_page, PAPI_IOC_START, SWITCH()), 0);
+	spin(TURNS);
+	assert_errno(read_device(without_page, values, &count), 0);
+	assert_in_range(values[0].count, 2 * TURNS, 2 * TURNS + MAX_DISTANCE);
+	close(without_page);
+	close(with_page);
+}
+
 static void a_kernel_set_follows_a_missed_move(void **state)
 {
 	make_rival_take_unseen(NESTED_IN_A_HANDLER, 2, "kernel_set");
@@ -519,6 +543,7 @@ int main(int argc, char **argv)
 		kprobe_test(the_page_follows_moves_that_the_kprobe_misses),
 		kprobe_test(the_page_follows_turns_that_the_kprobe_misses),
 		kprobe_test(a_missed_eviction_is_an_error_and_later_sets_read_fast),
+		kprobe_test(a_set_without_a_page_runs_beside_one_with_a_page),
 		kprobe_test(a_kernel_set_follows_a_missed_move),
 	};
 	const struct CMUnitTest page[] = {
