@@ -284,12 +284,14 @@ void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
 u32 papi_counter_count_children(struct papi_counter *counter)
 {
 	struct perf_event *event = counter->event, *child;
-	bool target_lives = !(READ_ONCE(counter->set->task->flags) & PF_EXITING);
+	bool target_has_copy = !(READ_ONCE(counter->set->task->flags) & PF_EXITING) &&
+			       !READ_ONCE(counter->target_escaped) &&
+			       !papi_target_escaped(counter->set);
 	u32 nr_copies = READ_ONCE(event->state) > PERF_EVENT_STATE_EXIT;
 
 	mutex_lock(&event->child_mutex);
 	list_for_each_entry(child, &event->child_list, child_list)
 		nr_copies++;
 	mutex_unlock(&event->child_mutex);
-	return nr_copies - (nr_copies && target_lives);
+	return nr_copies - (nr_copies && target_has_copy);
 }

@@ -152,6 +152,37 @@ static void a_childs_privileged_exec_makes_an_inherited_count_inexact(void **sta
 	assert_ok(stop_after("/tmp/secret/true; :", false, NULL));
 }
 
+static void a_child_is_still_listed_after_its_parents_privileged_exec(void **state)
+{
+	struct papi_ioc_children *children = CHILDREN();
+	struct worker worker = worker_start();
+	int fd = open_device(), count, err;
+	struct papi_value values[8];
+
+	assert_int_equal(root_shell("mkdir -p /tmp/secret && cp /bin/busybox /tmp/secret/sleep && "
+				    "chmod 711 /tmp/secret/sleep"),
+			 0);
+	assert_errno(call(fd, PAPI_IOC_CREATE,
+			  CREATE(.flags = PAPI_SET_INHERIT, .target = worker.pid, .capacity = 1)),
+		     0);
+	assert_errno(add_instructions(fd), 0);
+	assert_errno(call(fd, PAPI_IOC_START, SWITCH()), 0);
+	worker_exec(&worker, "sleep 999 & echo $! >/tmp/child; exec /tmp/secret/sleep 999");
+	while (read_device(fd, values, &count) != ENODATA)
+		usleep(1000);
+	root_shell("until grep -q ') S ' /proc/%d/stat; do :; done", worker.pid);
+
+	err = call(fd, PAPI_IOC_CHILDREN, children);
+	assert_int_equal(
+		root_shell("kill %d $(cat /tmp/child) && rm -r /tmp/secret /tmp/child", worker.pid),
+		0);
+	waitpid(worker.pid, NULL, 0);
+	close(worker.socket);
+	close(fd);
+	assert_errno(err, 0);
+	assert_int_equal(children->nr_children, 1);
+}
+
 /* Root makes alice's set, then hands the descriptor to bob, as a fork or a socket would. */
 static void pass_to_a_stranger(void *argument)
 {
@@ -434,6 +465,7 @@ int main(int argc, char **argv)
 		papi_test(that_still_shows_after_its_exit),
 		papi_test(a_privileged_exec_that_changes_no_id_shows_after_the_exit),
 		papi_test(a_childs_privileged_exec_makes_an_inherited_count_inexact),
+		papi_test(a_child_is_still_listed_after_its_parents_privileged_exec),
 		papi_test(a_passed_descriptor_is_no_use_to_a_stranger),
 		papi_test(a_user_namespace_gives_nothing),
 		privileged_test(probes_and_tracepoints_are_refused_with_every_right),
