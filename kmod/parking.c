@@ -21,6 +21,7 @@ static void poll_words(struct work_struct *work);
 
 static DEFINE_SPINLOCK(watched_lock);
 static LIST_HEAD(watched);
+static LIST_HEAD(stopping); /* expired parkings whose sets have not been stopped yet */
 static DECLARE_DELAYED_WORK(poller, poll_words);
 
 /* Unbound, which keeps its workers on the housekeeping CPUs of a nohz_full machine. */
@@ -35,15 +36,19 @@ static u32 *word_of(const struct papi_parking *parking)
  * Take the set off the list, unless its owner has changed the word from @seen
  * meanwhile. There is no retry loop, which user space could keep spinning.
  */
-static bool expire(struct papi_parking *parking, u32 seen)
+static void expire(struct papi_parking *parking, u32 seen)
 {
 	lockdep_assert_held(&watched_lock);
 
 	if (cmpxchg(word_of(parking), seen, seen | PAPI_PARKING_EXPIRED) != seen)
-		return false;
+		return;
 	list_del_init(&parking->node);
-	WRITE_ONCE(parking->expired, seen & PAPI_PARKING_PARKED);
-	return parking->expired;
+	if (!(seen & PAPI_PARKING_PARKED))
+		return;
+	WRITE_ONCE(parking->expired, true);
+	list_add_tail(&parking->node, &stopping);
+	/* A stop can sleep, and one set must not delay the others. */
+	queue_work(workqueue, &parking->stop);
 }
 
 static void poll_words(struct work_struct *work)
@@ -56,9 +61,8 @@ static void poll_words(struct work_struct *work)
 		word = READ_ONCE(*word_of(parking));
 		if (!(word & PAPI_PARKING_SEEN))
 			cmpxchg(word_of(parking), word, word | PAPI_PARKING_SEEN);
-		else if (expire(parking, word))
-			/* A stop can sleep, and one set must not delay the others. */
-			queue_work(workqueue, &parking->stop);
+		else
+			expire(parking, word);
 	}
 	if (!list_empty(&watched))
 		queue_delayed_work(workqueue, &poller, msecs_to_jiffies(POLL_INTERVAL_MS));
@@ -112,21 +116,32 @@ bool papi_parking_is_parked(const struct papi_parking *parking)
 	return parking && (READ_ONCE(*word_of(parking)) & PAPI_PARKING_PARKED);
 }
 
-/* Returns a set that was parked in the way of @set, with a reference; or NULL. */
-static struct papi_parking *expire_one_in_the_way(const struct papi_set *set)
+static bool is_in_the_way(const struct papi_parking *parking, const struct papi_set *set)
+{
+	return parking->set != set && (!set->task || parking->set->task == set->task);
+}
+
+/*
+ * Expires every parking that could keep @set off the PMU. Returns one such parking whose set is
+ * still to be stopped, with a reference on that set; or NULL.
+ */
+static struct papi_parking *get_one_in_the_way(const struct papi_set *set)
 {
 	struct papi_parking *parking, *next, *found = NULL;
 	u32 word;
 
 	spin_lock(&watched_lock);
 	list_for_each_entry_safe(parking, next, &watched, node) {
-		if (parking->set == set || (set->task && parking->set->task != set->task))
+		if (!is_in_the_way(parking, set))
 			continue;
 		word = READ_ONCE(*word_of(parking));
-		if ((word & PAPI_PARKING_PARKED) && expire(parking, word)) {
-			/* A watched set runs, and so still has its creator's reference. */
+		if (word & PAPI_PARKING_PARKED)
+			expire(parking, word);
+	}
+	list_for_each_entry(parking, &stopping, node) {
+		if (is_in_the_way(parking, set)) {
+			/* A listed set is running, so its creator's reference is still held. */
 			refcount_inc(&parking->set->references);
-			queue_work(workqueue, &parking->stop);
 			found = parking;
 			break;
 		}
@@ -140,10 +155,12 @@ void papi_parking_make_way(const struct papi_set *set)
 	/* Programs that park again at once must not keep the caller here for ever. */
 	unsigned long deadline = jiffies + HZ / 10;
 	struct papi_parking *parking;
+	bool killed = false;
 
-	while (time_before(jiffies, deadline) && (parking = expire_one_in_the_way(set))) {
+	while (!killed && time_before(jiffies, deadline) && (parking = get_one_in_the_way(set))) {
 		/* If the caller is killed, the queued work does the stop. */
-		if (!mutex_lock_killable(&parking->set->mutex)) {
+		killed = mutex_lock_killable(&parking->set->mutex);
+		if (!killed) {
 			stop_if_expired(parking);
 			mutex_unlock(&parking->set->mutex);
 		}

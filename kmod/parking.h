@@ -19,7 +19,7 @@ struct papi_parking {
 	struct work_struct stop; /* queued when the parking expires */
 
 	/* The list's spinlock guards these two. */
-	struct list_head node; /* empty unless the set runs and is watched */
+	struct list_head node; /* on the list of watched sets, on that of sets to stop, or empty */
 	bool expired; /* the set still runs, but its owner no longer expects that */
 };
 
