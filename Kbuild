@@ -15,12 +15,11 @@ ccflags-y := -I$(src)/uapi -I$(src)/kmod/include -include $(obj)/kmod/compat/pro
 	-include $(src)/kmod/compat/compat.h
 
 # Vendors backport, so ask the compiler what this kernel has, never its version number.
-# PAPI_WITHOUT="NAME..." fails those probes, so that a newer kernel can test what stands in.
-papi-probes := $(wildcard $(addprefix $(src)/kmod/compat/probes/,*.c established/*.c))
+papi-probes := $(wildcard $(src)/kmod/compat/probes/*.c)
 
 quiet_cmd_papi_probe = PROBE   $@
       cmd_papi_probe = $(CONFIG_SHELL) $(src)/kmod/compat/probe $(KERNELRELEASE) \
-	$(objtree)/Module.symvers "$(PAPI_WITHOUT)" \
+	$(objtree)/Module.symvers \
 	$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
 	-include $(srctree)/include/linux/compiler_types.h >$@
 

@@ -286,15 +286,9 @@ static const struct nla_policy policy[PAPI_A_MAX + 1] = {
 	[PAPI_A_RIGHTS] = { .type = NLA_U32 },
 };
 
-#ifdef HAVE_FAMILY_POLICY
-#define OPERATION_POLICY
-#else
-#define OPERATION_POLICY .policy = policy
-#endif
-
 static const struct genl_ops operations[] = {
-	{ .cmd = PAPI_CMD_GRANT, .doit = grant, OPERATION_POLICY },
-	{ .cmd = PAPI_CMD_REVOKE, .doit = revoke, OPERATION_POLICY },
+	{ .cmd = PAPI_CMD_GRANT, .doit = grant },
+	{ .cmd = PAPI_CMD_REVOKE, .doit = revoke },
 	{ .cmd = PAPI_CMD_GET_GRANTS, .dumpit = dump_grants },
 	{ .cmd = PAPI_CMD_GET_SETS, .dumpit = dump_sets },
 	{ .cmd = PAPI_CMD_GET_REGIONS, .dumpit = dump_regions },
@@ -310,9 +304,7 @@ static struct genl_family family __ro_after_init = {
 	.module = THIS_MODULE,
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
-#ifdef HAVE_FAMILY_POLICY
 	.policy = policy,
-#endif
 };
 
 int __init papi_netlink_init(void)

@@ -68,18 +68,18 @@ int papi_target_hold(struct task_struct *task)
 
 	if (task == current)
 		return 0;
-	if (papi_exec_lock(task))
+	if (down_read_killable(&task->signal->exec_update_lock))
 		return -EINTR;
 	err = check_access(task);
 	if (err)
-		papi_exec_unlock(task);
+		up_read(&task->signal->exec_update_lock);
 	return err;
 }
 
 void papi_target_release(struct task_struct *task)
 {
 	if (task != current)
-		papi_exec_unlock(task);
+		up_read(&task->signal->exec_update_lock);
 }
 
 void papi_target_remember(struct papi_set *set)

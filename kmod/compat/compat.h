@@ -8,8 +8,7 @@
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
-
-#include "established.h"
+#include <linux/uaccess.h>
 
 #ifdef HAVE_EXEC_STATE
 #include <linux/sched/exec_state.h>
@@ -32,6 +31,11 @@ static inline struct user_namespace *papi_undumpable_in(struct task_struct *task
 	return get_dumpable(task->mm) == SUID_DUMP_USER ? NULL : task->mm->user_ns;
 #endif
 }
+
+/* Older kernels define this only on some architectures. */
+#ifndef TASK_SIZE_MAX
+#define TASK_SIZE_MAX TASK_SIZE
+#endif
 
 #ifndef HAVE_VM_FLAGS_MOD
 static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set, unsigned long clear)
