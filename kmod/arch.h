@@ -18,7 +18,7 @@
 #ifndef PAPI_ARCH_H
 #define PAPI_ARCH_H
 
-#include <linux/perf_event.h>
+#include "perf_internals.h"
 
 enum papi_sampling {
 	PAPI_SAMPLING_IMPRECISE,

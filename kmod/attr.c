@@ -2,9 +2,8 @@
 #include <linux/module.h>
 
 #include "attr.h"
+#include "perf_internals.h"
 
-/* The core's timer raises a shorter period to this without saying so. */
-#define MIN_CLOCK_PERIOD_NS 10000
 /* PERF_COUNT_SW_CGROUP_SWITCHES, which older kernels refuse by themselves. */
 #define SW_CGROUP_SWITCHES 11
 #define IBS_PERIOD_UNIT 16
@@ -26,7 +25,7 @@ static u64 least_period(const struct papi_ioc_add *request, enum papi_pmu_class 
 		return papi_attr_min_period();
 	if (request->config == PERF_COUNT_SW_CPU_CLOCK ||
 	    request->config == PERF_COUNT_SW_TASK_CLOCK)
-		return MIN_CLOCK_PERIOD_NS;
+		return PAPI_PERF_MIN_CLOCK_PERIOD_NS;
 	return 1;
 }
 

@@ -6,6 +6,7 @@
 #include "counter.h"
 #include "histogram.h"
 #include "overflow.h"
+#include "perf_internals.h"
 #include "quota.h"
 #include "rights.h"
 #include "set.h"
@@ -43,7 +44,7 @@ static struct perf_event *counter_open_event(struct papi_counter *counter,
 
 	if (!IS_ERR(event)) {
 		/* Only the system call checks this, and the event would never overflow. */
-		if (!attr->sample_period || !(event->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT))
+		if (!attr->sample_period || papi_pmu_can_sample(papi_event_pmu(event)))
 			return event;
 		perf_event_release_kernel(event);
 		return ERR_PTR(-ENOENT);
@@ -180,9 +181,9 @@ static u64 counter_time_off(struct papi_counter *counter)
 	struct perf_event *event = counter->event;
 	u64 time;
 
-	raw_spin_lock_irq(&event->ctx->lock);
-	time = event->tstamp - event->total_time_enabled;
-	raw_spin_unlock_irq(&event->ctx->lock);
+	papi_context_lock(papi_event_context(event));
+	time = papi_event_stamp(event) - papi_event_time_enabled(event);
+	papi_context_unlock(papi_event_context(event));
 	return time;
 }
 
@@ -190,15 +191,14 @@ static u64 counter_time_off(struct papi_counter *counter)
 static u32 counter_losses(struct papi_counter *counter)
 {
 	const struct papi_set *set = counter->set;
-	enum perf_event_state state = READ_ONCE(counter->event->state);
 	u32 status = atomic64_read(&counter->throttles) ? PAPI_LOST_THROTTLED : 0;
 
-	if (state == PERF_EVENT_STATE_ERROR ||
-	    (counter->sampler && READ_ONCE(counter->sampler->state) == PERF_EVENT_STATE_ERROR))
+	if (papi_event_is_evicted(counter->event) ||
+	    (counter->sampler && papi_event_is_evicted(counter->sampler)))
 		status |= PAPI_LOST_EVICTED;
 
 	if (!set->task) {
-		if (!(READ_ONCE(counter->event->attach_state) & PERF_ATTACH_CONTEXT))
+		if (papi_event_is_detached(counter->event))
 			status |= PAPI_LOST_OFFLINE;
 		return status;
 	}
@@ -208,7 +208,7 @@ static u32 counter_losses(struct papi_counter *counter)
 	/* An inherited event can exit with a child, so its state says nothing of the target. */
 	if (set->flags & PAPI_SET_INHERIT)
 		return status | (papi_target_escaped(set) ? PAPI_LOST_DETACHED : 0);
-	if (state != PERF_EVENT_STATE_EXIT)
+	if (!papi_event_has_exited(counter->event))
 		return status;
 	if (!(READ_ONCE(set->task->flags) & PF_EXITING) || papi_target_escaped(set))
 		return status | PAPI_LOST_DETACHED;
@@ -228,12 +228,12 @@ void papi_counter_rearm(struct papi_counter *counter)
 	atomic64_set(&counter->throttles, 0);
 	atomic_set(&counter->escaped_children, 0);
 	if (counter->action)
-		perf_event_period(sampling, sampling->attr.sample_period);
+		perf_event_period(sampling, papi_event_period(sampling));
 }
 
 static void event_start(const struct papi_set *set, struct perf_event *event)
 {
-	if (!papi_set_is_free_running(set) || READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+	if (!papi_set_is_free_running(set) || papi_event_is_evicted(event))
 		perf_event_enable(event);
 }
 
@@ -283,15 +283,11 @@ void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
  */
 u32 papi_counter_count_children(struct papi_counter *counter)
 {
-	struct perf_event *event = counter->event, *child;
 	bool target_has_copy = !(READ_ONCE(counter->set->task->flags) & PF_EXITING) &&
 			       !READ_ONCE(counter->target_escaped) &&
 			       !papi_target_escaped(counter->set);
-	u32 nr_copies = READ_ONCE(event->state) > PERF_EVENT_STATE_EXIT;
+	u32 nr_copies = !papi_event_has_ended(counter->event);
 
-	mutex_lock(&event->child_mutex);
-	list_for_each_entry(child, &event->child_list, child_list)
-		nr_copies++;
-	mutex_unlock(&event->child_mutex);
+	nr_copies += papi_event_nr_copies(counter->event);
 	return nr_copies - (nr_copies && target_has_copy);
 }

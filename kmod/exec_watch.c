@@ -11,6 +11,7 @@
 #include "counter.h"
 #include "exec_watch.h"
 #include "overflow.h"
+#include "perf_internals.h"
 #include "set.h"
 
 static void mark_counters_in(struct perf_event_context *ctx)
@@ -20,14 +21,14 @@ static void mark_counters_in(struct perf_event_context *ctx)
 
 	if (!ctx)
 		return;
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry) {
-		if (event->overflow_handler != papi_overflow_handler)
+	papi_for_each_event_rcu(event, ctx) {
+		if (!papi_event_has_handler(event, papi_overflow_handler))
 			continue;
-		counter = event->overflow_handler_context;
-		/* Not event->parent, because a parent and a child may swap their contexts. */
+		counter = papi_event_handler_data(event);
+		/* By the thread, because a parent and a child may swap their contexts. */
 		if (counter->set->task == current)
 			WRITE_ONCE(counter->target_escaped, true);
-		else if ((event->parent ?: event) == counter->event)
+		else if (papi_event_original(event) == counter->event)
 			atomic_inc(&counter->escaped_children);
 	}
 }
@@ -41,8 +42,8 @@ static void events_are_ending(void)
 	/* The release of a running thread's event waits for an interrupt of the thread's CPU. */
 	local_irq_save(flags);
 	rcu_read_lock();
-	mark_counters_in(papi_task_context(current, perf_hw_context));
-	mark_counters_in(papi_task_context(current, perf_sw_context));
+	mark_counters_in(papi_current_context());
+	mark_counters_in(papi_current_software_context());
 	rcu_read_unlock();
 	local_irq_restore(flags);
 }
@@ -55,7 +56,7 @@ static int kprobe_called(struct kprobe *probe, struct pt_regs *regs)
 
 /* Registered disabled, at first only to learn the address of the unexported function. */
 static struct kprobe probe = {
-	.symbol_name = "perf_event_exit_task",
+	.symbol_name = PAPI_PERF_EXIT_SYMBOL,
 	.pre_handler = kprobe_called,
 	.flags = KPROBE_FLAG_DISABLED,
 };

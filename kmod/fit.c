@@ -10,6 +10,7 @@
 
 #include "counter.h"
 #include "fit.h"
+#include "perf_internals.h"
 #include "set.h"
 
 #define WRONG_CORE_TYPE 1
@@ -44,14 +45,9 @@ static long trial_place(struct trial *trial, const struct papi_counter *counter)
 		return PTR_ERR(copy) == -ENOMEM ? -ENOMEM : -ENOSPC;
 	trial->copies[trial->nr_copies++] = copy;
 
-	switch (READ_ONCE(copy->state)) {
-	case PERF_EVENT_STATE_ACTIVE:
+	if (papi_event_is_active(copy))
 		return 0;
-	case PERF_EVENT_STATE_INACTIVE:
-		return WRONG_CORE_TYPE;
-	default:
-		return -ENOSPC;
-	}
+	return papi_event_is_inactive(copy) ? WRONG_CORE_TYPE : -ENOSPC;
 }
 
 static long trial_run(void *data)
@@ -62,7 +58,8 @@ static long trial_run(void *data)
 	u32 i;
 
 	for_each_counter(trial->set, i, counter) {
-		if (!result && counter->event->pmu == trial->added->event->pmu)
+		if (!result &&
+		    papi_event_pmu(counter->event) == papi_event_pmu(trial->added->event))
 			result = trial_place(trial, counter);
 	}
 	if (!result)
@@ -85,17 +82,17 @@ static bool nothing_counts_in(struct perf_event_context *ctx)
 	struct perf_event *event;
 	bool nothing = true;
 
-	raw_spin_lock_irq(&ctx->lock);
-	list_for_each_entry(event, &ctx->event_list, event_entry)
-		nothing &= event->state < PERF_EVENT_STATE_INACTIVE;
-	raw_spin_unlock_irq(&ctx->lock);
+	papi_context_lock(ctx);
+	papi_for_each_event(event, ctx)
+		nothing &= !papi_event_is_enabled(event);
+	papi_context_unlock(ctx);
 	return nothing;
 }
 
 static bool runs_when_enabled(struct perf_event *event)
 {
 	perf_event_enable(event);
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
+	return papi_event_is_active(event);
 }
 
 /*
@@ -109,10 +106,11 @@ static bool fits_on_caller(struct papi_set *set, struct papi_counter *added)
 	u32 i;
 
 	if (set->task != current || set->flags || papi_set_is_kernels(set) ||
-	    !is_silent_in_kernel(added) || !nothing_counts_in(added->event->ctx))
+	    !is_silent_in_kernel(added) || !nothing_counts_in(papi_event_context(added->event)))
 		return false;
 	for_each_counter(set, i, counter) {
-		if (!is_silent_in_kernel(counter) || counter->event->pmu != added->event->pmu)
+		if (!is_silent_in_kernel(counter) ||
+		    papi_event_pmu(counter->event) != papi_event_pmu(added->event))
 			return false;
 	}
 

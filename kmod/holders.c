@@ -11,12 +11,10 @@
 #include "holders.h"
 #include "overflow.h"
 #include "parking.h"
+#include "perf_internals.h"
 #include "rights.h"
 #include "set.h"
 #include "target.h"
-
-/* The perf core's TASK_TOMBSTONE: the owner of every event that kernel code has made. */
-#define OWNED_BY_KERNEL ((struct task_struct *)-1L)
 
 struct listing {
 	struct papi_holder *holders;
@@ -52,15 +50,6 @@ static struct perf_event *enter_context(int cpu, struct task_struct *task)
 	return create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, cpu, task);
 }
 
-/* An event that has lost its counter is in the error state, and so is not among these. */
-static bool wants_counter_on(const struct perf_event *event, int cpu)
-{
-	return event->state >= PERF_EVENT_STATE_INACTIVE &&
-	       event->group_leader->state >= PERF_EVENT_STATE_INACTIVE &&
-	       (event->cpu == -1 || event->cpu == cpu) &&
-	       event->pmu->task_ctx_nr == perf_hw_context;
-}
-
 /* The caller sees the same sets as in "papi sets". */
 static void describe_set(const struct listing *listing, const struct papi_set *set,
 			 struct papi_holder *holder)
@@ -81,9 +70,7 @@ static void describe_set(const struct listing *listing, const struct papi_set *s
 static void describe_owner(const struct listing *listing, struct task_struct *owner,
 			   struct papi_holder *holder)
 {
-	if (owner == OWNED_BY_KERNEL) {
-		holder->kind = PAPI_HOLDER_KERNEL;
-	} else if (!owner) {
+	if (!owner) {
 		/* The thread that opened the event has exited, and another has its descriptor. */
 		holder->kind = PAPI_HOLDER_PERF;
 	} else if (!listing->sees_all && !uid_eq(__task_cred(owner)->euid, current_euid())) {
@@ -121,20 +108,21 @@ static void tally(struct listing *listing, const struct papi_holder *holder)
  */
 static void list_event(struct listing *listing, const struct perf_event *event, u32 flags)
 {
-	const struct perf_event *original = event->parent ?: event;
 	struct papi_holder holder = { .flags = flags };
 	const struct papi_counter *counter;
 
-	if (event->group_leader->attr.pinned)
+	if (papi_event_is_pinned(event))
 		holder.flags |= PAPI_HOLDER_PINNED;
-	if (event->overflow_handler == papi_overflow_handler) {
-		counter = event->overflow_handler_context;
+	if (papi_event_has_handler(event, papi_overflow_handler)) {
+		counter = papi_event_handler_data(event);
 		if (counter->set == listing->except)
 			return;
 		describe_set(listing, counter->set, &holder);
+	} else if (papi_event_is_kernel_counter(event)) {
+		holder.kind = PAPI_HOLDER_KERNEL;
 	} else {
 		/* RCU keeps an owner that is exiting from being freed. */
-		describe_owner(listing, READ_ONCE(original->owner), &holder);
+		describe_owner(listing, papi_event_opener(event), &holder);
 	}
 	tally(listing, &holder);
 }
@@ -149,12 +137,12 @@ static int list_context(struct listing *listing, struct task_struct *task)
 		return PTR_ERR(entry) == -ENOMEM || PTR_ERR(entry) == -ESRCH ? PTR_ERR(entry) : 0;
 
 	rcu_read_lock();
-	raw_spin_lock_irq(&entry->ctx->lock);
-	list_for_each_entry(event, &entry->ctx->event_list, event_entry) {
-		if (wants_counter_on(event, listing->cpu))
+	papi_context_lock(papi_event_context(entry));
+	papi_for_each_event(event, papi_event_context(entry)) {
+		if (papi_event_competes_on(event, listing->cpu))
 			list_event(listing, event, task ? 0 : PAPI_HOLDER_CPU_WIDE);
 	}
-	raw_spin_unlock_irq(&entry->ctx->lock);
+	papi_context_unlock(papi_event_context(entry));
 	rcu_read_unlock();
 
 	perf_event_release_kernel(entry);

@@ -13,9 +13,8 @@
 #include "hook.h"
 #include "overflow.h"
 #include "page_guard.h"
+#include "perf_internals.h"
 #include "set.h"
-
-#define HOOKED_FUNCTION "perf_event_update_userpage"
 
 enum hook_kind {
 	HOOK_AUTO,
@@ -41,13 +40,13 @@ static __always_inline void event_moved(struct perf_event *event, enum hook_kind
 {
 	struct papi_counter *counter;
 
-	if (event->overflow_handler != papi_overflow_handler) {
+	if (!papi_event_has_handler(event, papi_overflow_handler)) {
 		if (unlikely(event == &canary))
 			atomic_inc(&canary_calls);
 		return;
 	}
 	/* Inherited copies share the handler, but their sets have no page. */
-	counter = event->overflow_handler_context;
+	counter = papi_event_handler_data(event);
 	if (!counter->set->page.shared || event != counter->event)
 		return;
 	if (kind == HOOK_KPROBE)
@@ -71,7 +70,7 @@ static struct ftrace_ops ftrace_hook = { .func = ftrace_called, .flags = PAPI_FT
  */
 static int ftrace_choose_function(void)
 {
-	unsigned long entry = (unsigned long)perf_event_update_userpage, offset;
+	unsigned long entry = PAPI_PERF_UPDATE_ADDRESS, offset;
 	int err = -EINVAL;
 
 	/* Before 5.18 it takes only the very instruction, which may be one of the first few. */
@@ -113,7 +112,8 @@ static int kprobe_called(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe kprobe_hook = { .symbol_name = HOOKED_FUNCTION, .pre_handler = kprobe_called };
+static struct kprobe kprobe_hook = { .symbol_name = PAPI_PERF_UPDATE_SYMBOL,
+				     .pre_handler = kprobe_called };
 
 static int kprobe_install(void)
 {
@@ -181,7 +181,7 @@ bool papi_hook_works(void)
 
 	/* A kprobe would miss the calls of an interrupt that came during its handler. */
 	local_irq_disable();
-	perf_event_update_userpage(&canary);
+	papi_perf_call_update(&canary);
 	local_irq_enable();
 	return atomic_read(&canary_calls) != calls;
 }

@@ -6,18 +6,18 @@
 #include "kernel_set.h"
 #include "set.h"
 
-static int add_event(struct papi_set *set, const struct papi_kevent *event)
+static int add_event(struct papi_set *set, const struct papi_kevent *kevent)
 {
 	struct papi_ioc_add request = {
-		.flags = event->modes,
-		.type = event->type,
-		.config = event->config,
-		.config1 = event->config1,
-		.config2 = event->config2,
+		.flags = kevent->modes,
+		.type = kevent->type,
+		.config = kevent->config,
+		.config1 = kevent->config1,
+		.config2 = kevent->config2,
 	};
 
-	if (!event->name || (event->modes & ~PAPI_ADD_MODES) ||
-	    memchr_inv(event->reserved, 0, sizeof(event->reserved)))
+	if (!kevent->name || (kevent->modes & ~PAPI_ADD_MODES) ||
+	    memchr_inv(kevent->reserved, 0, sizeof(kevent->reserved)))
 		return -EINVAL;
 	return papi_set_add(set, &request);
 }

@@ -6,11 +6,9 @@
 #include "counter.h"
 #include "histogram.h"
 #include "overflow.h"
+#include "perf_internals.h"
 #include "ring.h"
 #include "set.h"
-
-/* The core's MAX_INTERRUPTS: it is about to stop the counter until the next tick. */
-#define THROTTLED (~0ULL)
 
 static bool is_user_address(u64 address)
 {
@@ -30,20 +28,18 @@ static u64 entry_address(void)
 
 static void decode_data(struct papi_record *record, struct perf_sample_data *data, bool sees_kernel)
 {
-	if (papi_sample_has(data, PERF_SAMPLE_ADDR) && data->addr &&
-	    (sees_kernel || is_user_address(data->addr))) {
-		record->data_address = data->addr;
+	u64 address = papi_sample_address(data);
+
+	if (address && (sees_kernel || is_user_address(address))) {
+		record->data_address = address;
 		record->flags |= PAPI_RECORD_DATA_ADDRESS;
 	}
-	if (papi_sample_has(data, PERF_SAMPLE_WEIGHT) && papi_sample_weight(data)) {
-		record->latency = papi_sample_weight(data);
+	record->latency = papi_sample_weight(data);
+	if (record->latency)
 		record->flags |= PAPI_RECORD_LATENCY;
-	}
-	if (papi_sample_has(data, PERF_SAMPLE_DATA_SRC) && data->data_src.val &&
-	    data->data_src.val != PERF_MEM_NA) {
-		record->data_source = data->data_src.val;
+	record->data_source = papi_sample_source(data);
+	if (record->data_source)
 		record->flags |= PAPI_RECORD_DATA_SOURCE;
-	}
 }
 
 void papi_overflow_decode(struct papi_record *record, const struct papi_counter *counter,
@@ -88,13 +84,13 @@ static void append_record(struct papi_counter *counter, struct papi_record *reco
 void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *data,
 			   struct pt_regs *regs)
 {
-	struct papi_counter *counter = event->overflow_handler_context;
+	struct papi_counter *counter = papi_event_handler_data(event);
 	struct papi_set *set = counter->set;
 	struct papi_record record = {};
 
 	if (!READ_ONCE(set->running))
 		return;
-	if (event->hw.interrupts == THROTTLED)
+	if (papi_event_is_throttled(event))
 		atomic64_inc(&counter->throttles);
 	/* A separate sampler runs in every mode. */
 	if (counter->sampler &&
@@ -107,5 +103,5 @@ void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *da
 		papi_histogram_hit(set->histogram, counter->first_region, counter->nr_regions,
 				   record.address);
 	else
-		append_record(counter, &record, event->attr.sample_period);
+		append_record(counter, &record, papi_event_period(event));
 }

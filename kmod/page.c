@@ -5,6 +5,7 @@
 #include "page.h"
 #include "page_guard.h"
 #include "page_time.h"
+#include "perf_internals.h"
 #include "set.h"
 
 static bool takes_turns(const struct papi_set *set)
@@ -39,7 +40,7 @@ static int page_allow_user_reads(struct papi_counter_page *page)
 		return PTR_ERR(anchor) == -ENOMEM ? -ENOMEM : false;
 	page->anchor = anchor;
 	/* An event has an index only if the administrator allowed rdpmc when it was made. */
-	return anchor->pmu->event_mapped && anchor->pmu->event_idx(anchor);
+	return papi_event_has_mapping_callbacks(anchor) && papi_event_user_index(anchor);
 }
 
 /* Returns whether the page can be kept true, or -ENOMEM. */
@@ -103,13 +104,13 @@ void papi_page_exit(struct papi_set *set)
 void papi_page_mapped(struct papi_counter_page *page, struct mm_struct *mm)
 {
 	if (page->anchor)
-		page->anchor->pmu->event_mapped(page->anchor, mm);
+		papi_event_mapped(page->anchor, mm);
 }
 
 void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm)
 {
 	if (page->anchor)
-		page->anchor->pmu->event_unmapped(page->anchor, mm);
+		papi_event_unmapped(page->anchor, mm);
 }
 
 /* Throttling stops a sampling counter, and PEBS reloads it, without telling the hook. */
@@ -118,15 +119,9 @@ static bool is_followed(const struct papi_counter *counter)
 	return counter->class == PAPI_PMU_CORE && counter->action == PAPI_ACTION_NONE;
 }
 
-/* A driver calls the hook before the core changes the state. */
-static bool is_placed(const struct perf_event *event)
-{
-	return event->state == PERF_EVENT_STATE_ACTIVE && !(event->hw.state & PERF_HES_STOPPED);
-}
-
 static __always_inline u32 slot_index(const struct papi_counter *counter, struct perf_event *event)
 {
-	if (!is_followed(counter) || !is_placed(event))
+	if (!is_followed(counter) || !papi_event_is_counting(event))
 		return 0;
 	if (papi_set_is_kernels(counter->set))
 		return papi_arch_kernel_index(event);
@@ -144,18 +139,18 @@ static void mark_other_core_types(struct papi_set *set, const struct pmu *pmu)
 	u32 i;
 
 	for_each_counter(set, i, counter) {
-		idle = is_followed(counter) && counter->event->pmu != pmu &&
-		       READ_ONCE(counter->event->state) == PERF_EVENT_STATE_INACTIVE;
+		idle = is_followed(counter) && papi_event_pmu(counter->event) != pmu &&
+		       papi_event_is_inactive(counter->event);
 		set->page.shared->slots[i].flags = idle ? PAPI_SLOT_IDLE : 0;
 		if (idle)
-			set->page.shared->slots[i].count = local64_read(&counter->event->count);
+			set->page.shared->slots[i].count = papi_event_count(counter->event);
 	}
 }
 
 static __always_inline u32 turn_flags(const struct papi_counter *counter,
 				      const struct perf_event *event)
 {
-	bool waits = !is_placed(event) && event->state >= PERF_EVENT_STATE_INACTIVE;
+	bool waits = !papi_event_is_counting(event) && papi_event_is_enabled(event);
 
 	return waits && is_followed(counter) ? PAPI_SLOT_WAITING : 0;
 }
@@ -165,7 +160,7 @@ static void publish_turn(struct papi_counter *counter, struct perf_event *event,
 {
 	slot->flags = turn_flags(counter, event);
 	if (was_off || !slot->index)
-		papi_page_time_turn(slot, event, is_placed(event));
+		papi_page_time_turn(slot, event, papi_event_is_counting(event));
 }
 
 /*
@@ -186,13 +181,13 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 		sequence = READ_ONCE(page->sequence);
 		barrier();
 		slot->index = slot_index(counter, event);
-		slot->start = local64_read(&event->hw.prev_count);
-		slot->count = local64_read(&event->count);
+		slot->start = papi_event_raw_value(event);
+		slot->count = papi_event_count(event);
 		slot->mask = set->page.mask;
 		if (takes_turns(set))
 			publish_turn(counter, event, slot, was_off);
 		else if (set->hybrid && counter->class == PAPI_PMU_CORE)
-			mark_other_core_types(set, event->pmu);
+			mark_other_core_types(set, papi_event_pmu(event));
 		barrier();
 	} while (READ_ONCE(page->sequence) != sequence);
 	if (was_off && slot->index && page->tick_length) {
@@ -208,7 +203,7 @@ void papi_page_publish_guarded(struct papi_counter *counter, struct perf_event *
 {
 	struct papi_set *set = counter->set;
 
-	if (!set->page.guard || !is_placed(event) || papi_page_guard_engage(set))
+	if (!set->page.guard || !papi_event_is_counting(event) || papi_page_guard_engage(set))
 		papi_page_publish(counter, event);
 }
 
@@ -223,8 +218,8 @@ static bool slot_times_are_true(const struct papi_slot *slot, const struct perf_
 /* An ioctl's read advances an event's count and its raw value alike; a reload does not. */
 static __always_inline bool was_reloaded(const struct papi_slot *slot, struct perf_event *event)
 {
-	return local64_read(&event->count) - slot->count !=
-	       ((local64_read(&event->hw.prev_count) - slot->start) & slot->mask);
+	return papi_event_count(event) - slot->count !=
+	       ((papi_event_raw_value(event) - slot->start) & slot->mask);
 }
 
 /* Would a reader of the slot get what the perf core knows? */
@@ -238,7 +233,7 @@ static bool slot_is_true(const struct papi_slot *slot, const struct papi_counter
 		return false;
 	if (!slot->index && !slot->flags)
 		return true;
-	if (slot->index ? was_reloaded(slot, event) : slot->count != local64_read(&event->count))
+	if (slot->index ? was_reloaded(slot, event) : slot->count != papi_event_count(event))
 		return false;
 	return !takes_turns(counter->set) || slot_times_are_true(slot, event);
 }
@@ -340,7 +335,7 @@ static __always_inline int read_slots(struct papi_set *set, u64 *counts, bool ch
 			event = set->counters[i]->event;
 			index = READ_ONCE(slot->index);
 			/* An NMI can also fall between a driver's stop and its call to the hook. */
-			if (!index || (event->hw.state & PERF_HES_STOPPED))
+			if (!index || papi_event_is_stopped(event))
 				return -EAGAIN;
 			counts[i] =
 				slot->count +

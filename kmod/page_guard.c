@@ -30,6 +30,7 @@
 
 #include "counter.h"
 #include "overflow.h"
+#include "perf_internals.h"
 #include "set.h"
 
 struct cpu_guard {
@@ -62,13 +63,13 @@ static bool repair_own_pages(void)
 	bool found = false;
 
 	rcu_read_lock();
-	ctx = papi_task_context(current, perf_hw_context);
+	ctx = papi_current_context();
 	if (!ctx)
 		goto out;
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry) {
-		if (event->overflow_handler != papi_overflow_handler)
+	papi_for_each_event_rcu(event, ctx) {
+		if (!papi_event_has_handler(event, papi_overflow_handler))
 			continue;
-		counter = event->overflow_handler_context;
+		counter = papi_event_handler_data(event);
 		if (counter->set->page.guard && READ_ONCE(counter->set->running) &&
 		    event == counter->event) {
 			papi_page_repair(counter);
@@ -114,7 +115,7 @@ static void leaving_cpu(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	this_cpu_write(cpu_guards.engaged, false);
-	papi_page_withdraw(event->overflow_handler_context);
+	papi_page_withdraw(papi_event_handler_data(event));
 }
 
 bool papi_page_guard_engage(const struct papi_set *set)

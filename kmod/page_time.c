@@ -4,6 +4,7 @@
 
 #include "arch.h"
 #include "page_time.h"
+#include "perf_internals.h"
 
 /* These take interrupts and stolen time out of a thread's time, which a reader cannot. */
 #if defined(CONFIG_IRQ_TIME_ACCOUNTING) || defined(CONFIG_PARAVIRT_TIME_ACCOUNTING)
@@ -55,10 +56,10 @@ void papi_page_time_stamp_set(struct papi_page *page, const struct perf_event *e
 /* As the core reckons them, so that the page and the ioctl can take turns within an interval. */
 void papi_page_time_turn(struct papi_slot *slot, const struct perf_event *event, bool placed)
 {
-	slot->enabled = event->total_time_enabled - event->tstamp;
-	slot->running = event->total_time_running;
+	slot->enabled = papi_event_time_enabled(event) - papi_event_stamp(event);
+	slot->running = papi_event_time_running(event);
 	if (placed)
-		slot->running -= event->tstamp;
-	else if (event->state == PERF_EVENT_STATE_ACTIVE)
-		slot->running += papi_context_time(event) - event->tstamp;
+		slot->running -= papi_event_stamp(event);
+	else if (papi_event_is_active(event))
+		slot->running += papi_context_time(event) - papi_event_stamp(event);
 }

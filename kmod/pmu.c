@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
 
+#include "perf_internals.h"
 #include "pmu.h"
 
 /* A generic event names its PMU in the top half of its config. */
@@ -29,9 +30,9 @@ static enum papi_pmu_class class_of(struct device *dev, const struct pmu *pmu)
 {
 	const char *name = dev_name(dev);
 
-	if (pmu->setup_aux || str_has_prefix(name, "ibs_"))
+	if (papi_pmu_is_tracer(pmu) || str_has_prefix(name, "ibs_"))
 		return PAPI_PMU_REFUSED;
-	if (pmu->task_ctx_nr == perf_hw_context && has_attribute(dev, "cpus"))
+	if (papi_pmu_counts_threads_in_hardware(pmu) && has_attribute(dev, "cpus"))
 		return PAPI_PMU_CORE;
 	if (has_attribute(dev, "cpumask") || !strcmp(name, "msr"))
 		return PAPI_PMU_UNCORE;
@@ -47,8 +48,8 @@ static int match_type(struct device *dev, void *data)
 	/* A driver that is being unloaded deletes the device, under this lock, before the PMU. */
 	device_lock(dev);
 	if (device_is_registered(dev)) {
-		pmu = dev_get_drvdata(dev);
-		found = pmu->type == search->type;
+		pmu = papi_pmu_of_device(dev);
+		found = papi_pmu_type(pmu) == search->type;
 		if (found)
 			search->class = class_of(dev, pmu);
 	}
@@ -90,7 +91,7 @@ int papi_pmu_init(void)
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	software_pmu = event->pmu->dev;
+	software_pmu = papi_pmu_device(papi_event_pmu(event));
 	perf_event_release_kernel(event);
 	return software_pmu ? 0 : -ENODEV;
 }

@@ -7,6 +7,7 @@
 #include "fit.h"
 #include "histogram.h"
 #include "parking.h"
+#include "perf_internals.h"
 #include "quota.h"
 #include "registry.h"
 #include "rights.h"
@@ -134,9 +135,9 @@ static void set_renumber(struct papi_set *set)
 		WRITE_ONCE(counter->index, i);
 		if (counter->class != PAPI_PMU_CORE)
 			continue;
-		if (core_pmu && core_pmu != counter->event->pmu)
+		if (core_pmu && core_pmu != papi_event_pmu(counter->event))
 			set->hybrid = true;
-		core_pmu = counter->event->pmu;
+		core_pmu = papi_event_pmu(counter->event);
 	}
 }
 

@@ -6,7 +6,6 @@
 #include <asm/arch_timer.h>
 #include <asm/sysreg.h>
 #include <linux/bitfield.h>
-#include <linux/perf/arm_pmu.h>
 
 #define PAPI_ARCH_READS_COUNTERS true
 #define PAPI_ARCH_NEEDS_ANCHOR false
@@ -51,17 +50,17 @@ static inline unsigned long papi_arch_first_argument(const struct pt_regs *regs)
 
 static inline u32 papi_arch_user_index(struct perf_event *event)
 {
-	u32 index = event->pmu->event_idx(event);
+	u32 index = papi_event_user_index(event);
 
 	/* A reader that has just moved to another type of core may not have access there. */
-	if (!cpumask_subset(cpu_online_mask, &to_arm_pmu(event->pmu)->supported_cpus))
+	if (!cpumask_subset(cpu_online_mask, papi_event_supported_cpus(event)))
 		return 0;
 	return index <= ARM64_CYCLE_COUNTER + 1 ? index : 0;
 }
 
 static inline u32 papi_arch_kernel_index(struct perf_event *event)
 {
-	int idx = event->hw.idx;
+	int idx = papi_event_driver_index(event);
 
 #ifdef HAVE_ARM_HARDWARE_INDEX
 	return idx <= ARM64_CYCLE_COUNTER ? idx + 1 : 0;

@@ -79,19 +79,19 @@ static inline u32 papi_arch_user_index(struct perf_event *event)
 	 * and rdpmc, which faults on a counter that this core lacks.
 	 */
 	if (papi_x86_is_hybrid()) {
-		int idx = event->hw.idx;
+		int idx = papi_event_driver_index(event);
 
 		if (idx >= INTEL_PMC_IDX_FIXED + COMMON_FIXED_COUNTERS ||
 		    (idx >= COMMON_GENERAL_COUNTERS && idx < INTEL_PMC_IDX_FIXED))
 			return 0;
 	}
-	return event->pmu->event_idx(event);
+	return papi_event_user_index(event);
 }
 
 static inline u32 papi_arch_kernel_index(struct perf_event *event)
 {
 	/* Only the processor's own driver has this callback, and counters for rdpmc. */
-	return event->pmu->event_mapped ? event->hw.event_base_rdpmc + 1 : 0;
+	return papi_event_has_mapping_callbacks(event) ? papi_event_rdpmc_operand(event) + 1 : 0;
 }
 
 static __always_inline u64 papi_arch_read_counter(u32 counter)

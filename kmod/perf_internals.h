@@ -1,0 +1,566 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Every use of the perf core's private state, and so the checklist for a new kernel.
+ *
+ * The perf core exports calls that create, enable, disable, read and release an event. The module
+ * needs more: where a counter is on the PMU, why it stopped, and who else has counters. The
+ * compiler notices a field that was renamed, but not one whose meaning changed. So each accessor
+ * here states what it assumes, and after "Check:" names the kernel functions that make the
+ * assumption true. Those are in kernel/events/core.c unless a file is given; the names are 6.12's.
+ *
+ * No other file looks inside a perf event, a perf context, a PMU or a sample, except for the
+ * compile probes and for the KUnit tests, which make up such structures. A lint keeps it so.
+ */
+#ifndef PAPI_PERF_INTERNALS_H
+#define PAPI_PERF_INTERNALS_H
+
+#include <linux/device.h>
+#include <linux/perf_event.h>
+
+/* ---- The hooked functions ---- */
+
+/*
+ * hook.c hooks this function. Assumes that a core PMU's driver calls it, with the event as the
+ * first argument, on the event's CPU and with interrupts off, each time that the driver starts a
+ * counting event on a hardware counter, reloads that counter, or removes the event. Assumes that
+ * the function is exported, can be traced, and is not inlined into the drivers.
+ * Check: x86_pmu_start(), x86_perf_event_set_period() and x86_pmu_del() in arch/x86/events/core.c;
+ * armpmu_add(), armpmu_event_set_period() and armpmu_del() in drivers/perf/arm_pmu.c.
+ */
+#define PAPI_PERF_UPDATE_SYMBOL "perf_event_update_userpage"
+#define PAPI_PERF_UPDATE_ADDRESS ((unsigned long)perf_event_update_userpage)
+
+/*
+ * Calls that function, to test the hook. @blank is a zeroed structure and no real event. Assumes
+ * that the function looks only at event->rb, and returns at once if that is NULL.
+ * Check: perf_event_update_userpage().
+ */
+static inline void papi_perf_call_update(struct perf_event *blank)
+{
+	perf_event_update_userpage(blank);
+}
+
+/*
+ * exec_watch.c hooks this function. Assumes that an exec calls it, for the current thread and with
+ * in_execve set, exactly when the exec ends that thread's events; that the events are still in the
+ * thread's context on entry; and that an exiting thread has PF_EXITING set by the time of the call.
+ * Check: begin_new_exec() in fs/exec.c; do_exit() in kernel/exit.c.
+ */
+#define PAPI_PERF_EXIT_SYMBOL "perf_event_exit_task"
+
+/* ---- What an event is ---- */
+
+/*
+ * Assumes that an event keeps the handler and the pointer that perf_event_create_kernel_counter()
+ * was given, and that the event's inherited copies get the same two.
+ * Check: perf_event_alloc(), inherit_event().
+ */
+static __always_inline bool papi_event_has_handler(const struct perf_event *event,
+						   perf_overflow_handler_t handler)
+{
+	return event->overflow_handler == handler;
+}
+
+static __always_inline void *papi_event_handler_data(const struct perf_event *event)
+{
+	return event->overflow_handler_context;
+}
+
+/*
+ * The event of which @event is an inherited copy, or else @event itself. Assumes that the copy of
+ * a copy also points to the original, and that each copy holds a reference on the original.
+ * Check: inherit_event().
+ */
+static inline const struct perf_event *papi_event_original(const struct perf_event *event)
+{
+	return event->parent ?: event;
+}
+
+/*
+ * The number of inherited copies of an original event. May sleep. Assumes that child_list has all
+ * copies at any depth, that child_mutex guards the list, and that a thread's copy leaves the list
+ * when the thread exits or runs a privileged program.
+ * Check: inherit_event(), perf_event_exit_event(), perf_child_detach().
+ */
+static inline u32 papi_event_nr_copies(struct perf_event *event)
+{
+	struct perf_event *child;
+	u32 count = 0;
+
+	mutex_lock(&event->child_mutex);
+	list_for_each_entry(child, &event->child_list, child_list)
+		count++;
+	mutex_unlock(&event->child_mutex);
+	return count;
+}
+
+/*
+ * The PMU that accepted the event. Assumes that each type of core of a hybrid CPU has a struct pmu
+ * of its own. In 7.3 the pointer becomes NULL when the PMU is unregistered, so dereference it only
+ * for an event that is enabled, is new, or is of a PMU that is built into the kernel.
+ * Check: perf_try_init_event(); init_hw_perf_events() in arch/x86/events/core.c.
+ */
+static __always_inline struct pmu *papi_event_pmu(const struct perf_event *event)
+{
+	return event->pmu;
+}
+
+/*
+ * Assumes that event->attr keeps the period that was asked for, even where the driver rounds or
+ * splits that period. Check: perf_event_alloc(), __perf_event_period().
+ */
+static inline u64 papi_event_period(const struct perf_event *event)
+{
+	return event->attr.sample_period;
+}
+
+/*
+ * Assumes that a group is pinned or flexible as its leader is, and that an event outside any group
+ * is its own leader. Check: get_event_groups(), perf_event_alloc().
+ */
+static inline bool papi_event_is_pinned(const struct perf_event *event)
+{
+	return event->group_leader->attr.pinned;
+}
+
+/*
+ * Whether kernel code created the event. Assumes that the owner of such an event is TASK_TOMBSTONE,
+ * a private constant that is copied here. Check: TASK_TOMBSTONE, is_kernel_event().
+ */
+static inline bool papi_event_is_kernel_counter(const struct perf_event *event)
+{
+	return READ_ONCE(papi_event_original(event)->owner) == (struct task_struct *)-1L;
+}
+
+/*
+ * The thread that opened an event which is no kernel counter, or NULL if that thread has exited.
+ * The caller holds the RCU lock. Assumes that a thread clears the field before it can be freed.
+ * Check: perf_event_exit_task(), perf_remove_from_owner().
+ */
+static inline struct task_struct *papi_event_opener(const struct perf_event *event)
+{
+	return READ_ONCE(papi_event_original(event)->owner);
+}
+
+/* ---- The state of an event ---- */
+
+/*
+ * Assumes that the states are ordered: ended (EXIT and below) < ERROR < OFF < INACTIVE < ACTIVE.
+ * Check: enum perf_event_state in include/linux/perf_event.h.
+ */
+static __always_inline bool papi_event_is_enabled(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE;
+}
+
+static inline bool papi_event_has_ended(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) <= PERF_EVENT_STATE_EXIT;
+}
+
+/*
+ * Whether the event is on the PMU. Assumes that creating or enabling an event on the current
+ * thread schedules the event before the call returns, so that the state then shows whether it fits.
+ * Check: __perf_install_in_context(), __perf_event_enable(), event_sched_in().
+ */
+static __always_inline bool papi_event_is_active(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
+}
+
+/*
+ * Whether the event is enabled, but not on the PMU. Assumes that a pinned event stays so, and gets
+ * no error, while its thread runs on a type of core that the event's PMU does not serve.
+ * Check: merge_sched_in(), visit_groups_merge(), and the PMU's filter callback.
+ */
+static inline bool papi_event_is_inactive(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_INACTIVE;
+}
+
+/*
+ * Assumes that a pinned event which finds no hardware counter goes to the error state; that
+ * perf_event_disable() leaves that state alone; and that perf_event_enable() clears it.
+ * Check: merge_sched_in(), _perf_event_disable(), _perf_event_enable().
+ */
+static inline bool papi_event_is_evicted(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
+}
+
+/*
+ * Assumes that a thread's exit and its privileged exec both put its events in this state, whatever
+ * state they had, and that the counts stay readable. Check: perf_event_exit_event().
+ */
+static inline bool papi_event_has_exited(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_EXIT;
+}
+
+/*
+ * For a CPU-wide event. Assumes that taking a CPU offline removes its events from its context for
+ * good, so that they stay detached when the CPU returns. Check: __perf_event_exit_context().
+ */
+static inline bool papi_event_is_detached(const struct perf_event *event)
+{
+	return !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT);
+}
+
+/*
+ * For an overflow handler: whether the perf core will stop the event until the next tick, because
+ * it interrupts too often. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private constant
+ * that is copied here, before the handler is called.
+ * Check: __perf_event_account_interrupt(), __perf_event_overflow().
+ */
+static inline bool papi_event_is_throttled(const struct perf_event *event)
+{
+	return event->hw.interrupts == ~0ULL;
+}
+
+/*
+ * Whether an event on a context's list competes for the core PMU's counters on @cpu. The caller
+ * holds the context's lock. Assumes that a group's members count only while its leader is enabled,
+ * and that perf_hw_context marks the PMUs that compete. The state is tested first, because an
+ * event that has ended may have no PMU. Check: __perf_effective_state(), event_filter_match().
+ */
+static inline bool papi_event_competes_on(const struct perf_event *event, int cpu)
+{
+	return papi_event_is_enabled(event) && papi_event_is_enabled(event->group_leader) &&
+	       (event->cpu == -1 || event->cpu == cpu) &&
+	       event->pmu->task_ctx_nr == perf_hw_context;
+}
+
+/* ---- An event's hardware counter. Use these only on the event's CPU. ---- */
+
+/*
+ * Assumes that a driver sets PERF_HES_STOPPED whenever it stops the hardware counter, and clears
+ * the flag before the call of the hooked function that announces a start.
+ * Check: x86_pmu_start(), x86_pmu_stop(); armpmu_start(), armpmu_stop().
+ */
+static __always_inline bool papi_event_is_stopped(const struct perf_event *event)
+{
+	return event->hw.state & PERF_HES_STOPPED;
+}
+
+/*
+ * Whether a hardware counter is counting for the event; valid inside the hook too. Assumes that
+ * the perf core sets ACTIVE before it calls pmu->add(). When an event is removed, the state is
+ * still ACTIVE during pmu->del(), so only the driver's flag tells.
+ * Check: event_sched_in(), event_sched_out().
+ */
+static __always_inline bool papi_event_is_counting(const struct perf_event *event)
+{
+	return event->state == PERF_EVENT_STATE_ACTIVE && !papi_event_is_stopped(event);
+}
+
+/*
+ * The count as of the driver's last update, and the hardware counter's raw value at that update.
+ * Assumes that the present count is count + ((hardware counter - raw value) & mask), and that a
+ * read by the perf core advances both values alike. The raw value may or may not be sign-extended.
+ * Check: x86_perf_event_update(); armpmu_event_update().
+ */
+static __always_inline u64 papi_event_count(struct perf_event *event)
+{
+	return local64_read(&event->count);
+}
+
+static __always_inline u64 papi_event_raw_value(struct perf_event *event)
+{
+	return local64_read(&event->hw.prev_count);
+}
+
+/*
+ * One more than the number by which user space reads the event's hardware counter, or 0 if the
+ * administrator does not allow such reads. Assumes that the callback is safe in any context, and
+ * on x86 that it is nonzero for an allowed event even while that event is off the PMU.
+ * Check: x86_pmu_event_idx(); armv8pmu_user_event_idx() in drivers/perf/arm_pmuv3.c.
+ */
+static __always_inline u32 papi_event_user_index(struct perf_event *event)
+{
+	return event->pmu->event_idx(event);
+}
+
+/*
+ * The driver's own number for the event's hardware counter. Assumes that x86 numbers the general
+ * counters from 0 and the fixed ones from INTEL_PMC_IDX_FIXED; for arm64 see arch/arm64.h.
+ * Check: x86_assign_hw_event(); armv8pmu_get_event_idx().
+ */
+static __always_inline int papi_event_driver_index(const struct perf_event *event)
+{
+	return event->hw.idx;
+}
+
+/*
+ * The driver's callbacks for a mapping of an event. On x86 they allow rdpmc in @mm while there is
+ * such a mapping. Assumes that on x86 only the core PMU has them; that they need no ring buffer and
+ * work for a disabled event; and that they keep a count for each mm, so that calls must pair up.
+ * papi_event_mapped() needs the mmap_lock of @mm for writing.
+ * Check: x86_pmu_event_mapped(), x86_pmu_event_unmapped().
+ */
+static __always_inline bool papi_event_has_mapping_callbacks(const struct perf_event *event)
+{
+	return event->pmu->event_mapped;
+}
+
+static inline void papi_event_mapped(struct perf_event *event, struct mm_struct *mm)
+{
+	event->pmu->event_mapped(event, mm);
+}
+
+static inline void papi_event_unmapped(struct perf_event *event, struct mm_struct *mm)
+{
+	event->pmu->event_unmapped(event, mm);
+}
+
+#ifdef CONFIG_X86
+/*
+ * The operand of rdpmc for an event of the core PMU. Assumes that the driver sets it when it
+ * assigns a hardware counter, whether or not user reads are allowed. Check: x86_assign_hw_event().
+ */
+static __always_inline u32 papi_event_rdpmc_operand(const struct perf_event *event)
+{
+	return event->hw.event_base_rdpmc;
+}
+#endif
+
+#ifdef CONFIG_ARM64
+#include <linux/perf/arm_pmu.h>
+
+/*
+ * The CPUs that the PMU of a core event serves. Assumes that every core PMU is embedded in a
+ * struct arm_pmu. Check: armpmu_alloc() in drivers/perf/arm_pmu.c.
+ */
+static inline const struct cpumask *papi_event_supported_cpus(const struct perf_event *event)
+{
+	return &to_arm_pmu(event->pmu)->supported_cpus;
+}
+#endif
+
+/* ---- Contexts: the lists of the events of one thread or one CPU ---- */
+
+/*
+ * Assumes that an event holds a reference on its context, and that a thread's event never moves to
+ * another context. The context itself can move: at a switch between a parent and a child whose
+ * contexts have only the same inherited events, the perf core swaps the two contexts.
+ * Check: perf_event_ctx_lock_nested(), perf_event_context_sched_out().
+ */
+static inline struct perf_event_context *papi_event_context(const struct perf_event *event)
+{
+	return event->ctx;
+}
+
+/*
+ * The current thread's context for hardware events, and its separate one for software events; or
+ * NULL. The caller holds the RCU lock. Assumes that contexts are freed by RCU, and that since 6.2
+ * a thread has one context for all events. Check: perf_lock_task_context(), put_ctx().
+ */
+#ifdef HAVE_ONE_CONTEXT
+#define PAPI_ONE_CONTEXT true
+
+static inline struct perf_event_context *papi_current_context(void)
+{
+	return READ_ONCE(current->perf_event_ctxp);
+}
+
+static inline struct perf_event_context *papi_current_software_context(void)
+{
+	return NULL;
+}
+#else
+#define PAPI_ONE_CONTEXT false
+
+static inline struct perf_event_context *papi_current_context(void)
+{
+	return READ_ONCE(current->perf_event_ctxp[perf_hw_context]);
+}
+
+static inline struct perf_event_context *papi_current_software_context(void)
+{
+	return READ_ONCE(current->perf_event_ctxp[perf_sw_context]);
+}
+#endif
+
+/*
+ * Assumes that ctx->lock guards the context's list and its events' times, and that an event leaves
+ * the list before perf_event_release_kernel() returns, as do all of its inherited copies.
+ * Check: list_add_event(), list_del_event(), perf_event_release_kernel().
+ */
+static inline void papi_context_lock(struct perf_event_context *ctx) __acquires(&ctx->lock)
+{
+	raw_spin_lock_irq(&ctx->lock);
+}
+
+static inline void papi_context_unlock(struct perf_event_context *ctx) __releases(&ctx->lock)
+{
+	raw_spin_unlock_irq(&ctx->lock);
+}
+
+#define papi_for_each_event(event, ctx) list_for_each_entry(event, &(ctx)->event_list, event_entry)
+
+/*
+ * The same walk of the current thread's context, under the RCU lock and with interrupts off.
+ * Assumes that the list is an RCU list, and that disabling or releasing an event of a running
+ * thread waits for an interrupt of that thread's CPU, and so for the end of the walk.
+ * Check: list_del_event(), event_function_call(), perf_remove_from_context().
+ */
+#define papi_for_each_event_rcu(event, ctx) \
+	list_for_each_entry_rcu(event, &(ctx)->event_list, event_entry)
+
+/* ---- Times ---- */
+
+/*
+ * An event's times are measured on its context's clock, which for a thread advances only while the
+ * thread runs. Assumes that papi_context_time() was that clock's value when local_clock() was
+ * papi_context_stamp(), and that the perf core updates both before it adds or removes an event.
+ * Check: __update_context_time(), perf_event_time(), perf_clock().
+ */
+static inline u64 papi_context_time(const struct perf_event *event)
+{
+#ifdef HAVE_CONTEXT_TIME
+	return event->ctx->time.time - (event->attr.exclude_guest ? event->ctx->timeguest.time : 0);
+#else
+	return event->ctx->time;
+#endif
+}
+
+static inline u64 papi_context_stamp(const struct perf_event *event)
+{
+#ifdef HAVE_CONTEXT_TIME
+	return event->ctx->time.stamp;
+#else
+	return event->ctx->timestamp;
+#endif
+}
+
+/*
+ * An event's enabled and running times, as of papi_event_stamp() on the context's clock. Assumes
+ * that the perf core brings all three up to date at each change of state, and that the time since
+ * the stamp counts as enabled for an enabled event, and as running too for an active one.
+ * Check: __perf_update_times(), perf_event_update_time(), perf_event_set_state().
+ */
+static inline u64 papi_event_time_enabled(const struct perf_event *event)
+{
+	return event->total_time_enabled;
+}
+
+static inline u64 papi_event_time_running(const struct perf_event *event)
+{
+	return event->total_time_running;
+}
+
+static inline u64 papi_event_stamp(const struct perf_event *event)
+{
+	return event->tstamp;
+}
+
+/*
+ * Assumes that the perf core silently raises a shorter period of a software clock to this one.
+ * Check: perf_swevent_start_hrtimer(), perf_swevent_hrtimer().
+ */
+#define PAPI_PERF_MIN_CLOCK_PERIOD_NS 10000
+
+/* ---- Samples ---- */
+
+/*
+ * Assumes that since 6.1 a field of a sample is valid only if its bit is in sample_flags, and that
+ * older kernels initialise every field that is used here.
+ * Check: perf_sample_data_init() in include/linux/perf_event.h.
+ */
+static inline bool papi_sample_has(const struct perf_sample_data *data, u64 field)
+{
+#ifdef HAVE_SAMPLE_FLAGS
+	return data->sample_flags & field;
+#else
+	return true;
+#endif
+}
+
+/*
+ * A sample's data address, latency and data source; each is 0 if it is not known. Assumes that the
+ * driver fills them in before it calls the overflow handler.
+ * Check: setup_pebs_adaptive_sample_data() in arch/x86/events/intel/ds.c;
+ * perf_ibs_parse_ld_st_data() in arch/x86/events/amd/ibs.c.
+ */
+static inline u64 papi_sample_address(const struct perf_sample_data *data)
+{
+	return papi_sample_has(data, PERF_SAMPLE_ADDR) ? data->addr : 0;
+}
+
+static inline u64 papi_sample_weight(const struct perf_sample_data *data)
+{
+#ifdef HAVE_SAMPLE_WEIGHT_UNION
+	return papi_sample_has(data, PERF_SAMPLE_WEIGHT) ? data->weight.full : 0;
+#else
+	return papi_sample_has(data, PERF_SAMPLE_WEIGHT) ? data->weight : 0;
+#endif
+}
+
+static inline u64 papi_sample_source(const struct perf_sample_data *data)
+{
+	if (!papi_sample_has(data, PERF_SAMPLE_DATA_SRC) || data->data_src.val == PERF_MEM_NA)
+		return 0;
+	return data->data_src.val;
+}
+
+/*
+ * Whether the hardware captured the instruction address in @regs. Assumes that x86 drivers mark
+ * such an address with a reserved bit of the flags; other architectures have no mark.
+ * Check: PERF_EFLAGS_EXACT in arch/x86/events/intel/ds.c and arch/x86/events/amd/ibs.c.
+ */
+static inline bool papi_sample_is_exact(const struct pt_regs *regs)
+{
+#ifdef PERF_EFLAGS_EXACT
+	return regs->flags & PERF_EFLAGS_EXACT;
+#else
+	return false;
+#endif
+}
+
+/* ---- PMUs ---- */
+
+/*
+ * Assumes that each named PMU has a device on one common bus, that the device's driver data is the
+ * struct pmu, and that unregistering a PMU deletes the device before the PMU is freed.
+ * Check: pmu_dev_alloc(), perf_pmu_unregister().
+ */
+static inline struct device *papi_pmu_device(const struct pmu *pmu)
+{
+	return pmu->dev;
+}
+
+static inline const struct pmu *papi_pmu_of_device(struct device *dev)
+{
+	return dev_get_drvdata(dev);
+}
+
+/* Assumes that perf_event_attr.type names the PMU by this number. Check: type_show(). */
+static inline u32 papi_pmu_type(const struct pmu *pmu)
+{
+	return pmu->type;
+}
+
+/* Assumes that exactly the PMUs that write a trace have this callback. Check: has_aux(). */
+static inline bool papi_pmu_is_tracer(const struct pmu *pmu)
+{
+	return pmu->setup_aux;
+}
+
+/*
+ * Assumes that core PMUs have perf_hw_context, and that uncore, software, probe and breakpoint PMUs
+ * have another value. Check: task_ctx_nr in each driver.
+ */
+static inline bool papi_pmu_counts_threads_in_hardware(const struct pmu *pmu)
+{
+	return pmu->task_ctx_nr == perf_hw_context;
+}
+
+/*
+ * Assumes that a PMU without an overflow interrupt says so by this capability.
+ * Check: PERF_PMU_CAP_NO_INTERRUPT in the system call perf_event_open().
+ */
+static inline bool papi_pmu_can_sample(const struct pmu *pmu)
+{
+	return !(pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT);
+}
+
+#endif
