@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Released layouts. A struct may grow at its end; nothing here may move. */
+/*
+ * Compile-time checks of the uapi's released layouts. A struct may grow at its end, but no offset
+ * that is listed here may change.
+ */
 #include <linux/build_bug.h>
 #include <linux/papi_maps.h>
 #include <linux/stddef.h>

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Checks a request for a counter, finds the rights that it needs, and builds its perf attributes.
+ */
 #include <linux/module.h>
 
 #include "attr.h"
 #include "perf_internals.h"
 
-/* PERF_COUNT_SW_CGROUP_SWITCHES, which older kernels refuse by themselves. */
+/* PERF_COUNT_SW_CGROUP_SWITCHES, which older kernels do not define, and refuse to count. */
 #define SW_CGROUP_SWITCHES 11
 #define IBS_PERIOD_UNIT 16
 #define IBS_MAX_PRECISION 2
 
 static unsigned int min_period = 100;
 module_param(min_period, uint, 0644);
-MODULE_PARM_DESC(min_period, "Least number of hardware events between overflows");
+MODULE_PARM_DESC(min_period, "Minimum number of hardware events between overflows");
 
 u64 papi_attr_min_period(void)
 {
-	/* Intel turns branches with a period of 1 into a branch trace. */
+	/* Never 1: Intel's driver turns a branch event with that period into a branch trace. */
 	return max(READ_ONCE(min_period), 2U);
 }
 
@@ -59,7 +62,7 @@ int papi_attr_check(const struct papi_ioc_add *request, enum papi_pmu_class clas
 			return -ENOENT;
 		break;
 	case PAPI_PMU_CORE:
-		/* On Intel it makes one counter reload others. */
+		/* On Intel, config2 makes one counter's overflow reload other counters. */
 		if (request->config2)
 			return -EINVAL;
 		break;
@@ -84,7 +87,10 @@ u32 papi_attr_rights(const struct papi_ioc_add *request, enum papi_pmu_class cla
 	return rights;
 }
 
-/* These happen only in kernel mode, and /proc tells them to anyone. */
+/*
+ * These events happen only in kernel mode, so they would count nothing if that mode were excluded.
+ * They need no kernel right, because /proc shows such numbers to anyone.
+ */
 static bool is_scheduler_event(const struct papi_ioc_add *request)
 {
 	return request->type == PERF_TYPE_SOFTWARE &&
@@ -105,10 +111,13 @@ static void plan_counting(struct perf_event_attr *attr, const struct papi_ioc_ad
 	attr->pinned = context->pinned;
 	attr->inherit = !!(context->set_flags & PAPI_SET_INHERIT);
 	attr->enable_on_exec = !!(context->set_flags & PAPI_SET_FROM_EXEC);
-	/* A child that inherits a disabled event would keep it so. */
+	/*
+	 * An inherited event starts enabled, because a child's copy of a disabled event would stay
+	 * disabled.
+	 */
 	attr->disabled = !attr->inherit || attr->enable_on_exec;
 
-	/* These PMUs refuse any exclusion. */
+	/* Uncore PMUs refuse an event that excludes any mode. */
 	if (context->class == PAPI_PMU_UNCORE)
 		return;
 	attr->exclude_user = !(request->flags & PAPI_ADD_USER);
@@ -116,7 +125,10 @@ static void plan_counting(struct perf_event_attr *attr, const struct papi_ioc_ad
 	attr->exclude_hv = !(request->flags & PAPI_ADD_HYPERVISOR);
 
 	if (context->class == PAPI_PMU_CORE) {
-		/* Or this event and guests that own the PMU refuse each other. */
+		/*
+		 * Without this, the kernel refuses the event while a virtual machine owns the PMU,
+		 * and refuses such a machine while the event exists.
+		 */
 		attr->exclude_guest = true;
 		papi_arch_prepare(attr, context->user_reads);
 	}
@@ -143,7 +155,7 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 	if (request->action == PAPI_ACTION_NONE)
 		return 0;
 
-	/* Other drivers accept a precision and ignore it. */
+	/* Software events, and the drivers without precise sampling, would ignore a precision. */
 	if (precision &&
 	    (context->class != PAPI_PMU_CORE || context->sampling == PAPI_SAMPLING_IMPRECISE))
 		return -ENOENT;
@@ -153,8 +165,9 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 	}
 
 	/*
-	 * IBS refuses exclusions, so its own count would take in every mode. An
-	 * ordinary counter counts beside it, and the handler filters its samples.
+	 * IBS refuses to exclude any mode, so its own count would include them all. So an ordinary
+	 * event does the counting, a separate IBS event takes the samples, and the overflow handler
+	 * drops the samples of the modes that were not asked for.
 	 */
 	if (precision > IBS_MAX_PRECISION || request->period < IBS_PERIOD_UNIT)
 		return -ENOENT;

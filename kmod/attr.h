@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * From a caller's narrow request to the attributes of kernel events. Those skip
- * the checks of perf_event_open(), so the module fills in every field itself.
+ * From a request for a counter to the attributes of perf events. Kernel counters skip the checks of
+ * perf_event_open(), so a caller never supplies attributes: the module fills in every field itself.
  */
 #ifndef PAPI_ATTR_H
 #define PAPI_ATTR_H
@@ -24,14 +24,14 @@ struct papi_attr_context {
 
 struct papi_attr_plan {
 	struct perf_event_attr counter;
-	struct perf_event_attr sampler; /* its size is 0 if the counter samples for itself */
+	struct perf_event_attr sampler; /* sampler.size is 0 if no separate sampler is needed */
 };
 
 u64 papi_attr_min_period(void);
 int papi_attr_check(const struct papi_ioc_add *request, enum papi_pmu_class class, u32 set_flags);
 u32 papi_attr_rights(const struct papi_ioc_add *request, enum papi_pmu_class class, u32 set_flags);
 
-/* For a checked request. -ENOENT if this hardware has no such @precision. */
+/* @request has passed papi_attr_check(). Returns -ENOENT if the hardware lacks @precision. */
 int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *request,
 		   const struct papi_attr_context *context, u32 precision);
 

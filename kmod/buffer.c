@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The memory behind counter pages, rings, histograms and parking words. */
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
@@ -8,7 +9,10 @@
 #include "buffer.h"
 #include "quota.h"
 
-/* The user chose the size, so too much is an error: no reason to kill or to fill the log. */
+/*
+ * The user chose the size, so a lack of memory is an ordinary error: it should neither start the
+ * OOM killer nor fill the log.
+ */
 #define BUFFER_GFP (GFP_KERNEL | PAPI_GFP_MAPPABLE_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 static void free_page_array(struct page **pages, size_t count)
@@ -19,8 +23,9 @@ static void free_page_array(struct page **pages, size_t count)
 }
 
 /*
- * In 7.3 a failed vmalloc() gives its pages back only later, and until then the
- * caller's next allocation finds the cgroup full and gets it killed.
+ * Allocates the pages one by one, and not with vmalloc(). In 7.3 a failed vmalloc() frees its pages
+ * only later. Until then the memory cgroup is full, and the caller's next allocation gets the
+ * caller killed.
  */
 static void *papi_buffer_fill(struct papi_buffer *buffer, size_t wanted)
 {
@@ -49,7 +54,7 @@ int papi_buffer_alloc(struct papi_buffer *buffer, struct papi_quota *quota, u64 
 {
 	int err;
 
-	/* Sizes are reported in 32 bits. */
+	/* The ioctls report sizes in 32 bits. */
 	if (size > SZ_2G)
 		return -EDQUOT;
 	size = PAGE_ALIGN(size);
@@ -67,7 +72,10 @@ int papi_buffer_alloc(struct papi_buffer *buffer, struct papi_quota *quota, u64 
 	return 0;
 }
 
-/* remap_vmalloc_range() takes only what vmalloc_user() gave, which no cgroup pays for. */
+/*
+ * remap_vmalloc_range() would be shorter, but it needs memory from vmalloc_user(), which is not
+ * charged to a memory cgroup.
+ */
 int papi_buffer_map(const struct papi_buffer *buffer, struct vm_area_struct *vma)
 {
 	unsigned long offset;

@@ -17,10 +17,10 @@ struct papi_buffer {
 
 int papi_buffer_alloc(struct papi_buffer *buffer, struct papi_quota *quota, u64 size);
 
-/* @vma is no longer than the buffer. */
+/* The caller has checked that @vma is not longer than the buffer. */
 int papi_buffer_map(const struct papi_buffer *buffer, struct vm_area_struct *vma);
 
-/* Harmless on a zeroed buffer. */
+/* Also accepts a zeroed struct, for a buffer that was never allocated. */
 void papi_buffer_free(struct papi_buffer *buffer);
 
 #endif

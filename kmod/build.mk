@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
+# Builds papi.ko, and installs what other modules build against.
 
 MODULE_DIR ?= $(O)/kmod
 
 .PHONY: module install-module-headers
 
-# Kbuild writes beside the sources, so it gets a tree of links to them.
+# Kbuild writes beside the sources, so it is given a tree of symbolic links to the sources.
 module: ## papi.ko for the kernel in KDIR, as build/kmod/papi.ko
 	$(Q)test -e $(KDIR)/Makefile || \
 		{ echo 'No kernel headers in $(KDIR): install them, or set KDIR.' >&2; exit 1; }

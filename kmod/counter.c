@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* One counter of a set: creating its perf events, enabling and reading them, and finding losses. */
 #include <linux/cred.h>
 #include <linux/slab.h>
 
@@ -12,7 +13,7 @@
 #include "set.h"
 #include "target.h"
 
-/* Drivers refuse an encoding with whatever errno they like; ours have one meaning each. */
+/* Drivers refuse an encoding with any errno, but each errno of <linux/papi.h> has one meaning. */
 static int errno_from_perf(int err)
 {
 	switch (err) {
@@ -34,7 +35,11 @@ static struct perf_event *counter_open_event(struct papi_counter *counter,
 	const struct cred *caller = NULL;
 	struct perf_event *event;
 
-	/* The core's one check of the caller. The PMU and the right have been vetted. */
+	/*
+	 * The perf core checks the caller of a kernel counter only for a CPU-wide event. The module
+	 * has checked the PMU and the caller's rights itself, so it passes that check with the
+	 * kernel's credentials.
+	 */
 	if (!set->task)
 		caller = override_creds(papi_kernel_cred());
 	event = perf_event_create_kernel_counter(attr, set->cpu, set->task, papi_overflow_handler,
@@ -43,7 +48,10 @@ static struct perf_event *counter_open_event(struct papi_counter *counter,
 		revert_creds(caller);
 
 	if (!IS_ERR(event)) {
-		/* Only the system call checks this, and the event would never overflow. */
+		/*
+		 * The perf core refuses sampling on a PMU without interrupts only in its system
+		 * call. Such an event would never overflow.
+		 */
 		if (!attr->sample_period || papi_pmu_can_sample(papi_event_pmu(event)))
 			return event;
 		perf_event_release_kernel(event);
@@ -76,7 +84,10 @@ static int counter_open(struct papi_counter *counter, const struct papi_attr_pla
 	return 0;
 }
 
-/* Only the driver knows how precisely it can sample an event, so ask for less until it agrees. */
+/*
+ * Only the driver knows how precisely it can sample an event, so lower the precision until the
+ * driver accepts the event.
+ */
 static int counter_open_precisely(struct papi_counter *counter, const struct papi_ioc_add *request)
 {
 	const struct papi_set *set = counter->set;
@@ -85,7 +96,7 @@ static int counter_open_precisely(struct papi_counter *counter, const struct pap
 		.sampling = papi_arch_sampling(),
 		.set_flags = set->flags,
 		.pinned = papi_set_is_pinned(set),
-		.user_reads = set->page.shared && !papi_set_is_kernels(set),
+		.user_reads = set->page.shared && !papi_set_is_for_kernel(set),
 	};
 	bool required = request->flags & PAPI_ADD_REQUIRE_PRECISION;
 	struct papi_attr_plan plan;
@@ -120,7 +131,7 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 	u32 needed;
 	int err;
 
-	/* Before the event exists, because merely initialising one has side effects. */
+	/* Check everything first, because merely initialising an event has side effects. */
 	class = papi_pmu_classify(request->type, request->config);
 	err = papi_attr_check(request, class, set->flags) ?: check_action(set, request);
 	if (err)
@@ -167,15 +178,19 @@ void papi_counter_destroy(struct papi_counter *counter)
 	papi_quota_uncharge_counter(counter->set);
 
 	/*
-	 * But software events call their handler under RCU alone, with interrupts
-	 * on, so one may still be using the counter, the set and its buffers.
+	 * But a software event's overflow handler may run under RCU alone, with interrupts on, and
+	 * so may still be using the counter, the set and the set's buffers. Those are all freed
+	 * only after an RCU grace period.
 	 */
 	if (counter->class == PAPI_PMU_SOFTWARE && counter->action)
 		counter->set->had_software_actions = true;
 	kfree_rcu(counter, rcu);
 }
 
-/* How long the target has run while the event was off or in error. */
+/*
+ * How long the target has run while the event was disabled or evicted, plus a constant. The value
+ * stays the same for as long as the event is enabled and has no error.
+ */
 static u64 counter_time_off(struct papi_counter *counter)
 {
 	struct perf_event *event = counter->event;
@@ -187,7 +202,10 @@ static u64 counter_time_off(struct papi_counter *counter)
 	return time;
 }
 
-/* The core reports none of these; it just stops counting. */
+/*
+ * Returns the PAPI_LOST_* that apply now. The perf core reports none of these losses: the event
+ * just stops counting.
+ */
 static u32 counter_losses(struct papi_counter *counter)
 {
 	const struct papi_set *set = counter->set;
@@ -205,20 +223,24 @@ static u32 counter_losses(struct papi_counter *counter)
 
 	if (READ_ONCE(counter->target_escaped))
 		return status | PAPI_LOST_DETACHED;
-	/* An inherited event can exit with a child, so its state says nothing of the target. */
+	/*
+	 * After a swap of contexts the original event can exit with a child, so in an inherited set
+	 * the event's state says nothing about the target.
+	 */
 	if (set->flags & PAPI_SET_INHERIT)
 		return status | (papi_target_escaped(set) ? PAPI_LOST_DETACHED : 0);
 	if (!papi_event_has_exited(counter->event))
 		return status;
+	/* The event has exited. If the target has not, the cause was a privileged exec. */
 	if (!(READ_ONCE(set->task->flags) & PF_EXITING) || papi_target_escaped(set))
 		return status | PAPI_LOST_DETACHED;
-	/* Exiting wipes out an error, but not the time that was spent in it. */
+	/* The exit overwrites an eviction's error state, but the time spent in that state shows. */
 	if (papi_set_is_pinned(set) && counter_time_off(counter) != counter->time_off)
 		status |= PAPI_LOST_EVICTED;
 	return status;
 }
 
-void papi_counter_rearm(struct papi_counter *counter)
+void papi_counter_begin_run(struct papi_counter *counter)
 {
 	struct perf_event *sampling = counter->sampler ?: counter->event;
 
@@ -231,6 +253,9 @@ void papi_counter_rearm(struct papi_counter *counter)
 		perf_event_period(sampling, papi_event_period(sampling));
 }
 
+/*
+ * A free-running set's events are already enabled, or wait for an exec, unless they are in error.
+ */
 static void event_start(const struct papi_set *set, struct perf_event *event)
 {
 	if (!papi_set_is_free_running(set) || papi_event_is_evicted(event))
@@ -251,7 +276,7 @@ void papi_counter_stop(struct papi_counter *counter)
 	if (!papi_set_is_free_running(counter->set)) {
 		if (counter->sampler)
 			perf_event_disable(counter->sampler);
-		/* This leaves an event that is in error as it is. */
+		/* An evicted event keeps its error state, which counter_losses() sees below. */
 		perf_event_disable(counter->event);
 	}
 	counter->status |= counter_losses(counter);
@@ -261,7 +286,10 @@ void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
 {
 	u64 enabled, running, count = perf_event_read_value(counter->event, &enabled, &running);
 
-	/* After the read, so that no loss falls between the two. One while stopped is harmless. */
+	/*
+	 * Look for losses after the read, so that a loss just before the read cannot be missed. A
+	 * loss while the set is stopped does not affect the count.
+	 */
 	if (counter->set->running)
 		counter->status |= counter_losses(counter);
 
@@ -278,8 +306,9 @@ void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
 }
 
 /*
- * The perf core may swap the contexts of a parent and a child, after which the
- * child holds the original event. So count all copies, less one for the target.
+ * The perf core may swap the contexts of a parent and a child, after which the child holds the
+ * original event. So count the original and all copies, and subtract the one that the target holds.
+ * The target holds none after its exit or a privileged exec.
  */
 u32 papi_counter_count_children(struct papi_counter *counter)
 {

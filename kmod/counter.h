@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One counter of a set, and the kernel events behind it. The caller holds the set's mutex. */
+/* One counter of a set, and the perf events behind it. The caller holds the set's mutex. */
 #ifndef PAPI_COUNTER_H
 #define PAPI_COUNTER_H
 
@@ -13,10 +13,13 @@ struct papi_set;
 struct papi_counter {
 	struct papi_set *set;
 	struct perf_event *event;
-	struct perf_event *sampler; /* takes the samples where @event cannot; else NULL */
-	struct perf_event_attr attr; /* as @event was asked for; the core rewrites its own copy */
+	struct perf_event *sampler; /* a second event that takes the samples, for IBS; or NULL */
+	/* what @event was created with; the perf core changes its own copy */
+	struct perf_event_attr attr;
 	enum papi_pmu_class class;
+	/* The position in the set, and so of the slot in the page. */
 	u32 index;
+	/* The PAPI_RIGHT_* that this counter needs. */
 	u32 rights;
 	u32 modes; /* PAPI_ADD_USER and the like */
 	u32 precision;
@@ -24,12 +27,16 @@ struct papi_counter {
 	u32 first_region, nr_regions;
 
 	u32 status; /* PAPI_LOST_* */
-	u64 time_off; /* see counter_time_off() */
+	u64 time_off; /* counter_time_off() at the last start */
 
-	/* Bumped by the overflow handler, on many CPUs at once if the set is inherited. */
+	/* Incremented by the overflow handler, on many CPUs at once if the set is inherited. */
 	atomic64_t overflows, dropped, throttles;
 
-	/* Written by exec_watch.c: a privileged program has ended the event, or inherited copies. */
+	/*
+	 * Written by exec_watch.c. A thread "escapes" when its exec of a privileged program ends
+	 * its events: @target_escaped is for the target, and @escaped_children counts other
+	 * threads.
+	 */
 	bool target_escaped;
 	atomic_t escaped_children;
 
@@ -41,13 +48,13 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 					 u32 rights);
 void papi_counter_destroy(struct papi_counter *counter);
 
-/* Forget the last run, before a start. */
-void papi_counter_rearm(struct papi_counter *counter);
+/* Before a start: clear the last run's status and overflow tallies, and begin a whole period. */
+void papi_counter_begin_run(struct papi_counter *counter);
 void papi_counter_start(struct papi_counter *counter);
 void papi_counter_stop(struct papi_counter *counter);
 void papi_counter_read(struct papi_counter *counter, struct papi_value *value);
 
-/* The living threads, other than the target, that have inherited the counter. */
+/* The number of living threads, other than the target, that have inherited the counter. */
 u32 papi_counter_count_children(struct papi_counter *counter);
 
 #endif

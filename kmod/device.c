@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The file's private data is its set: NULL until PAPI_IOC_CREATE, then constant. */
+/*
+ * /dev/papi: the ioctls, mmap() and poll(). A file's private data is its set, which is NULL until
+ * PAPI_IOC_CREATE and constant afterwards.
+ */
 #include <linux/compat.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -24,7 +27,7 @@
 #define MAX_ARGUMENT_SIZE 4096
 
 union argument {
-	struct papi_ioc_switch head; /* what every argument starts with */
+	struct papi_ioc_switch head; /* the size and the flags, which every argument starts with */
 	struct papi_ioc_info info;
 	struct papi_ioc_create create;
 	struct papi_ioc_add add;
@@ -39,7 +42,7 @@ union argument {
 
 static struct papi_set *set_of(struct file *file)
 {
-	/* Pairs with the exchange in ioctl_create(). */
+	/* Pairs with the cmpxchg() in ioctl_create(). */
 	return smp_load_acquire(&file->private_data);
 }
 
@@ -86,7 +89,10 @@ static struct papi_set *create_task_set(const struct papi_ioc_create *create)
 	if (IS_ERR(task))
 		return ERR_CAST(task);
 
-	/* An early answer. The check that matters is made for each counter. */
+	/*
+	 * Refuse a forbidden target early. The target can change its credentials afterwards, so
+	 * papi_set_add() checks again for each counter.
+	 */
 	err = papi_target_hold(task);
 	if (!err)
 		papi_target_release(task);
@@ -108,6 +114,7 @@ static int ioctl_create(struct file *file, union argument *argument)
 	set = create->flags & PAPI_SET_CPU_WIDE ? create_cpu_set(create) : create_task_set(create);
 	if (IS_ERR(set))
 		return PTR_ERR(set);
+	/* Pairs with the smp_load_acquire() in set_of(). */
 	if (cmpxchg(&file->private_data, NULL, set)) {
 		papi_set_destroy(set);
 		return -EEXIST;
@@ -145,7 +152,10 @@ static int ioctl_stop(struct file *file, union argument *argument)
 	return papi_set_stop(set_of(file));
 }
 
-/* The caller's elements have @user_size bytes, and ours @size. */
+/*
+ * Copies @count elements to user space. An element has @size bytes in the module, and @user_size
+ * bytes for the caller: each is cut short or padded with zeros to fit.
+ */
 static __always_inline int copy_array(u64 address, size_t user_size, const void *from, size_t size,
 				      u32 count)
 {
@@ -250,7 +260,7 @@ static int ioctl_holders(struct file *file, union argument *argument)
 struct command {
 	int (*handle)(struct file *file, union argument *argument);
 	u32 size;
-	u32 first_size; /* as it was first released */
+	u32 first_size; /* the argument's size in the first release that had the command */
 	u32 known_flags;
 	u32 traits;
 };
@@ -305,7 +315,7 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 	if ((command->traits & NEEDS_SET) && !set_of(file))
 		return -EBADFD;
 
-	/* Find out that the reply cannot be written before anything has changed. */
+	/* Try the reply's copy first, so that a call which fails with -EFAULT changes nothing. */
 	reply_size = command->traits & REPLIES ? min(size, command->size) : 0;
 	if (copy_to_user(user, &argument, reply_size))
 		return -EFAULT;
@@ -325,7 +335,7 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 static __poll_t device_poll(struct file *file, struct poll_table_struct *table)
 {
 	struct papi_set *set = set_of(file);
-	/* Pairs with the exchange in papi_set_add_ring(). */
+	/* Pairs with the cmpxchg() in papi_set_add_ring(). */
 	struct papi_ring *ring = set ? smp_load_acquire(&set->ring) : NULL;
 
 	if (!ring)
@@ -358,7 +368,7 @@ static const struct file_operations device_operations = {
 	.poll = device_poll,
 };
 
-/* The udev rule hands it to the papi group. */
+/* The packages' udev rule gives the device to the group "papi". */
 static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = "papi",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* /dev/papi. */
+/* Registers and removes /dev/papi. */
 #ifndef PAPI_DEVICE_H
 #define PAPI_DEVICE_H
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An exec that leaves a process undumpable, as that of a setuid program does,
- * ends the thread's events by the same call as its exit would, and leaves no
- * trace in them. So we hook that call, perf_event_exit_task(), and mark the
- * counters of a thread that makes it without exiting.
+ * Notices privileged execs. When an exec leaves a process undumpable, as that of a setuid program
+ * does, the kernel ends the thread's events with perf_event_exit_task(), just as at the thread's
+ * exit. Afterwards the events do not show which of the two happened, so a short count would pass
+ * for a whole one. This file hooks that function, and marks the counters of a thread that calls it
+ * without exiting.
  */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
@@ -25,7 +26,11 @@ static void mark_counters_in(struct perf_event_context *ctx)
 		if (!papi_event_has_handler(event, papi_overflow_handler))
 			continue;
 		counter = papi_event_handler_data(event);
-		/* By the thread, because a parent and a child may swap their contexts. */
+		/*
+		 * Tell the target from a child by the thread, and not by whether the event is a
+		 * copy: after a swap of contexts, a child can hold the original. A child is counted
+		 * once for each counter, so a separate sampler is skipped.
+		 */
 		if (counter->set->task == current)
 			WRITE_ONCE(counter->target_escaped, true);
 		else if (papi_event_original(event) == counter->event)
@@ -39,7 +44,10 @@ static void events_are_ending(void)
 
 	if (!current->in_execve || (current->flags & PF_EXITING))
 		return;
-	/* The release of a running thread's event waits for an interrupt of the thread's CPU. */
+	/*
+	 * With interrupts off, no event of this thread can be released, so its counter and its set
+	 * stay alive during the walk.
+	 */
 	local_irq_save(flags);
 	rcu_read_lock();
 	mark_counters_in(papi_current_context());
@@ -54,7 +62,10 @@ static int kprobe_called(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* Registered disabled, at first only to learn the address of the unexported function. */
+/*
+ * The kprobe is registered disabled. That yields the address of the unexported function, and the
+ * kprobe is enabled only if the function has no ftrace site.
+ */
 static struct kprobe probe = {
 	.symbol_name = PAPI_PERF_EXIT_SYMBOL,
 	.pre_handler = kprobe_called,
@@ -73,8 +84,8 @@ static void ftrace_called(unsigned long ip, unsigned long parent_ip, struct ftra
 static struct ftrace_ops ftrace_hook = { .func = ftrace_called, .flags = PAPI_FTRACE_FLAGS };
 static bool uses_ftrace;
 
-/* Where the function has an ftrace site we prefer that, since it cannot be switched off. */
-static int arm(void)
+/* Prefers ftrace, because a permanent ftrace callback cannot be switched off as a kprobe can. */
+static int install_hook(void)
 {
 	int err;
 
@@ -88,7 +99,7 @@ static int arm(void)
 	return err;
 }
 
-static void disarm(void)
+static void remove_hook(void)
 {
 	if (!uses_ftrace)
 		return;
@@ -96,12 +107,12 @@ static void disarm(void)
 	ftrace_free_filter(&ftrace_hook);
 }
 #else
-static int arm(void)
+static int install_hook(void)
 {
 	return enable_kprobe(&probe);
 }
 
-static void disarm(void)
+static void remove_hook(void)
 {
 }
 #endif
@@ -111,16 +122,16 @@ void papi_exec_watch_init(void)
 	int err = register_kprobe(&probe);
 
 	probe_is_registered = !err;
-	err = err ?: arm();
+	err = err ?: install_hook();
 	if (err)
 		pr_notice(
-			"cannot watch execs (error %d): a privileged program may end counting unseen\n",
+			"cannot watch execs (error %d): counts that a privileged program cuts short may not be reported as lost\n",
 			err);
 }
 
 void papi_exec_watch_exit(void)
 {
-	disarm();
+	remove_hook();
 	if (probe_is_registered)
 		unregister_kprobe(&probe);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Only the driver knows: some events take two counters or a particular one, and
- * the NMI watchdog holds one. Nor can the target tell us, since a sleeping task
- * accepts anything. So pin copies of the counters to a kernel worker, which has
- * no others, and see whether they run.
+ * Finds out whether a set's counters can all be on the PMU at once.
+ *
+ * Counting the hardware counters is not enough: some events need two of them or a particular one,
+ * and the NMI watchdog holds one. Enabling the events on the target shows nothing either, because
+ * the perf core accepts any number of events for a sleeping thread. So a trial pins copies of the
+ * counters to a kernel worker, which has no other events, and sees whether the copies all run.
  */
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -13,6 +15,7 @@
 #include "perf_internals.h"
 #include "set.h"
 
+/* A trial's result, besides 0 and errors: the CPU is not of the event's type of core. */
 #define WRONG_CORE_TYPE 1
 
 struct trial {
@@ -27,7 +30,7 @@ static void ignore_overflow(struct perf_event *event, struct perf_sample_data *d
 {
 }
 
-static long trial_place(struct trial *trial, const struct papi_counter *counter)
+static long trial_add_copy(struct trial *trial, const struct papi_counter *counter)
 {
 	struct perf_event_attr attr = counter->attr;
 	struct perf_event *copy;
@@ -60,17 +63,20 @@ static long trial_run(void *data)
 	for_each_counter(trial->set, i, counter) {
 		if (!result &&
 		    papi_event_pmu(counter->event) == papi_event_pmu(trial->added->event))
-			result = trial_place(trial, counter);
+			result = trial_add_copy(trial, counter);
 	}
 	if (!result)
-		result = trial_place(trial, trial->added);
+		result = trial_add_copy(trial, trial->added);
 
 	while (trial->nr_copies)
 		perf_event_release_kernel(trial->copies[--trial->nr_copies]);
 	return result;
 }
 
-/* Switched on within a system call, it counts nothing and tells nobody. */
+/*
+ * Whether the counter can be enabled briefly within a system call without any effect: it counts
+ * only user mode, and has no overflow action.
+ */
 static bool is_silent_in_kernel(const struct papi_counter *counter)
 {
 	return counter->class == PAPI_PMU_CORE && counter->rights == PAPI_RIGHT_SELF &&
@@ -96,8 +102,9 @@ static bool runs_when_enabled(struct perf_event *event)
 }
 
 /*
- * A thread that counts itself, and has nothing to disturb, can try the counters
- * themselves, at half the cost. Only a yes is an answer.
+ * A thread that counts itself, and has no enabled event to disturb, can try the set's own events
+ * instead of copies, at half the cost. True means that the counters fit. False means only that the
+ * full trial is needed: the thread may be on the wrong type of core, for instance.
  */
 static bool fits_on_caller(struct papi_set *set, struct papi_counter *added)
 {
@@ -105,7 +112,7 @@ static bool fits_on_caller(struct papi_set *set, struct papi_counter *added)
 	bool fits = true;
 	u32 i;
 
-	if (set->task != current || set->flags || papi_set_is_kernels(set) ||
+	if (set->task != current || set->flags || papi_set_is_for_kernel(set) ||
 	    !is_silent_in_kernel(added) || !nothing_counts_in(papi_event_context(added->event)))
 		return false;
 	for_each_counter(set, i, counter) {
@@ -139,8 +146,9 @@ int papi_fit_check(struct papi_set *set, struct papi_counter *added)
 	trial->added = added;
 
 	/*
-	 * Without cpus_read_lock(), which creating an event may take. If the CPU
-	 * goes away, the worker runs on another, and that answer is as good.
+	 * Try each CPU until one has the right type of core. cpus_read_lock() is not held, because
+	 * creating an event may take that lock. If a CPU goes offline meanwhile, the worker runs on
+	 * another CPU, whose answer is as good.
 	 */
 	for_each_cpu_wrap(cpu, cpu_online_mask, first) {
 		result = work_on_cpu(cpu, trial_run, trial);

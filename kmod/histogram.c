@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The histogram of overflow addresses, and its summary tree. <linux/papi_maps.h> has the layout. */
 #include <linux/slab.h>
 
 #include "histogram.h"
@@ -25,7 +26,7 @@ struct papi_histogram *papi_histogram_create(struct papi_quota *quota,
 		histogram->first_bucket[i] = nr_buckets;
 		nr_buckets += regions[i].nr_buckets;
 	}
-	/* A number that does not fit 32 bits makes the allocation fail. */
+	/* If these numbers are truncated to 32 bits, the size below is too large to allocate. */
 	histogram->nr_buckets = nr_buckets;
 	histogram->nr_summary_words = with_summary ? papi_summary_words(nr_buckets) : 0;
 	if (!err)
@@ -51,7 +52,12 @@ int papi_histogram_check_range(const struct papi_histogram *histogram, u32 first
 	return histogram && count && (u64)first + count <= histogram->nr_regions ? 0 : -EINVAL;
 }
 
-/* Each step is fully ordered, so a reader that finds a bit set also finds what it stands for. */
+/*
+ * Sets the bits on the path from @bucket up to the root. The bucket's increment and each
+ * atomic_fetch_or() are fully ordered. They pair with the atomic exchanges by which the reader
+ * empties the tree from the root down, so a reader that finds a bit set also finds the hit below
+ * it.
+ */
 static void mark_in_summary(struct papi_histogram *histogram, u32 bucket)
 {
 	atomic_t *summary = (atomic_t *)histogram->buffer.memory + histogram->nr_buckets;
@@ -73,9 +79,14 @@ void papi_histogram_hit(struct papi_histogram *histogram, u32 first, u32 count, 
 		return;
 	position += histogram->first_bucket[first];
 	bucket += position;
-	/* No retry loop, which user space could keep spinning by writing to the bucket. */
+	/*
+	 * The limit is checked without a compare-and-swap loop, because user space could keep such
+	 * a loop spinning by writing to the bucket. PAPI_BUCKET_FULL leaves room for the writers
+	 * that pass this check at the same time.
+	 */
 	if ((u32)atomic_read(bucket) >= PAPI_BUCKET_FULL)
 		return;
+	/* Only the first hit since the reader emptied the bucket has to be marked. */
 	if (atomic_inc_return(bucket) == 1 && histogram->nr_summary_words)
 		mark_in_summary(histogram, position);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The mapped histogram of overflow addresses. */
+/* The mapped histogram of overflow addresses. A "region" here is an address range. */
 #ifndef PAPI_HISTOGRAM_H
 #define PAPI_HISTOGRAM_H
 
@@ -7,7 +7,7 @@
 
 #include "buffer.h"
 
-/* Each overflow searches them, in an NMI. */
+/* Limited because each overflow searches the address ranges one by one, in an NMI. */
 #define PAPI_MAX_REGIONS 256
 
 struct papi_histogram {
@@ -23,13 +23,16 @@ struct papi_histogram *papi_histogram_create(struct papi_quota *quota,
 					     const struct papi_histogram_region *regions,
 					     u32 nr_regions, bool with_summary);
 
-/* No writer may be left. Accepts NULL. */
+/* No overflow handler may still be using the histogram. Accepts NULL. */
 void papi_histogram_destroy(struct papi_histogram *histogram);
 
-/* -EINVAL unless @histogram exists and has these regions. */
+/* Returns -EINVAL unless @histogram exists and has @count address ranges from @first on. */
 int papi_histogram_check_range(const struct papi_histogram *histogram, u32 first, u32 count);
 
-/* From any context, with a checked range of regions. */
+/*
+ * Counts a hit of @address, in any context. @first and @count have passed
+ * papi_histogram_check_range().
+ */
 void papi_histogram_hit(struct papi_histogram *histogram, u32 first, u32 count, u64 address);
 
 #endif

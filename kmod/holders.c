@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The perf core keeps the events of each thread and of each CPU on the list of a
- * context, and exports no way to find one. So we create a disabled event on the
- * target, whose ctx pointer leads to the context and keeps it alive.
+ * PAPI_IOC_HOLDERS: lists who has hardware events enabled on a thread or a CPU, so that an error
+ * about lost counters can name the cause.
+ *
+ * The perf core keeps the events of each thread and of each CPU on the list of a context, and
+ * exports no way to find a context. So this file creates a disabled event on the target. That event
+ * points to the context, and keeps the context alive while its list is walked.
  */
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
@@ -42,7 +45,10 @@ static struct perf_event *create_disabled_event(u32 type, u64 config, int cpu,
 	return event;
 }
 
-/* A software event is far cheaper, but before Linux 6.2 it lands in a context of its own kind. */
+/*
+ * Returns a disabled event in the context that has the target's hardware events. A software event
+ * is far cheaper to create, but before Linux 6.2 software events have a separate context.
+ */
 static struct perf_event *enter_context(int cpu, struct task_struct *task)
 {
 	if (PAPI_ONE_CONTEXT)
@@ -50,35 +56,40 @@ static struct perf_event *enter_context(int cpu, struct task_struct *task)
 	return create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, cpu, task);
 }
 
-/* The caller sees the same sets as in "papi sets". */
+/* The caller is told the names of the same sets as in PAPI_CMD_GET_SETS. */
 static void describe_set(const struct listing *listing, const struct papi_set *set,
 			 struct papi_holder *holder)
 {
 	if (!listing->sees_all &&
-	    (papi_set_is_kernels(set) || !uid_eq(set->cred->euid, current_euid()))) {
-		holder->kind = papi_set_is_kernels(set) ? PAPI_HOLDER_KERNEL : PAPI_HOLDER_HIDDEN;
+	    (papi_set_is_for_kernel(set) || !uid_eq(set->cred->euid, current_euid()))) {
+		holder->kind =
+			papi_set_is_for_kernel(set) ? PAPI_HOLDER_KERNEL : PAPI_HOLDER_HIDDEN;
 		return;
 	}
-	holder->kind = papi_set_is_kernels(set) ? PAPI_HOLDER_MODULE : PAPI_HOLDER_SET;
+	holder->kind = papi_set_is_for_kernel(set) ? PAPI_HOLDER_MODULE : PAPI_HOLDER_SET;
 	holder->pid = pid_vnr(set->creator);
 	strscpy_pad(holder->name, set->name, sizeof(holder->name));
-	/* Pairs with the exchange in papi_set_add_parking(). */
+	/* Pairs with the cmpxchg() in papi_set_add_parking(). */
 	if (papi_parking_is_parked(smp_load_acquire(&set->parking)))
 		holder->flags |= PAPI_HOLDER_PARKED;
 }
 
+/* For an event made by perf_event_open(). @owner is the thread that opened the event. */
 static void describe_owner(const struct listing *listing, struct task_struct *owner,
 			   struct papi_holder *holder)
 {
 	if (!owner) {
-		/* The thread that opened the event has exited, and another has its descriptor. */
+		/* That thread has exited, and another thread still has the event's descriptor. */
 		holder->kind = PAPI_HOLDER_PERF;
 	} else if (!listing->sees_all && !uid_eq(__task_cred(owner)->euid, current_euid())) {
 		holder->kind = PAPI_HOLDER_HIDDEN;
 	} else {
 		holder->kind = PAPI_HOLDER_PERF;
 		holder->pid = task_tgid_vnr(owner);
-		/* The name's lock ranks above the context's; at worst we copy a mix of two names. */
+		/*
+		 * The name is copied without task_lock(), which may not be taken under the
+		 * context's lock. At worst the copy is a mix of two names.
+		 */
 		strscpy_pad(holder->name, owner->comm, sizeof(holder->name));
 	}
 }
@@ -89,6 +100,7 @@ static bool is_same_holder(const struct papi_holder *a, const struct papi_holder
 	       !strncmp(a->name, b->name, sizeof(a->name));
 }
 
+/* Counts one event of @holder. A new holder is dropped if the array is full. */
 static void tally(struct listing *listing, const struct papi_holder *holder)
 {
 	int i = 0;
@@ -103,8 +115,9 @@ static void tally(struct listing *listing, const struct papi_holder *holder)
 }
 
 /*
- * The context's lock keeps @event on its list. So its counter and set are alive,
- * since they outlast the release of the event and of its inherited copies.
+ * The caller holds the context's lock, which keeps @event on the context's list. So if the event is
+ * the module's, its counter and its set are alive: both are freed only after the event and all its
+ * inherited copies have been released.
  */
 static void list_event(struct listing *listing, const struct perf_event *event, u32 flags)
 {
@@ -121,18 +134,18 @@ static void list_event(struct listing *listing, const struct perf_event *event, 
 	} else if (papi_event_is_kernel_counter(event)) {
 		holder.kind = PAPI_HOLDER_KERNEL;
 	} else {
-		/* RCU keeps an owner that is exiting from being freed. */
+		/* The caller's RCU lock keeps an exiting thread from being freed. */
 		describe_owner(listing, papi_event_opener(event), &holder);
 	}
 	tally(listing, &holder);
 }
 
-/* Lists the context of @task, or if that is NULL, of the listing's CPU. */
+/* Lists the events of @task, or if @task is NULL, the CPU-wide events of the listing's CPU. */
 static int list_context(struct listing *listing, struct task_struct *task)
 {
 	struct perf_event *entry = enter_context(task ? -1 : listing->cpu, task), *event;
 
-	/* Any other error means that there is no PMU, or that the CPU has gone offline. */
+	/* Any other error means that there is no PMU or that the CPU is offline: no holders. */
 	if (IS_ERR(entry))
 		return PTR_ERR(entry) == -ENOMEM || PTR_ERR(entry) == -ESRCH ? PTR_ERR(entry) : 0;
 

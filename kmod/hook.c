@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Drivers call perf_event_update_userpage() whenever they place, reload or
- * remove a counter. For a kernel counter it does nothing, and nothing else
- * tells of those moves.
+ * The hook, by which the module learns that a counter has moved. A PMU driver calls
+ * perf_event_update_userpage() whenever it starts, reloads or removes a counter. For a kernel
+ * counter that function does nothing, and the perf core has no other notification. So the module
+ * hooks the function, with ftrace if possible and otherwise with a kprobe, and rewrites the
+ * counter's slot.
  */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
@@ -27,15 +29,15 @@ static const char *const hook_names[] = { "auto", "ftrace", "kprobe", "none" };
 
 static char *hook = "auto";
 module_param(hook, charp, 0444);
-MODULE_PARM_DESC(hook, "What keeps counter pages true: auto, ftrace, kprobe or none");
+MODULE_PARM_DESC(hook, "How counter pages are kept up to date: auto, ftrace, kprobe or none");
 
 static enum hook_kind installed = HOOK_NONE;
 
-/* The function looks no further than an event's ring buffer, which this one lacks. */
+/* A zeroed event, with which papi_hook_works() calls the hooked function to test the hook. */
 static struct perf_event canary;
 static atomic_t canary_calls;
 
-/* Runs for every perf user, in NMI, interrupt and scheduler context. */
+/* Runs for the events of every perf user, in NMI, interrupt and scheduler context. */
 static __always_inline void event_moved(struct perf_event *event, enum hook_kind kind)
 {
 	struct papi_counter *counter;
@@ -45,7 +47,7 @@ static __always_inline void event_moved(struct perf_event *event, enum hook_kind
 			atomic_inc(&canary_calls);
 		return;
 	}
-	/* Inherited copies share the handler, but their sets have no page. */
+	/* Inherited copies and separate samplers have the handler too, but no slot. */
 	counter = papi_event_handler_data(event);
 	if (!counter->set->page.shared || event != counter->event)
 		return;
@@ -65,15 +67,18 @@ static void ftrace_called(unsigned long ip, unsigned long parent_ip, struct ftra
 static struct ftrace_ops ftrace_hook = { .func = ftrace_called, .flags = PAPI_FTRACE_FLAGS };
 
 /*
- * By address, because ftrace_set_filter() reports success when it runs out of
- * memory, and the empty filter that it leaves stands for every function.
+ * The filter is set by address. ftrace_set_filter(), which takes a name, reports success when it
+ * runs out of memory, and the empty filter that it leaves behind matches every function.
  */
 static int ftrace_choose_function(void)
 {
 	unsigned long entry = PAPI_PERF_UPDATE_ADDRESS, offset;
 	int err = -EINVAL;
 
-	/* Before 5.18 it takes only the very instruction, which may be one of the first few. */
+	/*
+	 * Before 5.18 the address must be exactly that of the ftrace site, which is one of the
+	 * function's first few instructions.
+	 */
 	for (offset = 0; err == -EINVAL && offset <= 16; offset += 4)
 		err = ftrace_set_filter_ip(&ftrace_hook, entry + offset, 0, 1);
 	return err;
@@ -135,7 +140,10 @@ static int install(enum hook_kind wanted)
 		err = ftrace_install();
 		if (!err)
 			installed = HOOK_FTRACE;
-		/* -EBUSY: ftrace is switched off, and a kprobe on its site would never fire. */
+		/*
+		 * -EBUSY means that ftrace is switched off. A kprobe on an ftrace site would then
+		 * register, but never fire.
+		 */
 		if (!err || err == -EBUSY || wanted == HOOK_FTRACE)
 			return err;
 	}
@@ -150,7 +158,7 @@ int papi_hook_init(void)
 	int err, wanted = match_string(hook_names, ARRAY_SIZE(hook_names), hook);
 
 	if (wanted < 0) {
-		pr_err("hook=%s is none of auto, ftrace, kprobe and none\n", hook);
+		pr_err("invalid hook=%s: use auto, ftrace, kprobe or none\n", hook);
 		return -EINVAL;
 	}
 	if (wanted == HOOK_NONE || !PAPI_ARCH_READS_COUNTERS)
@@ -158,7 +166,9 @@ int papi_hook_init(void)
 
 	err = install(wanted);
 	if (err || !papi_hook_serves_users())
-		pr_notice("no working hook (error %d): every read will be a system call\n", err);
+		pr_notice(
+			"no working hook on the perf core (error %d): every counter read will be a system call\n",
+			err);
 	return 0;
 }
 
@@ -170,7 +180,10 @@ void papi_hook_exit(void)
 	}
 	if (installed == HOOK_FTRACE) {
 		ftrace_remove();
-		/* Callers run with interrupts off or under RCU; let the last one leave our text. */
+		/*
+		 * The hooked function is called with interrupts off or under RCU, so this waits
+		 * until no CPU is in the module's callback.
+		 */
 		synchronize_rcu();
 	}
 }
@@ -179,7 +192,7 @@ bool papi_hook_works(void)
 {
 	int calls = atomic_read(&canary_calls);
 
-	/* A kprobe would miss the calls of an interrupt that came during its handler. */
+	/* With interrupts on, a kprobe would miss a real call that came during this one. */
 	local_irq_disable();
 	papi_perf_call_update(&canary);
 	local_irq_enable();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The hook on perf_event_update_userpage() that keeps counter pages true. */
+/* The hook on perf_event_update_userpage() that keeps counter pages up to date. */
 #ifndef PAPI_HOOK_H
 #define PAPI_HOOK_H
 
@@ -9,13 +9,17 @@
 int papi_hook_init(void);
 void papi_hook_exit(void);
 
-/* Tries it, because a kprobe can be registered and yet silent. */
+/* Tests the hook with a call, because a kprobe can be registered and yet never fire. */
 bool papi_hook_works(void);
 
-/* It works, and a page stays true even for a reader that cannot check it against the event. */
+/*
+ * Whether user space may have counter pages: the hook works, and either cannot miss a call or has
+ * the guard of page_guard.c behind it.
+ */
 bool papi_hook_serves_users(void);
 
 bool papi_hook_is_kprobe(void);
+/* The number of calls that the kprobe has skipped. */
 unsigned long papi_hook_misses(void);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The sets of the API for kernel code; <linux/papi_kernel.h> describes the calls. */
 #include <linux/module.h>
 #include <linux/slab.h>
 
@@ -22,8 +23,8 @@ static int add_event(struct papi_set *set, const struct papi_kevent *kevent)
 	return papi_set_add(set, &request);
 }
 
-static int create_part(struct papi_kset *kset, int cpu, const struct papi_kevent *events,
-		       const char *module)
+static int create_subset(struct papi_kset *kset, int cpu, const struct papi_kevent *events,
+			 const char *module)
 {
 	struct papi_set *set = papi_set_create(kset->task ? 0 : PAPI_SET_CPU_WIDE, kset->task, cpu,
 					       kset->nr_events, module);
@@ -32,7 +33,7 @@ static int create_part(struct papi_kset *kset, int cpu, const struct papi_kevent
 
 	if (IS_ERR(set))
 		return PTR_ERR(set);
-	kset->parts[max(cpu, 0)].set = set;
+	kset->subsets[max(cpu, 0)].set = set;
 	for (i = 0; !err && i < kset->nr_events; i++)
 		err = add_event(set, &events[i]);
 	return err;
@@ -41,25 +42,25 @@ static int create_part(struct papi_kset *kset, int cpu, const struct papi_kevent
 struct papi_kset *__papi_kset_create(struct task_struct *task, const struct papi_kevent *events,
 				     unsigned int nr_events, const char *module)
 {
-	u32 i, nr_parts = task ? 1 : nr_cpu_ids;
+	u32 i, nr_subsets = task ? 1 : nr_cpu_ids;
 	struct papi_kset *kset;
 	int cpu, err = 0;
 
 	if (!nr_events || nr_events > PAPI_KSET_MAX_EVENTS || !module)
 		return ERR_PTR(-EINVAL);
-	kset = kvzalloc(struct_size(kset, parts, nr_parts), GFP_KERNEL);
+	kset = kvzalloc(struct_size(kset, subsets, nr_subsets), GFP_KERNEL);
 	if (!kset)
 		return ERR_PTR(-ENOMEM);
 	mutex_init(&kset->mutex);
 	kset->task = task;
 	kset->nr_events = nr_events;
-	kset->nr_parts = nr_parts;
+	kset->nr_subsets = nr_subsets;
 
 	if (task) {
-		err = create_part(kset, -1, events, module);
+		err = create_subset(kset, -1, events, module);
 	} else {
 		for_each_online_cpu(cpu)
-			err = err ?: create_part(kset, cpu, events, module);
+			err = err ?: create_subset(kset, cpu, events, module);
 	}
 	if (err) {
 		papi_kset_destroy(kset);
@@ -81,54 +82,57 @@ void papi_kset_destroy(struct papi_kset *kset)
 
 	if (!kset)
 		return;
-	for (i = 0; i < kset->nr_parts; i++) {
-		if (kset->parts[i].set)
-			papi_set_destroy(kset->parts[i].set);
+	for (i = 0; i < kset->nr_subsets; i++) {
+		if (kset->subsets[i].set)
+			papi_set_destroy(kset->subsets[i].set);
 	}
 	mutex_destroy(&kset->mutex);
 	kvfree(kset);
 }
 EXPORT_SYMBOL_GPL(papi_kset_destroy);
 
-/* Calls @action on every part, even after one has failed, and returns the first error. */
-static int for_all_parts(struct papi_kset *kset, int (*action)(struct papi_kset_part *, u64 *),
-			 u64 *counts)
+/* Calls @action on every subset, even after one has failed, and returns the first error. */
+static int for_all_subsets(struct papi_kset *kset, int (*action)(struct papi_kset_subset *, u64 *),
+			   u64 *counts)
 {
 	int result, err = 0;
 	u32 i;
 
 	lockdep_assert_held(&kset->mutex);
 
-	for (i = 0; i < kset->nr_parts; i++) {
-		result = kset->parts[i].set ? action(&kset->parts[i], counts) : 0;
+	for (i = 0; i < kset->nr_subsets; i++) {
+		result = kset->subsets[i].set ? action(&kset->subsets[i], counts) : 0;
 		err = err ?: result;
 	}
 	return err;
 }
 
-static int part_add_counts(struct papi_kset_part *part, u64 *counts)
+static int subset_add_counts(struct papi_kset_subset *subset, u64 *counts)
 {
 	struct papi_value values[PAPI_KSET_MAX_EVENTS];
 	u32 i, nr_values = ARRAY_SIZE(values);
-	int err = papi_set_read(part->set, values, &nr_values);
+	int err = papi_set_read(subset->set, values, &nr_values);
 
 	for (i = 0; i < nr_values; i++)
-		counts[i] += values[i].count - part->base[i];
+		counts[i] += values[i].count - subset->base[i];
 	return err;
 }
 
-static int part_start(struct papi_kset_part *part, u64 *unused)
+static int subset_start(struct papi_kset_subset *subset, u64 *unused)
 {
-	if (part->set->running)
+	if (subset->set->running)
 		return -EBUSY;
-	/* Moves the bases up to the stopped counts. A loss in the last run no longer matters. */
-	part_add_counts(part, part->base);
-	return papi_set_start(part->set, false);
+	/*
+	 * Adding the counts since the base to the base itself makes it the present reading. The
+	 * result is ignored, because a loss in the last run no longer matters.
+	 */
+	subset_add_counts(subset, subset->base);
+	return papi_set_start(subset->set, false);
 }
 
-static int part_stop(struct papi_kset_part *part, u64 *unused)
+static int subset_stop(struct papi_kset_subset *subset, u64 *unused)
 {
-	return papi_set_stop(part->set);
+	return papi_set_stop(subset->set);
 }
 
 int papi_kset_start(struct papi_kset *kset)
@@ -136,7 +140,7 @@ int papi_kset_start(struct papi_kset *kset)
 	int err;
 
 	mutex_lock(&kset->mutex);
-	err = for_all_parts(kset, part_start, NULL);
+	err = for_all_subsets(kset, subset_start, NULL);
 	mutex_unlock(&kset->mutex);
 	return err;
 }
@@ -147,7 +151,7 @@ int papi_kset_stop(struct papi_kset *kset)
 	int err;
 
 	mutex_lock(&kset->mutex);
-	err = for_all_parts(kset, part_stop, NULL);
+	err = for_all_subsets(kset, subset_stop, NULL);
 	if (!err)
 		WRITE_ONCE(kset->nr_stops, kset->nr_stops + 1);
 	mutex_unlock(&kset->mutex);
@@ -161,7 +165,7 @@ static bool covers_online_cpus(const struct papi_kset *kset)
 	int cpu;
 
 	for_each_online_cpu(cpu) {
-		if (!kset->parts[cpu].set)
+		if (!kset->subsets[cpu].set)
 			return false;
 	}
 	return true;
@@ -173,7 +177,7 @@ int papi_kset_read(struct papi_kset *kset, u64 *counts)
 
 	memset(counts, 0, kset->nr_events * sizeof(*counts));
 	mutex_lock(&kset->mutex);
-	err = for_all_parts(kset, part_add_counts, counts);
+	err = for_all_subsets(kset, subset_add_counts, counts);
 	mutex_unlock(&kset->mutex);
 	if (!err && !kset->task && !covers_online_cpus(kset))
 		return -ENODATA;
@@ -183,21 +187,21 @@ EXPORT_SYMBOL_GPL(papi_kset_read);
 
 static int read_local(struct papi_kset *kset, u64 *counts)
 {
-	struct papi_kset_part *part = &kset->parts[kset->task ? 0 : smp_processor_id()];
+	struct papi_kset_subset *subset = &kset->subsets[kset->task ? 0 : smp_processor_id()];
 	int err;
 	u32 i;
 
 	if (kset->task && kset->task != current)
 		return -ESRCH;
-	if (!part->set)
+	if (!subset->set)
 		return -ENODEV;
 
-	if (likely(part->set->page.is_always_true))
-		err = papi_page_read_local(part->set, counts);
+	if (likely(subset->set->page.has_reliable_hook))
+		err = papi_page_read_local(subset->set, counts);
 	else
-		err = papi_page_read_checked(part->set, counts);
+		err = papi_page_read_checked(subset->set, counts);
 	for (i = 0; !err && i < kset->nr_events; i++)
-		counts[i] -= part->base[i];
+		counts[i] -= subset->base[i];
 	return err;
 }
 

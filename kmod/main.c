@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Loading and unloading the module. */
 #include <linux/module.h>
 #include <linux/papi_netlink.h>
 #include <net/genetlink.h>
@@ -45,8 +46,9 @@ err_rights:
 }
 
 /*
- * Each set belongs to an open file or to another module, and both pin this one.
- * A revoke may still be letting go of one, and the netlink family waits for that.
+ * No set is in use here: each belongs to an open file or to another module, and both keep this
+ * module loaded. A netlink request may still be dropping the last reference on a set, and
+ * papi_netlink_exit() waits for that request.
  */
 static void __exit papi_exit(void)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A mapping holds the file, the file the set, and the set its buffers until it is freed. */
+/*
+ * mmap() of a set's buffers. A buffer outlives its mappings, because a mapping holds a reference on
+ * the file, the file holds one on the set, and the set keeps its buffers until it is freed.
+ */
 #include <linux/mm.h>
 
 #include "histogram.h"
@@ -9,7 +12,10 @@
 #include "ring.h"
 #include "set.h"
 
-/* Splitting and moving a mapping open a second one before they close the first. */
+/*
+ * The driver counts the mappings that allow rdpmc, so each open must be paired with a close. The
+ * kernel calls open when it splits or moves a mapping, but not for the first mmap().
+ */
 static void page_mapping_open(struct vm_area_struct *vma)
 {
 	papi_page_mapped(vma->vm_private_data, vma->vm_mm);
@@ -51,14 +57,17 @@ static int map_page(struct vm_area_struct *vma, struct papi_counter_page *page)
 
 int papi_mapping_create(struct papi_set *set, struct vm_area_struct *vma)
 {
-	/* Pairs with the exchange in papi_set_add_ring(). */
+	/* Pairs with the cmpxchg() in papi_set_add_ring(). */
 	struct papi_ring *ring = smp_load_acquire(&set->ring);
-	/* Pairs with the exchange in papi_set_add_histogram(). */
+	/* Pairs with the cmpxchg() in papi_set_add_histogram(). */
 	struct papi_histogram *histogram = smp_load_acquire(&set->histogram);
-	/* Pairs with the exchange in papi_set_add_parking(). */
+	/* Pairs with the cmpxchg() in papi_set_add_parking(). */
 	struct papi_parking *parking = smp_load_acquire(&set->parking);
 
-	/* The page opens rdpmc to the whole process, which is not for any holder of the file. */
+	/*
+	 * Mapping the page allows rdpmc in the whole process, so a descriptor that was passed to
+	 * another user is not enough.
+	 */
 	if (!uid_eq(current_euid(), set->cred->euid))
 		return -EPERM;
 	if (READ_ONCE(set->revoked))

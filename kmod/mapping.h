@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* mmap() of a set's buffers. Runs under mmap_lock, so takes none of our locks. */
+/* mmap() of a set's buffers. Runs under mmap_lock, and so may not take the set's mutex. */
 #ifndef PAPI_MAPPING_H
 #define PAPI_MAPPING_H
 

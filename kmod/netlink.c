@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The "papi" generic netlink family: grants, revokes, and the listings of grants, sets and kernel
+ * regions. <linux/papi_netlink.h> has the messages.
+ */
 #include <linux/module.h>
 #include <linux/papi_netlink.h>
 #include <net/genetlink.h>
@@ -16,7 +20,7 @@
 
 static struct genl_family family;
 
-/* Dumps run in the reader's context, and show what the reader may see. */
+/* One call of a dump. It runs in the reading process, and shows only what that may see. */
 struct dump {
 	struct sk_buff *skb;
 	struct netlink_callback *cb;
@@ -29,11 +33,12 @@ static int parse_grant(struct sk_buff *skb, struct genl_info *info, struct papi_
 {
 	struct nlattr *uid = info->attrs[PAPI_A_UID], *gid = info->attrs[PAPI_A_GID];
 
-	/* This tests both the sender and whoever opened the socket. */
+	/* netlink_capable() tests both the sender and whoever opened the socket. */
 	if (!netlink_capable(skb, CAP_SYS_ADMIN))
 		return -EPERM;
 	if (!uid == !gid || !info->attrs[PAPI_A_RIGHTS]) {
-		GENL_SET_ERR_MSG(info, "give the rights, and either a user or a group");
+		GENL_SET_ERR_MSG(info,
+				 "the request needs rights, and either a user id or a group id");
 		return -EINVAL;
 	}
 	*rights = nla_get_u32(info->attrs[PAPI_A_RIGHTS]);
@@ -44,7 +49,7 @@ static int parse_grant(struct sk_buff *skb, struct genl_info *info, struct papi_
 	grantee->is_group = gid;
 	grantee->id = nla_get_u32(gid ?: uid);
 	if (grantee->id == U32_MAX) {
-		GENL_SET_ERR_MSG(info, "-1 is nobody's id");
+		GENL_SET_ERR_MSG(info, "-1 is not a valid user id or group id");
 		return -EINVAL;
 	}
 	return 0;
@@ -60,7 +65,7 @@ static int grant(struct sk_buff *skb, struct genl_info *info)
 
 static bool belongs_to_grantee(const struct papi_set *set, void *grantee)
 {
-	return !papi_set_is_kernels(set) &&
+	return !papi_set_is_for_kernel(set) &&
 	       papi_grantee_includes(*(struct papi_grantee *)grantee, set->cred);
 }
 
@@ -70,7 +75,10 @@ static int enforce_rights(struct papi_set *set, void *context)
 	return 0;
 }
 
-/* An add checks rights under its set's mutex: it either sees the revoke or is seen by it. */
+/*
+ * The grant is removed first, and then each set is checked under its mutex. Adding a counter checks
+ * the rights under the same mutex, so a concurrent add is either refused or found here.
+ */
 static int revoke(struct sk_buff *skb, struct genl_info *info)
 {
 	struct papi_grantee grantee;
@@ -81,7 +89,7 @@ static int revoke(struct sk_buff *skb, struct genl_info *info)
 	if (err)
 		return err;
 	papi_rights_revoke(grantee, rights);
-	return papi_registry_visit(&next, belongs_to_grantee, enforce_rights, &grantee);
+	return papi_registry_for_each(&next, belongs_to_grantee, enforce_rights, &grantee);
 }
 
 static struct dump dump_for(struct sk_buff *skb, struct netlink_callback *cb, u8 command)
@@ -148,7 +156,7 @@ static int put_grants_of_kind(const struct dump *dump, bool is_group, long *next
 	u32 rights;
 	int err;
 
-	/* No grant has the highest id, so this cannot wrap. */
+	/* parse_grant() refuses the highest id, so the increment cannot wrap. */
 	for (; (rights = papi_rights_next_grant(&grantee)); *next_id = ++grantee.id) {
 		if (!dump->sees_all && !papi_grantee_includes(grantee, current_cred()))
 			continue;
@@ -177,7 +185,7 @@ static int dump_grants(struct sk_buff *skb, struct netlink_callback *cb)
 	return dump_result(&dump, err);
 }
 
-/* @name and @total are a region's; a set's counter has neither. */
+/* @name and @total are for a kernel region's counter. For a set's counter, @name is NULL. */
 static int put_counter(struct sk_buff *skb, u32 type, u64 config, const char *name, u64 total)
 {
 	struct nlattr *nest = nla_nest_start(skb, PAPI_A_COUNTER);
@@ -202,6 +210,7 @@ static u32 set_state(const struct papi_set *set)
 						      PAPI_SET_STATE_RUNNING;
 }
 
+/* Appends the set's attributes to @skb, and returns true if they did not all fit. */
 static bool set_overflows_message(struct sk_buff *skb, struct papi_set *set)
 {
 	struct papi_counter *counter;
@@ -214,7 +223,7 @@ static bool set_overflows_message(struct sk_buff *skb, struct papi_set *set)
 	    nla_put_u32(skb, PAPI_A_NR_COUNTERS, set->nr_counters) ||
 	    nla_put_string(skb, PAPI_A_NAME, set->name))
 		return true;
-	if (!papi_set_is_kernels(set) &&
+	if (!papi_set_is_for_kernel(set) &&
 	    (put_uid(skb, set->cred->euid) || nla_put_u32(skb, PAPI_A_PID, pid_vnr(set->creator))))
 		return true;
 	if (set->task ? nla_put_u32(skb, PAPI_A_TID, task_pid_vnr(set->task)) :
@@ -234,7 +243,7 @@ static bool is_visible(const struct papi_set *set, void *context)
 	const struct dump *dump = context;
 
 	return dump->sees_all ||
-	       (!papi_set_is_kernels(set) && uid_eq(set->cred->euid, current_euid()));
+	       (!papi_set_is_for_kernel(set) && uid_eq(set->cred->euid, current_euid()));
 }
 
 static int put_set(struct papi_set *set, void *context)
@@ -250,7 +259,7 @@ static int dump_sets(struct sk_buff *skb, struct netlink_callback *cb)
 	struct dump dump = dump_for(skb, cb, PAPI_CMD_GET_SETS);
 	unsigned long *next = (unsigned long *)&cb->args[0];
 
-	return dump_result(&dump, papi_registry_visit(next, is_visible, put_set, &dump));
+	return dump_result(&dump, papi_registry_for_each(next, is_visible, put_set, &dump));
 }
 
 static int put_region(const struct papi_region_totals *totals, void *context)
@@ -277,7 +286,7 @@ static int dump_regions(struct sk_buff *skb, struct netlink_callback *cb)
 	if (!(papi_caller_rights() & PAPI_RIGHT_KERNEL))
 		return -EACCES;
 	return dump_result(&dump,
-			   papi_regions_visit((unsigned long *)&cb->args[0], put_region, &dump));
+			   papi_regions_for_each((unsigned long *)&cb->args[0], put_region, &dump));
 }
 
 static const struct nla_policy policy[PAPI_A_MAX + 1] = {
@@ -299,7 +308,7 @@ static struct genl_family family __ro_after_init = {
 	.version = PAPI_GENL_VERSION,
 	.maxattr = PAPI_A_MAX,
 	.netnsok = true,
-	/* A revoke can take a while, and must not hold up every other family. */
+	/* A revoke can take a while, and must not hold the lock that all families share. */
 	.parallel_ops = true,
 	.module = THIS_MODULE,
 	.ops = operations,

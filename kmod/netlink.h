@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The "papi" generic netlink family. */
+/* Registers and removes the "papi" generic netlink family. */
 #ifndef PAPI_NETLINK_H
 #define PAPI_NETLINK_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The overflow handler: turns an interrupt into a histogram hit or a record in the ring. */
 #include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
@@ -15,7 +16,10 @@ static bool is_user_address(u64 address)
 	return address < TASK_SIZE_MAX;
 }
 
-/* Where the current thread entered the kernel. Stale just after the entry, but harmless. */
+/*
+ * The user address at which the current thread entered the kernel, or 0. Just after an entry the
+ * saved registers may still be those of the previous one, which is harmless.
+ */
 static u64 entry_address(void)
 {
 	u64 address;
@@ -46,10 +50,16 @@ void papi_overflow_decode(struct papi_record *record, const struct papi_counter 
 			  struct perf_sample_data *data, struct pt_regs *regs)
 {
 	bool sees_kernel = counter->rights & PAPI_RIGHT_KERNEL;
-	/* By the address too, since precise hardware rewrites it and not always the mode. */
+	/*
+	 * Test the address too, because precise sampling replaces the address in @regs, but not
+	 * always the mode.
+	 */
 	bool in_kernel = !user_mode(regs) || !is_user_address(instruction_pointer(regs));
 
-	/* Excluding kernel mode does not keep the interrupt from skidding into it. */
+	/*
+	 * Even if the counter excludes kernel mode, its interrupt can arrive after the thread has
+	 * entered the kernel. The kernel's address must not be shown then.
+	 */
 	if (in_kernel && !sees_kernel) {
 		record->address = entry_address();
 		record->flags |= PAPI_RECORD_DEFERRED;
@@ -61,7 +71,7 @@ void papi_overflow_decode(struct papi_record *record, const struct papi_counter 
 		record->flags |= PAPI_RECORD_KERNEL;
 	if (counter->precision && papi_sample_is_exact(regs))
 		record->flags |= PAPI_RECORD_EXACT;
-	/* Of the others, only page faults have anything to tell: the address. */
+	/* Among imprecise events, only page faults have data: the faulting address. */
 	if (counter->precision || counter->class == PAPI_PMU_SOFTWARE)
 		decode_data(record, data, sees_kernel);
 }
@@ -70,7 +80,10 @@ static void append_record(struct papi_counter *counter, struct papi_record *reco
 {
 	struct pid_namespace *ns = ns_of_pid(counter->set->creator);
 
-	/* The current thread, not the event's target: inherited events change hands. */
+	/*
+	 * Use the current thread and not the event's target, since a parent and a child may swap
+	 * their inherited events.
+	 */
 	record->pid = task_tgid_nr_ns(current, ns);
 	record->tid = task_pid_nr_ns(current, ns);
 	record->counter = READ_ONCE(counter->index);
@@ -92,7 +105,7 @@ void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *da
 		return;
 	if (papi_event_is_throttled(event))
 		atomic64_inc(&counter->throttles);
-	/* A separate sampler runs in every mode. */
+	/* A separate sampler runs in every mode, so drop the modes that were not asked for. */
 	if (counter->sampler &&
 	    !(counter->modes & (user_mode(regs) ? PAPI_ADD_USER : PAPI_ADD_KERNEL)))
 		return;

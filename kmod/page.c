@@ -1,4 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The writer's side of the counter page, and the reader for kernel code. <linux/papi_maps.h> has
+ * the layout and the reader for user space.
+ *
+ * A thread can read a hardware counter with one instruction, but must know which hardware counter
+ * is its own, and how that raw value relates to the event's count. The perf core changes both
+ * whenever it moves or reloads a counter: at a context switch, when another user's event arrives,
+ * or when the hardware counter wraps. Each slot of the page holds the present answer for one
+ * counter:
+ *
+ *	index   the hardware counter's number plus 1, or 0 if the reader may not use it
+ *	count   the event's count at the driver's last update
+ *	start   the hardware counter's raw value at that update
+ *
+ * The driver announces each move by a call that hook.c hooks, and the hook calls
+ * papi_page_publish() to rewrite the slot.
+ *
+ * The page's sequence count makes this a seqlock, with one simplification: the writer always runs
+ * on the reader's CPU, having interrupted the reader or switched it out. So compiler barriers are
+ * enough on both sides, and a reader in user mode never finds a write half done; it only has to
+ * start over if the sequence count has changed. A kernel reader in an NMI can interrupt the writer,
+ * and fails if the sequence count is odd. Writers can nest too, because an NMI can reload a
+ * counter.
+ *
+ * Other CPUs write to the page only while the set's events are disabled, and then only to clear the
+ * slots and the thread's clock.
+ *
+ * An index of 0 is always safe, since it sends the reader to PAPI_IOC_READ. That is how a reader
+ * learns of a stop, an eviction or a revoke. If the hook is a kprobe, which can miss calls,
+ * page_guard.c finds the slots that have gone stale.
+ */
 #include "arch.h"
 #include "counter.h"
 #include "hook.h"
@@ -8,11 +39,12 @@
 #include "perf_internals.h"
 #include "set.h"
 
-static bool takes_turns(const struct papi_set *set)
+static bool is_multiplexed(const struct papi_set *set)
 {
 	return !papi_set_is_pinned(set);
 }
 
+/* See the anchor in struct papi_counter_page. */
 static struct perf_event *anchor_create(void)
 {
 	struct perf_event_attr attr = {
@@ -27,7 +59,7 @@ static struct perf_event *anchor_create(void)
 	return perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 }
 
-/* Returns whether the mapping of a page would let user space read counters. */
+/* Returns whether mapping the page would let user space read hardware counters, or -ENOMEM. */
 static int page_allow_user_reads(struct papi_counter_page *page)
 {
 	struct perf_event *anchor;
@@ -39,11 +71,13 @@ static int page_allow_user_reads(struct papi_counter_page *page)
 	if (IS_ERR(anchor))
 		return PTR_ERR(anchor) == -ENOMEM ? -ENOMEM : false;
 	page->anchor = anchor;
-	/* An event has an index only if the administrator allowed rdpmc when it was made. */
+	/*
+	 * The index is nonzero only if the administrator allowed rdpmc when the event was created.
+	 */
 	return papi_event_has_mapping_callbacks(anchor) && papi_event_user_index(anchor);
 }
 
-/* Returns whether the page can be kept true, or -ENOMEM. */
+/* Adds a guard if the hook needs one. Returns whether the page will be reliable, or -ENOMEM. */
 static int page_add_guard(struct papi_set *set)
 {
 	struct perf_event *guard;
@@ -64,11 +98,12 @@ int papi_page_init(struct papi_set *set)
 
 	page->mask = papi_arch_counter_mask();
 	if (!page->mask ||
-	    !(papi_set_is_kernels(set) ? papi_hook_works() : papi_hook_serves_users()))
+	    !(papi_set_is_for_kernel(set) ? papi_hook_works() : papi_hook_serves_users()))
 		return 0;
-	if (takes_turns(set) && !papi_arch_tick_khz())
+	/* The reader of a multiplexed set needs the times too, and so a steady tick counter. */
+	if (is_multiplexed(set) && !papi_arch_tick_khz())
 		return 0;
-	if (!papi_set_is_kernels(set)) {
+	if (!papi_set_is_for_kernel(set)) {
 		err = page_allow_user_reads(page);
 		if (err > 0)
 			err = page_add_guard(set);
@@ -79,15 +114,16 @@ int papi_page_init(struct papi_set *set)
 	err = papi_buffer_alloc(&page->buffer, set->quota,
 				struct_size(page->shared, slots, set->capacity));
 	if (err) {
-		/* page_guard.c relies on it that a set with a guard has a page. */
+		/* page_guard.c assumes that a set with a guard has a page. */
 		if (page->guard)
 			perf_event_release_kernel(page->guard);
 		page->guard = NULL;
-		return err == -EDQUOT && takes_turns(set) ? 0 : err;
+		/* At the user's memory limit, a multiplexed set goes without a page. */
+		return err == -EDQUOT && is_multiplexed(set) ? 0 : err;
 	}
 	page->shared = page->buffer.memory;
-	page->is_always_true = !papi_hook_is_kprobe();
-	if (!papi_set_is_kernels(set))
+	page->has_reliable_hook = !papi_hook_is_kprobe();
+	if (!papi_set_is_for_kernel(set))
 		papi_page_time_init(page->shared);
 	return 0;
 }
@@ -113,24 +149,30 @@ void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm)
 		papi_event_unmapped(page->anchor, mm);
 }
 
-/* Throttling stops a sampling counter, and PEBS reloads it, without telling the hook. */
-static bool is_followed(const struct papi_counter *counter)
+/*
+ * Only such a counter may have an index. Throttling stops a sampling counter, and PEBS reloads it,
+ * without a call of the hook.
+ */
+static bool hook_sees_every_move(const struct papi_counter *counter)
 {
 	return counter->class == PAPI_PMU_CORE && counter->action == PAPI_ACTION_NONE;
 }
 
 static __always_inline u32 slot_index(const struct papi_counter *counter, struct perf_event *event)
 {
-	if (!is_followed(counter) || !papi_event_is_counting(event))
+	if (!hook_sees_every_move(counter) || !papi_event_is_counting(event))
 		return 0;
-	if (papi_set_is_kernels(counter->set))
+	if (papi_set_is_for_kernel(counter->set))
 		return papi_arch_kernel_index(event);
 	return papi_arch_user_index(event);
 }
 
 /*
- * The thread is on a core of @pmu's type. The counters of other types cannot
- * move until it leaves, and then some slot of this type loses its index.
+ * For a set on a hybrid CPU, whose thread is on a core of @pmu's type. The counters for the other
+ * types of core stand still, so their slots get PAPI_SLOT_IDLE and their counts, and the reader
+ * need not ask the kernel. When the thread leaves this core, the slots of @pmu lose their indexes,
+ * so the reader cannot miss the change. An evicted counter is not marked, so that the reader does
+ * ask.
  */
 static void mark_other_core_types(struct papi_set *set, const struct pmu *pmu)
 {
@@ -139,7 +181,7 @@ static void mark_other_core_types(struct papi_set *set, const struct pmu *pmu)
 	u32 i;
 
 	for_each_counter(set, i, counter) {
-		idle = is_followed(counter) && papi_event_pmu(counter->event) != pmu &&
+		idle = hook_sees_every_move(counter) && papi_event_pmu(counter->event) != pmu &&
 		       papi_event_is_inactive(counter->event);
 		set->page.shared->slots[i].flags = idle ? PAPI_SLOT_IDLE : 0;
 		if (idle)
@@ -147,26 +189,31 @@ static void mark_other_core_types(struct papi_set *set, const struct pmu *pmu)
 	}
 }
 
-static __always_inline u32 turn_flags(const struct papi_counter *counter,
-				      const struct perf_event *event)
+static __always_inline u32 waiting_flag(const struct papi_counter *counter,
+					const struct perf_event *event)
 {
 	bool waits = !papi_event_is_counting(event) && papi_event_is_enabled(event);
 
-	return waits && is_followed(counter) ? PAPI_SLOT_WAITING : 0;
-}
-
-static void publish_turn(struct papi_counter *counter, struct perf_event *event,
-			 struct papi_slot *slot, bool was_off)
-{
-	slot->flags = turn_flags(counter, event);
-	if (was_off || !slot->index)
-		papi_page_time_turn(slot, event, papi_event_is_counting(event));
+	return waits && hook_sees_every_move(counter) ? PAPI_SLOT_WAITING : 0;
 }
 
 /*
- * Runs on the counted CPU with interrupts off, so only an NMI can come between
- * these stores. If that reloaded the counter, they are stale: do them again.
- * A mere reload leaves the times alone, since it may have caught them half written.
+ * @was_off says that the slot had no index before this write. The times are written only when the
+ * counter gets on or off the PMU. A reload leaves them alone, because its NMI may have interrupted
+ * the perf core halfway through an update of the event's times.
+ */
+static void publish_multiplexed(struct papi_counter *counter, struct perf_event *event,
+				struct papi_slot *slot, bool was_off)
+{
+	slot->flags = waiting_flag(counter, event);
+	if (was_off || !slot->index)
+		papi_page_time_update_slot(slot, event, papi_event_is_counting(event));
+}
+
+/*
+ * Runs on the counted CPU with interrupts off, so only an NMI can come between these stores. If the
+ * NMI reloads a counter, its nested call changes the sequence count, and the values that this call
+ * had loaded may be stale. The loop then writes the slot again.
  */
 void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 {
@@ -176,6 +223,7 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 	bool was_off = !slot->index;
 	u32 sequence;
 
+	/* The compiler barriers pair with those of read_slots() and of the user's reader. */
 	WRITE_ONCE(page->sequence, page->sequence + 1);
 	do {
 		sequence = READ_ONCE(page->sequence);
@@ -184,14 +232,14 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 		slot->start = papi_event_raw_value(event);
 		slot->count = papi_event_count(event);
 		slot->mask = set->page.mask;
-		if (takes_turns(set))
-			publish_turn(counter, event, slot, was_off);
+		if (is_multiplexed(set))
+			publish_multiplexed(counter, event, slot, was_off);
 		else if (set->hybrid && counter->class == PAPI_PMU_CORE)
 			mark_other_core_types(set, papi_event_pmu(event));
 		barrier();
 	} while (READ_ONCE(page->sequence) != sequence);
 	if (was_off && slot->index && page->tick_length) {
-		if (takes_turns(set))
+		if (is_multiplexed(set))
 			papi_page_time_stamp_set(page, event);
 		else
 			papi_page_time_stamp_cpu(&set->page);
@@ -207,57 +255,67 @@ void papi_page_publish_guarded(struct papi_counter *counter, struct perf_event *
 		papi_page_publish(counter, event);
 }
 
-static bool slot_times_are_true(const struct papi_slot *slot, const struct perf_event *event)
+static bool slot_times_are_current(const struct papi_slot *slot, const struct perf_event *event)
 {
 	struct papi_slot now;
 
-	papi_page_time_turn(&now, event, slot->index);
+	papi_page_time_update_slot(&now, event, slot->index);
 	return slot->enabled == now.enabled && slot->running == now.running;
 }
 
-/* An ioctl's read advances an event's count and its raw value alike; a reload does not. */
+/*
+ * Whether the driver has given the hardware counter a new raw value since @slot was written. A read
+ * by the perf core advances the event's count and its raw value by the same amount, and so leaves
+ * the slot valid; a reload changes the difference between the two.
+ */
 static __always_inline bool was_reloaded(const struct papi_slot *slot, struct perf_event *event)
 {
 	return papi_event_count(event) - slot->count !=
 	       ((papi_event_raw_value(event) - slot->start) & slot->mask);
 }
 
-/* Would a reader of the slot get what the perf core knows? */
-static bool slot_is_true(const struct papi_slot *slot, const struct papi_counter *counter)
+/*
+ * Whether a reader of @slot would get the values that the perf core has, or be sent to the kernel.
+ */
+static bool slot_is_current(const struct papi_slot *slot, const struct papi_counter *counter)
 {
 	struct perf_event *event = counter->event;
 
 	if (slot->index != slot_index(counter, event))
 		return false;
-	if (takes_turns(counter->set) && slot->flags != turn_flags(counter, event))
+	if (is_multiplexed(counter->set) && slot->flags != waiting_flag(counter, event))
 		return false;
 	if (!slot->index && !slot->flags)
 		return true;
 	if (slot->index ? was_reloaded(slot, event) : slot->count != papi_event_count(event))
 		return false;
-	return !takes_turns(counter->set) || slot_times_are_true(slot, event);
+	return !is_multiplexed(counter->set) || slot_times_are_current(slot, event);
 }
 
-static void withdraw_slot(struct papi_slot *slot)
+static void invalidate_slot(struct papi_slot *slot)
 {
 	WRITE_ONCE(slot->index, 0);
 	WRITE_ONCE(slot->flags, 0);
 }
 
-static void withdraw_slots(struct papi_set *set)
+static void invalidate_slots(struct papi_set *set)
 {
 	u32 i;
 
 	for (i = 0; set->page.shared && i < set->nr_counters; i++)
-		withdraw_slot(&set->page.shared->slots[i]);
+		invalidate_slot(&set->page.shared->slots[i]);
 }
 
-/* Makes an interrupted reader or writer start again. The count stays odd during a write. */
+/*
+ * Makes an interrupted reader or writer start over. Adding 2 keeps the sequence count odd if a
+ * write is under way.
+ */
 static void force_retry(struct papi_page *page)
 {
 	WRITE_ONCE(page->sequence, page->sequence + 2);
 }
 
+/* Only the page of a pinned set on a thread has the thread's clock. */
 static void forget_cpu_time(struct papi_set *set)
 {
 	if (set->page.shared && !set->flags && set->task)
@@ -269,22 +327,28 @@ void papi_page_repair(struct papi_counter *counter)
 	struct papi_set *set = counter->set;
 	struct papi_slot *slot = &set->page.shared->slots[counter->index];
 
-	if (slot_is_true(slot, counter))
+	if (slot_is_current(slot, counter))
 		return;
-	withdraw_slot(slot);
-	/* An NMI may have caught the driver between two stores of an update. */
+	invalidate_slot(slot);
+	/*
+	 * An NMI may have interrupted the driver halfway through an update of the event, so the
+	 * event's values cannot be published now. The slot stays without an index until the next
+	 * check.
+	 */
 	if (in_nmi()) {
 		force_retry(set->page.shared);
 		return;
 	}
-	/* The scheduler's sum is fresh only just after a context switch, which this is not. */
+	/*
+	 * The thread's clock can be stamped only just after a context switch, so leave it invalid.
+	 */
 	forget_cpu_time(set);
 	papi_page_publish(counter, counter->event);
 }
 
-void papi_page_withdraw(struct papi_set *set)
+void papi_page_invalidate(struct papi_set *set)
 {
-	withdraw_slots(set);
+	invalidate_slots(set);
 	force_retry(set->page.shared);
 }
 
@@ -295,13 +359,18 @@ void papi_page_starting(struct papi_set *set)
 		perf_event_enable(set->page.guard);
 }
 
-/* The hook says nothing of a counter until its first turn. Only its own thread may. */
+/*
+ * In a multiplexed set, the hook is first called for a counter when that counter gets on the PMU.
+ * Until then its empty slot would send the reader to the kernel, so publish every slot once now. A
+ * running set's page may be written only on the counted thread's CPU, so this is skipped when
+ * another thread starts the set.
+ */
 void papi_page_started(struct papi_set *set)
 {
 	struct papi_counter *counter;
 	u32 i;
 
-	if (!set->page.shared || !takes_turns(set) || set->task != current)
+	if (!set->page.shared || !is_multiplexed(set) || set->task != current)
 		return;
 	for_each_counter(set, i, counter) {
 		local_irq_disable();
@@ -314,9 +383,13 @@ void papi_page_clear(struct papi_set *set)
 {
 	if (set->page.guard)
 		perf_event_disable(set->page.guard);
-	withdraw_slots(set);
+	invalidate_slots(set);
 }
 
+/*
+ * The seqlock's read side, as in <linux/papi_maps.h>. With @check, each slot is also compared with
+ * its event, in case the hook has missed a call.
+ */
 static __always_inline int read_slots(struct papi_set *set, u64 *counts, bool check)
 {
 	const struct papi_page *page = set->page.shared;
@@ -324,9 +397,10 @@ static __always_inline int read_slots(struct papi_set *set, u64 *counts, bool ch
 	struct perf_event *event;
 	u32 sequence, index, i;
 
+	/* The compiler barriers pair with those of papi_page_publish(). */
 	do {
 		sequence = READ_ONCE(page->sequence);
-		/* The writer is what this interrupted, so waiting would be for ever. */
+		/* This reader has interrupted the writer, so waiting would deadlock. */
 		if (sequence & 1)
 			return -EAGAIN;
 		barrier();
@@ -334,7 +408,10 @@ static __always_inline int read_slots(struct papi_set *set, u64 *counts, bool ch
 			slot = &page->slots[i];
 			event = set->counters[i]->event;
 			index = READ_ONCE(slot->index);
-			/* An NMI can also fall between a driver's stop and its call to the hook. */
+			/*
+			 * An NMI can come after the driver has stopped the counter, but before the
+			 * hook.
+			 */
 			if (!index || papi_event_is_stopped(event))
 				return -EAGAIN;
 			counts[i] =
@@ -349,7 +426,10 @@ static __always_inline int read_slots(struct papi_set *set, u64 *counts, bool ch
 	return 0;
 }
 
-/* A kernel reader needs no guard, because it can compare the slots with their events itself. */
+/*
+ * A kernel reader needs no guard, because it can compare the slots with their events itself. If a
+ * slot is stale, repair it and read again, unless this is an NMI or has interrupted a write.
+ */
 int papi_page_read_checked(struct papi_set *set, u64 *counts)
 {
 	struct papi_counter *counter;

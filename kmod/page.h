@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The counter page: what a reader needs to turn a hardware counter into a count. */
+/*
+ * The counter page: what a reader needs to turn a hardware counter's raw value into a count. page.c
+ * explains the protocol.
+ */
 #ifndef PAPI_PAGE_H
 #define PAPI_PAGE_H
 
@@ -14,48 +17,65 @@ struct papi_set;
 struct papi_counter_page {
 	struct papi_page *shared; /* NULL if the set has no page */
 	struct papi_buffer buffer;
+	/* The bits that a hardware counter has. */
 	u64 mask;
-	unsigned long switches; /* the target's context switches, as of the page's cpu_stamp */
-	/* A disabled event for telling the driver of mappings, since counters come and go. */
+	unsigned long switches; /* the target's number of context switches at the last cpu_stamp */
+	/*
+	 * On x86, the driver allows rdpmc in a process while one of its events is mapped there, and
+	 * must be told of the mapping and the unmapping with the same event. The set's own events
+	 * can be removed in between, so this disabled event stands for them.
+	 */
 	struct perf_event *anchor;
-	bool is_always_true; /* there is a page, and its hook cannot miss a call */
-	struct perf_event *guard; /* for a user's set whose hook can miss; see page_guard.c */
+	bool has_reliable_hook; /* there is a page, and its hook cannot miss a call */
+	struct perf_event *guard; /* the context-switch event of page_guard.c, or NULL */
 };
 
-/* Succeeds without making a page where one could not be kept true, or not be used. */
+/* Also succeeds, leaving the set without a page, if the page would be unreliable or of no use. */
 int papi_page_init(struct papi_set *set);
 void papi_page_exit(struct papi_set *set);
 
-/* Allow user-mode reads in @mm, once for each mapping. The caller holds its mmap_lock. */
+/*
+ * Allow user-mode reads of hardware counters in @mm, and undo that; once for each mapping of the
+ * page. The caller holds the mmap_lock of @mm.
+ */
 void papi_page_mapped(struct papi_counter_page *page, struct mm_struct *mm);
 void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm);
 
-/* From the hook: the driver has placed, reloaded or removed @event. */
+/* Rewrite @counter's slot. For the hook: the driver has started, reloaded or removed @event. */
 void papi_page_publish(struct papi_counter *counter, struct perf_event *event);
 
-/* The same for a hook that can miss calls: a user's page gets an index only under the guard. */
+/*
+ * papi_page_publish() for a kprobe hook. A user's slot gets an index only if the guard could be
+ * engaged, so that the slot will be checked.
+ */
 void papi_page_publish_guarded(struct papi_counter *counter, struct perf_event *event);
 
 /*
- * Bring the slot of a running counter up to date if the hook has missed a move;
- * in an NMI, only withdraw its index. On the counted CPU, with interrupts off.
+ * Bring the slot of a running set's counter up to date if the hook has missed a move. In an NMI,
+ * only clear the slot's index. Call on the counted CPU, with interrupts off.
  */
 void papi_page_repair(struct papi_counter *counter);
 
-/* Send the reader to the kernel until the slots are published again. Same context. */
-void papi_page_withdraw(struct papi_set *set);
+/*
+ * Clear every slot's index, so that the reader asks the kernel until the slots are published again.
+ * Call on the counted CPU, with interrupts off.
+ */
+void papi_page_invalidate(struct papi_set *set);
 
-/* Before and after the set's events are switched on. */
+/* Call before and after the set's events are enabled, with the set's mutex held. */
 void papi_page_starting(struct papi_set *set);
 void papi_page_started(struct papi_set *set);
 
-/* Send every reader to the kernel. The set's events are off. */
+/* Clear every slot's index, after the set's events have been disabled. Call on any CPU. */
 void papi_page_clear(struct papi_set *set);
 
-/* Read a kernel set on the CPU where it counts, from any context, with preemption off. */
+/*
+ * Read a set of kernel code whose page has a reliable hook. Call on the counted CPU, in any
+ * context, with preemption off. Fails with -EAGAIN if a counter is not on the PMU.
+ */
 int papi_page_read_local(struct papi_set *set, u64 *counts);
 
-/* The same for a page that is not always true. Fails with -EOPNOTSUPP if there is none. */
+/* papi_page_read_local() for any other set. Fails with -EOPNOTSUPP if the set has no page. */
 int papi_page_read_checked(struct papi_set *set, u64 *counts);
 
 #endif

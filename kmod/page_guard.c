@@ -1,24 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A kprobe is skipped when it is hit in an interrupt of any other kprobe's
- * handler, and root can disarm all kprobes at any time. Neither is announced.
- * A counter page would then point at a hardware counter that is no longer the
- * set's, and its reader makes no system call at which we could tell it so.
+ * The guard: keeps users' counter pages up to date when the hook is a kprobe.
  *
- * But counters move only while the CPU is in the kernel, so it is enough to
- * check the page on each way back to user mode. Three callbacks that do not
- * depend on kprobes cover those ways:
+ * The kernel skips a kprobe that is hit while any other kprobe's handler is running on that CPU, as
+ * can happen in an interrupt, and root can disarm all kprobes at any time. The module is told of
+ * neither. A slot could then name a hardware counter that is no longer the set's, and the reader
+ * makes no system call at which the module could tell it so.
  *
- * - A user-return notifier compares the thread's slots with their perf events
- *   after each system call, fault and interrupt, and republishes stale ones.
- * - An NMI returns without running that notifier, so an NMI handler makes the
- *   same comparison, and withdraws stale slots.
- * - A context-switch event withdraws the whole page when the thread leaves its
- *   CPU, because the first two run only on a CPU where the guard is engaged.
+ * But counters move only while the CPU is in the kernel, so it is enough to check the page on each
+ * way back to user mode. Three callbacks that do not depend on kprobes cover those ways:
  *
- * The hook engages the guard before it publishes an index. So a thread that
- * gets a CPU while the hook is silent finds no index, and reads by ioctl.
- * Threads without a running set pay for none of the comparisons.
+ * - A user-return notifier compares the thread's slots with their perf events after each system
+ *   call, fault and interrupt, and republishes the stale ones.
+ * - An NMI returns without running that notifier, so an NMI handler makes the same comparison, and
+ *   clears the indexes of the stale slots.
+ * - A context-switch event clears all indexes when the thread leaves its CPU.
+ *
+ * The notifier and the NMI handler make their comparisons only on a CPU where the guard is
+ * "engaged", so that threads without a running set do not pay for them. The hook engages the guard
+ * before it publishes an index, and a context switch disengages it. So a thread that gets a CPU
+ * while the kprobe is silent finds no index, and reads by ioctl.
  */
 #include "page_guard.h"
 
@@ -35,25 +36,29 @@
 
 struct cpu_guard {
 	/*
-	 * Stays registered while the CPU is online, because an interrupt may not
-	 * change the list of notifiers: KVM changes it with interrupts enabled.
-	 * TIF_USER_RETURN_NOTIFY decides whether it is called.
+	 * Stays registered while the CPU is online. The hook cannot register it on demand, because
+	 * the hook may run in an interrupt, and KVM changes the list of notifiers with interrupts
+	 * enabled. The thread flag TIF_USER_RETURN_NOTIFY decides whether the notifiers are called.
 	 */
 	struct user_return_notifier notifier;
 	bool registered;
+	/* The current thread may have slots with an index. */
 	bool engaged;
 };
 
 static DEFINE_PER_CPU(struct cpu_guard, cpu_guards);
 static int hotplug_state;
 
-/* The first and the last context-switch event patch kernel text, which interrupts every CPU. */
+/*
+ * Creating the machine's first context-switch event, and releasing its last, patch kernel text,
+ * which interrupts every CPU. This event exists so that no set's event is the first or the last.
+ */
 static struct perf_event *static_key_holder;
 
 /*
- * Returns whether the current thread has a running set with a guarded page.
- * Such a set cannot be changed or freed meanwhile: it would first have to be
- * stopped, which waits for an interrupt of this CPU.
+ * Repairs the pages of the current thread's running sets that have a guard, and returns whether
+ * there is such a set. Interrupts are off, so no set can be changed or freed meanwhile: disabling
+ * or releasing its events waits for an interrupt of this CPU.
  */
 static bool repair_own_pages(void)
 {
@@ -81,7 +86,7 @@ out:
 	return found;
 }
 
-/* Registering sets the thread flag. Leave it set only if another notifier needs it. */
+/* Registering sets TIF_USER_RETURN_NOTIFY. Leave it set only if another notifier needs it. */
 static void register_quietly(struct cpu_guard *guard)
 {
 	bool others_registered = test_thread_flag(TIF_USER_RETURN_NOTIFY);
@@ -98,12 +103,18 @@ static void returning_to_user(struct user_return_notifier *notifier)
 	if (READ_ONCE(guard->engaged) && repair_own_pages())
 		return;
 	WRITE_ONCE(guard->engaged, false);
-	/* Unregistering the last notifier clears the thread flag. */
+	/*
+	 * Nothing is left to guard, so stop the calls. TIF_USER_RETURN_NOTIFY may be cleared only
+	 * if no other notifier is registered, and unregistering is the only way to find that out.
+	 */
 	user_return_notifier_unregister(notifier);
 	register_quietly(guard);
 }
 
-/* Handlers run in the order of their registration, so perf's has reloaded its counters. */
+/*
+ * NMI handlers run in the order of their registration, so perf's handler has already reloaded its
+ * counters.
+ */
 static int returning_from_nmi(unsigned int type, struct pt_regs *regs)
 {
 	if (this_cpu_read(cpu_guards.engaged))
@@ -111,18 +122,19 @@ static int returning_from_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_DONE;
 }
 
+/* The context-switch event's overflow handler. The scheduler calls it before the switch. */
 static void leaving_cpu(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	this_cpu_write(cpu_guards.engaged, false);
-	papi_page_withdraw(papi_event_handler_data(event));
+	papi_page_invalidate(papi_event_handler_data(event));
 }
 
 bool papi_page_guard_engage(const struct papi_set *set)
 {
 	struct cpu_guard *guard = this_cpu_ptr(&cpu_guards);
 
-	/* The context-switch event of a set is enabled only while the set runs. */
+	/* Unless the set is running, its context-switch event may be off, and clear no index. */
 	if (!guard->registered || !READ_ONCE(set->running))
 		return false;
 	set_thread_flag(TIF_USER_RETURN_NOTIFY);
@@ -137,7 +149,8 @@ static struct perf_event *create_switch_event(int cpu, struct task_struct *task,
 		.type = PERF_TYPE_SOFTWARE,
 		.size = sizeof(attr),
 		.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
-		.sample_period = 1, /* the perf core never throttles a software event with this */
+		/* an overflow at each switch, which the perf core never throttles */
+		.sample_period = 1,
 		.disabled = true,
 		.pinned = true,
 	};
@@ -150,7 +163,7 @@ struct perf_event *papi_page_guard_create(struct papi_set *set)
 	return create_switch_event(-1, set->task, set);
 }
 
-/* These two run in the hotplug thread of @cpu. */
+/* The hotplug callbacks run on @cpu itself, as registering a notifier requires. */
 static int cpu_coming_online(unsigned int cpu)
 {
 	struct cpu_guard *guard = per_cpu_ptr(&cpu_guards, cpu);

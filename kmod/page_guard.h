@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeps users' counter pages true when the hook is a kprobe, which can miss calls. */
+/* The guard: keeps users' counter pages up to date when the hook is a kprobe. */
 #ifndef PAPI_PAGE_GUARD_H
 #define PAPI_PAGE_GUARD_H
 
@@ -10,8 +10,8 @@ struct papi_set;
 struct perf_event;
 
 /*
- * Only x86 has user-return notifiers. Before the generic entry code (Linux 5.9)
- * it called them in a loop until none was left, so none could stay registered.
+ * Only x86 has user-return notifiers. Before the generic entry code (Linux 5.9), the kernel called
+ * the notifiers in a loop until none was left, so a notifier could not stay registered.
  */
 #if defined(CONFIG_USER_RETURN_NOTIFIER) && defined(CONFIG_GENERIC_ENTRY)
 #define PAPI_HAVE_PAGE_GUARD 1
@@ -19,12 +19,12 @@ struct perf_event;
 int papi_page_guard_init(void);
 void papi_page_guard_exit(void);
 
-/* The event that withdraws @set's page at each context switch. It starts out disabled. */
+/* Creates the event that clears the indexes of @set's page at each context switch; disabled. */
 struct perf_event *papi_page_guard_create(struct papi_set *set);
 
 /*
- * Guard the current thread's pages until it leaves this CPU. No index of @set
- * may be published unless this returns true. Any context, with interrupts off.
+ * Check the current thread's pages until the thread leaves this CPU. No index of @set may be
+ * published unless this returns true. Call in any context, with interrupts off.
  */
 bool papi_page_guard_engage(const struct papi_set *set);
 #else

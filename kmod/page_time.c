@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The two clocks of a counter page. Each is published as a time in nanoseconds, and a stamp: the
+ * tick counter's value at that time. The reader adds the ticks that have passed since the stamp.
+ *
+ * The set's clock is the perf context's, and gives a multiplexed set its enabled and running times.
+ * The thread's clock is the scheduler's sum of the thread's CPU time, and is on a pinned set's
+ * page.
+ */
 #include <linux/math64.h>
 #include <linux/sched/clock.h>
 
@@ -6,7 +14,10 @@
 #include "page_time.h"
 #include "perf_internals.h"
 
-/* These take interrupts and stolen time out of a thread's time, which a reader cannot. */
+/*
+ * With these options the scheduler leaves interrupts and stolen time out of a thread's CPU time. A
+ * reader of the page cannot do that, so the thread's clock must expire sooner.
+ */
 #if defined(CONFIG_IRQ_TIME_ACCOUNTING) || defined(CONFIG_PARAVIRT_TIME_ACCOUNTING)
 #define CPU_TIME_LIFETIME_MS 1
 #else
@@ -35,7 +46,10 @@ void papi_page_time_forget(struct papi_counter_page *page, struct task_struct *t
 	WRITE_ONCE(page->shared->cpu_stamp, papi_arch_ticks());
 }
 
-/* The scheduler's sum is up to a tick old, except just after it has switched to the thread. */
+/*
+ * The scheduler's sum can be a timer tick old, except just after a switch to the thread. So the
+ * clock is stamped only if the thread has been switched since the last stamp.
+ */
 void papi_page_time_stamp_cpu(struct papi_counter_page *page)
 {
 	unsigned long switches = context_switches(current);
@@ -53,13 +67,19 @@ void papi_page_time_stamp_set(struct papi_page *page, const struct perf_event *e
 	page->set_stamp = papi_arch_ticks();
 }
 
-/* As the core reckons them, so that the page and the ioctl can take turns within an interval. */
-void papi_page_time_turn(struct papi_slot *slot, const struct perf_event *event, bool placed)
+/*
+ * The slot gets offsets from the set's clock, computed as the perf core computes an event's times.
+ * So the page and PAPI_IOC_READ agree, and a program may subtract a reading of one from the
+ * other's.
+ */
+void papi_page_time_update_slot(struct papi_slot *slot, const struct perf_event *event,
+				bool is_counting)
 {
 	slot->enabled = papi_event_time_enabled(event) - papi_event_stamp(event);
 	slot->running = papi_event_time_running(event);
-	if (placed)
+	if (is_counting)
 		slot->running -= papi_event_stamp(event);
+	/* The event is being removed, and the perf core has yet to add this last stretch. */
 	else if (papi_event_is_active(event))
 		slot->running += papi_context_time(event) - papi_event_stamp(event);
 }

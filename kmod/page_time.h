@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The times on a counter page; <linux/papi_maps.h> says how they are read. */
+/* The clocks of a counter page; <linux/papi_maps.h> says how a program reads them. */
 #ifndef PAPI_PAGE_TIME_H
 #define PAPI_PAGE_TIME_H
 
@@ -10,16 +10,24 @@ struct task_struct;
 
 void papi_page_time_init(struct papi_page *page);
 
-/* The set's events are off, so nothing has followed @task. */
+/*
+ * Mark the thread's clock as invalid until the next context switch of @task. For when the hook may
+ * not have seen the last switch, as while the set was stopped.
+ */
 void papi_page_time_forget(struct papi_counter_page *page, struct task_struct *task);
 
-/* The rest is part of a write of the page. A pinned counter has been placed: */
+/*
+ * The functions below are called inside papi_page_publish()'s write of the page.
+ *
+ * Stamp the thread's clock, when a pinned counter has got on the PMU.
+ */
 void papi_page_time_stamp_cpu(struct papi_counter_page *page);
 
-/* A multiplexed one has: */
+/* Stamp the set's clock, when a multiplexed counter has got on the PMU. */
 void papi_page_time_stamp_set(struct papi_page *page, const struct perf_event *event);
 
-/* A multiplexed one has been placed, reloaded or removed: */
-void papi_page_time_turn(struct papi_slot *slot, const struct perf_event *event, bool placed);
+/* Write the times of @slot, when its multiplexed counter has got on or off the PMU. */
+void papi_page_time_update_slot(struct papi_slot *slot, const struct perf_event *event,
+				bool is_counting);
 
 #endif

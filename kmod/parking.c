@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A parked set is one that its program has stopped without a system call, so its
- * counters still occupy the PMU. One worker polls the parking words of all such
- * sets, and stops a set that has stayed parked for a whole polling interval.
+ * The expiry of parkings. A parked set is one that its program has stopped without a system call,
+ * so that its counters still occupy the PMU. One worker polls the parking words of the sets that
+ * were started recently. It marks each word with PAPI_PARKING_SEEN, which the program's next stop
+ * or start removes. A word that still has the mark at the next poll expires:
  *
- * A set that has kept running for a whole interval is dropped from the list too,
- * and its next stop is a real one. So the worker runs only while some program
- * starts and stops in quick succession, and never touches a running set's CPU.
+ * - If the set is parked, the module stops the set.
+ * - If the set is running, the module only ceases to poll it, and its next stop is a real one.
+ *
+ * So the worker runs only while some program starts and stops in quick succession, and never
+ * interrupts the CPU of a running set.
  */
 #include <linux/papi_maps.h>
 #include <linux/slab.h>
@@ -14,17 +17,21 @@
 #include "parking.h"
 #include "set.h"
 
-/* The timer adds up to a tick, so a parking ends within 16 ms at HZ=250, and 10 ms at HZ=1000. */
+/*
+ * A parking ends after at most two polls, and the timer adds up to a tick to each: within 16 ms at
+ * HZ=250, and 10 ms at HZ=1000.
+ */
 #define POLL_INTERVAL_MS 4
 
 static void poll_words(struct work_struct *work);
 
+/* Guards both lists. A set on either list is running, as far as the kernel is concerned. */
 static DEFINE_SPINLOCK(watched_lock);
 static LIST_HEAD(watched);
 static LIST_HEAD(stopping); /* expired parkings whose sets have not been stopped yet */
 static DECLARE_DELAYED_WORK(poller, poll_words);
 
-/* Unbound, which keeps its workers on the housekeeping CPUs of a nohz_full machine. */
+/* The workqueue is unbound, which keeps its workers on a nohz_full machine's housekeeping CPUs. */
 static struct workqueue_struct *workqueue;
 
 static u32 *word_of(const struct papi_parking *parking)
@@ -33,8 +40,9 @@ static u32 *word_of(const struct papi_parking *parking)
 }
 
 /*
- * Take the set off the list, unless its owner has changed the word from @seen
- * meanwhile. There is no retry loop, which user space could keep spinning.
+ * Mark the word as expired and cease to poll it, unless the program has changed the word from @seen
+ * meanwhile. If the set is parked, queue its stop. There is no retry loop, because user space could
+ * keep such a loop spinning.
  */
 static void expire(struct papi_parking *parking, u32 seen)
 {
@@ -69,7 +77,10 @@ static void poll_words(struct work_struct *work)
 	spin_unlock(&watched_lock);
 }
 
-/* The owner may have stopped and restarted the set since the expiry, which clears the flag. */
+/*
+ * The caller holds the set's mutex. The program may have stopped the set itself since the expiry,
+ * and even restarted it; any stop clears @expired, so that the new run is left alone.
+ */
 static void stop_if_expired(struct papi_parking *parking)
 {
 	if (READ_ONCE(parking->expired))
@@ -152,7 +163,7 @@ static struct papi_parking *get_one_in_the_way(const struct papi_set *set)
 
 void papi_parking_make_way(const struct papi_set *set)
 {
-	/* Programs that park again at once must not keep the caller here for ever. */
+	/* The deadline keeps programs that park again at once from holding the caller for ever. */
 	unsigned long deadline = jiffies + HZ / 10;
 	struct papi_parking *parking;
 	bool killed = false;

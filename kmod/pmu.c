@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Classifies a PMU as core, uncore, software or refused, before any event is created on it. */
 #include <linux/device.h>
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
@@ -6,10 +7,14 @@
 #include "perf_internals.h"
 #include "pmu.h"
 
-/* A generic event names its PMU in the top half of its config. */
+/*
+ * On a hybrid CPU, a generic hardware or cache event names its PMU in the top half of its config.
+ */
 #define GENERIC_PMU_SHIFT 32
 
-/* The device of the built-in software PMU, through which the bus of all PMUs is reached. */
+/*
+ * The bus of all PMUs is not exported, so it is reached through the built-in software PMU's device.
+ */
 static struct device *software_pmu;
 
 struct pmu_search {
@@ -25,7 +30,10 @@ static bool has_attribute(struct device *dev, const char *name)
 	return node;
 }
 
-/* An allowlist: whatever new kind of PMU comes along is refused. */
+/*
+ * An allowlist, so that a new kind of PMU is refused. In sysfs, a core PMU has the file "cpus", and
+ * an uncore PMU has "cpumask".
+ */
 static enum papi_pmu_class class_of(struct device *dev, const struct pmu *pmu)
 {
 	const char *name = dev_name(dev);
@@ -45,7 +53,10 @@ static int match_type(struct device *dev, void *data)
 	const struct pmu *pmu;
 	bool found = false;
 
-	/* A driver that is being unloaded deletes the device, under this lock, before the PMU. */
+	/*
+	 * The lock keeps the PMU alive: a driver that is being unloaded deletes the device, which
+	 * takes this lock, before it frees the PMU.
+	 */
 	device_lock(dev);
 	if (device_is_registered(dev)) {
 		pmu = papi_pmu_of_device(dev);

@@ -6,7 +6,8 @@
 #include <linux/types.h>
 
 enum papi_pmu_class {
-	PAPI_PMU_REFUSED, /* absent; or tracepoints, probes, breakpoints, tracers and the unknown */
+	/* no such PMU; or a tracepoint, probe, breakpoint, tracer or unknown kind */
+	PAPI_PMU_REFUSED,
 	PAPI_PMU_SOFTWARE,
 	PAPI_PMU_CORE,
 	PAPI_PMU_UNCORE,

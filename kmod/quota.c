@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Each user's account of sets, counters and memory, and the module parameters that limit them. */
 #include <linux/cred.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
@@ -13,9 +14,11 @@ struct papi_quota {
 	struct list_head node;
 	kuid_t uid;
 	unsigned long used[PAPI_NR_RESOURCES];
-	struct xarray per_target; /* numbers of counters, as value entries */
+	/* the number of counters by papi_set.target_id, as value entries */
+	struct xarray per_target;
 };
 
+/* Guards the list and every account on it. */
 static DEFINE_MUTEX(quota_lock);
 static LIST_HEAD(quotas);
 
@@ -26,15 +29,19 @@ static unsigned int limits[PAPI_NR_RESOURCES] = {
 	[PAPI_QUOTA_KIB] = SZ_1G / SZ_1K,
 };
 module_param_named(max_user_sets, limits[PAPI_QUOTA_SETS], uint, 0644);
-MODULE_PARM_DESC(max_user_sets, "Most counter sets of one user");
+MODULE_PARM_DESC(max_user_sets, "Maximum number of counter sets per user");
 module_param_named(max_user_counters, limits[PAPI_QUOTA_COUNTERS], uint, 0644);
-MODULE_PARM_DESC(max_user_counters, "Most counters of one user");
+MODULE_PARM_DESC(max_user_counters,
+		 "Maximum number of counters per user, in sets that are not inherited");
 module_param_named(max_user_inherited, limits[PAPI_QUOTA_INHERITED], uint, 0644);
-MODULE_PARM_DESC(max_user_inherited, "Most counters of one user that children inherit");
+MODULE_PARM_DESC(max_user_inherited, "Maximum number of counters per user, in inherited sets");
 module_param_named(max_user_kib, limits[PAPI_QUOTA_KIB], uint, 0644);
-MODULE_PARM_DESC(max_user_kib, "Most KiB in one user's pages, rings and histograms");
+MODULE_PARM_DESC(max_user_kib, "Maximum KiB of counter pages, rings and histograms per user");
 
-/* Whoever made a user namespace pays for all the ids in it. */
+/*
+ * The user whose account the caller uses. An ordinary user who creates a user namespace pays for
+ * all the ids in it, and so cannot multiply the limits.
+ */
 static kuid_t paying_user(void)
 {
 	const struct user_namespace *ns = current_user_ns();
@@ -161,7 +168,10 @@ void papi_quota_uncharge(struct papi_quota *quota, enum papi_resource resource,
 	mutex_unlock(&quota_lock);
 }
 
-/* Giving back allocates nothing, and so cannot fail. */
+/*
+ * Adds @change to the user's number of counters on the set's target. A decrease allocates nothing,
+ * and so cannot fail.
+ */
 static int count_on_target(const struct papi_set *set, int change)
 {
 	struct xarray *per_target = &set->quota->per_target;

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Limits per user. Kernel counters take no descriptor, and our buffers no mlock allowance. */
+/*
+ * Limits per user. The kernel's usual limits do not apply here: kernel counters use no file
+ * descriptors, and the module's buffers do not count as locked memory.
+ */
 #ifndef PAPI_QUOTA_H
 #define PAPI_QUOTA_H
 
 #include <linux/types.h>
 
-/* The scheduler walks a target's counters, running or not, with interrupts off. */
+/*
+ * The most counters of one user on one thread or CPU. The perf core walks a target's events,
+ * enabled or not, with interrupts off.
+ */
 #define PAPI_MAX_PER_TARGET 4096
 
 struct papi_set;
@@ -18,13 +24,16 @@ enum papi_resource {
 	PAPI_NR_RESOURCES
 };
 
-/* The caller's account, charged with one set. It lasts as long as that charge. */
+/*
+ * Charges one set to the caller's account, and returns the account. An account exists for as long
+ * as it has a set.
+ */
 struct papi_quota *papi_quota_get_set(void);
 
 /* The PAPI_LIMIT_* that the caller has used up. */
 u32 papi_quota_limits_reached(void);
 
-/* These accept NULL, the account of kernel code, which has no limits. */
+/* Kernel code has no limits. Its account is NULL, which the functions below accept. */
 void papi_quota_put_set(struct papi_quota *quota);
 int papi_quota_charge(struct papi_quota *quota, enum papi_resource resource, unsigned long amount);
 void papi_quota_uncharge(struct papi_quota *quota, enum papi_resource resource,

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Kernel regions: named stretches of kernel code, each with totals of a set's counts over all
+ * passes. <linux/papi_kernel.h> describes the calls.
+ */
 #include <asm/local64.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
@@ -7,11 +11,13 @@
 
 #include "region.h"
 
-/* A mark holds the counts at the begin, then these. */
-#define MARK_PLACE PAPI_KSET_MAX_EVENTS
+/*
+ * The words of a mark: the counts at the begin, then run_and_cpu(), then whether the read failed.
+ */
+#define MARK_RUN_AND_CPU PAPI_KSET_MAX_EVENTS
 #define MARK_FAILED (PAPI_KSET_MAX_EVENTS + 1)
 
-/* Of one CPU, where an NMI may interrupt an update. */
+/* One CPU's totals. They are local64_t because a pass in an NMI may interrupt an update. */
 struct tally {
 	local64_t calls, dropped;
 	local64_t counts[PAPI_KSET_MAX_EVENTS];
@@ -65,8 +71,11 @@ void papi_region_destroy(struct papi_region *region)
 }
 EXPORT_SYMBOL_GPL(papi_region_destroy);
 
-/* Two reads can be subtracted only if this is the same for both. */
-static u64 place_of_read(const struct papi_kset *kset)
+/*
+ * Identifies the set's present run and, for a per-CPU set, the CPU. Two reads can be subtracted
+ * only if this value is the same for both.
+ */
+static u64 run_and_cpu(const struct papi_kset *kset)
 {
 	return (u64)READ_ONCE(kset->nr_stops) << 32 | (kset->task ? 0 : smp_processor_id());
 }
@@ -74,7 +83,7 @@ static u64 place_of_read(const struct papi_kset *kset)
 void papi_region_begin(struct papi_region *region, struct papi_region_mark *mark)
 {
 	preempt_disable();
-	mark->opaque[MARK_PLACE] = place_of_read(region->kset);
+	mark->opaque[MARK_RUN_AND_CPU] = run_and_cpu(region->kset);
 	mark->opaque[MARK_FAILED] = !!papi_kset_read_local(region->kset, mark->opaque);
 	preempt_enable();
 }
@@ -87,7 +96,7 @@ void papi_region_end(struct papi_region *region, const struct papi_region_mark *
 	u32 i;
 
 	if (papi_kset_read_local(region->kset, counts) || mark->opaque[MARK_FAILED] ||
-	    mark->opaque[MARK_PLACE] != place_of_read(region->kset)) {
+	    mark->opaque[MARK_RUN_AND_CPU] != run_and_cpu(region->kset)) {
 		local64_inc(&tally->dropped);
 	} else {
 		local64_inc(&tally->calls);
@@ -114,9 +123,9 @@ static void sum_tallies(const struct papi_region *region, struct papi_region_tot
 	}
 }
 
-int papi_regions_visit(unsigned long *next,
-		       int (*visit)(const struct papi_region_totals *totals, void *context),
-		       void *context)
+int papi_regions_for_each(unsigned long *next,
+			  int (*action)(const struct papi_region_totals *totals, void *context),
+			  void *context)
 {
 	struct papi_region_totals totals;
 	struct papi_region *region;
@@ -126,7 +135,7 @@ int papi_regions_visit(unsigned long *next,
 	mutex_lock(&regions_lock);
 	xa_for_each_start(&regions, id, region, *next) {
 		sum_tallies(region, &totals);
-		err = visit(&totals, context);
+		err = action(&totals, context);
 		if (err)
 			break;
 		*next = id + 1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Named regions of kernel code, as netlink lists them. */
+/* The totals of kernel regions, for netlink to list. */
 #ifndef PAPI_REGION_H
 #define PAPI_REGION_H
 
@@ -12,9 +12,12 @@ struct papi_region_totals {
 	u64 counts[PAPI_KSET_MAX_EVENTS];
 };
 
-/* Call @visit for each region from id @next on, until one returns nonzero. */
-int papi_regions_visit(unsigned long *next,
-		       int (*visit)(const struct papi_region_totals *totals, void *context),
-		       void *context);
+/*
+ * Calls @action for each kernel region from id @next on, until a call returns nonzero. Leaves in
+ * @next the id at which to go on.
+ */
+int papi_regions_for_each(unsigned long *next,
+			  int (*action)(const struct papi_region_totals *totals, void *context),
+			  void *context);
 
 #endif

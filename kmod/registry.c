@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The table of all live sets, for listings and revokes. */
 #include <linux/xarray.h>
 
 #include "registry.h"
 #include "set.h"
 
-/* A set that is in here has its creator's reference. */
+/*
+ * A set leaves this array before its creator's reference is dropped, so whoever finds a set under
+ * the array's lock may take a reference.
+ */
 static DEFINE_XARRAY_ALLOC1(sets);
 
 int papi_registry_add(struct papi_set *set)
@@ -32,8 +36,9 @@ static struct papi_set *get_next(unsigned long *id)
 	return set;
 }
 
-int papi_registry_visit(unsigned long *next, bool (*wants)(const struct papi_set *, void *context),
-			int (*visit)(struct papi_set *, void *context), void *context)
+int papi_registry_for_each(unsigned long *next,
+			   bool (*wants)(const struct papi_set *, void *context),
+			   int (*action)(struct papi_set *, void *context), void *context)
 {
 	struct papi_set *set;
 	int err = 0;
@@ -42,7 +47,7 @@ int papi_registry_visit(unsigned long *next, bool (*wants)(const struct papi_set
 		if (wants(set, context)) {
 			err = mutex_lock_killable(&set->mutex);
 			if (!err) {
-				err = visit(set, context);
+				err = action(set, context);
 				mutex_unlock(&set->mutex);
 			}
 		}

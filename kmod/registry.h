@@ -11,10 +11,12 @@ int papi_registry_add(struct papi_set *set);
 void papi_registry_remove(struct papi_set *set);
 
 /*
- * From id @next on, call @visit, with the set's mutex held, for each set that
- * @wants, which may look only at what is constant. Ends at the first error.
+ * Calls @action, with the set's mutex held, for each set from id @next on that @wants accepts.
+ * @wants runs without the mutex, and may look only at the set's constant fields. Stops at the first
+ * error, and leaves in @next the id at which to go on.
  */
-int papi_registry_visit(unsigned long *next, bool (*wants)(const struct papi_set *, void *context),
-			int (*visit)(struct papi_set *, void *context), void *context);
+int papi_registry_for_each(unsigned long *next,
+			   bool (*wants)(const struct papi_set *, void *context),
+			   int (*action)(struct papi_set *, void *context), void *context);
 
 #endif

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The default rights, the grants to users and groups, and the rights that a caller has from them.
+ */
 #include <linux/capability.h>
 #include <linux/module.h>
 #include <linux/sched/task.h>
@@ -6,6 +9,7 @@
 
 #include "rights.h"
 
+/* In the order of the bits PAPI_RIGHT_*. */
 static const char *const right_names[] = { "self", "kernel", "cpu", "uncore" };
 
 static char *default_rights = "self";
@@ -16,7 +20,10 @@ MODULE_PARM_DESC(default_rights,
 static u32 everyones_rights;
 static const struct cred *trusted_cred;
 
-/* Masks of rights, as value entries, by id. The mutex makes a change of one atomic. */
+/*
+ * The granted PAPI_RIGHT_* by user id or group id, as value entries. The mutex serialises changes;
+ * readers take no lock.
+ */
 static DEFINE_XARRAY(user_grants);
 static DEFINE_XARRAY(group_grants);
 static DEFINE_MUTEX(grants_lock);
@@ -81,7 +88,7 @@ bool papi_grantee_includes(struct papi_grantee grantee, const struct cred *cred)
 	return grantee.id == __kgid_val(cred->egid);
 }
 
-/* Most callers lack these, which is no denial worth an audit record. */
+/* Most callers lack these capabilities and need none, so the test makes no audit record. */
 bool papi_caller_is_privileged(void)
 {
 	return ns_capable_noaudit(&init_user_ns, CAP_PERFMON) ||
@@ -134,7 +141,7 @@ u32 papi_rights_next_grant(struct papi_grantee *grantee)
 int papi_rights_init(void)
 {
 	if (papi_rights_parse(default_rights, &everyones_rights)) {
-		pr_err("default_rights=%s is neither none nor a list of self, kernel, cpu and uncore\n",
+		pr_err("invalid default_rights=%s: use none, or a comma-separated list of self, kernel, cpu and uncore\n",
 		       default_rights);
 		return -EINVAL;
 	}

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The writers' side of the ring of records, and the wakeups and signals for its reader. A writer
+ * reserves a record by advancing the head with a compare-and-swap, fills the record in, and then
+ * stamps it. <linux/papi_maps.h> has the reader's side.
+ */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -9,18 +14,19 @@ static void ring_signal(struct papi_ring *ring)
 	struct task_struct *task = ring->signalled;
 	struct kernel_siginfo info;
 
-	/* The new program has no handler, and would die. */
+	/* After an exec the program has no handler for the signal, which would kill it. */
 	if (task->in_execve || READ_ONCE(task->self_exec_id) != ring->exec_id)
 		return;
 
 	clear_siginfo(&info);
 	info.si_signo = ring->signal;
-	/* An exec discards pending signals of this kind, and of no other. */
+	/* An exec discards pending signals with this code, and no others. */
 	info.si_code = SI_TIMER;
 	info.si_tid = -1;
 	send_sig_info(ring->signal, &info, task);
 }
 
+/* An irq_work, because an NMI may neither wake a thread nor send a signal. */
 static void ring_notify(struct irq_work *work)
 {
 	struct papi_ring *ring = container_of(work, struct papi_ring, notify);
@@ -78,12 +84,18 @@ void papi_ring_destroy(struct papi_ring *ring)
 	kfree(ring);
 }
 
-/* A tail that makes no sense makes the ring look full, which harms only its owner. */
+/*
+ * Returns the number of unread records, and stores the head in @head. If user space has written a
+ * nonsensical tail, the ring looks full, which harms only that program.
+ */
 static u64 ring_fill(struct papi_ring *ring, s64 *head)
 {
 	u64 tail = READ_ONCE(ring->header->tail);
 
-	/* The tail first: an honest one then never passes the head. */
+	/*
+	 * Load the tail before the head, so that a correct tail is never ahead of the head that is
+	 * loaded. Pairs with the reader's store-release of the tail.
+	 */
 	smp_rmb();
 	*head = atomic64_read(&ring->head);
 	return *head - tail;
@@ -92,22 +104,25 @@ static u64 ring_fill(struct papi_ring *ring, s64 *head)
 bool papi_ring_append(struct papi_ring *ring, const struct papi_record *record)
 {
 	const size_t body = offsetofend(struct papi_record, stamp);
-	struct papi_record *place;
+	struct papi_record *entry;
 	s64 head;
 	u64 fill;
 
-	/* The exchange orders the stores below after the reader's release of the tail. */
+	/*
+	 * The successful cmpxchg is fully ordered, and pairs with the reader's store-release of the
+	 * tail: the reader has finished with a record before the stores below overwrite it.
+	 */
 	do {
 		fill = ring_fill(ring, &head);
 		if (fill >= ring->nr_records)
 			return false;
 	} while (atomic64_cmpxchg(&ring->head, head, head + 1) != head);
 
-	place = &ring->records[head & (ring->nr_records - 1)];
-	memcpy((void *)place + body, (const void *)record + body, sizeof(*record) - body);
-	/* Pairs with the reader's acquire of the stamp. */
+	entry = &ring->records[head & (ring->nr_records - 1)];
+	memcpy((void *)entry + body, (const void *)record + body, sizeof(*record) - body);
+	/* Pairs with the reader's load-acquire of the stamp. */
 	smp_wmb();
-	WRITE_ONCE(place->stamp, head + 1);
+	WRITE_ONCE(entry->stamp, head + 1);
 
 	if (ring->signal || fill + 1 >= ring->wakeup_records)
 		irq_work_queue(&ring->notify);

@@ -11,29 +11,35 @@
 
 #define PAPI_MAX_RECORDS BIT(22)
 
-/* User space can write the whole buffer. Only its tail is ever read back, and not trusted. */
+/*
+ * User space can write the whole buffer. So the module keeps its own copy of the ring's size and
+ * head. It reads only the tail from the buffer, and does not trust that.
+ */
 struct papi_ring {
 	struct papi_buffer buffer;
 	struct papi_ring_header *header;
 	struct papi_record *records;
 	u32 nr_records;
 	u32 wakeup_records;
-	atomic64_t head; /* records that have been given a place */
+	atomic64_t head; /* the number of records that writers have reserved */
 
 	struct irq_work notify;
 	wait_queue_head_t readers;
 	int signal;
 	struct task_struct *signalled; /* the set holds the reference */
+	/*
+	 * The thread's number of execs at the ring's creation. No signal is sent once that changes.
+	 */
 	u64 exec_id;
 };
 
 struct papi_ring *papi_ring_create(struct papi_quota *quota, const struct papi_ioc_ring *request,
 				   struct task_struct *signalled);
 
-/* No writer may be left. Accepts NULL. */
+/* No overflow handler may still be using the ring. Accepts NULL. */
 void papi_ring_destroy(struct papi_ring *ring);
 
-/* From any context. False if the ring is full. */
+/* Call in any context. Returns false if the ring is full. */
 bool papi_ring_append(struct papi_ring *ring, const struct papi_record *record);
 bool papi_ring_is_readable(struct papi_ring *ring);
 

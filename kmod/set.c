@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The life of a counter set: creation, changes, start, stop, read and revocation. */
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -29,9 +30,14 @@ static int set_adopt_caller(struct papi_set *set)
 	return 0;
 }
 
+/*
+ * A user's page is read by the counted thread, which must therefore be of the creator's process. An
+ * inherited set's count is spread over many threads, and an exec would unmap a from-exec set's
+ * page.
+ */
 static bool set_can_have_page(const struct papi_set *set)
 {
-	return papi_set_is_kernels(set) ||
+	return papi_set_is_for_kernel(set) ||
 	       (!(set->flags & ~PAPI_SET_MULTIPLEX) && same_thread_group(set->task, current));
 }
 
@@ -40,7 +46,7 @@ void papi_set_put(struct papi_set *set)
 	if (!refcount_dec_and_test(&set->references))
 		return;
 
-	/* See papi_counter_destroy(). */
+	/* A software event's overflow handler may still be running; see papi_counter_destroy(). */
 	if (set->had_software_actions)
 		synchronize_rcu();
 	papi_parking_destroy(set->parking);
@@ -99,14 +105,17 @@ void papi_set_destroy(struct papi_set *set)
 	papi_set_put(set);
 }
 
-/* Descriptors travel, so whatever makes the kernel do more asks again who is calling. */
+/*
+ * Whether the caller may change or start the set now. A descriptor can be passed to another user,
+ * so every call that makes the kernel do more checks again who is calling.
+ */
 static int set_check_change(struct papi_set *set)
 {
 	lockdep_assert_held(&set->mutex);
 
 	if (set->revoked)
 		return -EKEYREVOKED;
-	if (!papi_set_is_kernels(set) && !uid_eq(current_euid(), set->cred->euid))
+	if (!papi_set_is_for_kernel(set) && !uid_eq(current_euid(), set->cred->euid))
 		return -EPERM;
 	return set->running ? -EBUSY : 0;
 }
@@ -116,14 +125,18 @@ static u32 set_creator_rights(const struct papi_set *set)
 	return set->privileged ? PAPI_ALL_RIGHTS : papi_rights_of(set->cred);
 }
 
-/* A revoke looks at the creator, so a better-placed caller may not lend it rights. */
+/*
+ * The rights that both the creator and the caller have. A revoke checks only the creator's rights,
+ * so a counter must not depend on a right that only the caller has.
+ */
 static u32 set_usable_rights(const struct papi_set *set)
 {
-	if (papi_set_is_kernels(set))
+	if (papi_set_is_for_kernel(set))
 		return PAPI_ALL_RIGHTS;
 	return set_creator_rights(set) & papi_caller_rights();
 }
 
+/* After an add or a remove: update each counter's index, and whether the set is hybrid. */
 static void set_renumber(struct papi_set *set)
 {
 	struct papi_counter *counter;
@@ -171,7 +184,7 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 
 int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 {
-	bool observes_task = set->task && !papi_set_is_kernels(set);
+	bool observes_task = set->task && !papi_set_is_for_kernel(set);
 	int err;
 
 	if (observes_task) {
@@ -221,7 +234,7 @@ void papi_set_switch_off(struct papi_set *set)
 
 static void set_release_counters(struct papi_set *set)
 {
-	/* First off, because the hook walks the counters of a running set. */
+	/* Stop first, because the hook walks the counters of a running set. */
 	if (set->running)
 		papi_set_switch_off(set);
 	while (set->nr_counters)
@@ -236,10 +249,11 @@ void papi_set_clear(struct papi_set *set)
 }
 
 /*
- * A memory cgroup can throttle an allocation for an hour, and a revoke needs the
- * mutex. So buffers are made without it, between this and the check that counts.
+ * Buffers are allocated without the set's mutex, because a memory cgroup can throttle an allocation
+ * for an hour, and a revoke needs the mutex. This check comes before the allocation, to spare a
+ * needless one. The check is made again, under the mutex, when the buffer is installed.
  */
-static int set_foresee_change(struct papi_set *set)
+static int set_precheck_change(struct papi_set *set)
 {
 	int err;
 
@@ -257,7 +271,7 @@ int papi_set_add_ring(struct papi_set *set, struct papi_ioc_ring *request)
 	if (request->signal && (!set->task || (set->flags & PAPI_SET_INHERIT) ||
 				!same_thread_group(set->task, current)))
 		return -EINVAL;
-	err = set_foresee_change(set) ?: READ_ONCE(set->ring) ? -EEXIST : 0;
+	err = set_precheck_change(set) ?: READ_ONCE(set->ring) ? -EEXIST : 0;
 	if (err)
 		return err;
 	ring = papi_ring_create(set->quota, request, set->task);
@@ -266,7 +280,7 @@ int papi_set_add_ring(struct papi_set *set, struct papi_ioc_ring *request)
 	request->map_size = ring->buffer.size;
 
 	mutex_lock(&set->mutex);
-	/* Pairs with the acquires in mmap() and poll(). */
+	/* Pairs with the smp_load_acquire() in papi_mapping_create() and in device_poll(). */
 	err = set_check_change(set) ?: cmpxchg(&set->ring, NULL, ring) ? -EEXIST : 0;
 	mutex_unlock(&set->mutex);
 	if (err)
@@ -277,7 +291,7 @@ int papi_set_add_ring(struct papi_set *set, struct papi_ioc_ring *request)
 int papi_set_add_histogram(struct papi_set *set, const struct papi_histogram_region *regions,
 			   u32 nr_regions, bool with_summary, u32 *map_size)
 {
-	int err = set_foresee_change(set) ?: READ_ONCE(set->histogram) ? -EEXIST : 0;
+	int err = set_precheck_change(set) ?: READ_ONCE(set->histogram) ? -EEXIST : 0;
 	struct papi_histogram *histogram;
 
 	if (err)
@@ -288,7 +302,7 @@ int papi_set_add_histogram(struct papi_set *set, const struct papi_histogram_reg
 	*map_size = histogram->buffer.size;
 
 	mutex_lock(&set->mutex);
-	/* Pairs with the acquire in mmap(). */
+	/* Pairs with the smp_load_acquire() in papi_mapping_create(). */
 	err = set_check_change(set) ?: cmpxchg(&set->histogram, NULL, histogram) ? -EEXIST : 0;
 	mutex_unlock(&set->mutex);
 	if (err)
@@ -303,7 +317,7 @@ int papi_set_add_parking(struct papi_set *set, u32 *map_size)
 
 	if (set->flags)
 		return -EINVAL;
-	err = set_foresee_change(set) ?: READ_ONCE(set->parking) ? -EEXIST : 0;
+	err = set_precheck_change(set) ?: READ_ONCE(set->parking) ? -EEXIST : 0;
 	if (err)
 		return err;
 	parking = papi_parking_create(set);
@@ -312,7 +326,7 @@ int papi_set_add_parking(struct papi_set *set, u32 *map_size)
 	*map_size = parking->buffer.size;
 
 	mutex_lock(&set->mutex);
-	/* Pairs with the acquire in mmap(). */
+	/* Pairs with the smp_load_acquire() in papi_mapping_create() and in describe_set(). */
 	err = set_check_change(set) ?: cmpxchg(&set->parking, NULL, parking) ? -EEXIST : 0;
 	mutex_unlock(&set->mutex);
 	if (err)
@@ -346,7 +360,7 @@ int papi_set_start(struct papi_set *set, bool resume)
 	if (!err) {
 		for_each_counter(set, i, counter) {
 			if (!resume)
-				papi_counter_rearm(counter);
+				papi_counter_begin_run(counter);
 		}
 		papi_page_starting(set);
 		WRITE_ONCE(set->running, true);
@@ -400,7 +414,7 @@ int papi_set_read(struct papi_set *set, struct papi_value *values, u32 *nr_value
 u32 papi_set_rights(struct papi_set *set)
 {
 	struct papi_counter *counter;
-	/* Even an empty set has a page, whose mapping opens rdpmc. */
+	/* Even an empty set on a thread needs a right, since mapping its page allows rdpmc. */
 	u32 i, rights = set->task && !set->revoked ? PAPI_RIGHT_SELF : 0;
 
 	lockdep_assert_held(&set->mutex);

@@ -1,17 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A counter set: the counters of one thread or CPU, switched and read together.
+ * A counter set: the counters of one thread or CPU, which are started, stopped and read together.
+ * Each open file of /dev/papi has one, and kernel_set.c makes them for kernel code.
  *
  * Lock order:
  *   the target's exec_update_lock
  *     papi_set.mutex
- *       the locks of grants, quotas and parking; the perf core's, and under those mmap_lock
+ *       the locks of grants, quotas and parking
+ *       the perf core's locks
+ *         mmap_lock
  *
- * So mmap() may not take the mutex. A revoke waits for it, and generic netlink
- * for the revoke, so it is not held over what a user can drag out: a copy to or
- * from user memory, or a buffer's allocation. The hook and the overflow handler
- * take no lock at all: what they use changes only while the set's events are
- * off or released.
+ * mmap() runs under mmap_lock, and so may not take a set's mutex.
+ *
+ * A revoke waits for the mutex, and generic netlink waits for the revoke. So the mutex is never
+ * held over something that a user can drag out: a copy to or from user memory, or the allocation of
+ * a buffer.
+ *
+ * The hook and the overflow handler take no lock at all. The fields that they use change only while
+ * the set's events are disabled or released.
  */
 #ifndef PAPI_SET_H
 #define PAPI_SET_H
@@ -29,35 +35,47 @@
 	(PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC)
 
 struct papi_set {
-	refcount_t references; /* the creator's, and those of visitors from the registry */
+	/*
+	 * One for the creator, and brief ones in papi_registry_for_each() and
+	 * papi_parking_make_way().
+	 */
+	refcount_t references;
 
-	/* Constant once the set is published. */
+	/* Constant once the set is in the registry. */
 	u32 id;
 	u32 flags; /* PAPI_SET_* */
 	u32 capacity;
 	int cpu; /* -1 if the target is a task */
 	struct task_struct *task;
-	u32 target_id; /* tells targets apart, for the quota */
-	u64 exec_id; /* these two are the target's at creation */
+	u32 target_id; /* a number for the thread or CPU, for the quota of counters on one target */
+	/*
+	 * The target's number of execs and its saved ids, at the set's creation; see
+	 * papi_target_escaped().
+	 */
+	u64 exec_id;
 	kuid_t target_suid;
 	kgid_t target_sgid;
 	char name[TASK_COMM_LEN];
-	/* The creator. All NULL or false if that is kernel code. */
+	/* The creator. These four fields are NULL or false in a set of kernel code. */
 	const struct cred *cred;
 	struct pid *creator;
 	struct papi_quota *quota;
 	bool privileged;
 	struct papi_counter_page page;
 
-	/* Set once under the mutex, with release order, and kept until the set is freed. */
+	/*
+	 * Each is set once, by a cmpxchg() under the mutex, and kept until the set is freed.
+	 * Readers without the mutex use smp_load_acquire().
+	 */
 	struct papi_ring *ring;
 	struct papi_histogram *histogram;
 	struct papi_parking *parking;
 
-	struct mutex mutex; /* guards what follows */
-	bool running; /* the overflow handler reads it too */
+	struct mutex mutex; /* guards the fields below */
+	bool running; /* also read without the mutex, by the overflow handler and the guard */
 	bool revoked;
-	bool hybrid; /* its counters are on several core PMUs */
+	bool hybrid; /* the counters are of more than one type of core */
+	/* A software counter has had an overflow action; see papi_counter_destroy(). */
 	bool had_software_actions;
 	u32 nr_counters;
 	struct papi_counter *counters[];
@@ -66,12 +84,16 @@ struct papi_set {
 #define for_each_counter(set, i, counter) \
 	for ((i) = 0; (i) < (set)->nr_counters && ((counter) = (set)->counters[i]); (i)++)
 
-static inline bool papi_set_is_kernels(const struct papi_set *set)
+static inline bool papi_set_is_for_kernel(const struct papi_set *set)
 {
 	return !set->cred;
 }
 
-/* Children do not follow a disable, and an exec enables whenever it likes. */
+/*
+ * Whether the set's events stay enabled while the set is stopped. Disabling an event does not
+ * disable its inherited copies, and the kernel enables a from-exec event at the exec whatever the
+ * set's state. The callers of such a set take differences of readings.
+ */
 static inline bool papi_set_is_free_running(const struct papi_set *set)
 {
 	return set->flags & (PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC);
@@ -79,17 +101,17 @@ static inline bool papi_set_is_free_running(const struct papi_set *set)
 
 static inline bool papi_set_is_pinned(const struct papi_set *set)
 {
-	return papi_set_is_kernels(set) || !set->flags;
+	return papi_set_is_for_kernel(set) || !set->flags;
 }
 
 /*
- * @task is NULL for a CPU-wide set. @module names the kernel code that the set
- * is for, which is trusted; without it the set is the calling user's.
+ * @task is NULL for a CPU-wide set. @module names the kernel code that the set is for; such code is
+ * trusted. If @module is NULL, the set belongs to the calling user.
  */
 struct papi_set *papi_set_create(u32 flags, struct task_struct *task, int cpu, u32 capacity,
 				 const char *module);
 
-/* Release its counters now, and the rest once the last visitor has left. */
+/* Releases the set's counters now, and drops the creator's reference. */
 void papi_set_destroy(struct papi_set *set);
 void papi_set_put(struct papi_set *set);
 
@@ -108,13 +130,19 @@ int papi_set_stop(struct papi_set *set);
 /* Stop a running set. The caller holds the mutex. */
 void papi_set_switch_off(struct papi_set *set);
 
-/* @nr_values is the room in @values, then their number. -ENODATA fills them too. */
+/*
+ * @nr_values is the room in @values, and on return the number of values. The values are also filled
+ * in when the result is -ENODATA.
+ */
 int papi_set_read(struct papi_set *set, struct papi_value *values, u32 *nr_values);
 
-/* The rights that its counters need. The caller holds the mutex. */
+/* The rights that the set needs. The caller holds the mutex. */
 u32 papi_set_rights(struct papi_set *set);
 
-/* End the set if it needs a right that its creator no longer has. The caller holds the mutex. */
+/*
+ * If the set needs a right that its creator no longer has, release its counters and mark it as
+ * revoked. The caller holds the mutex.
+ */
 void papi_set_enforce_rights(struct papi_set *set);
 
 #endif

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* ptrace_may_access() is not exported. This has its rules, less the security modules' hook. */
+/*
+ * Finds a target thread, checks that the caller may observe it, and looks for the traces of a
+ * privileged exec. ptrace_may_access() is not exported, so this file applies that function's rules
+ * itself, except for the security modules' hook, which a module cannot call.
+ */
 #include <linux/cred.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
@@ -19,7 +23,7 @@ struct task_struct *papi_target_find(u32 tid)
 	return task ?: ERR_PTR(-ESRCH);
 }
 
-static bool is_wholly(const struct cred *target, kuid_t uid, kgid_t gid)
+static bool has_only_ids(const struct cred *target, kuid_t uid, kgid_t gid)
 {
 	return uid_eq(uid, target->uid) && uid_eq(uid, target->euid) && uid_eq(uid, target->suid) &&
 	       gid_eq(gid, target->gid) && gid_eq(gid, target->egid) && gid_eq(gid, target->sgid);
@@ -33,7 +37,7 @@ static bool may_access_ids(struct task_struct *task)
 	rcu_read_lock();
 	target = __task_cred(task);
 	allowed = ns_capable_noaudit(target->user_ns, CAP_SYS_PTRACE) ||
-		  (is_wholly(target, current_uid(), current_gid()) &&
+		  (has_only_ids(target, current_uid(), current_gid()) &&
 		   target->user_ns == current_user_ns() &&
 		   cap_issubset(target->cap_permitted, current_cred()->cap_permitted));
 	rcu_read_unlock();
@@ -50,7 +54,10 @@ static int check_access(struct task_struct *task)
 	if (!may_access_ids(task))
 		return -EPERM;
 
-	/* Pairs with the smp_wmb() in commit_creds(): new ids imply the new dumpability. */
+	/*
+	 * Pairs with the smp_wmb() in commit_creds(): whoever sees the new ids also sees the new
+	 * dumpability.
+	 */
 	smp_rmb();
 	task_lock(task);
 	hidden_in = task->mm ? papi_undumpable_in(task) : NULL;
@@ -90,8 +97,9 @@ void papi_target_remember(struct papi_set *set)
 }
 
 /*
- * The kernel ends a task's events when an exec leaves it undumpable, and keeps
- * no note of that. These are the traces: the second outlasts the task's exit.
+ * The kernel ends a thread's events when an exec leaves the thread undumpable, and keeps no note of
+ * that. So look for two traces after an exec. The thread is undumpable, which shows only until it
+ * exits; or its saved ids have changed, which shows afterwards too.
  */
 bool papi_target_escaped(const struct papi_set *set)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whether the caller may observe a thread. */
+/* The thread that a set counts: finding it, and whether the caller may observe it. */
 #ifndef PAPI_TARGET_H
 #define PAPI_TARGET_H
 
@@ -7,15 +7,19 @@
 
 struct papi_set;
 
-/* By its id in the caller's pid namespace, 0 being the caller. Takes a reference. */
+/* Finds a thread by its id in the caller's pid namespace; 0 means the caller. Takes a reference. */
 struct task_struct *papi_target_find(u32 tid);
 
-/* Check access, and keep @task from changing its credentials by exec until the release. */
+/*
+ * Checks that the caller may observe @task. On success, @task cannot change its credentials by an
+ * exec until papi_target_release().
+ */
 int papi_target_hold(struct task_struct *task);
 void papi_target_release(struct task_struct *task);
 
-/* Note who the set's target is; and has it since run a privileged program? */
+/* Notes the target's number of execs and saved ids in @set, for papi_target_escaped(). */
 void papi_target_remember(struct papi_set *set);
+/* Whether the target appears to have run a privileged program since the set was created. */
 bool papi_target_escaped(const struct papi_set *set);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* See arch.h. */
+/* The arm64 side of arch.h, which describes each name. */
 #ifndef PAPI_ARM64_H
 #define PAPI_ARM64_H
 
@@ -16,7 +16,7 @@
 #define ARM64_DFR0_PMU_VERSION GENMASK(11, 8)
 #define ARM64_PMU_IS_VENDORS 0xf
 
-/* The driver accepts precise_ip and ignores it. */
+/* The driver accepts precise_ip but ignores it, so no precision can be promised. */
 static inline enum papi_sampling papi_arch_sampling(void)
 {
 	return PAPI_SAMPLING_IMPRECISE;
@@ -27,7 +27,10 @@ static inline bool papi_arch_counts_siblings(u32 type, u64 config)
 	return false;
 }
 
-/* A long counter is two short ones on most cores, and cannot be read in one piece. */
+/*
+ * Always use 32-bit counters. On most cores a 64-bit one is two chained hardware counters, which
+ * cannot be read in one piece.
+ */
 static inline void papi_arch_prepare(struct perf_event_attr *attr, bool user_reads)
 {
 	attr->config1 &= ~(ARM64_CONFIG1_LONG | ARM64_CONFIG1_USER_READS);
@@ -52,7 +55,10 @@ static inline u32 papi_arch_user_index(struct perf_event *event)
 {
 	u32 index = papi_event_user_index(event);
 
-	/* A reader that has just moved to another type of core may not have access there. */
+	/*
+	 * With several types of core, a reader may migrate between loading the index and reading
+	 * the hardware counter, and would fault on a core where it has no access.
+	 */
 	if (!cpumask_subset(cpu_online_mask, papi_event_supported_cpus(event)))
 		return 0;
 	return index <= ARM64_CYCLE_COUNTER + 1 ? index : 0;
@@ -77,7 +83,7 @@ static __always_inline u64 papi_arch_read_counter(u32 counter)
 	if (counter == ARM64_CYCLE_COUNTER)
 		return read_sysreg(pmccntr_el0);
 
-	/* Put the selector back, since this may have interrupted another reader. */
+	/* Restore the selector afterwards, since this call may have interrupted another reader. */
 	selected = read_sysreg(pmselr_el0);
 	write_sysreg(counter, pmselr_el0);
 	isb();
@@ -101,7 +107,10 @@ static __always_inline u64 papi_arch_ticks(void)
 	return __arch_counter_get_cntvct();
 }
 
-/* Some machines' counters jump, and only the kernel's way of reading them makes up for it. */
+/*
+ * On machines with timer errata the tick counter can jump, and only the kernel's own way of reading
+ * it corrects that.
+ */
 static inline u32 papi_arch_tick_khz(void)
 {
 	u32 hz = arch_timer_get_cntfrq();

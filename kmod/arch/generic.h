@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* See arch.h. Here counters are read only through the perf core. */
+/* arch.h for every other processor. Counters are read only through the perf core. */
 #ifndef PAPI_GENERIC_H
 #define PAPI_GENERIC_H
 

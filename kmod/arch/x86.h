@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* See arch.h. */
+/* The x86 side of arch.h, which describes each name. */
 #ifndef PAPI_X86_H
 #define PAPI_X86_H
 
 #include <asm/cpufeature.h>
 #include <asm/processor.h>
-/* Sparse does not know the operator. */
+/* Newer kernels declare cpuid_eax() in this header. Sparse lacks __has_include. */
 #ifdef __has_include
 #if __has_include("asm/cpuid/api.h")
 #include <asm/cpuid/api.h>
@@ -18,7 +18,7 @@
 
 #define AMD_COUNTER_BITS 48
 #define INTEL_PMU_LEAF 0xa
-/* Every type of Intel core has at least these. */
+/* Every type of Intel core has at least this many hardware counters. */
 #define COMMON_GENERAL_COUNTERS 4
 #define COMMON_FIXED_COUNTERS 3
 
@@ -90,7 +90,7 @@ static inline u32 papi_arch_user_index(struct perf_event *event)
 
 static inline u32 papi_arch_kernel_index(struct perf_event *event)
 {
-	/* Only the processor's own driver has this callback, and counters for rdpmc. */
+	/* Only the core PMU's driver has the mapping callbacks, and counters for rdpmc. */
 	return papi_event_has_mapping_callbacks(event) ? papi_event_rdpmc_operand(event) + 1 : 0;
 }
 
@@ -107,7 +107,10 @@ static __always_inline u64 papi_arch_ticks(void)
 	return rdtsc();
 }
 
-/* Each CPU's need not agree with the others', since every context switch takes a new stamp. */
+/*
+ * The time-stamp counter must be steady. Those of different CPUs need not agree, because each
+ * context switch takes a new stamp.
+ */
 static inline u32 papi_arch_tick_khz(void)
 {
 	return boot_cpu_has(X86_FEATURE_CONSTANT_TSC) || !check_tsc_unstable() ? tsc_khz : 0;

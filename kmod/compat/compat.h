@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The driver is written for the newest kernel API; this supplies it on older ones. */
+/*
+ * The module is written for the newest kernel API, and this header supplies that API on older
+ * kernels. Kbuild includes it in every file. Each HAVE_NAME comes from probes/name.c. The
+ * differences in the perf core's private structures are in perf_internals.h.
+ */
 #ifndef PAPI_COMPAT_H
 #define PAPI_COMPAT_H
 
@@ -17,8 +21,8 @@
 #endif
 
 /*
- * If @task is undumpable, the namespace in which it takes CAP_SYS_PTRACE to look
- * at it; else NULL. The caller holds task_lock(), and the task has an mm.
+ * If @task is undumpable, returns the user namespace in which an observer needs CAP_SYS_PTRACE;
+ * otherwise NULL. The caller holds task_lock(), and the task has an mm.
  */
 static inline struct user_namespace *papi_undumpable_in(struct task_struct *task)
 {
@@ -44,6 +48,10 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set, u
 }
 #endif
 
+/*
+ * PAPI_FTRACE_FLAGS is defined only if an ftrace callback can get a function's arguments. While a
+ * permanent callback is registered, kernel.ftrace_enabled cannot be set to 0.
+ */
 #if defined(HAVE_FTRACE_REGS) && defined(HAVE_FTRACE_ARGUMENTS)
 #define PAPI_FTRACE_FLAGS FTRACE_OPS_FL_PERMANENT
 #define papi_ftrace_first_argument(fregs) ftrace_regs_get_argument(fregs, 0)
@@ -52,13 +60,16 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set, u
 #define papi_ftrace_first_argument(fregs) papi_arch_first_argument(ftrace_get_regs(fregs))
 #endif
 
-/* An empty filter takes no memory. */
+/* Without ftrace_free_filter(), resetting the filter to an empty one frees its memory. */
 #ifndef HAVE_FTRACE_FREE_FILTER
 #undef ftrace_free_filter
 #define ftrace_free_filter(ops) ((void)ftrace_set_filter(ops, NULL, 0, 1))
 #endif
 
-/* Before 5.11 a charged page is marked in the field that counts its mappings. */
+/*
+ * Before 5.11, a page that is charged to a memory cgroup is marked in the field that counts its
+ * mappings, so such a page cannot be mapped.
+ */
 #ifdef PG_kmemcg
 #define PAPI_GFP_MAPPABLE_ACCOUNT 0
 #else

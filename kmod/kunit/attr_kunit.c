@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The choice of attributes, above all for PEBS and IBS, which no emulated machine has. */
+/* Tests the choice of perf attributes, above all for PEBS and IBS, which no emulator has. */
 #include <kunit/test.h>
 
 #include "../attr.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests the mapping of addresses to buckets, and the summary tree. */
 #include <kunit/test.h>
 
 #include "../histogram.h"
@@ -63,7 +64,10 @@ static void the_summary_leads_from_its_root_to_a_new_hit(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, histogram);
 	summary = (u32 *)histogram->buffer.memory + 100;
-	/* After 4 summary words these are nodes 4 and 103, the latter a child of node 3. */
+	/*
+	 * There are 4 summary words, so the buckets are nodes 4 and 103. Node 103 is a child of
+	 * node 3.
+	 */
 	papi_histogram_hit(histogram, 0, 1, 0x1000);
 	papi_histogram_hit(histogram, 0, 1, 0x1000 + 99);
 	KUNIT_EXPECT_MEMEQ(test, summary, ((u32[]){ BIT(2) | BIT(3), 0, 0, BIT(6), 0 }),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Decoding what PEBS and IBS hand to an overflow handler. Written for x86. */
+/* Tests the decoding of what PEBS and IBS hand to an overflow handler. Written for x86. */
 #include <kunit/test.h>
 
 #include "../counter.h"
@@ -101,7 +101,7 @@ static void kernel_data_is_hidden_without_the_right(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, decode(interrupt).data_address, KERNEL_ADDRESS);
 }
 
-/* IBS cannot leave a mode out, so the handler has to. */
+/* IBS cannot exclude a mode, so the handler has to drop that mode's samples. */
 static void a_separate_sampler_reports_only_the_counters_modes(struct kunit *test)
 {
 	const struct papi_ioc_ring request = { .nr_records = 4 };

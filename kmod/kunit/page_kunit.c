@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The page protocol, with made-up events of two types of core. */
+/* Tests the writer's side of the counter page, with made-up events of two types of core. */
 #include <kunit/test.h>
 
 #include "../counter.h"
@@ -70,15 +70,15 @@ static int make_machine(struct kunit *test)
 	return 0;
 }
 
-static void place(struct machine *machine, int i)
+static void schedule_in(struct machine *machine, int i)
 {
 	machine->events[i].state = PERF_EVENT_STATE_ACTIVE;
 	machine->events[i].hw.state = 0;
 	papi_page_publish(&machine->counters[i], &machine->events[i]);
 }
 
-/* As drivers do it: the hook is called before the state changes. */
-static void take_off(struct machine *machine, int i)
+/* As in the kernel: the driver calls the hook before the perf core changes the state. */
+static void schedule_out(struct machine *machine, int i)
 {
 	machine->events[i].hw.state = PERF_HES_STOPPED;
 	papi_page_publish(&machine->counters[i], &machine->events[i]);
@@ -100,7 +100,7 @@ static void a_slot_is_right_however_the_driver_left_its_sign(struct kunit *test)
 	local64_set(&machine->events[1].count, 5000);
 	for (i = 0; i < ARRAY_SIZE(starts); i++) {
 		local64_set(&machine->events[1].hw.prev_count, starts[i]);
-		place(machine, 1);
+		schedule_in(machine, 1);
 		KUNIT_EXPECT_EQ(test, slot->index, 2);
 		KUNIT_EXPECT_EQ(test, value_at(slot, U32_MAX - 89), 5010);
 		KUNIT_EXPECT_EQ(test, value_at(slot, 5), 5105);
@@ -112,11 +112,11 @@ static void a_removed_or_sampling_counter_has_no_index(struct kunit *test)
 {
 	struct machine *machine = test->priv;
 
-	place(machine, 0);
-	take_off(machine, 0);
+	schedule_in(machine, 0);
+	schedule_out(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index | machine->page->slots[0].flags, 0);
 	machine->counters[0].action = PAPI_ACTION_RECORD;
-	place(machine, 0);
+	schedule_in(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index, 0);
 }
 
@@ -125,7 +125,7 @@ static void a_write_that_an_nmi_overtakes_is_done_again(struct kunit *test)
 	struct machine *machine = test->priv;
 
 	reload_during_write = &machine->counters[0];
-	place(machine, 0);
+	schedule_in(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index, 4);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].count, 777);
 	KUNIT_EXPECT_EQ(test, machine->page->sequence, 4);
@@ -138,24 +138,24 @@ static void the_other_core_types_slots_are_idle_unless_evicted(struct kunit *tes
 	const struct papi_slot *slots = machine->page->slots;
 
 	local64_set(&machine->events[0].count, 42);
-	place(machine, 2);
+	schedule_in(machine, 2);
 	KUNIT_EXPECT_EQ(test, slots[0].flags & slots[1].flags, PAPI_SLOT_IDLE);
 	KUNIT_EXPECT_EQ(test, slots[0].count, 42);
 
-	/* On a big core, counter 1 finds no room, of which the hook hears nothing. */
-	take_off(machine, 2);
-	place(machine, 0);
+	/* On a big core, counter 1 is evicted, for which the hook is not called. */
+	schedule_out(machine, 2);
+	schedule_in(machine, 0);
 	machine->events[1].state = PERF_EVENT_STATE_ERROR;
 	KUNIT_EXPECT_EQ(test, slots[1].index | slots[1].flags, 0);
 	KUNIT_EXPECT_EQ(test, slots[2].flags, PAPI_SLOT_IDLE);
 
-	take_off(machine, 0);
-	place(machine, 2);
+	schedule_out(machine, 0);
+	schedule_in(machine, 2);
 	KUNIT_EXPECT_EQ(test, slots[0].flags, PAPI_SLOT_IDLE);
 	KUNIT_EXPECT_EQ(test, slots[1].index | slots[1].flags, 0);
 }
 
-static void a_turn_is_timed_as_the_core_does_and_stamped_once(struct kunit *test)
+static void a_multiplexed_slot_has_the_perf_cores_times_and_one_stamp(struct kunit *test)
 {
 	struct perf_event_context *ctx = kunit_kzalloc(test, sizeof(*ctx), GFP_KERNEL);
 	struct machine *machine = test->priv;
@@ -170,29 +170,29 @@ static void a_turn_is_timed_as_the_core_does_and_stamped_once(struct kunit *test
 	event->total_time_running = 300;
 	event->tstamp = -50;
 
-	/* As from a kprobe that traps, which counts as an NMI. */
+	/* A kprobe's breakpoint counts as an NMI, and the times must be written all the same. */
 	__preempt_count_add(NMI_OFFSET);
-	place(machine, 0);
+	schedule_in(machine, 0);
 	__preempt_count_sub(NMI_OFFSET);
 	KUNIT_EXPECT_NE(test, machine->page->set_stamp, 0);
 	KUNIT_EXPECT_EQ(test, slot->enabled - slot->running, 400);
 
-	/* A reload's NMI may find the totals moved on, and their stamp not yet. */
+	/* A reload's NMI may find the event's total times updated, but not yet its stamp. */
 	machine->page->set_stamp = 0;
 	event->total_time_enabled += 1000;
-	place(machine, 0);
+	schedule_in(machine, 0);
 	event->total_time_enabled -= 1000;
 	KUNIT_EXPECT_EQ(test, machine->page->set_stamp, 0);
 	KUNIT_EXPECT_EQ(test, slot->enabled, 750);
 
-	take_off(machine, 0);
+	schedule_out(machine, 0);
 	KUNIT_EXPECT_EQ(test, slot->flags, PAPI_SLOT_WAITING);
 	KUNIT_EXPECT_EQ(test, slot->enabled, 750);
 	KUNIT_EXPECT_EQ(test, slot->running, 350);
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(a_turn_is_timed_as_the_core_does_and_stamped_once),
+	KUNIT_CASE(a_multiplexed_slot_has_the_perf_cores_times_and_one_stamp),
 	KUNIT_CASE(a_slot_is_right_however_the_driver_left_its_sign),
 	KUNIT_CASE(a_removed_or_sampling_counter_has_no_index),
 	KUNIT_CASE(a_write_that_an_nmi_overtakes_is_done_again),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The order of an expired parking's stop and the start of another set on the same thread. */
+/* Tests that a start on a thread comes after the stop of that thread's expired parking. */
 #include <kunit/test.h>
 #include <linux/delay.h>
 #include <linux/papi_maps.h>
@@ -17,7 +17,7 @@ static void start_set(struct work_struct *work)
 	papi_set_start(container_of(work, struct starter, work)->set, false);
 }
 
-/* Returns false if the module stopped watching the word before this could park the set. */
+/* Returns true with the set parked and its mutex held, or false if the word expired too early. */
 static bool start_and_park(struct papi_set *set)
 {
 	papi_set_stop(set);

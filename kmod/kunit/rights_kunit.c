@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests the parsing of rights, the sum of grants, and the rights that a request needs. */
 #include <kunit/test.h>
 
 #include "../attr.h"

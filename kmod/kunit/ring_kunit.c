@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests the ring of records: order, a full ring, a hostile header and many writers. */
 #include <kunit/test.h>
 #include <linux/workqueue.h>
 
@@ -32,18 +33,18 @@ static bool append(struct papi_ring *ring, u32 writer, u64 number)
 	return papi_ring_append(ring, &record);
 }
 
-/* As the header tells user space to. */
+/* Reads one record, as <linux/papi_maps.h> tells user space to. */
 static bool take(struct papi_ring *ring, struct papi_record *record)
 {
 	struct papi_ring_header *header = ring->header;
 	struct papi_record *next = (void *)header + header->records_offset +
 				   (header->tail % header->nr_records) * header->record_size;
 
-	/* Pairs with the barrier before the writer's stamp. */
+	/* Pairs with the smp_wmb() in papi_ring_append(). */
 	if (smp_load_acquire(&next->stamp) != header->tail + 1)
 		return false;
 	*record = *next;
-	/* Pairs with the writer's exchange of the head. */
+	/* Pairs with the cmpxchg of the head in papi_ring_append(). */
 	smp_store_release(&header->tail, header->tail + 1);
 	return true;
 }

@@ -13,23 +13,23 @@
  * EOPNOTSUPP   an unknown flag or value
  * EINVAL       a wrong size, value or combination, or a nonzero reserved field
  * EBADFD       the file has no set yet
- * EEXIST       the file has its set, or the set that buffer, already
+ * EEXIST       the file already has a set, or the set already has that buffer
  * EBUSY        the set is running
  * EALREADY     the set is stopped
  * EACCES       the caller lacks a right
  * EPERM        the caller may not observe the target, or did not create the set
- * EKEYREVOKED  a right that the set needed was revoked; its counters are gone
+ * EKEYREVOKED  a right that the set needed was revoked; the set's counters are gone
  * ESRCH        no such thread
  * ENODEV       no such CPU online
  * ENXIO        no such PMU, or not one that counts
  * ENOENT       the PMU cannot count this encoding
  * ENOMEDIUM    the PMU cannot sample this event with the required precision
- * ERANGE       the period is below the least one, or above 2^63 - 1
+ * ERANGE       the period is below the minimum, or above 2^63 - 1
  * ENOSPC       the counter does not fit on the PMU beside the others
  * EOVERFLOW    the set holds as many counters as it was created for
  * EDQUOT       the user is at a limit; see struct papi_ioc_info for which
  * EMSGSIZE     the array is too short for the set's values
- * ENODATA      counts were lost; the values were written and say why
+ * ENODATA      counts were lost; the values were written, and their status says why
  * ENOMEM       out of memory
  * EINTR        the caller was killed while it waited
  */
@@ -69,17 +69,17 @@
 #define PAPI_RIGHT_CPU (1U << 2) /* everything that runs on a CPU */
 #define PAPI_RIGHT_UNCORE (1U << 3) /* uncore and energy PMUs */
 
-/* Later modules announce later additions here. */
-#define PAPI_FEATURE_PAGE (1ULL << 0) /* the hook that keeps counter pages true is working */
-#define PAPI_FEATURE_KPROBE (1ULL << 1) /* that hook is a kprobe */
+/* What a module can do beyond the first release's calls. Later additions get bits here too. */
+#define PAPI_FEATURE_PAGE (1ULL << 0) /* sets can have counter pages: the module's hook works */
+#define PAPI_FEATURE_KPROBE (1ULL << 1) /* the hook is a kprobe, and not an ftrace callback */
 #define PAPI_FEATURE_PARKING (1ULL << 2) /* PAPI_IOC_PARKING */
 #define PAPI_FEATURE_CHILDREN (1ULL << 3) /* PAPI_IOC_CHILDREN */
 #define PAPI_FEATURE_SUMMARY (1ULL << 4) /* PAPI_HISTOGRAM_SUMMARY */
 #define PAPI_FEATURE_HOLDERS (1ULL << 5) /* PAPI_IOC_HOLDERS */
 
 /*
- * The limits on one user that are used up. EDQUOT without the matching bit means
- * max_user_kib, or for PAPI_IOC_ADD the limit of counters on one thread or CPU.
+ * The limits on one user that are used up. If a call fails with EDQUOT and none of these explains
+ * it, the limit was max_user_kib, or for PAPI_IOC_ADD that of the counters on one thread or CPU.
  */
 #define PAPI_LIMIT_SETS (1U << 0) /* the module parameter max_user_sets */
 #define PAPI_LIMIT_COUNTERS (1U << 1) /* max_user_counters */
@@ -93,9 +93,9 @@
  * @rights: out: the caller's PAPI_RIGHT_*
  * @max_counters: out: the most counters in a set
  * @max_records: out: the most records in a ring
- * @max_regions: out: the most regions in a histogram
- * @min_period: out: the least period of a hardware event
- * @hook_misses: out: calls that the kprobe hook has missed, and the module has made up for
+ * @max_regions: out: the most regions (address ranges) in a histogram
+ * @min_period: out: the minimum period of a hardware event
+ * @hook_misses: out: calls that the kprobe hook has missed, and that the module has made up for
  * @limits_reached: out: the caller's PAPI_LIMIT_*
  * @max_target_counters: out: the most counters of one user on one thread or CPU
  */
@@ -114,12 +114,12 @@ struct papi_ioc_info {
 };
 
 /*
- * A set without flags is exact: its counters are pinned, and losing one is an
- * error. With any flag they take turns with whatever else wants
- * the PMU, and a count is exact only if its running time equals its enabled time.
+ * A set without flags is exact: its counters are pinned, and losing one is an error. With any flag
+ * the counters are flexible: the kernel multiplexes them with whatever else wants the PMU, and a
+ * count is exact only if its running time equals its enabled time.
  *
- * The counters of a set with either of the last two are never switched off, so
- * callers take differences. Start and stop then gate only the overflow actions.
+ * With PAPI_SET_INHERIT or PAPI_SET_FROM_EXEC the counters are never disabled, so callers take
+ * differences of readings. Start and stop then switch only the overflow actions on and off.
  */
 #define PAPI_SET_CPU_WIDE (1U << 0) /* @target is a CPU */
 #define PAPI_SET_MULTIPLEX (1U << 1) /* accept more counters than fit */
@@ -144,7 +144,7 @@ struct papi_ioc_create {
 	__u32 reserved;
 };
 
-/* At least one mode. Uncore PMUs cannot tell modes apart and ignore these. */
+/* The modes to count, of which at least one is needed. Uncore PMUs count all modes regardless. */
 #define PAPI_ADD_USER (1U << 0)
 #define PAPI_ADD_KERNEL (1U << 1)
 #define PAPI_ADD_HYPERVISOR (1U << 2)
@@ -154,7 +154,7 @@ struct papi_ioc_create {
 /* What happens at each overflow. */
 #define PAPI_ACTION_NONE 0
 #define PAPI_ACTION_RECORD 1 /* append to the set's ring */
-#define PAPI_ACTION_HISTOGRAM 2 /* bump a bucket of the set's histogram */
+#define PAPI_ACTION_HISTOGRAM 2 /* increment a bucket of the set's histogram */
 
 #define PAPI_PRECISION_MAX 3
 
@@ -165,13 +165,13 @@ struct papi_ioc_create {
  * @type: the PMU, as in struct perf_event_attr
  * @index: out: the counter's position in the set
  * @config: the event, as in struct perf_event_attr
- * @config1: likewise
- * @config2: likewise
+ * @config1: as in struct perf_event_attr
+ * @config2: as in struct perf_event_attr
  * @period: events between overflows; 0 if and only if there is no @action
  * @action: PAPI_ACTION_*
  * @precision: as precise_ip in struct perf_event_attr; out: what was obtained
  * @first_region: with PAPI_ACTION_HISTOGRAM, this counter's first region
- * @nr_regions: and how many it has; else both are 0
+ * @nr_regions: the number of this counter's regions. With other actions, both fields are 0
  */
 struct papi_ioc_add {
 	__u32 size;
@@ -195,7 +195,7 @@ struct papi_ioc_add {
  * struct papi_ioc_remove - PAPI_IOC_REMOVE: take a counter out of a stopped set
  * @size: sizeof(struct papi_ioc_remove)
  * @flags: PAPI_REMOVE_*
- * @index: its position; the later ones move down
+ * @index: the counter's position; the later counters move down
  * @reserved: must be 0
  */
 struct papi_ioc_remove {
@@ -205,7 +205,7 @@ struct papi_ioc_remove {
 	__u32 reserved;
 };
 
-/* Go on as if there had been no stop: keep the status, the tallies and the period. */
+/* Go on as if there had been no stop: keep the status, the overflow tallies and the period. */
 #define PAPI_START_RESUME (1U << 0)
 
 /**
@@ -213,7 +213,7 @@ struct papi_ioc_remove {
  * @size: sizeof(struct papi_ioc_switch)
  * @flags: PAPI_START_* for a start; none yet for a stop
  *
- * Counts are never zeroed; a start goes on from the last stop. It does clear
+ * Counts are never zeroed; a start goes on from the last stop. A start does clear
  * each counter's status and overflow tallies, and begins a whole period.
  */
 struct papi_ioc_switch {
@@ -221,23 +221,23 @@ struct papi_ioc_switch {
 	__u32 flags;
 };
 
-/* Why a count is short. Latched until the next start. */
+/* Why a count is short. A bit stays set until the next start. */
 #define PAPI_LOST_EVICTED (1U << 0) /* someone else took the hardware counter */
-#define PAPI_LOST_THROTTLED (1U << 1) /* the kernel paused it for interrupting too often */
-#define PAPI_LOST_OFFLINE (1U << 2) /* its CPU went offline; add it anew */
+#define PAPI_LOST_THROTTLED (1U << 1) /* the kernel paused the counter for interrupting too often */
+#define PAPI_LOST_OFFLINE (1U << 2) /* the CPU went offline; remove the counter and add it again */
 #define PAPI_LOST_DETACHED (1U << 3) /* the target ran a privileged program */
 
 /**
  * struct papi_value - one counter's reading
  * @count: events, not scaled
- * @time_enabled: nanoseconds for which it should have counted
- * @time_running: nanoseconds for which it did
- * @overflows: since the last start
- * @dropped: how many of those found the ring full
- * @throttles: how many of those made the kernel pause the counter
+ * @time_enabled: nanoseconds for which the counter should have counted
+ * @time_running: nanoseconds for which the counter was on the PMU
+ * @overflows: the number of overflows since the last start
+ * @dropped: how many of the overflows found the ring full
+ * @throttles: how many of the overflows made the kernel pause the counter
  * @status: PAPI_LOST_*
  * @escaped_children: how many threads with an inherited copy have run a privileged
- *	program since the last start. The count lacks whatever they did from then on.
+ *	program since the last start. The count lacks those threads from then on.
  */
 struct papi_value {
 	__aligned_u64 count;
@@ -290,8 +290,8 @@ struct papi_ioc_ring {
 #define PAPI_REGION_MAX_SCALE 131072
 
 /**
- * struct papi_histogram_region - a stretch of addresses; see papi_histogram_bucket()
- * @start: its lowest address
+ * struct papi_histogram_region - an address range; see papi_histogram_bucket()
+ * @start: the lowest address of the range
  * @scale: 131072 for a bucket per byte, 65536 for one per two bytes, and so on
  * @nr_buckets: addresses past the last bucket are not tallied
  */
@@ -341,7 +341,7 @@ struct papi_ioc_parking {
  * @size: sizeof(struct papi_ioc_children)
  * @flags: none yet
  * @nr_children: out: living threads, other than the target, that have a copy of the
- *	set's first counter. A counter that is added now does not count them.
+ *	set's first counter. A counter that is added now would miss those threads.
  * @reserved: must be 0
  */
 struct papi_ioc_children {
@@ -363,18 +363,18 @@ struct papi_ioc_children {
 #define PAPI_HOLDER_KERNEL 4 /* other kernel code, such as the NMI watchdog or KVM */
 
 #define PAPI_HOLDER_CPU_WIDE (1U << 0) /* the events count the CPU, not the thread */
-#define PAPI_HOLDER_PINNED (1U << 1) /* they do not take turns with other events */
+#define PAPI_HOLDER_PINNED (1U << 1) /* the events are pinned, and so never multiplexed */
 #define PAPI_HOLDER_PARKED (1U << 2) /* the sets are parked */
 
 #define PAPI_HOLDER_NAME_SIZE 16
 #define PAPI_MAX_HOLDERS 32
 
 /**
- * struct papi_holder - all the enabled hardware events that agree in the other fields
- * @kind: PAPI_HOLDER_HIDDEN and so on; treat an unknown kind as that one
+ * struct papi_holder - the enabled hardware events that have the same kind, flags, pid and name
+ * @kind: PAPI_HOLDER_HIDDEN and so on; treat an unknown kind as PAPI_HOLDER_HIDDEN
  * @flags: PAPI_HOLDER_CPU_WIDE and so on
- * @pid: the process, in the caller's pid namespace; 0 if it is not known or not told
- * @nr_events: how many there are; each has a counter, or is waiting for its turn
+ * @pid: the process, in the caller's pid namespace; 0 if it is unknown or hidden
+ * @nr_events: the number of such events, whether they are on the PMU or waiting for it
  * @name: the process's command or the module's name, with a NUL; or empty
  */
 struct papi_holder {
@@ -397,8 +397,9 @@ struct papi_holder {
  * @reserved: must be 0
  * @holders_ptr: the array
  *
- * For a thread, the CPU-wide holders of the CPU on which it last ran come first,
- * and then its own. Those that find no room are left out, and so is the file's set.
+ * For a thread, the array first has the CPU-wide holders of the CPU on which the
+ * thread last ran, and then the holders of events on the thread itself. Holders that
+ * do not fit in the array are left out, and so is this file's own set.
  */
 struct papi_ioc_holders {
 	__u32 size;

@@ -15,7 +15,7 @@
  *	PAPI_A_SET_ID, PAPI_A_SET_FLAGS, PAPI_A_SET_STATE, PAPI_A_RIGHTS (in use),
  *	PAPI_A_NAME (the creator's command, or the kernel module),
  *	PAPI_A_UID and PAPI_A_PID (of the creator, unless that is a module),
- *	PAPI_A_TID or PAPI_A_CPU (the target), and a PAPI_A_COUNTER for each
+ *	PAPI_A_TID or PAPI_A_CPU (the target), and a PAPI_A_COUNTER for each counter
  *
  * PAPI_CMD_GET_REGIONS: dump; needs the kernel right
  *	PAPI_A_NAME, PAPI_A_CALLS, PAPI_A_DROPPED, and a PAPI_A_COUNTER for each
@@ -51,8 +51,8 @@ enum papi_genl_attribute {
 	PAPI_A_SET_STATE, /* u32: enum papi_genl_set_state */
 	PAPI_A_COUNTER, /* nested, repeated: enum papi_genl_counter_attribute */
 	PAPI_A_CALLS, /* u64: passes through the region that were measured */
-	PAPI_A_DROPPED, /* u64: those that could not be */
-	PAPI_A_NR_COUNTERS, /* u32: in a set; only the first 32 are listed */
+	PAPI_A_DROPPED, /* u64: passes that could not be measured */
+	PAPI_A_NR_COUNTERS, /* u32: all of a set's counters; only the first 32 are listed */
 	__PAPI_A_END
 };
 

@@ -1,3 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Declared long before it was exported. */
+/* The function was declared long before it was exported, so only the export is tested. */
 /* Exports: ftrace_free_filter */

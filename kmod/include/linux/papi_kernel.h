@@ -18,12 +18,12 @@ struct task_struct;
 
 /**
  * struct papi_kevent - an event to count
- * @name: what "papi kernel" calls it; copied
+ * @name: the event's name in the output of "papi kernel"; the string is copied
  * @type: the PMU, as in struct perf_event_attr
  * @modes: any of PAPI_ADD_USER, PAPI_ADD_KERNEL and PAPI_ADD_HYPERVISOR
  * @config: the event, as in struct perf_event_attr
- * @config1: likewise
- * @config2: likewise
+ * @config1: as in struct perf_event_attr
+ * @config2: as in struct perf_event_attr
  * @reserved: must be 0
  */
 struct papi_kevent {
@@ -36,27 +36,30 @@ struct papi_kevent {
 	u64 reserved[3];
 };
 
-/* What the two macros below call. */
+/* Use papi_kset_create() or papi_kset_create_percpu() instead. */
 struct papi_kset *__papi_kset_create(struct task_struct *task, const struct papi_kevent *events,
 				     unsigned int nr_events, const char *module);
 
 /*
- * A stopped set on @task, or on each CPU that is online now; or an ERR_PTR.
- * Its counters are pinned, and those on CPUs rank above every thread's own.
+ * Create a stopped set that counts @task, or each CPU that is online now; or return an ERR_PTR. The
+ * counters are pinned. Those of a per-CPU set can evict the counters of any thread.
  */
 #define papi_kset_create(task, events, nr_events) \
 	__papi_kset_create(task, events, nr_events, KBUILD_MODNAME)
 #define papi_kset_create_percpu(events, nr_events) \
 	__papi_kset_create(NULL, events, nr_events, KBUILD_MODNAME)
 
-/* Its regions must be gone, and no call on it under way. Accepts NULL. */
+/* The set's regions must have been destroyed, and no call on the set be under way. Accepts NULL. */
 void papi_kset_destroy(struct papi_kset *kset);
 
 /* Counts begin at 0 with each start. */
 int papi_kset_start(struct papi_kset *kset);
 int papi_kset_stop(struct papi_kset *kset);
 
-/* One count for each event, summed over the CPUs. -ENODATA if any was lost since the start. */
+/*
+ * Stores one count for each event, summed over the CPUs of a per-CPU set. Returns -ENODATA if
+ * counts were lost since the start, or if a CPU is online that a per-CPU set does not count.
+ */
 int papi_kset_read(struct papi_kset *kset, u64 *counts);
 
 /**
@@ -67,26 +70,30 @@ int papi_kset_read(struct papi_kset *kset, u64 *counts);
  * Context: any, NMI included. Takes no lock and never waits.
  * Return: 0; -ESRCH or -ENODEV if the set does not count this task or CPU;
  * -EOPNOTSUPP if this kernel or processor has no direct reads; -EAGAIN if a
- * counter is not on the PMU at this instant: stopped, evicted, being moved by
- * the interrupted code, or not a hardware one.
+ * counter is not on the PMU at this instant: the counter is stopped, is evicted,
+ * is being moved by the interrupted code, or is not of a hardware event.
  */
 int papi_kset_read_local(struct papi_kset *kset, u64 *counts);
 
-/* The state between the begin and the end of one pass; keep it on the stack. */
+/* The state of one pass, from papi_region_begin() to papi_region_end(); keep it on the stack. */
 struct papi_region_mark {
 	u64 opaque[PAPI_KSET_MAX_EVENTS + 2];
 };
 
-/* A named total of @kset's counts, listed by "papi kernel"; or an ERR_PTR. */
+/*
+ * Creates a kernel region: named totals of @kset's counts over the passes through a stretch of
+ * code, which "papi kernel" lists. Returns an ERR_PTR on failure.
+ */
 struct papi_region *papi_region_create(struct papi_kset *kset, const char *name);
 
 /* No pass may be under way. Accepts NULL. */
 void papi_region_destroy(struct papi_region *region);
 
 /*
- * In any context; passes may nest and run on many CPUs at once. One that cannot
- * be measured, because a local read failed or because it moved between the CPUs
- * of a per-CPU set, is tallied as dropped and adds nothing.
+ * Begin and end a pass, in any context. Passes may nest, and may run on many CPUs at once. A pass
+ * cannot be measured if papi_kset_read_local() fails, if the set is stopped meanwhile, or if the
+ * pass moves between the CPUs of a per-CPU set. Such a pass is tallied as dropped, and adds
+ * nothing.
  */
 void papi_region_begin(struct papi_region *region, struct papi_region_mark *mark);
 void papi_region_end(struct papi_region *region, const struct papi_region_mark *mark);
