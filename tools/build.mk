@@ -6,7 +6,7 @@ TOOLS_COMMON := $(O)/obj/tools/common.a
 REGION_READER := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/region_reader/*.c))
 
 $(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools -Itools/common
-$(O)/obj/tools/common/text.o: OWN_CPPFLAGS += -Ilib
+$(O)/obj/tools/common/text.o $(O)/obj/tools/cat/output.o: OWN_CPPFLAGS += -Ilib
 
 $(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
 	$(call say,GEN,$@)

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
 #include "output.h"
 #include "tool.h"
 
@@ -26,13 +27,12 @@ void prepare_directory(const char *directory)
 	free(path);
 }
 
-/* 64-bit FNV-1a. */
 static uint64_t hash(const char *text)
 {
-	uint64_t sum = 0xcbf29ce484222325;
+	uint64_t sum = EMPTY_HASH;
 
 	while (*text)
-		sum = (sum ^ (unsigned char)*text++) * 0x100000001b3;
+		sum = papi_hash_byte(sum, (unsigned char)*text++);
 	return sum;
 }
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/compiler.h"
-#include "hash.h"
+#include "base/hash.h"
 #include "launch.h"
 
 /*

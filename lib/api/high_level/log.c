@@ -8,7 +8,7 @@
 #include <sys/auxv.h>
 
 #include "base/error.h"
-#include "hash.h"
+#include "base/hash.h"
 #include "log.h"
 
 /* Chunks start small and double in size, so that a thread with few regions costs little. */

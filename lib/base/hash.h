@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The 64-bit FNV-1a hash, for region names and run ids. */
-#ifndef PAPI_API_HIGH_LEVEL_HASH_H
-#define PAPI_API_HIGH_LEVEL_HASH_H
+/* The 64-bit FNV-1a hash. Run ids and the names of some stored files depend on its values. */
+#ifndef PAPI_BASE_HASH_H
+#define PAPI_BASE_HASH_H
 
 #include <stdint.h>
 
