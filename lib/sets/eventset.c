@@ -6,6 +6,7 @@
 #include "base/thread_exit.h"
 #include "build_counters.h"
 #include "fork.h"
+#include "grace.h"
 #include "start_stop.h"
 #include "base/error.h"
 #include "eventset.h"
@@ -59,6 +60,7 @@ int papi_set_begin_change(int handle, struct eventset **set)
 		papi_unlock();
 		return papi_fail(PAPI_EISRUN, "the event set is running; stop it first");
 	}
+	papi_set_await_grace(*set);
 	papi_handle_unpublish(handle);
 	papi_set_switch_off(*set);
 	return PAPI_OK;

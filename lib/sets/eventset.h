@@ -99,6 +99,7 @@ struct set_overflow {
 struct set_owner {
 	const void *pointer; /* the owner's thread_pointer(); NULL once the owner has exited */
 	struct thread *thread; /* the owner's record; NULL once the owner has exited */
+	long long grace_end; /* the owner's CPU time at which a grace period ends; see grace.h */
 	struct eventset *next, **link; /* the list of the owner's sets, or of ownerless sets */
 };
 

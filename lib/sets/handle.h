@@ -25,9 +25,8 @@
  *  3. On the fast path, with neither lock nor reference, through papi_handle_running(). This is
  *     only for the owner of a running set, whose thread pointer is then in the entry. A running
  *     set cannot be changed, and the owner cannot stop the set while it is inside another call.
- *     Nothing waits for a call on the fast path, though. So a program that stops the set from
- *     another thread must let the owner's call return before it changes, restarts or destroys
- *     the set there.
+ *     Another thread can, though. If that thread goes on to change or start the set, it first
+ *     waits for a grace period, in which the owner's call ends; see grace.h.
  */
 #ifndef PAPI_SETS_HANDLE_H
 #define PAPI_SETS_HANDLE_H

@@ -34,6 +34,7 @@
 #include "start_stop.h"
 #include "base/error.h"
 #include "build_counters.h"
+#include "grace.h"
 #include "base/lock.h"
 #include "overflow.h"
 #include "base/thread.h"
@@ -215,6 +216,7 @@ static int rebuild_unpublished(struct eventset *set)
 {
 	int err;
 
+	papi_set_await_grace(set);
 	papi_handle_unpublish(set->handle);
 	err = papi_set_rebuild(set);
 	papi_handle_publish(set->handle, set);
@@ -306,6 +308,7 @@ static int move_to_starter(struct eventset *set)
 {
 	int err;
 
+	papi_set_await_grace(set);
 	papi_handle_unpublish(set->handle);
 	papi_set_switch_off(set);
 	err = papi_set_move_to_caller(set);
@@ -476,6 +479,7 @@ static out_of_line int stop_slowly(int handle, long long *values)
 			set->counters->ops->stop(set->counters);
 		take_final_values(set, set->counters->read);
 		papi_set_switch_off(set);
+		papi_set_begin_grace(set);
 		err = give_final_values(set, values);
 	}
 	papi_unlock();

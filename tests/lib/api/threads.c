@@ -335,6 +335,42 @@ static void a_set_that_is_being_rebuilt_is_not_reported_as_destroyed(void **stat
 	pthread_join(reader, NULL);
 }
 
+static bool owner_runs_set, restarts_are_done;
+
+static void *start_and_keep_reading(void *unused)
+{
+	long long count;
+
+	while (!__atomic_load_n(&restarts_are_done, __ATOMIC_RELAXED)) {
+		if (!__atomic_load_n(&owner_runs_set, __ATOMIC_ACQUIRE)) {
+			require(!PAPI_start(shared_set));
+			__atomic_store_n(&owner_runs_set, true, __ATOMIC_RELEASE);
+		}
+		require(!PAPI_read(shared_set, &count));
+	}
+	return NULL;
+}
+
+/* Each start here frees the counters that the other thread was reading without a lock. */
+static void a_set_can_be_taken_over_while_its_owner_reads(void **state)
+{
+	long long end = PAPI_get_real_usec() + 2000000;
+	pthread_t owner;
+
+	shared_set = set_of(FAULTS);
+	assert_int_equal(pthread_create(&owner, NULL, start_and_keep_reading, NULL), 0);
+	while (PAPI_get_real_usec() < end) {
+		while (!__atomic_load_n(&owner_runs_set, __ATOMIC_ACQUIRE))
+			usleep(50);
+		assert_ok(PAPI_stop(shared_set, NULL));
+		assert_ok(PAPI_start(shared_set));
+		assert_ok(PAPI_stop(shared_set, NULL));
+		__atomic_store_n(&owner_runs_set, false, __ATOMIC_RELEASE);
+	}
+	__atomic_store_n(&restarts_are_done, true, __ATOMIC_RELAXED);
+	pthread_join(owner, NULL);
+}
+
 static void *look_at_components(void *unused)
 {
 	for (int i = 0; i < 20000; i++) {
@@ -488,6 +524,7 @@ int main(void)
 		papi_test(an_attached_set_keeps_its_target_whoever_starts_it),
 		papi_test(a_set_attaches_to_a_thread_by_its_papi_id),
 		papi_test(a_set_that_is_being_rebuilt_is_not_reported_as_destroyed),
+		papi_test(a_set_can_be_taken_over_while_its_owner_reads),
 		papi_test(component_info_stays_whole_while_others_ask),
 		papi_test(a_cancelled_thread_leaves_the_library_usable),
 		papi_test(a_child_starts_afresh),

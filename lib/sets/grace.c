@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The fast path cannot announce its calls without getting slower, so we watch the owner from
+ * outside. A call on the fast path is short and never sleeps interruptibly. It is therefore over
+ * once the owner sleeps, or has used far more CPU time than any such call takes.
+ *
+ * This cannot see a call that a long signal handler of the program has interrupted.
+ */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/thread.h"
+#include "grace.h"
+#include "system/system.h"
+
+#define GRACE_CPU_NS 10000000LL
+#define POLL_NS 200000
+/* An owner that a debugger has stopped must not hold the library lock up for ever. */
+#define LONGEST_WAIT_NS (2 * NSEC_PER_SEC)
+
+static bool has_other_owner(const struct eventset *set)
+{
+	return set->owner.thread && set->owner.pointer != thread_pointer();
+}
+
+static long long cpu_time_of(const struct thread *thread)
+{
+	clockid_t clock;
+
+	return pthread_getcpuclockid(thread->pthread, &clock) ? 0 : papi_clock_nsec(clock);
+}
+
+static bool is_asleep(const struct thread *thread)
+{
+	char stat[1024];
+	const char *name_end;
+
+	/* The state follows the thread's name, which is in parentheses and may contain some. */
+	if (papi_read_optional(stat, sizeof(stat), "/proc/self/task/%d/stat", thread->tid))
+		return false;
+	name_end = strrchr(stat, ')');
+	return name_end && !strncmp(name_end, ") S", strlen(") S"));
+}
+
+void papi_set_begin_grace(struct eventset *set)
+{
+	if (has_other_owner(set) && !set->layout.needs_reference)
+		set->owner.grace_end = cpu_time_of(set->owner.thread) + GRACE_CPU_NS;
+}
+
+void papi_set_await_grace(struct eventset *set)
+{
+	const struct timespec pause = { .tv_nsec = POLL_NS };
+	long long grace_end = set->owner.grace_end, deadline;
+
+	set->owner.grace_end = 0;
+	if (!grace_end || !has_other_owner(set))
+		return;
+	deadline = papi_clock_nsec(CLOCK_MONOTONIC) + LONGEST_WAIT_NS;
+	while (cpu_time_of(set->owner.thread) < grace_end && !is_asleep(set->owner.thread) &&
+	       papi_clock_nsec(CLOCK_MONOTONIC) < deadline)
+		nanosleep(&pause, NULL);
+}
