@@ -120,6 +120,36 @@ static void a_refusal_names_the_one_limit_that_was_hit(void **state)
 	assert_limit_is_named("max_user_kib", 1048576, false);
 }
 
+static int add_with_no_quota(int set, int code, const char *name, int usual)
+{
+	int err;
+
+	assert_int_equal(root_shell("echo 0 >/sys/module/papi/parameters/%s", name), 0);
+	err = PAPI_add_event(set, code);
+	assert_int_equal(root_shell("echo %d >/sys/module/papi/parameters/%s", usual, name), 0);
+	return err;
+}
+
+/* The quota gives PAPI_ENOMEM, but unlike a real lack of memory it does not apply to perf. */
+static void a_new_set_beyond_the_quota_goes_to_perf(void **state)
+{
+	int set = bound_set();
+
+	assert_ok(add_with_no_quota(set, PAPI_TOT_INS, "max_user_sets", 8192));
+	assert_false(module_has_own_set());
+	assert_between(measure(set, TURNS), 2 * TURNS, 2 * TURNS + 2000);
+}
+
+static void a_set_that_outgrows_the_quota_moves_to_perf(void **state)
+{
+	int set = set_of("PAPI_TOT_INS");
+
+	assert_true(module_has_own_set());
+	assert_ok(add_with_no_quota(set, PAPI_TOT_CYC, "max_user_counters", 262144));
+	assert_false(module_has_own_set());
+	assert_int_equal(PAPI_num_events(set), 2);
+}
+
 #define open_perf_test(function) cmocka_unit_test_setup_teardown(function, open_perf, shut_perf)
 
 int main(void)
@@ -128,6 +158,8 @@ int main(void)
 		open_perf_test(the_module_serves_the_sets_that_it_can),
 		open_perf_test(all_domains_include_kernel_mode),
 		open_perf_test(a_set_moves_to_perf_at_the_event_that_needs_it),
+		open_perf_test(a_new_set_beyond_the_quota_goes_to_perf),
+		open_perf_test(a_set_that_outgrows_the_quota_moves_to_perf),
 		open_perf_test(a_whole_cpu_can_be_counted),
 		open_perf_test(a_refusal_by_both_names_the_modules_remedy),
 		open_perf_test(a_forced_back_end_has_no_fallback),
