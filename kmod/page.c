@@ -44,7 +44,7 @@ static bool is_multiplexed(const struct papi_set *set)
 	return !papi_set_is_pinned(set);
 }
 
-/* See the anchor in struct papi_counter_page. */
+/* Create the disabled event that struct papi_counter_page describes under @anchor. */
 static struct perf_event *anchor_create(void)
 {
 	struct perf_event_attr attr = {
@@ -72,7 +72,8 @@ static int page_allow_user_reads(struct papi_counter_page *page)
 		return PTR_ERR(anchor) == -ENOMEM ? -ENOMEM : false;
 	page->anchor = anchor;
 	/*
-	 * The index is nonzero only if the administrator allowed rdpmc when the event was created.
+	 * The anchor has a user index only if the administrator allowed rdpmc when the anchor was
+	 * created.
 	 */
 	return papi_event_has_mapping_callbacks(anchor) && papi_event_user_index(anchor);
 }
@@ -150,8 +151,9 @@ void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm)
 }
 
 /*
- * Only such a counter may have an index. Throttling stops a sampling counter, and PEBS reloads it,
- * without a call of the hook.
+ * Whether the hook is called each time that the driver moves or reloads @counter. Only then may its
+ * slot have an index. Throttling stops a sampling counter, and PEBS reloads it, without a call of
+ * the hook.
  */
 static bool hook_sees_every_move(const struct papi_counter *counter)
 {

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
+# The build rules of libpapi.
 
 SONAME := libpapi.so.7.2
 # For existing binaries, as the end of a soname and the PAPI_ABI that goes with it.

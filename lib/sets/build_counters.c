@@ -114,7 +114,9 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	}
 	/*
 	 * An armed set's overflow handler must not interrupt a call on the set, and only the paths
-	 * that take a reference defer signals. Sets with levels take those paths too.
+	 * that take a reference defer signals. Every set of a component that may have levels takes
+	 * those paths too, even if none of its events is a level. grace.c relies on that, because
+	 * the reads of those components can sleep.
 	 */
 	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
 	if (set->layout.needs_reference)

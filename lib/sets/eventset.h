@@ -73,7 +73,7 @@ struct set_layout {
 	read_fn *read_own; /* a copy of counters->read_own, which saves the fast path a load */
 	bool direct; /* member i's value is just reading i less its base */
 	bool has_triggers;
-	bool needs_reference; /* armed, or has levels: no fast path, even for the owner */
+	bool needs_reference; /* no fast path: armed, or the component may have levels */
 	/* The number of members, if the set is small, direct and has a counter page; else 0. */
 	unsigned int nr_unrolled;
 	/*
@@ -126,7 +126,7 @@ struct eventset {
 };
 
 /*
- * Is the set its owner's active set while it runs or is parked? A thread has only one of those for
+ * Does the set become its owner's active set when it starts? A thread has only one active set for
  * each component, but may run any number of attached sets.
  */
 static inline bool papi_set_occupies_owner(const struct eventset *set)
@@ -144,8 +144,8 @@ static inline bool papi_set_follows_starter(const struct eventset *set)
 int papi_set_enter(int handle, struct eventset **set);
 
 /*
- * Begin a change: as papi_set_enter(), and then unpublish the set and switch it off if it is
- * parked. Fails with PAPI_EISRUN, and without the lock, if the set is running.
+ * Begin a change: call papi_set_enter(), wait for any grace period, unpublish the set, and switch
+ * it off if it is parked. If the set is running, fail with PAPI_EISRUN and release the lock.
  */
 int papi_set_begin_change(int handle, struct eventset **set);
 

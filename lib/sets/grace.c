@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The fast path cannot announce its calls without getting slower, so we watch the owner from
- * outside. A call on the fast path is short and never sleeps interruptibly. It is therefore over
- * once the owner sleeps, or has used far more CPU time than any such call takes.
+ * The grace period of grace.h. Announcing each call would slow the fast path down, so the waiting
+ * thread watches the owner from outside. A call on the fast path is short and never sleeps
+ * interruptibly: sets whose reads can block, such as a GPU's, have no fast path (see
+ * layout.needs_reference). The call is therefore over once /proc shows the owner asleep, or the
+ * owner has used far more CPU time than any such call takes.
  *
- * This cannot see a call that a long signal handler of the program has interrupted.
+ * A signal handler of the program defeats both tests, if it interrupts the call and then sleeps or
+ * runs for long.
  */
 #include <string.h>
 
@@ -35,7 +38,9 @@ static bool is_asleep(const struct thread *thread)
 	char stat[1024];
 	const char *name_end;
 
-	/* The state follows the thread's name, which is in parentheses and may contain some. */
+	/*
+	 * The state follows the thread's name, which is in parentheses and may itself contain ')'.
+	 */
 	if (papi_read_optional(stat, sizeof(stat), "/proc/self/task/%d/stat", thread->tid))
 		return false;
 	name_end = strrchr(stat, ')');

@@ -2,7 +2,9 @@
 /*
  * The grace period after a thread has stopped another thread's set. The owner may at that moment be
  * inside a call on the fast path, which holds neither the lock nor a reference. Whoever then frees
- * or replaces the set's counters must first let that call finish. The library lock is held.
+ * or replaces the set's counters must first let that call finish.
+ *
+ * The caller of these functions holds the library lock.
  */
 #ifndef PAPI_SETS_GRACE_H
 #define PAPI_SETS_GRACE_H

@@ -23,10 +23,13 @@
  *     lock or change the set, and the library's signals are deferred while it holds one.
  *
  *  3. On the fast path, with neither lock nor reference, through papi_handle_running(). This is
- *     only for the owner of a running set, whose thread pointer is then in the entry. A running
- *     set cannot be changed, and the owner cannot stop the set while it is inside another call.
- *     Another thread can, though. If that thread goes on to change or start the set, it first
- *     waits for a grace period, in which the owner's call ends; see grace.h.
+ *     only for the owner of a running set, whose thread pointer is then in the entry. A set must
+ *     be stopped before it can be changed, so only a stop by another thread can endanger the
+ *     owner's call. After such a stop, a change waits for a grace period, in which the owner's call
+ *     ends; see grace.h.
+ *
+ *     The owner's start of a parked set also has neither lock nor reference. It finds the set with
+ *     papi_handle_peek(), and relies on the program not to change the set at the same time.
  */
 #ifndef PAPI_SETS_HANDLE_H
 #define PAPI_SETS_HANDLE_H
@@ -48,14 +51,15 @@ struct handle {
 	int (*read)(const struct handle *entry, long long *values); /* the owner's reader */
 	struct eventset *set; /* NULL if the handle is free, or the set is unpublished */
 	unsigned int refcount;
-	bool in_use; /* the handle is allocated, so a NULL @set will not last */
+	bool in_use; /* the handle is allocated; if @set is NULL, a change is under way */
 } __attribute__((aligned(64)));
 
 extern library_local struct handle papi_handles[MAX_HANDLES];
 
 /*
  * The published set of @handle, or NULL. This takes no reference, so nothing keeps the set from
- * changing. It is for callers that hold the lock, and for calls that only the owner completes.
+ * changing. Without the lock, only PAPI_start() and PAPI_stop() dereference the result, since a
+ * program must not call those while another of its threads changes the set.
  */
 static force_inline struct eventset *papi_handle_peek(int handle)
 {

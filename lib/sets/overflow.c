@@ -5,7 +5,8 @@
  * A hardware trigger queues a sample in the set's ring, and sends OVERFLOW_SIGNAL to the counted
  * thread. The signal carries no data: on_overflow() drains the ring, so no overflow is lost when
  * signals merge or come late. An emulated trigger has no interrupt. Instead a timer signals the
- * thread, and on_tick() compares the counts with the thresholds.
+ * thread, and on_tick() compares the counts with the thresholds. A "polled" trigger is one that
+ * on_tick() checks: an emulated trigger, or one that a component has passed to papi_trigger_poll().
  */
 #include <errno.h>
 #include <sched.h>

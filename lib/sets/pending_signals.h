@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Overflow signals that are still pending when their set has stopped. The library lock is held. */
+/*
+ * Overflow signals that are still pending when their set has stopped. The caller holds the library
+ * lock.
+ */
 #ifndef PAPI_SETS_PENDING_SIGNALS_H
 #define PAPI_SETS_PENDING_SIGNALS_H
 

@@ -3,9 +3,10 @@
  * Reading, resetting and accumulating a set. Nothing here takes the library lock or allocates, so
  * signal handlers may make these calls, except on a GPU's sets.
  *
- * The owner of a running set takes the fast path. It finds its own thread pointer in the handle
- * table, and calls the reader that papi_set_choose_reader() has put there. For most sets that
- * reader executes rdpmc for each counter, and subtracts the base.
+ * The owner of a running set takes the fast path, unless layout.needs_reference is set. The owner
+ * finds its own thread pointer in the handle table, and calls the reader that
+ * papi_set_choose_reader() has put there. For most sets that reader executes rdpmc for each
+ * counter, and subtracts the base.
  *
  * Every other read goes through read_set(): a read by another thread, of a stopped set, of a set
  * without a fast path, or with a coverage. Another thread cannot use rdpmc, which reads the
@@ -357,7 +358,7 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 	return PAPI_OK;
 }
 
-/* The same for a stopped set, whose final values become 0. */
+/* Reset a stopped set: add its final values to @sums unless that is NULL, and zero them. */
 static int rebase_stopped(struct eventset *set, long long *sums, double *coverage)
 {
 	int err = sums ? read_stopped(set, NULL, coverage) : PAPI_OK;

@@ -9,16 +9,16 @@
  *
  * PAPI_start() has three cases:
  *
- *  - The caller owns the set, and the set is parked. This is the fast path, with no lock and no
- *    system call: tell the module that the parking is over, read the base from the counter page,
- *    and call mark_running().
+ *  - The caller owns the set, and the set is parked. This is the fast path, with no lock: tell the
+ *    module that the parking is over, read the base, and call mark_running(). If the counter page
+ *    can give the base, there is no system call either.
  *  - The caller owns the set, or becomes its owner, and the set is idle. start_slowly() switches
  *    the counters on under the library lock, and leaves the set in SET_STARTING. After the unlock
  *    the start ends in the code of the fast path, so both add the same instructions to a count.
  *  - The set has triggers, is attached, or stays with another owner. start_slowly() then takes
  *    the base itself, and returns with the set running.
  *
- * Parked counters are of no use to anyone else, so the module stops a set that stays parked for
+ * A parked set still occupies hardware counters, so the module stops a set that stays parked for
  * some milliseconds. The library tells the module of each stop and start with an atomic exchange on
  * the parking word, which <linux/papi_maps.h> describes. If an exchange returns
  * PAPI_PARKING_EXPIRED, the module has stopped the set or no longer watches it, and the call takes
@@ -170,7 +170,10 @@ void papi_set_lose_owner(struct eventset *set)
 	 */
 	else if (set->run.state == SET_RUNNING && ends_with_its_owner(set))
 		set->counters->ops->stop(set->counters);
-	/* The thread's record outlasts this call, and another thread may now destroy the set. */
+	/*
+	 * The thread's record outlasts this call, and another thread may now destroy the set. So
+	 * the record must not go on pointing to the set.
+	 */
 	if (set->run.state == SET_RUNNING && active_set_link(set))
 		WRITE_ONCE(*active_set_link(set), NULL);
 }
@@ -336,7 +339,10 @@ static int prepare(struct eventset *set)
 		return papi_fail(
 			PAPI_EISRUN,
 			"the thread is already running another event set of this component; stop that set, or put all the events in one set");
-	/* If the set is attached or has another owner, the caller's parked set is still on. */
+	/*
+	 * The step above made way on the set's owner. If the set is attached or has another owner,
+	 * the calling thread may also have a parked set, which could keep this one off the PMU.
+	 */
 	papi_switch_off_own_parked_set(set->component);
 
 	err = set->counters ? switch_on(set) : PAPI_OK;

@@ -18,9 +18,10 @@ void papi_set_switch_off(struct eventset *set);
 bool papi_switch_off_own_parked_set(const struct component *component);
 
 /*
- * Make sure that the set has something to count. If its owner has exited, the calling thread
- * becomes the owner, and the set must then be unpublished and idle. But an inherited or CPU-wide
- * set that is not attached cannot change its owner, and the call fails.
+ * Make sure that the set still has a thread to count. An attached set needs no owner. If another
+ * set's owner has exited, the calling thread becomes the owner, and the set must then be
+ * unpublished and idle. For an inherited or CPU-wide set, which cannot change its owner, the call
+ * fails instead.
  */
 int papi_set_check_target(struct eventset *set);
 

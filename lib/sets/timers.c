@@ -101,7 +101,10 @@ long long PAPI_get_virt_nsec(void)
 {
 	struct handle *entry = papi_handle_running(own.handle);
 
-	/* thread_time() must not nest, as it could in a handler that interrupted the library. */
+	/*
+	 * thread_time() updates a cache, so it is not reentrant. A nonzero depth means that this
+	 * may be a signal handler that has interrupted it.
+	 */
 	return entry && !papi_deferral.depth ? extrapolate_thread_time(entry) :
 					       ask_for_thread_time();
 }

@@ -19,7 +19,7 @@
  *			if (slot->index)
  *				value = slot->count +
  *					((rdpmc(slot->index - 1) - slot->start) & slot->mask);
- *			else if (slot->flags & PAPI_SLOT_IDLE)
+ *			else if (slot->flags & (PAPI_SLOT_IDLE | PAPI_SLOT_WAITING))
  *				value = slot->count;
  *			else
  *				give up, and use PAPI_IOC_READ;
@@ -64,8 +64,8 @@ struct papi_slot {
  *	time_enabled = slot->enabled + now;
  *	time_running = slot->running + (slot->index ? now : 0);
  *
- * A set without flags has the thread's clock. @cpu_stamp changes at each start and whenever the
- * thread gets a CPU. Unless @cpu_time is 0, CLOCK_THREAD_CPUTIME_ID is
+ * A set without PAPI_SET_* flags has the thread's clock. @cpu_stamp changes at each start and
+ * whenever the thread gets a CPU. Unless @cpu_time is 0, CLOCK_THREAD_CPUTIME_ID is
  *
  *	page->cpu_time + since(page->cpu_stamp)
  *

@@ -20,9 +20,9 @@
  * and a reader discards its result if the sequence count has changed during the read.
  *
  * Only the counted thread may read the page, because rdpmc reads the caller's own CPU. The module
- * in turn writes the page only on that thread's CPU, while the thread is interrupted. Two things
- * follow. A reader never runs in the middle of a write, so it need not test for an odd sequence
- * count. And no other CPU is involved, so compiler barriers are enough.
+ * writes a running set's page only on that thread's CPU, while the thread is not in user mode. Two
+ * things follow. A reader never runs in the middle of a write, so it need not test for an odd
+ * sequence count. And no other CPU is involved, so compiler barriers are enough.
  *
  * The hottest reader, for small sets with one slot for each counter, is not here but in
  * <papi/inline_reader.h>. It follows the same protocol.

@@ -231,8 +231,11 @@ static force_inline bool read_page(const struct perf_event_mmap_page *page, long
 		unsigned int spare_bits;
 
 		/*
-		 * Both barriers pair with those in the kernel's perf_event_update_userpage(). That
-		 * runs on this thread's CPU, so compiler barriers are enough.
+		 * Both barriers pair with those in the kernel's perf_event_update_userpage(). When
+		 * a counter moves or is reloaded, that function runs on this thread's CPU, so
+		 * compiler barriers are enough. mmap() and PERF_EVENT_IOC_RESET call it from any
+		 * CPU, but the page is mapped before its first read, and the library never resets a
+		 * counter.
 		 */
 		barrier();
 		index = READ_ONCE(page->index);

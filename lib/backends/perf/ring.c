@@ -101,8 +101,9 @@ int papi_perf_fail_malformed_ring(void)
 }
 
 /*
- * The releases, in the consumer, pair with the acquires, in tally_ever(): a reader that sees any
- * field of a copy being rewritten also sees the earlier increment of nr_taken, and starts over.
+ * The release stores, when take_from() calls this, pair with the acquire loads, when tally_ever()
+ * does: a reader that sees any field of a copy being rewritten also sees the earlier increment of
+ * nr_taken, and starts over.
  */
 static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 {
@@ -203,7 +204,10 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 		copy_tally(&part->taken[(part->nr_taken + 1) % 2], &tally);
 		/* Makes the new totals current. Pairs with the acquires in tally_ever(). */
 		store_release(part->nr_taken, part->nr_taken + 1);
-		/* Frees the record's space. Pairs with the kernel's load in perf_output_begin(). */
+		/*
+		 * Frees the record's space. Pairs with the kernel's load of data_tail, and the
+		 * control dependency on it, in __perf_output_begin().
+		 */
 		store_release(page->data_tail, tally.position);
 		if (is_valid && record.header.type == PERF_RECORD_SAMPLE) {
 			decode(part, &record.sample, sample);
