@@ -312,11 +312,16 @@ void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
  */
 u32 papi_counter_count_children(struct papi_counter *counter)
 {
-	bool target_has_copy = !(READ_ONCE(counter->set->task->flags) & PF_EXITING) &&
-			       !READ_ONCE(counter->target_escaped) &&
-			       !papi_target_escaped(counter->set);
 	u32 nr_copies = !papi_event_has_ended(counter->event);
+	bool target_has_copy;
 
 	nr_copies += papi_event_nr_copies(counter->event);
+	/*
+	 * The target is marked before it gives up its copy, which happens under locks. So in this
+	 * order a target that exits or escapes meanwhile can make the result too high, never too low.
+	 */
+	smp_rmb();
+	target_has_copy = !(READ_ONCE(counter->set->task->flags) & PF_EXITING) &&
+			  !READ_ONCE(counter->target_escaped) && !papi_target_escaped(counter->set);
 	return nr_copies - (nr_copies && target_has_copy);
 }
