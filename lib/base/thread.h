@@ -26,6 +26,8 @@ struct thread {
 	struct eventset *sets; /* the list of the sets that the thread owns */
 	/* The thread's running or parked set of each component, or NULL. Never an attached set. */
 	struct eventset *active_set[MAX_COMPONENTS];
+	/* Their handles, by which a signal handler takes a reference before it touches a set. */
+	int active_handle[MAX_COMPONENTS];
 };
 
 /*

@@ -18,8 +18,11 @@
 
 #define GRACE_CPU_NS 10000000LL
 #define POLL_NS 200000
-/* An owner that a debugger has stopped must not hold the library lock up for ever. */
-#define LONGEST_WAIT_NS (2 * NSEC_PER_SEC)
+/*
+ * An owner that a debugger has stopped must not hold the library lock up for ever. The limit is in
+ * polls and not in time, which also passes while the whole process is suspended.
+ */
+#define MOST_POLLS 25000
 
 static bool has_other_owner(const struct eventset *set)
 {
@@ -56,13 +59,14 @@ void papi_set_begin_grace(struct eventset *set)
 void papi_set_await_grace(struct eventset *set)
 {
 	const struct timespec pause = { .tv_nsec = POLL_NS };
-	long long grace_end = set->owner.grace_end, deadline;
+	long long grace_end = set->owner.grace_end;
 
 	set->owner.grace_end = 0;
 	if (!grace_end || !has_other_owner(set))
 		return;
-	deadline = papi_clock_nsec(CLOCK_MONOTONIC) + LONGEST_WAIT_NS;
-	while (cpu_time_of(set->owner.thread) < grace_end && !is_asleep(set->owner.thread) &&
-	       papi_clock_nsec(CLOCK_MONOTONIC) < deadline)
+	for (int polls = 0; polls < MOST_POLLS; polls++) {
+		if (cpu_time_of(set->owner.thread) >= grace_end || is_asleep(set->owner.thread))
+			break;
 		nanosleep(&pause, NULL);
+	}
 }

@@ -14,7 +14,7 @@
 /* Call after a stop has closed the fast path. Does nothing if the caller is the set's owner. */
 void papi_set_begin_grace(struct eventset *set);
 
-/* Call before papi_handle_unpublish(). Returns at once unless a grace period is under way. */
+/* Call before a change or a start. Returns at once unless a grace period is under way. */
 void papi_set_await_grace(struct eventset *set);
 
 #endif

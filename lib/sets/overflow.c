@@ -61,13 +61,16 @@ static struct eventset *get_active_set(int component)
 	const struct eventset *active_set =
 		thread ? READ_ONCE(thread->active_set[component]) : NULL;
 	struct eventset *set;
+	int handle;
 
-	if (!active_set || !active_set->layout.has_triggers ||
-	    papi_handle_peek(active_set->handle) != active_set)
+	if (!active_set)
 		return NULL;
-	set = papi_handle_get(active_set->handle);
-	if (set && READ_ONCE(set->run.state) != SET_RUNNING) {
-		papi_handle_put(set->handle);
+	/* Another thread may stop and free the set at any moment, so the reference comes first. */
+	handle = READ_ONCE(thread->active_handle[component]);
+	set = papi_entry_get(&papi_handles[handle]);
+	if (set != active_set || !set->layout.has_triggers ||
+	    READ_ONCE(set->run.state) != SET_RUNNING || set->owner.thread != thread) {
+		papi_handle_put(handle);
 		return NULL;
 	}
 	return set;

@@ -219,7 +219,6 @@ static int rebuild_unpublished(struct eventset *set)
 {
 	int err;
 
-	papi_set_await_grace(set);
 	papi_handle_unpublish(set->handle);
 	err = papi_set_rebuild(set);
 	papi_handle_publish(set->handle, set);
@@ -274,10 +273,12 @@ static int switch_on(struct eventset *set)
 	if (counters->ops->thread_time && !counters->timed && papi_set_occupies_owner(set) &&
 	    set->owner.pointer == thread_pointer())
 		papi_timer_follow(set->handle);
-	if (active_set_link(set))
+	if (active_set_link(set)) {
+		WRITE_ONCE(set->owner.thread->active_handle[set->component->index], set->handle);
 		WRITE_ONCE(*active_set_link(set), set);
-	else
+	} else {
 		WRITE_ONCE(nr_attached_running, nr_attached_running + 1);
+	}
 
 	err = set->layout.has_triggers ? switch_on_with_triggers(set) :
 					 counters->ops->start(counters);
@@ -311,7 +312,6 @@ static int move_to_starter(struct eventset *set)
 {
 	int err;
 
-	papi_set_await_grace(set);
 	papi_handle_unpublish(set->handle);
 	papi_set_switch_off(set);
 	err = papi_set_move_to_caller(set);
@@ -330,6 +330,8 @@ static int prepare(struct eventset *set)
 		return papi_fail(PAPI_EISRUN, "the event set is running already");
 	if (!set->nr_members)
 		return papi_fail(PAPI_EINVAL, "the event set is empty; add an event first");
+	/* A start overwrites the base, and may replace the counters. */
+	papi_set_await_grace(set);
 	if (papi_set_follows_starter(set) && set->owner.pointer != thread_pointer())
 		err = move_to_starter(set);
 	err = err ?: papi_set_check_target(set);
