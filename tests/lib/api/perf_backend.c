@@ -205,9 +205,6 @@ int main(void)
 	};
 	bool has_pmu = !strcmp(getenv("HAS_PMU") ?: "0", "1");
 
-	/* The guests run this for each back end, and shut perf_event_open() for the device. */
-	if (!strcmp(getenv("PAPI_BACKEND") ?: "", "device"))
-		return EXIT_SUCCESS;
 	setenv("PAPI_BACKEND", "perf", 1);
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |
 	       (has_pmu && geteuid() && cmocka_run_group_tests(user_with_pmu, NULL, NULL));

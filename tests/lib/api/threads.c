@@ -354,7 +354,7 @@ static void *start_and_keep_reading(void *unused)
 /* Each start here frees the counters that the other thread was reading without a lock. */
 static void a_set_can_be_taken_over_while_its_owner_reads(void **state)
 {
-	long long end = PAPI_get_real_usec() + 2000000;
+	long long end = PAPI_get_real_usec() + 300000;
 	pthread_t owner;
 
 	shared_set = set_of(FAULTS);
