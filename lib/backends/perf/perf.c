@@ -63,6 +63,18 @@ static int switch_groups(const struct perf_counters *perf, unsigned long command
 	return failed;
 }
 
+/* Another thread may be reading the set meanwhile, so each field is stored atomically. */
+static void save_start_reading(struct perf_part *part)
+{
+	struct part_reading now;
+
+	if (!papi_perf_read_part(part, &now))
+		return;
+	WRITE_ONCE(part->start_reading.count, now.count);
+	WRITE_ONCE(part->start_reading.running, now.running);
+	WRITE_ONCE(part->start_reading.lost, now.lost);
+}
+
 static int perf_start(struct counters *counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
@@ -73,7 +85,7 @@ static int perf_start(struct counters *counters)
 		if (!part->ring_size)
 			continue;
 		papi_perf_ring_start(part);
-		papi_perf_read_part(part, &part->start_reading);
+		save_start_reading(part);
 		/* Setting the period restarts it, so the first overflow takes a full period. */
 		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
 	}

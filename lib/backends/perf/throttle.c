@@ -49,9 +49,10 @@ static bool is_clock(const struct perf_part *part)
 
 static bool overflows_at_the_limit(const struct perf_part *part, const struct part_reading *now)
 {
-	double running = (double)(now->running - part->start_reading.running);
+	double running = (double)(now->running - READ_ONCE(part->start_reading.running));
 	/* Throttling lowers a clock's count, so use the running time: both are nanoseconds. */
-	double count = is_clock(part) ? running : (double)(now->count - part->start_reading.count);
+	double count = is_clock(part) ? running :
+					(double)(now->count - READ_ONCE(part->start_reading.count));
 	double limit = (double)max_sample_rate();
 
 	return limit && running &&
@@ -75,9 +76,10 @@ static uint64_t nr_surplus_records(const struct perf_part *part, const struct ri
 	 * their period. Compare their totals since the open instead.
 	 */
 	if (part->attr.inherit || part->attr.enable_on_exec)
-		nr_records += part->at_start.samples + part->start_reading.lost;
+		nr_records +=
+			READ_ONCE(part->at_start.samples) + READ_ONCE(part->start_reading.lost);
 	else
-		count -= part->start_reading.count;
+		count -= READ_ONCE(part->start_reading.count);
 	nr_overflows = count / part->attr.sample_period;
 	if (nr_records <= nr_overflows)
 		return 0;
@@ -93,7 +95,7 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 
 	/* Prefer the kernel's total, since the ring reports a loss only once it has room again. */
 	if (counts_lost)
-		tally.lost = reading->lost - part->start_reading.lost;
+		tally.lost = reading->lost - READ_ONCE(part->start_reading.lost);
 	if (!tally.lost && (counts_lost || !tally.nr_found_full))
 		return tally;
 	/* The kernel throttles only events that overflow in an interrupt. */
