@@ -2,6 +2,7 @@
 /* What only the perf back end has to find out for itself. The module's tests are in tests/lib/guest. */
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -69,10 +70,13 @@ static void exec_privileged(const char *script)
 {
 	char *const arguments[] = { "sh", "-c", (char *)script, NULL };
 	int copy = memfd_create("sh", MFD_CLOEXEC), shell = open("/bin/sh", O_RDONLY);
+	char path[32];
 
 	require(sendfile(copy, shell, NULL, 1 << 30) > 0 && !fchmod(copy, 0111));
 	require(geteuid() || !seteuid(NOBODY));
-	fexecve(copy, arguments, environ);
+	/* On Debian's 5.10, fexecve() of a memfd fails with ENOENT. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
+	execv(path, arguments);
 	require(false);
 }
 
