@@ -5,8 +5,7 @@
 TOOLS_COMMON := $(O)/obj/tools/common.a
 REGION_READER := $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/region_reader/*.c))
 
-$(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools -Itools/common
-$(O)/obj/tools/common/text.o $(O)/obj/tools/cat/output.o: OWN_CPPFLAGS += -Ilib
+$(O)/obj/tools/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Ilib
 
 $(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
 	$(call say,GEN,$@)
@@ -16,9 +15,10 @@ $(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
 $(O)/obj/tools/page_style.o: $(O)/obj/tools/page_style.c
 	$(compile)
 
-# text.c shares the library's UTF-8 decoder, which libpapi.so does not export.
+# The tools share the library's UTF-8 decoder and its notion of a run, which libpapi.so does not
+# export.
 $(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c)) \
-		$(O)/obj/tools/page_style.o $(O)/obj/lib/base/printable.o
+		$(O)/obj/tools/page_style.o $(addprefix $(O)/obj/lib/base/,printable.o launch.o run_directory.o)
 	$(Q)rm -f $@
 	$(Q)$(AR) rcs $@ $^
 

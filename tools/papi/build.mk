@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The papi program, from every C file below this folder, and its bash completion.
 
-$(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Itools/papi \
+$(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Itools/papi -Ilib \
 	-DSYSCONFDIR='"$(SYSCONFDIR)"'
 $(O)/obj/tools/papi/metrics/metric_file.o: OWN_CPPFLAGS += \
 	-DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'

@@ -58,7 +58,7 @@ static long rank_from(const char *variable)
 	return end == text || *end || rank < 0 || rank >= INT_MAX ? -1 : rank;
 }
 
-void papi_launch_describe(struct launch *launch)
+void papi_hl_launch_describe(struct launch *launch)
 {
 	uint64_t id = hash_bytes(EMPTY_HASH, &load_time, sizeof(load_time));
 

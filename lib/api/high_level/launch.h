@@ -16,6 +16,6 @@ struct launch {
 	struct timespec start; /* when the library was loaded */
 };
 
-void papi_launch_describe(struct launch *launch);
+void papi_hl_launch_describe(struct launch *launch);
 
 #endif

@@ -199,7 +199,7 @@ int papi_output_open(struct output *output, const char *parent)
 	int err;
 
 	*output = (struct output){ .directory = -1 };
-	papi_launch_describe(&output->launch);
+	papi_hl_launch_describe(&output->launch);
 	output->parent = open_parent(parent);
 	if (output->parent < 0)
 		return papi_fail_errno("creating the output directory");

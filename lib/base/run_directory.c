@@ -1,0 +1,408 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Choosing the directory of this process's run, and archiving the directories of earlier runs. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "compiler.h"
+#include "run_directory.h"
+
+#define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+#define NR_RANDOM_NUMBERS 1000000
+#define MAX_ATTEMPTS 1000
+/* How many of the newest archives are searched for an earlier program of this launch. */
+#define SEARCHED_ARCHIVES 32
+/* How many files of a new directory are checked for a rival run. */
+#define CHECKED_FILES 16
+/* If launch IDs repeat, a directory that was last changed this long before a start is stale. */
+#define STALE_SECONDS 60
+
+/* What a directory holds, if not the results of program number 1, 2, ... of this launch. */
+#define NO_RUN 0
+#define OTHER_RUN (-1)
+
+/* A step returns 0 when it is done, -1 with errno set, or this to begin the next attempt. */
+#define AGAIN 1
+
+_Static_assert(sizeof(ino_t) == 8, "cluster file systems need -D_FILE_OFFSET_BITS=64");
+
+struct search {
+	const struct launch *launch;
+	struct run_file *file;
+	int parent; /* the directory that holds the run directory @name and its archives */
+	const char *name;
+	int nr_names_taken; /* archive names that were tried and found in use */
+	bool cannot_archive;
+
+	/* The directory to join: that of the earliest program for which this rank has no file. */
+	int directory, program;
+	int last_program; /* the latest program of this launch in any directory; 0 if none */
+};
+
+static unsigned long random_number(void)
+{
+	unsigned long number;
+	struct timespec now;
+
+	if (getrandom(&number, sizeof(number), GRND_NONBLOCK) == sizeof(number))
+		return number;
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_nsec ^ getpid();
+}
+
+static void close_keeping_errno(int fd)
+{
+	int saved = errno;
+
+	if (fd >= 0)
+		close(fd);
+	errno = saved;
+}
+
+/*
+ * Create @path as mkdir -p does, and open it. A failed mkdir() is not an error by itself, because
+ * an ancestor may exist and be read-only. Its errno is reported only if the open then finds no
+ * directory.
+ */
+static int open_parent(char *path)
+{
+	int fd, refusal = ENOENT;
+
+	for (char *end = path; *end;) {
+		char saved;
+
+		end = strchrnul(end + 1, '/');
+		saved = *end;
+		*end = '\0';
+		if (mkdir(path, 0777) && errno != EEXIST && errno != ENOENT)
+			refusal = errno;
+		*end = saved;
+	}
+	fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT)
+		errno = refusal;
+	return fd;
+}
+
+size_t papi_read_head(int directory, const char *name, char *head, size_t size)
+{
+	int fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, head, size - 1);
+
+	close_keeping_errno(fd);
+	length = length < 0 ? 0 : length;
+	head[length] = '\0';
+	return length;
+}
+
+/* An empty file says nothing: another rank has just created it, or was killed at that moment. */
+static int program_of_file(int directory, const char *name, const char *launch_id)
+{
+	char head[RUN_HEAD_SIZE + RUN_ID_SIZE];
+	size_t length = papi_read_head(directory, name, head, sizeof(head));
+	const char *id = memmem(head, length, launch_id, strlen(launch_id));
+	long number;
+
+	if (!id)
+		return length ? OTHER_RUN : NO_RUN;
+	id += strlen(launch_id);
+	number = *id == '-' ? strtol(id + 1, NULL, 10) : 1;
+	return number > 0 && number < INT_MAX ? (int)number : OTHER_RUN;
+}
+
+/*
+ * Find whose results @directory holds, from up to @nr_files of its files. Files that disagree give
+ * OTHER_RUN. Returns false, with errno set, if the directory cannot be listed.
+ */
+static bool inspect(int directory, const char *launch_id, int nr_files, int *program)
+{
+	int fd = openat(directory, ".", DIRECTORY_FLAGS);
+	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+	const struct dirent *entry;
+
+	if (!listing) {
+		close_keeping_errno(fd);
+		return false;
+	}
+	for (*program = NO_RUN; nr_files && *program != OTHER_RUN && (entry = readdir(listing));) {
+		int own = strncmp(entry->d_name, RANK_PREFIX, strlen(RANK_PREFIX)) ?
+				  NO_RUN :
+				  program_of_file(directory, entry->d_name, launch_id);
+
+		if (own == NO_RUN)
+			continue;
+		*program = *program == NO_RUN || *program == own ? own : OTHER_RUN;
+		nr_files--;
+	}
+	closedir(listing);
+	return true;
+}
+
+void papi_run_file_name(struct run_file *file, const char *suffix)
+{
+	snprintf(file->name, sizeof(file->name), RANK_PREFIX "%06ld%s", file->number, suffix);
+}
+
+static bool has_file(int directory, long number)
+{
+	/* The journal comes first, because it is removed only once the report exists. */
+	static const char *const suffixes[] = { JOURNAL_SUFFIX, JSON_SUFFIX, RECORDING_SUFFIX };
+	struct run_file file = { .number = number };
+
+	for (int i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		papi_run_file_name(&file, suffixes[i]);
+		if (!faccessat(directory, file.name, F_OK, 0))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Make @directory the one to join, if it suits better than the present choice, and otherwise close
+ * it. A process without a rank is a forked child, and joins its launch's latest program.
+ */
+static void consider(struct search *search, int directory, int program)
+{
+	long rank = search->launch->rank;
+	bool is_better = rank < 0 ? program > search->program :
+				    search->directory < 0 || program < search->program;
+
+	if (program > search->last_program)
+		search->last_program = program;
+	if (program > 0 && is_better && (rank < 0 || !has_file(directory, rank))) {
+		close_keeping_errno(search->directory);
+		search->directory = directory;
+		search->program = program;
+	} else {
+		close(directory);
+	}
+}
+
+/*
+ * The run's directory may be an archive already: faster ranks may have gone on to their next
+ * program, or another job may have started in the same place.
+ */
+static void consider_archives(struct search *search)
+{
+	size_t length = strlen(search->name);
+	struct dirent **entries = NULL;
+	int count = scandirat(search->parent, ".", &entries, NULL, versionsort);
+
+	for (int left = SEARCHED_ARCHIVES; count-- > 0; free(entries[count])) {
+		const char *name = entries[count]->d_name;
+		int directory, program = OTHER_RUN;
+
+		if (!left || strncmp(name, search->name, length) != 0 || name[length] != '-' ||
+		    strspn(name + length + 1, "0123456789") != strlen("YYYYMMDD"))
+			continue;
+		left--;
+		directory = openat(search->parent, name, DIRECTORY_FLAGS);
+		if (directory < 0)
+			continue;
+		inspect(directory, search->launch->id, 1, &program);
+		consider(search, directory, program);
+	}
+	free(entries);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/*
+ * Archive a file or a symbolic link. A rename would replace an archive of the same name, so use a
+ * hard link where the file system has them.
+ */
+static int archive_file(const struct search *search, const char *archive, const struct stat *old)
+{
+	struct stat taken;
+
+	if (!linkat(search->parent, search->name, search->parent, archive, 0))
+		return unlinkat(search->parent, search->name, 0);
+	if (fstatat(search->parent, archive, &taken, AT_SYMLINK_NOFOLLOW))
+		return renameat(search->parent, search->name, search->parent, archive);
+	/* Another rank may have made the link. */
+	errno = EEXIST;
+	return is_same_file(&taken, old) ? unlinkat(search->parent, search->name, 0) : -1;
+}
+
+/*
+ * Archive the entry @old, which holds an earlier result. Several ranks may try that at once, and a
+ * slow rank must not archive the new directory that a faster rank has made. So every rank derives
+ * the same sequence of names from the old entry's time. The slow rank's rename then has a target
+ * that exists and is not empty, and fails. If the time has changed between the two ranks' looks,
+ * that rename succeeds, and is undone.
+ */
+static int archive(struct search *search, const struct stat *old)
+{
+	char name[NAME_MAX + 48], time[24];
+	struct tm local = { 0 };
+	struct stat moved;
+	int failed;
+
+	localtime_r(&old->st_mtime, &local);
+	strftime(time, sizeof(time), "%Y%m%d-%H%M%S", &local);
+	snprintf(name, sizeof(name), search->nr_names_taken ? "%s-%s-%d" : "%s-%s", search->name,
+		 time, search->nr_names_taken + 1);
+	failed = S_ISDIR(old->st_mode) ?
+			 renameat(search->parent, search->name, search->parent, name) :
+			 archive_file(search, name, old);
+	if (failed && (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR))
+		search->nr_names_taken++;
+	else if (failed && errno != ENOENT && errno != EISDIR)
+		return -1;
+	if (!failed && !fstatat(search->parent, name, &moved, AT_SYMLINK_NOFOLLOW) &&
+	    !is_same_file(&moved, old))
+		renameat(search->parent, name, search->parent, search->name);
+	return AGAIN;
+}
+
+/* Set @search->directory and @search->program. @is_new says that the directory has no file yet. */
+static int choose_directory(struct search *search, bool *is_new)
+{
+	const struct launch *launch = search->launch;
+	int current, program = OTHER_RUN;
+	struct stat entry;
+
+	if (mkdirat(search->parent, search->name, 0700) && errno != EEXIST)
+		return -1;
+	if (fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW))
+		return errno == ENOENT ? AGAIN : -1;
+	current = openat(search->parent, search->name, DIRECTORY_FLAGS);
+	if (current < 0 && errno == ENOENT && S_ISDIR(entry.st_mode))
+		return AGAIN;
+	if (current < 0)
+		return errno == ENOTDIR && S_ISREG(entry.st_mode) ? archive(search, &entry) : -1;
+	if (search->cannot_archive) {
+		search->directory = current;
+		search->program = search->last_program + 1;
+		return 0;
+	}
+	if (!inspect(current, launch->id, 1, &program)) {
+		close_keeping_errno(current);
+		return -1;
+	}
+	if (launch->id_repeats && program > 0 && launch->rank >= 0 &&
+	    entry.st_mtime + STALE_SECONDS < launch->start.tv_sec)
+		program = OTHER_RUN;
+	/* A file that a killed rank left empty shows no ID, but its name is taken. */
+	if (program == NO_RUN && launch->rank >= 0 && has_file(current, launch->rank))
+		program = OTHER_RUN;
+
+	search->program = search->last_program = 0;
+	if (program != NO_RUN)
+		consider(search, current, program);
+	if (!launch->id_repeats && search->program != 1)
+		consider_archives(search);
+	*is_new = search->directory < 0 && program == NO_RUN;
+	if (*is_new) {
+		search->directory = current;
+		search->program = search->last_program + 1;
+	} else if (program == NO_RUN) {
+		close(current);
+	}
+	if (search->directory >= 0)
+		return 0;
+	/* A mount point cannot be renamed. Share it: the reports' readers take the latest run. */
+	search->cannot_archive = archive(search, &entry) < 0;
+	return AGAIN;
+}
+
+static int create_file(struct search *search, const char *suffix)
+{
+	const struct launch *launch = search->launch;
+	struct run_file *file = search->file;
+
+	file->directory = search->directory;
+	file->number = launch->rank;
+	/* A random number must not take the place of a rank that has not begun yet. */
+	while (file->number < 0 || ((launch->rank < 0 || search->cannot_archive) &&
+				    has_file(search->directory, file->number)))
+		file->number = launch->size + (long)(random_number() % NR_RANDOM_NUMBERS);
+	papi_run_file_name(file, suffix);
+	snprintf(file->run, sizeof(file->run), search->program > 1 ? "%s-%d" : "%s", launch->id,
+		 search->program);
+	file->fd = openat(file->directory, file->name,
+			  O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+	if (file->fd < 0)
+		return errno == EEXIST || errno == ENOENT ? AGAIN : -1;
+	return 0;
+}
+
+/*
+ * Two runs that start together may both find the directory empty. Each looks again once its own
+ * file is there, and withdraws for a random time if it sees the other's.
+ */
+static int check_for_rivals(const struct search *search)
+{
+	int program;
+
+	if (!inspect(search->directory, search->launch->id, CHECKED_FILES, &program) ||
+	    program != OTHER_RUN)
+		return 0;
+	return AGAIN;
+}
+
+static void withdraw(const struct run_file *file)
+{
+	int saved = errno;
+
+	close(file->fd);
+	unlinkat(file->directory, file->name, 0);
+	errno = saved;
+}
+
+static int try_to_join(struct search *search, const char *suffix, run_head_fn *write_head,
+		       void *data)
+{
+	bool is_new = false;
+	int result;
+
+	search->directory = -1;
+	result = choose_directory(search, &is_new) ?: create_file(search, suffix);
+	if (!result) {
+		result = write_head(search->file, data) ?: is_new ? check_for_rivals(search) : 0;
+		if (result)
+			withdraw(search->file);
+		if (result == AGAIN)
+			usleep(random_number() % 10000);
+	}
+	if (result)
+		close_keeping_errno(search->directory);
+	return result;
+}
+
+int papi_run_file_create(struct run_file *file, const struct launch *launch, const char *path,
+			 const char *suffix, run_head_fn *write_head, void *data)
+{
+	struct search search = { .launch = launch, .file = file };
+	char *copy, *slash;
+	int result = AGAIN;
+
+	/* With "./" in front of a relative path, every path has a parent before a slash. */
+	if (asprintf(&copy, "%s/%s", *path == '/' ? "" : ".", path) < 0)
+		return -1;
+	while ((slash = strrchr(copy, '/')) > copy + 1 && !slash[1])
+		*slash = '\0';
+	*slash = '\0';
+	search.name = slash + 1;
+	search.parent = open_parent(copy);
+	for (int attempt = 0; search.parent >= 0 && result == AGAIN; attempt++) {
+		errno = EEXIST;
+		result = attempt < MAX_ATTEMPTS ? try_to_join(&search, suffix, write_head, data) :
+						  -1;
+	}
+	close_keeping_errno(search.parent);
+	free(copy);
+	if (!result)
+		return 0;
+	file->directory = file->fd = -1;
+	return -1;
+}
