@@ -13,7 +13,6 @@
 #define SUFFIX ".json"
 #define MAX_RANK_DIGITS 18
 #define MAX_PROBLEMS 20
-#define NO_RANK (-1)
 
 struct rank_file {
 	char *name; /* NULL if run.path names the file itself */
@@ -207,10 +206,4 @@ json_t *describe_problems(const struct run *run)
 							json_string(text));
 	}
 	return warnings;
-}
-
-void print_warnings(const json_t *warnings)
-{
-	for (size_t i = 0; i < json_array_size(warnings); i++)
-		print_warning(json_string_value(json_array_get(warnings, i)));
 }

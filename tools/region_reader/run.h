@@ -3,6 +3,7 @@
 #ifndef PAPI_REGION_READER_RUN_H
 #define PAPI_REGION_READER_RUN_H
 
+#include "job.h"
 #include "rank.h"
 
 #define DEFAULT_DIRECTORY "papi_hl_output"
@@ -35,7 +36,5 @@ void read_run(struct run *run, bool keep_whole, void (*visit)(void *data, const 
 
 /* Returns a new JSON array with the text of each warning in run->problems. */
 json_t *describe_problems(const struct run *run);
-/* Print each string of the array as a warning on standard error. */
-void print_warnings(const json_t *warnings);
 
 #endif

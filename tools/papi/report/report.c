@@ -1,47 +1,54 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* papi report: parses the command line, and chooses the profile report or the region report. */
+/* papi report: parses the command line, and chooses the report for the kind of result. */
 #include <limits.h>
-#include <sys/stat.h>
 
 #include "command.h"
-#include "region_reader/run.h"
+#include "csv.h"
 #include "profile/format.h"
+#include "region_reader/run.h"
 #include "report.h"
+#include "result_kind.h"
 #include "table.h"
 
 #define OPTION_HTML LONG_ONLY(0)
 
+/* In "papi report --html papi.data" the input would be overwritten by the page. */
+static void protect_result(const char *page)
+{
+	if (is_recording(page) || (is_rank_file(page) && !access(page, F_OK)))
+		errx(EXIT_FAILURE, "%s is %s; --html takes the name of the page to write", page,
+		     name_result_kind(result_kind_of(page)));
+}
+
 static int run_report(const struct command *command, int argc, char **argv)
 {
 	struct report_options options = { .top = -1 };
-	struct stat status;
 	int key;
 
 	while ((key = next_option(&command->tool, argc, argv))) {
 		if (key == OPTION_JSON)
 			options.json = true;
+		else if (key == OPTION_CSV)
+			options.csv = true;
 		else if (key == OPTION_HTML)
 			options.html = optarg;
 		else if (key == 'n')
 			options.top = number_argument(key, 0, INT_MAX);
 	}
+	if (options.json && options.csv)
+		usage_error("--json and --csv exclude each other");
 	if (argc - optind > 1 || (optind == argc && access(DEFAULT_RECORDING, F_OK)))
 		usage_error("report takes one file or directory");
 	options.path = argv[optind] ?: DEFAULT_RECORDING;
-	/* In "papi report --html papi.data" the input would be overwritten by the page. */
-	if (options.html && is_recording(options.html))
-		errx(EXIT_FAILURE, "%s is a recording; --html takes the name of the page to write",
-		     options.html);
-	if (options.html && is_rank_file(options.html) && !access(options.html, F_OK))
-		errx(EXIT_FAILURE,
-		     "%s is a report of regions; --html takes the name of the page to write",
-		     options.html);
+	if (options.html)
+		protect_result(options.html);
 
-	if (stat(options.path, &status))
-		err(EXIT_FAILURE, "cannot read %s", options.path);
-	if (S_ISDIR(status.st_mode) || (is_rank_file(options.path) && !is_recording(options.path)))
+	switch (result_kind_of(options.path)) {
+	case RESULT_RECORDING:
+		return report_recording(&options);
+	default:
 		return report_regions(&options);
-	return report_recording(&options);
+	}
 }
 
 const struct command report_command = {
@@ -53,6 +60,7 @@ const struct command report_command = {
 		.options = {
 			{ 'n', "top", "N", "show the first N rows of each table; 0 shows all" },
 			JSON_OPTION,
+			CSV_OPTION,
 			{ OPTION_HTML, "html", "PAGE", "write a page with charts instead of tables" },
 		},
 		.details = "FILE is a recording of \"papi record\"; the default is " DEFAULT_RECORDING ".\n"

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The two reports of papi report: a recording's profile (profile/) and regions (regions/). */
+/* The reports of papi report, one for each kind of result. */
 #ifndef PAPI_TOOL_REPORT_H
 #define PAPI_TOOL_REPORT_H
 
 #include <stdbool.h>
 
 struct report_options {
-	const char *path;
-	bool json;
+	const char *path; /* a file or a run directory */
+	bool json, csv; /* at most one is set */
 	const char *html; /* the page to write instead of the tables; NULL for none */
 	int top; /* rows of each table: 0 for all, -1 for the report's own default */
 };
@@ -15,7 +15,7 @@ struct report_options {
 /* Whether the file @path is a recording, judged by its first bytes and not by its name. */
 bool is_recording(const char *path);
 
-/* Both return the exit status. */
+/* These return the exit status. */
 int report_recording(const struct report_options *options);
 int report_regions(const struct report_options *options);
 
