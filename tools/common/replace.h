@@ -1,27 +1,54 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* An output file that appears whole or not at all. */
+/*
+ * An output file that appears whole or not at all. The new contents go to a file without a name,
+ * which the kernel removes however the process ends, and take the old file's place only once they
+ * are on the disk. A device, a pipe, or the file behind stdout or stderr is written directly.
+ */
 #ifndef PAPI_TOOLS_REPLACE_H
 #define PAPI_TOOLS_REPLACE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* Returns STDOUT_FILENO or STDERR_FILENO if that descriptor refers to @file, and otherwise -1. */
-int standard_stream_on(const struct stat *file);
+struct replacement {
+	FILE *stream;
+	bool is_direct; /* there is no file to replace, so what is written is output at once */
+
+	/* Private. */
+	int directory;
+	char *path; /* relative to @directory, with symbolic links followed */
+	mode_t mode;
+	bool is_published;
+};
+
+/* Would @path be written directly? */
+bool is_written_directly(const char *path);
 
 /*
- * start_replacing() returns a stream to a temporary file, and finish_replacing() closes the stream
- * and renames the file to @path. An exit between the two calls leaves @path as it was. If @path is
- * a device, a pipe, or the file behind stdout or stderr, it is written directly. Both functions
- * exit on an error. Only one file can be replaced at a time.
+ * Open @file->stream for the new contents of @path, which is relative to the descriptor @directory
+ * or to AT_FDCWD. These three functions return false, with errno set, on failure.
+ */
+bool open_replacement(struct replacement *file, int directory, const char *path);
+/*
+ * Put what has been written in the place of the old file, which a failure leaves as it was. The
+ * stream stays open and now writes to that place; a further call only flushes it.
+ */
+bool publish_replacement(struct replacement *file);
+/* Close the stream, and discard its contents unless they were published. */
+bool close_replacement(struct replacement *file);
+
+/*
+ * The same for tools that write one file at a time, and exit on an error. finish_replacing()
+ * publishes and closes the stream that start_replacing() returned.
  */
 FILE *start_replacing(const char *path);
 void finish_replacing(FILE *stream);
 
 /*
  * An alternative to finish_replacing(), for a file that is useful while it is still being written.
- * Renames the temporary file to its path now, and leaves the stream for the caller to close. An old
- * file at the path is kept, unless it is empty, with @suffix added to its name.
+ * Publishes the file now, and leaves the stream for the caller to close. An old file at the path is
+ * kept, unless it is empty, with @suffix added to its name.
  */
 void replace_early(const char *suffix);
 

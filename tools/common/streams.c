@@ -11,13 +11,13 @@
 struct filter {
 	int fd;
 	FILE *stream;
+	char buffer[BUFSIZ];
 	/* The start of a UTF-8 character whose other bytes will come with the next write. */
 	char partial[MAX_UTF8_LENGTH];
 	size_t partial_length;
 };
 
-static struct filter output_filter = { .fd = STDOUT_FILENO };
-static struct filter error_filter = { .fd = STDERR_FILENO };
+static struct filter output_filter, error_filter;
 
 static bool write_all(int fd, const char *bytes, size_t size)
 {
@@ -67,13 +67,14 @@ static ssize_t write_filtered(void *cookie, const char *bytes, size_t size)
 	return (ssize_t)size;
 }
 
-static FILE *open_filter(struct filter *filter, int buffering)
+static FILE *open_filter(struct filter *filter, int fd, int buffering)
 {
+	filter->fd = fd;
 	filter->stream =
 		fopencookie(filter, "w", (cookie_io_functions_t){ .write = write_filtered });
 	if (!filter->stream)
 		err(EXIT_FAILURE, "cannot set up the output");
-	setvbuf(filter->stream, NULL, buffering, BUFSIZ);
+	setvbuf(filter->stream, filter->buffer, buffering, sizeof(filter->buffer));
 	return filter->stream;
 }
 
@@ -82,8 +83,10 @@ void filter_standard_streams(void)
 {
 	if (output_filter.stream)
 		return;
-	stdout = open_filter(&output_filter, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
-	stderr = open_filter(&error_filter, _IONBF);
+	stdout =
+		open_filter(&output_filter, STDOUT_FILENO, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
+	/* Each line takes one write(), so that the lines of several ranks do not mingle. */
+	stderr = open_filter(&error_filter, STDERR_FILENO, _IOLBF);
 }
 
 int stream_descriptor(FILE *stream)
@@ -91,6 +94,13 @@ int stream_descriptor(FILE *stream)
 	if (stream == output_filter.stream)
 		return output_filter.fd;
 	return stream == error_filter.stream ? error_filter.fd : fileno(stream);
+}
+
+bool print_at_once(FILE *stream, char *text)
+{
+	size_t length = replace_controls(text, strlen(text));
+
+	return !fflush(stream) && write_all(stream_descriptor(stream), text, length);
 }
 
 /* A failure is ignored: writing the surrounding text will fail too, and that is checked. */

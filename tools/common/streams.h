@@ -8,6 +8,7 @@
 #ifndef PAPI_TOOLS_STREAMS_H
 #define PAPI_TOOLS_STREAMS_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /*
@@ -18,6 +19,12 @@ void filter_standard_streams(void);
 
 /* Use this instead of fileno(), which does not know the filtering streams. */
 int stream_descriptor(FILE *stream);
+
+/*
+ * Filter @text in place, and send it to @stream in one write(), so that the output of other
+ * processes does not come between its lines. Returns false, with errno set, on failure.
+ */
+bool print_at_once(FILE *stream, char *text);
 
 /* Write an escape sequence of the tool's own, such as a colour, bypassing the filter. */
 void print_control_sequence(FILE *stream, const char *sequence);

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdarg.h>
 
+#include "rank_messages.h"
 #include "streams.h"
 #include "text.h"
 #include "tool.h"
@@ -108,8 +109,10 @@ int next_option(const struct tool *tool, int argc, char **argv)
 	if (!running) {
 		running = tool;
 		filter_standard_streams();
-		if (tool->runs_command)
+		if (tool->runs_command) {
 			letters[0] = '+';
+			hold_messages();
+		}
 		add_option(&help_option, names, letters);
 		for (int i = 0; i < MAX_OPTIONS && tool->options[i].key; i++)
 			add_option(&tool->options[i], &names[i + 1], letters);
@@ -170,7 +173,8 @@ int check(int result, const char *what)
 static void print_warnings(void)
 {
 	for (int i = 0; PAPIX_warning(i); i++)
-		warn_text("warning: %s", PAPIX_warning(i));
+		(running && running->runs_command ? warn_once : warn_text)("warning: %s",
+									   PAPIX_warning(i));
 }
 
 void init_library(void)

@@ -41,7 +41,7 @@ struct tool {
 	const char *summary;
 	const char *operands; /* for the usage line; NULL if the tool takes none */
 	const char *details; /* the end of the help text, with examples; may be NULL */
-	bool runs_command; /* options end at the first operand */
+	bool runs_command; /* options end at the first operand, and hold_messages() applies */
 	bool single_dash; /* long options are written as -name, though --name works too */
 	/*
 	 * Scripts parse the error lines of upstream PAPI's utilities, so the classic utilities

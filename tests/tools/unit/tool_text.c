@@ -61,7 +61,6 @@ static void csv_cells_are_never_formulas(void **state)
 	assert_prints("", print_csv_cell, "", true);
 }
 
-/* Standard error is unbuffered, so each call is a write of its own. */
 static void standard_streams_filter_across_writes(void **state)
 {
 	char text[32] = "";
@@ -71,6 +70,8 @@ static void standard_streams_filter_across_writes(void **state)
 	if (!fork()) {
 		dup2(ends[1], STDERR_FILENO);
 		filter_standard_streams();
+		/* Make each call a write of its own. */
+		setvbuf(stderr, NULL, _IONBF, 0);
 		fputs("\033a\t\r\xe6\x97", stderr);
 		fputs("\xa5\xc2", stderr);
 		fputs("\x9b\x9b\xc3", stderr);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reading and writing files of grants. */
+#include <fcntl.h>
 #include <stdarg.h>
 #include <strings.h>
 
@@ -133,17 +134,21 @@ int read_grants(const char *path, struct grant_list *list)
 
 int write_grant(const char *path, struct grant grant)
 {
-	FILE *file = fopen(path, "ae");
+	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	bool is_written =
+		size >= 0 && dprintf(fd, "%s%s %u %s\n", size ? "" : "version " FORMAT_VERSION "\n",
+				     grant.is_group ? "group" : "user", grant.id,
+				     names_of_bits(grant.rights, right_names, "none")) > 0;
 
-	if (file) {
-		fprintf(file, "%s%s %u %s\n", ftell(file) ? "" : "version " FORMAT_VERSION "\n",
-			grant.is_group ? "group" : "user", grant.id,
-			names_of_bits(grant.rights, right_names, "none"));
-		if (!fclose(file))
-			return EXIT_SUCCESS;
-	}
-	warn("cannot write %s", path);
-	return EXIT_FAILURE;
+	if (!is_written)
+		warn("cannot write %s", path);
+	/* Half a line, as a full disk leaves it, would keep the job's grants from being revoked. */
+	if (!is_written && size >= 0 && ftruncate(fd, size))
+		warn("cannot restore %s", path);
+	if (fd >= 0)
+		close(fd);
+	return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int give_all(const struct grant_list *list)

@@ -10,6 +10,7 @@
 #include <sys/xattr.h>
 
 #include "child.h"
+#include "rank_messages.h"
 #include "task_status.h"
 #include "tool.h"
 
@@ -241,6 +242,7 @@ void check_exec(struct child *child)
 	}
 	close(child->channel);
 	child->channel = -1;
+	release_messages();
 }
 
 /*

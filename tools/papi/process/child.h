@@ -43,7 +43,7 @@ void hold_child(struct child *child, char *const *argv);
 void release_child(const struct child *child);
 /*
  * Wait for the child's exec, and exit if the exec failed. A caller that traces the child with
- * ptrace calls this once the child has reached its exec or its exit.
+ * ptrace calls this once the child has reached its exec or its exit. Calls release_messages().
  */
 void check_exec(struct child *child);
 

@@ -5,6 +5,7 @@
 
 #include "document.h"
 #include "print.h"
+#include "rank_messages.h"
 #include "replace.h"
 #include "stat.h"
 #include "streams.h"
@@ -34,6 +35,7 @@ void open_stat_output(struct stat_session *session)
 {
 	int fd;
 
+	release_messages();
 	if (!goes_to_file(session)) {
 		session->output = session->output_path ? stdout : stderr;
 		return;
@@ -48,10 +50,8 @@ void open_stat_output(struct stat_session *session)
 void begin_stat_output(const struct stat_session *session)
 {
 	int fd = stream_descriptor(session->output);
-	struct stat file;
 
-	if (!fstat(fd, &file) && S_ISREG(file.st_mode) && standard_stream_on(&file) < 0 &&
-	    ftruncate(fd, 0))
+	if (goes_to_file(session) && !is_written_directly(session->output_path) && ftruncate(fd, 0))
 		fail_to_write(session);
 }
 
