@@ -195,6 +195,10 @@ static const struct launcher *find_launcher(struct launch *launch)
 void papi_launch_describe(struct launch *launch)
 {
 	static const char *const jobs[] = { "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL };
+	/* Slurm's list, such as 16(x3),15, begins with the first node, which stands for all. */
+	static const char *const node_sizes[] = { "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+						  "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE",
+						  NULL };
 	const struct launcher *launcher;
 	uint64_t id;
 
@@ -205,6 +209,7 @@ void papi_launch_describe(struct launch *launch)
 	if (papi_launch_is_parallel(launch)) {
 		int64_t size = launch->size; /* the same bytes in 32-bit and 64-bit ranks */
 
+		launch->node_size = labs(strtol(first_set(node_sizes) ?: "", NULL, 10) % INT_MAX);
 		id = hash_bytes(EMPTY_HASH, &size, sizeof(size));
 		launch->id_repeats = !hash_names(launcher, &id);
 	} else {

@@ -17,6 +17,7 @@
 struct launch {
 	long rank; /* -1 if no launcher has given one, and in a forked child of a rank */
 	long size; /* the number of ranks; 0 if the launcher does not say, or there is none */
+	long node_size; /* the number of ranks on this node; 0 if the launcher does not say */
 	char id[LAUNCH_ID_SIZE]; /* the same in all ranks and their forked children */
 	bool id_repeats; /* the launcher gives no unique name, so a later launch may get this @id */
 	char job[64]; /* the scheduler's job ID; empty outside a job */

@@ -71,6 +71,7 @@ struct trigger {
 	bool precision_required;
 	int precision_obtained; /* filled in by the component */
 	unsigned int capacity, wakeup; /* as in PAPIX_sampling_t, but never 0 */
+	bool shares_capacity; /* PAPIX_SAMPLING_SHARE_CAPACITY */
 
 	int profile_flags;
 	int nr_regions;

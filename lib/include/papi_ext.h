@@ -88,6 +88,11 @@ int PAPIX_set_start_on_exec(int set, int enable);
 
 /* Fail with PAPI_ENOSUPP rather than settle for less precision. */
 #define PAPIX_SAMPLING_REQUIRE_PRECISION 0x1
+/*
+ * On the perf back end, an inherited set has a queue of the full capacity on each CPU. With this
+ * flag the capacity is divided among the CPUs that the target may use now; see papi_sampling(3).
+ */
+#define PAPIX_SAMPLING_SHARE_CAPACITY 0x2
 
 typedef struct PAPIX_sampling {
 	long long period; /* events between samples; 0 ends the event's sampling */

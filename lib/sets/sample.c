@@ -71,7 +71,7 @@ static int check_sampling(const PAPIX_sampling_t *sampling, size_t size)
 			return papi_fail(PAPI_ENOSUPP,
 					 "that sampling option needs a newer library");
 	}
-	if (sampling->flags & ~PAPIX_SAMPLING_REQUIRE_PRECISION)
+	if (sampling->flags & ~(PAPIX_SAMPLING_REQUIRE_PRECISION | PAPIX_SAMPLING_SHARE_CAPACITY))
 		return papi_fail(PAPI_EINVAL, "unknown sampling flags");
 	if (sampling->precision < PAPIX_PRECISION_NONE ||
 	    sampling->precision > PAPIX_PRECISION_EXACT)
@@ -103,6 +103,7 @@ int PAPIX_sample(int handle, int event_code, PAPIX_sampling_t *sampling, size_t 
 		.precision_required = sampling->flags & PAPIX_SAMPLING_REQUIRE_PRECISION,
 		.capacity = sampling->capacity ?: DEFAULT_CAPACITY,
 		.wakeup = sampling->wakeup ?: 1,
+		.shares_capacity = sampling->flags & PAPIX_SAMPLING_SHARE_CAPACITY,
 	};
 	err = papi_set_arm(set, event_code, trigger);
 	if (!err && sampling->period)

@@ -18,6 +18,7 @@
 
 #include "base/error.h"
 #include "perf.h"
+#include "ring_size.h"
 #include "system/system.h"
 
 #define MIN_CLOCK_PERIOD_NS 10000
@@ -372,10 +373,7 @@ static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 {
 	const struct f_owner_ex owner = { F_OWNER_TID, perf->cpu.options.tid };
 
-	part->ring_size = sysconf(_SC_PAGESIZE);
-	while (part->ring_size < (size_t)trigger->capacity * sizeof(struct perf_sample))
-		part->ring_size *= 2;
-	if (!map_part(part))
+	if (part->ring_size && !map_part(part))
 		return papi_failf(
 			PAPI_ENOMEM,
 			"the buffer for the samples cannot be mapped (%m); lower the capacity, or raise ulimit -l");
@@ -388,7 +386,8 @@ static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 }
 
 /* Append one part, which counts on @cpu, or on any CPU if that is -1. */
-static int add_on(struct perf_counters *perf, struct cpu_request *request, int cpu)
+static int add_on(struct perf_counters *perf, struct cpu_request *request, int cpu,
+		  size_t ring_size)
 {
 	struct perf_part *part = reallocarray(perf->parts, perf->nr_parts + 1, sizeof(*part));
 
@@ -402,6 +401,7 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		.cpu = cpu,
 		.kind = request->kind,
 		.core_pmu = request->part.core_pmu,
+		.ring_size = ring_size,
 	};
 	describe_counting(&part->attr, perf, request);
 	if ((request->trigger ? open_sampling_part(perf, part, request) :
@@ -430,14 +430,17 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
  */
 static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *request)
 {
+	struct ring_plan plan;
 	char cpus[4096];
 	int err = PAPI_OK;
 
 	if (papi_read_text(cpus, sizeof(cpus), "/sys/devices/system/cpu/online") < 0)
 		return papi_fail_errno("/sys/devices/system/cpu/online");
+	papi_perf_plan_rings(&plan, request->trigger, perf->cpu.options.tid,
+			     papi_cpu_list_count(cpus));
 	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
 		if (papi_cpu_counts_on(request, cpu))
-			err = add_on(perf, request, cpu);
+			err = add_on(perf, request, cpu, papi_perf_ring_size_on(&plan, cpu));
 	}
 	return err;
 }
@@ -462,7 +465,8 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	if (trigger && counters->options.inherit)
 		err = add_on_each_cpu(perf, request);
 	else
-		err = add_on(perf, request, counters->options.cpu);
+		err = add_on(perf, request, counters->options.cpu,
+			     trigger ? papi_perf_ring_size(trigger->capacity) : 0);
 	counters->counters.read_own = perf->all_on_pages ? papi_perf_read_pages : papi_perf_read;
 	return err;
 }

@@ -82,9 +82,10 @@ static int perf_start(struct counters *counters)
 	for (int i = 0; i < perf->nr_parts; i++) {
 		struct perf_part *part = &perf->parts[i];
 
-		if (!part->ring_size)
+		if (!part->attr.sample_period)
 			continue;
-		papi_perf_ring_start(part);
+		if (part->ring_size)
+			papi_perf_ring_start(part);
 		save_start_reading(part);
 		/* Setting the period restarts it, so the first overflow takes a full period. */
 		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);

@@ -40,7 +40,7 @@ struct perf_part {
 	int core_pmu;
 	/* Mapped for rdpmc, or followed by the ring; else NULL. */
 	struct perf_event_mmap_page *page;
-	size_t ring_size; /* 0 if it does not sample */
+	size_t ring_size; /* 0 if it does not sample, or samples without a ring; see ring_size.h */
 	/*
 	 * Totals over the records consumed so far, in two copies; ring.c explains why. @at_start
 	 * has the totals, unconsumed records included, at the last start of the set.

@@ -271,6 +271,19 @@ int papi_perf_sample_fd(struct counters *counters)
 	return fd;
 }
 
+/* The kernel keeps no number of the samples that had no ring to go to, but the count implies it. */
+static struct ring_tally tally_without_ring(const struct perf_part *part)
+{
+	struct part_reading now;
+
+	if (!part->attr.sample_period || !papi_perf_read_part(part, &now))
+		return (struct ring_tally){ 0 };
+	return (struct ring_tally){
+		.lost = (now.count - READ_ONCE(part->start_reading.count)) /
+			part->attr.sample_period,
+	};
+}
+
 int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)
 {
 	const struct perf_counters *perf = papi_perf_of(counters);
@@ -281,10 +294,11 @@ int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *to
 		struct part_reading now;
 
 		if (!part->ring_size)
-			continue;
-		/* An evicted event cannot be read, but its ring still can. */
-		tally = papi_perf_read_part(part, &now) ? papi_perf_tally_run(part, &now) :
-							  papi_perf_ring_tally(part);
+			tally = tally_without_ring(part);
+		else if (papi_perf_read_part(part, &now))
+			tally = papi_perf_tally_run(part, &now);
+		else /* An evicted event cannot be read, but its ring still can. */
+			tally = papi_perf_ring_tally(part);
 		if (tally.malformed)
 			return papi_perf_fail_malformed_ring();
 		totals->overflows += (long long)(tally.samples + tally.lost);

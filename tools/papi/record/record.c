@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -161,6 +162,20 @@ static bool note_missing_work(const struct run *run)
 	return work.found;
 }
 
+/*
+ * The perf back end needs a descriptor for each CPU, which on the largest nodes is more than the
+ * usual soft limit. Call this after the fork, so that the command keeps its own limit.
+ */
+static void allow_more_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 static int record(const struct record_options *options)
 {
 	int signal_fd = signalfd(-1, block_signals(), SFD_CLOEXEC | SFD_NONBLOCK), sample_fd;
@@ -172,6 +187,7 @@ static int record(const struct record_options *options)
 		err(EXIT_FAILURE, "cannot wait for signals");
 	check_proc();
 	hold_child(&run.child, options->argv);
+	allow_more_descriptors();
 	init_library();
 	start_recording(options->path, options->argv);
 	sample_fd = start_sampler(&options->sampler, run.child.pid);

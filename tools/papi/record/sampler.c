@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Choosing the event, period and ring size for papi record, and running its event set. */
+#include <sched.h>
+#include <sys/param.h>
+
+#include "base/launch.h"
 #include "event_name.h"
 #include "profile/messages.h"
 #include "sampler.h"
@@ -55,15 +59,22 @@ static int default_period(const PAPI_event_info_t *event)
 	return 100003;
 }
 
-/* The device back end has one ring for all CPUs, whereas the perf back end has one for each. */
+/*
+ * The capacity for all CPUs together. Ranks are often free to run on a whole socket or node, so a
+ * rank takes no more than its share of the node, which is one CPU if the launcher does not tell.
+ */
 static int default_buffer(void)
 {
-	const char *backend = PAPIX_backend(NULL);
-	long size = BUFFER_PER_CPU;
+	long nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), share = nr_cpus;
+	struct launch launch;
+	cpu_set_t allowed;
 
-	if (backend && !strcmp(backend, "device"))
-		size *= sysconf(_SC_NPROCESSORS_ONLN);
-	return size < MAX_DEFAULT_BUFFER ? (int)size : MAX_DEFAULT_BUFFER;
+	papi_launch_describe(&launch);
+	if (papi_launch_is_parallel(&launch))
+		share = MAX(nr_cpus / (launch.node_size ?: nr_cpus), 1);
+	if (!sched_getaffinity(0, sizeof(allowed), &allowed))
+		share = MIN(share, CPU_COUNT(&allowed));
+	return (int)MIN(share * BUFFER_PER_CPU, MAX_DEFAULT_BUFFER);
 }
 
 /*
@@ -77,6 +88,7 @@ static int arm(const struct sampler_options *options, int code)
 
 		sampler.sampling = (PAPIX_sampling_t){
 			.period = options->period ?: default_period(&sampler.event),
+			.flags = options->buffer ? 0 : PAPIX_SAMPLING_SHARE_CAPACITY,
 			.precision = PAPIX_PRECISION_EXACT,
 			.capacity = buffer,
 			.wakeup = buffer / 4,
