@@ -14,7 +14,7 @@
 
 /* The list of variables that tell a Slurm step from any other. A requeued job keeps its ID. */
 #define SLURM_STEP "SLURM_JOB_ID", "SLURM_RESTART_COUNT", "SLURM_STEP_ID"
-#define MAX_NAMES 7
+#define MAX_NAMES 8
 #define MAX_ANCESTORS 64
 
 /*
@@ -32,8 +32,11 @@ static const struct launcher {
 	  "OMPI_COMM_WORLD_SIZE",
 	  { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" },
 	  false },
-	/* Hydra, PALS, and srun with pmi2 or Cray's PMI, whose PMI_JOBID lacks the step. */
-	{ "PMI_RANK", "PMI_SIZE", { "PMI_JOBID", "PALS_APID", "ALPS_APP_ID", SLURM_STEP }, true },
+	/* Hydra, Flux, PALS, and srun with pmi2 or Cray's PMI, whose PMI_JOBID lacks the step. */
+	{ "PMI_RANK",
+	  "PMI_SIZE",
+	  { "PMI_JOBID", "FLUX_JOB_ID", "PALS_APID", "ALPS_APP_ID", SLURM_STEP },
+	  true },
 	/* Hydra with -pmi-port. */
 	{ "PMI_ID", NULL, { NULL }, true },
 	{ "PALS_RANKID", NULL, { "PALS_APID", SLURM_STEP }, false },
@@ -194,11 +197,13 @@ static const struct launcher *find_launcher(struct launch *launch)
 
 void papi_launch_describe(struct launch *launch)
 {
-	static const char *const jobs[] = { "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL };
 	/* Slurm's list, such as 16(x3),15, begins with the first node, which stands for all. */
 	static const char *const node_sizes[] = { "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
 						  "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE",
 						  NULL };
+	static const char *const jobs[] = { "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
+					    NULL };
+	const char *name = getenv("PAPI_RUN_NAME") ?: "";
 	const struct launcher *launcher;
 	uint64_t id;
 
@@ -212,6 +217,11 @@ void papi_launch_describe(struct launch *launch)
 		launch->node_size = labs(strtol(first_set(node_sizes) ?: "", NULL, 10) % INT_MAX);
 		id = hash_bytes(EMPTY_HASH, &size, sizeof(size));
 		launch->id_repeats = !hash_names(launcher, &id);
+	} else if (*name) {
+		/* The user has made one run of processes that no launcher has started together. */
+		id = hash_text(EMPTY_HASH, name);
+		launch->rank = -1;
+		launch->size = 0;
 	} else {
 		id = hash_bytes(EMPTY_HASH, &load_time, sizeof(load_time));
 		id = hash_bytes(id, &loading_process, sizeof(loading_process));

@@ -211,11 +211,6 @@ static void consider_archives(struct search *search)
 	free(entries);
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /*
  * Archive a file or a symbolic link. A rename would replace an archive of the same name, so use a
  * hard link where the file system has them.
@@ -230,7 +225,7 @@ static int archive_file(const struct search *search, const char *archive, const 
 		return renameat(search->parent, search->name, search->parent, archive);
 	/* Another rank may have made the link. */
 	errno = EEXIST;
-	return is_same_file(&taken, old) ? unlinkat(search->parent, search->name, 0) : -1;
+	return papi_is_same_file(&taken, old) ? unlinkat(search->parent, search->name, 0) : -1;
 }
 
 /*
@@ -259,7 +254,7 @@ static int archive(struct search *search, const struct stat *old)
 	else if (failed && errno != ENOENT && errno != EISDIR)
 		return -1;
 	if (!failed && !fstatat(search->parent, name, &moved, AT_SYMLINK_NOFOLLOW) &&
-	    !is_same_file(&moved, old))
+	    !papi_is_same_file(&moved, old))
 		renameat(search->parent, name, search->parent, search->name);
 	return AGAIN;
 }

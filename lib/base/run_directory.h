@@ -14,6 +14,8 @@
 #ifndef PAPI_BASE_RUN_DIRECTORY_H
 #define PAPI_BASE_RUN_DIRECTORY_H
 
+#include <sys/stat.h>
+
 #include "launch.h"
 
 /* A run's ID is its launch's ID; for the second and later programs "-2", "-3" and so on follow. */
@@ -54,5 +56,10 @@ void papi_run_file_name(struct run_file *file, const char *suffix);
 
 /* Read up to @size - 1 bytes from the start of a file, and add a NUL. Returns their number. */
 size_t papi_read_head(int directory, const char *name, char *head, size_t size);
+
+static inline bool papi_is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 #endif

@@ -46,6 +46,7 @@ struct event_description {
 	int value_type; /* PAPI_VALUETYPE_* */
 	/* A running sum that is reported as it stands: a start or reset does not zero it. */
 	bool is_total;
+	bool is_pointer; /* a read gives the address of a list, as for an sde recorder */
 	bool is_absent; /* the event is not registered yet (sde), so its type is still unknown */
 	/* A level that covers only the time since the last start, read or reset. */
 	bool is_since_read;

@@ -104,7 +104,11 @@ typedef void hits_fn(struct trigger *trigger, int region, size_t bucket, unsigne
 
 /* Flags of require_number(). */
 #define NUMBER_IS_DOUBLE (1U << 0) /* expect the bit pattern of a double, not an integer */
-#define NUMBER_IS_OPTIONAL (1U << 1) /* read as NO_NUMBER instead of failing the read */
+/*
+ * Read as NO_NUMBER instead of failing the read, and record the cause as the thread's last error.
+ * Later reads may give numbers again, but those cannot be compared with the earlier ones.
+ */
+#define NUMBER_IS_OPTIONAL (1U << 1)
 #define NO_NUMBER (-0x7fffffffffffffffLL)
 
 /*
@@ -138,14 +142,14 @@ struct counters_ops {
 	 */
 	bool (*is_double)(struct counters *counters, int counter);
 	/*
-	 * Optional, for levels that read as a marker when they have no value, as an sde event
+	 * Optional, for counters that can lack a value while the others have one, as an sde event
 	 * that is not registered reads -1. Arithmetic will be done on this counter, so from
 	 * now on it reads as a number of the type in @flags, or the read fails. Reads with
 	 * papi_zero_base do not fail for that reason.
 	 */
 	void (*require_number)(struct counters *counters, int counter, unsigned int flags);
 	/*
-	 * Optional, for the same levels. PAPI_accum() is about to add the counter's latest
+	 * Optional, for levels that have such a marker. PAPI_accum() is about to add the counter's latest
 	 * reading, @*value: replace a marker by the count, or fail. Async-signal-safe.
 	 */
 	int (*prepare_addend)(struct counters *counters, int counter, long long *value);

@@ -91,6 +91,5 @@ bool papi_cycle_length(const struct clock_point *origin, double *nsec)
 	if (now.cycles <= origin->cycles)
 		return false;
 	*nsec = (double)(now.nsec - origin->nsec) / (double)(now.cycles - origin->cycles);
-	return now.suspended_nsec - origin->suspended_nsec < SHORTEST_SUSPEND_NSEC &&
-	       papi_cycles_keep_time() > 0;
+	return now.suspended_nsec - origin->suspended_nsec < SHORTEST_SUSPEND_NSEC;
 }

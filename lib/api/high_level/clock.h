@@ -21,7 +21,7 @@ void papi_clock_point(struct clock_point *point);
 
 /*
  * Store in @nsec the mean length of a cycle since @origin. Returns false if the result is
- * unreliable: the machine was suspended meanwhile, or the kernel no longer trusts the counter.
+ * unreliable, because the machine was suspended meanwhile.
  */
 bool papi_cycle_length(const struct clock_point *origin, double *nsec);
 

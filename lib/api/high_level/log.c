@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "events/counters.h"
 #include "log.h"
 
 /* Chunks start small and double in size, so that a thread with few regions costs little. */
@@ -23,11 +24,12 @@
 #define FIRST_NAME_BUCKETS 32
 #define MAX_NAME_BUCKETS 65536
 
-void papi_log_init(struct log *log, int nr_columns)
+void papi_log_init(struct log *log, size_t row_size, const struct log *first_log)
 {
 	*log = (struct log){
-		.region_size = sizeof(struct region) + nr_columns * sizeof(long long),
-		.losses = { "counts were lost" },
+		.region_size = sizeof(struct region) + row_size,
+		.first_log = first_log,
+		.losses = { "a count was lost, or a value is not a finite number" },
 		.nr_losses = 1,
 	};
 	for (int i = 0; i < NR_NAME_HINTS; i++)
@@ -72,17 +74,27 @@ bool papi_log_grow(struct log *log)
 	return true;
 }
 
-const struct region *papi_log_next(const struct log *log, const struct chunk **chunk,
-				   const struct region *region)
+struct region *papi_log_seek(const struct log *log, struct log_cursor *cursor, uint32_t id)
 {
-	if (region) {
-		const char *next = (const char *)region + log->region_size;
+	const struct chunk *chunk = log->first_chunk;
 
-		if (next != (const char *)(*chunk)->data + (*chunk)->size)
-			return (const struct region *)next;
+	for (; id >= chunk->size / log->region_size; chunk = chunk->next)
+		id -= chunk->size / log->region_size;
+	cursor->chunk = chunk;
+	cursor->region = (struct region *)((char *)chunk->data + id * log->region_size);
+	return cursor->region;
+}
+
+struct region *papi_log_next(const struct log *log, struct log_cursor *cursor)
+{
+	char *next = (char *)cursor->region + log->region_size;
+
+	if (next == (const char *)cursor->chunk->data + cursor->chunk->size) {
+		cursor->chunk = cursor->chunk->next;
+		next = (char *)cursor->chunk->data;
 	}
-	*chunk = region ? (*chunk)->next : log->first_chunk;
-	return (const struct region *)(*chunk)->data;
+	cursor->region = (struct region *)next;
+	return cursor->region;
 }
 
 /* Allocate @size bytes, aligned for a long long. Returns NULL if there is no memory. */
@@ -206,7 +218,7 @@ struct snapshot *papi_log_add_snapshot(struct log *log, struct region *region)
  */
 static int find_loss(struct log *log, const char *cause)
 {
-	for (int i = 0; i < log->nr_losses; i++) {
+	for (int i = 1; i < log->nr_losses; i++) {
 		if (!strcmp(log->losses[i], cause))
 			return i;
 	}
@@ -225,5 +237,15 @@ void papi_log_lose(struct log *log, unsigned int sets, const char *cause)
 		if (!region->lost)
 			region->loss = (uint8_t)find_loss(log, cause);
 		region->lost |= sets;
+	}
+}
+
+void papi_log_spoil(struct log *log, int column, const char *cause)
+{
+	for (struct region *region = log->innermost; region; region = region->parent) {
+		if (!region->loss)
+			region->loss = (uint8_t)find_loss(log, cause);
+		if (column >= 0)
+			region->row[column] = NO_NUMBER;
 	}
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * The log of one thread's regions. Only that thread writes to the log, and no entry ever moves, so
- * the thread that calls exit() can write the report while the log's own thread keeps running.
+ * another thread can write the journal or the report while the log's own thread keeps running.
  */
 #ifndef PAPI_API_HIGH_LEVEL_LOG_H
 #define PAPI_API_HIGH_LEVEL_LOG_H
@@ -22,17 +22,19 @@ struct snapshot {
 };
 
 /*
- * One instance of a region, from a begin to its end. Another thread may read @name, @parent and @id
- * once the log's nr_regions includes the region, but the other fields only after it has seen
- * @closed set.
+ * One instance of a region, from a begin to its end. Another thread may read @name, @parent, @id
+ * and @within once the log's nr_regions includes the region, but the other fields only once it
+ * knows that the region is closed.
  */
 struct region {
 	const char *name;
 	struct region *parent;
 	uint32_t id;
 	bool closed;
-	uint8_t loss; /* if @lost, the index of the first cause in the log's losses */
+	uint8_t loss; /* if a value is missing, the index of the first cause in the log's losses */
 	uint16_t lost; /* a bit for each planned set whose counts were lost in this region */
+	uint32_t within; /* see papi_log_within() */
+	bool is_open_in_cut; /* belongs to the thread that writes the output; see cut.h */
 	struct snapshot *last_snapshot;
 	/* While open, the readings at the begin; once closed, the region's values. */
 	long long row[];
@@ -46,9 +48,10 @@ struct chunk {
 
 struct log {
 	struct region *innermost; /* the innermost open region, or NULL */
+	const struct log *first_log; /* that of the process's first thread with regions */
 	char *next_region, *chunk_end; /* the free space in @last_chunk */
 	size_t region_size; /* of a struct region with its row */
-	uint32_t nr_regions; /* other threads read it with an acquire; see papi_log_open() */
+	uint32_t nr_regions; /* other threads read it with an acquire; see papi_log_append() */
 	/* Cache of stored names, indexed by a hash of the caller's pointer. */
 	const char *hints[NR_NAME_HINTS];
 
@@ -61,9 +64,17 @@ struct log {
 	int nr_losses;
 	/* NULL, or the error message of an unmatched end, after which nothing is recorded. */
 	const char *mismatch;
+	/* NULL, or the reason why one of the thread's event sets has never started. */
+	const char *uncounted;
 };
 
-void papi_log_init(struct log *log, int nr_columns);
+struct log_cursor {
+	const struct chunk *chunk;
+	struct region *region;
+};
+
+/* @row_size is the number of bytes after each struct region. @first_log may be @log itself. */
+void papi_log_init(struct log *log, size_t row_size, const struct log *first_log);
 
 /* If there is no memory, the next three functions record PAPI_ENOMEM and return false or NULL. */
 bool papi_log_grow(struct log *log);
@@ -75,11 +86,17 @@ struct snapshot *papi_log_add_snapshot(struct log *log, struct region *region);
 void papi_log_lose(struct log *log, unsigned int sets, const char *cause);
 
 /*
- * Iterate over the log: returns the region after @region, or the first region for NULL. @chunk is
- * the iterator's state. The caller must know from nr_regions that there is such a region.
+ * Mark all open regions as lacking one event, because of @cause. @column is the event's column, or
+ * -1 for an instant event, whose later readings are as good as ever.
  */
-const struct region *papi_log_next(const struct log *log, const struct chunk **chunk,
-				   const struct region *region);
+void papi_log_spoil(struct log *log, int column, const char *cause);
+
+/*
+ * Iterate over the log: go to the region @id, or to the next region, and return it. The caller must
+ * know from nr_regions that there is such a region.
+ */
+struct region *papi_log_seek(const struct log *log, struct log_cursor *cursor, uint32_t id);
+struct region *papi_log_next(const struct log *log, struct log_cursor *cursor);
 
 /*
  * @kept comes from papi_log_keep(), which returns the caller's own pointer only for a constant
@@ -91,7 +108,21 @@ static force_inline bool papi_same_name(const char *kept, const char *name)
 }
 
 /*
- * Prepare the next region, which becomes part of the log only with papi_log_open(). Its last byte
+ * A worker thread's regions belong inside the region that the first thread had open when it handed
+ * out the work, as at an OpenMP parallel section. For a region that is about to begin as its
+ * thread's outermost, returns 1 + the id of the first thread's innermost open region; otherwise 0.
+ */
+static force_inline uint32_t papi_log_within(const struct log *log)
+{
+	/* Pairs with the releases in papi_log_enter() and papi_log_leave(). */
+	const struct region *around =
+		log->innermost ? NULL : load_acquire(log->first_log->innermost);
+
+	return around ? around->id + 1 : 0;
+}
+
+/*
+ * Prepare the next region, which becomes part of the log only with papi_log_append(). Its last byte
  * is written too, so that any page fault comes before the counters are read, and is not counted in
  * the region. Returns NULL if there is no memory.
  */
@@ -110,23 +141,37 @@ static force_inline struct region *papi_log_reserve(struct log *log, const char 
 	if (unlikely(log->next_region == log->chunk_end) && !papi_log_grow(log))
 		return NULL;
 	region = (struct region *)log->next_region;
-	*region = (struct region){ .name = *hint, .parent = log->innermost, .id = log->nr_regions };
+	*region = (struct region){
+		.name = *hint,
+		.parent = log->innermost,
+		.id = log->nr_regions,
+		.within = papi_log_within(log),
+	};
 	log->next_region[log->region_size - 1] = 0;
 	return region;
 }
 
-static force_inline void papi_log_open(struct log *log, struct region *region)
+static force_inline void papi_log_append(struct log *log, struct region *region)
 {
-	log->innermost = region;
 	log->next_region += log->region_size;
-	/* Publishes the region's name, parent and id. Pairs with the acquire in put_thread(). */
+	/* Publishes the region's name, parent and id. Pairs with the acquire in cut.c. */
 	store_release(log->nr_regions, region->id + 1);
+}
+
+static force_inline void papi_log_enter(struct log *log, struct region *region)
+{
+	store_release(log->innermost, region);
+}
+
+static force_inline void papi_log_leave(struct log *log, const struct region *region)
+{
+	store_release(log->innermost, region->parent);
 }
 
 static force_inline void papi_log_close(struct log *log, struct region *region)
 {
-	log->innermost = region->parent;
-	/* Publishes the region's values. Pairs with the acquire in note_if_closed(). */
+	papi_log_leave(log, region);
+	/* Publishes the region's values. Pairs with the acquire in find_open(). */
 	store_release(region->closed, true);
 }
 

@@ -19,22 +19,46 @@ void papi_meter_init(struct meter *meter, const struct plan *plan)
 		meter->sets[i] = PAPI_NULL;
 }
 
+static bool is_left_out(const struct meter *meter, int event)
+{
+	return meter->left_out && meter->left_out[event];
+}
+
+static bool is_counted_in(const struct meter *meter, int event, int index)
+{
+	return meter->plan->events[event].set_index == index && !is_left_out(meter, event);
+}
+
+static void take_back_left_out(struct meter *meter, int index)
+{
+	for (int i = 0; meter->left_out && i < meter->plan->nr_events; i++) {
+		if (meter->plan->events[i].set_index != index)
+			continue;
+		free(meter->left_out[i]);
+		meter->left_out[i] = NULL;
+	}
+}
+
 void papi_meter_close(struct meter *meter)
 {
 	papi_lock_sets();
 	for (int i = 0; i < MAX_PLANNED_SETS && meter->generation == papi_generation(); i++)
 		papi_discard_set(&meter->sets[i]);
+	for (int i = 0; i < meter->plan->nr_sets; i++)
+		take_back_left_out(meter, i);
+	free(meter->left_out);
 	free(meter->mpx_totals);
 	papi_meter_init(meter, meter->plan);
 	papi_unlock();
 }
 
-static int build_set(const struct plan *plan, int index, int *set)
+static int build_set(const struct meter *meter, int index, int *set)
 {
+	const struct plan *plan = meter->plan;
 	int err = papi_plan_create_set(&plan->sets[index], set);
 
 	for (int i = 0; i < plan->nr_events && !err; i++) {
-		if (plan->events[i].set_index == index)
+		if (is_counted_in(meter, i, index))
 			err = PAPI_add_named_event(*set, plan->events[i].name);
 	}
 	if (err)
@@ -44,11 +68,12 @@ static int build_set(const struct plan *plan, int index, int *set)
 
 /*
  * An sde event that is not registered reads as -1, which must not be subtracted as if it were a
- * count. So tell the component to give NO_NUMBER instead. With a simple plan, the fast path
- * subtracts rows without checking them, so the component must fail the read.
+ * count; and a sensor that has gone would fail the read of the whole set. So tell the component to
+ * give NO_NUMBER for such an event.
  */
-static int require_numbers(const struct plan *plan, int index, int handle)
+static int require_numbers(const struct meter *meter, int index, int handle)
 {
+	const struct plan *plan = meter->plan;
 	const struct member *member;
 	struct eventset *set;
 	int err = papi_set_enter(handle, &set);
@@ -57,10 +82,10 @@ static int require_numbers(const struct plan *plan, int index, int handle)
 		return err;
 	member = set->members;
 	for (int i = 0; i < plan->nr_events && set->counters->ops->require_number; i++) {
-		unsigned int flags = (plan->simple ? 0 : NUMBER_IS_OPTIONAL) |
-				     (plan->events[i].is_double ? NUMBER_IS_DOUBLE : 0);
+		unsigned int flags =
+			NUMBER_IS_OPTIONAL | (plan->events[i].is_double ? NUMBER_IS_DOUBLE : 0);
 
-		if (plan->events[i].set_index != index)
+		if (!is_counted_in(meter, i, index))
 			continue;
 		if (!member->is_derived)
 			set->counters->ops->require_number(set->counters, member->counters[0],
@@ -71,11 +96,11 @@ static int require_numbers(const struct plan *plan, int index, int handle)
 	return PAPI_OK;
 }
 
-int papi_meter_start(struct meter *meter, int index)
+static int try_start(struct meter *meter, int index)
 {
 	const struct planned_set *planned = &meter->plan->sets[index];
 	int *set = &meter->sets[index];
-	int err = *set == PAPI_NULL ? build_set(meter->plan, index, set) : PAPI_OK;
+	int err = *set == PAPI_NULL ? build_set(meter, index, set) : PAPI_OK;
 
 	if (!err && planned->multiplexed) {
 		free(meter->mpx_totals);
@@ -83,13 +108,64 @@ int papi_meter_start(struct meter *meter, int index)
 		err = meter->mpx_totals ? PAPI_OK : papi_fail_nomem();
 	}
 	/* require_numbers() comes last, because PAPI_start() may open new counters. */
-	err = err ?: PAPI_start(*set) ?: require_numbers(meter->plan, index, *set);
+	err = err ?: PAPI_start(*set) ?: require_numbers(meter, index, *set);
 	if (err)
 		return err;
 	if (planned->multiplexed)
 		meter->last_cpu_nsec = PAPI_get_virt_nsec();
 	meter->running |= 1U << index;
 	return PAPI_OK;
+}
+
+static int start_alone(const struct plan *plan, const struct planned_event *event)
+{
+	int set = PAPI_NULL, err = papi_plan_create_set(&plan->sets[event->set_index], &set);
+
+	err = err ?: PAPI_add_named_event(set, event->name) ?: PAPI_start(set);
+	papi_discard_set(&set);
+	return err;
+}
+
+/* Note the events that do not even start alone. Returns true if there are such, and others too. */
+static bool find_left_out(struct meter *meter, int index)
+{
+	const struct plan *plan = meter->plan;
+	int nr_left_out = 0;
+
+	meter->left_out = meter->left_out ?: calloc(plan->nr_events, sizeof(*meter->left_out));
+	for (int i = 0; meter->left_out && i < plan->nr_events; i++) {
+		if (plan->events[i].set_index != index || !start_alone(plan, &plan->events[i]))
+			continue;
+		meter->left_out[i] = strdup(papi_last_message());
+		nr_left_out++;
+	}
+	return nr_left_out && nr_left_out < plan->sets[index].nr_events;
+}
+
+/* Can @err be the fault of one event? A shortage of memory, files or hardware counters is not. */
+static bool may_blame_an_event(const struct planned_set *planned, int err)
+{
+	if (planned->nr_events == 1 || err == PAPI_EISRUN || err == PAPI_ENOMEM)
+		return false;
+	return planned->component ||
+	       (err != PAPI_ECLOST && err != PAPI_ECNFLCT && err != PAPI_ESYS);
+}
+
+int papi_meter_start(struct meter *meter, int index)
+{
+	struct saved_error first_error;
+	int err = try_start(meter, index);
+
+	if (!err || !may_blame_an_event(&meter->plan->sets[index], err))
+		return err;
+	papi_error_save(&first_error);
+	papi_discard_set(&meter->sets[index]);
+	take_back_left_out(meter, index);
+	if (find_left_out(meter, index) && !try_start(meter, index))
+		return PAPI_OK;
+	papi_discard_set(&meter->sets[index]);
+	take_back_left_out(meter, index);
+	return papi_error_restore(&first_error);
 }
 
 void papi_meter_stop(struct meter *meter, int index)
@@ -135,48 +211,46 @@ static int read_multiplexed(struct meter *meter, int set, int nr_events, long lo
 	return PAPI_reset(set);
 }
 
+static int count_events(const struct meter *meter, int index)
+{
+	int count = 0;
+
+	if (!meter->left_out)
+		return meter->plan->sets[index].nr_events;
+	for (int i = 0; i < meter->plan->nr_events; i++)
+		count += is_counted_in(meter, i, index);
+	return count;
+}
+
+/* The @nr_read events that were read lie side by side. Move each to its own columns. */
+static void spread(const struct meter *meter, int index, int nr_read, long long *row)
+{
+	const struct planned_set *planned = &meter->plan->sets[index];
+	size_t width = planned->multiplexed ? NR_MPX_COLUMNS : 1;
+
+	for (int i = meter->plan->nr_events - 1; i >= 0; i--) {
+		const struct planned_event *event = &meter->plan->events[i];
+
+		if (is_counted_in(meter, i, index)) {
+			memmove(row + event->column, row + planned->column + --nr_read * width,
+				width * sizeof(*row));
+		} else if (event->set_index == index) {
+			memset(row + event->column, 0, width * sizeof(*row));
+			row[event->column] = NO_NUMBER;
+			papi_failf(PAPI_ENOEVNT, "%s", meter->left_out[i]);
+		}
+	}
+}
+
 int papi_meter_read(struct meter *meter, int index, long long *row)
 {
 	const struct planned_set *planned = &meter->plan->sets[index];
+	int nr_events = count_events(meter, index), set = meter->sets[index];
+	int err = planned->multiplexed ?
+			  read_multiplexed(meter, set, nr_events, row + planned->column) :
+			  PAPI_read(set, row + planned->column);
 
-	if (!planned->multiplexed)
-		return PAPI_read(meter->sets[index], row + planned->column);
-	return read_multiplexed(meter, meter->sets[index], planned->nr_events,
-				row + planned->column);
-}
-
-static void subtract_integers(long long *row, const long long *begin, int count)
-{
-	for (int i = 0; i < count; i++)
-		row[i] = (long long)((unsigned long long)row[i] - (unsigned long long)begin[i]);
-}
-
-static void subtract_double(long long *column, const long long *begin)
-{
-	double now, before;
-
-	memcpy(&now, column, sizeof(now));
-	memcpy(&before, begin, sizeof(before));
-	now -= before;
-	memcpy(column, &now, sizeof(now));
-}
-
-void papi_row_subtract(const struct plan *plan, long long *row, const long long *begin)
-{
-	subtract_integers(row, begin, plan->sets[0].column);
-	for (int i = 0; i < plan->nr_events; i++) {
-		const struct planned_event *event = &plan->events[i];
-		int at = event->column;
-
-		if (event->instant)
-			continue;
-		if (row[at] == NO_NUMBER || begin[at] == NO_NUMBER)
-			row[at] = NO_NUMBER;
-		else if (event->is_double)
-			subtract_double(row + at, begin + at);
-		else
-			subtract_integers(
-				row + at, begin + at,
-				plan->sets[event->set_index].multiplexed ? NR_MPX_COLUMNS : 1);
-	}
+	if (!err && nr_events < planned->nr_events)
+		spread(meter, index, nr_events, row);
+	return err;
 }

@@ -4,6 +4,7 @@
 #define PAPI_API_HIGH_LEVEL_METER_H
 
 #include "plan.h"
+#include "row.h"
 
 struct meter {
 	const struct plan *plan;
@@ -14,6 +15,8 @@ struct meter {
 	long long last_cpu_nsec;
 	/* The running totals of the multiplexed set, in the layout of its columns. */
 	long long *mpx_totals;
+	/* NULL, or for each planned event NULL or the reason why its set runs without it. */
+	char **left_out;
 };
 
 void papi_meter_init(struct meter *meter, const struct plan *plan);
@@ -24,14 +27,17 @@ void papi_meter_init(struct meter *meter, const struct plan *plan);
  */
 void papi_meter_close(struct meter *meter);
 
-/* @index is a position in plan->sets. The first start builds the event set. */
+/*
+ * @index is a position in plan->sets. The first start builds the event set. If just some of its
+ * events cannot be counted, the set runs without those.
+ */
 int papi_meter_start(struct meter *meter, int index);
 void papi_meter_stop(struct meter *meter, int index);
 
-/* Read a running set into its columns of @row. */
+/*
+ * Read a running set into its columns of @row. An event that has no value, while the others do,
+ * reads as NO_NUMBER; the thread's last error then has the cause.
+ */
 int papi_meter_read(struct meter *meter, int index, long long *row);
-
-/* Turn the readings in @row into the values since @begin. */
-void papi_row_subtract(const struct plan *plan, long long *row, const long long *begin);
 
 #endif

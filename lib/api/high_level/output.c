@@ -1,289 +1,252 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/*
- * Creating the report's file in papi_hl_output, and archiving the reports of earlier runs. All
- * ranks of a run use that directory at once. They take no lock, because cluster file systems may
- * not support locks.
- */
-#include <dirent.h>
+/* Deciding what to write when, and telling the user what could not be counted or saved. */
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
-#include <stdlib.h>
+#include <signal.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/printable.h"
+#include "cut.h"
 #include "output.h"
+#include "rank_file.h"
+#include "relatives.h"
+#include "unsaved.h"
 
-#define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-#define NR_RANDOM_RANKS 1000000
-#define MAX_ATTEMPTS 1000
-#define ARCHIVE_NAME_SIZE 96
+/* After this time, a rank 0 that has no file is taken to have no regions, and not to be slow. */
+#define FIRST_RANK_SECONDS 5
 
-_Static_assert(sizeof(ino_t) == 8, "cluster file systems need -D_FILE_OFFSET_BITS=64");
+/* The output's lock guards the other fields, and the cuts. */
+static struct {
+	pthread_mutex_t lock;
+	struct rank_file file;
+	bool has_warned; /* that the journal cannot be written */
+	bool is_unsynced;
+	bool is_finished; /* the report has been written, or its writing has failed */
+	char cut_short[48];
+} output;
 
-static unsigned long long random_number(void)
+static pid_t writing_process;
+
+struct held_back {
+	sigset_t signals;
+	int cancel_state, saved_errno;
+};
+
+/*
+ * Signals are blocked while the lock is held, because their handlers may wait for the saver or
+ * call exit(), and both need the lock.
+ */
+static void lock_output(struct held_back *held)
 {
-	unsigned long long number;
+	sigset_t all;
 
-	if (getrandom(&number, sizeof(number), GRND_NONBLOCK) != sizeof(number))
-		number = PAPI_get_real_nsec() ^ (unsigned long long)getpid() << 32;
-	return number;
+	held->saved_errno = errno;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &held->signals);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held->cancel_state);
+	pthread_mutex_lock(&output.lock);
+}
+
+static void unlock_output(const struct held_back *held)
+{
+	sigset_t too_large;
+
+	pthread_mutex_unlock(&output.lock);
+	/* A write beyond RLIMIT_FSIZE also sends SIGXFSZ, which would kill the program. */
+	sigemptyset(&too_large);
+	sigaddset(&too_large, SIGXFSZ);
+	if (!sigismember(&held->signals, SIGXFSZ))
+		sigtimedwait(&too_large, NULL, &(struct timespec){ 0 });
+	pthread_setcancelstate(held->cancel_state, NULL);
+	pthread_sigmask(SIG_SETMASK, &held->signals, NULL);
+	errno = held->saved_errno;
+}
+
+static void say_dropped(const struct dropped_event *dropped, const char *where)
+{
+	papi_print_line(stderr, "PAPI-HL Warning: \"%s\" of PAPI_EVENTS is not counted%s: %s",
+			dropped->name, where, dropped->reason);
 }
 
 /*
- * Create @path as mkdir -p does, and open it. Returns the descriptor, or -1 with errno set. A
- * failed mkdir() is not an error by itself, because an ancestor may exist and be read-only. Its
- * errno is reported only if the open then finds no directory.
+ * Rank 0 names the events that were left out, at its first region. Another rank speaks only of
+ * those that rank 0 has not named, as on a node of another type. It waits with that until its exit,
+ * because rank 0 may start later.
  */
-static int open_parent(const char *path)
+static void name_dropped_events_of_later_rank(void)
 {
-	char *partial = strdup(path), *end = partial;
-	int fd, refusal = ENOENT;
+	const struct launch *launch = &output.file.header.launch;
+	bool stands_in =
+		launch->rank == 1 && time(NULL) > launch->start.tv_sec + FIRST_RANK_SECONDS;
+	char where[sizeof(launch->host) + 48];
 
-	if (!partial)
-		return -1;
-	while (*end) {
-		char saved;
-
-		end = strchrnul(end + 1, '/');
-		saved = *end;
-		*end = '\0';
-		if (mkdir(partial, 0777) && errno != EEXIST && errno != ENOENT)
-			refusal = errno;
-		*end = saved;
-	}
-	free(partial);
-	fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0 && errno == ENOENT)
-		errno = refusal;
-	return fd;
-}
-
-/* put_own_header() in report.c writes the run's id near the start of each report. */
-static bool report_is_of_run(int directory, const char *name, const char *id)
-{
-	int fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char head[256];
-	ssize_t length;
-
-	if (fd < 0)
-		return false;
-	length = read(fd, head, sizeof(head));
-	close(fd);
-	return length > 0 && memmem(head, length, id, strlen(id));
-}
-
-/* Does @directory hold reports, none of which belongs to the run @id? */
-static bool holds_only_others(int directory, const char *id)
-{
-	int fd = openat(directory, ".", DIRECTORY_FLAGS);
-	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
-	bool others = false, ours = false;
-	const struct dirent *entry;
-
-	if (!listing) {
-		if (fd >= 0)
-			close(fd);
-		return false;
-	}
-	while (!ours && (entry = readdir(listing))) {
-		if (fnmatch("rank_*", entry->d_name, 0))
-			continue;
-		ours = report_is_of_run(directory, entry->d_name, id);
-		others = true;
-	}
-	closedir(listing);
-	return others && !ours;
-}
-
-static bool is_later(const struct timespec *a, const struct timespec *b)
-{
-	return a->tv_sec != b->tv_sec ? a->tv_sec > b->tv_sec : a->tv_nsec > b->tv_nsec;
-}
-
-static bool is_of_earlier_run(const struct output *output, const struct stat *status)
-{
-	const struct launch *launch = &output->launch;
-
-	/*
-	 * If the launcher does not name the run, a report with another id may still come from
-	 * another rank of this run, or from a process that runs at the same time.
-	 */
-	if (!launch->named && (launch->rank >= 0 || is_later(&status->st_mtim, &launch->start)))
-		return false;
-	return holds_only_others(output->directory, launch->id);
-}
-
-static void name_archive(char *name, time_t when, int attempt)
-{
-	struct tm local = { 0 };
-	size_t length;
-
-	localtime_r(&when, &local);
-	length = strftime(name, ARCHIVE_NAME_SIZE, OUTPUT_NAME "-%Y%m%d-%H%M%S", &local);
-	if (attempt)
-		snprintf(name + length, ARCHIVE_NAME_SIZE - length, "-%d", attempt + 1);
-}
-
-/*
- * Open papi_hl_output, after renaming it to an archive if it holds an earlier run's reports.
- *
- * Several ranks may try that at once, and a slow rank must not archive the new directory that a
- * faster rank has made. So every rank derives the same sequence of archive names from the old
- * directory's time, and inspects the directory again before each attempt. If a faster rank renames
- * the old directory after that inspection, the slow rank's rename has the same target, which now
- * exists and is not empty. That rename fails, and the new directory stays.
- */
-static int open_directory(struct output *output)
-{
-	char archive[ARCHIVE_NAME_SIZE];
-	struct stat status;
-
-	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-		if (mkdirat(output->parent, OUTPUT_NAME, 0700) && errno != EEXIST)
-			return papi_fail_errno("creating " OUTPUT_NAME);
-		output->directory = openat(output->parent, OUTPUT_NAME, DIRECTORY_FLAGS);
-		if (output->directory < 0 && errno == ENOENT)
-			continue;
-		if (output->directory < 0)
-			return papi_fail_errno("opening " OUTPUT_NAME);
-		if (fstat(output->directory, &status) || !is_of_earlier_run(output, &status))
-			return PAPI_OK;
-
-		name_archive(archive, status.st_mtime, attempt);
-		if (renameat(output->parent, OUTPUT_NAME, output->parent, archive) &&
-		    errno != ENOTEMPTY && errno != EEXIST && errno != ENOENT) {
-			fprintf(stderr,
-				"PAPI-HL Warning: an earlier run's reports stay in " OUTPUT_NAME
-				": %m\n");
-			return PAPI_OK;
-		}
-		close(output->directory);
-		output->directory = -1;
-	}
-	return papi_fail(
-		PAPI_ESYS,
-		"there is no free name under which to archive the earlier run's " OUTPUT_NAME);
-}
-
-static int open_temporary(struct output *output)
-{
-	int fd, err;
-
-	snprintf(output->temp_name, sizeof(output->temp_name), ".draft-%016llx", random_number());
-	fd = openat(output->directory, output->temp_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-		    0666);
-	if (fd < 0)
-		return papi_fail_errno("creating a file in " OUTPUT_NAME);
-	output->file = fdopen(fd, "w");
-	if (output->file)
-		return PAPI_OK;
-	err = papi_fail_nomem();
-	close(fd);
-	unlinkat(output->directory, output->temp_name, 0);
-	return err;
-}
-
-static void close_directories(const struct output *output)
-{
-	if (output->directory >= 0)
-		close(output->directory);
-	close(output->parent);
-}
-
-int papi_output_open(struct output *output, const char *parent)
-{
-	int err;
-
-	*output = (struct output){ .directory = -1 };
-	papi_hl_launch_describe(&output->launch);
-	output->parent = open_parent(parent);
-	if (output->parent < 0)
-		return papi_fail_errno("creating the output directory");
-	err = open_directory(output) ?: open_temporary(output);
-	if (err)
-		close_directories(output);
-	return err;
-}
-
-/*
- * Rename a file, but fail with EEXIST instead of replacing another. A hard link makes that atomic.
- * On file systems without hard links, check first and then rename.
- */
-static int move_file(int from, const char *old_name, int to, const char *new_name)
-{
-	if (!linkat(from, old_name, to, new_name, 0))
-		return unlinkat(from, old_name, 0);
-	if (errno == EEXIST || !faccessat(to, new_name, F_OK, 0)) {
-		errno = EEXIST;
-		return -1;
-	}
-	return renameat(from, old_name, to, new_name);
-}
-
-/*
- * Move an older report of this rank into an archive directory. There can be one if open_directory()
- * could not tell that the whole directory was from an earlier run.
- */
-static void archive_own_report(const struct output *output)
-{
-	char name[ARCHIVE_NAME_SIZE];
-	struct stat status;
-	bool taken = true;
-
-	if (fstatat(output->directory, output->name, &status, AT_SYMLINK_NOFOLLOW))
+	if (papi_launch_speaks_for_all(launch) || !output.file.exists)
 		return;
-	for (int attempt = 0; taken && attempt < MAX_ATTEMPTS; attempt++) {
-		int archive;
+	snprintf(where, sizeof(where), " in rank %ld on %s", launch->rank, launch->host);
+	for (int i = 0; i < papi_plan.nr_dropped_listed; i++) {
+		int is_named = papi_first_rank_dropped(output.file.place.directory,
+						       papi_plan.dropped[i].name);
 
-		name_archive(name, status.st_mtime, attempt);
-		mkdirat(output->parent, name, 0700);
-		archive = openat(output->parent, name, DIRECTORY_FLAGS);
-		if (archive < 0)
-			return;
-		taken = move_file(output->directory, output->name, archive, output->name) &&
-			errno == EEXIST;
-		close(archive);
+		if (!is_named || (is_named < 0 && stands_in))
+			say_dropped(&papi_plan.dropped[i], where);
 	}
 }
 
-/*
- * Rename the finished file to rank_N.json. N is the rank, or a random number if the process has no
- * rank of its own or that name is taken.
- */
-static int publish(struct output *output)
+/* A user who learns of this at the start can still fix it, or save the allocation. */
+static void warn_of_no_journal(void)
 {
-	bool ranked = output->launch.rank >= 0 && !output->launch.forked;
-
-	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++, ranked = false) {
-		snprintf(output->name, sizeof(output->name), "rank_%06ld.json",
-			 ranked ? output->launch.rank : (long)(random_number() % NR_RANDOM_RANKS));
-		if (ranked)
-			archive_own_report(output);
-		if (!move_file(output->directory, output->temp_name, output->directory,
-			       output->name))
-			return PAPI_OK;
-		if (errno != EEXIST)
-			break;
-	}
-	return papi_fail_errno("renaming the finished report");
+	if (!output.has_warned)
+		papi_print_line(
+			stderr,
+			"PAPI-HL Warning: regions cannot be saved in %s for now, and will be lost if the program is killed: %m",
+			papi_plan.directory);
+	output.has_warned = true;
 }
 
-int papi_output_finish(struct output *output, int err)
+void papi_output_begin(void)
 {
-	FILE *file = output->file;
+	static bool has_named_dropped; /* a forked child inherits this with the plan */
+	const struct launch *launch = &output.file.header.launch;
+	struct held_back held;
 
-	/* Some file systems report a full disk only at fsync(); others lack it, and give EINVAL. */
-	if (!err && (fflush(file) || ferror(file) || (fsync(fileno(file)) && errno != EINVAL)))
-		err = papi_fail_errno("writing the file");
-	if (fclose(file) && !err)
-		err = papi_fail_errno("writing the file");
-	err = err ?: publish(output);
-	if (err)
-		unlinkat(output->directory, output->temp_name, 0);
-	close_directories(output);
-	return err;
+	/* In a forked child, the parent's saver may have held the lock. */
+	papi_rank_file_forget(&output.file);
+	output = (__typeof__(output)){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	lock_output(&held);
+	papi_rank_file_init(&output.file);
+	for (int i = 0; i < papi_plan.nr_dropped_listed; i++) {
+		if (!has_named_dropped && papi_launch_speaks_for_all(launch))
+			say_dropped(&papi_plan.dropped[i], "");
+	}
+	has_named_dropped = true;
+	/* The other ranks would most likely say the same. At their exit they print their counts. */
+	if (papi_plan.journal && papi_rank_file_reach(&output.file) &&
+	    papi_launch_speaks_for_all(launch))
+		warn_of_no_journal();
+	store_release(writing_process, getpid());
+	unlock_output(&held);
+}
+
+bool papi_output_has_begun(void)
+{
+	return load_acquire(writing_process) == getpid();
+}
+
+static bool has_journal(void)
+{
+	return output.file.exists && strstr(output.file.place.name, JOURNAL_SUFFIX);
+}
+
+static void write_report(void)
+{
+	struct rank_file *file = &output.file;
+	bool is_first = !output.is_finished;
+	int error;
+
+	output.is_finished = true;
+	if (!papi_rank_file_reach(file) && !papi_rank_file_write_report(file)) {
+		papi_cuts_mark_saved();
+		return;
+	}
+	error = errno;
+	/* The journal needs only the latest regions, so it may still fit where the report did not. */
+	if (is_first && has_journal() && !papi_rank_file_append(file)) {
+		errno = error;
+		papi_print_line(
+			stderr,
+			"PAPI-HL Error: no report was written in %s: %m; but all regions are in %s, which \"papi report\" reads",
+			papi_plan.directory, file->place.name);
+	} else {
+		errno = error;
+		papi_print_line(stderr, "PAPI-HL Error: no report was written in %s: %m",
+				papi_plan.directory);
+		papi_print_unsaved(&file->header.launch);
+	}
+	papi_cuts_mark_saved();
+}
+
+static void append_changes(void)
+{
+	const struct launch *launch = &output.file.header.launch;
+
+	if (!papi_rank_file_reach(&output.file) && !papi_rank_file_append(&output.file)) {
+		papi_cuts_mark_saved();
+		output.is_unsynced = true;
+	} else if (output.file.exists || papi_launch_speaks_for_all(launch)) {
+		warn_of_no_journal();
+	}
+}
+
+void papi_output_save(void)
+{
+	struct held_back held;
+
+	lock_output(&held);
+	if (papi_cuts_take())
+		output.is_finished ? write_report() : append_changes();
+	unlock_output(&held);
+}
+
+void papi_output_sync(void)
+{
+	struct held_back held;
+
+	lock_output(&held);
+	if (output.is_unsynced)
+		papi_rank_file_sync(&output.file);
+	output.is_unsynced = false;
+	unlock_output(&held);
+}
+
+void papi_output_finish_for_signal(int number)
+{
+	struct held_back held;
+
+	lock_output(&held);
+	if (papi_cuts_take() || !output.is_finished) {
+		snprintf(output.cut_short, sizeof(output.cut_short), "the process was ended by %s",
+			 number == SIGTERM ? "SIGTERM" :
+			 number == SIGINT  ? "SIGINT" :
+					     "SIGHUP");
+		output.file.header.cut_short = output.cut_short;
+		write_report();
+	}
+	unlock_output(&held);
+}
+
+void papi_output_finish(void)
+{
+	struct held_back held;
+	bool is_first;
+
+	lock_output(&held);
+	is_first = !output.is_finished;
+	if (papi_cuts_take() || is_first) {
+		/* This reads files in sysfs, which would show in the regions of a running program. */
+		output.file.header.distrusts_cycles =
+			papi_plan.time_from_cycles && !papi_cycles_keep_time();
+		write_report();
+	}
+	if (is_first)
+		name_dropped_events_of_later_rank();
+	if (is_first && output.file.exists && !has_journal())
+		papi_plan_say(&papi_plan, "Info: the report is %s/%s", papi_plan.directory,
+			      output.file.place.name);
+	unlock_output(&held);
+}
+
+/* Signals stay unblocked here, because a pager may hold up the output for any time. */
+void papi_output_print(void)
+{
+	fputs("\n\nPAPI-HL Output:\n", stdout);
+	fflush(stdout);
+	pthread_mutex_lock(&output.lock);
+	papi_rank_file_print(&output.file, fileno(stdout));
+	pthread_mutex_unlock(&output.lock);
+}
+
+bool papi_output_has_peers(void)
+{
+	return papi_launch_is_parallel(&output.file.header.launch);
 }

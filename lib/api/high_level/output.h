@@ -1,35 +1,43 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The report's file. It is written under a temporary name and then renamed, so that it appears
- * complete or not at all. It never replaces another file.
+ * Getting this process's regions to the user, however the process ends.
+ *
+ * The first region creates a journal in the run directory, and the saver (see saver.h) appends the
+ * new regions to it every few seconds. At the exit, or at a signal that ends the process, the
+ * report replaces the journal. If no file can be written, the totals are printed instead.
+ *
+ * None of these functions takes the library lock.
  */
 #ifndef PAPI_API_HIGH_LEVEL_OUTPUT_H
 #define PAPI_API_HIGH_LEVEL_OUTPUT_H
 
-#include <stdio.h>
-
-#include "launch.h"
-
-#define OUTPUT_NAME "papi_hl_output"
-
-struct output {
-	FILE *file;
-	struct launch launch; /* valid even if papi_output_open() fails */
-	int parent, directory; /* descriptors of the parent, and of OUTPUT_NAME in it */
-	char temp_name[48];
-	char name[32]; /* the final name, set by papi_output_finish() */
-};
+#include <stdbool.h>
 
 /*
- * Create the directory OUTPUT_NAME under @parent, archiving an earlier run's directory, and open a
- * temporary file in it as @output->file.
+ * Begin the output of this process, which may be a forked child. Must come before the other
+ * functions, and not run at the same time as they do.
  */
-int papi_output_open(struct output *output, const char *parent);
+void papi_output_begin(void);
 
-/*
- * Close everything, and give the file its final name. If @err is an error, or if writing has
- * failed, remove the file instead and return the error.
- */
-int papi_output_finish(struct output *output, int err);
+/* Has this process, and not just the one that it was forked from, called papi_output_begin()? */
+bool papi_output_has_begun(void);
+
+/* Save what has changed since the last call: in the journal, or once that is gone in the report. */
+void papi_output_save(void);
+
+/* Wait until the journal is on storage. */
+void papi_output_sync(void);
+
+/* Write the report, which says that the signal @number has cut the run short. */
+void papi_output_finish_for_signal(int number);
+
+/* Write the report at the exit. A further call writes it again if there are new regions. */
+void papi_output_finish(void);
+
+/* Print the report on standard output. */
+void papi_output_print(void);
+
+/* Has the launcher started other ranks beside this process? Async-signal-safe. */
+bool papi_output_has_peers(void);
 
 #endif

@@ -22,7 +22,9 @@
 #include "shared.h"
 #include "system/probe.h"
 
-#define DEFAULT_EVENTS "PAPI_TOT_CYC"
+#define OUTPUT_NAME "papi_hl_output"
+
+struct plan papi_plan;
 
 /*
  * The state while a plan is made. Each event is added to a real, temporary event set, because only
@@ -70,7 +72,7 @@ int papi_plan_create_set(const struct planned_set *planned, int *set)
 
 /*
  * Refuse an event that its library has not registered yet. The event's type and kind would be
- * unknown, and its first readings would be -1.
+ * unknown, and its first readings would be -1. Also refuse one whose value is no number at all.
  */
 static int check_presence(int code)
 {
@@ -87,6 +89,10 @@ static int check_presence(int code)
 		return papi_fail(
 			PAPI_ENOEVNT,
 			"the event is not registered yet; initialise the library that defines it before the first region");
+	if (description.is_pointer)
+		return papi_fail(
+			PAPI_EINVAL,
+			"the event gives a list and not a number; for a recorder, add a suffix such as :CNT");
 	return err;
 }
 
@@ -110,6 +116,7 @@ static int add_to_planned_set(struct planner *planner, int code)
 		*planned = (struct planned_set){
 			.component = component,
 			.component_name = papi_components[component]->name,
+			.scope = papi_components[component]->scope,
 			.multiplexed = planner->multiplex && !component,
 		};
 		papi_discard_set(&planner->sets[index]);
@@ -151,14 +158,28 @@ static bool has_key(const struct plan *plan, const char *key)
 /* In the report, each region has these keys as well as those of its events. */
 static bool is_field_of_region(const char *key)
 {
-	static const char *const fields[] = { "name", "parent_region_id", "cycles",
-					      "real_time_nsec" };
+	static const char *const fields[] = {
+		"name", "parent_region_id", "cycles", "real_time_nsec", "reason", "region_count"
+	};
 
 	for (int i = 0; i < ARRAY_SIZE(fields); i++) {
 		if (!strcmp(fields[i], key))
 			return true;
 	}
 	return false;
+}
+
+/* Two labels with different invalid bytes or control characters could look the same in a report. */
+static bool is_plain_text(const char *label)
+{
+	uint32_t character;
+
+	for (int length; *label; label += length) {
+		length = papi_utf8_decode(label, &character);
+		if (!length || papi_is_control(character))
+			return false;
+	}
+	return true;
 }
 
 static int add_event(struct planner *planner, const char *name, enum value_kind kind)
@@ -177,7 +198,7 @@ static int add_event(struct planner *planner, const char *name, enum value_kind 
 	 * "name=cycles" always is), the key is the event's whole name.
 	 */
 	key = PAPIX_event_label(code);
-	if (!key || has_key(plan, key) || is_field_of_region(key))
+	if (!key || !*key || !is_plain_text(key) || has_key(plan, key) || is_field_of_region(key))
 		key = info->symbol;
 	if (has_event(plan, info->symbol) || has_key(plan, key))
 		return papi_fail(PAPI_EINVAL, "the event is in the list twice");
@@ -244,6 +265,8 @@ static int count_names(const char *list, size_t *count)
 
 static int choose_events(struct plan *plan, const char *list)
 {
+	/* The first of these that works is counted if the list gives nothing. Else only time is. */
+	static const char *const defaults[] = { "PAPI_TOT_CYC", "perf::TASK-CLOCK" };
 	struct planner *planner;
 	size_t nr_names = 0;
 	int err = count_names(list, &nr_names);
@@ -251,9 +274,9 @@ static int choose_events(struct plan *plan, const char *list)
 	if (err)
 		return err;
 	planner = malloc(sizeof(*planner));
-	/* One more for the default event. */
-	plan->events = calloc(nr_names + 1, sizeof(*plan->events));
-	plan->dropped = calloc(nr_names + 1, sizeof(*plan->dropped));
+	nr_names += ARRAY_SIZE(defaults);
+	plan->events = calloc(nr_names, sizeof(*plan->events));
+	plan->dropped = calloc(nr_names, sizeof(*plan->dropped));
 	if (!planner || !plan->events || !plan->dropped) {
 		free(planner);
 		return papi_fail_nomem();
@@ -264,12 +287,9 @@ static int choose_events(struct plan *plan, const char *list)
 		planner->sets[i] = PAPI_NULL;
 
 	err = add_list(planner, list);
-	if (!err && !plan->nr_events)
-		err = add_list(planner, DEFAULT_EVENTS);
-	if (!err && !plan->nr_events)
-		err = papi_failf(PAPI_EINVAL,
-				 "PAPI_EVENTS must name an event that works here; %s: %s",
-				 plan->dropped[0].name, plan->dropped[0].reason);
+	plan->nr_dropped_listed = plan->nr_dropped;
+	for (int i = 0; i < ARRAY_SIZE(defaults) && !err && !plan->nr_events; i++)
+		err = add_list(planner, defaults[i]);
 	for (int i = 0; i < MAX_PLANNED_SETS; i++)
 		papi_discard_set(&planner->sets[i]);
 	free(planner);
@@ -279,7 +299,7 @@ static int choose_events(struct plan *plan, const char *list)
 static void assign_columns(struct plan *plan)
 {
 	plan->nr_columns = plan->time_from_cycles ? COLUMN_NSEC : COLUMN_NSEC + 1;
-	plan->simple = plan->nr_sets == 1 && !plan->sets[0].multiplexed;
+	plan->simple = plan->nr_sets == 1 && !plan->sets[0].component && !plan->sets[0].multiplexed;
 	for (int index = 0; index < plan->nr_sets; index++) {
 		struct planned_set *planned = &plan->sets[index];
 
@@ -305,14 +325,24 @@ static int choose_directory(struct plan *plan)
 
 	if (!current && *wanted != '/' && papi_errno_is_transient(errno))
 		return papi_fail_errno("finding the current directory");
-	length = *wanted == '/' ? asprintf(&plan->directory, "%s", wanted) :
-				  asprintf(&plan->directory, "%s%s%s", current ?: ".",
+	length = *wanted == '/' ? asprintf(&plan->directory, "%s/" OUTPUT_NAME, wanted) :
+				  asprintf(&plan->directory, "%s%s%s/" OUTPUT_NAME, current ?: ".",
 					   *wanted ? "/" : "", wanted);
 	free(current);
 	if (length >= 0)
 		return PAPI_OK;
 	plan->directory = NULL;
 	return papi_fail_nomem();
+}
+
+static void describe_program(struct plan *plan)
+{
+	int version = PAPI_get_opt(PAPI_LIB_VERSION, NULL);
+
+	snprintf(plan->version, sizeof(plan->version), "%d.%d.%d.%d", PAPI_VERSION_MAJOR(version),
+		 PAPI_VERSION_MINOR(version), PAPI_VERSION_REVISION(version),
+		 PAPI_VERSION_INCREMENT(version));
+	snprintf(plan->program, sizeof(plan->program), "%s", program_invocation_short_name);
 }
 
 static int describe_machine(struct plan *plan)
@@ -353,6 +383,9 @@ int papi_plan_make(struct plan *plan)
 
 	plan->verbose = is_switched_on("PAPI_HL_VERBOSE");
 	plan->print_report = is_switched_on("PAPI_REPORT");
+	plan->totals = is_switched_on("PAPI_HL_TOTALS");
+	plan->journal = !getenv("PAPI_HL_JOURNAL") || is_switched_on("PAPI_HL_JOURNAL");
+	describe_program(plan);
 	err = choose_events(plan, getenv("PAPI_EVENTS") ?: "") ?: choose_directory(plan);
 	err = err ?: describe_machine(plan);
 	if (err) {

@@ -13,6 +13,7 @@
 #include <papi.h>
 #include <stdbool.h>
 
+#include "base/compiler.h"
 #include "clock.h"
 
 #define MAX_PLANNED_SETS 16
@@ -43,6 +44,7 @@ struct planned_event {
 struct planned_set {
 	int component;
 	const char *component_name;
+	int scope; /* PAPIX_SCOPE_* */
 	int nr_events, column; /* @column is that of the set's first event */
 	bool multiplexed;
 };
@@ -56,15 +58,23 @@ struct plan {
 	struct planned_event *events;
 	struct planned_set sets[MAX_PLANNED_SETS];
 	struct dropped_event *dropped;
-	bool simple; /* one set, not multiplexed, with only integer deltas: allows the fast path */
+	int nr_dropped_listed; /* the first so many are from PAPI_EVENTS, and the rest are defaults */
+	/* One set of the CPU, not multiplexed, with only integer deltas: allows the fast path. */
+	bool simple;
+	bool totals; /* keep sums in place of each call; see totals.h */
 	bool time_from_cycles; /* real time is computed from the cycle stamps; see clock.h */
 	struct clock_point origin;
 
-	bool verbose, print_report;
-	char *directory; /* an absolute path, because the program may call chdir() */
+	bool verbose, print_report, journal;
+	/* The run directory, as an absolute path, because the program may call chdir(). */
+	char *directory;
+	char version[PAPI_MIN_STR_LEN], program[PAPI_MAX_STR_LEN];
 	char cpu_model[PAPI_MAX_STR_LEN];
 	int max_mhz, min_mhz;
 };
+
+/* Constant once any thread has begun a region. */
+extern library_local struct plan papi_plan;
 
 /*
  * The library must be initialised, and the caller holds the library lock. After a failure there is

@@ -3,8 +3,10 @@
 #ifndef PAPI_API_HIGH_LEVEL_RECORDER_H
 #define PAPI_API_HIGH_LEVEL_RECORDER_H
 
+#include "cut.h"
 #include "log.h"
 #include "meter.h"
+#include "totals.h"
 
 /* A recorder is never freed, because the report needs its log after the thread has exited. */
 struct recorder {
@@ -13,13 +15,19 @@ struct recorder {
 	struct log log;
 	/* In a forked child: how many of the parent's regions, open at the fork, are not ended. */
 	unsigned long nr_inherited;
-	pid_t process;
+	struct paths paths; /* only with totals */
+	unsigned int ever_started; /* a bit for each planned set */
+	/* The begins in a row at which a set did not start, and those to pass before the next try. */
+	unsigned int nr_failed_starts, pause;
+	const char *start_failure; /* the message of the latest such failure */
+	bool is_attended; /* the thread's exit is watched, and the thread is a user of the saver */
+
+	unsigned long number; /* of the thread in the report */
+	pid_t process, tid;
 	struct recorder *next;
+	struct cut cut, saved_cut; /* these belong to the thread that writes the output */
 	long long now[]; /* scratch row for the readings at an end or a PAPI_hl_read() */
 };
-
-/* Constant once any thread has a recorder. */
-extern library_local struct plan papi_plan;
 
 /* The calling thread's recorder, or NULL. After a shutdown or a fork it needs a refresh. */
 extern library_local per_thread struct recorder *papi_own_recorder;

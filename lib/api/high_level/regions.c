@@ -7,11 +7,20 @@
  * With a simple plan, a begin or an end takes no lock, and makes no system call unless PAPI_read()
  * does. Everything else goes to begin_slowly() and end_slowly().
  */
+#include <stdio.h>
+
 #include "base/state.h"
 #include "base/error.h"
 #include "base/printable.h"
 #include "recorder.h"
 #include "shared.h"
+
+/*
+ * A set that does not start is tried again at the next begins. After a few failures, ever more
+ * begins pass between two tries, because a try can cost a thousand times as much as a begin.
+ */
+#define PROMPT_RETRIES 8
+#define MAX_PAUSE_SHIFT 10
 
 static unsigned int all_sets(void)
 {
@@ -36,6 +45,22 @@ static force_inline int read_directly(const struct recorder *recorder, long long
 	return PAPI_read(recorder->meter.sets[0], row + papi_plan.sets[0].column);
 }
 
+/* An event without a value in @row spoils the open regions, but only for that event. */
+static void note_missing_values(struct recorder *recorder, int index, const long long *row)
+{
+	char cause[ERROR_MESSAGE_SIZE];
+
+	for (int i = 0; i < papi_plan.nr_events && recorder->log.innermost; i++) {
+		const struct planned_event *event = &papi_plan.events[i];
+
+		if (event->set_index != index || row[event->column] != NO_NUMBER)
+			continue;
+		snprintf(cause, sizeof(cause), "%.100s has no value: %.390s", event->key,
+			 papi_last_message());
+		papi_log_spoil(&recorder->log, event->instant ? -1 : event->column, cause);
+	}
+}
+
 /*
  * Read all running sets into @row. A set whose read fails is stopped, and the open regions are
  * marked as having lost its counts. Returns the last error, or PAPI_OK.
@@ -45,12 +70,15 @@ static int read_sets(struct recorder *recorder, long long *row)
 	int result = PAPI_OK;
 
 	for (int i = 0; i < papi_plan.nr_sets; i++) {
-		int err = recorder->meter.running & 1U << i ?
-				  papi_meter_read(&recorder->meter, i, row) :
-				  PAPI_OK;
+		int err;
 
-		if (!err)
+		if (!(recorder->meter.running & 1U << i))
 			continue;
+		err = papi_meter_read(&recorder->meter, i, row);
+		if (!err) {
+			note_missing_values(recorder, i, row);
+			continue;
+		}
 		papi_log_lose(&recorder->log, 1U << i, papi_last_message());
 		papi_meter_stop(&recorder->meter, i);
 		recorder->fast_path = false;
@@ -69,19 +97,52 @@ static void stop_sets(struct recorder *recorder)
 	recorder->fast_path = false;
 }
 
-/* Start the sets that are not running. Returns the last error, or PAPI_OK. */
+/* Keep the last error as the reason why a set is not running. Returns false for lack of memory. */
+static bool note_start_failure(struct recorder *recorder)
+{
+	recorder->start_failure = papi_log_keep(&recorder->log, papi_last_message());
+	return recorder->start_failure;
+}
+
+/*
+ * Start the sets that are not running. Returns the last error, or PAPI_OK; but at once returns an
+ * error after which the program can do something and begin again.
+ */
 static int start_sets(struct recorder *recorder)
 {
 	int result = PAPI_OK;
 
 	for (int i = 0; i < papi_plan.nr_sets; i++) {
+		int err;
+
 		if (recorder->meter.running & 1U << i)
 			continue;
 		papi_rates_yield();
-		result = papi_meter_start(&recorder->meter, i) ?: result;
+		err = papi_meter_start(&recorder->meter, i);
+		if (err == PAPI_EISRUN || err == PAPI_ENOMEM)
+			return err;
+		if (err && !note_start_failure(recorder))
+			return PAPI_ENOMEM;
+		result = err ?: result;
 	}
-	recorder->fast_path = papi_plan.simple && !result;
+	recorder->ever_started |= recorder->meter.running;
+	/* Pairs with the acquire in cut.c. */
+	store_release(recorder->log.uncounted,
+		      recorder->ever_started == all_sets() ? NULL : recorder->start_failure);
+	recorder->fast_path = papi_plan.simple && !result && !recorder->meter.left_out;
 	return result;
+}
+
+static void plan_next_start(struct recorder *recorder)
+{
+	unsigned int shift;
+
+	recorder->nr_failed_starts =
+		recorder->meter.running == all_sets() ? 0 : recorder->nr_failed_starts + 1;
+	if (recorder->nr_failed_starts <= PROMPT_RETRIES)
+		return;
+	shift = recorder->nr_failed_starts - PROMPT_RETRIES;
+	recorder->pause = 1U << (shift < MAX_PAUSE_SHIFT ? shift : MAX_PAUSE_SHIFT);
 }
 
 static int check_recording(const struct recorder *recorder)
@@ -94,6 +155,44 @@ static int check_recording(const struct recorder *recorder)
 	return PAPI_OK;
 }
 
+/* Find the place in the log for a call of @name. Returns NULL if there is no memory. */
+static force_inline struct region *place_region(struct recorder *recorder, const char *name)
+{
+	if (papi_plan.totals)
+		return papi_totals_find(&recorder->paths, &recorder->log, name);
+	return papi_log_reserve(&recorder->log, name);
+}
+
+static force_inline void open_region(struct recorder *recorder, struct region *region)
+{
+	if (!papi_plan.totals)
+		papi_log_append(&recorder->log, region);
+	papi_log_enter(&recorder->log, region);
+}
+
+/* Start what is not running, and take the readings for the begin of @region. */
+static int take_first_readings(struct recorder *recorder, struct region *region)
+{
+	bool may_start = !recorder->pause;
+
+	recorder->pause -= !may_start;
+	/* If a read finds that counts were lost earlier, the second attempt restarts that set. */
+	for (int attempt = 0; attempt < 2; attempt++) {
+		int err = may_start && !recorder->fast_path ? start_sets(recorder) : PAPI_OK;
+
+		if (err == PAPI_EISRUN || err == PAPI_ENOMEM)
+			return err;
+		read_clocks(region->row);
+		if (!read_sets(recorder, region->row))
+			break;
+		if (!note_start_failure(recorder))
+			return PAPI_ENOMEM;
+	}
+	if (may_start)
+		plan_next_start(recorder);
+	return PAPI_OK;
+}
+
 static out_of_line int begin_slowly(const char *name)
 {
 	struct recorder *recorder = papi_own_recorder;
@@ -102,38 +201,33 @@ static out_of_line int begin_slowly(const char *name)
 
 	if (!name)
 		return papi_fail_null();
-	/* If a read finds that counts were lost earlier, the second attempt restarts that set. */
-	for (int attempt = 0; attempt < 2; attempt++) {
-		if (!is_current(recorder) || recorder->meter.running != all_sets()) {
-			err = papi_recorder_prepare();
-			if (err)
-				return err;
-			recorder = papi_own_recorder;
-		}
-		err = check_recording(recorder);
+	if (!is_current(recorder) || !recorder->is_attended ||
+	    (recorder->meter.running != all_sets() && !recorder->pause)) {
+		err = papi_recorder_prepare();
 		if (err)
 			return err;
-		region = papi_log_reserve(&recorder->log, name);
-		if (!region)
-			return PAPI_ENOMEM;
-		err = start_sets(recorder);
-		read_clocks(region->row);
-		err = read_sets(recorder, region->row) ?: err;
-		if (!err)
-			break;
+		recorder = papi_own_recorder;
 	}
-	/*
-	 * After an error, an outermost region is not opened. A nested region is opened anyway, and
-	 * marked as lost, so that the program's ends still match the open regions.
-	 */
+	err = check_recording(recorder);
+	if (err)
+		return err;
+	region = place_region(recorder, name);
+	if (!region)
+		return PAPI_ENOMEM;
+	err = take_first_readings(recorder, region);
 	if (err && !region->parent) {
 		stop_sets(recorder);
 		return err;
 	}
-	papi_log_open(&recorder->log, region);
-	if (err)
+	/*
+	 * A region whose sets are not all running still has its time and the other sets. A nested
+	 * region is opened after any error, so that the program's ends still match the open regions.
+	 */
+	open_region(recorder, region);
+	if (recorder->meter.running != all_sets())
 		papi_log_lose(&recorder->log, all_sets() & ~recorder->meter.running,
-			      papi_last_message());
+			      err || !recorder->start_failure ? papi_last_message() :
+								recorder->start_failure);
 	return PAPI_OK;
 }
 
@@ -144,13 +238,13 @@ int PAPI_hl_region_begin(const char *name)
 
 	if (unlikely(!is_current(recorder) || !recorder->fast_path || !name))
 		return begin_slowly(name);
-	region = papi_log_reserve(&recorder->log, name);
+	region = place_region(recorder, name);
 	if (unlikely(!region))
 		return PAPI_ENOMEM;
 	read_clocks(region->row);
 	if (unlikely(read_directly(recorder, region->row)))
 		return begin_slowly(name);
-	papi_log_open(&recorder->log, region);
+	open_region(recorder, region);
 	return PAPI_OK;
 }
 
@@ -199,7 +293,7 @@ static int fail_mismatch(struct recorder *recorder, const char *name)
 	else
 		papi_failf(PAPI_EINVAL, "\"%s\" was ended while no region was open", name);
 	papi_plan_say(&papi_plan, "Error: %s", papi_last_message());
-	/* Pairs with the acquire in put_thread(). */
+	/* Pairs with the acquire in cut.c. */
 	store_release(log->mismatch, papi_log_keep(log, papi_last_message()));
 	stop_sets(recorder);
 	return PAPI_EINVAL;
@@ -224,8 +318,12 @@ static out_of_line int end_slowly(const char *name)
 		return fail_mismatch(recorder, name);
 	measure(recorder, region);
 	err = deliver(recorder, region, region->row);
-	papi_log_close(&recorder->log, region);
-	return err;
+	if (!papi_plan.totals) {
+		papi_log_close(&recorder->log, region);
+		return err;
+	}
+	papi_log_leave(&recorder->log, region);
+	return papi_totals_add_checked(&recorder->log, region, region->row) ?: err;
 }
 
 int PAPI_hl_region_end(const char *name)
@@ -243,7 +341,12 @@ int PAPI_hl_region_end(const char *name)
 		return end_slowly(name);
 	for (long i = (long)papi_plan.nr_columns - 1; i >= 0; i--)
 		region->row[i] = recorder->now[i] - region->row[i];
-	papi_log_close(&recorder->log, region);
+	if (!papi_plan.totals) {
+		papi_log_close(&recorder->log, region);
+		return PAPI_OK;
+	}
+	papi_log_leave(&recorder->log, region);
+	papi_totals_add(region, region->row);
 	return PAPI_OK;
 }
 
@@ -282,6 +385,9 @@ int PAPI_hl_read(const char *name)
 			warn_of_read_without_region(name);
 		return PAPI_OK;
 	}
+	/* A snapshot for each call would take the memory that totals are meant to save. */
+	if (papi_plan.totals)
+		return PAPI_OK;
 	measure(recorder, region);
 	snapshot = papi_log_add_snapshot(&recorder->log, region);
 	return snapshot ? deliver(recorder, region, snapshot->row) : PAPI_ENOMEM;

@@ -6,374 +6,334 @@
  * them integers, but they ignore keys outside "regions". So whatever kpapi adds, such as coverages
  * and incomplete regions, goes into separate sections, keyed by the regions' ids.
  */
-#include <locale.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <unistd.h>
 
-#include "events/counters.h"
-#include "base/error.h"
-#include "json.h"
+#include "base/clock.h"
+#include "recorder_list.h"
 #include "report.h"
 
 #define FORMAT_VERSION "1"
 #define COVERAGE_UNIT 1000000
 
 struct report {
-	struct json json;
-	const struct plan *plan;
+	struct json *json;
+	const struct report_header *header;
+	enum selection selection;
 	double cycle_nsec;
-	bool has_estimates, has_doubles;
-
-	/*
-	 * The log that is being written. Its thread may still be running, so the number of regions
-	 * and which of them are closed are copied once, and all sections agree.
-	 */
-	const struct log *log;
-	uint32_t nr_regions;
-	bool *closed;
 };
 
 /* Write one value of @row under @key. @event is NULL for the cycles and the real time. */
 typedef void value_fn(struct report *report, const char *key, const struct planned_event *event,
 		      const long long *row);
-typedef void region_fn(struct report *report, const struct region *region);
 
-static double as_double(long long bits)
+static bool is_multiplexed(const struct planned_event *event)
 {
-	double value;
-
-	memcpy(&value, &bits, sizeof(value));
-	return value;
-}
-
-static bool is_multiplexed(const struct report *report, const struct planned_event *event)
-{
-	return report->plan->sets[event->set_index].multiplexed;
-}
-
-static double coverage_of(const long long *totals)
-{
-	if (!totals[MPX_MISSED_NSEC])
-		return 1;
-	return (double)(totals[MPX_ENABLED_NSEC] - totals[MPX_MISSED_NSEC]) /
-	       (double)totals[MPX_ENABLED_NSEC];
+	return papi_plan.sets[event->set_index].multiplexed;
 }
 
 static void put_cycles(struct report *report, const char *key,
 		       const struct planned_event *event maybe_unused, const long long *row)
 {
-	papi_json_number(&report->json, key, "%lld", row[COLUMN_CYCLES]);
+	papi_json_integer(report->json, key, row[COLUMN_CYCLES]);
 }
 
 static void put_nsec(struct report *report, const char *key,
 		     const struct planned_event *event maybe_unused, const long long *row)
 {
-	papi_json_number(&report->json, key, "%lld",
-			 report->plan->time_from_cycles ?
-				 (long long)((double)row[COLUMN_CYCLES] * report->cycle_nsec) :
-				 row[COLUMN_NSEC]);
+	papi_json_integer(report->json, key, papi_row_nsec(&papi_plan, row, report->cycle_nsec));
 }
 
 static void put_count(struct report *report, const char *key, const struct planned_event *event,
 		      const long long *row)
 {
-	const long long *value = row + event->column;
-	double coverage = is_multiplexed(report, event) ? coverage_of(value) : 1;
-
-	if (event->is_double)
-		papi_json_number(&report->json, key, "%.0f", as_double(*value));
-	else if (coverage < 1)
-		papi_json_number(&report->json, key, "%.0f",
-				 coverage > 0 ? (double)*value / coverage : 0);
+	if (event->is_double || papi_row_coverage(&papi_plan, row, event) < 1)
+		papi_json_rounded(report->json, key, papi_row_value(&papi_plan, row, event));
+	else if (event->is_unsigned)
+		papi_json_unsigned(report->json, key, row[event->column]);
 	else
-		papi_json_number(&report->json, key, event->is_unsigned ? "%llu" : "%lld", *value);
+		papi_json_integer(report->json, key, row[event->column]);
 }
 
 /* "0" means never counted and "1" means exact, so no other coverage is rounded to either. */
 static void put_coverage(struct report *report, const char *key, const struct planned_event *event,
 			 const long long *row)
 {
-	double coverage = coverage_of(row + event->column);
-	int units = (int)(coverage * COVERAGE_UNIT);
+	double coverage = papi_row_coverage(&papi_plan, row, event);
+	char text[16];
 
-	if (coverage <= 0 || coverage >= 1)
-		papi_json_text(&report->json, key, coverage > 0 ? "1" : "0");
-	else
-		papi_json_number(&report->json, key, "0.%06d", units ?: 1);
+	if (coverage <= 0 || coverage >= 1) {
+		papi_json_integer(report->json, key, coverage > 0);
+		return;
+	}
+	snprintf(text, sizeof(text), "0.%06d", (int)(coverage * COVERAGE_UNIT) ?: 1);
+	papi_json_text(report->json, key, text);
 }
 
 static void put_double(struct report *report, const char *key, const struct planned_event *event,
 		       const long long *row)
 {
-	papi_json_number(&report->json, key, "%.17g", as_double(row[event->column]));
+	papi_json_double(report->json, key, papi_as_double(row[event->column]));
 }
 
-static const struct snapshot *next_snapshot(const struct region *region,
-					    const struct snapshot *snapshot)
-{
-	if (snapshot == region->last_snapshot)
-		return NULL;
-	return (snapshot ?: region->last_snapshot)->next;
-}
-
-/* Write a region's value, or, if it has snapshots, an object with the value and each snapshot's. */
-static void put_metric(struct report *report, const struct region *region, const char *name,
-		       const struct planned_event *event, value_fn *put)
+static void put_with_snapshots(struct report *report, const struct cut_entry *entry,
+			       const char *name, const struct planned_event *event, value_fn *put)
 {
 	const struct snapshot *snapshot = NULL;
 	unsigned long number = 0;
 	char key[32];
 
-	if (!region->last_snapshot) {
-		put(report, name, event, region->row);
-		return;
-	}
-	papi_json_open(&report->json, name);
-	put(report, "region_value", event, region->row);
-	while ((snapshot = next_snapshot(region, snapshot))) {
+	papi_json_open(report->json, name);
+	put(report, "region_value", event, entry->row);
+	while ((snapshot = papi_entry_next_snapshot(entry, snapshot))) {
 		snprintf(key, sizeof(key), "read_%lu", ++number);
 		put(report, key, event, snapshot->row);
 	}
-	papi_json_close(&report->json);
+	papi_json_close(report->json);
 }
 
-static bool is_number(const struct planned_event *event, const long long *row)
+/* Write an entry's value, or, if it has snapshots, an object with the value and each snapshot's. */
+static force_inline void put_metric(struct report *report, const struct cut_entry *entry,
+				    const char *name, const struct planned_event *event,
+				    value_fn *put)
 {
-	long long value = row[event->column];
-
-	return value != NO_NUMBER && (!event->is_double || __builtin_isfinite(as_double(value)));
+	if (entry->last_snapshot)
+		put_with_snapshots(report, entry, name, event, put);
+	else
+		put(report, name, event, entry->row);
 }
 
-static bool has_value(const struct region *region, const struct planned_event *event)
+static void put_entry(struct report *report, const struct cut_entry *entry)
 {
-	const struct snapshot *snapshot = NULL;
+	const struct region *parent = entry->region->parent;
+	struct json *json = report->json;
 
-	if (region->lost & 1U << event->set_index)
-		return false;
-	while ((snapshot = next_snapshot(region, snapshot))) {
-		if (!is_number(event, snapshot->row))
-			return false;
+	papi_json_open_numbered(json, entry->id);
+	papi_json_text(json, "name", entry->region->name);
+	papi_json_integer(json, "parent_region_id", parent ? parent->id : -1LL);
+	if (entry->reason)
+		papi_json_text(json, "reason", entry->reason);
+	if (papi_plan.totals)
+		papi_json_integer(json, "region_count", entry->nr_calls);
+	if (entry->row) {
+		put_metric(report, entry, "cycles", NULL, put_cycles);
+		put_metric(report, entry, "real_time_nsec", NULL, put_nsec);
 	}
-	return is_number(event, region->row);
-}
+	for (int i = 0; i < papi_plan.nr_events; i++) {
+		const struct planned_event *event = &papi_plan.events[i];
 
-static bool is_complete(const struct report *report, const struct region *region)
-{
-	if (!report->closed[region->id])
-		return false;
-	for (int i = 0; i < report->plan->nr_events; i++) {
-		if (!has_value(region, &report->plan->events[i]))
-			return false;
-	}
-	return true;
-}
-
-static void put_region(struct report *report, const struct region *region, const char *reason)
-{
-	struct json *json = &report->json;
-
-	papi_json_open_numbered(json, region->id);
-	papi_json_text(json, "name", region->name);
-	papi_json_number(json, "parent_region_id", "%lld",
-			 region->parent ? region->parent->id : -1LL);
-	if (reason)
-		papi_json_text(json, "reason", reason);
-	if (report->closed[region->id]) {
-		put_metric(report, region, "cycles", NULL, put_cycles);
-		put_metric(report, region, "real_time_nsec", NULL, put_nsec);
-		for (int i = 0; i < report->plan->nr_events; i++) {
-			const struct planned_event *event = &report->plan->events[i];
-
-			if (has_value(region, event))
-				put_metric(report, region, event->key, event, put_count);
-		}
+		if (!entry->reason || papi_entry_has_value(entry, event))
+			put_metric(report, entry, event->key, event, put_count);
 	}
 	papi_json_close(json);
 }
 
-static void put_if_complete(struct report *report, const struct region *region)
+static void put_if_complete(const struct cut_entry *entry, void *report)
 {
-	if (is_complete(report, region))
-		put_region(report, region, NULL);
+	if (!entry->reason)
+		put_entry(report, entry);
 }
 
-static void put_if_incomplete(struct report *report, const struct region *region)
+static void put_if_incomplete(const struct cut_entry *entry, void *report)
 {
-	if (!report->closed[region->id])
-		put_region(report, region, "the region was never ended");
-	else if (region->lost)
-		put_region(report, region, report->log->losses[region->loss]);
-	else if (!is_complete(report, region))
-		put_region(report, region,
-			   "a value is not a finite number, or its sde event was not registered");
+	if (entry->reason)
+		put_entry(report, entry);
 }
 
-/* Write one region of the "coverage" or the "unrounded" section, as @put decides. */
-static void put_details(struct report *report, const struct region *region, value_fn *put)
+/* Write one entry of the "coverage" or the "unrounded" section, as @put decides. */
+static void put_details(struct report *report, const struct cut_entry *entry, value_fn *put)
 {
-	if (!report->closed[region->id])
+	if (!entry->row)
 		return;
-	papi_json_open_numbered(&report->json, region->id);
-	for (int i = 0; i < report->plan->nr_events; i++) {
-		const struct planned_event *event = &report->plan->events[i];
-		bool applies = put == put_double ? event->is_double : is_multiplexed(report, event);
+	papi_json_open_numbered(report->json, entry->id);
+	for (int i = 0; i < papi_plan.nr_events; i++) {
+		const struct planned_event *event = &papi_plan.events[i];
+		bool applies = put == put_double ? event->is_double : is_multiplexed(event);
 
-		if (applies && has_value(region, event))
-			put_metric(report, region, event->key, event, put);
+		if (applies && papi_entry_has_value(entry, event))
+			put_metric(report, entry, event->key, event, put);
 	}
-	papi_json_close(&report->json);
+	papi_json_close(report->json);
 }
 
-static void put_coverages(struct report *report, const struct region *region)
+static void put_coverages(const struct cut_entry *entry, void *report)
 {
-	put_details(report, region, put_coverage);
+	put_details(report, entry, put_coverage);
 }
 
-static void put_doubles(struct report *report, const struct region *region)
+static void put_doubles(const struct cut_entry *entry, void *report)
 {
-	put_details(report, region, put_double);
+	put_details(report, entry, put_double);
 }
 
-static void note_if_closed(struct report *report, const struct region *region)
+static void put_within(const struct cut_entry *entry, void *data)
 {
-	/* Pairs with the release in papi_log_close(). */
-	report->closed[region->id] = load_acquire(region->closed);
+	struct report *report = data;
+
+	if (entry->region->within)
+		papi_json_numbered_integer(report->json, entry->id, entry->region->within - 1);
 }
 
-static void for_each_region(struct report *report, region_fn *visit)
+static void put_section(struct report *report, const struct recorder *recorder, const char *key,
+			entry_fn *put)
 {
-	const struct region *region = NULL;
-	const struct chunk *chunk = NULL;
+	papi_json_open(report->json, key);
+	papi_cut_for_each(recorder, report->selection, put, report);
+	papi_json_close(report->json);
+}
 
-	for (uint32_t id = 0; id < report->nr_regions; id++) {
-		region = papi_log_next(report->log, &chunk, region);
-		visit(report, region);
+static void put_thread(struct report *report, const struct recorder *recorder)
+{
+	bool has_estimates = false, has_doubles = false;
+	struct json *json = report->json;
+
+	for (int i = 0; i < papi_plan.nr_events; i++) {
+		has_estimates |= is_multiplexed(&papi_plan.events[i]);
+		has_doubles |= papi_plan.events[i].is_double;
 	}
+	papi_json_open_numbered(json, recorder->number);
+	put_section(report, recorder, "regions", put_if_complete);
+	put_section(report, recorder, "incomplete_regions", put_if_incomplete);
+	if (has_estimates)
+		put_section(report, recorder, "coverage", put_coverages);
+	if (has_doubles)
+		put_section(report, recorder, "unrounded", put_doubles);
+	if (recorder->number)
+		put_section(report, recorder, "within", put_within);
+	if (recorder->cut.mismatch)
+		papi_json_text(json, "error", recorder->cut.mismatch);
+	if (recorder->cut.uncounted)
+		papi_json_text(json, "uncounted", recorder->cut.uncounted);
+	papi_json_integer(json, "tid", recorder->tid);
+	papi_json_close(json);
 }
 
-static void put_section(struct report *report, const char *key, region_fn *put)
+static void put_threads(struct report *report)
 {
-	papi_json_open(&report->json, key);
-	for_each_region(report, put);
-	papi_json_close(&report->json);
+	const struct recorder *recorder = NULL;
+
+	papi_json_open(report->json, "threads");
+	while ((recorder = papi_recorder_next(recorder))) {
+		if (recorder->cut.nr_regions &&
+		    (report->selection == ALL_ENTRIES || papi_cut_has_changed(recorder)))
+			put_thread(report, recorder);
+	}
+	papi_json_close(report->json);
 }
 
-static int put_thread(struct report *report, const struct log *log, unsigned long number)
+/* Also finds the length of a cycle, for the times that follow. */
+static void put_time_source(struct report *report)
 {
-	/* Pairs with the release in fail_mismatch(). */
-	const char *mismatch = load_acquire(log->mismatch);
-
-	report->log = log;
-	/* Pairs with the release in papi_log_open(). */
-	report->nr_regions = load_acquire(log->nr_regions);
-	report->closed = calloc(report->nr_regions, sizeof(*report->closed));
-	if (!report->closed)
-		return papi_fail_nomem();
-	for_each_region(report, note_if_closed);
-
-	papi_json_open_numbered(&report->json, number);
-	put_section(report, "regions", put_if_complete);
-	put_section(report, "incomplete_regions", put_if_incomplete);
-	if (report->has_estimates)
-		put_section(report, "coverage", put_coverages);
-	if (report->has_doubles)
-		put_section(report, "unrounded", put_doubles);
-	if (mismatch)
-		papi_json_text(&report->json, "error", mismatch);
-	papi_json_close(&report->json);
-	free(report->closed);
-	return PAPI_OK;
-}
-
-/* The run's id must be within the report's first 256 bytes, where output.c looks for it. */
-static void put_own_header(struct report *report, const char *run)
-{
-	const struct plan *plan = report->plan;
-	struct json *json = &report->json;
 	const char *source = "clock";
 
-	if (plan->time_from_cycles)
-		source = papi_cycle_length(&plan->origin, &report->cycle_nsec) ?
-				 "cycles" :
-				 "unreliable cycles";
+	if (papi_plan.time_from_cycles) {
+		bool is_reliable = papi_cycle_length(&papi_plan.origin, &report->cycle_nsec);
+
+		source = is_reliable && !report->header->distrusts_cycles ? "cycles" :
+									    "unreliable cycles";
+	}
+	papi_json_text(report->json, "real_time_source", source);
+}
+
+/* relatives.c reads "host" and "pid" back, so they come before any text of unbounded length. */
+static void put_process(struct json *json, const struct launch *launch)
+{
+	if (launch->rank >= 0)
+		papi_json_integer(json, "rank", launch->rank);
+	if (launch->size)
+		papi_json_integer(json, "size", launch->size);
+	papi_json_text(json, "host", launch->host);
+	papi_json_integer(json, "pid", getpid());
+	if (*launch->job)
+		papi_json_text(json, "job", launch->job);
+	papi_json_integer(json, "start_nsec",
+			  launch->start.tv_sec * NSEC_PER_SEC + launch->start.tv_nsec);
+	papi_json_text(json, "program", papi_plan.program);
+}
+
+/* The run's ID must be within the first RUN_HEAD_SIZE bytes of the file. */
+static void put_own_header(struct report *report)
+{
+	struct json *json = report->json;
+
 	papi_json_open(json, "kpapi");
 	papi_json_text(json, "format_version", FORMAT_VERSION);
-	papi_json_text(json, "run", run);
-	papi_json_text(json, "real_time_source", source);
+	papi_json_text(json, "run", report->header->run);
+	put_time_source(report);
+	put_process(json, &report->header->launch);
+	if (report->header->cut_short)
+		papi_json_text(json, "cut_short", report->header->cut_short);
+	if (papi_plan.totals)
+		papi_json_text(json, "totals", "true");
 	papi_json_open(json, "dropped_events");
-	for (int i = 0; i < plan->nr_dropped; i++) {
+	for (int i = 0; i < papi_plan.nr_dropped; i++) {
 		papi_json_open_numbered(json, i);
-		papi_json_text(json, "name", plan->dropped[i].name);
-		papi_json_text(json, "reason", plan->dropped[i].reason);
+		papi_json_text(json, "name", papi_plan.dropped[i].name);
+		papi_json_text(json, "reason", papi_plan.dropped[i].reason);
 		papi_json_close(json);
 	}
 	papi_json_close(json);
 	papi_json_close(json);
 }
 
-static void put_header(struct report *report, const char *run)
+static void put_definition(struct json *json, const struct planned_event *event)
 {
-	int version = PAPI_get_opt(PAPI_LIB_VERSION, NULL);
-	const struct plan *plan = report->plan;
-	struct json *json = &report->json;
+	static const char *const scopes[] = {
+		[PAPIX_SCOPE_NODE] = "node",
+		[PAPIX_SCOPE_PROCESS] = "process",
+		[PAPIX_SCOPE_THREAD] = "thread",
+	};
+	const struct planned_set *set = &papi_plan.sets[event->set_index];
 
-	papi_json_number(json, "papi_version", "%d.%d.%d.%d", PAPI_VERSION_MAJOR(version),
-			 PAPI_VERSION_MINOR(version), PAPI_VERSION_REVISION(version),
-			 PAPI_VERSION_INCREMENT(version));
-	put_own_header(report, run);
-	papi_json_text(json, "cpu_info", plan->cpu_model);
-	papi_json_number(json, "max_cpu_rate_mhz", "%d", plan->max_mhz);
-	papi_json_number(json, "min_cpu_rate_mhz", "%d", plan->min_mhz);
+	papi_json_open(json, event->key);
+	papi_json_text(json, "component", set->component_name);
+	papi_json_text(json, "type", event->instant ? "instant" : "delta");
+	if (set->multiplexed)
+		papi_json_text(json, "multiplexed", "true");
+	if (event->is_double)
+		papi_json_text(json, "rounded", "true");
+	papi_json_text(json, "scope", scopes[set->scope]);
+	papi_json_close(json);
+}
 
+static void put_header(struct report *report)
+{
+	struct json *json = report->json;
+
+	papi_json_text(json, "papi_version", papi_plan.version);
+	put_own_header(report);
+	papi_json_text(json, "cpu_info", papi_plan.cpu_model);
+	papi_json_integer(json, "max_cpu_rate_mhz", papi_plan.max_mhz);
+	papi_json_integer(json, "min_cpu_rate_mhz", papi_plan.min_mhz);
 	papi_json_open(json, "event_definitions");
-	for (int i = 0; i < plan->nr_events; i++) {
-		const struct planned_event *event = &plan->events[i];
-
-		papi_json_open(json, event->key);
-		papi_json_text(json, "component", plan->sets[event->set_index].component_name);
-		papi_json_text(json, "type", event->instant ? "instant" : "delta");
-		if (is_multiplexed(report, event))
-			papi_json_text(json, "multiplexed", "true");
-		if (event->is_double)
-			papi_json_text(json, "rounded", "true");
-		papi_json_close(json);
-		report->has_estimates |= is_multiplexed(report, event);
-		report->has_doubles |= event->is_double;
-	}
+	for (int i = 0; i < papi_plan.nr_events; i++)
+		put_definition(json, &papi_plan.events[i]);
 	papi_json_close(json);
 }
 
-static int put_report(struct report *report, const struct recorder *recorder, const char *run)
+void papi_report_put_whole(struct json *json, const struct report_header *header)
 {
-	unsigned long nr_threads = 0;
-	int err = PAPI_OK;
+	struct report report = { .json = json, .header = header, .selection = ALL_ENTRIES };
 
-	papi_json_open(&report->json, NULL);
-	put_header(report, run);
-	papi_json_open(&report->json, "threads");
-	for (; recorder && !err; recorder = recorder->next) {
-		/* Pairs with the release in papi_log_open(). */
-		if (load_acquire(recorder->log.nr_regions))
-			err = put_thread(report, &recorder->log, nr_threads++);
-	}
-	papi_json_close(&report->json);
-	papi_json_close(&report->json);
-	return err;
+	put_header(&report);
+	put_threads(&report);
 }
 
-int papi_report_write(FILE *file, const struct recorder *recorders, const char *run)
+void papi_report_put_header(struct json *json, const struct report_header *header)
 {
-	struct report report = { .json.file = file, .plan = &papi_plan };
-	/* Use the C locale, because the program's locale may have a decimal comma. */
-	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), previous;
-	int err;
+	put_header(&(struct report){ .json = json, .header = header });
+}
 
-	if (!plain)
-		return papi_fail_nomem();
-	previous = uselocale(plain);
-	flockfile(file);
-	err = put_report(&report, recorders, run);
-	funlockfile(file);
-	uselocale(previous);
-	freelocale(plain);
-	return err;
+void papi_report_put_changes(struct json *json, const struct report_header *header)
+{
+	struct report report = {
+		.json = json,
+		.header = header,
+		.selection = papi_plan.totals ? ALL_ENTRIES : CHANGED_ENTRIES,
+	};
+
+	papi_json_open(json, "kpapi");
+	put_time_source(&report);
+	papi_json_close(json);
+	put_threads(&report);
 }

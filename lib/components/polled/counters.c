@@ -38,6 +38,7 @@ struct counter {
 	long long count; /* the highest count read so far, with wraparounds added back */
 	long long seen_ns; /* time of the latest read, if the event has a wrap_ns */
 	const char *loss; /* the error message if counts were lost, or NULL */
+	bool is_term, is_optional; /* see polled_require_number() */
 };
 
 struct polled_counters {
@@ -59,7 +60,7 @@ static struct polled_counters *polled_of(struct counters *counters)
  * Read the whole file with one system call. The kernel regenerates the contents whenever another
  * thread reads the descriptor, so two calls could return pieces of different versions.
  */
-static int read_file(struct snapshot *snapshot, size_t size, long long cookie maybe_unused)
+int papi_polled_read_file(struct snapshot *snapshot, size_t size, long long cookie maybe_unused)
 {
 	long length = papi_read_at(snapshot->fd, snapshot->data, size, 0);
 
@@ -80,16 +81,31 @@ static int parse(const struct polled_event *event, const struct snapshot *snapsh
 	return err;
 }
 
+/* A failure of an optional counter gives NO_NUMBER, and is no failure of the whole read. */
+static int spare_others(const struct counter *counter, int err, long long *value)
+{
+	if (!err || !counter->is_optional)
+		return err;
+	*value = NO_NUMBER;
+	return PAPI_OK;
+}
+
 static int parse_all(const struct polled_counters *set, const struct source *source, char *buffer,
 		     size_t size, long long *values)
 {
-	struct snapshot snapshot = { .fd = source->fd, .data = buffer };
-	int err = (set->polled->take_snapshot ?: read_file)(&snapshot, size - 1, source->cookie);
+	struct snapshot snapshot = { .fd = source->fd, .data = buffer, .is_attached = set->target };
+	int failure = (set->polled->take_snapshot ?: papi_polled_read_file)(&snapshot, size - 1,
+									    source->cookie);
+	int err = PAPI_OK;
 
 	buffer[snapshot.length] = '\0';
 	for (int i = 0; i < set->counters.nr_counters && !err; i++) {
-		if (set->each[i].source == source)
-			err = parse(set->each[i].event, &snapshot, &values[i]);
+		const struct counter *counter = &set->each[i];
+
+		if (counter->source == source)
+			err = spare_others(counter,
+					   failure ?: parse(counter->event, &snapshot, &values[i]),
+					   &values[i]);
 	}
 	return err;
 }
@@ -105,8 +121,11 @@ static int get_all(const struct polled_counters *set, const struct source *sourc
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	for (int i = 0; i < set->counters.nr_counters && !err; i++) {
-		if (set->each[i].source == source)
-			err = set->polled->get(set->each[i].event, &values[i]);
+		const struct counter *counter = &set->each[i];
+
+		if (counter->source == source)
+			err = spare_others(counter, set->polled->get(counter->event, &values[i]),
+					   &values[i]);
 	}
 	pthread_setcancelstate(cancel_state, NULL);
 	return err;
@@ -193,6 +212,11 @@ static int advance(struct counter *counter, long long before, long long *value)
 			"the counter may have wrapped around unnoticed since the last read; read it more often");
 	raise_to(&counter->count, *value);
 	loss = READ_ONCE(counter->loss);
+	/* An optional counter has only one reader, and goes on from its new value. */
+	if (loss && counter->is_optional) {
+		counter->count = *value;
+		counter->loss = NULL;
+	}
 	return loss ? papi_fail(PAPI_ECLOST, loss) : PAPI_OK;
 }
 
@@ -214,11 +238,13 @@ static int polled_read(struct counters *counters, long long *out, const long lon
 	for (int i = 0; i < nr_counters && !err; i++) {
 		enum polled_kind kind = set->each[i].event->kind;
 
-		if (kind == POLLED_COUNT || kind == POLLED_TOTAL)
-			err = advance(&set->each[i], before[i], &values[i]);
+		if ((kind == POLLED_COUNT || kind == POLLED_TOTAL) && values[i] != NO_NUMBER)
+			err = spare_others(&set->each[i],
+					   advance(&set->each[i], before[i], &values[i]),
+					   &values[i]);
 	}
 	for (int i = 0; i < nr_counters && !err; i++)
-		out[i] = values[i] - base[i];
+		out[i] = values[i] == NO_NUMBER ? NO_NUMBER : values[i] - base[i];
 	errno = saved_errno;
 	return err;
 }
@@ -276,13 +302,25 @@ static int polled_write(struct counters *counters, const long long *values)
 	return err;
 }
 
+/* A term of a derived event (@flags of 0) is never optional, even if it is also an event itself. */
+static void polled_require_number(struct counters *counters, int index, unsigned int flags)
+{
+	struct counter *counter = &polled_of(counters)->each[index];
+
+	counter->is_term |= !flags;
+	counter->is_optional = !counter->is_term && flags & NUMBER_IS_OPTIONAL;
+}
+
 static int polled_start(struct counters *counters maybe_unused)
 {
 	return PAPI_OK;
 }
 
-static void polled_stop(struct counters *counters maybe_unused)
+/* The next start reads the bases, and needs a number for each. */
+static void polled_stop(struct counters *counters)
 {
+	for (int i = 0; i < counters->nr_counters; i++)
+		polled_of(counters)->each[i].is_optional = false;
 }
 
 static void polled_forget(struct counters *counters, bool close_descriptors)
@@ -304,6 +342,7 @@ static const struct counters_ops polled_ops = {
 	.stop = polled_stop,
 	.close = polled_close,
 	.forget = polled_forget,
+	.require_number = polled_require_number,
 	.write = polled_write,
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The io component: a process's I/O statistics, from /proc/PID/io. */
+#include <string.h>
 #include <unistd.h>
 
 #include "polled.h"
@@ -17,12 +18,39 @@ static const struct io_field {
 	  "Bytes queued for storage that the process then truncated or deleted" },
 };
 
+/* The journal of regions is written while the program runs, but is not the program's I/O. */
+static int io_take_snapshot(struct snapshot *snapshot, size_t size, long long cookie)
+{
+	unsigned int sequence;
+	int err;
+
+	if (snapshot->is_attached)
+		return papi_polled_read_file(snapshot, size, cookie);
+	do {
+		sequence = papi_own_writes_begin(&snapshot->own_writes);
+		err = papi_polled_read_file(snapshot, size, cookie);
+	} while (!err && papi_own_writes_retry(sequence));
+	return err;
+}
+
+static long long share_of_library(const struct own_writes *own, const char *key)
+{
+	if (!strcmp(key, "wchar:"))
+		return own->bytes;
+	if (!strcmp(key, "syscw:"))
+		return own->calls;
+	return strcmp(key, "write_bytes:") ? 0 : own->stored_bytes;
+}
+
 static int io_parse(const struct polled_event *event, const struct snapshot *snapshot,
 		    long long *value)
 {
 	const char *line = papi_find_line(snapshot->data, event->detail);
+	int err = line ? papi_parse_word(line, 0, value) : papi_fail_garbled();
 
-	return line ? papi_parse_word(line, 0, value) : papi_fail_garbled();
+	if (!err)
+		*value -= share_of_library(&snapshot->own_writes, event->detail);
+	return err;
 }
 
 static int io_scan(struct polled_component *polled)
@@ -50,6 +78,7 @@ static int io_scan(struct polled_component *polled)
 
 static struct polled_component io = {
 	.scan = io_scan,
+	.take_snapshot = io_take_snapshot,
 	.process_file = "io",
 	.if_absent = "there is no /proc/self/io; it needs a kernel with CONFIG_TASK_IO_ACCOUNTING",
 	.if_denied = "a process that has changed its user needs prctl(PR_SET_DUMPABLE, 1)",

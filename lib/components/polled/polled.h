@@ -9,6 +9,7 @@
 
 #include <stdint.h>
 
+#include "base/own_writes.h"
 #include "events/component.h"
 
 /* The contents of a source at one moment, shared by all events of a set that use that source. */
@@ -16,6 +17,8 @@ struct snapshot {
 	int fd;
 	char *data; /* NUL-terminated */
 	size_t length;
+	bool is_attached; /* @fd is the process_file of an attached set */
+	struct own_writes own_writes; /* for the io component: the library's share of @data */
 };
 
 enum polled_kind {
@@ -98,6 +101,8 @@ int papi_polled_list(struct polled_component *polled, const char *stem, name_fn 
 int papi_polled_open(const struct polled_component *polled, const struct set_options *options,
 		     const struct counter_spec *specs, int nr_specs, struct counters **counters);
 int papi_polled_add(struct counters *counters, const struct native *native, bool sibling_runs);
+/* The take_snapshot() of a component that has none of its own. */
+int papi_polled_read_file(struct snapshot *snapshot, size_t size, long long cookie);
 /* Check that @event can be opened and read. */
 int papi_polled_try(const struct polled_component *polled, const struct polled_event *event);
 

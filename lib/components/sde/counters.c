@@ -45,23 +45,33 @@ static bool is_usable(const struct sde_counter *counter, const struct sde_readin
 	       (wants_real == (reading->outcome == SDE_HAS_REAL) || !reading->value);
 }
 
-static int deliver_number(const struct sde_counter *counter, const struct sde_reading *reading,
-			  long long *value)
+static int fail_unusable(const struct sde_reading *reading)
 {
 	if (reading->outcome == SDE_COUNT_LOST)
 		return fail_lost();
-	if (is_usable(counter, reading))
-		*value = reading->value;
-	else if (counter->number_flags & NUMBER_IS_OPTIONAL)
-		*value = NO_NUMBER;
-	else if (reading->outcome == SDE_NO_VALUE)
+	if (reading->outcome == SDE_NO_VALUE)
 		return papi_fail(
 			PAPI_ENOEVNT,
 			"an sde event that a derived event or a region needs is not registered");
-	else
-		return papi_fail(
-			PAPI_EINVAL,
-			"an sde event is registered with a type that its derived event or region cannot use");
+	return papi_fail(
+		PAPI_EINVAL,
+		"an sde event is registered with a type that its derived event or region cannot use");
+}
+
+static int deliver_number(const struct sde_counter *counter, const struct sde_reading *reading,
+			  long long *value)
+{
+	int err = is_usable(counter, reading) ? PAPI_OK : fail_unusable(reading);
+	struct sde_reading fresh;
+
+	if (!err)
+		*value = reading->value;
+	if (!err || !(counter->number_flags & NUMBER_IS_OPTIONAL))
+		return err;
+	*value = NO_NUMBER;
+	/* A loss lasts until the next rebase. */
+	if (err == PAPI_ECLOST && !papi_libsde->measure(counter->view, true, &fresh))
+		papi_libsde->rebase(counter->view);
 	return PAPI_OK;
 }
 

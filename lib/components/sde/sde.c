@@ -112,6 +112,7 @@ static void sde_describe(const struct native *native, struct event_description *
 	papi_libsde->describe(*id, description->text, sizeof(description->text));
 	papi_libsde->get_facts(*id, &facts);
 	description->is_absent = facts.shape == SDE_ABSENT;
+	description->is_pointer = facts.shape == SDE_POINTER;
 	description->data_type = facts.shape == SDE_REAL ? PAPI_DATATYPE_FP64 : PAPI_DATATYPE_INT64;
 	description->value_type =
 		facts.instant ? PAPI_VALUETYPE_ABSOLUTE : PAPI_VALUETYPE_RUNNING_SUM;

@@ -23,6 +23,9 @@ void run_program(const char *events, void (*program)(void));
 /* The same, and load the one report that it must have written. */
 void record(const char *events, void (*program)(void));
 
+/* The children of one test are one run, and share a directory. */
+void remove_reports(void);
+
 /* How many paths match. */
 int count_files(const char *pattern);
 void load_report(const char *pattern, int index);

@@ -308,7 +308,7 @@ static void fork_in_a_region(void)
 
 	BEGIN("parent");
 	in_child(only_end_the_parents, NULL);
-	require(!count_files("papi_hl_output/*"));
+	require(count_files("papi_hl_output/*") == 1 && !count_files("papi_hl_output/*.json"));
 	in_child(record_own, NULL);
 	/* This kind runs no fork handlers. */
 	child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
@@ -402,6 +402,9 @@ static void a_label_names_its_event_in_the_report(void **state)
 	/* These two labels are taken. */
 	assert_faults(PAGES, REGION "2|minor-faults/name=MyFaults/");
 	assert_true(report_has(REGION "2|task-clock/name=cycles/"));
+	record("page-faults/name=reason/,minor-faults/name=region_count/", nest_and_read);
+	assert_faults(PAGES, REGION "2|page-faults/name=reason/");
+	assert_faults(PAGES, REGION "2|minor-faults/name=region_count/");
 }
 
 static void a_sum_over_types_of_core_is_one_item(void **state)
@@ -422,29 +425,84 @@ static void dropped_events_are_explained(void **state)
 	assert_true(report_has(REGION "0|" FAULTS) && report_has(REGION "0|" CLOCK));
 }
 
-static void fall_back(void)
-{
-	int result = PAPI_hl_region_begin("one");
-	bool named = strstr(PAPIX_last_error(), "NO_SUCH");
-
-	if (PAPI_query_event(PAPI_TOT_CYC))
-		require(result == PAPI_EINVAL && named && PAPI_hl_region_end("one") == PAPI_EMISC);
-	else
-		END("one");
-}
-
-static void with_no_usable_event_the_default_applies(void **state)
+static void with_no_usable_event_a_default_applies(void **state)
 {
 	bool has_cycles;
 
 	init_papi(NULL);
 	has_cycles = !PAPI_query_event(PAPI_TOT_CYC);
-	run_program("NO_SUCH", fall_back);
-	assert_int_equal(count_files("papi_hl_output/*"), has_cycles);
-	if (has_cycles) {
-		load_report("papi_hl_output/*", 0);
-		assert_true(report_number(REGION "0|PAPI_TOT_CYC") > 0);
+	record("NO_SUCH", nest_and_read);
+	assert_true(report_number(REGION "2|%s", has_cycles ? "PAPI_TOT_CYC" : CLOCK) > 0);
+	assert_int_equal(report_has("event_definitions|" CLOCK), !has_cycles);
+}
+
+static void *work_once(void *unused)
+{
+	one_region();
+	return NULL;
+}
+
+static void hand_out_work(void)
+{
+	one_region();
+	in_thread(work_once, NULL);
+	BEGIN("step");
+	in_thread(work_once, NULL);
+	END("step");
+}
+
+static void a_worker_names_the_first_threads_open_region(void **state)
+{
+	record(FAULTS, hand_out_work);
+	assert_false(report_has("threads|1|within|0"));
+	assert_int_equal(report_number("threads|2|within|0"), 1);
+}
+
+static void repeat_calls(void)
+{
+	char name[16];
+
+	BEGIN("main");
+	for (int i = 0; i < 300; i++) {
+		snprintf(name, sizeof(name), "step %d", i % 100);
+		BEGIN(name);
+		BEGIN("work");
+		fault_pages(i % 100 ? 1 : PAGES);
+		END("work");
+		END(name);
 	}
+	END("main");
+	for (int i = 0; i < 2; i++) {
+		BEGIN("main");
+		require(!PAPI_hl_stop() && PAPI_hl_region_end("main") == PAPI_ECLOST);
+	}
+	BEGIN("main");
+}
+
+static void totals_sum_the_calls_of_each_path(void **state)
+{
+	static const char *const lists[] = { FAULTS, FAULTS ",perf::MINOR-FAULTS=instant" };
+
+	setenv("PAPI_HL_TOTALS", "1", 1);
+	for (int i = 0; i < NR_OF(lists); i++) {
+		record(lists[i], repeat_calls);
+		assert_string_equal(report_text("kpapi|totals"), "true");
+		assert_int_equal(report_number(REGION "0|region_count"), 1);
+		assert_faults(3 * PAGES, REGION "2|" FAULTS);
+		assert_string_equal(report_text(REGION "199|name"), "step 99");
+		assert_int_equal(report_number(REGION "200|parent_region_id"), 199);
+		assert_int_equal(report_number(REGION "200|region_count"), 3);
+		assert_faults(3, REGION "200|" FAULTS);
+		/* The calls that lost their counts, and the one that is open, are kept apart. */
+		assert_int_equal(report_number(INCOMPLETE "201|region_count"), 2);
+		assert_non_null(strstr(report_text(INCOMPLETE "201|reason"), "PAPI_hl_stop"));
+		assert_false(report_has(INCOMPLETE "201|" FAULTS) || report_has(REGION "201"));
+		assert_string_equal(report_text(INCOMPLETE "202|reason"),
+				    "the region was never ended");
+	}
+	/* The mean of the levels at three ends, each a round of 1,099 faults after the other. */
+	assert_between(report_number(REGION "2|perf::MINOR-FAULTS"), 2 * PAGES + 99,
+		       2 * PAGES + 400);
 }
 
 static void change_directory(void)
@@ -481,7 +539,9 @@ int main(void)
 		report_test(a_label_names_its_event_in_the_report),
 		report_test(a_sum_over_types_of_core_is_one_item),
 		report_test(dropped_events_are_explained),
-		report_test(with_no_usable_event_the_default_applies),
+		report_test(with_no_usable_event_a_default_applies),
+		report_test(a_worker_names_the_first_threads_open_region),
+		report_test(totals_sum_the_calls_of_each_path),
 		report_test(the_output_directory_is_made_where_the_program_was),
 	};
 

@@ -243,6 +243,33 @@ static void regions_report_events_of_three_components(void **state)
 	      "(.[\"perf::TASK-CLOCK\"] | tonumber) > 1e7' /sys/papi_hl_output/*.json >/dev/null");
 }
 
+static void garble_a_sensor(void *unused)
+{
+	setenv("PAPI_EVENTS", "coretemp:::hwmon0:temp1_input,coretemp:::hwmon0:temp2_input", 1);
+	setenv("PAPI_OUTPUT_DIRECTORY", "/sys", 1);
+	assert_ok(PAPI_hl_region_begin("outer"));
+	assert_ok(PAPI_hl_region_begin("garbled"));
+	put(HWMON "0/temp1_input", "none\n");
+	put(HWMON "0/temp2_input", "52000\n");
+	assert_ok(PAPI_hl_region_end("garbled"));
+	put(HWMON "0/temp1_input", "61000\n");
+	assert_ok(PAPI_hl_region_end("outer"));
+	exit(EXIT_SUCCESS);
+}
+
+static void a_sensor_that_fails_in_a_region_spares_the_others(void **state)
+{
+	put(HWMON "0/temp1_input", "40000\n");
+	put(HWMON "0/temp2_input", "50000\n");
+	PAPI_shutdown();
+	in_child(garble_a_sensor, NULL);
+	shell("jq -e '.threads[] | (.incomplete_regions[\"1\"] | "
+	      ".[\"coretemp:::hwmon0:temp2_input\"] == \"52000\" and "
+	      "(.reason | test(\"temp1_input has no value\"))) and "
+	      ".regions[\"0\"][\"coretemp:::hwmon0:temp1_input\"] == \"61000\"' "
+	      "/sys/papi_hl_output/*.json >/dev/null");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -257,6 +284,7 @@ int main(void)
 		tree_test(an_old_lustre_is_read_from_proc),
 		tree_test(a_current_lustre_is_read_from_debugfs),
 		tree_test(regions_report_events_of_three_components),
+		tree_test(a_sensor_that_fails_in_a_region_spares_the_others),
 	};
 
 	return enter_namespaces(CLONE_NEWNS) ? cmocka_run_group_tests(tests, NULL, NULL) : 0;

@@ -218,8 +218,9 @@ static void a_full_disk_and_a_closed_directory_are_reported(void **state)
 		0);
 	setenv("PAPI_OUTPUT_DIRECTORY", "full", 1);
 	run_program("PAPI_TOT_INS", complain_to_file);
-	assert_int_equal(root_shell("cd %s && rmdir full/papi_hl_output; empty=$?; umount full && "
-				    "grep -q 'No space left' errors && exit $empty",
+	assert_int_equal(root_shell("cd %s && ls -A full/papi_hl_output >files; umount full && "
+				    "grep -q 'No space left' errors && ! grep -v journal files && "
+				    "grep -q 'Unsaved: .* calls 1000, .*PAPI_TOT_INS [1-9]' errors",
 				    here),
 			 0);
 

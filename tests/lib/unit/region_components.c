@@ -21,7 +21,7 @@ enum {
 
 static const char *const sensor_names[NR_SENSORS] = { "rxBytes", "Level", "Joules" };
 static long long sensors[NR_SENSORS];
-static bool broken;
+static bool broken, level_is_broken;
 
 struct sensor_counters {
 	struct counters counters;
@@ -35,8 +35,11 @@ static int read_sensors(struct counters *counters, long long *out, const long lo
 
 	if (broken)
 		return papi_fail(PAPI_ESYS, "the sensor is unplugged");
-	for (int i = 0; i < counters->nr_counters; i++)
+	for (int i = 0; i < counters->nr_counters; i++) {
+		if (level_is_broken && own->sensors[i] == LEVEL)
+			return papi_fail(PAPI_ECLOST, "the level is stuck");
 		out[i] = sensors[own->sensors[i]] - (own->sensors[i] == BYTES ? base[i] : 0);
+	}
 	return PAPI_OK;
 }
 
@@ -180,7 +183,9 @@ static void misbehave(void)
 	fault_pages(PAGES);
 	broken = true;
 	require(PAPI_hl_region_end("unplugged") == PAPI_ECLOST);
-	require(PAPI_hl_region_begin("refused") == PAPI_ESYS);
+	BEGIN("still unplugged");
+	fault_pages(PAGES);
+	require(PAPI_hl_region_end("still unplugged") == PAPI_ECLOST);
 	broken = false;
 	BEGIN("not a number");
 	set_sensors(7, 0, NAN);
@@ -190,11 +195,47 @@ static void misbehave(void)
 static void one_components_failure_spares_the_others(void **state)
 {
 	record(FAULTS ",sensor:::rxBytes,sensor:::Joules", misbehave);
-	assert_string_equal(report_text(INCOMPLETE "0|reason"), "the sensor is unplugged");
-	assert_between(report_number(INCOMPLETE "0|" FAULTS), PAGES, PAGES + 60);
-	assert_false(report_has(INCOMPLETE "0|sensor:::rxBytes"));
-	assert_int_equal(report_number(INCOMPLETE "1|sensor:::rxBytes"), 7);
-	assert_false(report_has(INCOMPLETE "1|sensor:::Joules") || report_has("threads|0|regions"));
+	for (int i = 0; i < 2; i++) {
+		assert_string_equal(report_text(INCOMPLETE "%d|reason", i),
+				    "the sensor is unplugged");
+		assert_between(report_number(INCOMPLETE "%d|" FAULTS, i), PAGES, PAGES + 60);
+		assert_false(report_has(INCOMPLETE "%d|sensor:::rxBytes", i));
+	}
+	assert_int_equal(report_number(INCOMPLETE "2|sensor:::rxBytes"), 7);
+	assert_false(report_has(INCOMPLETE "2|sensor:::Joules") || report_has("threads|0|regions"));
+}
+
+static void change_all_but_the_level(void)
+{
+	level_is_broken = true;
+	change_everything();
+}
+
+static void an_event_that_cannot_start_spares_the_rest_of_its_set(void **state)
+{
+	record("sensor:::Level,sensor:::rxBytes,sensor:::Joules", change_all_but_the_level);
+	assert_int_equal(report_number(INCOMPLETE "0|sensor:::rxBytes"), 234);
+	assert_string_equal(report_text("threads|0|unrounded|0|sensor:::Joules"), "2.75");
+	assert_false(report_has(INCOMPLETE "0|sensor:::Level"));
+	assert_string_equal(report_text(INCOMPLETE "0|reason"),
+			    "sensor:::Level has no value: the level is stuck");
+}
+
+static void change_twice(void)
+{
+	change_everything();
+	BEGIN("all");
+	set_sensors(1240, 46, 4.5);
+	END("all");
+}
+
+static void totals_sum_doubles_and_average_levels(void **state)
+{
+	setenv("PAPI_HL_TOTALS", "1", 1);
+	record("sensor:::Level,sensor:::rxBytes,sensor:::Joules", change_twice);
+	assert_int_equal(report_number(REGION "0|sensor:::rxBytes"), 240);
+	assert_int_equal(report_number(REGION "0|sensor:::Level"), 41);
+	assert_string_equal(report_text("threads|0|unrounded|0|sensor:::Joules"), "3");
 }
 
 int main(void)
@@ -203,6 +244,8 @@ int main(void)
 		report_test(each_kind_of_value_is_treated_as_such),
 		report_test(a_suffix_overrides_the_kind),
 		report_test(one_components_failure_spares_the_others),
+		report_test(an_event_that_cannot_start_spares_the_rest_of_its_set),
+		report_test(totals_sum_doubles_and_average_levels),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -290,7 +290,7 @@ static void use_counter_calls(void)
 	require(value >= NR_FAULTS);
 }
 
-static char complaint[512];
+static char complaint[4096];
 
 static void set_up_regions(void)
 {
@@ -301,28 +301,40 @@ static void set_up_regions(void)
 	setvbuf(stderr, NULL, _IONBF, 0);
 }
 
+/* A region whose counters could not be opened is recorded all the same, as having lost them. */
+static int unless_lost(int result)
+{
+	return result == PAPI_ECLOST && injection.function ? PAPI_OK : result;
+}
+
 static void mark_regions(void)
 {
 	TRY(PAPI_hl_region_begin("outer"));
 	for (int i = 0; i < 3; i++) {
 		TRY(PAPI_hl_region_begin("inner"));
 		fault_pages(NR_FAULTS);
-		TRY(PAPI_hl_read("inner"));
-		TRY(PAPI_hl_region_end("inner"));
+		TRY(unless_lost(PAPI_hl_read("inner")));
+		TRY(unless_lost(PAPI_hl_region_end("inner")));
 	}
-	TRY(PAPI_hl_region_end("outer"));
+	TRY(unless_lost(PAPI_hl_region_end("outer")));
 }
 
 static void check_report(const char *path)
 {
-	json_t *report = json_load_file(path, 0, NULL), *regions, *events;
+	json_t *report = json_load_file(path, 0, NULL), *regions, *incomplete, *events;
 	const char *faults;
 
-	require(!json_unpack(report, "{so s{s{so}}}", "event_definitions", &events, "threads", "0",
-			     "regions", &regions));
-	require(json_object_size(events) == 3 && json_object_size(regions) == 4);
-	require(!json_unpack(regions, "{s{ss}}", "0", FAULTS, &faults));
-	require(atoi(faults) >= 3 * NR_FAULTS);
+	require(!json_unpack(report, "{so s{s{so so}}}", "event_definitions", &events, "threads",
+			     "0", "regions", &regions, "incomplete_regions", &incomplete));
+	require(json_object_size(events) == 3);
+	require(json_object_size(regions) + json_object_size(incomplete) == 4);
+	if (json_unpack(regions, "{s{ss}}", "0", FAULTS, &faults))
+		require(injection.function && json_object_get(incomplete, "0"));
+	else
+		require(atoi(faults) >= 3 * NR_FAULTS);
+	require(!json_unpack(regions, "{s{ss}}", "3", FAULTS, &faults) ||
+		!json_unpack(incomplete, "{s{ss}}", "3", FAULTS, &faults));
+	require(atoi(faults) >= NR_FAULTS);
 	json_decref(report);
 }
 
@@ -332,7 +344,7 @@ static void find_report(void)
 	char pattern[PATH_MAX];
 	glob_t files = { 0 };
 
-	snprintf(pattern, sizeof(pattern), "%s/papi_hl_output/{*,.d*}", scratch);
+	snprintf(pattern, sizeof(pattern), "%s/papi_hl_output/{*.json,.r*}", scratch);
 	glob(pattern, GLOB_BRACE, NULL, &files);
 	if (files.gl_pathc)
 		check_report(files.gl_pathv[0]);
