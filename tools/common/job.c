@@ -17,12 +17,19 @@
 struct candidate {
 	struct job_file file;
 	bool has_origin;
-	long long time_nsec;
+	time_t modified;
 };
 
-static bool has_suffix(const char *path, const char *suffix)
+bool has_suffix(const char *path, const char *suffix)
 {
 	return !strcmp(strrchr(path, '.') ?: "", suffix);
+}
+
+char *path_in(const char *directory, const char *name)
+{
+	const char *slash = strrchr(directory, '/');
+
+	return format_text("%s%s%s", directory, slash && !slash[1] ? "" : "/", name);
 }
 
 long long rank_in_name(const char *path, const char *suffix)
@@ -76,7 +83,7 @@ static struct candidate examine(char *path, long long number, read_origin_fn *re
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return candidate;
 	candidate.has_origin = read_origin(path, &file->origin);
-	candidate.time_nsec = file->origin.start_nsec ?: status.st_mtime * 1000000000LL;
+	candidate.modified = status.st_mtime;
 	if (file->origin.rank != NO_RANK)
 		file->number = file->origin.rank;
 	return candidate;
@@ -85,7 +92,6 @@ static struct candidate examine(char *path, long long number, read_origin_fn *re
 static struct candidate *list_directory(struct job *job, const char *suffix,
 					read_origin_fn *read_origin, int *count)
 {
-	const char *slash = job->path[strlen(job->path) - 1] == '/' ? "" : "/";
 	struct candidate *candidates = NULL;
 	DIR *directory = opendir(job->path);
 	const struct dirent *entry;
@@ -96,7 +102,7 @@ static struct candidate *list_directory(struct job *job, const char *suffix,
 
 		if (strncmp(entry->d_name, RANK_PREFIX, strlen(RANK_PREFIX)) != 0)
 			continue;
-		path = format_text("%s%s%s", job->path, slash, entry->d_name);
+		path = path_in(job->path, entry->d_name);
 		if (number == NO_RANK) {
 			char *reason =
 				format_text("its name is not " RANK_PREFIX "NUMBER%s", suffix);
@@ -125,14 +131,19 @@ static int compare_candidates(const void *left, const void *right)
 							       strcmp(a->path, b->path);
 }
 
-/* A run that has a name counts as later than files without one, which older programs wrote. */
+/* A file that gives its start is newer than one that does not, whatever a copy did to their times. */
+static bool is_later(const struct candidate *a, const struct candidate *b)
+{
+	return (COMPARE(a->file.origin.start_nsec, b->file.origin.start_nsec) ?:
+			COMPARE(a->modified, b->modified)) >= 0;
+}
+
 static struct origin find_latest_run(const struct candidate *candidates, int count)
 {
 	const struct candidate *latest = NULL;
 
 	for (int i = 0; i < count; i++) {
-		if (*candidates[i].file.origin.run &&
-		    (!latest || candidates[i].time_nsec >= latest->time_nsec))
+		if (candidates[i].has_origin && (!latest || is_later(&candidates[i], latest)))
 			latest = &candidates[i];
 	}
 	return latest ? latest->file.origin : (struct origin){ .rank = NO_RANK };
@@ -217,7 +228,7 @@ static void find_missing_ranks(struct job *job)
 	long long size = least_size(job), next = 0;
 
 	for (struct job_file *file = job->files; file < job->files + job->nr_files; file++) {
-		file->is_extra = size && file->number >= size && file->origin.rank == NO_RANK;
+		file->is_extra = size && file->number >= size;
 		if (file->number < size) {
 			list_ranks(&job->missing, next, file->number - 1);
 			next = file->number + 1;
@@ -268,34 +279,71 @@ void close_job(struct job *job)
 	json_decref(job->other_runs);
 }
 
-void read_job(struct job *job, read_file_fn *read_file, void *data)
+static bool has_read_rank(const struct job *job, const struct job_file *file)
 {
-	long long previous = NO_RANK;
+	const struct job_file *other = file;
 
+	while (other > job->files && other[-1].number == file->number)
+		other--;
+	for (; other < job->files + job->nr_files && other->number == file->number; other++) {
+		if (other->is_read)
+			return true;
+	}
+	return false;
+}
+
+static void read_one(struct job *job, struct job_file *file, read_file_fn *read_file, void *data)
+{
+	bool is_repeated = has_read_rank(job, file);
+	char *error;
+
+	/* A rank removes its journal only after it has written its report. */
+	if (is_repeated && file->is_journal)
+		return;
+	error = is_repeated ? format_text("another file has the same rank number") :
+			      read_file(data, file);
+	if (error)
+		skip(job, file->path, error);
+	file->is_read = !error;
+	job->nr_read += !error;
+	free(error);
+}
+
+static int compare_hosts(const void *left, const void *right)
+{
+	const struct job_file *a = *(struct job_file *const *)left;
+	const struct job_file *b = *(struct job_file *const *)right;
+
+	return COMPARE(a->host, b->host) ?: COMPARE(a, b);
+}
+
+static void read_files(struct job *job, bool by_host, read_file_fn *read_file, void *data)
+{
+	struct job_file **order = allocate(job->nr_files, sizeof(struct job_file *));
+
+	for (int i = 0; i < job->nr_files; i++)
+		order[i] = &job->files[i];
+	if (by_host)
+		qsort(order, job->nr_files, sizeof(struct job_file *), compare_hosts);
 	for (int i = 0; i < job->nr_files; i++) {
-		struct job_file *file = &job->files[i];
-		char *error;
-
 		if ((i + 1) % FILES_PER_PROGRESS_STEP == 0)
 			show_progress(i, job->nr_files, "reading");
-		/* A rank removes its journal only after it has written its report. */
-		if (file->number == previous && file->is_journal)
-			continue;
-		error = file->number == previous ?
-				format_text("another file has the same rank number") :
-				read_file(data, file);
-		if (error) {
-			skip(job, file->path, error);
-			free(error);
-			continue;
-		}
-		file->is_read = true;
-		job->nr_read++;
-		previous = file->number;
+		read_one(job, order[i], read_file, data);
 	}
+	free(order);
 	clear_progress();
 	if (!job->nr_read)
 		exit_with_text("no report could be read from %s", job->path);
+}
+
+void read_job(struct job *job, read_file_fn *read_file, void *data)
+{
+	read_files(job, false, read_file, data);
+}
+
+void read_job_by_host(struct job *job, read_file_fn *read_file, void *data)
+{
+	read_files(job, true, read_file, data);
 }
 
 void add_job_warnings(const struct job *job, json_t *warnings)

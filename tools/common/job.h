@@ -36,6 +36,11 @@ struct job {
 	json_t *other_runs; /* [ { "run", "files" } ], for the files that were left out */
 };
 
+/* Whether @path ends in @suffix, which begins with its only dot. */
+bool has_suffix(const char *path, const char *suffix);
+/* Returns the path of the file @name in @directory. The caller frees the path. */
+char *path_in(const char *directory, const char *name);
+
 /*
  * Returns N if the last part of @path is rank_N followed by @suffix, and otherwise NO_RANK.
  * JSON_SUFFIX also stands for JOURNAL_SUFFIX, and for no suffix, as PAPI 6.0 names its files.
@@ -58,6 +63,8 @@ typedef char *read_file_fn(void *data, const struct job_file *file);
  * standard error. Exits if no file is usable.
  */
 void read_job(struct job *job, read_file_fn *read_file, void *data);
+/* As read_job(), but one host's files follow each other, however the launcher placed the ranks. */
+void read_job_by_host(struct job *job, read_file_fn *read_file, void *data);
 
 /* Append to the array @warnings a sentence on missing ranks, and one on other runs, if they apply. */
 void add_job_warnings(const struct job *job, json_t *warnings);

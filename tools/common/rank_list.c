@@ -49,7 +49,7 @@ char *format_rank_list(const struct rank_list *list)
 	return format_ranges(list->ranges, list->nr_ranges);
 }
 
-char *name_ranks(const struct rank_list *list)
+char *name_members(const struct rank_list *list, const char *noun)
 {
 	size_t nr_named = list->nr_ranges < NAMED_RANGES ? list->nr_ranges : NAMED_RANGES;
 	char *ranges = format_ranges(list->ranges, nr_named), *text;
@@ -58,9 +58,14 @@ char *name_ranks(const struct rank_list *list)
 	for (size_t i = 0; i < nr_named; i++)
 		unnamed -= list->ranges[i].last - list->ranges[i].first + 1;
 	if (unnamed)
-		text = format_text("ranks %s and %lld more", ranges, unnamed);
+		text = format_text("%ss %s and %lld more", noun, ranges, unnamed);
 	else
-		text = format_text("rank%s %s", list->count == 1 ? "" : "s", ranges);
+		text = format_text("%s%s %s", noun, list->count == 1 ? "" : "s", ranges);
 	free(ranges);
 	return text;
+}
+
+char *name_ranks(const struct rank_list *list)
+{
+	return name_members(list, "rank");
 }

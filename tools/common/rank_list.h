@@ -23,5 +23,7 @@ char *format_rank_list(const struct rank_list *list);
  * ends as in "and 250 more". The caller frees the text.
  */
 char *name_ranks(const struct rank_list *list);
+/* As name_ranks(), for a list of other things, such as threads. */
+char *name_members(const struct rank_list *list, const char *noun);
 
 #endif

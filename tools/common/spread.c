@@ -8,11 +8,13 @@ void add_to_spread(struct spread *spread, double value, long long rank)
 {
 	if (!isfinite(value))
 		return;
-	if (!spread->nr_ranks || value < spread->min) {
+	if (!spread->nr_ranks || value < spread->min ||
+	    (value == spread->min && rank < spread->min_rank)) {
 		spread->min = value;
 		spread->min_rank = rank;
 	}
-	if (!spread->nr_ranks || value > spread->max) {
+	if (!spread->nr_ranks || value > spread->max ||
+	    (value == spread->max && rank < spread->max_rank)) {
 		spread->max = value;
 		spread->max_rank = rank;
 	}
@@ -23,6 +25,11 @@ void add_to_spread(struct spread *spread, double value, long long rank)
 double spread_mean(const struct spread *spread)
 {
 	return spread->nr_ranks ? spread->sum / (double)spread->nr_ranks : NAN;
+}
+
+double spread_excess(const struct spread *spread)
+{
+	return spread->max - spread_mean(spread);
 }
 
 double spread_imbalance(const struct spread *spread)

@@ -5,7 +5,7 @@
 
 #include "table.h"
 
-/* A zeroed spread is empty. Of ranks with equal values, the one that was added first is named. */
+/* A zeroed spread is empty. Of ranks with equal values, the lowest is named. */
 struct spread {
 	double min, max, sum;
 	long long min_rank, max_rank;
@@ -16,6 +16,8 @@ struct spread {
 void add_to_spread(struct spread *spread, double value, long long rank);
 /* Returns NaN for an empty spread. */
 double spread_mean(const struct spread *spread);
+/* Returns how far the maximum is above the mean, which a perfect balance would save. */
+double spread_excess(const struct spread *spread);
 /* Returns the maximum divided by the mean: 1 for a perfect balance, and NaN without a meaning. */
 double spread_imbalance(const struct spread *spread);
 

@@ -7,6 +7,7 @@
 #include "terminal.h"
 
 #define JSON_VERSION 1
+#define JSON_DIGITS JSON_REAL_PRECISION(12)
 /* A wider cell does not widen its column; it only shifts the rest of its own row. */
 #define MAX_COLUMN_WIDTH 64
 
@@ -132,7 +133,7 @@ static void print_versioned(FILE *stream, json_t *document, size_t layout)
 	json_t *versioned = json_pack("{si}", "version", JSON_VERSION);
 
 	json_object_update(versioned, document);
-	dump_json(stream, versioned, layout | JSON_REAL_PRECISION(12));
+	dump_json(stream, versioned, layout | JSON_DIGITS);
 	fputc('\n', stream);
 	json_decref(versioned);
 }
@@ -145,6 +146,36 @@ void print_json(FILE *stream, json_t *document)
 void print_json_line(FILE *stream, json_t *document)
 {
 	print_versioned(stream, document, 0);
+}
+
+struct json_list begin_json_list(FILE *stream, json_t *document, const char *key)
+{
+	const char *name;
+	json_t *value;
+
+	fprintf(stream, "{\n  \"version\": %d,\n", JSON_VERSION);
+	json_object_foreach(document, name, value) {
+		fprintf(stream, "  \"%s\": ", name);
+		dump_json(stream, value, JSON_ENCODE_ANY | JSON_DIGITS);
+		fputs(",\n", stream);
+	}
+	fprintf(stream, "  \"%s\": [", key);
+	return (struct json_list){ .stream = stream };
+}
+
+void print_json_item(struct json_list *list, const json_t *item)
+{
+	char *text = json_dumps(item, JSON_DIGITS);
+
+	fputs(list->has_items ? ",\n    " : "\n    ", list->stream);
+	print_json_text(list->stream, text, strlen(text));
+	list->has_items = true;
+	free(text);
+}
+
+void end_json_list(const struct json_list *list)
+{
+	fputs("\n  ]\n}\n", list->stream);
 }
 
 json_t *json_number(double value)

@@ -52,6 +52,19 @@ void print_json(FILE *stream, json_t *document);
 /* As print_json(), but on one line, for a stream of documents. */
 void print_json_line(FILE *stream, json_t *document);
 
+/*
+ * As print_json(), for a document whose last member is an array too long to build in memory. Print
+ * @document and begin the array @key, print each item, which gets a line, and end the array.
+ */
+struct json_list {
+	FILE *stream;
+	bool has_items;
+};
+
+struct json_list begin_json_list(FILE *stream, json_t *document, const char *key);
+void print_json_item(struct json_list *list, const json_t *item);
+void end_json_list(const struct json_list *list);
+
 /* As json_real(), but gives null for infinity and NaN, which JSON cannot express. */
 json_t *json_number(double value);
 

@@ -115,6 +115,6 @@ void write_detail(FILE *file, struct run *run, bool derived, const char *rank_na
 	struct detail detail = { { .file = file, .newline = "\n        " }, derived, rank_name };
 
 	print_frame(&detail.out, "{\n    \"ranks\": {");
-	read_run(run, true, print_rank, &detail);
+	read_run(run, KEEP_WHOLE, print_rank, &detail);
 	print_frame(&detail.out, "\n    }\n}");
 }

@@ -79,7 +79,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	init_documents();
 	open_run(&run, file ?: directory ?: DEFAULT_DIRECTORY);
-	name = file && run.is_one_file ? rank_name(file) : NULL;
+	name = file && run.job.is_one_file ? rank_name(file) : NULL;
 	out = start_replacing(detail ? "papi.json" : "papi_sum.json");
 	if (detail)
 		write_detail(out, &run, derived, json_string_value(name));

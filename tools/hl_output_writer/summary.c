@@ -15,10 +15,11 @@
 struct series {
 	char *name;
 	bool instant, real;
-	bool merged; /* some values are PAPI 6.0's sums of several calls */
+	bool merged; /* some values stand for several calls, as in totals and in PAPI 6.0 */
 	float missed;
 	long double *values, total;
 	size_t count;
+	long long calls;
 };
 
 struct region {
@@ -76,7 +77,8 @@ static void add_value(struct region *region, const struct field *field, const st
 	series->merged |= record->calls > 1;
 	series->values = grow_array(series->values, series->count, sizeof(*series->values));
 	series->values[series->count++] = value_number(value);
-	series->total += value_number(value);
+	series->total += value_number(value) * (field->instant ? record->calls : 1);
+	series->calls += record->calls;
 }
 
 static void add_record(struct summary *summary, const struct rank *rank,
@@ -85,7 +87,7 @@ static void add_record(struct summary *summary, const struct rank *rank,
 	struct region *region = find_region(summary, record->name);
 
 	if (record->incomplete) {
-		region->incomplete_calls++;
+		region->incomplete_calls += record->calls;
 		return;
 	}
 	region->calls += record->calls;
@@ -139,8 +141,11 @@ static json_t *describe_series(const struct region *region, const struct series 
 	if (region->calls == 1)
 		return series_number(series, series->total);
 	statistics = json_object();
-	if (!series->instant || series->merged)
+	if (!series->instant)
 		json_object_set_new(statistics, "total", series_number(series, series->total));
+	else if (series->merged)
+		json_object_set_new(statistics, "mean",
+				    real_value((double)(series->total / series->calls)));
 	if (series->merged)
 		return statistics;
 	middle = series->values + series->count / 2;
@@ -250,7 +255,7 @@ void write_summary(FILE *file, struct run *run, bool derived)
 	struct summary summary = { .index = json_object() };
 	struct output out = { .file = file, .newline = "\n    " };
 
-	read_run(run, false, add_rank, &summary);
+	read_run(run, 0, add_rank, &summary);
 	print_frame(&out, "{");
 	for (size_t i = 0; i < summary.nr_regions; i++) {
 		print_member(&out, summary.regions[i].name,

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 
 #define NO_PARENT (-1)
+#define NO_HINT (-1)
 
 /* Indexes into rank.fields: the two clocks come first, and then the events. */
 enum {
@@ -18,10 +19,21 @@ enum {
 	FIRST_EVENT
 };
 
+/* Whose activity an event counts. All threads of a process, or of a node, may see one count. */
+enum scope {
+	SCOPE_THREAD,
+	SCOPE_PROCESS,
+	SCOPE_NODE,
+	NR_SCOPES
+};
+
+extern const char *const scope_names[NR_SCOPES];
+
 /* A quantity that regions measure: a clock or an event. */
 struct field {
 	const char *name;
 	bool instant; /* the value is a reading at the region's end, not a difference */
+	enum scope scope;
 };
 
 enum value_kind {
@@ -42,8 +54,8 @@ struct value {
 };
 
 /*
- * One call of a region, from its begin to its end. In a PAPI 6.0 report, the sum of all of a
- * thread's calls of that region.
+ * One call of a region, from its begin to its end. In a report of totals or of PAPI 6.0, the sum of
+ * several calls; an instant event then has their mean.
  */
 struct record {
 	const char *name; /* NULL if the file has no region of this number */
@@ -51,31 +63,42 @@ struct record {
 	long long calls;
 	int nr_values;
 	int parent; /* the enclosing record's number, which is lower, or NO_PARENT */
-	bool incomplete;
+	int within; /* the record that thread 0 had open when this call began, or NO_HINT */
+	const char *incomplete; /* why the call lacks values; NULL if it is complete */
 };
 
 struct thread {
 	struct record *records;
 	int nr_records, capacity;
+	long long number;
+	long long tid; /* 0 if the report does not say */
+	const char *uncounted; /* why the thread has no counts, or NULL */
+	const char *error; /* why the thread stopped recording, or NULL */
+	bool has_hints; /* record.within is known, so NO_HINT means that nothing was open */
 };
 
 struct rank {
 	const char *path;
 	long long number;
+	const struct job_file *file; /* set by read_run() */
 	bool flat; /* PAPI 6.0 records no nesting */
+	bool totals;
 	bool estimated_time;
+	bool unknown_clock; /* the times are lower bounds, and too doubtful for rates */
+	long long pid; /* 0 if the report does not say */
+	const char *cut_short; /* why the report ends early, or NULL */
 	struct field *fields;
-	struct thread *threads;
+	struct thread *threads; /* in the order of their numbers */
 	int nr_fields, nr_threads;
 	json_t *header; /* the file's keys other than "threads" */
 	json_t *problems; /* maps each warning about this report to how often it arose */
 	json_t *whole; /* with @keep_whole: all of "threads", in the layout of PAPI 7 */
-	json_t *names; /* its keys are the strings that record.name points to */
+	json_t *texts; /* its keys are the names and reasons that records and threads point to */
 	json_t *field_index; /* maps a name to its index, and owns field.name */
 };
 
 /*
- * Read the report at @path into @rank. Returns NULL, or why the file is unusable, as a string that
+ * Read the report or journal at @path into @rank. Returns NULL, or why the file is unusable, as a string that
  * the caller frees. Call free_rank() in either case.
  */
 char *read_rank(struct rank *rank, const char *path, long long number, bool keep_whole);

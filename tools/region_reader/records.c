@@ -7,6 +7,8 @@
 #include "tool.h"
 
 #define MAX_FIELDS 1024
+/* More calls than a thread can make, and few enough that their sums do not overflow. */
+#define MAX_CALLS 10000000000000LL
 
 bool parse_integer(const json_t *json, long long least, long long *integer)
 {
@@ -29,11 +31,15 @@ static const char *intern(json_t *object, const char *key, json_t *initial)
 	return json_object_iter_key(json_object_iter_at(object, key));
 }
 
-void note_problem(struct rank *rank, char *text)
+const char *keep_text(struct rank *rank, const char *text)
 {
-	json_int_t count = integer_in(rank->problems, text);
+	return text ? intern(rank->texts, text, json_null()) : NULL;
+}
 
-	json_object_set_new(rank->problems, text, json_integer(count + 1));
+void note_problem(struct rank *rank, char *text, long long count)
+{
+	json_object_set_new(rank->problems, text,
+			    json_integer(integer_in(rank->problems, text) + count));
 	free(text);
 }
 
@@ -67,7 +73,7 @@ static struct record *find_record(struct reader *reader, int id)
 			reallocate(thread->records, thread->capacity, sizeof(*thread->records));
 	}
 	while (thread->nr_records <= id)
-		thread->records[thread->nr_records++] = (struct record){ 0 };
+		thread->records[thread->nr_records++] = (struct record){ .within = NO_HINT };
 	return &thread->records[id];
 }
 
@@ -119,6 +125,8 @@ static bool take_values(struct reader *reader, int id, json_t *entry,
 	const char *key;
 	json_t *json;
 
+	if (!json_is_object(entry))
+		return fail(reader, "the entry of region %d is not an object", id);
 	json_object_foreach(entry, key, json) {
 		struct value parsed = { 0 }, *value;
 
@@ -150,17 +158,23 @@ static bool take_record(struct reader *reader, int id, json_t *entry)
 	struct record *record = find_record(reader, id);
 	long long parent;
 
-	if (!record || record->name)
+	if (!record || (record->name && !reader->is_journal))
 		return fail(reader, "there are two regions with the number %d", id);
 	if (!name)
 		return fail(reader, "region %d has no name", id);
 	if (!parse_integer(json_object_get(entry, "parent_region_id"), NO_PARENT, &parent) ||
 	    parent >= id)
 		return fail(reader, "the parent of region %d is not an earlier region", id);
-	record->name = intern(reader->rank->names, name, json_null());
+	/* In a journal, the entry may replace an earlier one. */
+	for (int i = 0; record->name && i < record->nr_values; i++) {
+		if (record->values[i].kind != VALUE_REAL)
+			record->values[i].kind = VALUE_NONE;
+	}
+	record->name = keep_text(reader->rank, name);
+	record->incomplete = NULL;
 	record->parent = (int)parent;
 	record->calls = 1;
-	if (calls && (!parse_integer(calls, 1, &record->calls) || record->calls > UINT_MAX))
+	if (calls && (!parse_integer(calls, 1, &record->calls) || record->calls > MAX_CALLS))
 		return fail(reader, "region %d has a bad region_count", id);
 	return take_values(reader, id, entry, set_count);
 }
@@ -178,32 +192,55 @@ bool take_incomplete(struct reader *reader, int id, json_t *entry)
 
 	if (!take_record(reader, id, entry))
 		return false;
-	reader->thread->records[id].incomplete = true;
-	note_problem(reader->rank, format_text("a call is incomplete: %s", reason ?: "no reason"));
+	reader->thread->records[id].incomplete = keep_text(reader->rank, reason ?: "no reason");
+	return true;
+}
+
+bool take_within(struct reader *reader, int id, json_t *entry)
+{
+	struct record *record = find_record(reader, id);
+	long long within;
+
+	if (!record || !parse_integer(entry, NO_HINT, &within) || within > INT_MAX)
+		return fail(reader, "\"within\" of region %d is not a region's number", id);
+	record->within = (int)within;
 	return true;
 }
 
 json_t *keep_object(json_t *parent, const char *key)
 {
-	if (parent)
+	if (parent && !json_is_object(json_object_get(parent, key)))
 		json_object_set_new(parent, key, json_object());
 	return json_object_get(parent, key);
 }
 
-void start_thread(struct reader *reader)
+bool enter_thread(struct reader *reader, const char *key)
 {
+	const json_t *index = json_object_get(reader->thread_index, key);
 	struct rank *rank = reader->rank;
+	json_t *number;
 
-	rank->threads = reallocate(rank->threads, rank->nr_threads + 1, sizeof(*rank->threads));
-	reader->thread = &rank->threads[rank->nr_threads++];
-	*reader->thread = (struct thread){ 0 };
+	if (index) {
+		reader->thread = &rank->threads[json_integer_value(index)];
+		return false;
+	}
+	json_object_set_new(reader->thread_index, key, json_integer(rank->nr_threads));
+	rank->threads = grow_array(rank->threads, rank->nr_threads, sizeof(*rank->threads));
+	reader->thread = &rank->threads[rank->nr_threads];
+	*reader->thread = (struct thread){ .number = rank->nr_threads++ };
+	/* The keys of PAPI 6.0 are addresses, so its threads keep the numbers of their places. */
+	number = json_string(key);
+	if (!rank->flat)
+		parse_integer(number, 0, &reader->thread->number);
+	json_decref(number);
+	return true;
 }
 
-void check_thread(struct reader *reader)
+static void finish_thread(struct reader *reader, const struct thread *thread)
 {
-	const struct record *records = reader->thread->records;
+	const struct record *records = thread->records;
 
-	for (int id = 0; id < reader->thread->nr_records; id++) {
+	for (int id = 0; id < thread->nr_records; id++) {
 		const struct value *nsec = known_value(&records[id], FIELD_NSEC);
 
 		if (!records[id].name)
@@ -212,5 +249,30 @@ void check_thread(struct reader *reader)
 			fail(reader, "the parent of region %d is missing", id);
 		if (nsec && (value_number(nsec) < 0 || value_number(nsec) > LLONG_MAX))
 			fail(reader, "the time of region %d is out of range", id);
+		/* A thread without counts is named once, and not again for each call. */
+		if (records[id].incomplete && !(thread->uncounted && nsec))
+			note_problem(
+				reader->rank,
+				format_text("a call is incomplete: %s", records[id].incomplete),
+				records[id].calls);
 	}
+	if (thread->error)
+		note_problem(reader->rank,
+			     format_text("a thread stopped recording: %s", thread->error), 1);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	return COMPARE(((const struct thread *)left)->number,
+		       ((const struct thread *)right)->number);
+}
+
+void finish_threads(struct reader *reader)
+{
+	struct rank *rank = reader->rank;
+
+	if (rank->nr_threads)
+		qsort(rank->threads, rank->nr_threads, sizeof(*rank->threads), compare_threads);
+	for (int i = 0; i < rank->nr_threads; i++)
+		finish_thread(reader, &rank->threads[i]);
 }

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The reports of one run, read one at a time in the order of their ranks. */
+/* The region reports of one run, read one at a time. */
 #ifndef PAPI_REGION_READER_RUN_H
 #define PAPI_REGION_READER_RUN_H
 
 #include "job.h"
-#include "rank.h"
+#include "notices.h"
 
 #define DEFAULT_DIRECTORY "papi_hl_output"
 
+/* Flags of read_run(). */
+#define KEEP_WHOLE 1 /* fill in rank.whole */
+#define BY_HOST 2 /* read host by host, and not in the order of the ranks */
+
 struct run {
-	char *path;
-	bool is_one_file;
-	struct rank_file *files;
-	int nr_files, nr_ranks; /* the files found, and those read successfully so far */
-	json_t *skipped; /* [ { "file", "reason" } ] */
-	json_t *problems; /* the sum of rank.problems over all ranks */
+	struct job job;
+	struct notices notices;
 };
 
 /* Whether @path is named like a report of regions. */
@@ -27,14 +27,15 @@ bool is_rank_file(const char *path);
 void open_run(struct run *run, const char *path);
 void close_run(struct run *run);
 
+typedef void visit_rank_fn(void *data, const struct rank *rank);
+
 /*
  * Read each report and call @visit with it. A damaged file is skipped with a warning on standard
- * error. Exits if every file is damaged. @keep_whole is passed to read_rank().
+ * error. Exits if every file is damaged.
  */
-void read_run(struct run *run, bool keep_whole, void (*visit)(void *data, const struct rank *rank),
-	      void *data);
+void read_run(struct run *run, int flags, visit_rank_fn *visit, void *data);
 
-/* Returns a new JSON array with the text of each warning in run->problems. */
+/* Returns a new JSON array with the text of each warning about the reports that were read. */
 json_t *describe_problems(const struct run *run);
 
 #endif

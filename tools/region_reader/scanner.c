@@ -7,6 +7,7 @@
 #include "text.h"
 #include "tool.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define READ_SIZE 65536
 #define CUT_SHORT "the file is cut short"
 
@@ -24,6 +25,8 @@ bool scan_error(struct scanner *scanner, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
+	if (!scanner->error && scanner->in_last_line)
+		scanner->error = format_text("last line: %s", text);
 	if (!scanner->error)
 		scanner->error = format_text("line %ld: %s", scanner->newlines + 1, text);
 	return false;
@@ -52,10 +55,15 @@ static void make_room(struct scanner *scanner)
 static bool fill(struct scanner *scanner, size_t count)
 {
 	while (!scanner->error && available(scanner) < count) {
+		off_t next = scanner->offset + (off_t)available(scanner);
+		off_t left = scanner->limit - next;
 		ssize_t length;
 
+		if (left <= 0)
+			return false;
 		make_room(scanner);
-		length = read(scanner->fd, scanner->window + scanner->end, READ_SIZE);
+		length = pread(scanner->fd, scanner->window + scanner->end,
+			       left < READ_SIZE ? left : READ_SIZE, next);
 		if (length < 0)
 			return scan_error(scanner, "%s", strerror(errno));
 		if (!length)
@@ -72,6 +80,7 @@ static bool is_blank(char byte)
 
 static void consume(struct scanner *scanner, size_t count)
 {
+	scanner->offset += (off_t)count;
 	while (count--) {
 		char byte = scanner->window[scanner->start++];
 
@@ -81,8 +90,31 @@ static void consume(struct scanner *scanner, size_t count)
 	}
 }
 
+static bool has_at(struct scanner *scanner, size_t offset, const char *text)
+{
+	return fill(scanner, offset + strlen(text)) &&
+	       !memcmp(scanner->window + scanner->start + offset, text, strlen(text));
+}
+
+bool scan_is_at(struct scanner *scanner, const char *text)
+{
+	return has_at(scanner, 0, text);
+}
+
+void scan_last_line(struct scanner *scanner, off_t offset)
+{
+	if (offset <= scanner->offset)
+		return;
+	scanner->offset = offset;
+	scanner->start = scanner->end = 0;
+	scanner->in_last_line = true;
+}
+
 int scan_peek(struct scanner *scanner)
 {
+	/* Some editors begin a file with a byte-order mark. */
+	if (!scanner->offset && scan_is_at(scanner, BYTE_ORDER_MARK))
+		consume(scanner, strlen(BYTE_ORDER_MARK));
 	for (; fill(scanner, 1); consume(scanner, 1)) {
 		if (!is_blank(scanner->window[scanner->start]))
 			return (unsigned char)scanner->window[scanner->start];
@@ -113,10 +145,20 @@ bool scan_item(struct scanner *scanner, char closing)
 	return scan_mark(scanner, ',');
 }
 
-const char *scan_key(struct scanner *scanner, json_t **key)
+const char *scan_unescaped_key(struct scanner *scanner, json_t **key, const char *opening,
+			       const char *closing)
 {
+	/* Looking for the object's end skips white space, which is a part of @opening. */
+	bool is_first_unescaped =
+		opening && scanner->previous == '{' && scan_is_at(scanner, opening);
+
 	json_decref(*key);
-	*key = scan_item(scanner, '}') ? scan_value(scanner) : NULL;
+	*key = NULL;
+	if (!is_first_unescaped && !scan_item(scanner, '}'))
+		return NULL;
+	if (opening)
+		*key = scan_unescaped(scanner, opening, closing);
+	*key = *key ?: scan_value(scanner);
 	if (*key && !json_is_string(*key))
 		scan_error(scanner, "a key is not a string");
 	if (*key && !scan_mark(scanner, ':')) {
@@ -124,6 +166,11 @@ const char *scan_key(struct scanner *scanner, json_t **key)
 		*key = NULL;
 	}
 	return json_string_value(*key);
+}
+
+const char *scan_key(struct scanner *scanner, json_t **key)
+{
+	return scan_unescaped_key(scanner, key, NULL, NULL);
 }
 
 /*
@@ -157,12 +204,6 @@ json_t *scan_value(struct scanner *scanner)
 	if (!value)
 		scan_error(scanner, "%s", fill(scanner, 1) ? error.text : CUT_SHORT);
 	return value;
-}
-
-static bool has_at(struct scanner *scanner, size_t offset, const char *text)
-{
-	return fill(scanner, offset + strlen(text)) &&
-	       !memcmp(scanner->window + scanner->start + offset, text, strlen(text));
 }
 
 /*

@@ -9,15 +9,19 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
-/* To initialise, set @fd and zero the rest. After an error, every scan_*() call fails. */
+/* To initialise, set @fd and @limit, and zero the rest. After an error, every scan_*() call fails. */
 struct scanner {
 	int fd;
+	off_t limit; /* the file counts as ending at this offset */
+	off_t offset; /* of the next byte to consume */
 	char *error;
 	char *window;
 	size_t start, end, size; /* the unconsumed bytes are window[start] to window[end - 1] */
 	size_t fed; /* how many bytes from @start on have been passed to jansson */
 	long newlines;
+	bool in_last_line; /* lines were passed over, so @newlines is not known */
 	char previous; /* the last consumed byte that was not white space */
 };
 
@@ -26,6 +30,10 @@ void free_scanner(struct scanner *scanner);
 bool scan_error(struct scanner *scanner, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* Go on at @offset, where the last line starts, unless that has been consumed. */
+void scan_last_line(struct scanner *scanner, off_t offset);
+/* Whether exactly @text comes next, with no white space before it. */
+bool scan_is_at(struct scanner *scanner, const char *text);
 /* Skip white space, and return the next byte without consuming it, or EOF. */
 int scan_peek(struct scanner *scanner);
 /* Consume the byte @mark, or fail. */
@@ -48,5 +56,8 @@ json_t *scan_value(struct scanner *scanner);
  * closing quote. Otherwise returns NULL.
  */
 json_t *scan_unescaped(struct scanner *scanner, const char *opening, const char *closing);
+/* As scan_key(), but unless @opening is NULL, first tries to read the key with scan_unescaped(). */
+const char *scan_unescaped_key(struct scanner *scanner, json_t **key, const char *opening,
+			       const char *closing);
 
 #endif

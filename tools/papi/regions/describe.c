@@ -5,8 +5,6 @@
 
 #include "describe.h"
 #include "document.h"
-#include "metrics/metric.h"
-#include "table.h"
 
 /* A node's entry in an array of all nodes in depth-first order. Its index is the region's "id". */
 struct place {
@@ -14,20 +12,13 @@ struct place {
 	size_t parent; /* the parent's index; the root has the last entry */
 	double children; /* the sum of the children's spans */
 	bool shown;
-	/* The region's time, plus its children's time during calls that were never ended. */
+	/* The region's time, plus its children's time in workers and in calls that were never ended. */
 	double span;
 };
 
 static json_t *json_seconds(double nsec)
 {
 	return json_number(nsec / NSEC_PER_SECOND);
-}
-
-static const char *status_of(const struct node *node, const struct tally *tally, bool estimate)
-{
-	if (tally->calls < node->calls)
-		return "partial";
-	return estimate || tally->missed > 0 ? "estimate" : "exact";
 }
 
 static bool fits_integer(long double number)
@@ -42,15 +33,36 @@ static json_t *json_count(const struct tally *tally, long double number)
 	return json_integer((json_int_t)number);
 }
 
-static json_t *describe_count(const struct node *node, const struct tally *tally, bool instant)
+/* Add the host of the rank in the member @rank_key of @object, if the host is known. */
+static void add_host(json_t *object, const char *key, const struct job *job, const char *rank_key)
 {
-	bool rounded = !instant && !tally->real && !fits_integer(tally->sum);
-	json_t *count = json_pack("{so ss sI}", "value",
-				  instant ? json_number((double)(tally->sum / tally->calls)) :
-					    json_count(tally, tally->sum),
-				  "status", status_of(node, tally, rounded), "calls", tally->calls);
+	const char *host = host_of_rank(job, integer_in(object, rank_key));
 
-	if (instant) {
+	if (host)
+		json_object_set_new(object, key, json_text(host));
+}
+
+static void add_spread(json_t *object, const struct job *job, const struct spread *spread)
+{
+	json_t *description;
+
+	if (!spread)
+		return;
+	description = describe_spread(spread);
+	add_host(description, "min_host", job, "min_rank");
+	add_host(description, "max_host", job, "max_rank");
+	json_object_set_new(object, "spread", description);
+}
+
+static json_t *describe_count(const struct tally *tally, const struct field *field)
+{
+	bool rounded = !field->instant && !tally->real && !fits_integer(tally->sum);
+	json_t *count = json_pack("{so ss sI}", "value",
+				  field->instant ? json_number((double)tally_value(tally, field)) :
+						   json_count(tally, tally->sum),
+				  "status", tally_status(tally, rounded), "calls", tally->calls);
+
+	if (field->instant) {
 		json_object_set_new(count, "min", json_count(tally, tally->min));
 		json_object_set_new(count, "max", json_count(tally, tally->max));
 	}
@@ -60,102 +72,100 @@ static json_t *describe_count(const struct node *node, const struct tally *tally
 	return count;
 }
 
-/*
- * Compute the metrics from @inputs. @exact holds only the exact counts among @inputs: a metric is
- * exact if computing it from @exact gives the same result, and otherwise an estimate.
- */
-static json_t *describe_metrics(const json_t *inputs, double seconds, const json_t *exact,
-				double exact_seconds)
+static json_t *describe_counts(const struct job *job, const struct tree *tree,
+			       const struct node *node)
 {
-	json_t *metrics = evaluate_metrics(inputs, seconds), *metric, *twin;
-	json_t *exact_metrics = evaluate_metrics(exact, exact_seconds), *by_name = json_object();
-	size_t i, j;
+	json_t *counts = json_object();
 
-	json_array_foreach(metrics, i, metric) {
-		bool is_exact = false;
+	for (int i = FIRST_EVENT; i < node->sums.nr_tallies; i++) {
+		const struct tally *tally = tally_of(&node->sums, i);
+		json_t *count;
 
-		json_array_foreach(exact_metrics, j, twin)
-			is_exact |= json_equal(metric, twin);
-		json_object_set_new(by_name, text_in(metric, "name"),
-				    json_pack("{sO sO ss}", "value",
-					      json_object_get(metric, "value"), "unit",
-					      json_object_get(metric, "unit"), "status",
-					      is_exact ? "exact" : "estimate"));
+		if (!tally->has_value)
+			continue;
+		count = describe_count(tally, &tree->fields[i]);
+		add_spread(count, job, spread_at(&node->counts, i));
+		json_object_set_new(counts, tree->fields[i].name, count);
 	}
-	json_decref(metrics);
-	json_decref(exact_metrics);
-	return by_name;
+	return counts;
 }
 
-/*
- * Add "counts" and "metrics" to @region. Metrics use only the sums that cover all calls; otherwise
- * a formula would combine counts of different work.
- */
-static void add_counts(json_t *region, const struct tree *tree, const struct node *node)
+static json_t *describe_metrics(const struct job *job, const struct tree *tree,
+				const struct node *node)
 {
-	const struct tally *time = tally_of(node, FIELD_NSEC);
-	double seconds = time->calls == node->calls ? (double)time->sum / NSEC_PER_SECOND : NAN;
-	json_t *counts = json_object(), *inputs = json_object(), *exact = json_object();
+	struct metric_value *values = evaluate_region_metrics(&tree->metrics, tree->fields,
+							      &node->sums, tree->time_quality);
+	json_t *metrics = json_object();
 
-	for (int i = FIRST_EVENT; i < node->nr_tallies; i++) {
-		const struct tally *tally = tally_of(node, i);
-		const struct field *field = &tree->fields[i];
+	for (const struct metric_value *value = values; value->metric; value++) {
+		const struct metric *formula = value->metric->formula;
+		json_t *metric =
+			json_pack("{so ss ss}", "value", json_number(value->value), "unit",
+				  formula->unit, "status", value->is_exact ? "exact" : "estimate");
 
-		if (!tally->calls)
-			continue;
-		json_object_set_new(counts, field->name,
-				    describe_count(node, tally, field->instant));
-		if (field->instant || tally->calls < node->calls)
-			continue;
-		json_object_set_new(inputs, field->name, json_count(tally, tally->sum));
-		if (!tally->missed)
-			json_object_set_new(exact, field->name, json_count(tally, tally->sum));
+		add_spread(metric, job, spread_at(&node->metrics, value->metric->id));
+		json_object_set_new(metrics, formula->name, metric);
 	}
-	json_object_set_new(region, "counts", counts);
-	json_object_set_new(
-		region, "metrics",
-		describe_metrics(inputs, seconds, exact, tree->estimated_time ? NAN : seconds));
-	json_decref(inputs);
-	json_decref(exact);
+	free(values);
+	return metrics;
 }
 
-static json_t *describe_ranks(const struct spread *ranks)
+static json_t *describe_ranks(const struct job *job, const struct spread *ranks)
 {
-	double mean = ranks->sum / (double)ranks->count;
+	json_t *description;
 
-	return json_pack("{sI so so so sI so}", "count", ranks->count, "min_seconds",
-			 json_seconds(ranks->min), "mean_seconds", json_seconds(mean),
-			 "max_seconds", json_seconds(ranks->max), "slowest", ranks->slowest,
-			 "imbalance", json_number(ranks->max / mean));
+	if (!ranks->nr_ranks)
+		return json_null();
+	description = json_pack("{sI so so so sI so sI}", "count", ranks->nr_ranks, "min_seconds",
+				json_seconds(ranks->min), "mean_seconds",
+				json_seconds(spread_mean(ranks)), "max_seconds",
+				json_seconds(ranks->max), "slowest", ranks->max_rank, "imbalance",
+				json_number(spread_imbalance(ranks)), "fastest", ranks->min_rank);
+	add_host(description, "slowest_host", job, "slowest");
+	return description;
 }
 
 static json_t *describe_threads(const struct node *node)
 {
-	return json_pack("{sI sI so}", "count", node->nr_threads, "most_in_a_rank",
-			 node->most_threads, "imbalance",
-			 json_number(node->slowest_threads / node->mean_threads));
+	const struct spread *threads = &node->threads;
+	json_t *description;
+
+	if (!node->nr_threads)
+		return json_null();
+	description = json_pack("{sI sI so}", "count", node->nr_threads, "most_in_a_rank",
+				node->most_threads, "imbalance",
+				json_number(node->slowest_threads / node->mean_threads));
+	if (threads->nr_ranks > 1)
+		json_object_set_new(description, "most_uneven",
+				    json_pack("{sI so so so sI}", "rank", node->uneven_rank,
+					      "min_seconds", json_seconds(threads->min),
+					      "mean_seconds", json_seconds(spread_mean(threads)),
+					      "max_seconds", json_seconds(threads->max), "slowest",
+					      threads->max_rank));
+	return description;
 }
 
-static json_t *describe_region(const struct tree *tree, const struct place *places, size_t id)
+static json_t *describe_region(const struct job *job, const struct tree *tree,
+			       const struct place *places, size_t id)
 {
 	const struct place *place = &places[id];
 	const struct node *node = place->node;
-	const struct tally *time = tally_of(node, FIELD_NSEC);
-	json_t *region;
+	const struct tally *time = tally_of(&node->sums, FIELD_NSEC);
 
-	region = json_pack(
-		"{sI so? si ss sI sI so? so? so? ss so? so?}", "id", (json_int_t)id, "parent",
-		node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth", node->depth,
-		"name", node->name, "calls", node->calls, "incomplete_calls",
-		node->incomplete_calls, "seconds",
-		time->calls || place->span > 0 ? json_seconds(place->span) : NULL, "self_seconds",
-		time->calls && !tree->flat ? json_seconds(self_time(node)) : NULL, "share",
+	return json_pack(
+		"{sI so? si ss sI sI so? so? so? so? ss so so so so}", "id", (json_int_t)id,
+		"parent", node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth",
+		node->depth, "name", node->name, "calls", node->sums.calls, "incomplete_calls",
+		node->sums.incomplete_calls, "seconds",
+		time->has_value || place->span > 0 ? json_seconds(place->span) : NULL,
+		"seconds_per_call",
+		time->has_value ? json_seconds((double)(time->sum / time->calls)) : NULL,
+		"self_seconds",
+		time->has_value && !tree->flat ? json_seconds(self_time(node)) : NULL, "share",
 		tree->flat ? NULL : json_number(place->span / places[tree->nr_nodes].children),
-		"time_status", status_of(node, time, tree->estimated_time), "ranks",
-		time->calls ? describe_ranks(&node->ranks) : NULL, "threads",
-		time->calls ? describe_threads(node) : NULL);
-	add_counts(region, tree, node);
-	return region;
+		"time_status", tally_status(time, tree->time_quality != TIME_EXACT), "ranks",
+		describe_ranks(job, &node->ranks), "threads", describe_threads(node), "counts",
+		describe_counts(job, tree, node), "metrics", describe_metrics(job, tree, node));
 }
 
 /* Returns the array of places. It does not recurse, since regions may nest to any depth. */
@@ -206,30 +216,102 @@ static json_t *describe_events(const struct tree *tree)
 {
 	json_t *events = json_array();
 
-	for (int i = FIRST_EVENT; i < tree->nr_fields; i++)
-		json_array_append_new(events,
-				      json_pack("{ss ss}", "name", tree->fields[i].name, "type",
-						tree->fields[i].instant ? "instant" : "delta"));
+	for (int i = FIRST_EVENT; i < tree->nr_fields; i++) {
+		const struct field *field = &tree->fields[i];
+
+		json_array_append_new(events, json_pack("{ss ss ss}", "name", field->name, "type",
+							field->instant ? "instant" : "delta",
+							"scope", scope_names[field->scope]));
+	}
 	return events;
+}
+
+json_t *describe_warnings(const struct run *run, const struct tree *tree)
+{
+	json_t *warnings = describe_problems(run);
+
+	if (tree->lacks_hosts)
+		json_array_append_new(
+			warnings,
+			json_string(
+				"the files do not name their hosts, so the events of a whole node are given for one node only"));
+	return warnings;
+}
+
+static bool is_empty(const json_t *document, const char *key)
+{
+	return !json_array_size(json_object_get(document, key));
+}
+
+/* Returns the document without its regions. */
+static json_t *describe_run(const struct run *run, const struct tree *tree,
+			    const struct place *places)
+{
+	json_t *document =
+		json_pack("{so ss? sI sI sI sI so? so sO so}", "path", json_text(run->job.path),
+			  "cpu", text_in(tree->header, "cpu_info"), "ranks", tree->nr_ranks,
+			  "other_processes", tree->nr_extra, "threads", tree->nr_threads,
+			  "region_count", (json_int_t)tree->nr_nodes, "seconds",
+			  tree->flat ? NULL : json_seconds(places[tree->nr_nodes].children),
+			  "events", describe_events(tree), "skipped", run->job.skipped, "warnings",
+			  describe_warnings(run, tree));
+
+	json_object_update_new(document, describe_job(&run->job));
+	describe_notices(&run->notices, document);
+	json_object_set_new(document, "complete",
+			    json_boolean(!run->job.missing.count && is_empty(document, "skipped") &&
+					 is_empty(document, "cut_short") &&
+					 is_empty(document, "uncounted")));
+	return document;
 }
 
 json_t *describe_tree(const struct run *run, const struct tree *tree, size_t top)
 {
-	json_t *regions = json_array(), *warnings = describe_problems(run), *document;
 	struct place *places = place_nodes(tree);
+	json_t *document = describe_run(run, tree, places), *regions = json_array();
 
 	show_longest(places, tree->nr_nodes, top);
 	for (size_t id = 0; id < tree->nr_nodes; id++) {
 		if (places[id].shown)
-			json_array_append_new(regions, describe_region(tree, places, id));
+			json_array_append_new(regions,
+					      describe_region(&run->job, tree, places, id));
 	}
-	document =
-		json_pack("{so ss? sI sI sI so? so so sO so}", "path", json_text(run->path), "cpu",
-			  text_in(tree->header, "cpu_info"), "ranks", tree->nr_ranks, "threads",
-			  tree->nr_threads, "region_count", (json_int_t)tree->nr_nodes, "seconds",
-			  tree->flat ? NULL : json_seconds(places[tree->nr_nodes].children),
-			  "events", describe_events(tree), "regions", regions, "skipped",
-			  run->skipped, "warnings", warnings);
+	json_object_set_new(document, "regions", regions);
 	free(places);
+	return document;
+}
+
+void print_tree_json(const struct run *run, const struct tree *tree, size_t top)
+{
+	struct place *places = place_nodes(tree);
+	json_t *document = describe_run(run, tree, places);
+	struct json_list list = begin_json_list(stdout, document, "regions");
+
+	show_longest(places, tree->nr_nodes, top);
+	for (size_t id = 0; id < tree->nr_nodes; id++) {
+		json_t *region;
+
+		if (!places[id].shown)
+			continue;
+		region = describe_region(&run->job, tree, places, id);
+		print_json_item(&list, region);
+		json_decref(region);
+	}
+	end_json_list(&list);
+	json_decref(document);
+	free(places);
+}
+
+json_t *describe_regions(const char *path)
+{
+	json_t *document;
+	struct tree tree;
+	struct run run;
+
+	open_run(&run, path);
+	merge_run(&tree, &run, &(struct merge_options){ 0 });
+	document = describe_tree(&run, &tree, 0);
+	free_tree(&tree);
+	close_run(&run);
 	return document;
 }

@@ -15,8 +15,7 @@
 #define NR_SELF_BARS 12
 #define NR_BALANCE_CHARTS 6
 #define MAX_SKIPPED 10
-/* A rank's or thread's column is highlighted if its time is over this many times the mean. */
-#define STRAGGLER 1.2
+#define NR_SPREAD_REGIONS 20
 
 static void print_time(FILE *page, double seconds)
 {
@@ -41,16 +40,18 @@ static void put_tiles(FILE *page, const struct tree *tree, const json_t *documen
 		{ "calls", "Calls", COLUMN_COUNT },
 		{ "ranks", "Ranks", COLUMN_COUNT },
 		{ "threads", "Threads", COLUMN_COUNT },
+		{ "hosts", "Hosts", COLUMN_COUNT },
 		{ 0 },
 	};
 	json_t *regions = json_object_get(document, "regions"), *region, *tiles;
 	char *time = format_time(number_in(document, "seconds"));
 	const char *mark = "";
+	json_int_t nr_hosts = (json_int_t)json_array_size(json_object_get(document, "hosts"));
 	json_int_t calls = 0;
 	size_t i;
 
 	for (const struct node *node = next_node(&tree->root); node; node = next_node(node))
-		calls += node->calls;
+		calls += node->sums.calls;
 	json_array_foreach(regions, i, region)
 		mark = *mark ? mark : time_mark(region);
 	tiles = json_pack("{sI sI sO sO}", "regions", (json_int_t)tree->nr_nodes, "calls", calls,
@@ -58,6 +59,8 @@ static void put_tiles(FILE *page, const struct tree *tree, const json_t *documen
 			  json_object_get(document, "threads"));
 	if (number_in(document, "seconds") > 0)
 		json_object_set_new(tiles, "time", json_sprintf("%s%s", mark, time));
+	if (nr_hosts)
+		json_object_set_new(tiles, "hosts", json_integer(nr_hosts));
 	free(time);
 	page_tiles(page, columns, tiles);
 	json_decref(tiles);
@@ -190,100 +193,69 @@ static void put_self_times(FILE *page, const struct tree *tree, double total)
 	json_decref(by_name);
 }
 
-static const char *member_name(const struct tree *tree)
+static char *format_nsec(double nsec)
 {
-	return tree->max_ranks > 1 ? "rank" : "thread";
+	return format_time(nsec / NSEC_PER_SECOND);
 }
 
-static void put_column(FILE *page, const struct tree *tree, const struct node *node, int index,
-		       double mean)
+static const struct spread *charted_times(const struct tree *tree, const struct node *node)
 {
-	const struct bucket *bucket = &tree->buckets[index];
-	double time = node->bucket_times[index];
-
-	if (time < 0) {
-		fputs("<i></i>", page);
-		return;
-	}
-	fprintf(page, "<i class=\"%s\" style=\"height:%.1f%%\" title=\"",
-		time > STRAGGLER * mean ? "hot" : "even", 100 * time / node->ranks.max);
-	if (bucket->first == bucket->last)
-		fprintf(page, "%s %lld: ", member_name(tree), bucket->first);
-	else
-		fprintf(page, "slowest of %ss %lld to %lld: ", member_name(tree), bucket->first,
-			bucket->last);
-	print_time(page, time / NSEC_PER_SECOND);
-	fputs("\"></i>", page);
-}
-
-static double mean_time(const struct tree *tree, const struct node *node)
-{
-	return tree->max_ranks > 1 ? node->ranks.sum / (double)node->ranks.count :
-				     node->mean_threads;
-}
-
-static void put_balance_chart(FILE *page, const struct tree *tree, const struct node *node)
-{
-	const char *mark = tree->estimated_time ? "~" : "";
-	double mean = mean_time(tree, node);
-
-	fputs("<figure><figcaption><b class=\"name\"><bdi>", page);
-	print_markup(page, node->name);
-	fputs("</bdi>", page);
-	if (node->depth) {
-		fputs(" <small>in ", page);
-		print_markup(page, node->parent->name);
-		fputs("</small>", page);
-	}
-	fprintf(page, "</b><b>%.2f&#215;</b></figcaption>\n", node->ranks.max / mean);
-	fprintf(page, "<div class=\"columns\" style=\"--count:%d\">", tree->nr_buckets);
-	for (int i = 0; i < tree->nr_buckets; i++)
-		put_column(page, tree, node, i, mean);
-	fprintf(page, "<hr style=\"bottom:%.1f%%\"/></div>\n", 100 * mean / node->ranks.max);
-	fprintf(page, "<div class=\"axis\"><span>%s %lld</span><span>mean %s", member_name(tree),
-		tree->buckets[0].first, mark);
-	print_time(page, mean / NSEC_PER_SECOND);
-	fprintf(page, ", max %s", mark);
-	print_time(page, node->ranks.max / NSEC_PER_SECOND);
-	fprintf(page, "</span><span>%lld</span></div></figure>\n",
-		tree->buckets[tree->nr_buckets - 1].last);
+	return tree->by_thread ? &node->threads : &node->ranks;
 }
 
 /*
- * Chart the regions whose slowest rank or thread exceeds the mean by the most time, since better
- * balance would save that time.
+ * Find the regions whose slowest rank or thread exceeds the mean by the most time, since better
+ * balance would save that time. Returns their number.
  */
-static void put_balance_charts(FILE *page, const struct tree *tree)
+static int find_most_uneven(const struct tree *tree,
+			    const struct node *worst[NR_BALANCE_CHARTS + 1])
 {
-	const struct node *worst[NR_BALANCE_CHARTS + 1];
 	int count = 0;
-	char *text;
 
 	for (const struct node *node = next_node(&tree->root); node; node = next_node(node)) {
-		long long members = tree->max_ranks > 1 ? node->ranks.count : node->nr_threads;
+		const struct spread *times = charted_times(tree, node);
 		int i = count;
 
-		if (members < 2 || node->ranks.max <= 0)
+		if (times->nr_ranks < 2 || times->max <= 0)
 			continue;
-		for (; i && worst[i - 1]->ranks.max - mean_time(tree, worst[i - 1]) <
-				    node->ranks.max - mean_time(tree, node);
+		for (; i && spread_excess(charted_times(tree, worst[i - 1])) < spread_excess(times);
 		     i--)
 			worst[i] = worst[i - 1];
 		worst[i] = node;
 		count += count < NR_BALANCE_CHARTS;
 	}
-	if (!count)
-		return;
-	text = format_text(
-		"The regions whose slowest %s is furthest above the mean. The line marks the mean, and an orange column is over 20%% above the mean.%s",
-		member_name(tree),
-		tree->bucket_size > 1 ? " Each column shows the slowest of several." : "");
-	page_section(page, tree->max_ranks > 1 ? "Time by rank" : "Time by thread", text);
-	free(text);
-	fputs("<div class=\"multiples\">\n", page);
-	for (int i = 0; i < count; i++)
-		put_balance_chart(page, tree, worst[i]);
-	fputs("</div>\n", page);
+	return count;
+}
+
+static void put_balance_charts(FILE *page, const struct tree *tree)
+{
+	const struct node *worst[NR_BALANCE_CHARTS + 1];
+	struct rank_chart charts[NR_BALANCE_CHARTS];
+	char *notes[NR_BALANCE_CHARTS];
+	int count = find_most_uneven(tree, worst);
+	char *choice = format_text("The regions whose slowest %s is furthest above the mean.",
+				   tree->axis.noun);
+
+	for (int i = 0; i < count; i++) {
+		const struct node *node = worst[i];
+
+		notes[i] = node->depth ? format_text("in %s", node->parent->name) : NULL;
+		charts[i] = (struct rank_chart){
+			.title = node->name,
+			.note = notes[i],
+			.axis = &tree->axis,
+			.heights = node->heights,
+			.spread = charted_times(tree, node),
+			.mark = tally_of(&node->sums, FIELD_NSEC)->partial ? ">" :
+				tree->time_quality != TIME_EXACT	   ? "~" :
+									     NULL,
+			.format = format_nsec,
+		};
+	}
+	page_rank_charts(page, "Load balance", choice, charts, count);
+	while (count--)
+		free(notes[count]);
+	free(choice);
 }
 
 static void put_view(FILE *page, struct view view, const char *heading, const char *explanation,
@@ -324,11 +296,23 @@ void write_region_page(const char *path, const struct tree *tree, const json_t *
 			       json_array_size(regions), tree->nr_nodes);
 	put_view(page, time_view(document), "Regions", text, "share");
 	free(text);
-	put_view(page, count_view(document), "Metrics and events",
-		 "Counts include nested regions. Rates are those of one thread.", NULL);
 	put_view(
-		page, imbalance_view(document), "Imbalance",
+		page, count_view(document), "Metrics and events",
+		"Counts include nested regions. A rate is that of one thread, or of one node for an event of a whole node.",
+		NULL);
+	put_view(
+		page, rank_view(document), "Time by rank",
 		"A rank takes as long as its slowest thread. Max/mean is 1.00 when all take the same time.",
 		NULL);
+	put_view(
+		page, thread_view(document), "Time by thread",
+		"Max/mean is over the threads of each rank. The times are from the rank whose threads differ most.",
+		NULL);
+	text = format_text(
+		"%sAn event of a whole node is compared between hosts, each named by its first rank.",
+		json_array_size(regions) > NR_SPREAD_REGIONS ? "For the longest regions. " : "");
+	put_view(page, spread_view(document, NR_SPREAD_REGIONS), "Metrics and events by rank", text,
+		 NULL);
+	free(text);
 	close_page(page);
 }

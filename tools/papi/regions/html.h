@@ -5,9 +5,6 @@
 
 #include "tree.h"
 
-/* The most columns in a chart of ranks. */
-#define CHART_BUCKETS 64
-
 void write_region_page(const char *path, const struct tree *tree, const json_t *document);
 
 #endif

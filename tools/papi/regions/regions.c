@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* papi report DIR: reads the reports of a run, and prints tables, JSON or an HTML page. */
+/* papi report DIR: reads the reports of a run, and prints tables, JSON, CSV or an HTML page. */
 #include <limits.h>
 
 #include "describe.h"
 #include "document.h"
 #include "html.h"
 #include "report/report.h"
+#include "rows.h"
 #include "terminal.h"
 #include "views.h"
 
 #define DEFAULT_ROWS 50
 #define DEFAULT_PAGE_ROWS 300
+/* The table of metrics and events by rank has several rows for each region, so it shows fewer. */
+#define DEFAULT_SPREAD_REGIONS 8
 /* A region that is nested deeper than this is not indented further, but shows its depth. */
 #define MAX_INDENT 12
 #define LINE_WIDTH 100
@@ -63,7 +66,10 @@ static void print_view(struct view view, const char *title)
 	if (json_array_size(view.rows)) {
 		printf("\n%s\n", title);
 		indent_names(view.rows);
-		print_columns(&view);
+		if (view.is_indivisible)
+			print_table(stdout, view.columns, view.rows);
+		else
+			print_columns(&view);
 		if (*marks) {
 			set_style(stdout, STYLE_DIM);
 			puts(marks);
@@ -74,55 +80,88 @@ static void print_view(struct view view, const char *title)
 	free_view(&view);
 }
 
-static void print_amount(long long count, const char *noun, const char *after)
+static void print_amount(const char *before, long long count, const char *noun, const char *after)
 {
 	char text[COUNT_TEXT_SIZE];
+	const char *ending = noun[strlen(noun) - 1] == 's' ? "es" : "s";
 
-	printf("%s %s%s%s", format_count(text, count), noun, count == 1 ? "" : "s", after);
+	printf("%s%s %s%s%s", before, format_count(text, count), noun, count == 1 ? "" : ending,
+	       after);
 }
 
-static void print_report(const struct run *run, const struct tree *tree, const json_t *document)
+/* The warnings have the details, but they go to standard error, which a saved report lacks. */
+static void print_headline(const struct job *job, const struct tree *tree, const json_t *document)
 {
-	size_t shown = json_array_size(json_object_get(document, "regions"));
+	print_text(stdout, job->path);
+	print_amount(": ", (long long)tree->nr_nodes, "region", "");
+	print_amount(" in ", tree->nr_ranks, "rank", "");
+	if (tree->nr_extra)
+		print_amount(" and ", tree->nr_extra, "other process", "");
+	print_amount(" with ", tree->nr_threads, "thread", "");
+	if (job->nr_hosts > 2)
+		print_amount(" on ", job->nr_hosts - 1, "host", "");
+	if (job->missing.count)
+		print_amount("; ", job->missing.count, "rank", " missing");
+	if (json_array_size(job->skipped))
+		print_amount("; ", (long long)json_array_size(job->skipped), "file", " skipped");
+	if (json_array_size(json_object_get(document, "uncounted")))
+		fputs("; some threads were not counted", stdout);
+	if (json_array_size(json_object_get(document, "cut_short")))
+		fputs("; the run was cut short", stdout);
+	putchar('\n');
+}
 
-	print_text(stdout, run->path);
-	fputs(": ", stdout);
-	print_amount((long long)tree->nr_nodes, "region", " in ");
-	print_amount(tree->nr_ranks, "rank", " with ");
-	print_amount(tree->nr_threads, "thread", json_array_size(run->skipped) ? "; " : "\n");
-	if (json_array_size(run->skipped))
-		print_amount((long long)json_array_size(run->skipped), "file", " skipped\n");
+static void print_tables(const struct run *run, const struct tree *tree, int top)
+{
+	json_t *document = describe_tree(run, tree, top < 0 ? DEFAULT_ROWS : top);
+	size_t shown = json_array_size(json_object_get(document, "regions"));
+	char *title = top < 0 && shown > DEFAULT_SPREAD_REGIONS ?
+			      format_text("Metrics and events by rank, in the %d longest regions:",
+					  DEFAULT_SPREAD_REGIONS) :
+			      format_text("Metrics and events by rank:");
+
+	print_headline(&run->job, tree, document);
 	if (shown < tree->nr_nodes)
 		printf("These are the %zu longest; -n 0 shows all.\n", shown);
-
 	print_view(time_view(document), "Time, summed over all threads:");
 	print_view(count_view(document), "Metrics and events, with nested regions:");
-	print_view(imbalance_view(document), "Imbalance:");
+	print_view(rank_view(document), "Time by rank:");
+	print_view(thread_view(document), "Time by thread:");
+	print_view(spread_view(document, top < 0 ? DEFAULT_SPREAD_REGIONS : 0), title);
+	free(title);
+	json_decref(document);
 }
 
 int report_regions(const struct report_options *options)
 {
+	const struct merge_options merging = {
+		.for_charts = options->html,
+		.watch = options->csv ? print_region_rows : NULL,
+	};
 	int top = options->top;
-	json_t *document;
+	json_t *warnings;
 	struct tree tree;
 	struct run run;
 
 	open_run(&run, options->path);
-	init_tree(&tree, run.nr_files, options->html ? CHART_BUCKETS : 0);
-	read_run(&run, false, add_rank, &tree);
-	if (top < 0)
-		top = options->json ? 0 : options->html ? DEFAULT_PAGE_ROWS : DEFAULT_ROWS;
-	document = describe_tree(&run, &tree, top);
-	print_warnings(json_object_get(document, "warnings"));
+	if (options->csv)
+		print_region_header();
+	merge_run(&tree, &run, &merging);
+	warnings = describe_warnings(&run, &tree);
+	print_warnings(warnings);
+	json_decref(warnings);
 
-	if (options->html)
+	if (options->html) {
+		json_t *document = describe_tree(&run, &tree, top < 0 ? DEFAULT_PAGE_ROWS : top);
+
 		write_region_page(options->html, &tree, document);
+		json_decref(document);
+	}
 	if (options->json)
-		print_json(stdout, document);
-	else if (!options->html)
-		print_report(&run, &tree, document);
+		print_tree_json(&run, &tree, top < 0 ? 0 : top);
+	else if (!options->html && !options->csv)
+		print_tables(&run, &tree, top);
 
-	json_decref(document);
 	free_tree(&tree);
 	close_run(&run);
 	return EXIT_SUCCESS;

@@ -3,21 +3,15 @@
 #ifndef PAPI_REGIONS_TREE_H
 #define PAPI_REGIONS_TREE_H
 
-#include "region_reader/rank.h"
+#include "rank_chart.h"
+#include "region_metrics.h"
 
-/* The statistics of one field (a clock or an event) over all calls of a region. */
-struct tally {
-	long double sum, min, max;
-	long long calls; /* the calls that have a value for this field */
-	float missed; /* the largest value.missed of any call */
-	bool real;
-};
+#define NSEC_PER_SECOND 1e9
 
-/* The times of the ranks, or of one rank's threads, that entered a region. */
-struct spread {
-	double sum, min, max;
-	long long count;
-	long long slowest; /* the number of the slowest rank or thread */
+/* A growing array of spreads. */
+struct spreads {
+	struct spread *items;
+	int count;
 };
 
 /* One region in the tree. Times are in nanoseconds. A rank's time is that of its slowest thread. */
@@ -25,20 +19,18 @@ struct node {
 	const char *name;
 	struct node *parent, *first_child, *last_child, *next_sibling;
 	int depth; /* 0 for an outermost region */
-	long long calls, incomplete_calls, nr_threads;
-	struct tally *tallies; /* indexed like tree.fields */
-	int nr_tallies;
-	double nested; /* the children's time, within those calls of this region that have a time */
-	struct spread ranks;
-	double slowest_threads, mean_threads; /* each rank's slowest and mean thread time, summed */
-	long long most_threads; /* the most threads of one rank that entered the region */
-	float *bucket_times; /* the longest time in each bucket; negative if there is none */
+	struct sums sums; /* over the run */
+	double nested; /* the time of children in the same thread, within calls that have a time */
 
-	/* Working state for the thread and the rank that add_rank() is adding. */
-	double thread_time;
-	struct spread threads;
-	struct node *next_in_thread, *next_in_rank;
-	bool in_thread;
+	struct spread ranks; /* of the time */
+	struct spreads counts, metrics; /* indexed like tree.fields, and by region_metric.id */
+	struct spread threads; /* of the time, in the rank whose threads differ most */
+	long long uneven_rank; /* that rank */
+	double slowest_threads, mean_threads; /* each rank's slowest and mean thread time, summed */
+	long long nr_threads, most_threads; /* that entered the region: in all, and in one rank */
+	float *heights; /* for a chart of the time along tree.axis */
+
+	struct visit *visit; /* merge.c's state, while it reads a host that entered the region */
 };
 
 struct tree {
@@ -46,33 +38,40 @@ struct tree {
 	size_t nr_nodes;
 	struct field *fields; /* an instant event's name ends in "=instant" */
 	int nr_fields;
-	long long nr_ranks, nr_threads;
-	bool flat, estimated_time; /* set if any rank has them set */
+	struct region_metrics metrics;
+	long long nr_ranks, nr_extra, nr_threads; /* @nr_extra: the processes that are not ranks */
+	bool flat; /* set if any rank has it set */
+	enum time_quality time_quality; /* the worst of any rank */
+	bool lacks_hosts; /* events of a node were counted by several ranks that name no host */
 	json_t *header; /* the first rank's */
-
-	/*
-	 * A bucket is one column of a chart. It covers @bucket_size consecutive ranks, or
-	 * consecutive threads if the run has only one rank.
-	 */
-	int max_ranks, max_buckets, nr_buckets, bucket_size;
-	struct bucket {
-		long long first, last;
-	} * buckets;
+	struct rank_axis axis; /* over the ranks, or the threads if the run has only one rank */
+	bool by_thread;
 
 	json_t *node_index, *field_index;
 };
 
-/* @max_ranks is the number of report files. @max_buckets is 0 if no charts will be drawn. */
-void init_tree(struct tree *tree, int max_ranks, int max_buckets);
+void init_tree(struct tree *tree);
 void free_tree(struct tree *tree);
-/* Merge @rank into @tree. This is a callback for read_run(). */
-void add_rank(void *tree, const struct rank *rank);
+
+/*
+ * Returns the tree's index for @field, and adds the field if it is new. If an event is a delta in
+ * one file and instant in another, it gets two fields.
+ */
+int merge_field(struct tree *tree, const struct field *field);
+
+/* Returns the child @name of @parent. If there is none, the first returns NULL, the second adds it. */
+struct node *find_child(const struct tree *tree, const struct node *parent, const char *name);
+struct node *make_child(struct tree *tree, struct node *parent, const char *name);
 
 /* Returns the node after @node in depth-first order, parents first, or NULL after the last. */
 struct node *next_node(const struct node *node);
 /* Returns the time spent in @node but outside its children. */
 double self_time(const struct node *node);
-/* Returns an empty tally if @node has no value for @field. */
-const struct tally *tally_of(const struct node *node, int field);
+/* Returns the spread @index, or NULL if it has fewer than two members. */
+const struct spread *spread_at(const struct spreads *spreads, int index);
+
+/* A JSON object serves as a hash table of nodes, which it stores as integers. */
+json_t *json_of_node(const struct node *node);
+struct node *node_of_json(const json_t *json);
 
 #endif

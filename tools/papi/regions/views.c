@@ -110,16 +110,16 @@ struct view time_view(const json_t *document)
 
 	json_array_foreach(regions, i, region) {
 		json_t *row = add_row(&view, region), *seconds = json_object_get(region, "seconds");
-		double per_call = json_number_value(seconds) / number_in(region, "calls");
+		const json_t *per_call = json_object_get(region, "seconds_per_call");
 
 		json_object_update_missing(row, region);
 		json_object_set_new(row, "time", time_cell(&view, region, seconds));
 		json_object_set_new(
 			row, "self",
 			time_cell(&view, region, json_object_get(region, "self_seconds")));
-		if (!has_text(region, "time_status", "partial"))
+		if (json_is_number(per_call))
 			json_object_set_new(row, "per_call",
-					    marked(&view, format_time(per_call),
+					    marked(&view, format_time(json_number_value(per_call)),
 						   has_text(region, "time_status", "estimate"),
 						   false));
 		any_incomplete |= number_in(region, "incomplete_calls") > 0;
@@ -136,18 +136,33 @@ struct view time_view(const json_t *document)
 	return view;
 }
 
-/* When some calls have no value, a sum is marked as too small, but a mean as an estimate. */
-static json_t *value_cell(struct view *view, const json_t *count, enum column_kind kind)
+/*
+ * Returns a cell for the member @key of @from, which is @count or its spread. When some calls have
+ * no value, a sum is marked as too small, but a mean as an estimate.
+ */
+static json_t *value_cell(struct view *view, const json_t *count, const json_t *from,
+			  const char *key)
 {
-	const struct column column = { "value", NULL, kind };
+	bool is_whole = json_is_integer(json_object_get(count, "value"));
+	const struct column column = { key, NULL, is_whole ? COLUMN_COUNT : COLUMN_NUMBER };
 	bool partial = has_text(count, "status", "partial"), mean = json_object_get(count, "min");
 	bool estimate = has_text(count, "status", "estimate") || json_object_get(count, "coverage");
+	json_t *real;
+	char *text;
 
-	if (!json_is_number(json_object_get(count, "value")))
+	if (!json_is_number(json_object_get(from, key)))
 		return json_null();
+	/* The values of a spread are integers where they can be, but a column should look alike. */
+	real = json_pack("{sf}", key, number_in(from, key));
+	text = format_cell(&column, is_whole ? from : real);
+	json_decref(real);
 	view->has_mean |= mean;
-	return marked(view, format_cell(&column, count), estimate || (partial && mean),
-		      partial && !mean);
+	return marked(view, text, estimate || (partial && mean), partial && !mean);
+}
+
+static json_t *quantity_name(const char *name, const char *unit)
+{
+	return unit && *unit ? json_sprintf("%s (%s)", name, unit) : json_string(name);
 }
 
 /*
@@ -161,15 +176,12 @@ static void add_values(struct view *view, const json_t *regions, const char *sec
 	json_t *region;
 	size_t i;
 
-	add_column(view, key,
-		   keep_text(view, *unit ? json_sprintf("%s (%s)", name, unit) : json_string(name)),
-		   COLUMN_NUMBER);
+	add_column(view, key, keep_text(view, quantity_name(name, unit)), COLUMN_NUMBER);
 	json_array_foreach(regions, i, region) {
 		const json_t *count = json_object_get(json_object_get(region, section), name);
-		bool whole = json_is_integer(json_object_get(count, "value"));
 
 		json_object_set_new(json_array_get(view->rows, i), key,
-				    value_cell(view, count, whole ? COLUMN_COUNT : COLUMN_NUMBER));
+				    value_cell(view, count, count, "value"));
 	}
 }
 
@@ -188,62 +200,159 @@ struct view count_view(const json_t *document)
 		json_object_update_missing(metrics, json_object_get(item, "metrics"));
 	}
 	json_object_foreach(metrics, name, item)
-		add_values(&view, regions, "metrics", name, text_in(item, "unit") ?: "");
+		add_values(&view, regions, "metrics", name, text_in(item, "unit"));
 	json_array_foreach(events, i, item)
-		add_values(&view, regions, "counts", text_in(item, "name"), "");
+		add_values(&view, regions, "counts", text_in(item, "name"), NULL);
 	json_decref(metrics);
 	return view;
 }
 
-static void add_rank_cells(struct view *view, json_t *row, const json_t *region)
+/* Returns a cell with a rank, and with its host if the run has several. */
+static json_t *rank_cell(const json_t *document, const json_t *object, const char *rank_key,
+			 const char *host_key)
 {
-	static const char *const times[] = { "min_seconds", "mean_seconds", "max_seconds" };
-	json_t *ranks = json_object_get(region, "ranks");
+	const char *host = text_in(object, host_key);
 
-	json_object_update(row, ranks);
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
-		json_object_set_new(row, times[i],
-				    time_cell(view, region, json_object_get(ranks, times[i])));
-	if (number_in(ranks, "count") < 2)
-		json_object_del(row, "imbalance");
+	if (!host || json_array_size(json_object_get(document, "hosts")) < 2)
+		return json_incref(json_object_get(object, rank_key));
+	return json_sprintf("%lld on %s", integer_in(object, rank_key), host);
 }
 
-struct view imbalance_view(const json_t *document)
+static void add_time_cells(struct view *view, json_t *row, const json_t *region, json_t *times)
 {
+	static const char *const keys[] = { "min_seconds", "mean_seconds", "max_seconds" };
+
+	json_object_update(row, times);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		json_object_set_new(row, keys[i],
+				    time_cell(view, region, json_object_get(times, keys[i])));
+}
+
+static void add_time_columns(struct view *view)
+{
+	add_column(view, "min_seconds", "Min", COLUMN_NUMBER);
+	add_column(view, "mean_seconds", "Mean", COLUMN_NUMBER);
+	add_column(view, "max_seconds", "Max", COLUMN_NUMBER);
+}
+
+struct view rank_view(const json_t *document)
+{
+	struct view view = new_view();
+	bool has_ranks = false;
+	json_t *region;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "regions"), i, region) {
+		json_t *row = add_row(&view, region), *ranks = json_object_get(region, "ranks");
+
+		add_time_cells(&view, row, region, ranks);
+		json_object_set_new(row, "slowest",
+				    rank_cell(document, ranks, "slowest", "slowest_host"));
+		if (integer_in(ranks, "count") > 1)
+			has_ranks = true;
+		else
+			json_object_del(row, "imbalance");
+	}
+	add_column(&view, "count", "Ranks", COLUMN_COUNT);
+	add_time_columns(&view);
+	add_column(&view, "slowest", "At rank", COLUMN_NUMBER);
+	add_column(&view, "imbalance", "Max/mean", COLUMN_NUMBER);
+	if (!has_ranks)
+		json_array_clear(view.rows);
+	return view;
+}
+
+struct view thread_view(const json_t *document)
+{
+	struct view view = new_view();
+	bool has_threads = false;
+	json_t *region;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "regions"), i, region) {
+		json_t *row = add_row(&view, region), *threads = json_object_get(region, "threads");
+		json_t *uneven = json_object_get(threads, "most_uneven");
+
+		json_object_set(row, "threads", json_object_get(threads, "most_in_a_rank"));
+		if (!uneven)
+			continue;
+		add_time_cells(&view, row, region, uneven);
+		json_object_set(row, "imbalance", json_object_get(threads, "imbalance"));
+		has_threads = true;
+	}
+	add_column(&view, "threads", "Threads", COLUMN_COUNT);
+	add_column(&view, "imbalance", "Max/mean", COLUMN_NUMBER);
+	if (integer_in(document, "ranks") > 1)
+		add_column(&view, "rank", "Worst rank", COLUMN_NUMBER);
+	add_time_columns(&view);
+	add_column(&view, "slowest", "At thread", COLUMN_NUMBER);
+	if (!has_threads)
+		json_array_clear(view.rows);
+	return view;
+}
+
+static void add_spread_rows(struct view *view, const json_t *region, const char *section)
+{
+	static const char *const keys[] = { "min", "mean", "max" };
+	const char *name;
+	json_t *count;
+
+	json_object_foreach(json_object_get(region, section), name, count) {
+		json_t *spread = json_object_get(count, "spread"), *row;
+
+		if (!spread)
+			continue;
+		row = add_row(view, region);
+		json_object_update(row, spread);
+		json_object_set_new(row, "quantity", quantity_name(name, text_in(count, "unit")));
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			json_object_set_new(row, keys[i], value_cell(view, count, spread, keys[i]));
+	}
+}
+
+static int compare_longest_first(const void *left, const void *right)
+{
+	const json_t *a = *(const json_t *const *)left, *b = *(const json_t *const *)right;
+
+	return COMPARE(number_in(b, "seconds"), number_in(a, "seconds")) ?:
+		       COMPARE(integer_in(a, "id"), integer_in(b, "id"));
+}
+
+/* Returns the last of the @count longest of @regions, or NULL if there are no more than that. */
+static const json_t *last_of_longest(const json_t *regions, size_t count)
+{
+	size_t nr_regions = json_array_size(regions);
+	const json_t **order, *last;
+
+	if (!count || nr_regions <= count)
+		return NULL;
+	order = allocate(nr_regions, sizeof(json_t *));
+	for (size_t i = 0; i < nr_regions; i++)
+		order[i] = json_array_get(regions, i);
+	qsort(order, nr_regions, sizeof(json_t *), compare_longest_first);
+	last = order[count - 1];
+	free(order);
+	return last;
+}
+
+struct view spread_view(const json_t *document, size_t top)
+{
+	static const struct column columns[] = { SPREAD_COLUMNS(COLUMN_NUMBER) };
 	const json_t *regions = json_object_get(document, "regions");
-	bool has_ranks = false, has_threads = false;
+	const json_t *last = last_of_longest(regions, top);
 	struct view view = new_view();
 	json_t *region;
 	size_t i;
 
 	json_array_foreach(regions, i, region) {
-		const json_t *threads = json_object_get(region, "threads");
-		json_t *row = add_row(&view, region);
-
-		add_rank_cells(&view, row, region);
-		has_ranks |= number_in(row, "count") > 1;
-		json_object_set(row, "threads", json_object_get(threads, "most_in_a_rank"));
-		if (number_in(row, "threads") > 1) {
-			json_object_set(row, "uneven", json_object_get(threads, "imbalance"));
-			has_threads = true;
-		}
+		if (last && compare_longest_first(&region, &last) > 0)
+			continue;
+		add_spread_rows(&view, region, "metrics");
+		add_spread_rows(&view, region, "counts");
 	}
-	if (has_ranks) {
-		add_column(&view, "count", "Ranks", COLUMN_COUNT);
-		add_column(&view, "min_seconds", "Min", COLUMN_NUMBER);
-		add_column(&view, "mean_seconds", "Mean", COLUMN_NUMBER);
-		add_column(&view, "max_seconds", "Max", COLUMN_NUMBER);
-		add_column(&view, "slowest", "At rank", COLUMN_NUMBER);
-		add_column(&view, "imbalance", "Max/mean", COLUMN_NUMBER);
-	}
-	if (has_threads) {
-		add_column(&view, "threads", "Threads", COLUMN_COUNT);
-		if (!has_ranks)
-			add_column(&view, "max_seconds", "Max", COLUMN_NUMBER);
-		add_column(&view, "uneven", has_ranks ? "Their max/mean" : "Max/mean",
-			   COLUMN_NUMBER);
-	}
-	if (!has_ranks && !has_threads)
-		json_array_clear(view.rows);
+	view.is_indivisible = true;
+	add_column(&view, "quantity", "Metric or event", COLUMN_TEXT);
+	for (i = 0; i < ARRAY_SIZE(columns); i++)
+		add_column(&view, columns[i].key, columns[i].heading, columns[i].kind);
 	return view;
 }

@@ -11,12 +11,17 @@ struct view {
 	int nr_columns;
 	json_t *rows; /* empty if there is nothing to show */
 	json_t *texts; /* owns the columns' strings */
+	bool is_indivisible; /* a row cannot be told by its first column alone */
 	bool has_estimate, has_partial, has_mean;
 };
 
 struct view time_view(const json_t *document);
 struct view count_view(const json_t *document);
-struct view imbalance_view(const json_t *document);
+/* The time of each region by rank, and by thread within a rank. */
+struct view rank_view(const json_t *document);
+struct view thread_view(const json_t *document);
+/* The metrics and events by rank, with a row for each, of the @top longest regions or all if 0. */
+struct view spread_view(const json_t *document, size_t top);
 void free_view(struct view *view);
 
 /* Returns the legend for the marks that @view uses, which may be "". The caller frees it. */
