@@ -289,6 +289,15 @@ bool close_replacement(struct replacement *file)
 	return !fclose(stream);
 }
 
+bool finish_replacement(struct replacement *file)
+{
+	int error = publish_replacement(file) ? 0 : errno ?: EIO;
+	bool is_closed = close_replacement(file);
+
+	errno = error ?: errno;
+	return !error && is_closed;
+}
+
 static struct replacement only_file;
 static char *only_path;
 
@@ -304,7 +313,7 @@ FILE *start_replacing(const char *path)
 void finish_replacing(FILE *stream)
 {
 	assert(stream == only_file.stream);
-	if (!publish_replacement(&only_file) || !close_replacement(&only_file))
+	if (!finish_replacement(&only_file))
 		err(EXIT_FAILURE, "cannot write %s", only_path);
 }
 

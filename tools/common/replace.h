@@ -27,7 +27,7 @@ bool is_written_directly(const char *path);
 
 /*
  * Open @file->stream for the new contents of @path, which is relative to the descriptor @directory
- * or to AT_FDCWD. These three functions return false, with errno set, on failure.
+ * or to AT_FDCWD. These four functions return false, with errno set, on failure.
  */
 bool open_replacement(struct replacement *file, int directory, const char *path);
 /*
@@ -37,6 +37,8 @@ bool open_replacement(struct replacement *file, int directory, const char *path)
 bool publish_replacement(struct replacement *file);
 /* Close the stream, and discard its contents unless they were published. */
 bool close_replacement(struct replacement *file);
+/* Publish and close. */
+bool finish_replacement(struct replacement *file);
 
 /*
  * The same for tools that write one file at a time, and exit on an error. finish_replacing()

@@ -37,7 +37,7 @@ echo input | sh -c "$odd_start" sh bash -c "$state" >wanted
 echo input >in
 run sh -c "$odd_start" sh papi stat -r 2 -o counts bash -c "$state" <in
 check "the command inherits signals, descriptors, limits and input as without papi" \
-	test "$(cat out)" = "$(cat wanted; sed '$d' wanted)"
+	test "$(cat out)" = "$(cat wanted wanted)"
 
 papi stat sh -c 'trap "exit 7" TERM; touch started; while :; do sleep 0.05; done' >out 2>err &
 eventually test -e started

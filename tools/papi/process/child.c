@@ -11,6 +11,7 @@
 
 #include "child.h"
 #include "rank_messages.h"
+#include "signal_witness.h"
 #include "task_status.h"
 #include "tool.h"
 
@@ -177,14 +178,9 @@ bool asks_to_end(int signal)
 
 void forward_signal(const struct child *child, int signal, int si_code)
 {
-	/*
-	 * A signal from the terminal (SI_KERNEL) reaches the whole process group, and so the child
-	 * too. The exception is a hangup, which goes only to the session leader.
-	 */
-	bool child_has_it = si_code == SI_KERNEL && getpgid(child->pid) == getpgrp() &&
-			    (signal != SIGHUP || getsid(0) != getpid());
-
-	if (signal != SIGCHLD && !child_has_it)
+	/* sigqueue() cannot address a group. A child that has left papi's group may be missed. */
+	if (signal != SIGCHLD && (si_code == SI_QUEUE || !was_signal_witnessed(signal) ||
+				  getpgid(child->pid) != getpgrp()))
 		kill(child->pid, signal);
 }
 
@@ -209,6 +205,7 @@ void hold_child(struct child *child, char *const *argv)
 	int ends[2];
 
 	check_command(argv[0]);
+	start_signal_witness(argv);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		err(EXIT_FAILURE, "cannot start \"%s\"", argv[0]);
 	*child = (struct child){ .pid = fork(), .channel = ends[0], .name = argv[0] };
@@ -256,6 +253,7 @@ int pass_status_on(int status)
 	if (!WIFSIGNALED(status))
 		return WEXITSTATUS(status);
 	fflush(NULL);
+	stop_signal_witness();
 	/* A core dump of papi would overwrite that of the command. */
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(WTERMSIG(status), SIG_DFL);

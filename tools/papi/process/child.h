@@ -32,7 +32,7 @@ bool has_run_setuid(const struct child *child);
  */
 const sigset_t *block_signals(void);
 bool asks_to_end(int signal);
-/* Send @signal to @child, unless it is SIGCHLD or the terminal has sent it to the child as well. */
+/* Send @signal to @child, unless it is SIGCHLD or its sender has sent it to the child as well. */
 void forward_signal(const struct child *child, int signal, int si_code);
 
 /*

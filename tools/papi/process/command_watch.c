@@ -4,6 +4,7 @@
 
 #include "command_watch.h"
 #include "events.h"
+#include "signal_witness.h"
 #include "task_status.h"
 
 /* Returns the usage that the kernel has charged to the command and its descendants. */
@@ -51,7 +52,7 @@ void start_command_watch(struct command_watch *watch, pid_t command, bool counts
 	 * command is reaped.
 	 */
 	watch->owns_all_children = list_children(getpid(), &watch->earlier_children) &&
-				   watch->earlier_children.count == 1;
+				   watch->earlier_children.count == 1 + has_signal_witness();
 	if (!counts_threads)
 		return;
 	watch->set = start_reference_set(command);

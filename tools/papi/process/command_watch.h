@@ -13,11 +13,11 @@ struct command_watch {
 	pid_t command;
 	int set; /* counts the reference events; PAPI_NULL if no event is counted per thread */
 	/*
-	 * papi's children at the start: the command, and any left by an earlier run or by a shell
+	 * papi's children at the start: the command, the signal witness, and any left by an earlier run or by a shell
 	 * that exec'd papi.
 	 */
 	struct id_list earlier_children;
-	/* The command was papi's only child, so all orphans are its descendants. */
+	/* papi had no other child, so all orphans are its descendants. */
 	bool owns_all_children;
 	struct cpu_usage usage_before;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A set of process or thread IDs. */
+/* A set of process or thread IDs, or of CPU numbers. */
 #ifndef PAPI_TOOL_ID_LIST_H
 #define PAPI_TOOL_ID_LIST_H
 

@@ -1,43 +1,21 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Building, starting and reading the event sets of papi stat, and summing their counts. */
+/* Building and starting the event sets of papi stat. */
 #include <errno.h>
 
-#include "document.h"
-#include "meter.h"
+#include "counts.h"
+#include "cpus.h"
 #include "events.h"
-#include "table.h"
+#include "meter.h"
+#include "process/task_status.h"
 #include "text.h"
 
 #define MAX_ATTACH_ATTEMPTS 10
 #define MAX_THREAD_ATTEMPTS 1000
-#define NO_MEMBER (-1)
-
-/*
- * One event set. It holds the plan's events of one component, in the plan's order, and then any
- * reference events (see uncounted.h) that the plan does not have already.
- */
-struct metered_set {
-	int handle, component;
-	/*
-	 * The positions of the reference events in the set, or NO_MEMBER. The clock's count is also
-	 * the set's weight when the coverages of several sets are averaged.
-	 */
-	int clock, faults;
-	long long *earlier; /* the previous values, if the set has node-wide running totals */
-};
 
 /* Why a set could not be built. PAPIX_last_error() has the details. */
 struct refusal {
 	int error; /* PAPI_OK if there was none */
 	const char *what; /* completes the message "cannot count ..." */
-};
-
-/* One event's sums over all the sets that count it. */
-struct event_total {
-	long long count;
-	double real_count;
-	double weight, missed_weight;
-	char *error;
 };
 
 static struct metered_set *add_set(struct stat_meter *meter, int component)
@@ -47,22 +25,69 @@ static struct metered_set *add_set(struct stat_meter *meter, int component)
 	meter->sets = grow_array(meter->sets, meter->nr_sets, sizeof(*meter->sets));
 	set = &meter->sets[meter->nr_sets++];
 	*set = (struct metered_set){
-		.handle = PAPI_NULL, .component = component, .clock = NO_MEMBER, .faults = NO_MEMBER
+		.handle = PAPI_NULL,
+		.component = component,
+		.clock = NO_MEMBER,
+		.faults = NO_MEMBER,
+		.part = NO_PART,
 	};
 	check(PAPI_create_eventset(&set->handle), "cannot create an event set");
 	check(PAPI_assign_eventset_component(set->handle, component), "cannot count");
 	return set;
 }
 
+static void destroy_metered_set(const struct metered_set *set)
+{
+	/* Ignore the error of a set that is not running. */
+	PAPI_stop(set->handle, NULL);
+	destroy_set(set->handle);
+	free(set->earlier);
+}
+
 static void drop_sets(struct stat_meter *meter, int first)
 {
-	while (meter->nr_sets > first) {
-		int handle = meter->sets[--meter->nr_sets].handle;
+	while (meter->nr_sets > first)
+		destroy_metered_set(&meter->sets[--meter->nr_sets]);
+}
 
-		/* Ignore the error of a set that is not running. */
-		PAPI_stop(handle, NULL);
-		destroy_set(handle);
-		free(meter->sets[meter->nr_sets].earlier);
+/* Returns the new part's index. */
+static int add_part(struct stat_meter *meter, struct metered_part part)
+{
+	meter->parts = grow_array(meter->parts, meter->nr_parts, sizeof(*meter->parts));
+	meter->parts[meter->nr_parts] = part;
+	return meter->nr_parts++;
+}
+
+/* Say that the sets from number @first on count the thread @tid. Returns its part, or NO_PART. */
+static int assign_to_thread(struct stat_meter *meter, int first, pid_t tid)
+{
+	int part = NO_PART;
+
+	if (meter->target.breakdown == PER_THREAD) {
+		struct metered_part thread = { .tid = tid, .pid = read_task_status(tid).process };
+
+		read_thread_name(tid, thread.name);
+		part = add_part(meter, thread);
+	}
+	for (int i = first; i < meter->nr_sets; i++) {
+		meter->sets[i].part = part;
+		snprintf(meter->sets[i].place, PLACE_SIZE, "thread %d", tid);
+	}
+	return part;
+}
+
+static void assign_to_cpu(struct stat_meter *meter, int first, int cpu)
+{
+	enum breakdown breakdown = meter->target.breakdown;
+	int socket = breakdown ? socket_of_cpu(cpu) : 0, part = NO_PART;
+
+	for (int i = 0; breakdown == PER_SOCKET && i < meter->nr_parts; i++)
+		part = meter->parts[i].socket == socket ? i : part;
+	if (breakdown && part == NO_PART)
+		part = add_part(meter, (struct metered_part){ .cpu = cpu, .socket = socket });
+	for (int i = first; i < meter->nr_sets; i++) {
+		meter->sets[i].part = part;
+		snprintf(meter->sets[i].place, PLACE_SIZE, "CPU %d", cpu);
 	}
 }
 
@@ -114,10 +139,10 @@ static struct refusal fill_cpu_set(const struct stat_plan *plan, struct metered_
 		return (struct refusal){ error, "with multiplexing" };
 	refusal = add_events(plan, set);
 	/* For a command, the command_watch counts the reference events in a set of its own. */
-	if (refusal.error || target->kind == TARGET_COMMAND)
+	if (refusal.error || target->kind != TARGET_PROCESSES)
 		return refusal;
 	error = find_or_add_reference(plan, set, "perf::TASK-CLOCK", REFERENCE_CLOCK, &set->clock);
-	if (error || target->kind == TARGET_CPUS)
+	if (error)
 		return (struct refusal){ error, "time" };
 	error = find_or_add_reference(plan, set, "perf::PAGE-FAULTS", REFERENCE_FAULTS,
 				      &set->faults);
@@ -131,14 +156,16 @@ static void exit_if_refused(struct refusal refusal)
 }
 
 static struct refusal add_thread_set(struct stat_meter *meter, const struct stat_target *target,
-				     pid_t tid)
+				     pid_t tid, bool starts_on_exec)
 {
 	struct metered_set *set = add_set(meter, CPU_COMPONENT);
 	PAPI_option_t inherit = { .inherit = { set->handle, PAPI_INHERIT_ALL } };
 	bool is_command = target->kind == TARGET_COMMAND;
-	int error = PAPI_attach(set->handle, tid) ?: PAPI_set_opt(PAPI_INHERIT, &inherit);
+	int error = PAPI_attach(set->handle, tid);
 
-	if (!error && is_command)
+	if (!error && !(is_command && target->breakdown == PER_THREAD))
+		error = PAPI_set_opt(PAPI_INHERIT, &inherit);
+	if (!error && starts_on_exec)
 		error = PAPIX_set_start_on_exec(set->handle, 1);
 	if (error)
 		return (struct refusal){ error, is_command ? "the command" : "the process" };
@@ -164,18 +191,22 @@ fail_for_descriptors(const struct stat_meter *meter, int index, int nr_threads)
 static void open_running_thread(struct stat_meter *meter, const struct stat_target *target,
 				const struct id_list *threads, int index)
 {
+	int first = meter->nr_sets;
+
 	for (int attempt = 1;; attempt++) {
-		struct refusal refusal = add_thread_set(meter, target, threads->ids[index]);
+		struct refusal refusal = add_thread_set(meter, target, threads->ids[index], false);
 		bool is_gone;
 
-		if (!refusal.error)
+		if (!refusal.error) {
+			assign_to_thread(meter, first, threads->ids[index]);
 			return;
+		}
 		if (refusal.error == PAPI_ESYS && errno == EMFILE)
 			fail_for_descriptors(meter, index, threads->count);
 		is_gone = thread_has_exited(threads->ids[index]);
 		if (!is_gone && (refusal.error != PAPI_ECLOST || attempt == MAX_THREAD_ATTEMPTS))
 			exit_if_refused(refusal);
-		drop_sets(meter, meter->nr_sets - 1);
+		drop_sets(meter, first);
 		if (is_gone)
 			return;
 	}
@@ -214,26 +245,44 @@ static void open_processes(struct stat_meter *meter, const struct stat_target *t
 			break;
 		}
 		drop_sets(meter, first);
+		meter->nr_parts = 0;
 	}
 	if (meter->nr_sets == first)
 		errx(EXIT_FAILURE, "the process has exited");
 }
 
+static void open_command(struct stat_meter *meter, const struct stat_target *target)
+{
+	int first = meter->nr_sets;
+
+	exit_if_refused(add_thread_set(meter, target, target->processes.ids[0], true));
+	assign_to_thread(meter, first, target->processes.ids[0]);
+}
+
+static void open_cpu(struct stat_meter *meter, const struct stat_target *target, int cpu)
+{
+	int first = meter->nr_sets;
+	struct metered_set *set = add_set(meter, CPU_COMPONENT);
+	int err = PAPI_set_opt(PAPI_CPU_ATTACH,
+			       &(PAPI_option_t){ .cpu = { set->handle, (unsigned int)cpu } });
+
+	/* PAPI_EINVAL means that the CPU is offline. */
+	if (err == PAPI_EINVAL && target->cpus.count)
+		errx(EXIT_FAILURE, "cannot count CPU %d: it is offline", cpu);
+	if (err == PAPI_EINVAL) {
+		drop_sets(meter, first);
+		return;
+	}
+	exit_if_refused((struct refusal){ err, target->cpus.count ? "whole CPUs" : "all CPUs" });
+	exit_if_refused(fill_cpu_set(meter->plan, set, target));
+	assign_to_cpu(meter, first, cpu);
+}
+
 static void open_cpus(struct stat_meter *meter, const struct stat_target *target)
 {
-	for (long cpu = 0, end = sysconf(_SC_NPROCESSORS_CONF); cpu < end; cpu++) {
-		struct metered_set *set = add_set(meter, CPU_COMPONENT);
-		int err =
-			PAPI_set_opt(PAPI_CPU_ATTACH,
-				     &(PAPI_option_t){ .cpu = { set->handle, (unsigned int)cpu } });
-
-		/* PAPI_EINVAL means that the CPU is offline. */
-		if (err == PAPI_EINVAL)
-			drop_sets(meter, meter->nr_sets - 1);
-		else if (err)
-			exit_if_refused((struct refusal){ err, "all CPUs" });
-		else
-			exit_if_refused(fill_cpu_set(meter->plan, set, target));
+	for (int cpu = 0, end = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < end; cpu++) {
+		if (!target->cpus.count || id_list_has(&target->cpus, cpu))
+			open_cpu(meter, target, cpu);
 	}
 }
 
@@ -241,7 +290,8 @@ static void open_per_process(struct stat_meter *meter, const struct stat_target 
 			     const struct planned_event *event)
 {
 	if (target->kind == TARGET_CPUS)
-		exit_with_text("cannot count %s with -a: it belongs to a process", event->name);
+		exit_with_text("cannot count %s with -a or -C: it belongs to a process",
+			       event->name);
 	for (int i = 0; i < target->processes.count; i++) {
 		const struct metered_set *set = add_set(meter, event->component);
 		int err = PAPI_attach(set->handle, target->processes.ids[i]);
@@ -264,7 +314,7 @@ static void open_component(struct stat_meter *meter, const struct stat_target *t
 	else if (event->component != CPU_COMPONENT)
 		open_per_process(meter, target, event);
 	else if (target->kind == TARGET_COMMAND)
-		exit_if_refused(add_thread_set(meter, target, target->processes.ids[0]));
+		open_command(meter, target);
 	else if (target->kind == TARGET_PROCESSES)
 		open_processes(meter, target);
 	else
@@ -291,7 +341,7 @@ void open_stat_meter(struct stat_meter *meter, const struct stat_plan *plan,
 	 */
 	getrlimit(RLIMIT_NOFILE, &limit);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-	*meter = (struct stat_meter){ .plan = plan, .descriptor_limit = limit };
+	*meter = (struct stat_meter){ .plan = plan, .target = *target, .descriptor_limit = limit };
 	for (int i = 0; i < plan->nr_events; i++) {
 		if (is_first_of_component(plan, i))
 			open_component(meter, target, &plan->events[i]);
@@ -331,86 +381,58 @@ void start_stat_meter(const struct stat_meter *meter)
 	}
 }
 
-static void add_to_totals(struct stat_meter *meter, const struct metered_set *set,
-			  struct event_total *totals)
+static const struct metered_part *part_of(const struct stat_meter *meter, int set)
 {
-	const struct stat_plan *plan = meter->plan;
-	long long *values = allocate(plan->nr_events + NR_REFERENCE_EVENTS, sizeof(*values));
-	double *coverage = allocate(plan->nr_events + NR_REFERENCE_EVENTS, sizeof(*coverage));
-	double weight = 1, real;
-	int err = PAPIX_accum_with_coverage(set->handle, values, coverage), member = 0;
+	static const struct metered_part none;
 
-	if (!err && set->clock != NO_MEMBER)
-		weight += (double)values[set->clock];
-	if (!err && set->faults != NO_MEMBER) {
-		meter->reference.nanoseconds += values[set->clock];
-		meter->reference.faults += values[set->faults];
+	return meter->sets[set].part == NO_PART ? &none : &meter->parts[meter->sets[set].part];
+}
+
+void meter_new_thread(struct stat_meter *meter, pid_t tid)
+{
+	int first = meter->nr_sets, error;
+	char *reason;
+
+	for (int i = 0; i < meter->nr_sets; i++) {
+		if (part_of(meter, i)->tid == tid)
+			return;
 	}
-	for (int i = 0; i < plan->nr_events; i++) {
-		struct event_total *total = &totals[i];
+	error = add_thread_set(meter, &meter->target, tid, false).error;
+	for (int i = first; i < meter->nr_sets; i++)
+		error = error ?: PAPI_start(meter->sets[i].handle);
+	if (!error) {
+		assign_to_thread(meter, first, tid);
+		return;
+	}
+	reason = format_text("cannot count thread %d: %s", tid, PAPIX_last_error());
+	drop_sets(meter, first);
+	/* A thread that was killed before its first instruction has nothing to count. */
+	if (!thread_has_exited(tid))
+		keep_error(meter, assign_to_thread(meter, first, tid), reason);
+	free(reason);
+}
 
-		if (plan->events[i].component != set->component)
+/* A thread that execs takes over the ID of its process, and no exit is reported for its old ID. */
+void meter_exited_thread(struct stat_meter *meter, pid_t tid)
+{
+	for (int i = meter->nr_sets - 1; i >= 0; i--) {
+		struct metered_set *set = &meter->sets[i];
+
+		if (part_of(meter, i)->tid != tid && part_of(meter, i)->pid != tid)
 			continue;
-		if (err && !total->error)
-			total->error = format_text("%s", PAPIX_last_error());
-		if (!err && set->earlier && plan->events[i].is_total) {
-			values[member] -= set->earlier[member];
-			set->earlier[member] += values[member];
-		}
-		if (plan->events[i].is_double) {
-			memcpy(&real, &values[member], sizeof(real));
-			total->real_count += real;
-		} else {
-			total->count += values[member];
-		}
-		total->weight += weight;
-		total->missed_weight += weight * (1 - coverage[member++]);
+		read_thread_name(tid, meter->parts[set->part].name);
+		keep_last_counts(meter, set);
+		destroy_metered_set(set);
+		*set = meter->sets[--meter->nr_sets];
 	}
-	free(coverage);
-	free(values);
-}
-
-static json_t *describe_event_total(const struct planned_event *event,
-				    const struct event_total *total)
-{
-	double coverage = total->error ? 0 : 1 - total->missed_weight / total->weight;
-	json_t *row = json_pack(
-		"{so sn so sf sb sb ss sb}", "name", json_text(event->name), "count", "unit",
-		json_text(event->unit), "coverage", coverage, "exact",
-		!total->error && total->missed_weight == 0, "partial", false, "scope",
-		event->scope == PAPIX_SCOPE_NODE ? "node" : "target", "level", event->is_level);
-
-	if (coverage > 0)
-		json_object_set_new(row, "count",
-				    event->is_double ? json_number(total->real_count) :
-						       json_integer(total->count));
-	else
-		json_object_set_new(
-			row, "error",
-			json_text(total->error ?: "multiplexing never scheduled the event"));
-	return row;
-}
-
-json_t *take_stat_counts(struct stat_meter *meter, bool *lost)
-{
-	const struct stat_plan *plan = meter->plan;
-	struct event_total *totals = allocate(plan->nr_events, sizeof(*totals));
-	json_t *rows = json_array();
-
-	for (int i = 0; i < meter->nr_sets; i++)
-		add_to_totals(meter, &meter->sets[i], totals);
-	for (int i = 0; i < plan->nr_events; i++) {
-		json_array_append_new(rows, describe_event_total(&plan->events[i], &totals[i]));
-		*lost |= totals[i].error != NULL;
-		free(totals[i].error);
-	}
-	free(totals);
-	return rows;
 }
 
 void close_stat_meter(struct stat_meter *meter)
 {
 	drop_sets(meter, 0);
+	for (int i = 0; i < meter->nr_parts; i++)
+		free_last_counts(meter, &meter->parts[i]);
+	free(meter->parts);
 	free(meter->sets);
 	setrlimit(RLIMIT_NOFILE, &meter->descriptor_limit);
 }

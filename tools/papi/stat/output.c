@@ -1,104 +1,308 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Where the results of papi stat go, and in which form. */
+/* Writing the documents of papi stat to a stream, a file or a run directory. */
+#include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "document.h"
+#include "journal.h"
+#include "output.h"
 #include "print.h"
 #include "rank_messages.h"
-#include "replace.h"
-#include "stat.h"
+#include "result.h"
+#include "rows.h"
 #include "streams.h"
 #include "table.h"
 
-static void __attribute__((noreturn)) fail_to_write(const struct stat_session *session)
+/* The journal of a command that has not started yet. */
+static const struct run_file *unused_journal;
+
+static bool is_parallel(void)
 {
-	err(EXIT_FAILURE, "cannot write %s", session->output_path ?: "the results");
+	return papi_launch_is_parallel(this_launch());
 }
 
-/* Exit on a write error only if there is no command, which would be left running unattended. */
-static void note_failed_write(struct stat_session *session)
+static bool has_directory(const struct stat_output *output)
 {
-	if (!session->command)
-		fail_to_write(session);
-	if (!session->write_failed)
-		warn("cannot write %s", session->output_path ?: "the results");
-	session->write_failed = true;
+	return output->destination.kind == DESTINATION_RUN_DIRECTORY;
 }
 
-static bool goes_to_file(const struct stat_session *session)
+/* Does the output go to a stream that other ranks, or the command, may write to as well? */
+static bool is_shared(const struct stat_output *output)
 {
-	return session->output_path && strcmp(session->output_path, "-") != 0;
+	return output->destination.kind == DESTINATION_NONE ||
+	       output->destination.kind == DESTINATION_STDOUT || output->file.is_direct;
 }
 
-void open_stat_output(struct stat_session *session)
+/* Any other text on its stream would make JSON or CSV unreadable, so it has the notes itself. */
+static bool owns_stderr(const struct stat_output *output)
 {
-	int fd;
+	return output->destination.kind == DESTINATION_NONE && output->format != FORMAT_TEXT;
+}
 
-	release_messages();
-	if (!goes_to_file(session)) {
-		session->output = session->output_path ? stdout : stderr;
-		return;
+static FILE *shared_stream(const struct stat_output *output)
+{
+	return output->file.stream				    ?:
+		       output->destination.kind == DESTINATION_NONE ? stderr :
+								      stdout;
+}
+
+static void print_document(FILE *stream, struct stat_output *output, json_t *document)
+{
+	const json_t *notes = json_object_get(document, "notes");
+	size_t first_note = output->has_intervals ? output->nr_notes_written : 0;
+
+	if (output->format == FORMAT_JSON) {
+		bool is_series = output->has_intervals || (is_parallel() && is_shared(output));
+
+		(is_series ? print_json_line : print_json)(stream, document);
+	} else if (output->format == FORMAT_CSV) {
+		if (!output->has_header)
+			print_stat_header(stream);
+		output->has_header |= output->has_intervals;
+		print_stat_rows(stream, document, NULL, NULL);
+		if (owns_stderr(output))
+			print_note_rows(stream, document, first_note);
+	} else {
+		(output->has_intervals ? print_stat_interval : print_stat_summary)(stream,
+										   document);
+		if (!output->has_intervals && output->destination.kind == DESTINATION_FILE)
+			print_stat_notes(stream, notes, 0);
 	}
-	/* O_APPEND, because the path may be /dev/stdout, which the command writes to as well. */
-	fd = open(session->output_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	session->output = fd < 0 ? NULL : fdopen(fd, "a");
-	if (!session->output)
-		fail_to_write(session);
+	output->nr_notes_written = json_array_size(notes);
 }
 
-void begin_stat_output(const struct stat_session *session)
+/* Returns false, with errno set, on failure. */
+static bool print_to_shared_stream(FILE *stream, struct stat_output *output, json_t *document)
 {
-	int fd = stream_descriptor(session->output);
+	char *text = NULL;
+	size_t size;
+	FILE *collector = is_parallel() ? open_memstream(&text, &size) : NULL;
+	bool is_written;
 
-	if (goes_to_file(session) && !is_written_directly(session->output_path) && ftruncate(fd, 0))
-		fail_to_write(session);
+	print_document(collector ?: stream, output, document);
+	is_written = collector ? !fclose(collector) && print_at_once(stream, text) :
+				 !fflush(stream) && !ferror(stream);
+	free(text);
+	return is_written;
+}
+
+static void print_as_text(const struct stat_output *output, json_t *document)
+{
+	struct stat_output text = { .has_intervals = json_object_get(document, "time") };
+
+	if (!owns_stderr(output))
+		print_to_shared_stream(stderr, &text, document);
+}
+
+static void note_failure(struct stat_output *output)
+{
+	if (!output->has_failed)
+		warn_of_rank("cannot write %s: %s", output->destination.path ?: "the results",
+			     strerror(errno));
+	output->has_failed = true;
+}
+
+static void print_unsaved(struct stat_output *output, json_t *document)
+{
+	note_failure(output);
+	if (output->destination.kind != DESTINATION_NONE)
+		print_as_text(output, document);
+	if (!json_object_get(document, "command"))
+		exit(EXIT_FAILURE);
+}
+
+static bool replace_file(struct stat_output *output, json_t *document)
+{
+	struct replacement file;
+
+	if (!open_replacement(&file, AT_FDCWD, output->destination.path))
+		return false;
+	print_document(file.stream, output, document);
+	return finish_replacement(&file);
+}
+
+static bool write_document(struct stat_output *output, json_t *document)
+{
+	if (is_shared(output))
+		return print_to_shared_stream(shared_stream(output), output, document);
+	if (!output->has_intervals)
+		return replace_file(output, document);
+	print_document(output->file.stream, output, document);
+	return publish_replacement(&output->file);
+}
+
+static void remove_unused_journal(void)
+{
+	if (unused_journal)
+		unlinkat(unused_journal->directory, unused_journal->name, 0);
+}
+
+static void mark_running(json_t *document)
+{
+	json_object_set_new(document, "running", json_true());
+}
+
+static void mark_checkpoint(json_t *document)
+{
+	mark_running(document);
+	json_object_set_new(document, "cut_short", json_true());
+}
+
+static bool open_run_directory(struct stat_output *output, json_t *first)
+{
+	static const char *const suffixes[] = {
+		[FORMAT_TEXT] = "txt", [FORMAT_JSON] = "json", [FORMAT_CSV] = "csv"
+	};
+	char name[48];
+
+	mark_checkpoint(first);
+	open_stat_journal(&output->journal, &output->destination, first);
+	unused_journal = &output->journal;
+	atexit(remove_unused_journal);
+	snprintf(name, sizeof(name), "intervals_%06ld.%s", output->journal.number,
+		 suffixes[output->format]);
+	return !output->has_intervals ||
+	       open_replacement(&output->file, output->journal.directory, name);
+}
+
+static bool open_file(struct stat_output *output)
+{
+	if (!open_replacement(&output->file, AT_FDCWD, output->destination.path))
+		return false;
+	return output->file.is_direct || output->has_intervals || close_replacement(&output->file);
+}
+
+void open_stat_output(struct stat_output *output, json_t *first)
+{
+	if (has_directory(output) ?
+		    !open_run_directory(output, first) :
+		    output->destination.kind == DESTINATION_FILE && !open_file(output))
+		err(EXIT_FAILURE, "cannot write %s", output->destination.path);
+	output->is_open = true;
+	/* Until the command starts, hold_messages() keeps other ranks from repeating the notes. */
+	if (!owns_stderr(output))
+		print_stat_notes(stderr, json_object_get(first, "notes"), 0);
+	output->nr_notes_told = json_array_size(json_object_get(first, "notes"));
+	json_decref(first);
+}
+
+void begin_stat_output(struct stat_output *output)
+{
+	unused_journal = NULL;
+	release_messages();
+	/* A reader may wait for the file of intervals. An earlier file stays until the first one. */
+	if (output->has_intervals && output->destination.kind == DESTINATION_FILE &&
+	    access(output->destination.path, F_OK))
+		publish_replacement(&output->file);
+	if (output->format == FORMAT_CSV && is_parallel() && is_shared(output)) {
+		if (papi_launch_speaks_for_all(this_launch()))
+			print_stat_header(shared_stream(output));
+		fflush(shared_stream(output));
+		output->has_header = true;
+	}
+}
+
+const char *stat_run_id(const struct stat_output *output)
+{
+	return *output->journal.run ? output->journal.run : this_launch()->id;
 }
 
 /*
- * Print the new notes on standard error, unless the JSON output goes there: the JSON includes the
- * notes, and other text on its stream would make it unparsable.
+ * Print the new notes on standard error. In a run directory they wait for papi report, which merges
+ * those that the ranks have in common.
  */
-void tell_stat_notes(struct stat_session *session)
+static void tell_notes(struct stat_output *output, const json_t *document)
 {
-	if (!session->as_json || session->output != stderr)
-		print_stat_notes(stderr, session->plan.notes, session->nr_notes_told);
-	session->nr_notes_told = json_array_size(session->plan.notes);
+	const json_t *notes = json_object_get(document, "notes");
+	size_t first = output->nr_notes_told;
+
+	output->nr_notes_told = json_array_size(notes);
+	if (owns_stderr(output) || (is_parallel() && has_directory(output)))
+		return;
+	if (!is_parallel())
+		print_stat_notes(stderr, notes, first);
+	for (size_t i = first; is_parallel() && i < json_array_size(notes); i++)
+		warn_of_rank("%s", json_string_value(json_array_get(notes, i)));
 }
 
-static json_t *describe_session(const struct stat_session *session)
+bool takes_checkpoints(const struct stat_output *output)
 {
-	static const char *const kinds[] = { [TARGET_COMMAND] = "command",
-					     [TARGET_PROCESSES] = "processes",
-					     [TARGET_CPUS] = "cpus" };
-	const struct id_list *processes = &session->target.processes;
-	json_t *command = session->command ? json_array() : NULL;
-	json_t *pids = session->target.kind == TARGET_PROCESSES ? json_array() : NULL;
-
-	for (char **word = session->command; word && *word; word++)
-		json_array_append_new(command, json_text(*word));
-	for (int i = 0; pids && i < processes->count; i++)
-		json_array_append_new(pids, json_integer(processes->ids[i]));
-	return json_pack("{ss so* so* sb so sO}", "target", kinds[session->target.kind], "command",
-			 command, "pids", pids, "kernel", session->target.with_kernel, "backend",
-			 json_text(PAPIX_backend(NULL)), "notes", session->plan.notes);
+	return has_directory(output) || (!is_shared(output) && !output->has_intervals);
 }
 
-void write_stat_result(struct stat_session *session, json_t *result)
+/* Returns a new reference to the document that has all counts up to the end of @document. */
+static json_t *total_up_to(const struct stat_output *output, json_t *document)
 {
-	json_t *document = describe_session(session);
+	return output->has_intervals ? add_stat_interval(output->sum, document) :
+				       json_incref(document);
+}
 
-	tell_stat_notes(session);
-	json_object_update(document, result);
-	if (session->as_json)
-		(session->interval_ms ? print_json_line : print_json)(session->output, document);
-	else
-		(session->interval_ms ? print_stat_interval : print_stat_summary)(session->output,
-										  document);
-	if (!session->as_json && !session->interval_ms && goes_to_file(session))
-		print_stat_notes(session->output, session->plan.notes, 0);
-	if (fflush(session->output) || ferror(session->output))
-		note_failed_write(session);
+bool save_stat_checkpoint(struct stat_output *output, json_t *document)
+{
+	json_t *total = total_up_to(output, document);
+	bool is_saved;
+
+	mark_checkpoint(total);
+	is_saved = has_directory(output) ? add_to_stat_journal(&output->journal, total) :
+					   replace_file(output, total);
+	if (!is_saved)
+		note_failure(output);
+	json_decref(total);
 	json_decref(document);
-	json_decref(result);
+	return is_saved;
+}
+
+void print_stat_checkpoint(const struct stat_output *output, json_t *document)
+{
+	mark_checkpoint(document);
+	print_as_text(output, document);
+	json_decref(document);
+}
+
+static void write_interval(struct stat_output *output, json_t *document)
+{
+	if (!write_document(output, document))
+		print_unsaved(output, document);
+	if (has_directory(output)) {
+		json_t *sum = total_up_to(output, document);
+
+		json_decref(output->sum);
+		output->sum = sum;
+	}
+}
+
+void write_stat_interval(struct stat_output *output, json_t *document)
+{
+	mark_running(document);
+	tell_notes(output, document);
+	write_interval(output, document);
+	json_decref(document);
+}
+
+void tell_stat_directory(struct stat_output *output)
+{
+	const char *path = output->destination.path;
+
+	if (has_directory(output) && !output->told_directory)
+		warn_once("the counts are in %s; to see them, run: papi report %s", path, path);
+	output->told_directory = true;
+}
+
+void finish_stat_output(struct stat_output *output, json_t *document)
+{
+	tell_notes(output, document);
+	/* A checkpoint that failed does not matter once the whole result is saved. */
+	output->has_failed &= output->has_intervals;
+	if (output->has_intervals)
+		write_interval(output, document);
+	if (has_directory(output) ?
+		    !finish_stat_journal(&output->journal, output->sum ?: document) :
+		    !output->has_intervals && !write_document(output, document))
+		print_unsaved(output, output->sum ?: document);
+	else
+		tell_stat_directory(output);
+	if (output->file.stream && !close_replacement(&output->file))
+		note_failure(output);
+	json_decref(output->sum);
+	json_decref(document);
 }

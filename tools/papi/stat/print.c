@@ -4,8 +4,9 @@
 #include <math.h>
 
 #include "document.h"
+#include "parts.h"
 #include "print.h"
-#include "table.h"
+#include "rank_list.h"
 #include "terminal.h"
 
 #define MAX_COLUMNS 8
@@ -26,73 +27,134 @@ static json_t *remarks_on(const json_t *row)
 		json_array_append_new(remarks, json_string("(partial)"));
 	else if (json_is_false(json_object_get(row, "exact")))
 		json_array_append_new(remarks, json_string("(estimate)"));
+	if (*string_at(row, "worst_at"))
+		json_array_append_new(remarks, json_sprintf("(lowest coverage on %s)",
+							    string_at(row, "worst_at")));
 	if (json_is_true(json_object_get(row, "level")))
 		json_array_append_new(remarks, json_string("(level at the end)"));
 	if (!strcmp(string_at(row, "scope"), "node"))
-		json_array_append_new(remarks, json_string("(whole node)"));
+		json_array_append_new(remarks, json_string(json_object_get(row, "spread") ?
+								   "(once for each node)" :
+								   "(whole node)"));
 	if (*string_at(row, "description"))
 		json_array_append(remarks, json_object_get(row, "description"));
 	return remarks;
 }
 
-/* Add the table's derived cells to @row: remarks, spread and time. @key names the row's value. */
-static void condense_row(json_t *row, const char *key, const json_t *document)
+/* Counts are rounded to whole numbers, which would spoil a small value such as 0.25 W. */
+static void keep_fraction(json_t *row, const char *key)
 {
-	double deviation = number_in(row, "stddev"), value = number_in(row, key);
+	if (json_is_real(json_object_get(row, key)) && fabs(number_in(row, key)) < 1000)
+		json_object_set_new(row, key, json_sprintf("%.4g", number_in(row, key)));
+}
 
-	json_object_set_new(row, "remarks", remarks_on(row));
-	if (json_is_number(json_object_get(row, "stddev")))
-		json_object_set_new(
-			row, "spread",
-			json_sprintf("%.2f%%", deviation ? 100 * deviation / fabs(value) : 0));
-	json_object_set_new(row, "time", json_sprintf("%.3f", number_in(document, "time")));
-	/* Counts are rounded to whole numbers, which would spoil a small value such as 0.25 W. */
-	if (json_is_real(json_object_get(row, "count")) && fabs(value) < 1000)
-		json_object_set_new(row, "count", json_sprintf("%.4g", value));
+json_t *stat_table_rows(const json_t *document, bool of_metrics)
+{
+	static const char *const counts[] = { "count", "min", "mean", "max" };
+	json_t *rows = json_deep_copy(json_object_get(document, of_metrics ? "metrics" : "events"));
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row) {
+		double deviation = number_in(row, "stddev");
+		double value = fabs(number_in(row, of_metrics ? "value" : "count"));
+
+		json_object_set_new(row, "remarks", remarks_on(row));
+		if (json_is_number(json_object_get(row, "stddev")))
+			json_object_set_new(
+				row, "deviation",
+				json_sprintf("%.2f%%", deviation ? 100 * deviation / value : 0));
+		json_object_set_new(row, "time", json_sprintf("%.3f", number_in(document, "time")));
+		json_object_update_missing(row, json_object_get(row, "spread"));
+		for (size_t j = 0; !of_metrics && j < ARRAY_SIZE(counts); j++)
+			keep_fraction(row, counts[j]);
+	}
+	return rows;
 }
 
 static bool is_shown(const struct column *column, const json_t *document)
 {
 	if (!strcmp(column->key, "time"))
 		return json_object_get(document, "time");
-	return strcmp(column->key, "spread") != 0 || number_in(document, "runs") > 1;
+	return strcmp(column->key, "deviation") != 0 || number_in(document, "runs") > 1;
 }
 
-static void print_rows(FILE *stream, const json_t *document, const char *table, const char *key,
+static void print_unless_empty(FILE *stream, const struct column *columns, const json_t *rows)
+{
+	if (json_array_size(rows)) {
+		print_table(stream, columns, rows);
+		fputc('\n', stream);
+	}
+}
+
+static void print_rows(FILE *stream, const json_t *document, bool of_metrics,
 		       const struct column *all_columns)
 {
-	json_t *rows = json_deep_copy(json_object_get(document, table));
 	struct column columns[MAX_COLUMNS] = { 0 }, *end = columns;
+	struct part_table parts = make_part_table(document, of_metrics);
+	json_t *rows = stat_table_rows(document, of_metrics);
 
 	for (; all_columns->key; all_columns++) {
 		if (is_shown(all_columns, document))
 			*end++ = *all_columns;
 	}
-	for (size_t i = 0; i < json_array_size(rows); i++)
-		condense_row(json_array_get(rows, i), key, document);
-	if (json_array_size(rows)) {
-		print_table(stream, columns, rows);
-		fputc('\n', stream);
-	}
+	print_unless_empty(stream, columns, rows);
+	print_unless_empty(stream, parts.columns, parts.rows);
+	free_part_table(&parts);
 	json_decref(rows);
+}
+
+static void print_tables(FILE *stream, const json_t *document)
+{
+	static const struct column events[MAX_COLUMNS] = {
+		{ "time", "TIME", COLUMN_NUMBER },
+		{ "name", "EVENT", COLUMN_TEXT },
+		{ "count", "COUNT", COLUMN_COUNT },
+		{ "unit", "", COLUMN_TEXT },
+		{ "deviation", "STDDEV", COLUMN_NUMBER },
+		{ "coverage", "COVERAGE", COLUMN_PERCENT },
+		{ "remarks", "", COLUMN_TEXT },
+	};
+	static const struct column metrics[MAX_COLUMNS] = {
+		{ "time", "TIME", COLUMN_NUMBER },	  { "name", "METRIC", COLUMN_TEXT },
+		{ "value", "VALUE", COLUMN_NUMBER },	  { "unit", "", COLUMN_TEXT },
+		{ "deviation", "STDDEV", COLUMN_NUMBER }, { "remarks", "", COLUMN_TEXT },
+	};
+
+	print_rows(stream, document, false, events);
+	print_rows(stream, document, true, metrics);
+}
+
+/* Returns the "kpapi" object if @document is the result of one rank among several, or NULL. */
+static const json_t *rank_of(const json_t *document)
+{
+	const json_t *origin = json_object_get(document, "kpapi");
+
+	return integer_in(origin, "size") == 1 ? NULL : origin;
 }
 
 void print_stat_interval(FILE *stream, const json_t *document)
 {
-	static const struct column events[MAX_COLUMNS] = {
-		{ "time", "TIME", COLUMN_NUMBER },     { "name", "EVENT", COLUMN_TEXT },
-		{ "count", "COUNT", COLUMN_COUNT },    { "unit", "", COLUMN_TEXT },
-		{ "spread", "STDDEV", COLUMN_NUMBER }, { "coverage", "COVERAGE", COLUMN_PERCENT },
-		{ "remarks", "", COLUMN_TEXT },
-	};
-	static const struct column metrics[MAX_COLUMNS] = {
-		{ "time", "TIME", COLUMN_NUMBER },     { "name", "METRIC", COLUMN_TEXT },
-		{ "value", "VALUE", COLUMN_NUMBER },   { "unit", "", COLUMN_TEXT },
-		{ "spread", "STDDEV", COLUMN_NUMBER }, { "remarks", "", COLUMN_TEXT },
-	};
+	const json_t *origin = rank_of(document);
 
-	print_rows(stream, document, "events", "count", events);
-	print_rows(stream, document, "metrics", "value", metrics);
+	if (origin)
+		fprintf(stream, "Rank %lld:\n", integer_in(origin, "rank"));
+	print_tables(stream, document);
+}
+
+static void print_cpus(FILE *stream, const json_t *cpus)
+{
+	struct rank_list list = { 0 };
+	const json_t *cpu;
+	char *text;
+	size_t i;
+
+	json_array_foreach(cpus, i, cpu)
+		list_ranks(&list, json_integer_value(cpu), json_integer_value(cpu));
+	text = format_rank_list(&list);
+	fprintf(stream, "%s%s", !cpus ? "all CPUs" : list.count > 1 ? "CPUs " : "CPU ", text);
+	free(text);
+	free_rank_list(&list);
 }
 
 static void print_target(FILE *stream, const json_t *document)
@@ -101,7 +163,7 @@ static void print_target(FILE *stream, const json_t *document)
 	size_t i;
 
 	if (!strcmp(string_at(document, "target"), "cpus")) {
-		fputs("all CPUs", stream);
+		print_cpus(stream, json_object_get(document, "cpus"));
 	} else if (pids) {
 		fputs(json_array_size(pids) > 1 ? "processes" : "process", stream);
 		json_array_foreach(pids, i, item)
@@ -109,27 +171,51 @@ static void print_target(FILE *stream, const json_t *document)
 	} else {
 		json_array_foreach(json_object_get(document, "command"), i, item) {
 			fputc(i ? ' ' : '\'', stream);
-			print_text(stream, json_string_value(item));
+			print_text(stream, json_string_value(item) ?: "");
 		}
 		fputc('\'', stream);
 	}
 }
 
-void print_stat_summary(FILE *stream, const json_t *document)
+char *stat_heading(const json_t *document)
 {
-	double runs = number_in(document, "runs"), seconds = number_in(document, "seconds");
+	const json_t *origin = rank_of(document);
+	char *text;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
 
-	fputs("\nCounts of ", stream);
+	if (!stream)
+		err(EXIT_FAILURE, "no memory");
+	fputs("Counts of ", stream);
 	print_target(stream, document);
+	if (origin) {
+		fprintf(stream, " for rank %lld on ", integer_in(origin, "rank"));
+		print_text(stream, string_at(origin, "host"));
+	}
 	fprintf(stream, ", in user%s mode",
 		json_is_true(json_object_get(document, "kernel")) ? " and kernel" : "");
-	if (runs > 1)
-		fprintf(stream, ", as the mean of %.0f runs", runs);
-	fputs(":\n\n", stream);
-	print_stat_interval(stream, document);
+	if (number_in(document, "runs") > 1)
+		fprintf(stream, ", as the mean of %.0f runs", number_in(document, "runs"));
+	if (json_is_true(json_object_get(document, "cut_short")))
+		fputs(json_object_get(document, "running") ? ", so far (cut short)" :
+							     " (cut short)",
+		      stream);
+	if (fclose(stream))
+		err(EXIT_FAILURE, "no memory");
+	return text;
+}
+
+void print_stat_summary(FILE *stream, const json_t *document)
+{
+	double seconds = number_in(document, "seconds");
+	char *heading = stat_heading(document);
+
+	fprintf(stream, "\n%s:\n\n", heading);
+	free(heading);
+	print_tables(stream, document);
 
 	fprintf(stream, "%.6f s elapsed", seconds);
-	if (runs > 1)
+	if (number_in(document, "runs") > 1)
 		fprintf(stream, " (stddev %.2f%%)",
 			100 * number_in(document, "seconds_stddev") / seconds);
 	if (json_object_get(document, "user_seconds"))

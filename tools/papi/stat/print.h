@@ -3,12 +3,20 @@
 #ifndef PAPI_TOOL_STAT_PRINT_H
 #define PAPI_TOOL_STAT_PRINT_H
 
-#include <jansson.h>
-#include <stdio.h>
+#include "table.h"
 
 void print_stat_summary(FILE *stream, const json_t *document);
 void print_stat_interval(FILE *stream, const json_t *document);
 /* Print the @notes from index @first on, each as a line that starts with "papi: ". */
 void print_stat_notes(FILE *stream, const json_t *notes, size_t first);
+
+/* Returns a heading such as "Counts of './solver', in user mode", which the caller frees. */
+char *stat_heading(const json_t *document);
+
+/*
+ * Returns a copy of the rows of @document's "events" or "metrics", with the further cells that
+ * tables show: "remarks", "deviation" and "time", and the members of "spread".
+ */
+json_t *stat_table_rows(const json_t *document, bool of_metrics);
 
 #endif

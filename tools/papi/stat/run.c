@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* One run of papi stat: start the counters and the command, wait for the end, take the counts. */
 #include <math.h>
+#include <poll.h>
 #include <sys/wait.h>
 #include <time.h>
 
+#include "counts.h"
 #include "process/child.h"
 #include "process/command_watch.h"
+#include "process/signal_witness.h"
+#include "process/task_status.h"
 #include "process_watch.h"
 #include "result.h"
 #include "stat.h"
-#include "process/task_status.h"
+#include "thread_tracer.h"
 #include "tool.h"
 
 /* The processes of -p are polled: before Linux 5.3, only a parent can wait for an exit. */
@@ -17,6 +21,12 @@
 /* Pause between readings of /proc for this many times what a reading took, to bound their cost. */
 #define WATCH_PAUSE_PER_COST 50
 #define LONG_WAIT_SECONDS 3600
+/* How often the counts so far are saved, in case papi gets a SIGKILL. */
+#define CHECKPOINT_SECONDS 5
+/* A run directory gets its first counts sooner, because it has no earlier result to replace. */
+#define FIRST_CHECKPOINT_SECONDS 1
+/* After a SIGTERM, unsaved counts are printed if the command lasts this long. mpirun waits 1 s. */
+#define GRACE_SECONDS 0.5
 
 struct stat_run {
 	struct stat_session *session;
@@ -25,6 +35,8 @@ struct stat_run {
 	struct command_watch command_watch; /* for TARGET_COMMAND */
 	struct process_watch process_watch; /* for TARGET_PROCESSES */
 	double start, last_reading, next_watch;
+	double end_of_grace; /* see GRACE_SECONDS; INFINITY if no signal has come */
+	bool is_saved; /* the latest checkpoint has succeeded */
 	bool lacks_work; /* some work went uncounted, so later intervals are marked partial too */
 };
 
@@ -36,14 +48,34 @@ static double now(void)
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static void mark_uncounted(struct stat_run *run, json_t *events, struct uncounted_work work)
+static void mark_events_partial(const struct stat_plan *plan, json_t *counts, double counted_share)
+{
+	json_t *part, *row;
+	size_t i, j;
+
+	json_array_foreach(json_object_get(counts, "events"), i, row) {
+		if (plan->events[i].scope == PAPIX_SCOPE_THREAD)
+			mark_partial(row, counted_share);
+	}
+	json_array_foreach(json_object_get(counts, "parts"), i, part) {
+		json_array_foreach(json_object_get(part, "events"), j, row)
+			mark_partial(row, counted_share);
+	}
+}
+
+static void mark_uncounted(const struct stat_run *run, json_t *counts, struct uncounted_work work)
+{
+	if (work.found || run->lacks_work || run->meter.may_lack_threads)
+		mark_events_partial(&run->session->plan, counts,
+				    work.seconds > 0 ? 1 - work.seconds / work.charged_seconds : 1);
+}
+
+static void note_uncounted(struct stat_run *run, json_t *counts, struct uncounted_work work)
 {
 	struct stat_session *session = run->session;
 
+	mark_uncounted(run, counts, work);
 	run->lacks_work |= work.found;
-	if (run->lacks_work || run->meter.may_lack_threads)
-		mark_counts_partial(&session->plan, events,
-				    work.seconds > 0 ? 1 - work.seconds / work.charged_seconds : 1);
 	if (work.found && !session->told_uncounted)
 		add_stat_note(&session->plan, describe_uncounted_work(work));
 	session->told_uncounted |= work.found;
@@ -53,68 +85,137 @@ static void mark_uncounted(struct stat_run *run, json_t *events, struct uncounte
 static json_t *take_process_counts(struct stat_run *run)
 {
 	struct cpu_usage charged = update_process_watch(&run->process_watch);
-	json_t *events = take_stat_counts(&run->meter, &run->session->lost_counts);
+	json_t *counts = take_stat_counts(&run->meter, true);
 	/*
 	 * A set whose read failed added nothing to the reference counts, and would look like
 	 * uncounted work. Its events report their own error.
 	 */
-	bool is_comparable = run->lacks_work || !run->session->lost_counts;
+	bool is_comparable = run->lacks_work || !run->meter.has_failed;
 
 	if (is_comparable && plan_counts_threads(&run->session->plan))
-		mark_uncounted(run, events, find_uncounted_work(charged, run->meter.reference));
-	return events;
+		note_uncounted(run, counts, find_uncounted_work(charged, run->meter.reference));
+	return counts;
 }
 
-/* Returns the counts since the previous call, and sets *@seconds to the length of that interval. */
-static json_t *take_counts(struct stat_run *run, double *seconds)
+/* Returns the counts since the previous call, with the length of that interval as "seconds". */
+static json_t *take_counts(struct stat_run *run)
 {
-	double time = now();
+	double time = now(), seconds = time - run->last_reading;
+	json_t *counts = run->session->target.kind == TARGET_PROCESSES ?
+				 take_process_counts(run) :
+				 take_stat_counts(&run->meter, true);
 
-	*seconds = time - run->last_reading;
 	run->last_reading = time;
-	if (run->session->target.kind == TARGET_PROCESSES)
-		return take_process_counts(run);
-	return take_stat_counts(&run->meter, &run->session->lost_counts);
+	run->session->lost_counts |= run->meter.has_failed;
+	json_object_set_new(counts, "seconds", json_real(seconds));
+	if (run->session->interval_ms)
+		json_object_set_new(counts, "time", json_real(time - run->start));
+	return counts;
 }
 
-static json_t *make_result(const struct stat_run *run, json_t *events, double seconds)
+/* Make a result of @counts, and return it. */
+static json_t *add_metrics(const struct stat_plan *plan, json_t *counts)
 {
-	json_t *result = make_stat_result(&run->session->plan, events, seconds);
+	json_t *definitions = json_array();
 
-	if (run->session->interval_ms)
-		json_object_set_new(result, "time", json_real(run->last_reading - run->start));
-	return result;
+	for (int i = 0; i < plan->nr_metrics; i++)
+		json_array_append_new(definitions, define_stat_metric(plan->metrics[i]));
+	set_stat_metrics(counts, definitions);
+	json_decref(definitions);
+	return counts;
 }
 
 static void write_interval(struct stat_run *run)
 {
-	double seconds;
-	json_t *events = take_counts(run, &seconds);
+	struct stat_session *session = run->session;
+	json_t *counts = take_counts(run);
 
-	if (run->session->target.kind == TARGET_COMMAND)
-		mark_uncounted(run, events, find_uncounted_in_command(&run->command_watch, NULL));
-	write_stat_result(run->session, make_result(run, events, seconds));
+	if (session->target.kind == TARGET_COMMAND)
+		note_uncounted(run, counts, find_uncounted_in_command(&run->command_watch, NULL));
+	write_stat_interval(
+		&session->output,
+		describe_stat_result(session, add_metrics(&session->plan, counts), false));
 }
 
 /*
- * Also reaps the command's orphans. The command itself is left as a zombie, because its files in
- * /proc have yet to be read.
+ * Returns the document that stands if papi is killed now. It changes nothing in the run. As at the
+ * end, a run that is cut short counts only if it is the first.
  */
-static bool has_command_exited(const struct stat_run *run)
+static json_t *describe_so_far(struct stat_run *run)
+{
+	struct stat_session *session = run->session;
+	double seconds = now() - run->last_reading;
+	struct uncounted_work work = { 0 };
+	json_t *counts;
+
+	if (json_array_size(session->results))
+		return describe_stat_runs(session, false);
+	counts = take_stat_counts(&run->meter, false);
+	json_object_set_new(counts, "seconds", json_real(seconds));
+	json_object_set_new(counts, "runs", session->interval_ms ? NULL : json_integer(1));
+	if (session->target.kind == TARGET_COMMAND)
+		work = find_uncounted_in_command(&run->command_watch, NULL);
+	mark_uncounted(run, counts, work);
+	return describe_stat_result(session, add_metrics(&session->plan, counts), false);
+}
+
+static void checkpoint(struct stat_run *run)
+{
+	struct stat_session *session = run->session;
+
+	run->is_saved = takes_checkpoints(&session->output) &&
+			save_stat_checkpoint(&session->output, describe_so_far(run));
+	/* The mean changes only between runs. */
+	session->next_checkpoint =
+		json_array_size(session->results) || !takes_checkpoints(&session->output) ?
+			INFINITY :
+			now() + CHECKPOINT_SECONDS;
+}
+
+void checkpoint_stat_runs(struct stat_session *session, double seconds)
+{
+	if (!takes_checkpoints(&session->output) ||
+	    (isfinite(session->next_checkpoint) && now() + seconds < session->next_checkpoint))
+		return;
+	save_stat_checkpoint(&session->output, describe_stat_runs(session, false));
+	session->next_checkpoint = now() + CHECKPOINT_SECONDS;
+}
+
+/* The command outlasts a SIGTERM, so a SIGKILL may follow. */
+static void end_grace(struct stat_run *run)
+{
+	run->end_of_grace = INFINITY;
+	if (run->session->interval_ms)
+		write_interval(run);
+	else if (!run->is_saved)
+		print_stat_checkpoint(&run->session->output, describe_so_far(run));
+}
+
+/*
+ * Also resumes traced threads, and reaps those and the command's orphans. The command itself is
+ * left as a zombie, because its files in /proc have yet to be read.
+ */
+static bool has_command_exited(struct stat_run *run)
 {
 	for (;;) {
-		siginfo_t exited = { 0 };
+		siginfo_t event = { 0 };
 
-		if (waitid(P_ALL, 0, &exited, WEXITED | WNOHANG | WNOWAIT) ||
-		    exited.si_pid == run->child.pid)
+		if (waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL))
 			return true;
-		if (!exited.si_pid)
+		if (!event.si_pid)
 			return false;
-		waitpid(exited.si_pid, NULL, 0);
+		if (event.si_code == CLD_TRAPPED || event.si_code == CLD_STOPPED) {
+			resume_traced_thread(&run->meter, event.si_pid);
+			continue;
+		}
+		if (event.si_pid == run->child.pid)
+			return true;
+		meter_exited_thread(&run->meter, event.si_pid);
+		waitpid(event.si_pid, NULL, __WALL);
 	}
 }
 
-static bool is_over(const struct stat_run *run)
+static bool is_over(struct stat_run *run)
 {
 	const struct stat_session *session = run->session;
 
@@ -129,18 +230,23 @@ static bool is_over(const struct stat_run *run)
 	return true;
 }
 
-static void wait_for_signal(struct stat_session *session, const struct child *child, double seconds)
+static void wait_for_signal(struct stat_run *run, double seconds)
 {
 	struct timespec timeout = { (time_t)seconds, (long)(1e9 * (seconds - floor(seconds))) };
+	struct stat_session *session = run->session;
 	siginfo_t info;
 	int signal = sigtimedwait(block_signals(), &info, &timeout);
 
 	if (signal < 0 || signal == SIGCHLD)
 		return;
-	if (asks_to_end(signal))
-		session->interrupt = signal;
-	if (child)
-		forward_signal(child, signal, info.si_code);
+	if (session->command)
+		forward_signal(&run->child, signal, info.si_code);
+	if (!asks_to_end(signal))
+		return;
+	if (signal == SIGTERM || signal == SIGHUP)
+		run->end_of_grace = fmin(run->end_of_grace, now() + GRACE_SECONDS);
+	session->interrupt = signal;
+	session->next_checkpoint = 0;
 }
 
 bool is_stat_interrupted(struct stat_session *session)
@@ -150,6 +256,9 @@ bool is_stat_interrupted(struct stat_session *session)
 
 	sigdelset(&wanted, SIGCHLD);
 	signal = sigtimedwait(&wanted, NULL, &(struct timespec){ 0 });
+	/* The witness must not keep this signal, and take it for a later one. */
+	if (signal > 0)
+		was_signal_witnessed(signal);
 	session->interrupt = asks_to_end(signal) ? signal : session->interrupt;
 	return session->interrupt;
 }
@@ -172,17 +281,24 @@ static void wait_for_end(struct stat_run *run)
 	double due = interval > 0 ? run->start + interval : INFINITY;
 
 	while (!is_over(run)) {
-		double left = due - now();
+		double next;
 
 		/* Intervals end at multiples of the period; a late one covers those it missed. */
-		if (left <= 0) {
+		if (due <= now()) {
 			write_interval(run);
 			due += interval * (floor((now() - due) / interval) + 1);
 		}
+		if (session->next_checkpoint <= now())
+			checkpoint(run);
+		if (session->interrupt)
+			tell_stat_directory(&session->output);
+		if (run->end_of_grace <= now())
+			end_grace(run);
 		if (polls)
 			watch_processes(run);
-		wait_for_signal(session, session->command ? &run->child : NULL,
-				fmin(fmax(left, 0), polls ? POLL_SECONDS : LONG_WAIT_SECONDS));
+		next = fmin(due, fmin(session->next_checkpoint, run->end_of_grace));
+		wait_for_signal(
+			run, fmin(fmax(next - now(), 0), polls ? POLL_SECONDS : LONG_WAIT_SECONDS));
 	}
 }
 
@@ -207,21 +323,20 @@ static void reap(struct stat_run *run, struct rusage *usage)
 						   session->nr_ended_runs, WEXITSTATUS(status)));
 }
 
-/* Reap the counted command, note any work that @events miss, and return the run's result. */
-static json_t *finish_command(struct stat_run *run, json_t *events, double seconds)
+/* Reap the counted command, note any work that @counts miss, and add the command's times. */
+static void finish_command(struct stat_run *run, json_t *counts)
 {
 	struct stat_session *session = run->session;
 	bool was_setuid = has_run_setuid(&run->child);
 	struct uncounted_work work;
 	struct rusage usage;
 	char *survivors;
-	json_t *result;
 
 	reap(run, &usage);
 	work = find_uncounted_in_command(&run->command_watch, &usage);
 	/* Changed IDs prove a setuid or setgid exec, however little time is missing. */
 	work.found |= was_setuid && work.charged_seconds > 0;
-	mark_uncounted(run, events, work);
+	note_uncounted(run, counts, work);
 	survivors = session->told_survivors ? NULL : describe_survivors(&run->command_watch);
 	if (survivors) {
 		add_stat_note(&session->plan, survivors);
@@ -229,22 +344,48 @@ static json_t *finish_command(struct stat_run *run, json_t *events, double secon
 	}
 	end_command_watch(&run->command_watch);
 
-	result = make_result(run, events, seconds);
 	if (!session->interval_ms) {
-		set_seconds(result, "user_seconds", usage.ru_utime);
-		set_seconds(result, "system_seconds", usage.ru_stime);
+		set_seconds(counts, "user_seconds", usage.ru_utime);
+		set_seconds(counts, "system_seconds", usage.ru_stime);
 	}
-	return result;
+}
+
+static void open_output(struct stat_session *session)
+{
+	bool has_directory = session->output.destination.kind == DESTINATION_RUN_DIRECTORY;
+	json_t *nothing = json_pack("{sf s[] s[]}", "seconds", 0.0, "events", "metrics");
+
+	open_stat_output(&session->output, describe_stat_result(session, nothing, false));
+	session->next_checkpoint =
+		now() + (has_directory ? FIRST_CHECKPOINT_SECONDS : CHECKPOINT_SECONDS);
+}
+
+static bool traces_threads(const struct stat_target *target)
+{
+	return target->kind == TARGET_COMMAND && target->breakdown == PER_THREAD;
+}
+
+static void start_command(struct stat_run *run)
+{
+	struct pollfd exec = { run->child.channel, POLLIN, 0 };
+
+	release_child(&run->child);
+	/* A signal stops a traced child, which then never reaches its exec unless it is resumed. */
+	while (traces_threads(&run->session->target) && !poll(&exec, 1, 1))
+		has_command_exited(run);
+	check_exec(&run->child);
 }
 
 static void start_run(struct stat_run *run)
 {
 	struct stat_session *session = run->session;
 	struct stat_target target = session->target;
-	bool is_first = !session->output;
+	bool is_first = !session->output.is_open;
 
 	if (session->command)
 		hold_child(&run->child, session->command);
+	if (traces_threads(&target))
+		trace_threads(run->child.pid);
 	if (target.kind == TARGET_COMMAND)
 		target.processes = (struct id_list){ &run->child.pid, 1 };
 	open_stat_meter(&run->meter, &session->plan, &target);
@@ -252,8 +393,7 @@ static void start_run(struct stat_run *run)
 		start_command_watch(&run->command_watch, run->child.pid,
 				    plan_counts_threads(&session->plan));
 	if (is_first)
-		open_stat_output(session);
-	tell_stat_notes(session);
+		open_output(session);
 
 	/*
 	 * Read the clock before starting the sets, as take_counts() does before reading them, so
@@ -263,31 +403,27 @@ static void start_run(struct stat_run *run)
 	start_stat_meter(&run->meter);
 	if (target.kind == TARGET_PROCESSES)
 		start_process_watch(&run->process_watch, &target.processes);
-	if (session->command) {
-		release_child(&run->child);
-		check_exec(&run->child);
-	}
+	if (session->command)
+		start_command(run);
 	if (is_first)
-		begin_stat_output(session);
+		begin_stat_output(&session->output);
 }
 
 json_t *run_stat_once(struct stat_session *session)
 {
-	struct stat_run run = { .session = session };
-	json_t *events, *result;
-	double seconds;
+	struct stat_run run = { .session = session, .end_of_grace = INFINITY };
+	json_t *counts;
 
 	start_run(&run);
 	wait_for_end(&run);
-	events = take_counts(&run, &seconds);
-	if (session->target.kind == TARGET_COMMAND) {
-		result = finish_command(&run, events, seconds);
-	} else {
-		result = make_result(&run, events, seconds);
-		if (session->command)
-			reap(&run, NULL);
-	}
+	counts = take_counts(&run);
+	if (session->target.kind == TARGET_COMMAND)
+		finish_command(&run, counts);
+	else if (session->command)
+		reap(&run, NULL);
+	/* The command may have ended by a signal to the whole job before papi took its own. */
+	is_stat_interrupted(session);
 	end_process_watch(&run.process_watch);
 	close_stat_meter(&run.meter);
-	return result;
+	return add_metrics(&session->plan, counts);
 }

@@ -3,16 +3,25 @@
 #include <limits.h>
 #include <sys/wait.h>
 
-#include "process/child.h"
 #include "command.h"
-#include "result.h"
+#include "cpus.h"
+#include "csv.h"
+#include "document.h"
+#include "process/child.h"
+#include "process/signal_witness.h"
+#include "process/task_status.h"
+#include "rank_messages.h"
+#include "repeated_input.h"
 #include "stat.h"
 #include "table.h"
-#include "process/task_status.h"
 #include "text.h"
 
 #define MAX_RUNS 100000
 #define MIN_INTERVAL_MS 10
+/* Some launchers kill all ranks once one has died of a signal. Leave the others time to save. */
+#define LINGER_SECONDS 1
+
+#define OPTION_PER(breakdown) LONG_ONLY(breakdown)
 
 /* The argument of a -e or -m option, kept until the whole command line has been checked. */
 struct list_option {
@@ -34,22 +43,53 @@ static void add_processes(struct stat_session *session)
 	}
 }
 
+static void check_breakdown(const struct stat_session *session)
+{
+	const struct stat_target *target = &session->target;
+
+	if (target->breakdown == PER_THREAD && target->kind == TARGET_CPUS)
+		usage_error("--per-thread is for a command or -p, not for -a or -C");
+	if (target->breakdown == PER_THREAD && session->nr_runs > 1)
+		usage_error("-r and --per-thread exclude each other: each run has other threads");
+	if (target->breakdown > PER_THREAD && target->kind != TARGET_CPUS)
+		usage_error("--per-cpu and --per-socket need -a or -C");
+}
+
 static void check_combination(const struct stat_session *session)
 {
 	if (session->target.kind == TARGET_CPUS && session->target.processes.count)
-		usage_error("-p and -a exclude each other");
+		usage_error("-p and %s exclude each other",
+			    session->target.cpus.count ? "-C" : "-a");
 	if (!session->command && session->target.kind == TARGET_COMMAND)
-		usage_error("say what to count: a command, -p PID or -a");
+		usage_error("say what to count: a command, -p PID, -a or -C CPUS");
 	if (session->nr_runs > 1 && !session->command)
 		usage_error("-r needs a command to repeat");
 	if (session->nr_runs > 1 && session->interval_ms)
 		usage_error("-r and -I exclude each other");
+	check_breakdown(session);
+}
+
+static void set_format(struct stat_output *output, int option)
+{
+	if (output->format == (option == OPTION_JSON ? FORMAT_CSV : FORMAT_JSON))
+		usage_error("--json and --csv exclude each other");
+	output->format = option == OPTION_JSON ? FORMAT_JSON : FORMAT_CSV;
+}
+
+static void set_breakdown(struct stat_target *target, enum breakdown breakdown)
+{
+	if (target->breakdown && target->breakdown != breakdown)
+		usage_error("--per-thread, --per-cpu and --per-socket exclude each other");
+	target->breakdown = breakdown;
 }
 
 /* Stores each -e and -m option in the zeroed array @lists, which has room for all arguments. */
 static void parse_stat_options(const struct tool *tool, int argc, char **argv,
 			       struct stat_session *session, struct list_option *lists)
 {
+	struct stat_target *target = &session->target;
+	const char *output_option = NULL;
+
 	for (int option; (option = next_option(tool, argc, argv));) {
 		if (option == 'e' || option == 'm')
 			*lists++ = (struct list_option){ option, optarg };
@@ -60,18 +100,27 @@ static void parse_stat_options(const struct tool *tool, int argc, char **argv,
 		else if (option == 'p')
 			add_processes(session);
 		else if (option == 'a')
-			session->target.kind = TARGET_CPUS;
+			target->kind = TARGET_CPUS;
+		else if (option == 'C')
+			parse_cpu_list(&target->cpus, optarg);
 		else if (option == 'k')
-			session->target.with_kernel = true;
+			target->with_kernel = true;
 		else if (option == 'o')
-			session->output_path = optarg;
+			output_option = optarg;
+		else if (option == OPTION_JSON || option == OPTION_CSV)
+			set_format(&session->output, option);
 		else
-			session->as_json = true;
+			set_breakdown(target, LONG_ONLY_NUMBER(option));
 	}
-	if (session->target.processes.count && session->target.kind == TARGET_COMMAND)
-		session->target.kind = TARGET_PROCESSES;
+	if (target->cpus.count)
+		target->kind = TARGET_CPUS;
+	if (target->processes.count && target->kind == TARGET_COMMAND)
+		target->kind = TARGET_PROCESSES;
 	session->command = optind < argc ? argv + optind : NULL;
 	check_combination(session);
+	session->output.destination =
+		choose_destination(output_option, NULL, DEFAULT_STAT_DIRECTORY);
+	session->output.has_intervals = session->interval_ms;
 }
 
 static void make_plan(struct stat_plan *plan, const struct list_option *lists)
@@ -94,16 +143,31 @@ static void check_countable(const struct stat_session *session)
 
 	if (why && plan_counts_threads(&session->plan))
 		exit_with_text("cannot count \"%s\": %s", session->command[0], why);
+	if (session->target.breakdown && !plan_counts_threads(&session->plan))
+		exit_with_text(
+			"none of these events is counted for each thread or CPU; leave out --per-thread, --per-cpu or --per-socket");
 }
 
-/*
- * Returns the results of the runs. A run that a signal cut short is left out, unless it is the
- * first.
- */
-static json_t *collect_runs(struct stat_session *session)
+/* Returns false, and ends the series with a note, if the next run cannot have the same input. */
+static bool repeat_input(struct stat_session *session)
 {
-	json_t *results = json_array();
+	int error = begin_repeated_input();
 
+	if (error && !session->nr_ended_runs)
+		exit_with_text("cannot give each run the same standard input: %s", strerror(error));
+	if (error)
+		add_stat_note(
+			&session->plan,
+			format_text(
+				"run %d is not made, because no copy of standard input could be kept for it: %s; redirect the input from a file, or set TMPDIR",
+				session->nr_ended_runs + 1, strerror(error)));
+	session->lost_counts |= error;
+	return !error;
+}
+
+/* A run that a signal cut short is left out, unless it is the first. */
+static void make_runs(struct stat_session *session)
+{
 	for (int run = 1; run <= session->nr_runs && !WIFSIGNALED(session->wait_status); run++) {
 		json_t *result;
 
@@ -111,58 +175,72 @@ static json_t *collect_runs(struct stat_session *session)
 			session->wait_status = W_EXITCODE(0, session->interrupt);
 			break;
 		}
+		if (session->nr_runs > 1 && !repeat_input(session))
+			break;
 		result = run_stat_once(session);
+		end_repeated_input();
 		if (run == 1 || !(session->interrupt || WIFSIGNALED(session->wait_status)))
-			json_array_append(results, result);
+			json_array_append(session->results, result);
 		else
-			json_array_append_new(
-				session->plan.notes,
-				json_sprintf("run %d was cut short, and is left out", run));
+			add_stat_note(&session->plan,
+				      format_text("run %d was cut short, and is left out", run));
+		if (run < session->nr_runs)
+			checkpoint_stat_runs(session, number_in(result, "seconds"));
 		json_decref(result);
 	}
-	return results;
 }
 
-static void measure(struct stat_session *session)
+/* Returns papi's exit status, unless the command's status is to take its place. */
+static int measure(struct stat_session *session)
 {
-	json_t *results = collect_runs(session);
-	size_t nr_runs = json_array_size(results);
+	bool is_parallel = papi_launch_is_parallel(this_launch());
 
+	make_runs(session);
 	if (WIFSIGNALED(session->wait_status))
-		json_array_append_new(session->plan.notes,
-				      json_sprintf("ended by a signal: %s",
-						   strsignal(WTERMSIG(session->wait_status))));
-	if (nr_runs) {
-		json_t *average = average_stat_results(results);
-
-		if (!session->interval_ms)
-			json_object_set_new(average, "runs", json_integer((json_int_t)nr_runs));
-		write_stat_result(session, average);
-	}
-	json_decref(results);
+		add_stat_note(&session->plan,
+			      format_text("ended by a signal: %s",
+					  strsignal(WTERMSIG(session->wait_status))));
+	else if (session->interrupt && session->command)
+		add_stat_note(&session->plan, format_text("the command exited after a signal: %s",
+							  strsignal(session->interrupt)));
+	if (json_array_size(session->results))
+		finish_stat_output(&session->output, describe_stat_runs(session, true));
+	if (session->lost_counts && is_parallel &&
+	    session->output.destination.kind == DESTINATION_RUN_DIRECTORY)
+		warn_of_rank("some counts are missing; papi report says why");
+	if (session->interrupt && is_parallel)
+		sleep(LINGER_SECONDS);
+	return session->lost_counts || session->output.has_failed;
 }
 
 static int run_stat(const struct command *command, int argc, char **argv)
 {
 	struct list_option *lists = allocate(argc + 1, sizeof(*lists));
-	struct stat_session session = { .nr_runs = 1 };
+	/* Static, because an exit handler of the output looks at it. */
+	static struct stat_session session = { .nr_runs = 1 };
 	int status;
 
 	parse_stat_options(&command->tool, argc, argv, &session, lists);
-	if (session.command)
-		check_command(session.command[0]);
 	/* Block signals before the library starts a thread, which could otherwise receive them. */
 	block_signals();
+	if (session.command) {
+		check_command(session.command[0]);
+		/* Now, or the witness would hold the pipe of the repeated input open. */
+		start_signal_witness(session.command);
+	}
 	init_library();
 	make_plan(&session.plan, lists);
+	free(lists);
 	check_countable(&session);
-	measure(&session);
+	session.results = json_array();
+	status = measure(&session);
 
+	json_decref(session.results);
 	free_stat_plan(&session.plan);
 	free(session.target.processes.ids);
-	free(lists);
-	status = pass_status_on(session.wait_status);
-	return status ?: session.lost_counts || session.write_failed;
+	free(session.target.cpus.ids);
+	free(session.output.destination.path);
+	return pass_status_on(session.wait_status) ?: status;
 }
 
 /* clang-format off */
@@ -180,18 +258,28 @@ const struct command stat_command = {
 			{ 'I', "interval", "MS", "print the counts of every MS milliseconds" },
 			{ 'p', "pid", "PIDS", "count these running processes, not the command" },
 			{ 'a', "all-cpus", NULL, "count everything on all CPUs, not only the command" },
+			{ 'C', "cpus", "CPUS", "as -a, on these CPUs, such as 0-3,8" },
+			{ OPTION_PER(PER_THREAD), "per-thread", NULL, "show each thread too" },
+			{ OPTION_PER(PER_CPU), "per-cpu", NULL, "with -a or -C, show each CPU too" },
+			{ OPTION_PER(PER_SOCKET), "per-socket", NULL, "with -a or -C, show each socket too" },
 			{ 'k', "kernel", NULL, "count in kernel mode as well as in user mode" },
 			{ 'o', "output", "FILE", "write the results to FILE; - is standard output" },
 			JSON_OPTION,
+			CSV_OPTION,
 		},
 		.details =
 			"The command is counted from its exec, with its threads and children. Results go\n"
 			"to standard error, and the exit status is the command's. With -p or -a, counting\n"
 			"lasts as long as the command, if there is one, or else until Ctrl-C.\n\n"
+			"Behind mpirun or srun, each rank saves its counts in " DEFAULT_STAT_DIRECTORY ", or in\n"
+			"the directory that -o names, and \"papi report\" merges them.\n"
+			PLACEHOLDERS_HELP "\n"
 			"Examples:\n"
 			"  papi stat ./solver input.dat\n"
 			"  papi stat -m cache,tlb -r 5 ./solver input.dat\n"
 			"  papi stat -e PAPI_TOT_INS,io:::wchar --json -o counts.json -- make -j8\n"
+			"  srun papi stat ./solver; papi report " DEFAULT_STAT_DIRECTORY "\n"
+			"  papi stat --per-thread ./solver\n"
 			"  papi stat -p 1234 -I 1000\n"
 			"  papi stat -a -m energy sleep 10\n",
 	},

@@ -3,24 +3,24 @@
 #ifndef PAPI_TOOL_STAT_H
 #define PAPI_TOOL_STAT_H
 
-#include <stdio.h>
-
 #include "meter.h"
+#include "output.h"
+
+#define DEFAULT_STAT_DIRECTORY "papi_stat_output"
 
 struct stat_session {
 	struct stat_plan plan;
 	struct stat_target target;
-	char **command; /* may be NULL with -p or -a */
+	char **command; /* may be NULL with -p, -a or -C */
 	int nr_runs, interval_ms;
-	const char *output_path;
-	bool as_json;
 
-	FILE *output; /* open from the first run on */
-	size_t nr_notes_told;
+	struct stat_output output;
+	json_t *results; /* of the runs that have ended */
+	double next_checkpoint; /* in seconds of CLOCK_MONOTONIC */
 	int interrupt; /* the signal that has asked papi to end, or 0 */
 	int nr_ended_runs;
 	int wait_status; /* of the first run that failed, or of a run that a signal ended */
-	bool lost_counts, write_failed;
+	bool lost_counts;
 	bool told_uncounted, told_survivors; /* these notes are not repeated for each run */
 };
 
@@ -28,18 +28,14 @@ struct stat_session {
 json_t *run_stat_once(struct stat_session *session);
 /* Between runs: whether a signal has asked papi to end. */
 bool is_stat_interrupted(struct stat_session *session);
+/* Between runs: save the mean so far, if that would fall due within the next @seconds. */
+void checkpoint_stat_runs(struct stat_session *session, double seconds);
 
-/*
- * In output.c. open_stat_output() opens the output file, and begin_stat_output() truncates it once
- * the command has started, so that a failed start keeps the old contents. Both exit on failure.
- */
-void open_stat_output(struct stat_session *session);
-void begin_stat_output(const struct stat_session *session);
-void tell_stat_notes(struct stat_session *session);
-/*
- * Print @result with a description of the target, and free @result. A write error makes papi exit
- * only if there is no command.
- */
-void write_stat_result(struct stat_session *session, json_t *result);
+/* In describe.c. These return new documents, with a description of the target and the rank. */
+
+/* Takes the reference to @result. @is_last adds how the command has ended. */
+json_t *describe_stat_result(const struct stat_session *session, json_t *result, bool is_last);
+/* The mean of the runs that have ended, of which there is at least one. */
+json_t *describe_stat_runs(const struct stat_session *session, bool is_last);
 
 #endif
