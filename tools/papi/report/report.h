@@ -18,5 +18,6 @@ bool is_recording(const char *path);
 /* These return the exit status. */
 int report_recording(const struct report_options *options);
 int report_regions(const struct report_options *options);
+int report_stat(const struct report_options *options);
 
 #endif

@@ -90,17 +90,28 @@ static bool is_in_parts(const json_t *document, const char *table, const json_t 
 	return false;
 }
 
-static void print_table_rows(const struct row_source *source, bool is_metric)
+static void print_wanted_row(const struct row_source *source, enum row_kind kind, const json_t *row,
+			     const json_t *value)
 {
-	const char *table = is_metric ? "metrics" : "events";
+	static const char *const names[] = {
+		[ROW_EVENT] = "event", [ROW_METRIC] = "metric", [ROW_TIME] = "time"
+	};
+
+	if (value && (!source->filter || source->filter(source->data, row, kind)))
+		print_row(source, names[kind], row, value);
+}
+
+static void print_table_rows(const struct row_source *source, enum row_kind kind)
+{
+	const char *table = kind == ROW_METRIC ? "metrics" : "events";
 	const json_t *row;
 	size_t i;
 
 	json_array_foreach(json_object_get(source->part ?: source->document, table), i, row) {
-		if ((source->part || !is_in_parts(source->document, table, row)) &&
-		    (!source->filter || source->filter(source->data, row, is_metric)))
-			print_row(source, is_metric ? "metric" : "event", row,
-				  json_object_get(row, is_metric ? "value" : "count"));
+		if (source->part || !is_in_parts(source->document, table, row))
+			print_wanted_row(
+				source, kind, row,
+				json_object_get(row, kind == ROW_METRIC ? "value" : "count"));
 	}
 }
 
@@ -108,8 +119,7 @@ static void print_time_row(const struct row_source *source, const char *key, jso
 {
 	json_t *row = json_pack("{ss ss sO*}", "name", key, "unit", "s", "stddev", deviation);
 
-	if (json_object_get(source->document, key))
-		print_row(source, "time", row, json_object_get(source->document, key));
+	print_wanted_row(source, ROW_TIME, row, json_object_get(source->document, key));
 	json_decref(row);
 }
 
@@ -121,8 +131,8 @@ void print_stat_rows(FILE *stream, const json_t *document, row_filter_fn *filter
 	/* After the last part, json_array_get() gives NULL, which stands for the whole. */
 	for (size_t i = 0; i <= json_array_size(parts); i++) {
 		source.part = json_array_get(parts, i);
-		print_table_rows(&source, false);
-		print_table_rows(&source, true);
+		print_table_rows(&source, ROW_EVENT);
+		print_table_rows(&source, ROW_METRIC);
 	}
 	print_time_row(&source, "seconds", json_object_get(document, "seconds_stddev"));
 	print_time_row(&source, "user_seconds", NULL);

@@ -12,8 +12,14 @@
 
 void print_stat_header(FILE *stream);
 
-/* Should the event or metric @row be printed? */
-typedef bool row_filter_fn(void *data, const json_t *row, bool is_metric);
+enum row_kind {
+	ROW_EVENT,
+	ROW_METRIC,
+	ROW_TIME
+};
+
+/* Should @row be printed? */
+typedef bool row_filter_fn(void *data, const json_t *row, enum row_kind kind);
 
 /* Print the events, metrics and times of @document. @filter may be NULL. */
 void print_stat_rows(FILE *stream, const json_t *document, row_filter_fn *filter, void *data);

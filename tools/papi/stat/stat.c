@@ -7,6 +7,7 @@
 #include "cpus.h"
 #include "csv.h"
 #include "document.h"
+#include "load.h"
 #include "process/child.h"
 #include "process/signal_witness.h"
 #include "process/task_status.h"

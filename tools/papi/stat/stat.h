@@ -6,8 +6,6 @@
 #include "meter.h"
 #include "output.h"
 
-#define DEFAULT_STAT_DIRECTORY "papi_stat_output"
-
 struct stat_session {
 	struct stat_plan plan;
 	struct stat_target target;
