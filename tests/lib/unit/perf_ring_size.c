@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The sizes of perf's rings on nodes that are larger than any that the tests run on. */
+/* The sizes of perf's rings, also on nodes that are larger than any that the tests run on. */
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "check.h"
 #include "backends/perf/ring_size.h"
 
+#define FAULTS "perf::PAGE-FAULTS"
 /* What papi record asks for on behalf of one CPU, and the kernel's default pool for each CPU. */
 #define CAPACITY 8192
 #define POOL_PER_CPU (512 * 1024 + (uint64_t)getpagesize())
@@ -59,13 +61,54 @@ static void no_limit_is_no_reason_for_large_rings_everywhere(void **state)
 	assert_int_equal(sizes.other, papi_perf_ring_size(256));
 }
 
+/* Sample @nr_faults page faults on another CPU than the one that the rings were sized for. */
+static PAPIX_sample_totals_t sample_after_moving(rlim_t memory_limit, int nr_faults)
+{
+	PAPIX_sampling_t sampling = { 1, PAPIX_SAMPLING_SHARE_CAPACITY, .capacity = 64 };
+	PAPIX_sample_totals_t totals;
+	struct rlimit before;
+	int set = bound_set();
+
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+		skip();
+	getrlimit(RLIMIT_MEMLOCK, &before);
+	if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ memory_limit, before.rlim_max }))
+		skip();
+	run_on_cpu(0);
+	assert_ok(set_inherit(set));
+	assert_ok(PAPIX_sample(add_all(set, FAULTS), code_of(FAULTS), &sampling, sizeof(sampling)));
+	assert_ok(PAPI_start(set));
+	setrlimit(RLIMIT_MEMLOCK, &before);
+	run_on_cpu(1);
+	fault_pages(nr_faults);
+	assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
+	run_on_any_cpu();
+	return totals;
+}
+
+static void a_target_that_moves_is_still_sampled(void **state)
+{
+	PAPIX_sample_totals_t totals = sample_after_moving(NEW_LIMIT, 30);
+
+	assert_true(totals.overflows >= 30);
+	assert_int_equal(totals.lost, 0);
+}
+
+static void samples_on_a_cpu_without_a_ring_count_as_lost(void **state)
+{
+	assert_between(sample_after_moving(0, 30).lost, 30, 60);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_affinity_fits_the_default_limit_with_a_ring_on_each_cpu),
 		cmocka_unit_test(a_bound_rank_keeps_to_its_share_of_the_pool_under_the_old_limit),
 		cmocka_unit_test(no_limit_is_no_reason_for_large_rings_everywhere),
+		papi_test(a_target_that_moves_is_still_sampled),
+		papi_test(samples_on_a_cpu_without_a_ring_count_as_lost),
 	};
 
+	setenv("PAPI_BACKEND", "perf", 1);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,5 +16,6 @@ $(O)/guest-tests/workload-%.so: tests/tools/record/library.c tests/tools/record/
 guest-programs: $(addprefix $(O)/guest-tests/workload,-first.so -second.so) $(O)/guest-tests/workload
 
 # The reader of recordings stands alone, so that it can be tested and fuzzed without the rest.
-$(O)/obj/tests/tools/unit/recording.o: OWN_CPPFLAGS := -Itests/harness/support -Itools/papi
+$(O)/obj/tests/tools/unit/recording.o: OWN_CPPFLAGS := -Itests/harness/support -Itools/papi \
+	-Itools/common -Ilib
 $(O)/unit-tests/recording: $(O)/obj/tools/papi/profile/recording.o

@@ -13,13 +13,21 @@ static struct recording recording;
 static char fixture[8192];
 static size_t fixture_size;
 
+static struct recorded_sample last_sample;
+
+static void keep_sample(void *data, const struct recording *so_far,
+			const struct recorded_sample *sample)
+{
+	last_sample = *sample;
+}
+
 static bool read_bytes(const char *bytes, size_t size)
 {
 	FILE *stream = fmemopen((void *)bytes, size, "r");
 	bool is_sound;
 
 	free_recording(&recording);
-	is_sound = read_recording(stream, &recording);
+	is_sound = read_recording(stream, &recording, &(struct sample_sink){ .take = keep_sample });
 	fclose(stream);
 	return is_sound;
 }
@@ -75,9 +83,9 @@ static void later_additions_are_skipped(void **state)
 
 	assert_true(read_bytes(text, strlen(text)));
 	assert_int_equal(recording.nr_samples, 1);
-	assert_int_equal(recording.samples[0].milliseconds, 3);
-	assert_int_equal(recording.samples[0].tid, 8);
-	assert_int_equal(recording.samples[0].address, 0xff);
+	assert_int_equal(last_sample.milliseconds, 3);
+	assert_int_equal(last_sample.tid, 8);
+	assert_int_equal(last_sample.address, 0xff);
 }
 
 static void each_fault_is_named(void **state)
@@ -95,6 +103,9 @@ static void each_fault_is_named(void **state)
 	assert_refused(START "note\ta\r\n", "not text");
 	assert_refused(START "object\t/o\t../../x\t1\t1\n", "bad build ID");
 	assert_refused(START "event\tF\t\t1\t0\tperf\n", "second event");
+	assert_refused(START "function\t1\t10\t8\tf\n", "no earlier line");
+	assert_refused(START "function\t0\t10\t8\t\n", "without a name");
+	assert_refused(START "run\tid\t2147483648\t1\th\t\t0\n", "too large");
 	assert_refused(START "check\t0\n", "checksum");
 
 	fixture[fixture_size] = 'x';

@@ -17,6 +17,8 @@
 #define OBJECT_KERNEL "[kernel]"
 #define OBJECT_ANONYMOUS "[anonymous]"
 #define OBJECT_UNKNOWN "[unknown]"
+/* The name of an object's code that has no symbol. */
+#define UNKNOWN_FUNCTION "[unknown]"
 
 /* The checksum is 32-bit FNV-1a, which detects every change of a single byte. */
 #define FIRST_CHECKSUM 0x811c9dc5U

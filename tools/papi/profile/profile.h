@@ -1,28 +1,32 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A profile is the JSON document that papi report computes from a recording; docs/profiling.md
- * lists its keys. The terminal output and the HTML page are both made from this document.
+ * A profile is the JSON document that papi report computes from a recording, or from all the
+ * recordings of a run; docs/profiling.md lists its keys. The terminal output, the HTML page and
+ * papi diff all work from this document.
  */
 #ifndef PAPI_PROFILE_PROFILE_H
 #define PAPI_PROFILE_PROFILE_H
 
-#include "recording.h"
 #include "table.h"
 
-/* The number of top functions that get a series of their own in the timeline. */
-#define TIMELINE_FUNCTIONS 6
-
-/* In summary.c: create a profile with the facts of the run and the warnings, but no tables. */
-json_t *summarize_recording(const struct recording *recording);
-void add_warning(json_t *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The number of top functions that get a series of their own, over time and over the ranks. */
+#define CHARTED_FUNCTIONS 6
 
 /*
- * In tables.c: add the tables and the timeline to @profile. This reorders the recording's samples.
- * A program or library that is no longer at its recorded path is looked for in @folder.
+ * In load.c: return the profile of the recording or run directory @path, and print the rows of
+ * --csv to @csv unless that is NULL. Returns NULL, after a message, if a single file is unusable.
+ * Exits if a whole directory is.
  */
-void add_tables(json_t *profile, struct recording *recording, const char *folder);
+json_t *load_profile(const char *path, FILE *csv);
 
-/* In timeline.c: write the profile's timeline to the HTML page, as a chart. */
+/* Does @profile merge the recordings of a run? */
+static inline bool has_ranks(const json_t *profile)
+{
+	return json_object_get(profile, "ranks");
+}
+
+/* In timeline.c and balance.c: write the profile's charts to the HTML page. */
 void page_timeline(FILE *page, const json_t *profile);
+void page_balance(FILE *page, const json_t *profile);
 
 #endif

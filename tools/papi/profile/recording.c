@@ -21,6 +21,7 @@
 struct reader {
 	struct recording *recording;
 	FILE *stream;
+	const struct sample_sink *sink; /* NULL while only the head is read */
 	char *line;
 	char *rest; /* the fields of the line that have not been parsed yet */
 	size_t line_number;
@@ -74,10 +75,14 @@ static int next_byte(struct reader *reader)
 {
 	int byte = getc_unlocked(reader->stream);
 
-	if (byte != EOF)
-		reader->checksum = add_to_checksum(reader->checksum, byte);
-	else if (ferror(reader->stream))
-		fail(reader, "%s", strerror(errno));
+	if (byte == EOF) {
+		if (ferror(reader->stream))
+			fail(reader, "%s", strerror(errno));
+		return EOF;
+	}
+	reader->checksum = add_to_checksum(reader->checksum, byte);
+	if (reader->sink && reader->sink->copy)
+		putc_unlocked(byte, reader->sink->copy);
 	return byte;
 }
 
@@ -187,6 +192,26 @@ static void append_text(struct reader *reader, struct texts *texts)
 	items[texts->count++] = take_text(reader);
 }
 
+static void take_text_into(struct reader *reader, char *buffer, size_t size)
+{
+	char *text = take_text(reader);
+
+	snprintf(buffer, size, "%s", text ?: "");
+	free(text);
+}
+
+static void read_origin(struct reader *reader, struct recording *recording)
+{
+	struct origin *origin = &recording->origin;
+
+	take_text_into(reader, origin->run, sizeof(origin->run));
+	origin->rank = (long long)take_unsigned(reader, 10, INT_MAX);
+	origin->size = (long long)take_unsigned(reader, 10, INT_MAX);
+	take_text_into(reader, origin->host, sizeof(origin->host));
+	take_text_into(reader, origin->job, sizeof(origin->job));
+	origin->start_nsec = take_number(reader);
+}
+
 static void read_argument(struct reader *reader, struct recording *recording)
 {
 	append_text(reader, &recording->arguments);
@@ -242,20 +267,36 @@ static void read_process(struct reader *reader, struct recording *recording)
 	process->name = take_text(reader);
 }
 
+static void read_function(struct reader *reader, struct recording *recording)
+{
+	struct recorded_function *function =
+		make_room(reader, recording->functions, recording->nr_functions, sizeof(*function));
+
+	if (!function)
+		return;
+	recording->functions = function;
+	function += recording->nr_functions++;
+	function->object = take_index(reader, recording->nr_objects);
+	function->address = take_unsigned(reader, 16, UINT64_MAX);
+	function->size = take_unsigned(reader, 16, UINT64_MAX);
+	function->symbol = take_text(reader);
+	if (function->symbol && !*function->symbol)
+		fail_damaged(reader, "has a function without a name");
+}
+
 static void read_sample(struct reader *reader, struct recording *recording)
 {
-	struct recorded_sample *sample =
-		make_room(reader, recording->samples, recording->nr_samples, sizeof(*sample));
+	struct recorded_sample sample;
 
-	if (!sample)
+	sample.milliseconds = take_time(reader) / 1000000;
+	sample.process = take_index(reader, recording->nr_processes);
+	sample.tid = take_unsigned(reader, 10, UINT32_MAX);
+	sample.object = take_index(reader, recording->nr_objects);
+	sample.address = take_unsigned(reader, 16, UINT64_MAX);
+	if (has_failed(reader) || !reader->sink)
 		return;
-	recording->samples = sample;
-	sample += recording->nr_samples++;
-	sample->milliseconds = take_time(reader) / 1000000;
-	sample->process = take_index(reader, recording->nr_processes);
-	sample->tid = take_unsigned(reader, 10, UINT32_MAX);
-	sample->object = take_index(reader, recording->nr_objects);
-	sample->address = take_unsigned(reader, 16, UINT64_MAX);
+	recording->nr_samples++;
+	reader->sink->take(reader->sink->data, recording, &sample);
 }
 
 static void read_losses(struct reader *reader, struct recording *recording)
@@ -269,6 +310,12 @@ static void read_count(struct reader *reader, struct recording *recording)
 	recording->has_count = true;
 	recording->count = take_number(reader);
 	recording->coverage = (long long)take_unsigned(reader, 10, FULL_COVERAGE);
+}
+
+static void read_signal(struct reader *reader, struct recording *recording)
+{
+	take_time(reader);
+	recording->forwarded_signal = take_number(reader);
 }
 
 static void read_end(struct reader *reader, struct recording *recording)
@@ -290,10 +337,11 @@ static const struct {
 	const char *name;
 	void (*read)(struct reader *reader, struct recording *recording);
 } kinds[] = {
-	{ "sample", read_sample },   { "check", read_check }, { "object", read_object },
-	{ "process", read_process }, { "note", read_note },   { "argument", read_argument },
-	{ "losses", read_losses },   { "event", read_event }, { "count", read_count },
-	{ "end", read_end },
+	{ "sample", read_sample },   { "check", read_check },	    { "object", read_object },
+	{ "process", read_process }, { "note", read_note },	    { "argument", read_argument },
+	{ "losses", read_losses },   { "event", read_event },	    { "count", read_count },
+	{ "end", read_end },	     { "function", read_function }, { "run", read_origin },
+	{ "signal", read_signal },
 };
 
 /* Lines of an unknown kind are skipped, so that a later release can add kinds. */
@@ -309,11 +357,17 @@ static void read_line(struct reader *reader)
 	}
 }
 
-static void read_first_line(struct reader *reader)
+/* The caller frees @reader->line. */
+static void start_reading(struct reader *reader)
 {
 	static const char magic[] = RECORDING_MAGIC "\t";
 	long long version;
 
+	*reader->recording = (struct recording){ .origin.rank = NO_RANK };
+	reader->checksum = FIRST_CHECKSUM;
+	reader->line = or_fail(reader, malloc(MAX_LINE + 1));
+	if (!reader->line)
+		return;
 	for (size_t i = 0; magic[i]; i++) {
 		int byte = next_byte(reader);
 
@@ -333,14 +387,24 @@ static void read_first_line(struct reader *reader)
 		     version, RECORDING_VERSION);
 }
 
-bool read_recording(FILE *stream, struct recording *recording)
+bool read_recording_head(FILE *stream, struct recording *recording)
 {
-	struct reader reader = { recording, stream, .checksum = FIRST_CHECKSUM };
+	struct reader reader = { .recording = recording, .stream = stream };
 
-	*recording = (struct recording){ 0 };
-	reader.line = or_fail(&reader, malloc(MAX_LINE + 1));
-	if (reader.line)
-		read_first_line(&reader);
+	start_reading(&reader);
+	if (has_failed(&reader) || !next_line(&reader))
+		fail(&reader, "the file ends before it says what run it belongs to");
+	else
+		read_line(&reader);
+	free(reader.line);
+	return !has_failed(&reader);
+}
+
+bool read_recording(FILE *stream, struct recording *recording, const struct sample_sink *sink)
+{
+	struct reader reader = { .recording = recording, .stream = stream, .sink = sink };
+
+	start_reading(&reader);
 	while (!has_failed(&reader) && !recording->complete && next_line(&reader))
 		read_line(&reader);
 	if (recording->complete && next_byte(&reader) != EOF)
@@ -373,5 +437,7 @@ void free_recording(struct recording *recording)
 	for (size_t i = 0; i < recording->nr_processes; i++)
 		free(recording->processes[i].name);
 	free(recording->processes);
-	free(recording->samples);
+	for (size_t i = 0; i < recording->nr_functions; i++)
+		free(recording->functions[i].symbol);
+	free(recording->functions);
 }

@@ -11,6 +11,25 @@
 
 #define BUILD_ID_FOLDER "/usr/lib/debug/.build-id"
 
+struct place *list_places(struct key_counts *addresses)
+{
+	struct place *places = allocate(addresses->nr_entries, sizeof(*places));
+
+	sort_by_key(addresses);
+	for (size_t i = 0; i < addresses->nr_entries; i++)
+		places[i].address = addresses->entries[i]->key;
+	return places;
+}
+
+void free_places(struct place *places, size_t nr_places)
+{
+	for (size_t i = 0; i < nr_places; i++) {
+		free(places[i].symbol);
+		free(places[i].file);
+	}
+	free(places);
+}
+
 /* Returns the index of the first place whose address is at least @address. */
 static size_t first_place_from(const struct place *places, size_t count, uint64_t address)
 {
@@ -47,6 +66,22 @@ static bool is_better_symbol(const struct place *place, const char *name, uint64
 	return length_without_version(name) < strlen(place->symbol);
 }
 
+void name_places(const struct recorded_function *function, struct place *places, size_t nr_places)
+{
+	const char *name = function->symbol;
+	uint64_t start = function->address;
+
+	for (struct place *place = places + first_place_from(places, nr_places, start);
+	     place < places + nr_places && place->address - start < function->size; place++) {
+		if (!is_better_symbol(place, name, start))
+			continue;
+		free(place->symbol);
+		place->symbol = format_text("%.*s", (int)length_without_version(name), name);
+		place->symbol_address = start;
+		place->symbol_size = function->size;
+	}
+}
+
 /*
  * Name all places in one pass over the symbol table; libdw's own lookup would make a pass for each
  * address. An address gets a name only if it lies inside the symbol, because in a stripped file the
@@ -66,15 +101,10 @@ static void find_symbols(Dwfl_Module *module, struct place *places, size_t count
 		if (!name || !*name || section == SHN_UNDEF ||
 		    GELF_ST_TYPE(symbol.st_info) == STT_TLS)
 			continue;
-		for (struct place *place = places + first_place_from(places, count, start);
-		     place < places + count && place->address - start < symbol.st_size; place++) {
-			if (!is_better_symbol(place, name, start))
-				continue;
-			free(place->symbol);
-			place->symbol =
-				format_text("%.*s", (int)length_without_version(name), name);
-			place->symbol_address = start;
-		}
+		name_places(&(struct recorded_function){ .address = start,
+							 .size = symbol.st_size,
+							 .symbol = (char *)name },
+			    places, count);
 	}
 }
 
@@ -120,7 +150,8 @@ static void find_lines(Dwfl_Module *module, struct place *places, size_t count)
 	}
 }
 
-static void read_module(const char *path, int fd, struct place *places, size_t count)
+static void read_module(const char *path, int fd, struct place *places, size_t count,
+			bool with_lines)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = dwfl_build_id_find_elf,
@@ -135,7 +166,8 @@ static void read_module(const char *path, int fd, struct place *places, size_t c
 	if (module) {
 		dwfl_report_end(session, NULL, NULL);
 		find_symbols(module, places, count);
-		find_lines(module, places, count);
+		if (with_lines)
+			find_lines(module, places, count);
 	} else {
 		close(own_fd);
 	}
@@ -147,7 +179,7 @@ static void read_module(const char *path, int fd, struct place *places, size_t c
  * reason.
  */
 static const char *try_file(const struct recorded_object *object, const char *path,
-			    struct place *places, size_t count)
+			    struct place *places, size_t count, bool with_lines)
 {
 	struct elf_file file;
 	bool same;
@@ -157,9 +189,14 @@ static const char *try_file(const struct recorded_object *object, const char *pa
 	same = *object->build_id ? !strcmp(file.build_id, object->build_id) :
 				   file.size == object->size && file.modified == object->modified;
 	if (same)
-		read_module(path, file.fd, places, count);
+		read_module(path, file.fd, places, count, with_lines);
 	close_elf_file(&file);
 	return same ? NULL : "the file has changed since the recording";
+}
+
+void look_up_symbols(const struct recorded_object *object, struct place *places, size_t nr_places)
+{
+	try_file(object, object->name, places, nr_places, false);
 }
 
 char *look_up_places(const struct recorded_object *object, const char *folder, struct place *places,
@@ -172,15 +209,15 @@ char *look_up_places(const struct recorded_object *object, const char *folder, s
 		return NULL;
 	if (!object->size)
 		return format_text("the file was deleted or unreadable during the recording");
-	why = try_file(object, object->name, places, nr_places);
+	why = try_file(object, object->name, places, nr_places, true);
 	if (!why)
 		return NULL;
 
 	failure = format_text("%s", why);
 	copy = format_text("%s%s", folder, strrchr(object->name, '/'));
 	debug_file = format_text(BUILD_ID_FOLDER "/%.2s/%s.debug", id, *id ? id + 2 : "");
-	if (!try_file(object, copy, places, nr_places) ||
-	    (*id && !try_file(object, debug_file, places, nr_places))) {
+	if (!try_file(object, copy, places, nr_places, true) ||
+	    (*id && !try_file(object, debug_file, places, nr_places, true))) {
 		free(failure);
 		failure = NULL;
 	}

@@ -12,7 +12,7 @@
  * The colours differ in lightness as well as hue, and show on both the light and the dark theme.
  * The last colour is for all remaining functions together.
  */
-static const char *const colours[TIMELINE_FUNCTIONS + 1] = {
+static const char *const colours[CHARTED_FUNCTIONS + 1] = {
 	"#4478e0", "#e8833a", "#2fa88a", "#b65fc4", "#d9b52b", "#d9536a", "#8f98aa",
 };
 
@@ -29,20 +29,20 @@ static const char style[] =
 	"border-radius: 2px; }\n"
 	"</style>\n";
 
-static double samples_at(const json_t *all_series, size_t rank, size_t interval)
+static double samples_at(const json_t *all_series, size_t position, size_t interval)
 {
-	const json_t *samples = json_object_get(json_array_get(all_series, rank), "samples");
+	const json_t *samples = json_object_get(json_array_get(all_series, position), "samples");
 
 	return json_number_value(json_array_get(samples, interval));
 }
 
-/* The samples in @interval of all series before the one with index @rank. */
-static double stack_height(const json_t *all_series, size_t rank, size_t interval)
+/* The samples in @interval of all series before the one with index @position. */
+static double stack_height(const json_t *all_series, size_t position, size_t interval)
 {
 	double height = 0;
 
-	while (rank--)
-		height += samples_at(all_series, rank, interval);
+	while (position--)
+		height += samples_at(all_series, position, interval);
 	return height;
 }
 
@@ -57,18 +57,18 @@ static void print_series_name(FILE *page, const json_t *series)
 	}
 }
 
-static void print_series(FILE *page, const json_t *all_series, size_t rank, size_t nr_intervals,
+static void print_series(FILE *page, const json_t *all_series, size_t position, size_t nr_intervals,
 			 double highest)
 {
-	fprintf(page, "<path fill=\"%s\" d=\"", colours[rank]);
+	fprintf(page, "<path fill=\"%s\" d=\"", colours[position]);
 	for (size_t i = 0; i < nr_intervals; i++) {
-		if (samples_at(all_series, rank, i) > 0)
+		if (samples_at(all_series, position, i) > 0)
 			fprintf(page, "M%zu %.2fh.88v%.2fh-.88z", i,
-				100 - 100 * stack_height(all_series, rank + 1, i) / highest,
-				100 * samples_at(all_series, rank, i) / highest);
+				100 - 100 * stack_height(all_series, position + 1, i) / highest,
+				100 * samples_at(all_series, position, i) / highest);
 	}
 	fputs("\"><title>", page);
-	print_series_name(page, json_array_get(all_series, rank));
+	print_series_name(page, json_array_get(all_series, position));
 	fputs("</title></path>\n", page);
 }
 
@@ -87,10 +87,10 @@ static void print_axis(FILE *page, size_t nr_intervals, double interval)
 static void print_legend(FILE *page, const json_t *all_series)
 {
 	fputs("<div class=\"legend\">\n", page);
-	for (size_t rank = 0; rank < json_array_size(all_series); rank++) {
+	for (size_t position = 0; position < json_array_size(all_series); position++) {
 		fprintf(page, "<span class=\"name\"><i style=\"background:%s\"></i>",
-			colours[rank]);
-		print_series_name(page, json_array_get(all_series, rank));
+			colours[position]);
+		print_series_name(page, json_array_get(all_series, position));
 		fputs("</span>\n", page);
 	}
 	fputs("</div>\n", page);
@@ -115,8 +115,8 @@ void page_timeline(FILE *page, const json_t *profile)
 		"<svg class=\"timeline\" viewBox=\"0 0 %zu 100\" preserveAspectRatio=\"none\" "
 		"role=\"img\" aria-label=\"Samples over time\">\n",
 		nr_intervals);
-	for (size_t rank = 0; rank < nr_series; rank++)
-		print_series(page, all_series, rank, nr_intervals, highest);
+	for (size_t position = 0; position < nr_series; position++)
+		print_series(page, all_series, position, nr_intervals, highest);
 	fputs("</svg>\n", page);
 	print_axis(page, nr_intervals, interval);
 	print_legend(page, all_series);

@@ -6,17 +6,23 @@
 
 #include "object.h"
 #include "profile/elf_file.h"
+#include "profile/key_counts.h"
+#include "profile/symbols.h"
 #include "tool.h"
 #include "writer.h"
 
 struct object {
 	char *key; /* the name; for a file also its inode, size and modification time */
 	int index;
+	struct recorded_object file;
+	struct key_counts addresses; /* those that were sampled, if the object has a file */
+	struct object *next;
 	GElf_Phdr *segments;
 	size_t nr_segments;
 };
 
 static void *objects; /* a tsearch() tree of struct object, by key */
+static struct object *with_files; /* the list of those that have a file */
 
 static int compare_keys(const void *a, const void *b)
 {
@@ -56,6 +62,11 @@ static struct object *read_object(const char *key, const char *name, const char 
 	if (!open_elf_file(path, &file))
 		return NULL;
 	object = add_object(key, write_object(name, file.build_id, file.size, file.modified));
+	object->file =
+		(struct recorded_object){ format_text("%s", name), format_text("%s", file.build_id),
+					  file.size, file.modified };
+	object->next = with_files;
+	with_files = object;
 	for (int i = 0; gelf_getphdr(file.elf, i, &segment); i++) {
 		if (segment.p_type != PT_LOAD)
 			continue;
@@ -116,6 +127,36 @@ struct object *identify_object(pid_t tid, const struct mapping *mapping)
 int object_index(const struct object *object)
 {
 	return object->index;
+}
+
+void note_sampled_address(struct object *object, uint64_t address)
+{
+	if (object->file.name)
+		count_key(&object->addresses, address, 1);
+}
+
+static void write_functions_of(struct object *object)
+{
+	size_t nr_places = object->addresses.nr_entries;
+	struct place *places = list_places(&object->addresses);
+	struct key_counts written = { 0 };
+
+	look_up_symbols(&object->file, places, nr_places);
+	for (const struct place *place = places; place < places + nr_places; place++) {
+		if (place->symbol && count_key(&written, place->symbol_address, 1)->count == 1)
+			write_function(object->index, place->symbol_address, place->symbol_size,
+				       place->symbol);
+	}
+	free_key_counts(&written);
+	free_places(places, nr_places);
+}
+
+void write_function_names(void)
+{
+	/* libdw would download debug files, on every rank and on the job's time. */
+	unsetenv("DEBUGINFOD_URLS");
+	for (struct object *object = with_files; object; object = object->next)
+		write_functions_of(object);
 }
 
 uint64_t linked_address(const struct object *object, uint64_t offset)

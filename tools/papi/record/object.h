@@ -20,6 +20,13 @@ struct object *named_object(const char *name);
 /* The number by which samples in the recording refer to @object. */
 int object_index(const struct object *object);
 
+void note_sampled_address(struct object *object, uint64_t address);
+/*
+ * Write the names of the functions at all noted addresses to the recording, which then keeps its
+ * meaning when the program is rebuilt.
+ */
+void write_function_names(void);
+
 /*
  * Translate an @offset in the object's file to the link-time address, which symbol tables and debug
  * information use. Returns @offset itself if no loadable segment contains it.

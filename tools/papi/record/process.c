@@ -182,6 +182,7 @@ static void write_pending(struct process *process, bool maps_refreshed)
 		if (process->index < 0)
 			process->index = write_process(process->pid, process->identity.name);
 		write_sample(&process->pending[i], process->index, object_index(object), address);
+		note_sampled_address(object, address);
 	}
 	free(process->pending);
 	process->pending = NULL;

@@ -15,6 +15,8 @@
 #include "command.h"
 #include "process/command_watch.h"
 #include "event_name.h"
+#include "object.h"
+#include "output.h"
 #include "process.h"
 #include "profile/format.h"
 #include "sampler.h"
@@ -42,7 +44,7 @@
 
 struct record_options {
 	struct sampler_options sampler;
-	const char *path;
+	struct destination destination;
 	bool no_ptrace;
 	char **argv;
 };
@@ -63,7 +65,7 @@ struct run {
 static void note_start(struct run *run)
 {
 	check_exec(&run->child);
-	publish_recording();
+	publish_output();
 	run->has_started = true;
 }
 
@@ -95,8 +97,14 @@ static void forward_signals(const struct run *run, int fd)
 	struct signalfd_siginfo signals[8];
 	ssize_t size = read(fd, signals, sizeof(signals));
 
-	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*signals); i++)
-		forward_signal(&run->child, (int)signals[i].ssi_signo, signals[i].ssi_code);
+	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*signals); i++) {
+		int signal = (int)signals[i].ssi_signo;
+
+		if (asks_to_end(signal))
+			write_signal(signal);
+		if (!run->has_ended)
+			forward_signal(&run->child, signal, signals[i].ssi_code);
+	}
 }
 
 static void tick(struct run *run)
@@ -189,7 +197,7 @@ static int record(const struct record_options *options)
 	hold_child(&run.child, options->argv);
 	allow_more_descriptors();
 	init_library();
-	start_recording(options->path, options->argv);
+	start_recording(options->argv);
 	sample_fd = start_sampler(&options->sampler, run.child.pid);
 	start_command_watch(&run.watch, run.child.pid, true);
 	run.is_traced = !options->no_ptrace && start_tracing(run.child.pid);
@@ -200,6 +208,7 @@ static int record(const struct record_options *options)
 	obstacle = why_uncountable(options->argv[0]);
 	if (obstacle)
 		write_note("the command may give no samples: %s", obstacle);
+	open_recording(&options->destination);
 	if (!flush_recording())
 		return EXIT_FAILURE;
 
@@ -221,9 +230,14 @@ static int record(const struct record_options *options)
 	stop_sampler(!note_missing_work(&run) && !(obstacle && !run.is_traced));
 	end_command_watch(&run.watch);
 	resolve_all_samples();
+	/* A launcher may signal the command first, which can end before papi has its own signal. */
+	forward_signals(&run, signal_fd);
+	/* SIGKILL may be about to follow, so save the samples before looking up their names. */
+	flush_recording();
+	write_function_names();
 	is_written = finish_recording(run.status);
 	if (is_written)
-		print_outcome(options->path);
+		print_outcome(&options->destination);
 	return pass_status_on(run.status) ?: !is_written;
 }
 
@@ -238,8 +252,9 @@ static void choose_event(struct sampler_options *options, char *list)
 
 static int run_record(const struct command *command, int argc, char **argv)
 {
-	struct record_options options = { .path = DEFAULT_RECORDING };
-	int key;
+	struct record_options options = { 0 };
+	const char *path = NULL;
+	int key, status;
 
 	while ((key = next_option(&command->tool, argc, argv))) {
 		if (key == 'e')
@@ -249,7 +264,7 @@ static int run_record(const struct command *command, int argc, char **argv)
 		else if (key == 'o' && (!optarg[0] || !strcmp(optarg, "-")))
 			usage_error("-o needs a file name other than \"-\"");
 		else if (key == 'o')
-			options.path = optarg;
+			path = optarg;
 		else if (key == OPTION_BUFFER)
 			options.sampler.buffer = number_argument(key, 1, MAX_BUFFER);
 		else if (key == OPTION_NO_PTRACE)
@@ -258,7 +273,10 @@ static int run_record(const struct command *command, int argc, char **argv)
 	if (optind == argc)
 		usage_error("record needs a command to run");
 	options.argv = argv + optind;
-	return record(&options);
+	options.destination = choose_destination(path, DEFAULT_RECORDING, DEFAULT_RECORDING);
+	status = record(&options);
+	free(options.destination.path);
+	return status;
 }
 
 const struct command record_command = {
@@ -275,9 +293,12 @@ const struct command record_command = {
 			{ OPTION_BUFFER, "buffer", "N", "buffer up to N samples that are not yet written" },
 			{ OPTION_NO_PTRACE, "no-ptrace", NULL, "do not trace; for debuggers and setuid commands" },
 		},
-		.details = "Examples:\n"
+		.details = PLACEHOLDERS_HELP
+			   "Under mpirun or srun, FILE is a directory with a recording for each rank.\n\n"
+			   "Examples:\n"
 			   "  papi record -- ./solver input.txt\n"
 			   "  papi report\n"
+			   "  srun papi record ./solver input.txt\n"
 			   "  papi record -e PAPI_L1_DCM -c 10007 -o misses.data -- make -j8\n"
 			   "  papi report --html misses.html misses.data\n",
 	},

@@ -3,9 +3,9 @@
 #include <sched.h>
 #include <sys/param.h>
 
-#include "base/launch.h"
 #include "event_name.h"
 #include "profile/messages.h"
+#include "rank_messages.h"
 #include "sampler.h"
 #include "table.h"
 #include "text.h"
@@ -66,12 +66,11 @@ static int default_period(const PAPI_event_info_t *event)
 static int default_buffer(void)
 {
 	long nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), share = nr_cpus;
-	struct launch launch;
+	const struct launch *launch = this_launch();
 	cpu_set_t allowed;
 
-	papi_launch_describe(&launch);
-	if (papi_launch_is_parallel(&launch))
-		share = MAX(nr_cpus / (launch.node_size ?: nr_cpus), 1);
+	if (papi_launch_is_parallel(launch))
+		share = MAX(nr_cpus / (launch->node_size ?: nr_cpus), 1);
 	if (!sched_getaffinity(0, sizeof(allowed), &allowed))
 		share = MIN(share, CPU_COUNT(&allowed));
 	return (int)MIN(share * BUFFER_PER_CPU, MAX_DEFAULT_BUFFER);
@@ -197,7 +196,7 @@ void stop_sampler(bool is_total_complete)
 	PAPI_stop(sampler.set, NULL);
 }
 
-void print_outcome(const char *path)
+void print_outcome(const struct destination *destination)
 {
 	char *sampling = describe_sampling(sampler.event.symbol, sampler.event.units,
 					   sampler.sampling.period, sampler.sampling.precision);
@@ -207,10 +206,17 @@ void print_outcome(const char *path)
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
 		if (losses[i])
-			warnx("%s", losses[i]);
+			warn_once("%s", losses[i]);
 		free(losses[i]);
 	}
-	warnx("%s has %s samples of %s", path, format_count(count, count_written_samples()),
-	      sampling);
+	format_count(count, count_written_samples());
+	if (!papi_launch_is_parallel(this_launch()))
+		warn_text("%s has %s samples of %s", destination->path, count, sampling);
+	else if (destination->kind == DESTINATION_FILE)
+		warn_once("each rank records into its own file; %s has %s samples of %s",
+			  destination->path, count, sampling);
+	else
+		warn_once("each rank records into %s; rank 0 has %s samples of %s",
+			  destination->path, count, sampling);
 	free(sampling);
 }

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "destination.h"
+
 /* A member that is NULL or 0 selects the default. */
 struct sampler_options {
 	const char *event;
@@ -31,7 +33,7 @@ void record_losses(void);
  */
 void stop_sampler(bool is_total_complete);
 
-/* Tell the user how many samples the recording at @path has, and about any losses. */
-void print_outcome(const char *path);
+/* Tell the user how many samples the recording has, and about any losses. Only rank 0 does. */
+void print_outcome(const struct destination *destination);
 
 #endif

@@ -7,13 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "destination.h"
+
 /*
- * Begin the recording in a temporary file, and exit on errors. Any existing file at @path stays
- * untouched until publish_recording() renames it to "@path.old" and puts the recording in its
- * place.
+ * Lines collect in memory from start_recording() until open_recording() moves them to their file,
+ * so that no file is touched unless sampling works. Both exit on errors. See also output.h.
  */
-void start_recording(const char *path, char *const *argv);
-void publish_recording(void);
+void start_recording(char *const *argv);
+void open_recording(const struct destination *destination);
 /* Make the present moment time 0 of the recording. */
 void start_clock(void);
 /*
@@ -28,10 +29,13 @@ bool flush_recording(void);
 bool finish_recording(int status);
 
 void write_event(const char *name, const char *units, const PAPIX_sampling_t *sampling);
-/* Print a warning now, and store it in the recording so that papi report repeats it. */
+/* Store a warning for papi report, and print it now unless rank 0 speaks for this rank. */
 void write_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void write_losses(const PAPIX_sample_totals_t *totals);
 void write_count(long long count, double coverage);
+/* papi has been asked to end, and has passed @signal on to the command. */
+void write_signal(int signal);
+void write_function(int object, uint64_t address, uint64_t size, const char *symbol);
 
 /* These two return the index by which write_sample() refers to the new object or process. */
 int write_object(const char *name, const char *build_id, long long size, long long modified);

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Creating a recording's file: in a run directory, or in the place of an earlier file. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/file.h>
+#include <time.h>
+
+#include "output.h"
+#include "replace.h"
+#include "tool.h"
+
+/* The last two lines of a complete recording are shorter than this. */
+#define TAIL_SIZE 80
+#define LOCK_WAIT_MS 2000
+
+static struct {
+	const struct destination *destination;
+	char *(*make_head)(const char *run);
+	char *head;
+	struct run_file rank_file;
+	bool is_published;
+} output;
+
+static int write_head(const struct run_file *file, void *unused)
+{
+	(void)unused;
+	free(output.head);
+	output.head = output.make_head(file->run);
+	return dprintf(file->fd, "%s", output.head) < 0 ? -1 : 0;
+}
+
+/* The last rank to withdraw removes the directory. */
+static void withdraw_unless_published(void)
+{
+	if (output.is_published)
+		return;
+	unlinkat(output.rank_file.directory, output.rank_file.name, 0);
+	rmdir(output.destination->path);
+}
+
+FILE *open_output(const struct destination *destination, char *(*make_head)(const char *run),
+		  char **head)
+{
+	FILE *stream;
+
+	output.destination = destination;
+	output.make_head = make_head;
+	if (destination->kind == DESTINATION_FILE) {
+		stream = start_replacing(destination->path);
+		*head = make_head(this_launch()->id);
+		fputs(*head, stream);
+		return stream;
+	}
+	join_run_directory(&output.rank_file, destination, RECORDING_SUFFIX, write_head, NULL);
+	atexit(withdraw_unless_published);
+	stream = fdopen(output.rank_file.fd, "a");
+	if (!stream)
+		err(EXIT_FAILURE, "cannot write in %s", destination->path);
+	*head = output.head;
+	return stream;
+}
+
+static bool is_complete_recording(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char tail[TAIL_SIZE + 1] = "";
+	bool is_complete;
+
+	if (fd < 0)
+		return false;
+	is_complete = lseek(fd, -TAIL_SIZE, SEEK_END) >= 0 && read(fd, tail, TAIL_SIZE) > 0 &&
+		      strstr(tail, "\nend\t");
+	close(fd);
+	return is_complete;
+}
+
+/*
+ * Returns the suffix under which the file at @path is kept, as a new string. Only a complete
+ * recording may replace PATH.old. A killed or still running one gets a name of its own, so that
+ * a series of failures cannot push out the last good recording.
+ */
+static char *suffix_for_earlier(const char *path)
+{
+	time_t now = time(NULL);
+	char date[24];
+
+	if (is_complete_recording(path))
+		return format_text(".old");
+	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime(&now));
+	return format_text("-%s-%d", date, getpid());
+}
+
+/*
+ * Recorders that start together, as in a job array, take turns to move the earlier file aside.
+ * The wait is limited, because the lock may be another program's, or unsupported. Returns a
+ * descriptor, whose closing unlocks the directory.
+ */
+static int lock_directory_of(const char *path)
+{
+	char *copy = format_text("%s", path);
+	int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	for (int i = 0; i < LOCK_WAIT_MS && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+	     i++)
+		usleep(1000);
+	free(copy);
+	return fd;
+}
+
+static bool replaces_a_file(void)
+{
+	return output.destination->kind == DESTINATION_FILE &&
+	       !is_written_directly(output.destination->path);
+}
+
+void publish_output(void)
+{
+	char *suffix;
+	int lock;
+
+	output.is_published = true;
+	if (!replaces_a_file())
+		return;
+	lock = lock_directory_of(output.destination->path);
+	suffix = suffix_for_earlier(output.destination->path);
+	replace_early(suffix);
+	free(suffix);
+	if (lock >= 0)
+		close(lock);
+}
+
+bool has_lost_its_name(FILE *stream)
+{
+	struct stat own, named;
+
+	return replaces_a_file() && !fstat(fileno(stream), &own) &&
+	       !stat(output.destination->path, &named) && named.st_ino != own.st_ino;
+}
