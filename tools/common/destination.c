@@ -87,8 +87,10 @@ static struct expansion expand(const char *option)
  */
 static void make_directories(const struct expansion *expansion)
 {
-	char *slash = expansion->path + expansion->first_placeholder;
+	char *slash = expansion->path;
 
+	if (!strchr(expansion->path + expansion->first_placeholder, '/'))
+		return;
 	while ((slash = strchr(slash, '/'))) {
 		*slash = '\0';
 		mkdir(expansion->path, 0777);

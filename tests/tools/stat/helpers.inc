@@ -29,3 +29,35 @@ attach_to_waiting() {
 	wait
 	rm go said
 }
+
+# as_rank RANK SIZE COMMAND...: with the variables of Slurm, in the step $step.
+as_rank() {
+	rank=$1 size=$2
+	shift 2
+	env SLURM_JOB_ID=42 SLURM_STEP_ID="${step:-0}" SLURM_PROCID="$rank" SLURM_STEP_NUM_TASKS="$size" "$@"
+}
+
+# launch SIZE COMMAND...: run a new step's ranks side by side. $status is the sum of their statuses.
+launch() {
+	step=$((${step:-0} + 1)) ranks='' status=0
+	: >out
+	: >err
+	for number in $(seq 0 $(($1 - 1))); do
+		as_rank "$number" "$@" >>out 2>>err &
+		ranks="$ranks $!"
+	done
+	for number in $ranks; do
+		wait "$number"
+		status=$((status + $?))
+	done
+}
+
+# report_holds RESULT FILTER: the jq filter is true of what papi report --json prints.
+report_holds() {
+	papi report --json "$1" >out 2>err && holds out "$2"
+}
+
+# files_in DIRECTORY: its entries, also the hidden ones, on one line.
+files_in() {
+	find "$1" -mindepth 1 -maxdepth 1 -printf '%f\n' | LC_ALL=C sort | paste -sd ' '
+}

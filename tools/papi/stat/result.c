@@ -51,6 +51,7 @@ static json_t *compute_metrics(const json_t *definitions, const json_t *events, 
 			       bool is_part)
 {
 	json_t *counts = json_object(), *exact = json_object(), *present = json_object();
+	json_t *whole = json_object();
 	json_t *rows = json_array(), *item;
 	size_t i;
 
@@ -61,10 +62,14 @@ static json_t *compute_metrics(const json_t *definitions, const json_t *events, 
 		json_object_set(counts, name, count);
 		json_object_set(exact, name,
 				json_is_true(json_object_get(item, "exact")) ? count : json_null());
+		json_object_set_new(whole, name,
+				    json_is_true(json_object_get(item, "partial")) ?
+					    json_null() :
+					    json_integer(1));
 		json_object_set_new(present, name, json_integer(1));
 	}
 	json_array_foreach(definitions, i, item) {
-		bool is_exact, applies = true;
+		bool is_exact, is_whole, applies = true;
 		json_t *row;
 
 		if (is_part)
@@ -76,8 +81,11 @@ static json_t *compute_metrics(const json_t *definitions, const json_t *events, 
 				    json_number(compute_stat_metric(item, counts, seconds, NULL)));
 		compute_stat_metric(item, exact, seconds, &is_exact);
 		json_object_set_new(row, "exact", json_boolean(is_exact));
+		compute_stat_metric(item, whole, seconds, &is_whole);
+		json_object_set_new(row, "partial", json_boolean(!is_whole));
 		json_array_append_new(rows, row);
 	}
+	json_decref(whole);
 	json_decref(present);
 	json_decref(exact);
 	json_decref(counts);

@@ -45,4 +45,7 @@ check "doctor finds counters that are held on one CPU" prints '^note +counters +
 run perf stat -o /dev/null -a -e "$(pinned 6)" sh -c 'papi stat -e PAPI_TOT_INS true; papi doctor'
 check "and fails if all are" grep -Eq '^fail +counters +only 0 of 6' out
 check "where stat gives no number" grep -Eq '^PAPI_TOT_INS +- +0.0% +\(not counted: multiplexing never scheduled' err
+run perf stat -o /dev/null -C 1 -e "$(pinned 6)" papi stat -a -e PAPI_TOT_INS taskset 2 $known_work alone 10000000 1
+check "an idle CPU does not hide a busy one that has no free counter" \
+	grep -Eq '^PAPI_TOT_INS +[0-9,]+ +0.0% +\(partial\) \(lowest coverage on CPU 1\)' err
 done_testing

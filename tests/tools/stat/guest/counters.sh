@@ -20,6 +20,10 @@ check "a metric brings its events" reports '^ipc +(1.00|0.99) +Instructions'
 # Starting the threads and the child takes some thousands.
 run papi stat -e PAPI_TOT_INS known_work family 9000000 1
 check "threads and children are counted" near $((fixed + 72000000)) "$(counted PAPI_TOT_INS)" 50000
+run papi stat --per-thread -e PAPI_TOT_INS known_work family 9000000 1
+check "--per-thread has the loop of each thread and child" test "$(tr -d , <err |
+	awk '$3 == "known_work" && $1 > 0 && $4 >= 18000000 && $4 < 18010000 && $5 == "100.0%"' | wc -l)" = 3
+check "and the same total" near $((fixed + 72000000)) "$(counted PAPI_TOT_INS)" 50000
 attach_to_waiting 9000000 1 -e PAPI_TOT_INS
 check "-p counts old threads and new" near 90000000 "$(counted PAPI_TOT_INS)" 50000
 
