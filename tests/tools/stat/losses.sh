@@ -56,8 +56,8 @@ run as_user "sh -c 'read -r _ <go; ./setuid spin $ms; echo >go; exec sleep 1000'
 	$stat -p \$! sh -c 'echo >go; read -r _ <go'; status=\$?; kill \$!; exit \$status"
 check "-p sees a setuid child too" has_no_exact_count
 run as_user "$stat -e io:::wchar --json -r 2 sh -c './setuid spin $ms; true'"
-check "repeats keep the mark, which only the threads' events get" \
-	test "$(grep -c '"partial": true' err) $(grep -c 'went uncounted' err)" = '2 1'
+check "repeats keep the mark, which only the threads' events and their metric get" \
+	test "$(grep -c '"partial": true' err) $(grep -c 'went uncounted' err)" = '3 1'
 
 if command -v setcap >/dev/null && setcap cap_net_raw+ep capable; then
 	run as_user "$stat ./capable spin 0"
