@@ -309,7 +309,10 @@ static int unless_lost(int result)
 
 static void mark_regions(void)
 {
-	TRY(PAPI_hl_region_begin("outer"));
+	/* Not constant, so that every run has the memory in which the log keeps names and causes. */
+	char outer[] = "outer";
+
+	TRY(PAPI_hl_region_begin(outer));
 	for (int i = 0; i < 3; i++) {
 		TRY(PAPI_hl_region_begin("inner"));
 		fault_pages(NR_FAULTS);
@@ -332,8 +335,8 @@ static void check_report(const char *path)
 		require(injection.function && json_object_get(incomplete, "0"));
 	else
 		require(atoi(faults) >= 3 * NR_FAULTS);
-	require(!json_unpack(regions, "{s{ss}}", "3", FAULTS, &faults) ||
-		!json_unpack(incomplete, "{s{ss}}", "3", FAULTS, &faults));
+	require(!json_unpack(regions, "{s{s{ss}}}", "3", FAULTS, "region_value", &faults) ||
+		!json_unpack(incomplete, "{s{s{ss}}}", "3", FAULTS, "region_value", &faults));
 	require(atoi(faults) >= NR_FAULTS);
 	json_decref(report);
 }
