@@ -197,7 +197,7 @@ static const struct launcher *find_launcher(struct launch *launch)
 
 void papi_launch_describe(struct launch *launch)
 {
-	/* Slurm's list, such as 16(x3),15, begins with the first node, which stands for all. */
+	/* Slurm's list, such as 16(x3),15, gives each node's tasks. Its first number is used. */
 	static const char *const node_sizes[] = { "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
 						  "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE",
 						  NULL };

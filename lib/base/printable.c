@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Decoding UTF-8, and replacing the characters that a terminal would act on. */
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include "printable.h"
 
@@ -66,5 +69,16 @@ void papi_print_line(FILE *stream, const char *format, ...)
 	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
 	papi_make_printable(line, "");
-	fprintf(stream, "%s\n", line);
+	if (stream != stderr) {
+		fprintf(stream, "%s\n", line);
+	} else if (!ftrylockfile(stream)) {
+		fprintf(stream, "%s\n", line);
+		funlockfile(stream);
+	} else {
+		/* The lock's holder may be in a signal handler that waits for this thread. */
+		const struct iovec parts[] = { { line, strlen(line) }, { "\n", 1 } };
+
+		while (writev(STDERR_FILENO, parts, 2) < 0 && errno == EINTR)
+			;
+	}
 }

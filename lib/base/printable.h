@@ -19,7 +19,7 @@ bool papi_is_control(uint32_t character);
 /* Replace each control character that is not in @allowed, and each invalid byte, with '?'. */
 void papi_make_printable(char *text, const char *allowed);
 
-/* Print the text, made printable, and a newline. One stdio call writes the whole line. */
+/* Print the text, made printable, and a newline. One call writes the whole line. */
 void papi_print_line(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -23,7 +23,10 @@
 /* If launch IDs repeat, a directory that was last changed this long before a start is stale. */
 #define STALE_SECONDS 60
 
-/* What a directory holds, if not the results of program number 1, 2, ... of this launch. */
+/*
+ * The programs that each rank of a launch starts in turn are numbered from 1. A directory holds the
+ * results of one such program of this launch, or else one of these.
+ */
 #define NO_RUN 0
 #define OTHER_RUN (-1)
 
@@ -39,6 +42,7 @@ struct search {
 	const char *name;
 	int nr_names_taken; /* archive names that were tried and found in use */
 	bool cannot_archive;
+	char draft[24]; /* if not "", the hidden name of @directory, which is to become @name */
 
 	/* The directory to join: that of the earliest program for which this rank has no file. */
 	int directory, program;
@@ -63,6 +67,17 @@ static void close_keeping_errno(int fd)
 	if (fd >= 0)
 		close(fd);
 	errno = saved;
+}
+
+int papi_open_beyond_stdio(int directory, const char *name, int flags)
+{
+	int fd = openat(directory, name, flags | O_CLOEXEC, 0666), moved;
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close_keeping_errno(fd);
+	return moved;
 }
 
 /*
@@ -144,6 +159,15 @@ static bool inspect(int directory, const char *launch_id, int nr_files, int *pro
 	return true;
 }
 
+void papi_launch_join(struct launch *launch, const char *run)
+{
+	const char *number = run + strnlen(run, LAUNCH_ID_SIZE - 1);
+
+	snprintf(launch->id, sizeof(launch->id), "%.*s", LAUNCH_ID_SIZE - 1, run);
+	launch->program = *number == '-' ? (int)strtol(number + 1, NULL, 10) : 1;
+	launch->rank = -1;
+}
+
 void papi_run_file_name(struct run_file *file, const char *suffix)
 {
 	snprintf(file->name, sizeof(file->name), RANK_PREFIX "%06ld%s", file->number, suffix);
@@ -165,7 +189,7 @@ static bool has_file(int directory, long number)
 
 /*
  * Make @directory the one to join, if it suits better than the present choice, and otherwise close
- * it. A process without a rank is a forked child, and joins its launch's latest program.
+ * it. A process without a rank joins its parent's program, or else its launch's latest.
  */
 static void consider(struct search *search, int directory, int program)
 {
@@ -173,6 +197,8 @@ static void consider(struct search *search, int directory, int program)
 	bool is_better = rank < 0 ? program > search->program :
 				    search->directory < 0 || program < search->program;
 
+	if (search->launch->program)
+		is_better = program == search->launch->program && search->directory < 0;
 	if (program > search->last_program)
 		search->last_program = program;
 	if (program > 0 && is_better && (rank < 0 || !has_file(directory, rank))) {
@@ -202,7 +228,7 @@ static void consider_archives(struct search *search)
 		    strspn(name + length + 1, "0123456789") != strlen("YYYYMMDD"))
 			continue;
 		left--;
-		directory = openat(search->parent, name, DIRECTORY_FLAGS);
+		directory = papi_open_beyond_stdio(search->parent, name, DIRECTORY_FLAGS);
 		if (directory < 0)
 			continue;
 		inspect(directory, search->launch->id, 1, &program);
@@ -259,18 +285,45 @@ static int archive(struct search *search, const struct stat *old)
 	return AGAIN;
 }
 
-/* Set @search->directory and @search->program. @is_new says that the directory has no file yet. */
+/*
+ * There is no directory at the name. Unless the run has an archive, make a directory under a hidden
+ * name, which is renamed once the first file is in it. Of several such renames only one succeeds,
+ * so two runs that start together never share a directory.
+ */
+static int choose_archive_or_draft(struct search *search)
+{
+	search->program = search->last_program = 0;
+	if (!search->launch->id_repeats)
+		consider_archives(search);
+	if (search->directory >= 0)
+		return 0;
+	search->program = search->last_program + 1;
+	snprintf(search->draft, sizeof(search->draft), ".papi-%lx", random_number());
+	if (mkdirat(search->parent, search->draft, 0700)) {
+		*search->draft = '\0';
+		return errno == EEXIST ? AGAIN : -1;
+	}
+	search->directory = papi_open_beyond_stdio(search->parent, search->draft, DIRECTORY_FLAGS);
+	return search->directory < 0 ? -1 : 0;
+}
+
+static int publish_draft(const struct search *search)
+{
+	if (!renameat(search->parent, search->draft, search->parent, search->name))
+		return 0;
+	return errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR ? AGAIN : -1;
+}
+
+/* Set @search->directory and @search->program. @is_new says that it is an existing, empty one. */
 static int choose_directory(struct search *search, bool *is_new)
 {
 	const struct launch *launch = search->launch;
 	int current, program = OTHER_RUN;
 	struct stat entry;
 
-	if (mkdirat(search->parent, search->name, 0700) && errno != EEXIST)
-		return -1;
 	if (fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW))
-		return errno == ENOENT ? AGAIN : -1;
-	current = openat(search->parent, search->name, DIRECTORY_FLAGS);
+		return errno == ENOENT ? choose_archive_or_draft(search) : -1;
+	current = papi_open_beyond_stdio(search->parent, search->name, DIRECTORY_FLAGS);
 	if (current < 0 && errno == ENOENT && S_ISDIR(entry.st_mode))
 		return AGAIN;
 	if (current < 0)
@@ -324,15 +377,15 @@ static int create_file(struct search *search, const char *suffix)
 	papi_run_file_name(file, suffix);
 	snprintf(file->run, sizeof(file->run), search->program > 1 ? "%s-%d" : "%s", launch->id,
 		 search->program);
-	file->fd = openat(file->directory, file->name,
-			  O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+	file->fd = papi_open_beyond_stdio(file->directory, file->name,
+					  O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
 	if (file->fd < 0)
 		return errno == EEXIST || errno == ENOENT ? AGAIN : -1;
 	return 0;
 }
 
 /*
- * Two runs that start together may both find the directory empty. Each looks again once its own
+ * Two runs that start together may both find a directory that the user has left empty. Each looks again once its own
  * file is there, and withdraws for a random time if it sees the other's.
  */
 static int check_for_rivals(const struct search *search)
@@ -361,33 +414,97 @@ static int try_to_join(struct search *search, const char *suffix, run_head_fn *w
 	int result;
 
 	search->directory = -1;
+	*search->draft = '\0';
 	result = choose_directory(search, &is_new) ?: create_file(search, suffix);
 	if (!result) {
-		result = write_head(search->file, data) ?: is_new ? check_for_rivals(search) : 0;
+		result = write_head(search->file, data);
+		if (!result && *search->draft)
+			result = publish_draft(search);
+		else if (!result && is_new)
+			result = check_for_rivals(search);
 		if (result)
 			withdraw(search->file);
-		if (result == AGAIN)
+		if (result == AGAIN && is_new)
 			usleep(random_number() % 10000);
 	}
-	if (result)
+	if (result) {
+		int saved = errno;
+
 		close_keeping_errno(search->directory);
+		if (*search->draft)
+			unlinkat(search->parent, search->draft, AT_REMOVEDIR);
+		errno = saved;
+	}
 	return result;
+}
+
+/*
+ * Returns the directory that holds @path, from malloc(), and in *@name the last part of @path. If
+ * that is a symbolic link of the user's own, as to a scratch file system, the result is for the
+ * link's target. Archives are then made there, and the link stays.
+ */
+static char *split_path(const char *path, const char **name)
+{
+	char target[PATH_MAX], *copy, *slash;
+	struct stat link;
+	ssize_t length;
+
+	/* With "./" in front of a relative path, every path has a parent before a slash. */
+	if (asprintf(&copy, "%s/%s", *path == '/' ? "" : ".", path) < 0)
+		return NULL;
+	for (int nr_links = 0;; nr_links++) {
+		char *old = copy;
+
+		while ((slash = strrchr(copy, '/')) > copy + 1 && !slash[1])
+			*slash = '\0';
+		length = nr_links || lstat(copy, &link) || link.st_uid != geteuid() ?
+				 -1 :
+				 readlink(copy, target, sizeof(target));
+		*slash = '\0';
+		*name = slash + 1;
+		if (length <= 0)
+			return copy;
+		if (asprintf(&copy, "%s/%.*s", *target == '/' ? "" : old, (int)length, target) < 0)
+			copy = NULL;
+		free(old);
+		if (!copy)
+			return NULL;
+	}
+}
+
+int papi_run_directory_find(const char *path, const struct stat *identity)
+{
+	const char *name;
+	char *parent = split_path(path, &name);
+	DIR *listing = parent ? opendir(parent) : NULL;
+	const struct dirent *entry;
+	int directory = -1, error = listing ? ENOENT : errno;
+	struct stat status;
+
+	while (listing && directory < 0 && (entry = readdir(listing))) {
+		if (strncmp(entry->d_name, name, strlen(name)) != 0 ||
+		    fstatat(dirfd(listing), entry->d_name, &status, 0) ||
+		    !papi_is_same_file(&status, identity))
+			continue;
+		directory = papi_open_beyond_stdio(dirfd(listing), entry->d_name, DIRECTORY_FLAGS);
+		error = errno;
+	}
+	if (listing)
+		closedir(listing);
+	free(parent);
+	errno = error;
+	return directory;
 }
 
 int papi_run_file_create(struct run_file *file, const struct launch *launch, const char *path,
 			 const char *suffix, run_head_fn *write_head, void *data)
 {
 	struct search search = { .launch = launch, .file = file };
-	char *copy, *slash;
+	char *copy = split_path(path, &search.name);
 	int result = AGAIN;
 
-	/* With "./" in front of a relative path, every path has a parent before a slash. */
-	if (asprintf(&copy, "%s/%s", *path == '/' ? "" : ".", path) < 0)
+	if (!copy)
 		return -1;
-	while ((slash = strrchr(copy, '/')) > copy + 1 && !slash[1])
-		*slash = '\0';
-	*slash = '\0';
-	search.name = slash + 1;
 	search.parent = open_parent(copy);
 	for (int attempt = 0; search.parent >= 0 && result == AGAIN; attempt++) {
 		errno = EEXIST;

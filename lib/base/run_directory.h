@@ -51,6 +51,21 @@ typedef int run_head_fn(const struct run_file *file, void *data);
 int papi_run_file_create(struct run_file *file, const struct launch *launch, const char *path,
 			 const char *suffix, run_head_fn *write_head, void *data);
 
+/*
+ * Open again the directory of @identity, which was created at @path and may be an archive by now.
+ * Returns its descriptor, or -1 with errno set.
+ */
+int papi_run_directory_find(const char *path, const struct stat *identity);
+
+/*
+ * openat() with O_CLOEXEC, for a descriptor that stays open. That is never 0, 1 or 2: a program
+ * that has closed its standard streams may still print to them.
+ */
+int papi_open_beyond_stdio(int directory, const char *name, int flags);
+
+/* Make @launch that of a process without a rank that belongs to the run with the ID @run. */
+void papi_launch_join(struct launch *launch, const char *run);
+
 /* Store in @file->name the name that the file of @file->number has with @suffix. */
 void papi_run_file_name(struct run_file *file, const char *suffix);
 

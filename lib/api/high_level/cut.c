@@ -88,12 +88,28 @@ void papi_cuts_mark_saved(void)
 		recorder->saved_cut = recorder->cut;
 }
 
-void papi_cuts_mark_unsaved(void)
+void papi_cuts_mark_synced(void)
 {
 	struct recorder *recorder = NULL;
 
 	while ((recorder = papi_recorder_next(recorder)))
-		recorder->saved_cut = (struct cut){ 0 };
+		recorder->synced_cut = recorder->saved_cut;
+}
+
+void papi_cuts_forget_unsynced(void)
+{
+	struct recorder *recorder = NULL;
+
+	while ((recorder = papi_recorder_next(recorder)))
+		recorder->saved_cut = recorder->synced_cut;
+}
+
+void papi_cuts_forget_saved(void)
+{
+	struct recorder *recorder = NULL;
+
+	while ((recorder = papi_recorder_next(recorder)))
+		recorder->saved_cut = recorder->synced_cut = (struct cut){ 0 };
 }
 
 const struct snapshot *papi_entry_next_snapshot(const struct cut_entry *entry,
@@ -144,8 +160,8 @@ static void visit_call(const struct log *log, const struct region *region, entry
 }
 
 /*
- * A call that is still open gets an entry of its own. Its id lies beyond those of the regions,
- * unless the region has no other call, and so can lend its id.
+ * A call that is still open gets an entry of its own. If the region's ended calls have an entry
+ * too, that one has the region's id, and the open call gets an id beyond those of all regions.
  */
 static void visit_total(const struct recorder *recorder, const struct region *region,
 			entry_fn *visit, void *data)

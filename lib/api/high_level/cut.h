@@ -42,9 +42,13 @@ typedef void entry_fn(const struct cut_entry *entry, void *data);
 /* Take a new cut of every log. Returns true if any differs from the one that was last saved. */
 bool papi_cuts_take(void);
 
-/* Note that the present cuts are in the output file, or that the file holds no entry at all. */
+/* Note that the present cuts are in the output file, or that the saved ones are on storage too. */
 void papi_cuts_mark_saved(void);
-void papi_cuts_mark_unsaved(void);
+void papi_cuts_mark_synced(void);
+
+/* Note that the file has lost what was saved since the last sync, or has lost everything. */
+void papi_cuts_forget_unsynced(void);
+void papi_cuts_forget_saved(void);
 
 bool papi_cut_has_changed(const struct recorder *recorder);
 void papi_cut_for_each(const struct recorder *recorder, enum selection selection, entry_fn *visit,

@@ -240,7 +240,7 @@ void papi_log_lose(struct log *log, unsigned int sets, const char *cause)
 	}
 }
 
-void papi_log_spoil(struct log *log, int column, const char *cause)
+void papi_log_lose_event(struct log *log, int column, const char *cause)
 {
 	for (struct region *region = log->innermost; region; region = region->parent) {
 		if (!region->loss)

@@ -89,7 +89,7 @@ void papi_log_lose(struct log *log, unsigned int sets, const char *cause);
  * Mark all open regions as lacking one event, because of @cause. @column is the event's column, or
  * -1 for an instant event, whose later readings are as good as ever.
  */
-void papi_log_spoil(struct log *log, int column, const char *cause);
+void papi_log_lose_event(struct log *log, int column, const char *cause);
 
 /*
  * Iterate over the log: go to the region @id, or to the next region, and return it. The caller must

@@ -126,7 +126,7 @@ static int start_alone(const struct plan *plan, const struct planned_event *even
 	return err;
 }
 
-/* Note the events that do not even start alone. Returns true if there are such, and others too. */
+/* Note the events that do not even start alone. Returns true if some fail and some work. */
 static bool find_left_out(struct meter *meter, int index)
 {
 	const struct plan *plan = meter->plan;

@@ -15,7 +15,7 @@ struct meter {
 	long long last_cpu_nsec;
 	/* The running totals of the multiplexed set, in the layout of its columns. */
 	long long *mpx_totals;
-	/* NULL, or for each planned event NULL or the reason why its set runs without it. */
+	/* If not NULL, indexed like the planned events: why the set runs without that event, or NULL. */
 	char **left_out;
 };
 

@@ -13,7 +13,7 @@
 #include "relatives.h"
 #include "unsaved.h"
 
-/* After this time, a rank 0 that has no file is taken to have no regions, and not to be slow. */
+/* If rank 0 still has no file after this time, it has no regions, and rank 1 speaks instead. */
 #define FIRST_RANK_SECONDS 5
 
 /* The output's lock guards the other fields, and the cuts. */
@@ -108,20 +108,21 @@ void papi_output_begin(void)
 {
 	static bool has_named_dropped; /* a forked child inherits this with the plan */
 	const struct launch *launch = &output.file.header.launch;
+	struct rank_file parents = output.file;
 	struct held_back held;
 
 	/* In a forked child, the parent's saver may have held the lock. */
-	papi_rank_file_forget(&output.file);
 	output = (__typeof__(output)){ .lock = PTHREAD_MUTEX_INITIALIZER };
 	lock_output(&held);
-	papi_rank_file_init(&output.file);
+	papi_rank_file_init(&output.file, &parents);
+	papi_rank_file_forget(&parents);
 	for (int i = 0; i < papi_plan.nr_dropped_listed; i++) {
 		if (!has_named_dropped && papi_launch_speaks_for_all(launch))
 			say_dropped(&papi_plan.dropped[i], "");
 	}
 	has_named_dropped = true;
-	/* The other ranks would most likely say the same. At their exit they print their counts. */
-	if (papi_plan.journal && papi_rank_file_reach(&output.file) &&
+	/* All ranks write to one directory, so one warning about it is enough. */
+	if (papi_plan.journal && papi_rank_file_ensure(&output.file) &&
 	    papi_launch_speaks_for_all(launch))
 		warn_of_no_journal();
 	store_release(writing_process, getpid());
@@ -138,6 +139,11 @@ static bool has_journal(void)
 	return output.file.exists && strstr(output.file.place.name, JOURNAL_SUFFIX);
 }
 
+static bool has_report(void)
+{
+	return output.file.exists && !has_journal();
+}
+
 static void write_report(void)
 {
 	struct rank_file *file = &output.file;
@@ -145,13 +151,14 @@ static void write_report(void)
 	int error;
 
 	output.is_finished = true;
-	if (!papi_rank_file_reach(file) && !papi_rank_file_write_report(file)) {
+	if (!papi_rank_file_ensure(file) && !papi_rank_file_write_report(file)) {
 		papi_cuts_mark_saved();
 		return;
 	}
 	error = errno;
 	/* The journal needs only the latest regions, so it may still fit where the report did not. */
-	if (is_first && has_journal() && !papi_rank_file_append(file)) {
+	if (is_first && has_journal() && !papi_rank_file_append(file) &&
+	    !papi_rank_file_sync(file)) {
 		errno = error;
 		papi_print_line(
 			stderr,
@@ -170,12 +177,10 @@ static void append_changes(void)
 {
 	const struct launch *launch = &output.file.header.launch;
 
-	if (!papi_rank_file_reach(&output.file) && !papi_rank_file_append(&output.file)) {
-		papi_cuts_mark_saved();
+	if (!papi_rank_file_ensure(&output.file) && !papi_rank_file_append(&output.file))
 		output.is_unsynced = true;
-	} else if (output.file.exists || papi_launch_speaks_for_all(launch)) {
+	else if (output.file.exists || papi_launch_speaks_for_all(launch))
 		warn_of_no_journal();
-	}
 }
 
 void papi_output_save(void)
@@ -193,8 +198,9 @@ void papi_output_sync(void)
 	struct held_back held;
 
 	lock_output(&held);
-	if (output.is_unsynced)
-		papi_rank_file_sync(&output.file);
+	if (output.is_unsynced && !output.is_finished && has_journal() &&
+	    papi_rank_file_sync(&output.file))
+		warn_of_no_journal();
 	output.is_unsynced = false;
 	unlock_output(&held);
 }
@@ -204,7 +210,8 @@ void papi_output_finish_for_signal(int number)
 	struct held_back held;
 
 	lock_output(&held);
-	if (papi_cuts_take() || !output.is_finished) {
+	/* A signal during the exit handlers changes the report that the first of them has written. */
+	if (papi_cuts_take() || !output.is_finished || (has_report() && !*output.cut_short)) {
 		snprintf(output.cut_short, sizeof(output.cut_short), "the process was ended by %s",
 			 number == SIGTERM ? "SIGTERM" :
 			 number == SIGINT  ? "SIGINT" :
@@ -223,14 +230,14 @@ void papi_output_finish(void)
 	lock_output(&held);
 	is_first = !output.is_finished;
 	if (papi_cuts_take() || is_first) {
-		/* This reads files in sysfs, which would show in the regions of a running program. */
+		/* papi_cycles_keep_time() reads sysfs, which before the exit would count as I/O. */
 		output.file.header.distrusts_cycles =
 			papi_plan.time_from_cycles && !papi_cycles_keep_time();
 		write_report();
 	}
 	if (is_first)
 		name_dropped_events_of_later_rank();
-	if (is_first && output.file.exists && !has_journal())
+	if (is_first && has_report())
 		papi_plan_say(&papi_plan, "Info: the report is %s/%s", papi_plan.directory,
 			      output.file.place.name);
 	unlock_output(&held);

@@ -45,26 +45,34 @@ static void close_if_ours(int *fd, const struct stat *identity)
 	*fd = -1;
 }
 
-/* Make *@fd refer to the file of @identity again, if the program has closed it. */
-static int reopen_if_lost(int *fd, const struct stat *identity, int directory, const char *name,
-			  int flags)
+static int reopen_directory_if_lost(struct rank_file *file)
 {
-	if (refers_to(*fd, identity))
-		return 0;
-	*fd = openat(directory, name, flags | O_CLOEXEC);
-	if (*fd >= 0 && !refers_to(*fd, identity)) {
-		close(*fd);
-		*fd = -1;
-		errno = ENOENT;
-	}
-	return *fd < 0 ? -1 : 0;
+	if (!refers_to(file->place.directory, &file->directory_identity))
+		file->place.directory =
+			papi_run_directory_find(papi_plan.directory, &file->directory_identity);
+	return file->place.directory < 0 ? -1 : 0;
 }
 
-void papi_rank_file_init(struct rank_file *file)
+static int reopen_journal_if_lost(struct rank_file *file)
+{
+	struct run_file *place = &file->place;
+
+	if (refers_to(place->fd, &file->journal_identity))
+		return 0;
+	place->fd = papi_open_beyond_stdio(place->directory, place->name, O_WRONLY | O_APPEND);
+	return place->fd < 0 ? -1 : fstat(place->fd, &file->journal_identity);
+}
+
+void papi_rank_file_init(struct rank_file *file, const struct rank_file *parents)
 {
 	*file = (struct rank_file){ .header.run = file->header.launch.id };
 	papi_launch_describe(&file->header.launch);
-	papi_join_ancestors_run(&file->header.launch, papi_plan.directory);
+	if (!parents->exists) {
+		papi_join_ancestors_run(&file->header.launch, papi_plan.directory);
+		return;
+	}
+	papi_launch_join(&file->header.launch, parents->place.run);
+	file->header.launch.size = parents->header.launch.size;
 }
 
 void papi_rank_file_forget(struct rank_file *file)
@@ -90,7 +98,7 @@ static int create(struct rank_file *file)
 
 	papi_rank_file_forget(file);
 	file->header.run = file->header.launch.id;
-	papi_cuts_mark_unsaved();
+	papi_cuts_forget_saved();
 	if (papi_run_file_create(place, &file->header.launch, papi_plan.directory, JOURNAL_SUFFIX,
 				 write_first_line, &file->header))
 		return -1;
@@ -98,21 +106,23 @@ static int create(struct rank_file *file)
 	file->header.run = place->run;
 	fstat(place->directory, &file->directory_identity);
 	fstat(place->fd, &file->journal_identity);
+	file->synced_size = file->journal_identity.st_size;
 	return 0;
 }
 
-int papi_rank_file_reach(struct rank_file *file)
+int papi_rank_file_ensure(struct rank_file *file)
 {
 	struct run_file *place = &file->place;
 
 	if (!file->exists)
 		return create(file);
-	if (!reopen_if_lost(&place->directory, &file->directory_identity, AT_FDCWD,
-			    papi_plan.directory, O_RDONLY | O_DIRECTORY) &&
-	    !faccessat(place->directory, place->name, F_OK, AT_EACCESS))
-		return 0;
 	/* The log is still in memory, so a file that someone has removed can be made again. */
-	return errno == ENOENT || errno == ESTALE ? create(file) : -1;
+	if ((reopen_directory_if_lost(file) ||
+	     faccessat(place->directory, place->name, F_OK, AT_EACCESS)) &&
+	    (errno == ENOENT || errno == ESTALE))
+		return create(file);
+	/* After any other error, as when the program has changed its user, an open journal works. */
+	return place->directory < 0 ? -1 : 0;
 }
 
 typedef int contents_fn(int fd, const struct report_header *header);
@@ -124,17 +134,18 @@ typedef int contents_fn(int fd, const struct report_header *header);
  */
 static int replace(const struct rank_file *file, const char *name, contents_fn *write_contents)
 {
-	const int directory = file->place.directory, flags = O_WRONLY | O_APPEND | O_CLOEXEC;
+	const int directory = file->place.directory, flags = O_WRONLY | O_APPEND;
 	char draft[sizeof(file->place.name) + 8], link[32];
-	int fd = access("/proc/self/fd", F_OK) ? -1 :
-						 openat(directory, ".", flags | O_TMPFILE, 0666);
+	int fd = access("/proc/self/fd", F_OK) ?
+			 -1 :
+			 papi_open_beyond_stdio(directory, ".", flags | O_TMPFILE);
 	bool is_nameless = fd >= 0;
 	int error;
 
 	snprintf(draft, sizeof(draft), ".%s.draft", name);
 	unlinkat(directory, draft, 0);
 	if (!is_nameless)
-		fd = openat(directory, draft, flags | O_CREAT | O_EXCL, 0666);
+		fd = papi_open_beyond_stdio(directory, draft, flags | O_CREAT | O_EXCL);
 	if (fd < 0)
 		return -1;
 	/* Unlike /proc/self, this still lists the descriptors once the main thread has exited. */
@@ -167,6 +178,7 @@ static void shorten_journal(struct rank_file *file)
 	close(file->place.fd);
 	file->place.fd = fd;
 	fstat(fd, &file->journal_identity);
+	file->synced_size = file->journal_identity.st_size;
 }
 
 int papi_rank_file_append(struct rank_file *file)
@@ -175,8 +187,7 @@ int papi_rank_file_append(struct rank_file *file)
 	off_t size;
 	int error;
 
-	if (reopen_if_lost(&place->fd, &file->journal_identity, place->directory, place->name,
-			   O_WRONLY | O_APPEND))
+	if (reopen_journal_if_lost(file))
 		return -1;
 	size = lseek(place->fd, 0, SEEK_END);
 	if (size < 0)
@@ -188,15 +199,29 @@ int papi_rank_file_append(struct rank_file *file)
 			errno = error;
 		return -1;
 	}
+	papi_cuts_mark_saved();
 	if (papi_plan.totals && size > MAX_OUTDATED_BYTES)
 		shorten_journal(file);
 	return 0;
 }
 
-void papi_rank_file_sync(const struct rank_file *file)
+int papi_rank_file_sync(struct rank_file *file)
 {
-	if (file->exists && refers_to(file->place.fd, &file->journal_identity))
-		fdatasync(file->place.fd);
+	int error;
+
+	if (reopen_journal_if_lost(file))
+		return -1;
+	if (!fdatasync(file->place.fd) || errno == EINVAL) {
+		file->synced_size = lseek(file->place.fd, 0, SEEK_END);
+		papi_cuts_mark_synced();
+		return 0;
+	}
+	/* NFS reports a full quota only now. The lines since the last sync may have holes. */
+	error = errno;
+	papi_cuts_forget_unsynced();
+	if (!ftruncate(file->place.fd, file->synced_size))
+		errno = error;
+	return -1;
 }
 
 static int write_report(int fd, const struct report_header *header)

@@ -30,9 +30,9 @@ static void thread_exits(void)
 	struct recorder *recorder = papi_own_recorder;
 
 	close_meter(recorder, "the thread exited while the region was open");
-	if (recorder->is_attended && recorder->process == getpid() && papi_plan.journal)
+	if (recorder->is_registered && recorder->process == getpid() && papi_plan.journal)
 		papi_saver_put();
-	recorder->is_attended = false;
+	recorder->is_registered = false;
 }
 
 static int make_plan(void)
@@ -93,7 +93,7 @@ int papi_recorder_refresh(void)
 }
 
 /* See to it that the thread's regions reach a file, however the thread or the process ends. */
-static int attend(struct recorder *recorder)
+static int register_thread(struct recorder *recorder)
 {
 	if (!papi_at_thread_exit(EXIT_REGIONS, thread_exits))
 		return papi_fail_nomem();
@@ -103,7 +103,7 @@ static int attend(struct recorder *recorder)
 	}
 	if (papi_plan.journal)
 		papi_saver_get();
-	recorder->is_attended = true;
+	recorder->is_registered = true;
 	return PAPI_OK;
 }
 
@@ -116,8 +116,8 @@ int papi_recorder_prepare(void)
 	err = papi_init_with_threads() ?: make_plan() ?: papi_recorder_refresh();
 	if (!err && !papi_own_recorder)
 		err = recorder_create();
-	if (!err && !papi_own_recorder->is_attended)
-		err = attend(papi_own_recorder);
+	if (!err && !papi_own_recorder->is_registered)
+		err = register_thread(papi_own_recorder);
 	papi_unlock();
 	return err;
 }

@@ -17,15 +17,16 @@ struct recorder {
 	unsigned long nr_inherited;
 	struct paths paths; /* only with totals */
 	unsigned int ever_started; /* a bit for each planned set */
-	/* The begins in a row at which a set did not start, and those to pass before the next try. */
-	unsigned int nr_failed_starts, pause;
+	unsigned int nr_failed_starts; /* consecutive begins that tried in vain to start a set */
+	unsigned int pause; /* how many begins are to pass before the next try */
 	const char *start_failure; /* the message of the latest such failure */
-	bool is_attended; /* the thread's exit is watched, and the thread is a user of the saver */
+	bool is_registered; /* the thread's exit is watched, and the thread is a user of the saver */
 
 	unsigned long number; /* of the thread in the report */
 	pid_t process, tid;
 	struct recorder *next;
-	struct cut cut, saved_cut; /* these belong to the thread that writes the output */
+	struct cut cut, saved_cut,
+		synced_cut; /* these belong to the thread that writes the output */
 	long long now[]; /* scratch row for the readings at an end or a PAPI_hl_read() */
 };
 

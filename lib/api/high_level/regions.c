@@ -45,7 +45,7 @@ static force_inline int read_directly(const struct recorder *recorder, long long
 	return PAPI_read(recorder->meter.sets[0], row + papi_plan.sets[0].column);
 }
 
-/* An event without a value in @row spoils the open regions, but only for that event. */
+/* If an event has no value in @row, the open regions lose that event, and keep the others. */
 static void note_missing_values(struct recorder *recorder, int index, const long long *row)
 {
 	char cause[ERROR_MESSAGE_SIZE];
@@ -57,7 +57,7 @@ static void note_missing_values(struct recorder *recorder, int index, const long
 			continue;
 		snprintf(cause, sizeof(cause), "%.100s has no value: %.390s", event->key,
 			 papi_last_message());
-		papi_log_spoil(&recorder->log, event->instant ? -1 : event->column, cause);
+		papi_log_lose_event(&recorder->log, event->instant ? -1 : event->column, cause);
 	}
 }
 
@@ -201,7 +201,7 @@ static out_of_line int begin_slowly(const char *name)
 
 	if (!name)
 		return papi_fail_null();
-	if (!is_current(recorder) || !recorder->is_attended ||
+	if (!is_current(recorder) || !recorder->is_registered ||
 	    (recorder->meter.running != all_sets() && !recorder->pause)) {
 		err = papi_recorder_prepare();
 		if (err)

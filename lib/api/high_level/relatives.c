@@ -72,13 +72,16 @@ static bool join_if_ancestors(struct launch *launch, int directory, const char *
 	pid_t process;
 
 	papi_read_head(directory, name, head, sizeof(head));
+	/* An ancestor that has called mpiexec is no part of that launch. */
+	if (papi_launch_is_parallel(launch) &&
+	    strncmp(value_of(head, "run"), launch->id, strlen(launch->id)) != 0)
+		return false;
 	process = (pid_t)strtol(value_of(head, "pid"), NULL, 10);
 	if (!is_value(value_of(head, "host"), launch->host) || !is_ancestor(process) ||
 	    !has_open(process, directory, name))
 		return false;
-	snprintf(launch->id, sizeof(launch->id), "%s", value_of(head, "run"));
+	papi_launch_join(launch, value_of(head, "run"));
 	launch->size = strtol(value_of(head, "size"), NULL, 10);
-	launch->rank = -1;
 	return true;
 }
 

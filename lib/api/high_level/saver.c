@@ -29,6 +29,7 @@
 
 #define IS_RUNNING 1U
 #define ONE_USER 2U
+#define MASK_BITS 64
 
 static struct {
 	pid_t process; /* the other fields are valid only in this process */
@@ -37,6 +38,7 @@ static struct {
 	unsigned int requested; /* the number of the latest flush that was asked for */
 	unsigned int served; /* a futex: the number of the latest flush that is done */
 	int fatal_signal;
+	unsigned long long last_users_mask; /* bit N - 1 is set if that thread blocked signal N */
 } saver;
 
 static void futex_wake(unsigned int *word)
@@ -79,8 +81,25 @@ static bool stops_for_lack_of_users(void)
 {
 	unsigned int unused = IS_RUNNING;
 
+	/* Once the saver has stopped, a signal handler no longer waits for it. */
+	papi_output_save();
+	papi_output_sync();
 	return __atomic_compare_exchange_n(&saver.state, &unused, 0, false, __ATOMIC_ACQ_REL,
 					   __ATOMIC_ACQUIRE);
+}
+
+/* If the saver is the last thread, the exit handlers run on it, and signals must reach them. */
+static void take_last_users_mask(void)
+{
+	unsigned long long bits = READ_ONCE(saver.last_users_mask);
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	for (int number = 1; number <= MASK_BITS; number++) {
+		if (bits >> (number - 1) & 1)
+			sigaddset(&mask, number);
+	}
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static void *run(void *unused maybe_unused)
@@ -106,9 +125,9 @@ static void *run(void *unused maybe_unused)
 		else if (futex_wait(&saver.bell, bell, LINGER_NSEC) && stops_for_lack_of_users())
 			break;
 	}
-	/* A new saver may be running by now, and the requests are then its own to serve. */
+	/* A thread may have come and gone since the last save. */
 	papi_output_save();
-	papi_output_sync();
+	take_last_users_mask();
 	return NULL;
 }
 
@@ -120,7 +139,10 @@ static int start(void)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
+	__atomic_fetch_or(&saver.state, IS_RUNNING, __ATOMIC_RELEASE);
 	error = pthread_create(&thread, NULL, run, NULL);
+	if (error)
+		__atomic_fetch_and(&saver.state, ~IS_RUNNING, __ATOMIC_RELEASE);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return error ?: pthread_detach(thread);
 }
@@ -138,7 +160,6 @@ void papi_saver_get(void)
 
 	if (__atomic_fetch_add(&saver.state, ONE_USER, __ATOMIC_ACQ_REL) & IS_RUNNING)
 		return;
-	__atomic_fetch_or(&saver.state, IS_RUNNING, __ATOMIC_RELEASE);
 	errno = start();
 	if (!errno) {
 		/* Wait for the saver, so that its start does not compete with the first region. */
@@ -146,7 +167,6 @@ void papi_saver_get(void)
 		papi_termination_watch();
 		return;
 	}
-	__atomic_fetch_and(&saver.state, ~IS_RUNNING, __ATOMIC_RELEASE);
 	if (!has_warned)
 		papi_print_line(
 			stderr,
@@ -156,6 +176,13 @@ void papi_saver_get(void)
 
 void papi_saver_put(void)
 {
+	unsigned long long bits = 0;
+	sigset_t mask;
+
+	pthread_sigmask(SIG_BLOCK, NULL, &mask);
+	for (int number = 1; number <= MASK_BITS; number++)
+		bits |= (unsigned long long)(sigismember(&mask, number) == 1) << (number - 1);
+	WRITE_ONCE(saver.last_users_mask, bits);
 	if (__atomic_sub_fetch(&saver.state, ONE_USER, __ATOMIC_ACQ_REL) == IS_RUNNING)
 		ring();
 }

@@ -4,8 +4,9 @@
  * end could not do that: a program may spend hours in one region or hang, and a write would show
  * in the counts of the regions around it.
  *
- * The saver blocks all signals. It takes neither the library lock nor, unless writing fails, a lock
- * of libc, so a signal handler can wait for it whatever code the signal has interrupted.
+ * The saver blocks all signals. It never takes the library lock, and calls malloc() only if the
+ * journal has been removed or cannot be written. So a signal handler can wait for it, whatever code
+ * the signal has interrupted.
  *
  * A process ends when its last thread does. So that the saver does not keep alive a program whose
  * main thread has called pthread_exit(), it runs only while a thread that records regions lives.

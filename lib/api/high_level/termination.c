@@ -27,12 +27,21 @@
 /* The handler that each wrapper calls. The first wrapper stands for SIG_DFL. */
 static signal_fn *wrapped[NR_WRAPPERS];
 static pid_t dying_process;
+/* By signal: a handler of the program has been entered, and the kernel has reset the action. */
+static bool was_one_shot[NSIG];
+
+static signal_fn wrap_default;
 
 static void die_after_saving(int number)
 {
 	long long start = papi_clock_nsec(CLOCK_MONOTONIC);
-	sigset_t only;
+	sigset_t all, before, only;
+	int cancel_state;
 
+	/* Without the wrapper nothing more would run in this thread, neither handlers nor cleanup. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	WRITE_ONCE(dying_process, getpid());
 	if (papi_saver_flush(number) && papi_output_has_peers()) {
 		long long spent = (papi_clock_nsec(CLOCK_MONOTONIC) - start) / NSEC_PER_MSEC;
@@ -47,18 +56,30 @@ static void die_after_saving(int number)
 	raise(number);
 	/* A debugger can suppress the signal. */
 	WRITE_ONCE(dying_process, 0);
+	pthread_setcancelstate(cancel_state, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/*
+ * Has the kernel called wrap_default()? The program's own handler may call it too, as "the previous
+ * handler". That handler would not have called SIG_DFL, so the process must then go on.
+ */
+static bool is_called_by_kernel(int number)
+{
+	struct sigaction now;
+
+	sigaction(number, NULL, &now);
+	/* System V's signal() restores a saved action with SA_RESETHAND. */
+	if (now.sa_handler == SIG_DFL)
+		return !__atomic_exchange_n(&was_one_shot[number], false, __ATOMIC_RELAXED);
+	return now.sa_sigaction == wrap_default;
 }
 
 static void wrap_default(int number, siginfo_t *info maybe_unused, void *context maybe_unused)
 {
 	int saved_errno = errno;
-	struct sigaction now;
 
-	/*
-	 * If this is not the installed handler, then the program's handler has called it as "the
-	 * previous handler". It would not have called SIG_DFL, so the process must go on.
-	 */
-	if (!sigaction(number, NULL, &now) && now.sa_sigaction == wrap_default)
+	if (is_called_by_kernel(number))
 		die_after_saving(number);
 	else
 		papi_saver_flush(0);
@@ -69,7 +90,10 @@ static void wrap_default(int number, siginfo_t *info maybe_unused, void *context
 static void save_and_call(int index, int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
+	struct sigaction now;
 
+	if (!sigaction(number, NULL, &now))
+		WRITE_ONCE(was_one_shot[number], now.sa_handler == SIG_DFL);
 	papi_saver_flush(0);
 	errno = saved_errno;
 	/* A handler without SA_SIGINFO ignores the last two arguments, on all of Linux's ABIs. */

@@ -302,7 +302,7 @@ static int polled_write(struct counters *counters, const long long *values)
 	return err;
 }
 
-/* A term of a derived event (@flags of 0) is never optional, even if it is also an event itself. */
+/* A derived event passes no @flags for its terms. Such a counter must never read as NO_NUMBER. */
 static void polled_require_number(struct counters *counters, int index, unsigned int flags)
 {
 	struct counter *counter = &polled_of(counters)->each[index];

@@ -101,7 +101,7 @@ int papi_polled_list(struct polled_component *polled, const char *stem, name_fn 
 int papi_polled_open(const struct polled_component *polled, const struct set_options *options,
 		     const struct counter_spec *specs, int nr_specs, struct counters **counters);
 int papi_polled_add(struct counters *counters, const struct native *native, bool sibling_runs);
-/* The take_snapshot() of a component that has none of its own. */
+/* The default for take_snapshot(): read the descriptor as a text file. */
 int papi_polled_read_file(struct snapshot *snapshot, size_t size, long long cookie);
 /* Check that @event can be opened and read. */
 int papi_polled_try(const struct polled_component *polled, const struct polled_event *event);

@@ -170,14 +170,54 @@ static void restore_saved_action(void)
 	raise(sent_signal);
 }
 
+static void restore_as_system_v_does(void)
+{
+	region("done");
+	sysv_signal(sent_signal, sysv_signal(sent_signal, exit_abruptly));
+	raise(sent_signal);
+}
+
+static void raise_signal(void)
+{
+	raise(sent_signal);
+}
+
+static void get_signal_in_a_later_exit_handler(void)
+{
+	require(!atexit(raise_signal));
+	region("done");
+}
+
+static void get_signal_after_the_last_thread(void)
+{
+	get_signal_in_a_later_exit_handler();
+	pthread_exit(NULL);
+}
+
+static void a_signal_still_kills_during_the_exit(void **state)
+{
+	int status;
+
+	sent_signal = SIGTERM;
+	status = status_of(get_signal_in_a_later_exit_handler);
+	assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+	load_only_report();
+	assert_true(report_has("kpapi|cut_short"));
+	status = status_of(get_signal_after_the_last_thread);
+	assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+	load_only_report();
+}
+
 static void a_restored_action_keeps_its_meaning(void **state)
 {
 	int status;
 
 	sent_signal = SIGTERM;
-	status = status_of(restore_saved_action);
-	assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
-	load_only_report();
+	for (int i = 0; i < 2; i++) {
+		status = status_of(i ? restore_as_system_v_does : restore_saved_action);
+		assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+		load_only_report();
+	}
 }
 
 static void late_handler(void)
@@ -246,6 +286,8 @@ static void close_all_descriptors(void)
 		close(fd);
 	for (int i = 0; i < 8; i++)
 		require(fopen("own", "a"));
+	/* As another run would. */
+	require(!rename("papi_hl_output", "papi_hl_output-20260101-000000"));
 	region("after");
 	raise(SIGTERM);
 }
@@ -256,12 +298,29 @@ static void the_programs_files_are_safe_if_it_reuses_the_descriptors(void **stat
 
 	sent_signal = SIGTERM;
 	status_of(close_all_descriptors);
+	assert_int_equal(rename("papi_hl_output-20260101-000000", "papi_hl_output"), 0);
 	load_only_report();
 	assert_string_equal(report_text(REGION "1|name"), "after");
 	assert_int_equal(count_files("papi_hl_output*"), 1);
 	own = fopen("own", "re");
 	assert_int_equal(getc(own), EOF);
 	fclose(own);
+}
+
+static void print_to_closed_streams(void)
+{
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		close(fd);
+	region("before");
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		dprintf(fd, "stray text");
+	_exit(EXIT_SUCCESS);
+}
+
+static void the_journal_never_becomes_a_standard_stream(void **state)
+{
+	assert_int_equal(status_of(print_to_closed_streams), 0);
+	assert_true(journal_has("papi_version") && !journal_has("stray text"));
 }
 
 static void remove_the_directory(void)
@@ -338,6 +397,8 @@ int main(void)
 		report_test(regions_in_exit_handlers_and_destructors_count),
 		report_test(the_saver_does_not_keep_the_process_alive),
 		report_test(the_programs_files_are_safe_if_it_reuses_the_descriptors),
+		report_test(the_journal_never_becomes_a_standard_stream),
+		report_test(a_signal_still_kills_during_the_exit),
 		report_test(a_removed_directory_is_made_again),
 		report_test(without_the_journal_there_is_no_thread_and_no_handler),
 		report_test(a_thread_without_counters_is_named_and_keeps_its_times),

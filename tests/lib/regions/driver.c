@@ -137,6 +137,12 @@ static void run_command(char **arguments)
 	check(PAPI_hl_region_end("parent"));
 }
 
+static void run_command_and_fork(char **arguments)
+{
+	run_command(arguments);
+	fork_first(NULL);
+}
+
 /* Many call paths, and many saves: a signal with a handler causes one. */
 static void do_nothing(int number)
 {
@@ -198,6 +204,7 @@ int main(int argc, char **argv)
 		{ "wait", wait_for_signal },
 		{ "write", write_little },
 		{ "system", run_command },
+		{ "system-and-fork", run_command_and_fork },
 		{ "save", save_often },
 	};
 
