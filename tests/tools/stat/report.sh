@@ -68,6 +68,8 @@ check "missing and damaged ranks make the totals partial" report_holds gaps \
 	'.missing_ranks == "3" and (.complete | not) and (.skipped | length) == 1 and (.events[0] | .count == 400 and .partial)'
 check "and the metrics" holds out '.metrics[0].partial'
 check "both are named" test "$(grep -Ec 'rank 3 is missing|skipping gaps/rank_000001.json' err)" = 2
+run papi report gaps
+check "the table marks the total itself" prints '^io:::wchar +>400 .*\(partial\)$'
 make_run mixed 'if .kpapi.rank > 1 then .kpapi += { run: "earlier", start_nsec: 1 } else . end'
 check "files of another run are left out" report_holds mixed '.ranks == 2 and .other_runs[0].files == 2'
 make_run hostile '.command = ["<script>"] | .kpapi.host = "<b>" | .events[0].name = "<i>" | .notes = ["<img>\u001b"]'

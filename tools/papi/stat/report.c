@@ -103,19 +103,40 @@ static void show_table(FILE *page, const char *heading, const char *explanation,
 	json_decref(rows);
 }
 
+/* The remarks may be out of sight at the end of a long row, so the value has a mark of its own. */
+static json_t *marked_rows(const json_t *document, bool of_metrics)
+{
+	const struct column *total = of_metrics ? &metric_columns[1] : &event_columns[1];
+	json_t *rows = stat_table_rows(document, of_metrics), *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row) {
+		bool is_too_low = !of_metrics && json_is_true(json_object_get(row, "partial"));
+		char *text = format_cell(total, row);
+
+		if (json_is_false(json_object_get(row, "exact")) &&
+		    !json_is_null(json_object_get(row, total->key)))
+			json_object_set_new(row, total->key,
+					    json_sprintf("%c%s", is_too_low ? '>' : '~', text));
+		free(text);
+	}
+	return rows;
+}
+
 static void show_tables(FILE *page, const json_t *document)
 {
 	bool has_ranks = json_object_get(document, "ranks");
 
-	show_table(page, "Events",
-		   has_ranks ? "The coverage of a total is that of its worst rank." : NULL,
-		   event_columns, stat_table_rows(document, false));
+	show_table(
+		page, "Events",
+		"~ marks an estimate, and > a count that lacks some of the work. A total has the coverage of its worst rank, thread or CPU.",
+		event_columns, marked_rows(document, false));
 	show_table(
 		page, "Metrics",
 		has_ranks ?
 			"The value for the whole run comes from the totals of the events, and the elapsed time of the slowest rank." :
 			NULL,
-		metric_columns, stat_table_rows(document, true));
+		metric_columns, marked_rows(document, true));
 	show_table(page, "Time", NULL, time_columns, time_rows(json_object_get(document, "times")));
 	show_table(page, "Slowest ranks", "In seconds.", slowest_columns,
 		   time_rows(json_object_get(document, "slowest")));
@@ -175,6 +196,7 @@ static void draw_charts(FILE *page, const struct merged_stat *run)
 				.axis = &run->axis,
 				.heights = one->heights,
 				.spread = &one->spread,
+				.mark = one->has_inexact_value ? "~" : NULL,
 				.format = format_short,
 			};
 		}
@@ -209,7 +231,7 @@ static void write_page(const char *path, const struct merged_stat *run, const js
 		{ "job", "Job", COLUMN_TEXT },
 	};
 	char *heading = stat_heading(document);
-	FILE *page = open_page(path, "Counts", heading);
+	FILE *page = open_page(path, "Event counts", heading);
 	json_t *figures = json_copy((json_t *)document), *warning;
 	size_t i;
 

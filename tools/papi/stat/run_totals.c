@@ -103,6 +103,7 @@ void add_to_run_total(struct run_total *total, const json_t *row, long long rank
 					    combine(total, value_in_row(sum, total->kind), value) :
 					    json_incref(value));
 	}
+	total->has_inexact_value |= json_is_false(json_object_get(row, "exact"));
 	add_to_spread(&total->spread, json_number_value(value), rank);
 	if (column >= 0 && json_number_value(value) >= 0)
 		add_to_chart(&total->heights, column, json_number_value(value));

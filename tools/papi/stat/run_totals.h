@@ -14,6 +14,7 @@ struct run_total {
 	float *heights; /* for a chart; NULL if the total is a node's, or has no values */
 	bool *has_value; /* for each of the job's files */
 	bool is_shared; /* the ranks of a node count the same thing */
+	bool has_inexact_value;
 	bool has_uneven_runs; /* the ranks have not all made the same number of runs */
 };
 
