@@ -35,7 +35,7 @@ static const char *time_mark(const json_t *region)
 static void put_tiles(FILE *page, const struct tree *tree, const json_t *document)
 {
 	static const struct column columns[] = {
-		{ "time", "Time in regions, all threads", COLUMN_TEXT },
+		{ "time", "Time, all threads", COLUMN_TEXT },
 		{ "regions", "Regions", COLUMN_COUNT },
 		{ "calls", "Calls", COLUMN_COUNT },
 		{ "ranks", "Ranks", COLUMN_COUNT },

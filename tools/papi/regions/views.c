@@ -228,13 +228,6 @@ static void add_time_cells(struct view *view, json_t *row, const json_t *region,
 				    time_cell(view, region, json_object_get(times, keys[i])));
 }
 
-static void add_time_columns(struct view *view)
-{
-	add_column(view, "min_seconds", "Min", COLUMN_NUMBER);
-	add_column(view, "mean_seconds", "Mean", COLUMN_NUMBER);
-	add_column(view, "max_seconds", "Max", COLUMN_NUMBER);
-}
-
 struct view rank_view(const json_t *document)
 {
 	struct view view = new_view();
@@ -254,7 +247,10 @@ struct view rank_view(const json_t *document)
 			json_object_del(row, "imbalance");
 	}
 	add_column(&view, "count", "Ranks", COLUMN_COUNT);
-	add_time_columns(&view);
+	add_column(&view, "min_seconds", "Min", COLUMN_NUMBER);
+	add_column(&view, "fastest", "At rank", COLUMN_NUMBER);
+	add_column(&view, "mean_seconds", "Mean", COLUMN_NUMBER);
+	add_column(&view, "max_seconds", "Max", COLUMN_NUMBER);
 	add_column(&view, "slowest", "At rank", COLUMN_NUMBER);
 	add_column(&view, "imbalance", "Max/mean", COLUMN_NUMBER);
 	if (!has_ranks)
@@ -284,7 +280,9 @@ struct view thread_view(const json_t *document)
 	add_column(&view, "imbalance", "Max/mean", COLUMN_NUMBER);
 	if (integer_in(document, "ranks") > 1)
 		add_column(&view, "rank", "Worst rank", COLUMN_NUMBER);
-	add_time_columns(&view);
+	add_column(&view, "min_seconds", "Min", COLUMN_NUMBER);
+	add_column(&view, "mean_seconds", "Mean", COLUMN_NUMBER);
+	add_column(&view, "max_seconds", "Max", COLUMN_NUMBER);
 	add_column(&view, "slowest", "At thread", COLUMN_NUMBER);
 	if (!has_threads)
 		json_array_clear(view.rows);
