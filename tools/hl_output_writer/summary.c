@@ -86,7 +86,7 @@ static void add_record(struct summary *summary, const struct rank *rank,
 {
 	struct region *region = find_region(summary, record->name);
 
-	if (record->incomplete) {
+	if (record->incomplete || !record->calls) {
 		region->incomplete_calls += record->calls;
 		return;
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Collecting the notices of all ranks, and wording them. */
 #include "document.h"
+#include "job.h"
 #include "notices.h"
 #include "rank_list.h"
 #include "table.h"
@@ -9,6 +10,13 @@
 	for (const struct notice *notice = (notices)->of_kind[kind]; \
 	     notice <= (notices)->of_kind[kind] + MAX_NOTICES && notice->text; notice++)
 
+static const char *const beyond_limit[NR_NOTICE_KINDS] = {
+	[NOTICE_CUT_SHORT] = "for further reasons",
+	[NOTICE_UNCOUNTED] = "for further reasons",
+	[NOTICE_PROBLEM] = "the reports have further warnings, which are not shown",
+	[NOTICE_PROGRAM] = "others",
+};
+
 static struct notice *note(struct notices *notices, enum notice_kind kind, const char *text,
 			   long long rank, long long count)
 {
@@ -16,12 +24,8 @@ static struct notice *note(struct notices *notices, enum notice_kind kind, const
 
 	while (notice < last && notice->text && strcmp(notice->text, text) != 0)
 		notice++;
-	if (notice == last)
-		text = kind == NOTICE_PROBLEM ?
-			       "the reports have further warnings, which are not shown" :
-			       "for further reasons";
 	if (!notice->text)
-		notice->text = format_text("%s", text);
+		notice->text = format_text("%s", notice == last ? beyond_limit[kind] : text);
 	notice->count += count;
 	if (!notice->nr_ranks || notice->ranks[notice->nr_ranks - 1] != rank) {
 		notice->ranks = grow_array(notice->ranks, notice->nr_ranks, sizeof(*notice->ranks));
@@ -58,6 +62,8 @@ void add_notices(struct notices *notices, const struct rank *rank)
 	json_t *reasons = json_object(), *count;
 	const char *text;
 
+	if (rank->program && !rank->file->is_extra)
+		note(notices, NOTICE_PROGRAM, rank->program, rank->number, 1);
 	if (rank->cut_short)
 		note(notices, NOTICE_CUT_SHORT, rank->cut_short, rank->number, 1);
 	for (int i = 0; i < rank->nr_threads; i++) {
@@ -136,6 +142,24 @@ static json_t *word_problem(const struct notice *notice, const char *ranks)
 			    ranks ? ", in " : "", ranks ?: "");
 }
 
+static json_t *word_programs(const struct notices *notices)
+{
+	json_t *text = json_string("the ranks ran different programs, whose regions are merged");
+	const char *separator = ":";
+
+	for_each_notice(notice, notices, NOTICE_PROGRAM) {
+		char *ranks = format_ranks(notice, name_ranks);
+		json_t *longer = json_sprintf("%s%s %s in %s", json_string_value(text), separator,
+					      notice->text, ranks);
+
+		free(ranks);
+		json_decref(text);
+		text = longer;
+		separator = ";";
+	}
+	return text;
+}
+
 void add_notice_warnings(const struct notices *notices, int nr_ranks, json_t *warnings)
 {
 	static json_t *(*const word[])(const struct notice *, const char *) = {
@@ -144,7 +168,9 @@ void add_notice_warnings(const struct notices *notices, int nr_ranks, json_t *wa
 		[NOTICE_PROBLEM] = word_problem,
 	};
 
-	for (int kind = 0; kind < NR_NOTICE_KINDS; kind++) {
+	if (notices->of_kind[NOTICE_PROGRAM][1].text)
+		json_array_append_new(warnings, word_programs(notices));
+	for (size_t kind = 0; kind < ARRAY_SIZE(word); kind++) {
 		for_each_notice(notice, notices, kind) {
 			char *ranks = nr_ranks > 1 ? format_ranks(notice, name_ranks) : NULL;
 

@@ -12,6 +12,7 @@ enum notice_kind {
 	NOTICE_CUT_SHORT,
 	NOTICE_UNCOUNTED,
 	NOTICE_PROBLEM,
+	NOTICE_PROGRAM, /* worth a warning only if there are several */
 	NR_NOTICE_KINDS
 };
 

@@ -170,6 +170,7 @@ static void apply_own_header(struct rank *rank, bool is_journal)
 	json_t *event;
 
 	parse_integer(json_object_get(own, "pid"), 1, &rank->pid);
+	rank->program = text_in(own, "program");
 	rank->cut_short = text_in(own, "cut_short") ?: is_journal ? NO_FINAL_REPORT : NULL;
 	if (!strcmp(text_in(own, "real_time_source") ?: "", "unreliable cycles")) {
 		rank->estimated_time = true;

@@ -60,7 +60,7 @@ struct value {
 struct record {
 	const char *name; /* NULL if the file has no region of this number */
 	struct value *values; /* indexed like rank.fields */
-	long long calls;
+	long long calls; /* 0 if the record is only a parent; another then has the calls */
 	int nr_values;
 	int parent; /* the enclosing record's number, which is lower, or NO_PARENT */
 	int within; /* the record that thread 0 had open when this call began, or NO_HINT */
@@ -86,6 +86,7 @@ struct rank {
 	bool estimated_time;
 	bool unknown_clock; /* the times are lower bounds, and too doubtful for rates */
 	long long pid; /* 0 if the report does not say */
+	const char *program; /* NULL if the report does not say */
 	const char *cut_short; /* why the report ends early, or NULL */
 	struct field *fields;
 	struct thread *threads; /* in the order of their numbers */

@@ -174,9 +174,10 @@ static bool take_record(struct reader *reader, int id, json_t *entry)
 	record->incomplete = NULL;
 	record->parent = (int)parent;
 	record->calls = 1;
-	if (calls && (!parse_integer(calls, 1, &record->calls) || record->calls > MAX_CALLS))
+	if (calls && (!parse_integer(calls, reader->rank->flat ? 1 : 0, &record->calls) || record->calls > MAX_CALLS))
 		return fail(reader, "region %d has a bad region_count", id);
-	return take_values(reader, id, entry, set_count);
+	/* Totals have entries without calls, which only serve as parents. */
+	return !record->calls || take_values(reader, id, entry, set_count);
 }
 
 bool take_complete(struct reader *reader, int id, json_t *entry)
@@ -250,7 +251,7 @@ static void finish_thread(struct reader *reader, const struct thread *thread)
 		if (nsec && (value_number(nsec) < 0 || value_number(nsec) > LLONG_MAX))
 			fail(reader, "the time of region %d is out of range", id);
 		/* A thread without counts is named once, and not again for each call. */
-		if (records[id].incomplete && !(thread->uncounted && nsec))
+		if (records[id].incomplete && records[id].calls && !(thread->uncounted && nsec))
 			note_problem(
 				reader->rank,
 				format_text("a call is incomplete: %s", records[id].incomplete),

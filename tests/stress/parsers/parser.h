@@ -17,6 +17,7 @@
 	DO(node_files)		\
 	DO(recording)		\
 	DO(process_files)	\
+	DO(region_journal)	\
 	DO(region_report)	\
 	DO(metric_file)		\
 	DO(grant_file)		\

@@ -39,9 +39,8 @@ static void write_as_upstream(const char *path, bool detail, bool derived)
 	require_json_output();
 }
 
-void parse_region_report(struct input input)
+static void report_regions_each_way(const char *path, size_t choice)
 {
-	const char *path = as_file(input);
 	struct rank rank;
 	char *problem = read_rank(&rank, path, 0, true);
 
@@ -49,9 +48,27 @@ void parse_region_report(struct input input)
 	/* The tools exit if their only file is of no use. */
 	if (!problem) {
 		report_each_way(report_regions, path);
-		write_as_upstream(path, input.size & 1, input.size & 2);
+		require(!report_regions(&(struct report_options){ .path = path, .csv = true }));
+		discard_output();
+		write_as_upstream(path, choice & 1, choice & 2);
 	}
 	free(problem);
+}
+
+void parse_region_report(struct input input)
+{
+	report_regions_each_way(as_file(input), input.size);
+}
+
+/* A journal is recognised by its name. */
+void parse_region_journal(struct input input)
+{
+	char *path = format_text("%s/papi-fuzz-%d" JOURNAL_SUFFIX, getenv("TMPDIR") ?: "/tmp", getpid());
+
+	require(!symlink(as_file(input), path));
+	report_regions_each_way(path, input.size);
+	require(!unlink(path));
+	free(path);
 }
 
 void parse_grant_file(struct input input)

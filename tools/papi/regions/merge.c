@@ -15,6 +15,7 @@
 /* A region's sums at each stage. */
 struct visit {
 	struct sums sums[NR_STAGES];
+	bool is_entered[NR_STAGES];
 	struct spread threads; /* the times of the open rank's threads */
 };
 
@@ -25,7 +26,7 @@ struct merge {
 	struct {
 		struct node **nodes;
 		size_t count;
-	} entered[NR_STAGES]; /* the nodes that have calls at each stage */
+	} entered[NR_STAGES]; /* the nodes that have sums at each stage */
 	const struct job_file *file, *first_of_host;
 	int nr_ranks; /* how many of the job's files are ranks; they come first */
 	int *fields; /* maps the indexes of the open rank's fields to the tree's */
@@ -35,20 +36,22 @@ struct merge {
 static struct sums *enter(struct merge *merge, struct node *node, int stage)
 {
 	node->visit = node->visit ?: allocate(1, sizeof(*node->visit));
-	if (!node->visit->sums[stage].calls) {
+	if (!node->visit->is_entered[stage]) {
 		size_t count = merge->entered[stage].count++;
 
 		merge->entered[stage].nodes =
 			grow_array(merge->entered[stage].nodes, count, sizeof(struct node *));
 		merge->entered[stage].nodes[count] = node;
+		node->visit->is_entered[stage] = true;
 	}
 	return &node->visit->sums[stage];
 }
 
-static void clear_sums(struct sums *sums)
+static void leave(struct node *node, int stage)
 {
-	free(sums->tallies);
-	*sums = (struct sums){ 0 };
+	free(node->visit->sums[stage].tallies);
+	node->visit->sums[stage] = (struct sums){ 0 };
+	node->visit->is_entered[stage] = false;
 }
 
 static void add_to_spreads(struct spreads *spreads, int index, double value, long long rank)
@@ -104,7 +107,7 @@ static void pass_on(struct merge *merge, struct node *node, enum scope scope, lo
 	if (scope != SCOPE_THREAD && merge->nr_ranks > 1 && !share.file->is_extra)
 		spread_counts(&share, node);
 	add_sums(into, from, merge->tree->fields, scope + 1);
-	clear_sums(from);
+	leave(node, scope);
 }
 
 static void finish_thread(struct merge *merge, int position, long long number)
@@ -126,6 +129,12 @@ static void finish_thread(struct merge *merge, int position, long long number)
 	merge->entered[SCOPE_THREAD].count = 0;
 }
 
+/* The time of a record that is only a parent is in another record of the same region. */
+static bool is_timed(const struct record *record)
+{
+	return known_value(record, FIELD_NSEC) || !record->calls;
+}
+
 /* Returns the node of each record. @main_thread is NULL while that thread itself is added. */
 static struct node **add_calls(struct merge *merge, const struct thread *thread,
 			       const struct main_thread *main_thread)
@@ -143,7 +152,7 @@ static struct node **add_calls(struct merge *merge, const struct thread *thread,
 		sum_record(&merge->call, record, tree->fields, merge->fields);
 		if (record->parent != NO_PARENT) {
 			parent = nodes[record->parent];
-			if (nsec && known_value(&thread->records[record->parent], FIELD_NSEC))
+			if (nsec && is_timed(&thread->records[record->parent]))
 				parent->nested += (double)value_number(nsec);
 		} else if (main_thread) {
 			parent = parent_of_worker_region(tree, main_thread, thread, record);
@@ -187,7 +196,7 @@ static void credit_workers(struct merge *merge)
 
 		for (struct node *node = parent; node != &tree->root; node = node->parent)
 			add_worker_sums(&node->visit->sums[SCOPE_PROCESS], work, tree->fields);
-		clear_sums(work);
+		leave(parent, STAGE_WORKERS);
 	}
 	merge->entered[STAGE_WORKERS].count = 0;
 }
