@@ -174,7 +174,8 @@ static bool take_record(struct reader *reader, int id, json_t *entry)
 	record->incomplete = NULL;
 	record->parent = (int)parent;
 	record->calls = 1;
-	if (calls && (!parse_integer(calls, reader->rank->flat ? 1 : 0, &record->calls) || record->calls > MAX_CALLS))
+	if (calls && (!parse_integer(calls, reader->rank->flat ? 1 : 0, &record->calls) ||
+		      record->calls > MAX_CALLS))
 		return fail(reader, "region %d has a bad region_count", id);
 	/* Totals have entries without calls, which only serve as parents. */
 	return !record->calls || take_values(reader, id, entry, set_count);

@@ -63,7 +63,8 @@ void parse_region_report(struct input input)
 /* A journal is recognised by its name. */
 void parse_region_journal(struct input input)
 {
-	char *path = format_text("%s/papi-fuzz-%d" JOURNAL_SUFFIX, getenv("TMPDIR") ?: "/tmp", getpid());
+	char *path =
+		format_text("%s/papi-fuzz-%d" JOURNAL_SUFFIX, getenv("TMPDIR") ?: "/tmp", getpid());
 
 	require(!symlink(as_file(input), path));
 	report_regions_each_way(path, input.size);

@@ -131,6 +131,9 @@ void add_sums(struct sums *into, const struct sums *from, const struct field *fi
 
 void add_worker_sums(struct sums *into, const struct sums *from, const struct field *fields)
 {
+	/* The workers' counts alone would pass for those of a region that was never ended. */
+	if (!into->has_counts)
+		return;
 	make_room(into, from->nr_tallies);
 	for (int i = FIRST_EVENT; i < into->nr_tallies; i++) {
 		struct tally work = with_absence(from, i);
@@ -139,5 +142,4 @@ void add_worker_sums(struct sums *into, const struct sums *from, const struct fi
 		if (!fields[i].instant && fields[i].scope == SCOPE_THREAD)
 			into->tallies[i] = added(with_absence(into, i), work);
 	}
-	into->has_counts |= from->has_counts;
 }
