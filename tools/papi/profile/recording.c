@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The parser for recordings. docs/profiling.md describes the format. */
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <papi_ext.h>
@@ -71,19 +70,22 @@ static void *make_room(struct reader *reader, void *items, size_t count, size_t 
 	return or_fail(reader, reallocarray(items, 2 * count ?: 1, size));
 }
 
-static int next_byte(struct reader *reader)
+/* Add bytes that have been read to the checksum, and to the copy if there is one. */
+static void consume(struct reader *reader, const char *bytes, size_t size)
 {
-	int byte = getc_unlocked(reader->stream);
+	uint32_t checksum = reader->checksum;
 
-	if (byte == EOF) {
-		if (ferror(reader->stream))
-			fail(reader, "%s", strerror(errno));
-		return EOF;
-	}
-	reader->checksum = add_to_checksum(reader->checksum, byte);
+	for (size_t i = 0; i < size; i++)
+		checksum = add_to_checksum(checksum, bytes[i]);
+	reader->checksum = checksum;
 	if (reader->sink && reader->sink->copy)
-		putc_unlocked(byte, reader->sink->copy);
-	return byte;
+		fwrite(bytes, 1, size, reader->sink->copy);
+}
+
+static void check_stream(struct reader *reader)
+{
+	if (ferror(reader->stream))
+		fail(reader, "%s", strerror(errno));
 }
 
 /*
@@ -92,45 +94,66 @@ static int next_byte(struct reader *reader)
  */
 static bool next_line(struct reader *reader)
 {
+	FILE *stream = reader->stream;
+	char *line = reader->line;
 	size_t length = 0;
 	int byte;
 
 	reader->line_number++;
-	reader->checksum_before_line = reader->checksum;
-	while ((byte = next_byte(reader)) != '\n') {
-		if (byte == EOF)
-			return false;
-		if ((byte < ' ' && byte != '\t') || length == MAX_LINE) {
+	while (((byte = getc_unlocked(stream)) >= ' ' || byte == '\t') && length < MAX_LINE)
+		line[length++] = (char)byte;
+	if (byte != '\n') {
+		if (byte != EOF)
 			fail_damaged(reader, length == MAX_LINE ? "is too long" : "is not text");
-			return false;
-		}
-		reader->line[length++] = (char)byte;
+		check_stream(reader);
+		return false;
 	}
-	reader->line[length] = '\0';
-	reader->rest = reader->line;
+	line[length] = '\n';
+	reader->checksum_before_line = reader->checksum;
+	consume(reader, line, length + 1);
+	line[length] = '\0';
+	reader->rest = line;
 	return true;
 }
 
 static const char *take_field(struct reader *reader)
 {
-	const char *field = strsep(&reader->rest, "\t");
+	char *field = reader->rest, *end;
 
-	if (!field)
+	if (!field) {
 		fail_damaged(reader, "has too few fields");
-	return field ?: "";
+		return "";
+	}
+	end = strchrnul(field, '\t');
+	reader->rest = *end ? end + 1 : NULL;
+	*end = '\0';
+	return field;
 }
 
-static uint64_t take_unsigned(struct reader *reader, int base, uint64_t max)
+/* Returns 16 for a character that is not a digit in any base. */
+static unsigned int digit_value(char character)
 {
-	const char *field = take_field(reader);
-	uint64_t number;
-	char *end;
+	unsigned int letter = (character | 0x20) - 'a';
 
-	errno = 0;
-	number = strtoull(field, &end, base);
-	if (!isxdigit((unsigned char)*field) || *end)
+	if (character >= '0' && character <= '9')
+		return character - '0';
+	return letter < 6 ? letter + 10 : 16;
+}
+
+/* A recording is mostly numbers, and strtoull() would take a quarter of a report's time. */
+static uint64_t take_unsigned(struct reader *reader, unsigned int base, uint64_t max)
+{
+	const char *field = take_field(reader), *end = field;
+	bool overflows = false;
+	uint64_t number = 0;
+
+	for (unsigned int digit; (digit = digit_value(*end)) < base; end++) {
+		overflows |= __builtin_mul_overflow(number, base, &number);
+		overflows |= __builtin_add_overflow(number, digit, &number);
+	}
+	if (end == field || *end)
 		fail_damaged(reader, "has a field that should be a number");
-	else if (errno || number > max)
+	else if (overflows || number > max)
 		fail_damaged(reader, "has a number that is too large");
 	return number;
 }
@@ -161,9 +184,9 @@ static uint32_t take_index(struct reader *reader, size_t count)
 /* Returns the byte for the two hexadecimal digits at @digits, or 0 if they are invalid. */
 static char unescape(const char *digits)
 {
-	if (!isxdigit((unsigned char)digits[0]) || !isxdigit((unsigned char)digits[1]))
+	if (digit_value(digits[0]) == 16 || digit_value(digits[1]) == 16)
 		return 0;
-	return (char)strtol((char[]){ digits[0], digits[1], '\0' }, NULL, 16);
+	return (char)(16 * digit_value(digits[0]) + digit_value(digits[1]));
 }
 
 /* Returns the next field with its %XX escapes decoded. The caller frees the text. */
@@ -362,22 +385,21 @@ static void start_reading(struct reader *reader)
 {
 	static const char magic[] = RECORDING_MAGIC "\t";
 	long long version;
+	size_t length;
 
 	*reader->recording = (struct recording){ .origin.rank = NO_RANK };
 	reader->checksum = FIRST_CHECKSUM;
 	reader->line = or_fail(reader, malloc(MAX_LINE + 1));
 	if (!reader->line)
 		return;
-	for (size_t i = 0; magic[i]; i++) {
-		int byte = next_byte(reader);
-
-		if (byte != magic[i]) {
-			fail(reader, !i && byte == EOF ?
-					     "the file is empty" :
-					     "the file is not a recording made by papi record");
-			return;
-		}
+	length = fread(reader->line, 1, strlen(magic), reader->stream);
+	check_stream(reader);
+	if (length < strlen(magic) || memcmp(reader->line, magic, length) != 0) {
+		fail(reader, length ? "the file is not a recording made by papi record" :
+				      "the file is empty");
+		return;
 	}
+	consume(reader, magic, length);
 	if (!next_line(reader))
 		return;
 	version = take_number(reader);
@@ -407,7 +429,7 @@ bool read_recording(FILE *stream, struct recording *recording, const struct samp
 	start_reading(&reader);
 	while (!has_failed(&reader) && !recording->complete && next_line(&reader))
 		read_line(&reader);
-	if (recording->complete && next_byte(&reader) != EOF)
+	if (recording->complete && getc(stream) != EOF)
 		fail_damaged(&reader, "ends the recording, but more follows");
 	if (!recording->event)
 		fail(&reader, "the file ends before it says what was sampled");

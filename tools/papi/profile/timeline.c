@@ -20,8 +20,8 @@ static const char style[] =
 	"<style>\n"
 	".timeline { display: block; width: 100%; height: 12rem; "
 	"border: solid var(--line); border-width: 1px 0; }\n"
-	".axis { position: relative; height: 1.5rem; color: var(--dim); font-size: .78rem; }\n"
-	".axis span { position: absolute; padding: .15rem .3rem; white-space: nowrap; "
+	".times { position: relative; height: 1.5rem; color: var(--dim); font-size: .78rem; }\n"
+	".times span { position: absolute; padding: .15rem .3rem; white-space: nowrap; "
 	"border-left: 1px solid var(--line); }\n"
 	".legend { display: flex; flex-wrap: wrap; gap: .3rem 1.2rem; margin-top: .7rem; }\n"
 	".legend .name { max-width: min(22rem, 100%); }\n"
@@ -76,7 +76,7 @@ static void print_axis(FILE *page, size_t nr_intervals, double interval)
 {
 	size_t step = nr_intervals > 10 * NR_TICKS ? 20 : nr_intervals > NR_TICKS ? 10 : 1;
 
-	fputs("<div class=\"axis\">", page);
+	fputs("<div class=\"times\">", page);
 	/* Leave the last tenth of the axis without labels, which would run over the right edge. */
 	for (size_t i = 0; 10 * i < 9 * nr_intervals; i += step)
 		fprintf(page, "<span style=\"left:%.2f%%\">%g s</span>",
@@ -109,7 +109,7 @@ void page_timeline(FILE *page, const json_t *profile)
 		if (stack_height(all_series, nr_series, i) > highest)
 			highest = stack_height(all_series, nr_series, i);
 	}
-	fprintf(page, "%s<div class=\"axis\">%.0f samples in %g s</div>\n", style, highest,
+	fprintf(page, "%s<div class=\"times\">%.0f samples in %g s</div>\n", style, highest,
 		interval);
 	fprintf(page,
 		"<svg class=\"timeline\" viewBox=\"0 0 %zu 100\" preserveAspectRatio=\"none\" "

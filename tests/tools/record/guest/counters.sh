@@ -38,6 +38,19 @@ check "75% and 25% are reported so" splits_75_to_25
 check "with their lines" prints '^7[3-6]\.[0-9]% .* workload\.c:[0-9]+ +workload +three_quarters$'
 check "and no warning" omits '^Warning'
 
+# Each rank prints the KiB of its recorder's rings and counter pages. With one of the guest's CPUs
+# for its share, that is little more than 8,192 samples take.
+cat >rank <<'END'
+awk '/^[0-9a-f]+-/ { counts = /\/dev\/papi$|perf_event/ } counts && /^Size/ { sum += $2 }
+	END { print sum }' /proc/$PPID/smaps
+END
+su alice -c "for rank in 0 1; do
+	PATH=$PATH PMI_RANK=\$rank PMI_SIZE=2 PMI_JOBID=1 papi record -e page-faults -o ranks sh rank &
+done; wait" >sizes 2>said
+check "a rank's rings take only its share of the node" between 500 "$(sort -n sizes | tail -n 1)" 700
+run papi report ranks
+check "the ranks' recordings are merged" prints '^Ranks: +2 on 1 host'
+
 # The emulated arm64 interrupts only at the next tick, and so merges closer overflows.
 [ "$GUEST_PMU" != arm ] || { done_testing; exit; }
 
