@@ -19,6 +19,7 @@ struct command {
 	DO(stat)		\
 	DO(record)		\
 	DO(report)		\
+	DO(diff)		\
 	DO(analyze)		\
 	DO(grant)		\
 	DO(revoke)		\

@@ -33,9 +33,10 @@ _papi_argument()
 	COMP) _papi_offer < <("$papi" list 2>/dev/null |
 		awk 'NR > 1 && $2 != "preset" && $2 != "user" && !seen[$2]++ { print $2 }') ;;
 	PID*) _papi_offer < <(cd /proc && printf '%s\n' [0-9]*) ;;
+	CPUS) _papi_offer < <(seq 0 $(($(getconf _NPROCESSORS_CONF) - 1))) ;;
 	USER) _papi_offer < <(compgen -u) ;;
 	GROUP) _papi_offer < <(compgen -g) ;;
-	FILE) _filedir ;;
+	FILE | PAGE) _filedir ;;
 	DIR) _filedir -d ;;
 	esac
 }

@@ -32,6 +32,14 @@ cases=(
 	'papi grant --user roo|papi grant --user root '
 	'papi grant --user root unc|papi grant --user root uncore '
 	'papi report fol|papi report folder/'
+	'papi report --cs|papi report --csv '
+	'papi report --html some-|papi report --html some-file '
+	'papi stat --per-th|papi stat --per-thread '
+	'papi stat -C 1,0|papi stat -C 1,0 '
+	'papi di|papi diff '
+	'papi diff --allow|papi diff --allow-estimates '
+	'papi diff -t 5 some-file fol|papi diff -t 5 some-file folder/'
+	'papi diff -e io:::wc|papi diff -e io:::wchar '
 )
 # shellcheck disable=SC2094
 {

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Reading the results of papi diff one at a time, and adding their figures to pairs. */
+#include <math.h>
+
+#include "comparison.h"
+#include "document.h"
+#include "input.h"
+#include "text.h"
+#include "tool.h"
+
+struct reading {
+	struct comparison *comparison;
+	int side;
+	json_t *indexes; /* maps a place and a name to an index into the pairs */
+	/* What all results should have in common, as the first one has it. */
+	const char *first_path;
+	char *event;
+	json_int_t size;
+	bool counts_kernel, has_warned_of_size;
+};
+
+static void add_figure(void *data, const struct figure *figure)
+{
+	struct reading *reading = data;
+	struct comparison *comparison = reading->comparison;
+	char *key = format_text("%d %d %s", figure->place, figure->is_ratio, figure->name);
+	json_t *index = json_object_get(reading->indexes, key);
+	struct pair *pair;
+
+	if (!index) {
+		index = json_integer((json_int_t)comparison->nr_pairs);
+		json_object_set_new(reading->indexes, key, index);
+		comparison->pairs =
+			grow_array(comparison->pairs, comparison->nr_pairs, sizeof(*pair));
+		comparison->pairs[comparison->nr_pairs++] = (struct pair){
+			.place = figure->place,
+			.name = format_text("%s", figure->name),
+			.unit = format_text("%s", figure->unit ?: ""),
+			.is_ratio = figure->is_ratio,
+		};
+	}
+	pair = &comparison->pairs[json_integer_value(index)];
+	pair->weight = fmax(pair->weight, figure->weight);
+	add_observations(&pair->sides[reading->side], &figure->observations);
+	pair->nr_results[reading->side] += figure->observations.count > 0;
+	free(key);
+}
+
+static void check_comparable(struct reading *reading, const char *path, const json_t *result,
+			     enum result_kind kind)
+{
+	struct comparison *comparison = reading->comparison;
+	const char *event = text_in(result, "event") ?: "";
+	json_int_t size = integer_in(result, "size") ?: 1;
+	bool counts_kernel = json_is_true(json_object_get(result, "kernel"));
+
+	if (!reading->first_path) {
+		reading->first_path = path;
+		reading->event = format_text("%s", event);
+		reading->size = size;
+		reading->counts_kernel = counts_kernel;
+		comparison->kind = kind;
+	}
+	if (kind != comparison->kind)
+		exit_with_text("cannot compare different kinds of result: %s is %s, and %s is %s",
+			       reading->first_path, name_result_kind(comparison->kind), path,
+			       name_result_kind(kind));
+	if (strcmp(event, reading->event) != 0)
+		exit_with_text("cannot compare different events: %s samples %s, and %s samples %s",
+			       reading->first_path, reading->event, path, event);
+	if (counts_kernel != reading->counts_kernel)
+		exit_with_text("cannot compare %s and %s: only one of them counts kernel mode",
+			       reading->first_path, path);
+	if (size == reading->size || reading->has_warned_of_size)
+		return;
+	json_array_append_new(
+		comparison->warnings,
+		json_sprintf("the runs have different numbers of ranks, %lld and %lld",
+			     reading->size, size));
+	reading->has_warned_of_size = true;
+}
+
+static void read_result(struct reading *reading, const char *path)
+{
+	struct comparison *comparison = reading->comparison;
+	enum result_kind kind;
+	json_t *result = load_result(path, &kind);
+	char *why = why_incomplete(result, kind), *text;
+
+	check_comparable(reading, path, result, kind);
+	if (why) {
+		text = format_text("%s is incomplete: %s", path, why);
+		json_array_append_new(comparison->incomplete, json_text(text));
+		free(text);
+	}
+	list_figures(result, kind,
+		     &(struct figure_sink){ &comparison->places, add_figure, reading });
+	free(why);
+	json_decref(result);
+}
+
+/* A function that a profile lacks had no samples. Any other figure that is lacking is unknown. */
+static void account_for_absence(struct pair *pair, int side, int nr_results, enum result_kind kind)
+{
+	struct observations zeros = { .count = nr_results - pair->nr_results[side],
+				      .accuracy = ACCURACY_SAMPLED };
+
+	if (zeros.count <= 0)
+		return;
+	if (kind == RESULT_RECORDING)
+		add_observations(&pair->sides[side], &zeros);
+	else
+		pair->sides[side].accuracy = ACCURACY_PARTIAL;
+}
+
+void compare_results(struct comparison *comparison, char **const paths[NR_SIDES],
+		     const int nr_paths[NR_SIDES])
+{
+	struct reading reading = { comparison, .indexes = json_object() };
+
+	*comparison = (struct comparison){ .incomplete = json_array(), .warnings = json_array() };
+	init_places(&comparison->places);
+	for (reading.side = 0; reading.side < NR_SIDES; reading.side++) {
+		for (int i = 0; i < nr_paths[reading.side]; i++)
+			read_result(&reading, paths[reading.side][i]);
+	}
+	for (size_t i = 0; i < comparison->nr_pairs; i++) {
+		for (int side = 0; side < NR_SIDES; side++)
+			account_for_absence(&comparison->pairs[i], side, nr_paths[side],
+					    comparison->kind);
+	}
+	json_decref(reading.indexes);
+	free(reading.event);
+}
+
+void free_comparison(struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->nr_pairs; i++) {
+		free(comparison->pairs[i].name);
+		free(comparison->pairs[i].unit);
+	}
+	free(comparison->pairs);
+	forget_places(&comparison->places);
+	json_decref(comparison->incomplete);
+	json_decref(comparison->warnings);
+}

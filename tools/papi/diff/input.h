@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The results that papi diff is given, and how far they can be trusted. */
+#ifndef PAPI_DIFF_INPUT_H
+#define PAPI_DIFF_INPUT_H
+
+#include <jansson.h>
+
+#include "report/result_kind.h"
+
+/*
+ * Returns the document that "papi report --json @path" prints, and sets @kind. The file @path may
+ * also hold such a document. Exits if it cannot be read.
+ */
+json_t *load_result(const char *path, enum result_kind *kind);
+
+/* Returns NULL, or why @result does not cover a whole and successful run, as a new string. */
+char *why_incomplete(const json_t *result, enum result_kind kind);
+
+#endif
