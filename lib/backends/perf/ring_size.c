@@ -4,9 +4,9 @@
  *
  * An inherited event has a ring on each CPU, so a node with a sampler for each CPU has the square
  * of its CPUs in rings. Rings are locked memory. The kernel charges them first to a pool that all
- * processes of the user share, of kernel.perf_event_mlock_kb for each CPU, and then to the process's
- * own RLIMIT_MEMLOCK. A process can therefore count on its own limit, or on its fair share of the
- * pool, but not on their sum: those that started earlier may have emptied the pool.
+ * processes of the user share, of kernel.perf_event_mlock_kb for each CPU, and then to the
+ * process's own RLIMIT_MEMLOCK. A process can therefore count on its own limit, or on its fair
+ * share of the pool, but not on their sum: those that started earlier may have emptied the pool.
  */
 #include <sched.h>
 #include <sys/resource.h>

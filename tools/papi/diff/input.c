@@ -12,7 +12,7 @@
 /* A profile may lack this share of its samples, or of their names, and still count as whole. */
 #define TOLERATED_SHARE 0.01
 
-/* Returns NULL unless @path holds what papi report printed for a profile, regions or a run of stat. */
+/* Returns NULL unless @path holds papi report's JSON of a profile, regions or a run of stat. */
 static json_t *load_saved_report(const char *path, enum result_kind *kind)
 {
 	struct stat status;

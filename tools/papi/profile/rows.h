@@ -8,7 +8,7 @@
 /* Append a row without samples to the array @rows, and return it. */
 json_t *add_row(json_t *rows);
 void add_samples(json_t *row, long long nr_samples);
-/* Sort @rows, the largest first, and set their shares of @nr_samples. Equal rows keep their order. */
+/* Sort @rows stably, the largest first, and set their shares of @nr_samples. */
 void sort_rows(json_t *rows, long long nr_samples);
 
 /* Set the member @key of @row to @text, which may be NULL, and free @text. */

@@ -10,7 +10,7 @@
 struct summary {
 	bool has_ranks;
 	json_t *facts; /* the command and the sampling, from the first recording */
-	/* Over all recordings: sums, the longest time, the worst precision and coverage, the first failure. */
+	/* The sums, the longest time, the worst precision and coverage, and the first failure. */
 	struct recording all;
 	bool is_cut_short;
 

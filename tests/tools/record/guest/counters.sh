@@ -40,10 +40,10 @@ check "and no warning" omits '^Warning'
 
 # Each rank prints the KiB of its recorder's rings and counter pages. With one of the guest's CPUs
 # for its share, that is little more than 8,192 samples take.
-cat >rank <<'END'
+cat >rank <<'SCRIPT'
 awk '/^[0-9a-f]+-/ { counts = /\/dev\/papi$|perf_event/ } counts && /^Size/ { sum += $2 }
 	END { print sum }' /proc/$PPID/smaps
-END
+SCRIPT
 su alice -c "for rank in 0 1; do
 	PATH=$PATH PMI_RANK=\$rank PMI_SIZE=2 PMI_JOBID=1 papi record -e page-faults -o ranks sh rank &
 done; wait" >sizes 2>said
