@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "allocate.h"
 
@@ -26,6 +27,16 @@ void *reallocate(void *memory, size_t count, size_t size)
 void *grow_array(void *array, size_t count, size_t size)
 {
 	return count & (count - 1) ? array : reallocate(array, 2 * count, size);
+}
+
+void *extend_array(void *array, int *count, int needed, size_t size)
+{
+	if (needed <= *count)
+		return array;
+	array = reallocate(array, needed, size);
+	memset((char *)array + *count * size, 0, (needed - *count) * size);
+	*count = needed;
+	return array;
 }
 
 char *vformat_text(const char *format, va_list args)

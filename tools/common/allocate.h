@@ -14,6 +14,8 @@ void *reallocate(void *memory, size_t count, size_t size);
  * array doubles whenever @count is a power of two, so call this before appending each item.
  */
 void *grow_array(void *array, size_t count, size_t size);
+/* Returns @array, grown with zeroed items to hold at least @needed, and updates *@count. */
+void *extend_array(void *array, int *count, int needed, size_t size);
 
 /* As sprintf(), into a new string that the caller frees. */
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -85,11 +85,9 @@ static struct value *find_value(struct reader *reader, struct record *record, co
 		fail(reader, "there are over %d events", MAX_FIELDS - FIRST_EVENT);
 		return NULL;
 	}
-	if (field >= record->nr_values) {
-		record->values = reallocate(record->values, nr_fields, sizeof(*record->values));
-		while (record->nr_values < nr_fields)
-			record->values[record->nr_values++] = (struct value){ 0 };
-	}
+	if (field >= record->nr_values)
+		record->values = extend_array(record->values, &record->nr_values, nr_fields,
+					      sizeof(*record->values));
 	return &record->values[field];
 }
 

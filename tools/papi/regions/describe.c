@@ -85,6 +85,10 @@ static json_t *describe_counts(const struct job *job, const struct tree *tree,
 			continue;
 		count = describe_count(tally, &tree->fields[i]);
 		add_spread(count, job, spread_at(&node->counts, i));
+		if (i < node->nr_uneven_counts && node->uneven_counts[i].mean > 0)
+			json_object_set_new(count, "thread_imbalance",
+					    json_number(node->uneven_counts[i].largest /
+							node->uneven_counts[i].mean));
 		json_object_set_new(counts, tree->fields[i].name, count);
 	}
 	return counts;
@@ -134,7 +138,7 @@ static json_t *describe_threads(const struct node *node)
 		return json_null();
 	description = json_pack("{sI sI so}", "count", node->nr_threads, "most_in_a_rank",
 				node->most_threads, "imbalance",
-				json_number(node->slowest_threads / node->mean_threads));
+				json_number(node->uneven_time.largest / node->uneven_time.mean));
 	if (threads->nr_ranks > 1)
 		json_object_set_new(description, "most_uneven",
 				    json_pack("{sI so so so sI}", "rank", node->uneven_rank,

@@ -17,6 +17,7 @@ struct visit {
 	struct sums sums[NR_STAGES];
 	bool is_entered[NR_STAGES];
 	struct spread threads; /* the times of the open rank's threads */
+	struct spreads thread_counts; /* and their counts, if the rank has several threads */
 };
 
 struct merge {
@@ -28,6 +29,7 @@ struct merge {
 		size_t count;
 	} entered[NR_STAGES]; /* the nodes that have sums at each stage */
 	const struct job_file *file, *first_of_host;
+	bool has_threads; /* the open rank has more than one */
 	int nr_ranks; /* how many of the job's files are ranks; they come first */
 	int *fields; /* maps the indexes of the open rank's fields to the tree's */
 	struct sums call;
@@ -56,10 +58,8 @@ static void leave(struct node *node, int stage)
 
 static void add_to_spreads(struct spreads *spreads, int index, double value, long long rank)
 {
-	if (index >= spreads->count)
-		spreads->items = reallocate(spreads->items, index + 1, sizeof(*spreads->items));
-	while (spreads->count <= index)
-		spreads->items[spreads->count++] = (struct spread){ 0 };
+	spreads->items =
+		extend_array(spreads->items, &spreads->count, index + 1, sizeof(*spreads->items));
 	add_to_spread(&spreads->items[index], value, rank);
 }
 
@@ -110,6 +110,17 @@ static void pass_on(struct merge *merge, struct node *node, enum scope scope, lo
 	leave(node, scope);
 }
 
+static void spread_thread_counts(const struct tree *tree, struct visit *visit, long long number)
+{
+	const struct sums *sums = &visit->sums[SCOPE_THREAD];
+
+	for (int i = FIRST_EVENT; i < sums->nr_tallies; i++) {
+		if (sums->tallies[i].has_value && is_own_count(&tree->fields[i]))
+			add_to_spreads(&visit->thread_counts, i, (double)sums->tallies[i].sum,
+				       number);
+	}
+}
+
 static void finish_thread(struct merge *merge, int position, long long number)
 {
 	struct tree *tree = merge->tree;
@@ -124,6 +135,8 @@ static void finish_thread(struct merge *merge, int position, long long number)
 			add_to_spread(&node->visit->threads, (double)time->sum, number);
 		if (time->has_value && is_charted)
 			add_to_chart(&node->heights, column, (double)time->sum);
+		if (merge->has_threads)
+			spread_thread_counts(tree, node->visit, number);
 		pass_on(merge, node, SCOPE_THREAD, number);
 	}
 	merge->entered[SCOPE_THREAD].count = 0;
@@ -201,13 +214,31 @@ static void credit_workers(struct merge *merge)
 	merge->entered[STAGE_WORKERS].count = 0;
 }
 
+static void add_unevenness(struct unevenness *unevenness, const struct spread *threads)
+{
+	unevenness->largest += threads->max;
+	unevenness->mean += spread_mean(threads);
+}
+
+static void add_uneven_counts(struct node *node, struct spreads *counts)
+{
+	for (int i = FIRST_EVENT; i < counts->count; i++) {
+		if (!spread_at(counts, i))
+			continue;
+		node->uneven_counts = extend_array(node->uneven_counts, &node->nr_uneven_counts,
+						   i + 1, sizeof(*node->uneven_counts));
+		add_unevenness(&node->uneven_counts[i], &counts->items[i]);
+	}
+	free(counts->items);
+	*counts = (struct spreads){ 0 };
+}
+
 static void spread_times(const struct merge *merge, struct node *node, const struct spread *threads)
 {
 	const struct job_file *file = merge->file;
 	struct tree *tree = merge->tree;
 
-	node->slowest_threads += threads->max;
-	node->mean_threads += spread_mean(threads);
+	add_unevenness(&node->uneven_time, threads);
 	node->nr_threads += threads->nr_ranks;
 	if (threads->nr_ranks > node->most_threads)
 		node->most_threads = threads->nr_ranks;
@@ -234,6 +265,7 @@ static void finish_rank(struct merge *merge)
 		if (node->visit->threads.nr_ranks)
 			spread_times(merge, node, &node->visit->threads);
 		node->visit->threads = (struct spread){ 0 };
+		add_uneven_counts(node, &node->visit->thread_counts);
 		pass_on(merge, node, SCOPE_PROCESS, 0);
 	}
 	merge->entered[SCOPE_PROCESS].count = 0;
@@ -289,6 +321,7 @@ static void add_rank(void *data, const struct rank *rank)
 	if (merge->file && merge->file->host != file->host)
 		finish_host(merge);
 	merge->file = file;
+	merge->has_threads = rank->nr_threads > 1;
 	merge->first_of_host = merge->first_of_host ?: file;
 	add_header(tree, rank, file);
 	merge->fields = reallocate(merge->fields, rank->nr_fields, sizeof(*merge->fields));

@@ -26,11 +26,8 @@ const char *tally_status(const struct tally *tally, bool estimate)
 
 static void make_room(struct sums *sums, int nr_tallies)
 {
-	if (nr_tallies <= sums->nr_tallies)
-		return;
-	sums->tallies = reallocate(sums->tallies, nr_tallies, sizeof(*sums->tallies));
-	while (sums->nr_tallies < nr_tallies)
-		sums->tallies[sums->nr_tallies++] = (struct tally){ 0 };
+	sums->tallies =
+		extend_array(sums->tallies, &sums->nr_tallies, nr_tallies, sizeof(*sums->tallies));
 }
 
 void sum_record(struct sums *sums, const struct record *record, const struct field *fields,
@@ -139,7 +136,7 @@ void add_worker_sums(struct sums *into, const struct sums *from, const struct fi
 		struct tally work = with_absence(from, i);
 
 		work.calls = 0;
-		if (!fields[i].instant && fields[i].scope == SCOPE_THREAD)
+		if (is_own_count(&fields[i]))
 			into->tallies[i] = added(with_absence(into, i), work);
 	}
 }

@@ -52,4 +52,10 @@ static inline enum scope counted_per(const struct field *field)
 	return field->instant ? SCOPE_THREAD : field->scope;
 }
 
+/* Whether @field counts the work of the thread that reads it. */
+static inline bool is_own_count(const struct field *field)
+{
+	return !field->instant && field->scope == SCOPE_THREAD;
+}
+
 #endif

@@ -37,6 +37,7 @@ void free_tree(struct tree *tree)
 		free(node->sums.tallies);
 		free(node->counts.items);
 		free(node->metrics.items);
+		free(node->uneven_counts);
 		free(node->heights);
 		free(node);
 	}

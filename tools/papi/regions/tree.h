@@ -14,6 +14,11 @@ struct spreads {
 	int count;
 };
 
+/* The largest and the mean value of each rank's threads, summed over the ranks. */
+struct unevenness {
+	double largest, mean;
+};
+
 /* One region in the tree. Times are in nanoseconds. A rank's time is that of its slowest thread. */
 struct node {
 	const char *name;
@@ -26,7 +31,9 @@ struct node {
 	struct spreads counts, metrics; /* indexed like tree.fields, and by region_metric.id */
 	struct spread threads; /* of the time, in the rank whose threads differ most */
 	long long uneven_rank; /* that rank */
-	double slowest_threads, mean_threads; /* each rank's slowest and mean thread time, summed */
+	struct unevenness uneven_time;
+	struct unevenness *uneven_counts; /* indexed like tree.fields */
+	int nr_uneven_counts;
 	long long nr_threads, most_threads; /* that entered the region: in all, and in one rank */
 	float *heights; /* for a chart of the time along tree.axis */
 

@@ -258,11 +258,30 @@ struct view rank_view(const json_t *document)
 	return view;
 }
 
+/* Add a column with the imbalance of the event @name, if any region has one. */
+static void add_uneven_counts(struct view *view, const json_t *regions, const char *name)
+{
+	const char *key = keep_text(view, json_sprintf("%s max/mean", name));
+	bool has_any = false;
+	json_t *region;
+	size_t i;
+
+	json_array_foreach(regions, i, region) {
+		json_t *count = json_object_get(json_object_get(region, "counts"), name);
+		json_t *imbalance = json_object_get(count, "thread_imbalance");
+
+		json_object_set(json_array_get(view->rows, i), key, imbalance);
+		has_any |= !!imbalance;
+	}
+	if (has_any)
+		add_column(view, key, key, COLUMN_NUMBER);
+}
+
 struct view thread_view(const json_t *document)
 {
 	struct view view = new_view();
 	bool has_threads = false;
-	json_t *region;
+	json_t *region, *event;
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "regions"), i, region) {
@@ -284,6 +303,9 @@ struct view thread_view(const json_t *document)
 	add_column(&view, "mean_seconds", "Mean", COLUMN_NUMBER);
 	add_column(&view, "max_seconds", "Max", COLUMN_NUMBER);
 	add_column(&view, "slowest", "At thread", COLUMN_NUMBER);
+	json_array_foreach(json_object_get(document, "events"), i, event)
+		add_uneven_counts(&view, json_object_get(document, "regions"),
+				  text_in(event, "name"));
 	if (!has_threads)
 		json_array_clear(view.rows);
 	return view;
