@@ -16,7 +16,9 @@
 #define CSV_OPTION { OPTION_CSV, "csv", NULL, "print CSV, with one value in each row" }
 /* clang-format on */
 
-/* A cell stays empty for a NULL text, a negative rank or thread, and a number that is not finite. */
+/*
+ * A cell stays empty for a NULL text, a negative rank or thread, and a number that is not finite.
+ */
 struct csv_row {
 	long long rank, thread;
 	const char *region, *event;

@@ -131,7 +131,9 @@ static int compare_candidates(const void *left, const void *right)
 							       strcmp(a->path, b->path);
 }
 
-/* A file that gives its start is newer than one that does not, whatever a copy did to their times. */
+/*
+ * A file that gives its start is newer than one that does not, whatever a copy did to their times.
+ */
 static bool is_later(const struct candidate *a, const struct candidate *b)
 {
 	return (COMPARE(a->file.origin.start_nsec, b->file.origin.start_nsec) ?:

@@ -14,7 +14,9 @@
 
 struct job_file {
 	char *path;
-	/* The rank. For a process without one, such as a forked child, the number in the file name. */
+	/*
+	 * The rank. For a process without one, such as a forked child, the number in the file name.
+	 */
 	long long number;
 	bool is_extra; /* not a rank, though its run has ranks; leave it out of their spread */
 	bool is_journal;
@@ -66,7 +68,9 @@ void read_job(struct job *job, read_file_fn *read_file, void *data);
 /* As read_job(), but one host's files follow each other, however the launcher placed the ranks. */
 void read_job_by_host(struct job *job, read_file_fn *read_file, void *data);
 
-/* Append to the array @warnings a sentence on missing ranks, and one on other runs, if they apply. */
+/*
+ * Append to the array @warnings a sentence on missing ranks, and one on other runs, if they apply.
+ */
 void add_job_warnings(const struct job *job, json_t *warnings);
 /* Print each string of the array as a warning on standard error. */
 void print_warnings(const json_t *warnings);

@@ -141,8 +141,8 @@ static void scale_times(struct thread *thread, json_t *kept, long double factor)
 }
 
 /*
- * "cycles" come from the processor's time-stamp counter, whose rate the file does not give. On arm64
- * and POWER it is a small fraction of "cpu in mhz".
+ * "cycles" come from the processor's time-stamp counter, whose rate the file does not give. On
+ * arm64 and POWER it is a small fraction of "cpu in mhz".
  */
 static void correct_times(struct reader *reader)
 {

@@ -94,13 +94,13 @@ struct rank {
 	json_t *header; /* the file's keys other than "threads" */
 	json_t *problems; /* maps each warning about this report to how often it arose */
 	json_t *whole; /* with @keep_whole: all of "threads", in the layout of PAPI 7 */
-	json_t *texts; /* its keys are the names and reasons that records and threads point to */
+	json_t *texts; /* its keys are the strings that records and threads point to */
 	json_t *field_index; /* maps a name to its index, and owns field.name */
 };
 
 /*
- * Read the report or journal at @path into @rank. Returns NULL, or why the file is unusable, as a string that
- * the caller frees. Call free_rank() in either case.
+ * Read the report or journal at @path into @rank. Returns NULL, or why the file is unusable, as a
+ * string that the caller frees. Call free_rank() in either case.
  */
 char *read_rank(struct rank *rank, const char *path, long long number, bool keep_whole);
 void free_rank(struct rank *rank);

@@ -64,7 +64,9 @@ const char *keep_text(struct rank *rank, const char *text);
 /* Add the warning @text to rank->problems, as having arisen @count times, and free @text. */
 void note_problem(struct rank *rank, char *text, long long count);
 bool parse_integer(const json_t *json, long long least, long long *integer);
-/* Returns the object @key of @parent, which is added if need be. Returns NULL if @parent is NULL. */
+/*
+ * Returns the object @key of @parent, which is added if need be. Returns NULL if @parent is NULL.
+ */
 json_t *keep_object(json_t *parent, const char *key);
 
 #endif

@@ -11,7 +11,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* To initialise, set @fd and @limit, and zero the rest. After an error, every scan_*() call fails. */
+/*
+ * To initialise, set @fd and @limit, and zero the rest. After an error, every scan_*() call fails.
+ */
 struct scanner {
 	int fd;
 	off_t limit; /* the file counts as ending at this offset */

@@ -12,7 +12,10 @@ struct place {
 	size_t parent; /* the parent's index; the root has the last entry */
 	double children; /* the sum of the children's spans */
 	bool shown;
-	/* The region's time, plus its children's time in workers and in calls that were never ended. */
+	/*
+	 * The region's time, plus its children's time in workers and in calls that were never
+	 * ended.
+	 */
 	double span;
 };
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * Calls are summed for each thread, threads for each rank, ranks for each host, and hosts for the
- * run. The files are read host by host, so only one thread, rank and host is open at a time, and the
- * memory does not grow with their number. An event that the members of a unit share is counted once
- * when they are summed.
+ * run. The files are read host by host, so only one thread, rank and host is open at a time, and
+ * the memory does not grow with their number. An event that the members of a unit share is counted
+ * once when they are summed.
  */
 #include "merge.h"
 #include "workers.h"
@@ -271,7 +271,9 @@ static void finish_rank(struct merge *merge)
 	merge->entered[SCOPE_PROCESS].count = 0;
 }
 
-/* Ranks that name no host may have run on one node or on many. One node's count is a lower bound. */
+/*
+ * Ranks that name no host may have run on one node or on many. One node's count is a lower bound.
+ */
 static void doubt_node_counts(struct tree *tree, struct sums *sums)
 {
 	for (int i = FIRST_EVENT; i < sums->nr_tallies; i++) {

@@ -105,8 +105,8 @@ static bool has_sound_inputs(const struct region_metric *metric, const struct su
 }
 
 /*
- * A rate is taken over the time in which its events were counted: the sum over threads for events of
- * a thread, and over hosts for events of a node. No one time suits a formula that mixes the two.
+ * A rate is taken over the time in which its events were counted: the sum over threads for events
+ * of a thread, and over hosts for events of a node. No one time suits a formula that mixes the two.
  */
 static double seconds_of(const struct region_metric *metric, const struct sums *sums)
 {

@@ -66,7 +66,9 @@ void free_tree(struct tree *tree);
  */
 int merge_field(struct tree *tree, const struct field *field);
 
-/* Returns the child @name of @parent. If there is none, the first returns NULL, the second adds it. */
+/*
+ * Returns the child @name of @parent. If there is none, the first returns NULL, the second adds it.
+ */
 struct node *find_child(const struct tree *tree, const struct node *parent, const char *name);
 struct node *make_child(struct tree *tree, struct node *parent, const char *name);
 

@@ -21,7 +21,9 @@ static const char *key_of(char key[NODE_KEY_SIZE], const struct node *node)
 	return key;
 }
 
-/* Returns the main thread's time in @node, JSON null if that is not known, or NULL if it has none. */
+/*
+ * Returns the main thread's time in @node, JSON null if that is not known, or NULL if it has none.
+ */
 static const json_t *time_in(const struct main_thread *main_thread, const struct node *node)
 {
 	char key[NODE_KEY_SIZE];

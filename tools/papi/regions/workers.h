@@ -14,7 +14,7 @@ struct main_thread {
 	const struct thread *thread;
 	struct node **nodes; /* of each record; the caller fills this in */
 	json_t *places; /* maps a name to its node, or to null if it is in several places */
-	json_t *times; /* maps the key of each of the thread's nodes to its time there, or to null */
+	json_t *times; /* maps each node's key to the time there, or to null if unknown */
 };
 
 /* Returns the index of the main thread among the threads of @rank. */
