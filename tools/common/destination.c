@@ -144,7 +144,8 @@ static bool has_other_use(const char *path)
 		has_results = starts_with(entry->d_name, RANK_PREFIX) &&
 			      strspn(entry->d_name + strlen(RANK_PREFIX), "0123456789") >= 6;
 		has_others |= strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-			      !starts_with(entry->d_name, ".nfs");
+			      !starts_with(entry->d_name, ".nfs") &&
+			      !starts_with(entry->d_name, ".papi-");
 	}
 	if (listing)
 		closedir(listing);

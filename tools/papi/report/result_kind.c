@@ -23,8 +23,8 @@ static int kind_of_content(const char *path)
 	papi_read_head(AT_FDCWD, path, head, sizeof(head));
 	if (sscanf(head + byte_order_mark_length(head), " { \"%15[^\"]", key) != 1)
 		return UNRECOGNISED;
-	/* print_json() begins each document with this key. */
-	return strcmp(key, "version") ? RESULT_REGIONS : RESULT_STAT;
+	/* print_json() begins each document with "version". Sorted keys begin with "backend". */
+	return !strcmp(key, "version") || !strcmp(key, "backend") ? RESULT_STAT : RESULT_REGIONS;
 }
 
 /* If a directory could not be renamed, it may hold results of several kinds. The newest decides. */
