@@ -86,7 +86,7 @@ static int diff(char **operands, int count, const struct criteria *criteria, boo
 static int run_diff(const struct command *command, int argc, char **argv)
 {
 	struct criteria criteria = { .threshold = NAN };
-	int key, status, top = -1;
+	int key, status, top = -1, nr_patterns = 0;
 	bool as_json = false;
 
 	while ((key = next_option(&command->tool, argc, argv))) {
@@ -96,7 +96,7 @@ static int run_diff(const struct command *command, int argc, char **argv)
 			add_names(&criteria, optarg);
 		else if (key == 'n')
 			top = number_argument(key, 0, INT_MAX);
-		else if (key == OPTION_ONLY && criteria.pattern)
+		else if (key == OPTION_ONLY && nr_patterns++)
 			usage_error("--only takes one pattern");
 		else if (key == OPTION_ONLY)
 			criteria.pattern = optarg;

@@ -4,6 +4,7 @@
 
 #include "document.h"
 #include "input.h"
+#include "job.h"
 #include "profile/profile.h"
 #include "regions/describe.h"
 #include "stat/load.h"
@@ -30,7 +31,9 @@ static json_t *load_saved_report(const char *path, enum result_kind *kind)
 		*kind = RESULT_RECORDING;
 	} else if (json_is_array(json_object_get(document, "regions"))) {
 		*kind = RESULT_REGIONS;
-	} else if (!json_is_integer(json_object_get(document, "ranks"))) {
+	} else if (json_is_integer(json_object_get(document, "ranks"))) {
+		*kind = RESULT_STAT;
+	} else {
 		json_decref(document);
 		return NULL;
 	}
@@ -41,14 +44,18 @@ static json_t *load_saved_report(const char *path, enum result_kind *kind)
 
 json_t *load_result(const char *path, enum result_kind *kind)
 {
-	json_t *result;
+	json_t *result = NULL;
 
 	*kind = result_kind_of(path);
+	/* A saved report begins like a result of papi stat, or like any JSON once it is sorted. */
+	if (*kind != RESULT_RECORDING && rank_in_name(path, JSON_SUFFIX) == NO_RANK)
+		result = load_saved_report(path, kind);
+	if (result)
+		return result;
 	if (*kind == RESULT_REGIONS)
 		return describe_regions(path);
-	/* A saved report begins like a result of papi stat. */
 	if (*kind == RESULT_STAT)
-		return load_saved_report(path, kind) ?: load_stat_result(path);
+		return load_stat_result(path);
 	result = load_profile(path, NULL);
 	if (!result)
 		exit(EXIT_FAILURE);

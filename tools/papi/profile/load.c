@@ -92,7 +92,6 @@ static json_t *add_process_row(json_t *rows, const struct recorded_process *proc
 
 static void add_thread_rows(struct pass *pass, const struct recording *recording)
 {
-	const struct recorded_process *previous = NULL;
 	json_t *process_row = NULL;
 
 	sort_by_key(&pass->threads);
@@ -103,10 +102,9 @@ static void add_thread_rows(struct pass *pass, const struct recording *recording
 
 		json_object_set_new(row, "tid", json_integer((uint32_t)thread->key));
 		add_samples(row, thread->count);
-		if (process != previous)
+		if (!i || thread->key >> 32 != pass->threads.entries[i - 1]->key >> 32)
 			process_row = add_process_row(pass->loader->processes, process);
 		add_samples(process_row, thread->count);
-		previous = process;
 	}
 }
 
