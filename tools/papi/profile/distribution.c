@@ -28,7 +28,7 @@ void start_distribution(struct distribution *distribution, const struct sampled_
 		.nr_intervals = length / interval + 1,
 		.spreads = allocate(code->nr_functions, sizeof(struct spread)),
 	};
-	for (size_t i = 0; i < ARRAY_SIZE(distribution->over_ranks); i++)
+	for (size_t i = 0; i <= CHARTED_FUNCTIONS; i++)
 		distribution->over_ranks[i] = json_array();
 }
 
@@ -135,7 +135,7 @@ void finish_distribution(struct distribution *distribution, json_t *profile)
 	json_object_set_new(profile, "timeline", describe_timeline(distribution));
 	if (has_ranks(profile))
 		add_spreads(distribution, profile);
-	for (size_t i = 0; i < ARRAY_SIZE(distribution->over_ranks); i++)
+	for (size_t i = 0; i <= CHARTED_FUNCTIONS; i++)
 		json_decref(distribution->over_ranks[i]);
 	free(distribution->ranks);
 	free(distribution->spreads);
