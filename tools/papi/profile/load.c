@@ -119,16 +119,18 @@ static void add_rank_row(struct pass *pass, const struct recording *recording, l
 	describe_ending(row, recording);
 }
 
-/* Returns NULL, or why the file is unusable, as a new string. */
-static char *read_file(struct loader *loader, const char *path, struct recording *recording,
-		       struct sample_sink sink)
+/* As read_recording(). */
+static bool read_file(struct loader *loader, const char *path, struct recording *recording,
+		      struct sample_sink sink)
 {
 	FILE *stream = loader->spool ?: fopen(path, "re");
 	bool is_valid;
 
 	*recording = (struct recording){ 0 };
-	if (!stream)
-		return format_text("%s", strerror(errno));
+	if (!stream) {
+		snprintf(recording->error, sizeof(recording->error), "%s", strerror(errno));
+		return false;
+	}
 	if (fseek(stream, 0, SEEK_SET) && loader->job.is_one_file) {
 		sink.copy = loader->spool = tmpfile();
 		if (!sink.copy)
@@ -139,7 +141,7 @@ static char *read_file(struct loader *loader, const char *path, struct recording
 		err(EXIT_FAILURE, "cannot make a temporary copy of %s", path);
 	if (stream != loader->spool)
 		fclose(stream);
-	return is_valid ? NULL : format_text("%s", recording->error);
+	return is_valid;
 }
 
 static char *first_pass(void *data, const struct job_file *file)
@@ -147,11 +149,12 @@ static char *first_pass(void *data, const struct job_file *file)
 	struct loader *loader = data;
 	struct pass pass = { .loader = loader };
 	struct recording recording;
-	char *error = read_file(loader, file->path, &recording,
-				(struct sample_sink){ .take = count_address, .data = &pass });
+	bool is_valid = read_file(loader, file->path, &recording,
+				  (struct sample_sink){ .take = count_address, .data = &pass });
+	char *error = is_valid ? add_to_summary(&loader->summary, &recording, file->number) :
+				 format_text("%s", recording.error);
 
-	error = error ?: add_to_summary(&loader->summary, &recording, file->number);
-	if (!error) {
+	if (is_valid && !error) {
 		loader->nr_samples[file - loader->job.files] = recording.nr_samples;
 		add_addresses(&pass, &recording);
 		if (loader->summary.has_ranks)
@@ -222,10 +225,10 @@ static void second_pass(struct loader *loader, const struct job_file *file)
 	struct pass pass = { loader, .nr_wanted = loader->nr_samples[file - loader->job.files] };
 	struct key_counts functions = { 0 };
 	struct recording recording;
-	char *error = read_file(loader, file->path, &recording,
-				(struct sample_sink){ .take = count_function, .data = &pass });
+	bool is_valid = read_file(loader, file->path, &recording,
+				  (struct sample_sink){ .take = count_function, .data = &pass });
 
-	if (error || pass.nr_wanted)
+	if (!is_valid || pass.nr_wanted)
 		exit_with_text("cannot read %s: the file has changed while it was read",
 			       file->path);
 	for (size_t i = 0; i < pass.threads.nr_entries; i++)
