@@ -67,6 +67,10 @@ check "as shipped, it has self and no more" grants_are "alice self $standing"
 finish first
 check "its end takes that back" grants_are "$standing"
 
+# shellcheck source=tests/packaging/node/guest/mpi.sh
+. /srv/mpi.sh
+eventually is_idle
+
 echo 'JOB_RIGHTS=self,kernel EXCLUSIVE_RIGHTS=cpu,uncore' >>/etc/papi/slurm.conf
 start early alice
 check "a job that is alone by chance gets no node-wide rights" grants_are "alice self,kernel $standing"
