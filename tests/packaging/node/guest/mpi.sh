@@ -16,7 +16,7 @@ batch()
 reports()
 {
 	run papi report --json "$1"
-	cp out merged.json
+	succeeded && cp out merged.json || return
 	run jq -e "$2" merged.json
 	succeeded
 }
