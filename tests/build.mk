@@ -94,9 +94,9 @@ vm: ## RUN='...' as root in a guest with the module loaded; GUEST= picks it
 vm: export VM_COMMAND := $(value RUN)
 unexport RUN
 
-bench: ## the cost of each call beside upstream PAPI's, in the x86 guest; HERE=1 for this machine
+bench: ## the cost of each call beside upstream PAPI's, in the x86 guest; HERE=1 for this machine, ONLY='TOPIC...' for some rows
 	$(Q)scripts/install-packages build check $(if $(HERE),,guests)
-	$(Q)O=$(O) tests/bench/run $(if $(HERE),--here)
+	$(Q)O=$(O) tests/bench/run $(if $(HERE),--here) $(ONLY)
 
 include tests/stress/build.mk
 include tests/lib/gpu/build.mk

@@ -3,262 +3,177 @@
  * What each PAPI call costs. Built once against each library; prints "name<TAB>cost".
  * The clock is the time-stamp counter, which under QEMU's -icount shift=0 ticks once
  * for each instruction, user and kernel together. Best of 5 loops, their overhead included.
+ *
+ * Usage: bench [TOPIC]...       without arguments, all topics
  */
-#include <papi.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef KPAPI
-#include <papi_ext.h>
-#endif
+#include "bench.h"
 
-#include "ticks.h"
+static const struct topic {
+	const char *name;
+	void (*run)(void);
+	bool measures_init;
+} topics[] = {
+	{ "init", bench_first_start, true },
+	{ "init", bench_profiler_start, true },
+	{ "reads", bench_reads },
+	{ "mixed", bench_mixed_reads },
+	{ "starts", bench_starts },
+	{ "regions", bench_regions },
+	{ "regions", bench_clocked_regions },
+	{ "timers", bench_timers },
+	{ "overflows", bench_overflows },
+	{ "switch", bench_context_switch },
+};
 
-#define LOOPS 5
-#define PERIOD 100000
-#define NR_OVERFLOWS 50
+#define NR_TOPICS (sizeof(topics) / sizeof(*topics))
 
-static long long values[32];
+long long values[32];
 
-static void check(int result, const char *what)
-{
-	if (result < 0) {
-		fprintf(stderr, "%s: %s\n", what, PAPI_strerror(result));
-		exit(EXIT_FAILURE);
-	}
-}
-
-#define CHECK(call) check(call, #call)
-
-/* One checked call first, which also warms it up; then the bare call in a loop. */
-#define BENCH(name, turns, call)                                    \
-	do {                                                        \
-		unsigned long long best = -1ULL;                    \
-                                                                    \
-		CHECK(call);                                        \
-		for (int loop = 0; loop < LOOPS; loop++) {          \
-			unsigned long long cost = ticks();          \
-                                                                    \
-			for (int turn = turns; turn; turn--)        \
-				(void)(call);                       \
-			cost = ticks() - cost;                      \
-			best = cost < best ? cost : best;           \
-		}                                                   \
-		printf("%s\t%.0f\n", name, (double)best / (turns)); \
-	} while (0)
-
-static const char *const events[] = {
+const char *const events[12] = {
 	"perf::INSTRUCTIONS",
 	"perf::CYCLES",
 	"perf::BRANCHES",
 	"perf::BRANCH-MISSES",
+	"perf::INSTRUCTIONS:u=1",
+	"perf::CYCLES:u=1",
+	"perf::BRANCHES:u=1",
+	"perf::BRANCH-MISSES:u=1",
+	"perf::INSTRUCTIONS:u=1:k=0",
+	"perf::CYCLES:u=1:k=0",
+	"perf::BRANCHES:u=1:k=0",
+	"perf::BRANCH-MISSES:u=1:k=0",
 };
 
-static int build_set(int nr_events)
+int check(int result, const char *what)
+{
+	if (result < 0) {
+		fprintf(stderr, "%s: %s\n", what, PAPI_strerror(result));
+		fflush(stdout);
+		_exit(EXIT_FAILURE);
+	}
+	return result;
+}
+
+void report(double cost, const char *name, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, name);
+	vprintf(name, arguments);
+	va_end(arguments);
+	printf("\t%.0f\n", cost);
+}
+
+int new_set(void)
 {
 	int set = PAPI_NULL;
 
 	CHECK(PAPI_create_eventset(&set));
-	for (int i = 0; i < nr_events; i++)
-		CHECK(PAPI_add_named_event(set, events[i]));
+	CHECK(PAPI_assign_eventset_component(set, 0));
 	return set;
 }
 
-static int drop_set(int set)
+int fill_set(int set, const char *const *names, int count)
+{
+	for (int i = 0; i < count; i++)
+		check(PAPI_add_named_event(set, names[i]), names[i]);
+	return set;
+}
+
+int build_set(int count)
+{
+	return fill_set(new_set(), events, count);
+}
+
+int build_multiplexed_set(void)
+{
+	int set = new_set();
+
+	CHECK(PAPI_multiplex_init());
+	CHECK(PAPI_set_multiplex(set));
+	return fill_set(set, events, 12);
+}
+
+int drop_set(int set)
 {
 	CHECK(PAPI_cleanup_eventset(set));
 	return PAPI_destroy_eventset(&set);
 }
 
-static void bench_first_start(void)
+pid_t start_child(void)
 {
-	unsigned long long start = ticks();
-	int set = PAPI_NULL;
+	pid_t child = CHECK(fork());
 
-	CHECK(PAPI_library_init(PAPI_VER_CURRENT));
-	CHECK(PAPI_create_eventset(&set));
-	CHECK(PAPI_add_event(set, PAPI_TOT_INS));
-	CHECK(PAPI_add_event(set, PAPI_TOT_CYC));
-	CHECK(PAPI_start(set));
-	printf("init up to the first start\t%llu\n", ticks() - start);
-	CHECK(PAPI_stop(set, values));
-	drop_set(set);
+	if (!child)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return child;
 }
 
-static void bench_counting(int nr_events)
+pid_t start_sleeper(void)
 {
-	int set = build_set(nr_events);
-	char name[64];
+	pid_t child = start_child();
 
-#define NAME(call) (snprintf(name, sizeof(name), call " of %d", nr_events), name)
-	CHECK(PAPI_start(set));
-	BENCH(NAME("read"), 1000, PAPI_read(set, values));
-#ifdef KPAPI
-	if (nr_events == 1) {
-		const PAPIX_reader_t *reader = PAPIX_reader(set);
-
-		BENCH(NAME("inline read"), 1000, PAPIX_read_inline(reader, values, 1));
-	}
-#endif
-	if (nr_events == 2) {
-		BENCH("PAPI_get_virt_nsec, a set runs", 1000, PAPI_get_virt_nsec() < 0);
-		BENCH(NAME("reset"), 200, PAPI_reset(set));
-		BENCH(NAME("accum"), 200, PAPI_accum(set, values));
-	}
-	CHECK(PAPI_stop(set, values));
-	if (nr_events > 1)
-		BENCH(NAME("start + stop"), 100, (PAPI_start(set), PAPI_stop(set, values)));
-	if (nr_events == 1) {
-		CHECK(PAPI_start(set));
-		CHECK((PAPI_stop(set, values), PAPI_start(set), PAPI_stop(set, values)));
-		printf("empty measurement's own count\t%lld\n", values[0]);
-	}
-	drop_set(set);
-}
-
-/* On AMD it is the difference of two events. */
-static void bench_derived(void)
-{
-	int set = PAPI_NULL;
-
-	CHECK(PAPI_create_eventset(&set));
-	if (PAPI_add_event(set, PAPI_BR_NTK) == PAPI_OK) {
-		CHECK(PAPI_start(set));
-		BENCH("read of PAPI_BR_NTK", 1000, PAPI_read(set, values));
-		CHECK(PAPI_stop(set, values));
-	}
-	drop_set(set);
-}
-
-/* To another process, which counts nothing, and back. */
-static void bench_context_switch(void)
-{
-	cpu_set_t here, before;
-	pid_t child;
-	int set;
-
-	CPU_ZERO(&here);
-	CPU_SET(sched_getcpu(), &here);
-	CHECK(sched_getaffinity(0, sizeof(before), &before));
-	CHECK(sched_setaffinity(0, sizeof(here), &here));
-	CHECK(child = fork());
 	while (!child)
-		sched_yield();
+		pause();
+	return child;
+}
 
-	set = build_set(4);
-	CHECK(PAPI_start(set));
-	/* Until the scheduler gives the two their turns evenly. */
-	for (int i = 0; i < 500; i++)
-		sched_yield();
-	BENCH("context switch with 4", 200, sched_yield());
-	CHECK(PAPI_stop(set, values));
-	drop_set(set);
+void end_child(pid_t child)
+{
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
-	CHECK(sched_setaffinity(0, sizeof(before), &before));
 }
 
-static volatile int nr_overflows;
-
-static void count_overflow(int set, void *address, long long vector, void *context)
+void ignore_overflow(int set, void *address, long long vector, void *context)
 {
 	(void)set, (void)address, (void)vector, (void)context;
-	nr_overflows++;
 }
 
-static unsigned long long time_a_loop(int set)
+static bool run_topic(const struct topic *topic)
 {
-	unsigned long long cost;
+	int status;
 
-	CHECK(PAPI_start(set));
-	cost = ticks();
-	for (long i = (long)NR_OVERFLOWS * PERIOD / 2; i; i--)
-		__asm__ volatile("");
-	cost = ticks() - cost;
-	CHECK(PAPI_stop(set, values));
-	return cost;
-}
-
-/* What each adds to the time of a loop. */
-static void bench_overflows(void)
-{
-	int set = build_set(1), code;
-	unsigned long long alone = time_a_loop(set), cost;
-
-	CHECK(PAPI_event_name_to_code(events[0], &code));
-	CHECK(PAPI_overflow(set, code, PERIOD, 0, count_overflow));
-	cost = time_a_loop(set) - alone;
-	if (nr_overflows)
-		printf("an overflow signal\t%llu\n", cost / nr_overflows);
-	CHECK(PAPI_overflow(set, code, 0, 0, count_overflow));
-#ifdef KPAPI
-	PAPIX_sampling_t sampling = { .period = PERIOD, .wakeup = 2 * NR_OVERFLOWS };
-	static PAPIX_sample_t samples[2 * NR_OVERFLOWS];
-	int taken;
-
-	CHECK(PAPIX_sample(set, code, &sampling, sizeof(sampling)));
-	cost = time_a_loop(set) - alone - ticks();
-	CHECK(taken = PAPIX_read_samples(set, samples, sizeof(*samples), 2 * NR_OVERFLOWS));
-	if (taken)
-		printf("a ring sample, and reading it\t%llu\n", (cost + ticks()) / taken);
-#endif
-	drop_set(set);
-}
-
-static void bench_multiplexed(void)
-{
-	int set = PAPI_NULL;
-	char name[32];
-
-	CHECK(PAPI_multiplex_init());
-	CHECK(PAPI_create_eventset(&set));
-	CHECK(PAPI_assign_eventset_component(set, 0));
-	CHECK(PAPI_set_multiplex(set));
-	for (int i = 0; i < 12; i++) {
-		snprintf(name, sizeof(name), "r%04x", 0xc0 + i);
-		CHECK(PAPI_add_named_event(set, name));
+	if (!CHECK(fork())) {
+		if (!topic->measures_init)
+			CHECK(PAPI_library_init(PAPI_VER_CURRENT));
+		topic->run();
+		/* Past the exit handlers, so that no report of the regions is left behind. */
+		fflush(stdout);
+		_exit(EXIT_SUCCESS);
 	}
-	CHECK(PAPI_start(set));
-	/* Upstream fails to read an event that has not had its turn. */
-	for (long long end = PAPI_get_virt_usec() + 50000; PAPI_get_virt_usec() < end;)
-		;
-	BENCH("read of 12 multiplexed", 50, PAPI_read(set, values));
-	CHECK(PAPI_stop(set, values));
-	drop_set(set);
+	return wait(&status) > 0 && !status;
 }
 
-/* The loops are long, so that each pays for fresh pages. The report, at exit, is not measured. */
-static void bench_regions(void)
+/* Run the topics called @name, or all if that is NULL. */
+static bool run_topics(const char *name)
 {
-	char name[] = "solver";
+	bool passed = true, found = false;
 
-	setenv("PAPI_EVENTS", "perf::INSTRUCTIONS,perf::CYCLES", 1);
-	BENCH("region begin + end of 2", 10000,
-	      PAPI_hl_region_begin("solver") ?: PAPI_hl_region_end("solver"));
-	BENCH("the same, name in a buffer", 10000,
-	      PAPI_hl_region_begin(name) ?: PAPI_hl_region_end(name));
-	CHECK(PAPI_hl_stop());
+	for (size_t i = 0; i < NR_TOPICS; i++) {
+		if (name && strcmp(name, topics[i].name))
+			continue;
+		found = true;
+		passed &= run_topic(&topics[i]);
+	}
+	if (!found)
+		fprintf(stderr, "There is no topic %s; tests/bench/bench.c lists them.\n", name);
+	return found && passed;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	bench_first_start();
-	bench_counting(1);
-	bench_counting(2);
-	bench_counting(4);
-	bench_derived();
-	bench_multiplexed();
-	BENCH("build and drop a set of 4", 10, drop_set(build_set(4)));
-	BENCH("PAPI_get_real_nsec", 1000, PAPI_get_real_nsec() < 0);
-	BENCH("PAPI_get_virt_nsec, none runs", 1000, PAPI_get_virt_nsec() < 0);
-	bench_context_switch();
-	bench_overflows();
-	bench_regions();
-	/* Past the exit handlers, so that no report of the regions is left behind. */
-	fflush(stdout);
-	_exit(EXIT_SUCCESS);
+	bool passed = argc > 1 || run_topics(NULL);
+
+	for (int i = 1; i < argc; i++)
+		passed &= run_topics(argv[i]);
+	return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
