@@ -8,7 +8,6 @@
  */
 #include <signal.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -20,18 +19,23 @@
 static const struct topic {
 	const char *name;
 	void (*run)(void);
-	bool measures_init;
+	bool calls_init; /* the topic initialises PAPI itself */
 } topics[] = {
 	{ "init", bench_first_start, true },
 	{ "init", bench_profiler_start, true },
-	{ "reads", bench_reads },
-	{ "mixed", bench_mixed_reads },
-	{ "starts", bench_starts },
-	{ "regions", bench_regions },
-	{ "regions", bench_clocked_regions },
-	{ "timers", bench_timers },
-	{ "overflows", bench_overflows },
-	{ "switch", bench_context_switch },
+	{ "reads", bench_reads, false },
+	{ "mixed", bench_mixed_reads, false },
+	{ "starts", bench_starts, false },
+	{ "regions", bench_regions, false },
+	{ "regions", bench_clocked_regions, false },
+	{ "timers", bench_timers, false },
+	{ "overflows", bench_overflows, false },
+	{ "switch", bench_context_switch, false },
+	{ "first", bench_first_calls, true },
+	{ "kinds", bench_kinds, true },
+	{ "calls", bench_calls, false },
+	{ "software", bench_software_start, true },
+	{ "software", bench_software, false },
 };
 
 #define NR_TOPICS (sizeof(topics) / sizeof(*topics))
@@ -52,6 +56,8 @@ const char *const events[12] = {
 	"perf::BRANCHES:u=1:k=0",
 	"perf::BRANCH-MISSES:u=1:k=0",
 };
+
+const char *const software_events[2] = { "perf::TASK-CLOCK", "perf::PAGE-FAULTS" };
 
 int check(int result, const char *what)
 {
@@ -138,19 +144,27 @@ void ignore_overflow(int set, void *address, long long vector, void *context)
 	(void)set, (void)address, (void)vector, (void)context;
 }
 
-static bool run_topic(const struct topic *topic)
+bool in_new_process(void (*function)(const void *argument), const void *argument)
 {
 	int status;
 
+	fflush(stdout);
 	if (!CHECK(fork())) {
-		if (!topic->measures_init)
-			CHECK(PAPI_library_init(PAPI_VER_CURRENT));
-		topic->run();
+		function(argument);
 		/* Past the exit handlers, so that no report of the regions is left behind. */
 		fflush(stdout);
 		_exit(EXIT_SUCCESS);
 	}
 	return wait(&status) > 0 && !status;
+}
+
+static void run_topic(const void *argument)
+{
+	const struct topic *topic = argument;
+
+	if (!topic->calls_init)
+		CHECK(PAPI_library_init(PAPI_VER_CURRENT));
+	topic->run();
 }
 
 /* Run the topics called @name, or all if that is NULL. */
@@ -162,7 +176,7 @@ static bool run_topics(const char *name)
 		if (name && strcmp(name, topics[i].name))
 			continue;
 		found = true;
-		passed &= run_topic(&topics[i]);
+		passed &= in_new_process(run_topic, &topics[i]);
 	}
 	if (!found)
 		fprintf(stderr, "There is no topic %s; tests/bench/bench.c lists them.\n", name);

@@ -4,6 +4,7 @@
 #define PAPI_BENCH_BENCH_H
 
 #include <papi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/types.h>
 
@@ -50,6 +51,8 @@ extern long long values[32];
 
 /* Twelve hardware events. The first four are the kernel's generic ones, and so exist everywhere. */
 extern const char *const events[12];
+/* The task clock and page faults. */
+extern const char *const software_events[2];
 
 /* An empty set of the cpu component. */
 int new_set(void);
@@ -60,6 +63,9 @@ int build_set(int count);
 int build_multiplexed_set(void);
 int drop_set(int set);
 
+/* Call @function in a child process, and return whether it came back. */
+bool in_new_process(void (*function)(const void *argument), const void *argument);
+
 /* fork(), with a child that does not outlive a topic that fails. */
 pid_t start_child(void);
 /* A child process that sleeps until end_child(). */
@@ -68,7 +74,7 @@ void end_child(pid_t child);
 
 void ignore_overflow(int set, void *address, long long vector, void *context);
 
-/* The topics. Each runs in a process of its own; all but the first two find PAPI initialised. */
+/* The topics. Each runs in a process of its own. */
 void bench_first_start(void);
 void bench_profiler_start(void);
 void bench_reads(void);
@@ -79,5 +85,10 @@ void bench_overflows(void);
 void bench_timers(void);
 void bench_regions(void);
 void bench_clocked_regions(void);
+void bench_first_calls(void);
+void bench_kinds(void);
+void bench_calls(void);
+void bench_software_start(void);
+void bench_software(void);
 
 #endif
