@@ -31,4 +31,5 @@ static_assert(sizeof(struct papi_ring_header) == 64);
 static_assert(offsetof(struct papi_page, tick_length) == 16);
 static_assert(offsetof(struct papi_page, slots) == 64);
 static_assert(offsetof(struct papi_slot, count) == 24);
+static_assert(offsetof(struct papi_slot, lifetime) == 48);
 static_assert(sizeof(struct papi_slot) == 64);

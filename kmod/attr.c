@@ -26,8 +26,7 @@ static u64 least_period(const struct papi_ioc_add *request, enum papi_pmu_class 
 {
 	if (class == PAPI_PMU_CORE)
 		return papi_attr_min_period();
-	if (request->config == PERF_COUNT_SW_CPU_CLOCK ||
-	    request->config == PERF_COUNT_SW_TASK_CLOCK)
+	if (papi_pmu_is_clock(request->type, request->config))
 		return PAPI_PERF_MIN_CLOCK_PERIOD_NS;
 	return 1;
 }
@@ -145,6 +144,14 @@ static void plan_sampling(struct perf_event_attr *attr, u64 period, u32 precisio
 				    PERF_SAMPLE_DATA_SRC;
 }
 
+/* Whether the overflow handler must copy each new count to the page; see page_software.c. */
+static bool is_copied_to_page(const struct papi_ioc_add *request,
+			      const struct papi_attr_context *context)
+{
+	return context->class == PAPI_PMU_SOFTWARE && context->user_reads && !context->set_flags &&
+	       !papi_pmu_is_clock(request->type, request->config);
+}
+
 int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *request,
 		   const struct papi_attr_context *context, u32 precision)
 {
@@ -152,8 +159,10 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 
 	memset(plan, 0, sizeof(*plan));
 	plan_counting(&plan->counter, request, context);
-	if (request->action == PAPI_ACTION_NONE)
+	if (request->action == PAPI_ACTION_NONE) {
+		plan->counter.sample_period = is_copied_to_page(request, context);
 		return 0;
+	}
 
 	/* Software events, and the drivers without precise sampling, would ignore a precision. */
 	if (precision &&

@@ -282,27 +282,17 @@ void papi_counter_stop(struct papi_counter *counter)
 	counter->status |= counter_losses(counter);
 }
 
-void papi_counter_read(struct papi_counter *counter, struct papi_value *value)
+void papi_counter_read_status(struct papi_counter *counter, struct papi_value *value)
 {
-	u64 enabled, running, count = perf_event_read_value(counter->event, &enabled, &running);
-
-	/*
-	 * Look for losses after the read, so that a loss just before the read cannot be missed. A
-	 * loss while the set is stopped does not affect the count.
-	 */
+	/* A loss while the set is stopped does not affect the count. */
 	if (counter->set->running)
 		counter->status |= counter_losses(counter);
 
-	*value = (struct papi_value){
-		.count = count,
-		.time_enabled = enabled,
-		.time_running = running,
-		.overflows = atomic64_read(&counter->overflows),
-		.dropped = atomic64_read(&counter->dropped),
-		.throttles = atomic64_read(&counter->throttles),
-		.status = counter->status,
-		.escaped_children = atomic_read(&counter->escaped_children),
-	};
+	value->overflows = atomic64_read(&counter->overflows);
+	value->dropped = atomic64_read(&counter->dropped);
+	value->throttles = atomic64_read(&counter->throttles);
+	value->status = counter->status;
+	value->escaped_children = atomic_read(&counter->escaped_children);
 }
 
 /*

@@ -52,7 +52,12 @@ void papi_counter_destroy(struct papi_counter *counter);
 void papi_counter_begin_run(struct papi_counter *counter);
 void papi_counter_start(struct papi_counter *counter);
 void papi_counter_stop(struct papi_counter *counter);
-void papi_counter_read(struct papi_counter *counter, struct papi_value *value);
+
+/*
+ * Fill in all of @value but the count and the times. Call this after reading those, so that a loss
+ * just before the read cannot be missed.
+ */
+void papi_counter_read_status(struct papi_counter *counter, struct papi_value *value);
 
 /* The number of living threads, other than the target, that have inherited the counter. */
 u32 papi_counter_count_children(struct papi_counter *counter);

@@ -25,6 +25,8 @@
 #include "target.h"
 
 #define MAX_ARGUMENT_SIZE 4096
+/* A read of at most this many counters allocates no memory. */
+#define NR_STACK_VALUES 8
 
 union argument {
 	struct papi_ioc_switch head; /* the size and the flags, which every argument starts with */
@@ -170,26 +172,63 @@ static __always_inline int copy_array(u64 address, size_t user_size, const void 
 	return 0;
 }
 
+/* Unlike copy_array(), this opens user memory only once, and has no size to check at run time. */
+static __always_inline int copy_values(u64 address, const struct papi_value *values, u32 count)
+{
+	struct papi_value __user *to = u64_to_user_ptr(address);
+
+	if (!user_access_begin(to, count * sizeof(*to)))
+		return -EFAULT;
+	for (; count; count--, to++, values++) {
+		unsafe_put_user(values->count, &to->count, fault);
+		unsafe_put_user(values->time_enabled, &to->time_enabled, fault);
+		unsafe_put_user(values->time_running, &to->time_running, fault);
+		unsafe_put_user(values->overflows, &to->overflows, fault);
+		unsafe_put_user(values->dropped, &to->dropped, fault);
+		unsafe_put_user(values->throttles, &to->throttles, fault);
+		unsafe_put_user(values->status, &to->status, fault);
+		unsafe_put_user(values->escaped_children, &to->escaped_children, fault);
+	}
+	user_access_end();
+	return 0;
+fault:
+	user_access_end();
+	return -EFAULT;
+}
+static_assert(offsetofend(struct papi_value, escaped_children) == sizeof(struct papi_value));
+
+static __always_inline int read_through(struct papi_set *set, struct papi_ioc_read *read,
+					struct papi_value *values)
+{
+	int err = papi_set_read(set, values, &read->nr_values);
+
+	if (err && err != -ENODATA)
+		return err;
+	if (read->value_size == sizeof(*values))
+		return copy_values(read->values_ptr, values, read->nr_values) ?: err;
+	return copy_array(read->values_ptr, read->value_size, values, sizeof(*values), read->nr_values) ?:
+		       err;
+}
+
 static int ioctl_read(struct file *file, union argument *argument)
 {
+	struct papi_value on_stack[NR_STACK_VALUES] __uninitialized, *values = on_stack;
 	struct papi_ioc_read *read = &argument->read;
 	struct papi_set *set = set_of(file);
-	struct papi_value *values;
 	int err;
 
 	if (read->value_size < offsetofend(struct papi_value, escaped_children) ||
 	    read->value_size > MAX_ARGUMENT_SIZE)
 		return -EINVAL;
 	read->nr_values = min(read->nr_values, set->capacity);
-	values = kvmalloc_array(read->nr_values, sizeof(*values), GFP_KERNEL);
+	if (read->nr_values > NR_STACK_VALUES)
+		values = kvmalloc_array(read->nr_values, sizeof(*values), GFP_KERNEL);
 	if (!values)
 		return -ENOMEM;
 
-	err = papi_set_read(set, values, &read->nr_values);
-	if (!err || err == -ENODATA)
-		err = copy_array(read->values_ptr, read->value_size, values, sizeof(*values), read->nr_values) ?:
-			      err;
-	kvfree(values);
+	err = read_through(set, read, values);
+	if (values != on_stack)
+		kvfree(values);
 	return err;
 }
 
@@ -256,6 +295,7 @@ static int ioctl_holders(struct file *file, union argument *argument)
 
 #define NEEDS_SET BIT(0)
 #define REPLIES BIT(1)
+#define CHANGES_NOTHING BIT(2)
 
 struct command {
 	int (*handle)(struct file *file, union argument *argument);
@@ -278,7 +318,8 @@ static const struct command commands[] = {
 		NEEDS_SET),
 	COMMAND(PAPI_IOC_START, ioctl_start, papi_ioc_switch, flags, PAPI_START_RESUME, NEEDS_SET),
 	COMMAND(PAPI_IOC_STOP, ioctl_stop, papi_ioc_switch, flags, 0, NEEDS_SET),
-	COMMAND(PAPI_IOC_READ, ioctl_read, papi_ioc_read, values_ptr, 0, NEEDS_SET | REPLIES),
+	COMMAND(PAPI_IOC_READ, ioctl_read, papi_ioc_read, values_ptr, 0,
+		NEEDS_SET | REPLIES | CHANGES_NOTHING),
 	COMMAND(PAPI_IOC_RING, ioctl_ring, papi_ioc_ring, map_size, 0, NEEDS_SET | REPLIES),
 	COMMAND(PAPI_IOC_HISTOGRAM, ioctl_histogram, papi_ioc_histogram, regions_ptr,
 		PAPI_HISTOGRAM_SUMMARY, NEEDS_SET | REPLIES),
@@ -290,24 +331,40 @@ static const struct command commands[] = {
 		REPLIES),
 };
 
-static long device_ioctl(struct file *file, unsigned int number, unsigned long address)
+/*
+ * The caller's argument usually has the module's own size. That case stands apart in these two
+ * functions, because a copy of a constant size needs none of the costly checks of hardened usercopy.
+ */
+static __always_inline int get_argument(const struct command *command, union argument *argument,
+					const void __user *user, u32 size)
 {
-	void __user *user = (void __user *)address;
-	unsigned int nr = _IOC_NR(number);
-	const struct command *command;
-	union argument argument;
-	u32 size, reply_size;
-	int err;
+	if (likely(size == command->size))
+		return copy_from_user(argument, user, command->size) ? -EFAULT : 0;
+	if (size < command->first_size || size > MAX_ARGUMENT_SIZE)
+		return -EINVAL;
+	return copy_struct_from_user(argument, command->size, user, size);
+}
 
-	if (number != _IO(PAPI_IOC_TYPE, nr) || nr >= ARRAY_SIZE(commands))
-		return -ENOTTY;
-	command = &commands[array_index_nospec(nr, ARRAY_SIZE(commands))];
+static __always_inline int put_reply(const struct command *command, const union argument *argument,
+				     void __user *user, u32 size)
+{
+	if (!(command->traits & REPLIES))
+		return 0;
+	if (likely(size >= command->size))
+		return copy_to_user(user, argument, command->size) ? -EFAULT : 0;
+	return copy_to_user(user, argument, size) ? -EFAULT : 0;
+}
+
+static __always_inline long run_command(const struct command *command, struct file *file,
+					void __user *user)
+{
+	union argument argument;
+	u32 size;
+	int err;
 
 	if (get_user(size, (u32 __user *)user))
 		return -EFAULT;
-	if (size < command->first_size || size > MAX_ARGUMENT_SIZE)
-		return -EINVAL;
-	err = copy_struct_from_user(&argument, command->size, user, size);
+	err = get_argument(command, &argument, user, size);
 	if (err)
 		return err;
 	if (argument.head.flags & ~command->known_flags)
@@ -316,13 +373,35 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 		return -EBADFD;
 
 	/* Try the reply's copy first, so that a call which fails with -EFAULT changes nothing. */
-	reply_size = command->traits & REPLIES ? min(size, command->size) : 0;
-	if (copy_to_user(user, &argument, reply_size))
+	if (!(command->traits & CHANGES_NOTHING) && put_reply(command, &argument, user, size))
 		return -EFAULT;
 	err = command->handle(file, &argument);
-	if ((!err || err == -ENODATA) && copy_to_user(user, &argument, reply_size))
-		return -EFAULT;
-	return err;
+	if (err && err != -ENODATA)
+		return err;
+	return put_reply(command, &argument, user, size) ?: err;
+}
+
+/* Programs read in loops, so the read has a copy of run_command() with its table entry built in. */
+static noinline long run_read(struct file *file, void __user *user)
+{
+	return run_command(&commands[_IOC_NR(PAPI_IOC_READ)], file, user);
+}
+
+static noinline long run_other(unsigned int nr, struct file *file, void __user *user)
+{
+	return run_command(&commands[array_index_nospec(nr, ARRAY_SIZE(commands))], file, user);
+}
+
+static long device_ioctl(struct file *file, unsigned int number, unsigned long address)
+{
+	void __user *user = (void __user *)address;
+	unsigned int nr = _IOC_NR(number);
+
+	if (number == PAPI_IOC_READ)
+		return run_read(file, user);
+	if (number != _IO(PAPI_IOC_TYPE, nr) || nr >= ARRAY_SIZE(commands))
+		return -ENOTTY;
+	return run_other(nr, file, user);
 }
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)

@@ -7,6 +7,7 @@
 #include "counter.h"
 #include "histogram.h"
 #include "overflow.h"
+#include "page_software.h"
 #include "perf_internals.h"
 #include "ring.h"
 #include "set.h"
@@ -94,17 +95,18 @@ static void append_record(struct papi_counter *counter, struct papi_record *reco
 		atomic64_inc(&counter->dropped);
 }
 
-void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *data,
-			   struct pt_regs *regs)
+static noinline void take_action(struct papi_counter *counter, struct perf_event *event,
+				 struct perf_sample_data *data, struct pt_regs *regs)
 {
-	struct papi_counter *counter = papi_event_handler_data(event);
 	struct papi_set *set = counter->set;
 	struct papi_record record = {};
 
 	if (!READ_ONCE(set->running))
 		return;
-	if (papi_event_is_throttled(event))
+	if (papi_event_is_throttled(event)) {
 		atomic64_inc(&counter->throttles);
+		papi_page_withdraw(counter);
+	}
 	/* A separate sampler runs in every mode, so drop the modes that were not asked for. */
 	if (counter->sampler &&
 	    !(counter->modes & (user_mode(regs) ? PAPI_ADD_USER : PAPI_ADD_KERNEL)))
@@ -117,4 +119,15 @@ void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *da
 				   record.address);
 	else
 		append_record(counter, &record, papi_event_period(event));
+}
+
+void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs)
+{
+	struct papi_counter *counter = papi_event_handler_data(event);
+
+	if (counter->action == PAPI_ACTION_NONE)
+		papi_page_software_count(counter, event);
+	else
+		take_action(counter, event, data, regs);
 }

@@ -28,13 +28,15 @@
  *
  * An index of 0 is always safe, since it sends the reader to PAPI_IOC_READ. That is how a reader
  * learns of a stop, an eviction or a revoke. If the hook is a kprobe, which can miss calls,
- * page_guard.c finds the slots that have gone stale.
+ * page_guard.c finds the slots that have gone stale. Software events have no hardware counter, and
+ * page_software.c fills their slots.
  */
 #include "arch.h"
 #include "counter.h"
 #include "hook.h"
 #include "page.h"
 #include "page_guard.h"
+#include "page_software.h"
 #include "page_time.h"
 #include "perf_internals.h"
 #include "set.h"
@@ -152,12 +154,14 @@ void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm)
 
 /*
  * Whether the hook is called each time that the driver moves or reloads @counter. Only then may its
- * slot have an index. Throttling stops a sampling counter, and PEBS reloads it, without a call of
- * the hook.
+ * slot have an index. PEBS reloads a precise counter without a call of the hook. Throttling stops a
+ * counter without one too, but the overflow handler sees that and calls papi_page_withdraw(). The
+ * slot then stays without an index until the next start, so that readers learn of the loss.
  */
-static bool hook_sees_every_move(const struct papi_counter *counter)
+static __always_inline bool hook_sees_every_move(const struct papi_counter *counter)
 {
-	return counter->class == PAPI_PMU_CORE && counter->action == PAPI_ACTION_NONE;
+	return counter->class == PAPI_PMU_CORE && !counter->precision &&
+	       !atomic64_read(&counter->throttles);
 }
 
 static __always_inline u32 slot_index(const struct papi_counter *counter, struct perf_event *event)
@@ -183,6 +187,8 @@ static void mark_other_core_types(struct papi_set *set, const struct pmu *pmu)
 	u32 i;
 
 	for_each_counter(set, i, counter) {
+		if (counter->class != PAPI_PMU_CORE)
+			continue;
 		idle = hook_sees_every_move(counter) && papi_event_pmu(counter->event) != pmu &&
 		       papi_event_is_inactive(counter->event);
 		set->page.shared->slots[i].flags = idle ? PAPI_SLOT_IDLE : 0;
@@ -212,6 +218,22 @@ static void publish_multiplexed(struct papi_counter *counter, struct perf_event 
 		papi_page_time_update_slot(slot, event, papi_event_is_counting(event));
 }
 
+static __always_inline void write_hardware_slot(struct papi_slot *slot,
+						struct papi_counter *counter,
+						struct perf_event *event, bool was_off)
+{
+	struct papi_set *set = counter->set;
+
+	slot->index = slot_index(counter, event);
+	slot->start = papi_event_raw_value(event);
+	slot->count = papi_event_count(event);
+	slot->mask = set->page.mask;
+	if (is_multiplexed(set))
+		publish_multiplexed(counter, event, slot, was_off);
+	else if (set->hybrid && counter->class == PAPI_PMU_CORE)
+		mark_other_core_types(set, papi_event_pmu(event));
+}
+
 /*
  * Runs on the counted CPU with interrupts off, so only an NMI can come between these stores. If the
  * NMI reloads a counter, its nested call changes the sequence count, and the values that this call
@@ -230,14 +252,10 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 	do {
 		sequence = READ_ONCE(page->sequence);
 		barrier();
-		slot->index = slot_index(counter, event);
-		slot->start = papi_event_raw_value(event);
-		slot->count = papi_event_count(event);
-		slot->mask = set->page.mask;
-		if (is_multiplexed(set))
-			publish_multiplexed(counter, event, slot, was_off);
-		else if (set->hybrid && counter->class == PAPI_PMU_CORE)
-			mark_other_core_types(set, papi_event_pmu(event));
+		if (counter->class == PAPI_PMU_SOFTWARE)
+			papi_page_software_write(slot, counter, event);
+		else
+			write_hardware_slot(slot, counter, event, was_off);
 		barrier();
 	} while (READ_ONCE(page->sequence) != sequence);
 	if (was_off && slot->index && page->tick_length) {
@@ -283,6 +301,9 @@ static bool slot_is_current(const struct papi_slot *slot, const struct papi_coun
 {
 	struct perf_event *event = counter->event;
 
+	/* Only a context switch outdates a software event's slot, and the guard clears it then. */
+	if (counter->class == PAPI_PMU_SOFTWARE)
+		return true;
 	if (slot->index != slot_index(counter, event))
 		return false;
 	if (is_multiplexed(counter->set) && slot->flags != waiting_flag(counter, event))
@@ -308,15 +329,6 @@ static void invalidate_slots(struct papi_set *set)
 		invalidate_slot(&set->page.shared->slots[i]);
 }
 
-/*
- * Makes an interrupted reader or writer start over. Adding 2 keeps the sequence count odd if a
- * write is under way.
- */
-static void force_retry(struct papi_page *page)
-{
-	WRITE_ONCE(page->sequence, page->sequence + 2);
-}
-
 /* Only the page of a pinned set on a thread has the thread's clock. */
 static void forget_cpu_time(struct papi_set *set)
 {
@@ -338,7 +350,7 @@ void papi_page_repair(struct papi_counter *counter)
 	 * check.
 	 */
 	if (in_nmi()) {
-		force_retry(set->page.shared);
+		papi_page_force_retry(set->page.shared);
 		return;
 	}
 	/*
@@ -351,7 +363,17 @@ void papi_page_repair(struct papi_counter *counter)
 void papi_page_invalidate(struct papi_set *set)
 {
 	invalidate_slots(set);
-	force_retry(set->page.shared);
+	papi_page_force_retry(set->page.shared);
+}
+
+void papi_page_withdraw(struct papi_counter *counter)
+{
+	struct papi_page *page = counter->set->page.shared;
+
+	if (!page)
+		return;
+	invalidate_slot(&page->slots[counter->index]);
+	papi_page_force_retry(page);
 }
 
 void papi_page_starting(struct papi_set *set)

@@ -30,6 +30,15 @@ struct papi_counter_page {
 	struct perf_event *guard; /* the context-switch event of page_guard.c, or NULL */
 };
 
+/*
+ * Makes an interrupted reader or writer start over. Adding 2 keeps the sequence count odd if a
+ * write is under way.
+ */
+static inline void papi_page_force_retry(struct papi_page *page)
+{
+	WRITE_ONCE(page->sequence, page->sequence + 2);
+}
+
 /* Also succeeds, leaving the set without a page, if the page would be unreliable or of no use. */
 int papi_page_init(struct papi_set *set);
 void papi_page_exit(struct papi_set *set);
@@ -61,6 +70,9 @@ void papi_page_repair(struct papi_counter *counter);
  * Call on the counted CPU, with interrupts off.
  */
 void papi_page_invalidate(struct papi_set *set);
+
+/* The same for one counter's slot, if its set has a page. */
+void papi_page_withdraw(struct papi_counter *counter);
 
 /* Call before and after the set's events are enabled, with the set's mutex held. */
 void papi_page_starting(struct papi_set *set);

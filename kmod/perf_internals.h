@@ -23,9 +23,11 @@
  * hook.c hooks this function. Assumes that a core PMU's driver calls it, with the event as the
  * first argument, on the event's CPU and with interrupts off, each time that the driver starts a
  * counting event on a hardware counter, reloads that counter, or removes the event. Assumes that
- * the function is exported, can be traced, and is not inlined into the drivers.
+ * the function is exported, can be traced, and is not inlined into the drivers. Assumes that the
+ * software PMUs call it likewise each time that they add an event.
  * Check: x86_pmu_start(), x86_perf_event_set_period() and x86_pmu_del() in arch/x86/events/core.c;
- * armpmu_add(), armpmu_event_set_period() and armpmu_del() in drivers/perf/arm_pmu.c.
+ * armpmu_add(), armpmu_event_set_period() and armpmu_del() in drivers/perf/arm_pmu.c;
+ * perf_swevent_add(), task_clock_event_add(), cpu_clock_event_add().
  */
 #define PAPI_PERF_UPDATE_SYMBOL "perf_event_update_userpage"
 #define PAPI_PERF_UPDATE_ADDRESS ((unsigned long)perf_event_update_userpage)
@@ -169,6 +171,15 @@ static __always_inline bool papi_event_is_active(const struct perf_event *event)
 }
 
 /*
+ * The CPU of an active event. The caller holds the context's lock. Assumes that the lock is held
+ * whenever an event gets on or off a CPU. Check: event_sched_in(), event_sched_out().
+ */
+static __always_inline int papi_event_cpu(const struct perf_event *event)
+{
+	return event->oncpu;
+}
+
+/*
  * Whether the event is enabled, but not on the PMU. Assumes that a pinned event stays so, and gets
  * no error, while its thread runs on a type of core that the event's PMU does not serve.
  * Check: merge_sched_in(), visit_groups_merge(), and the PMU's filter callback.
@@ -267,6 +278,16 @@ static __always_inline u64 papi_event_count(struct perf_event *event)
 static __always_inline u64 papi_event_raw_value(struct perf_event *event)
 {
 	return local64_read(&event->hw.prev_count);
+}
+
+/*
+ * Bring the count of an active event up to date. Call with interrupts off. Assumes that the
+ * callback needs no transaction and takes no lock, and that a clock's callback works as soon as the
+ * event has been added. Check: __perf_event_read(), perf_event_read_local(), task_clock_event_read().
+ */
+static __always_inline void papi_event_update_count(struct perf_event *event)
+{
+	event->pmu->read(event);
 }
 
 /*
@@ -395,6 +416,28 @@ static inline void papi_context_unlock(struct perf_event_context *ctx) __release
 	raw_spin_unlock_irq(&ctx->lock);
 }
 
+/* The same, for an interrupt handler. */
+static inline void papi_context_lock_irqsave(struct perf_event_context *ctx, unsigned long *flags)
+	__acquires(&ctx->lock)
+{
+	raw_spin_lock_irqsave(&ctx->lock, *flags);
+}
+
+static inline void papi_context_unlock_irqrestore(struct perf_event_context *ctx,
+						  unsigned long flags) __releases(&ctx->lock)
+{
+	raw_spin_unlock_irqrestore(&ctx->lock, flags);
+}
+
+/*
+ * Whether the context is on a CPU, so that its clock advances. The caller holds the context's lock.
+ * Assumes that the field is 0 otherwise. Check: ctx_sched_in(), ctx_sched_out(), perf_ctx_unlock().
+ */
+static __always_inline bool papi_context_is_scheduled(const struct perf_event_context *ctx)
+{
+	return ctx->is_active;
+}
+
 #define papi_for_each_event(event, ctx) list_for_each_entry(event, &(ctx)->event_list, event_entry)
 
 /*
@@ -451,6 +494,20 @@ static inline u64 papi_event_time_running(const struct perf_event *event)
 static inline u64 papi_event_stamp(const struct perf_event *event)
 {
 	return event->tstamp;
+}
+
+/*
+ * An event's times when its context's clock is at @now. The caller holds the context's lock.
+ * Assumes that the members of a group count no time while the leader is not enabled.
+ * Check: __perf_update_times(), __perf_effective_state().
+ */
+static __always_inline void papi_event_times_at(const struct perf_event *event, u64 now,
+						u64 *enabled, u64 *running)
+{
+	u64 elapsed = papi_event_is_enabled(event->group_leader) ? now - event->tstamp : 0;
+
+	*enabled = event->total_time_enabled + (papi_event_is_enabled(event) ? elapsed : 0);
+	*running = event->total_time_running + (papi_event_is_active(event) ? elapsed : 0);
 }
 
 /*

@@ -3,7 +3,7 @@
 #ifndef PAPI_PMU_H
 #define PAPI_PMU_H
 
-#include <linux/types.h>
+#include <linux/perf_event.h>
 
 enum papi_pmu_class {
 	/* no such PMU; or a tracepoint, probe, breakpoint, tracer or unknown kind */
@@ -17,5 +17,12 @@ int papi_pmu_init(void);
 
 /* @type and @config as in struct perf_event_attr. */
 enum papi_pmu_class papi_pmu_classify(u32 type, u64 config);
+
+/* Whether the event counts nanoseconds, and overflows by a timer. */
+static inline bool papi_pmu_is_clock(u32 type, u64 config)
+{
+	return type == PERF_TYPE_SOFTWARE &&
+	       (config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK);
+}
 
 #endif

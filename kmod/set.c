@@ -10,6 +10,7 @@
 #include "parking.h"
 #include "perf_internals.h"
 #include "quota.h"
+#include "read.h"
 #include "registry.h"
 #include "rights.h"
 #include "ring.h"
@@ -401,8 +402,9 @@ int papi_set_read(struct papi_set *set, struct papi_value *values, u32 *nr_value
 		err = -EMSGSIZE;
 	} else {
 		*nr_values = set->nr_counters;
+		papi_read_counts(set, values);
 		for_each_counter(set, i, counter) {
-			papi_counter_read(counter, &values[i]);
+			papi_counter_read_status(counter, &values[i]);
 			if (values[i].status)
 				err = -ENODATA;
 		}

@@ -41,6 +41,11 @@ static inline struct user_namespace *papi_undumpable_in(struct task_struct *task
 #define TASK_SIZE_MAX TASK_SIZE
 #endif
 
+/* Spares a large local variable the zeroing of CONFIG_INIT_STACK_ALL_ZERO. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #ifndef HAVE_VM_FLAGS_MOD
 static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set, unsigned long clear)
 {

@@ -108,7 +108,7 @@ static void a_slot_is_right_however_the_driver_left_its_sign(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, machine->page->sequence, 4);
 }
 
-static void a_removed_or_sampling_counter_has_no_index(struct kunit *test)
+static void a_removed_or_precise_counter_has_no_index(struct kunit *test)
 {
 	struct machine *machine = test->priv;
 
@@ -116,8 +116,40 @@ static void a_removed_or_sampling_counter_has_no_index(struct kunit *test)
 	schedule_out(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index | machine->page->slots[0].flags, 0);
 	machine->counters[0].action = PAPI_ACTION_RECORD;
+	machine->counters[0].precision = 1;
 	schedule_in(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index, 0);
+}
+
+static void a_sampling_counter_has_an_index_until_it_is_throttled(struct kunit *test)
+{
+	struct machine *machine = test->priv;
+	const struct papi_slot *slot = &machine->page->slots[0];
+
+	machine->counters[0].action = PAPI_ACTION_RECORD;
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, slot->index, 1);
+
+	atomic64_inc(&machine->counters[0].throttles);
+	papi_page_withdraw(&machine->counters[0]);
+	KUNIT_EXPECT_EQ(test, slot->index, 0);
+	KUNIT_EXPECT_EQ(test, machine->page->sequence, 4);
+	/* The next tick starts the counter again, but its count stays short. */
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, slot->index | slot->flags, 0);
+}
+
+static void a_hybrid_set_keeps_the_slot_of_a_software_event(struct kunit *test)
+{
+	struct machine *machine = test->priv;
+	const struct papi_slot *slot = &machine->page->slots[1];
+
+	machine->counters[1].class = PAPI_PMU_SOFTWARE;
+	local64_set(&machine->events[1].count, 9);
+	schedule_in(machine, 1);
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, slot->flags, PAPI_SLOT_SOFTWARE);
+	KUNIT_EXPECT_EQ(test, slot->count, 9);
 }
 
 static void a_write_that_an_nmi_overtakes_is_done_again(struct kunit *test)
@@ -194,7 +226,9 @@ static void a_multiplexed_slot_has_the_perf_cores_times_and_one_stamp(struct kun
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_multiplexed_slot_has_the_perf_cores_times_and_one_stamp),
 	KUNIT_CASE(a_slot_is_right_however_the_driver_left_its_sign),
-	KUNIT_CASE(a_removed_or_sampling_counter_has_no_index),
+	KUNIT_CASE(a_removed_or_precise_counter_has_no_index),
+	KUNIT_CASE(a_sampling_counter_has_an_index_until_it_is_throttled),
+	KUNIT_CASE(a_hybrid_set_keeps_the_slot_of_a_software_event),
 	KUNIT_CASE(a_write_that_an_nmi_overtakes_is_done_again),
 	KUNIT_CASE(the_other_core_types_slots_are_idle_unless_evicted),
 	{},

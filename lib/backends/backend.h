@@ -6,6 +6,8 @@
 #ifndef PAPI_BACKENDS_BACKEND_H
 #define PAPI_BACKENDS_BACKEND_H
 
+#include <linux/perf_event.h>
+
 #include "system/system.h"
 #include "pmu.h"
 #include "encoding.h"
@@ -108,6 +110,14 @@ static inline bool papi_cpu_is_plain(const struct set_options *options)
 {
 	return !options->attached && options->cpu < 0 && !options->multiplex && !options->inherit &&
 	       !options->from_exec;
+}
+
+/* Is the requested part one of the kernel's software clocks, which count nanoseconds? */
+static inline bool papi_cpu_is_clock(const struct cpu_request *request)
+{
+	return request->kind == KIND_SOFTWARE &&
+	       (request->part.config[0] == PERF_COUNT_SW_CPU_CLOCK ||
+		request->part.config[0] == PERF_COUNT_SW_TASK_CLOCK);
 }
 
 /* Can the requested part count on @cpu? Always true for -1, which stands for any CPU. */

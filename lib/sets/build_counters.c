@@ -7,8 +7,10 @@
 #include "base/error.h"
 #include "base/thread.h"
 #include "build_counters.h"
+#include "evaluate.h"
 #include "read.h"
 #include "start_stop.h"
+#include "trigger.h"
 #include "unrolled.h"
 
 /* A timed counter has three readings: its count, its enabled time and its running time. */
@@ -78,7 +80,8 @@ static void require_numbers_for_terms(struct counters *counters, const struct me
 
 /*
  * The counters are open: make @layout the set's, and choose its fast paths. The set now owns
- * @buffers, which is split into the base, the next base, the start readings and the floors.
+ * @buffers, which is split into the base, the next base, the start readings, the floors and the
+ * weights.
  */
 static void adopt(struct eventset *set, const struct layout *layout, long long *buffers)
 {
@@ -95,7 +98,7 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	set->layout.outdated = false;
 
 	set->layout.has_triggers = false;
-	set->layout.direct = !set->counters->timed && layout->nr_specs == set->nr_members;
+	set->layout.in_order = !set->counters->timed && layout->nr_specs == set->nr_members;
 	for (int i = 0; i < set->nr_members; i++) {
 		struct member *member = &set->members[i];
 
@@ -105,7 +108,7 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 		if (member->is_derived && set->counters->ops->require_number)
 			require_numbers_for_terms(set->counters, member);
 		if (member->is_derived || member->counters[0] != i)
-			set->layout.direct = false;
+			set->layout.in_order = false;
 		/* Only a level can be a double, since bases are subtracted as integers. */
 		member->is_double = set->counters->is_level && member->event.native &&
 				    papi_native_is_double(member->event.native);
@@ -119,8 +122,13 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	 * the reads of those components can sleep.
 	 */
 	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
-	if (set->layout.needs_reference)
-		set->layout.direct = false;
+	set->layout.direct = set->layout.in_order && !set->layout.needs_reference;
+	set->layout.has_profiles = papi_set_has_trigger(set, TRIGGER_PROFILE);
+	/* Another thread's start of such a set moves it, and so waits for the owner's reference. */
+	set->layout.reads_while_armed = set->layout.has_triggers && !set->counters->is_level &&
+					papi_set_follows_starter(set);
+	set->layout.weights = papi_set_find_weights(set, set->run.floors.values + layout->nr_specs +
+								 set->nr_members);
 	set->layout.nr_unrolled = 0;
 	if (set->layout.direct && set->counters->page && set->nr_members <= MAX_UNROLLED)
 		set->layout.nr_unrolled = set->nr_members;
@@ -213,7 +221,7 @@ static int build(struct eventset *set, bool extend)
 	if (err)
 		return err;
 	buffers = calloc((size_t)(3 * READINGS_PER_COUNTER + 1) * layout.nr_specs +
-				 set->nr_members + 1,
+				 (size_t)(1 + MAX_UNROLLED) * set->nr_members + 1,
 			 sizeof(*buffers));
 	if (!buffers)
 		return papi_fail_nomem();

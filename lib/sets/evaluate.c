@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "events/preset.h"
 #include "evaluate.h"
+#include "unrolled.h"
 
 #ifdef __SIZEOF_INT128__
 typedef unsigned __int128 wide_t;
@@ -77,6 +78,30 @@ static out_of_line long long derive(const struct member *member, const long long
 		value = papi_formula_evaluate(&definition->formula, terms, definition->hz);
 	}
 	return value < 0 && papi_preset_at(member->event.code) ? 0 : value;
+}
+
+const long long *papi_set_find_weights(const struct eventset *set, long long *weights)
+{
+	const long long limit = (LLONG_MAX >> WEIGHTED_COUNT_BITS) / FORMULA_MAX_TERMS;
+	long long *row = weights;
+
+	if (set->counters->nr_counters > MAX_UNROLLED)
+		return NULL;
+	for (int i = 0; i < set->nr_members; i++, row += set->counters->nr_counters) {
+		const struct member *member = &set->members[i];
+		const struct definition *definition = member->event.definition;
+
+		if (member->is_derived && !definition->is_sum)
+			return NULL;
+		for (int term = 0; term < papi_event_nr_natives(&member->event); term++) {
+			long long weight = member->is_derived ? definition->weights[term] : 1;
+
+			if (weight > limit || weight < -limit)
+				return NULL;
+			row[member->counters[term]] += weight;
+		}
+	}
+	return weights;
 }
 
 /* A member's coverage is the lowest of its counters'. */

@@ -28,6 +28,16 @@ void papi_set_values(const struct eventset *set, const long long *deltas,
 void papi_set_evaluate(const struct eventset *set, const long long *deltas,
 		       unsigned int floor_sequence, long long *values, double *coverage);
 
+/* Counts below this limit cannot overflow a sum with the weights of papi_set_find_weights(). */
+#define WEIGHTED_COUNT_BITS 52
+
+/*
+ * If the set has at most MAX_UNROLLED counters, and each member is a sum of their counts with small
+ * weights, fill in @weights as struct set_layout describes, and return it. Else return NULL.
+ * @weights is zeroed, and has room for MAX_UNROLLED weights for each member.
+ */
+const long long *papi_set_find_weights(const struct eventset *set, long long *weights);
+
 /*
  * Was a counter off the PMU for part of the interval, although the program did not multiplex the
  * set? The values are then estimates, which only the calls that return a coverage may give.

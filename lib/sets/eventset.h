@@ -71,9 +71,18 @@ struct set_result {
 /* What follows from the members and their counters. build_counters.c recomputes it. */
 struct set_layout {
 	read_fn *read_own; /* a copy of counters->read_own, which saves the fast path a load */
-	bool direct; /* member i's value is just reading i less its base */
+	bool in_order; /* member i's value is just reading i less its base */
+	bool direct; /* @in_order, and the set needs no reference */
 	bool has_triggers;
+	bool has_profiles; /* some trigger is a TRIGGER_PROFILE */
 	bool needs_reference; /* no fast path: armed, or the component may have levels */
+	/* The set is armed, but with a reference its owner may call the fast path's reader. */
+	bool reads_while_armed;
+	/*
+	 * NULL, or for each member a row with a weight for each counter: the member's value is the
+	 * weighted sum of the counts. See papi_set_find_weights().
+	 */
+	const long long *weights;
 	/* The number of members, if the set is small, direct and has a counter page; else 0. */
 	unsigned int nr_unrolled;
 	/*
@@ -82,7 +91,8 @@ struct set_layout {
 	 */
 	bool outdated;
 	pid_t inherited_from; /* the thread whose children inherit the counters, or 0 */
-	long long *buffers; /* one allocation for both bases, the start readings and the floors */
+	/* One allocation for both bases, the start readings, the floors and the weights. */
+	long long *buffers;
 };
 
 /* The state of overflow handlers, profiles and sampling, apart from each member's trigger. */

@@ -73,6 +73,18 @@ static force_inline bool papi_handle_is_run_by_caller(const struct handle *entry
 	return READ_ONCE(entry->fast_path_thread) == thread_pointer();
 }
 
+/* &papi_handles[@handle], for a @handle below MAX_HANDLES, in the fewest instructions. */
+static force_inline struct handle *papi_handle_entry(int handle)
+{
+	struct handle *entry =
+		(struct handle *)((char *)papi_handles + (unsigned int)(handle * sizeof(*entry)));
+
+	/* Keep the address in a register. Otherwise the compiler recomputes it for each field. */
+	__asm__("" : "+r"(entry));
+	assume(entry);
+	return entry;
+}
+
 /* The entry of @handle if its fast path is open to the calling thread; else NULL. */
 static force_inline struct handle *papi_handle_running(int handle)
 {
@@ -80,10 +92,7 @@ static force_inline struct handle *papi_handle_running(int handle)
 
 	if (unlikely((unsigned int)handle >= MAX_HANDLES))
 		return NULL;
-	entry = (struct handle *)((char *)papi_handles + (unsigned int)(handle * sizeof(*entry)));
-	/* Keep the address in a register. Otherwise the compiler recomputes it for each field. */
-	__asm__("" : "+r"(entry));
-	assume(entry);
+	entry = papi_handle_entry(handle);
 	return likely(papi_handle_is_run_by_caller(entry)) ? entry : NULL;
 }
 

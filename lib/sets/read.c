@@ -6,7 +6,8 @@
  * The owner of a running set takes the fast path, unless layout.needs_reference is set. The owner
  * finds its own thread pointer in the handle table, and calls the reader that
  * papi_set_choose_reader() has put there. For most sets that reader executes rdpmc for each
- * counter, and subtracts the base.
+ * counter, and subtracts the base. The owner of an armed set calls the same reader, but takes a
+ * reference first, which also defers the overflow signal.
  *
  * Every other read goes through read_set(): a read by another thread, of a stopped set, of a set
  * without a fast path, or with a coverage. Another thread cannot use rdpmc, which reads the
@@ -93,7 +94,7 @@ static int read_running(struct eventset *set, long long *values, double *coverag
 	unsigned int floor_sequence = papi_floors_sequence(set);
 	int err = read_deltas(set, deltas);
 
-	if (set->layout.has_triggers)
+	if (set->layout.has_profiles)
 		papi_triggers_update_profiles(set);
 	if (err)
 		return err;
@@ -165,12 +166,39 @@ static int read_set(int handle, long long *values, double *coverage)
 	return err;
 }
 
-static out_of_line int read_slowly(int handle, long long *values)
+static force_inline bool is_armed_and_run_by_caller(const struct eventset *set)
 {
-	return read_set(handle, values, NULL);
+	return set->layout.reads_while_armed && READ_ONCE(set->owner.pointer) == thread_pointer() &&
+	       READ_ONCE(set->run.state) == SET_RUNNING;
 }
 
-/* The owner's reader for a direct set that is not unrolled, or whose page cannot serve just now. */
+static out_of_line int put_and_read_set(struct handle *entry, long long *values)
+{
+	papi_entry_put(entry);
+	return read_set((int)(entry - papi_handles), values, NULL);
+}
+
+/* PAPI_read() when the fast path is closed to the caller. */
+static out_of_line int read_with_reference(int handle, long long *values)
+{
+	struct eventset *set;
+	struct handle *entry;
+	int err;
+
+	if (unlikely(!values || (unsigned int)handle >= MAX_HANDLES))
+		return read_set(handle, values, NULL);
+	entry = papi_handle_entry(handle);
+	set = papi_entry_get(entry);
+	if (unlikely(!set || !is_armed_and_run_by_caller(set)))
+		return put_and_read_set(entry, values);
+	err = entry->read(entry, values);
+	if (unlikely(set->layout.has_profiles))
+		papi_triggers_update_profiles(set);
+	papi_entry_put(entry);
+	return err;
+}
+
+/* The owner's reader for a set in order that is not unrolled, or whose page cannot serve now. */
 static out_of_line int read_any(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
@@ -179,7 +207,7 @@ static out_of_line int read_any(const struct handle *entry, long long *values)
 }
 
 /* The owner's reader for a set whose members are derived, or share counters. */
-static int read_and_evaluate(const struct handle *entry, long long *values)
+static out_of_line int read_and_evaluate(const struct handle *entry, long long *values)
 {
 	const struct eventset *set = entry->set;
 	long long deltas[papi_nr_readings(set->counters)];
@@ -206,7 +234,7 @@ static int read_and_estimate(const struct handle *entry, long long *values)
 	return PAPI_OK;
 }
 
-/* The owner's reader for a small, direct set: straight from the counter page. */
+/* The owner's reader for a small set in order: straight from the counter page. */
 static force_inline int read_unrolled(const struct handle *entry, long long *values, int count)
 {
 	const long long *base = entry->reader.base;
@@ -224,14 +252,81 @@ static force_inline int read_unrolled(const struct handle *entry, long long *val
 	}
 FOR_EACH_UNROLLED(DEFINE_READ)
 
+/* Computes the values of read_weighted() by the general rules. */
+static force_inline int evaluate_copy(const struct eventset *set, const long long *deltas,
+				      long long *values, int count)
+{
+	long long copy[MAX_UNROLLED];
+
+	/* With a copy, the caller can keep @deltas in registers. */
+	UNROLL
+	for (int i = 0; i < count; i++)
+		copy[i] = deltas[i];
+	papi_set_values(set, copy, NO_FLOORS, values);
+	return PAPI_OK;
+}
+
+/* The owner's reader for a small set that has weights, and @count counters. */
+static force_inline int read_weighted(const struct handle *entry, long long *values, int count)
+{
+	const long long *base = entry->reader.base, *weights;
+	long long deltas[MAX_UNROLLED];
+	const struct eventset *set;
+	uint64_t all_bits = 0;
+	long member = 0;
+
+	assume(base);
+	if (unlikely(!papix_read_page(entry->reader.page, deltas, base, count)))
+		return read_and_evaluate(entry, values);
+	set = entry->set;
+	weights = set->layout.weights;
+	UNROLL
+	for (int i = 0; i < count; i++) {
+		/* Keep the deltas out of vector registers, which only add instructions here. */
+		__asm__("" : "+g"(deltas[i]));
+		all_bits |= (uint64_t)deltas[i];
+	}
+	if (unlikely(all_bits >> WEIGHTED_COUNT_BITS))
+		return evaluate_copy(set, deltas, values, count);
+	do {
+		long long sum = 0;
+
+		UNROLL
+		for (int i = 0; i < count; i++)
+			sum += *weights++ * deltas[i];
+		if (unlikely(sum < 0))
+			return evaluate_copy(set, deltas, values, count);
+		values[member] = sum;
+	} while (++member < set->nr_members);
+	return PAPI_OK;
+}
+
+#define DEFINE_READ_WEIGHTED(count)                                                     \
+	static int read_weighted_##count(const struct handle *entry, long long *values) \
+	{                                                                               \
+		return read_weighted(entry, values, count);                             \
+	}
+FOR_EACH_UNROLLED(DEFINE_READ_WEIGHTED)
+
+static int read_weighted_any(const struct handle *entry, long long *values)
+{
+	return read_and_evaluate(entry, values);
+}
+
 void papi_set_choose_reader(struct eventset *set)
 {
-	static typeof(&read_any) const readers[] = BY_SIZE(read);
+	static typeof(&read_any) const in_order[] = BY_SIZE(read);
+	static typeof(&read_any) const weighted[] = BY_SIZE(read_weighted);
+	const struct counters *counters = set->counters;
+	int size =
+		counters->page && counters->nr_counters <= MAX_UNROLLED ? counters->nr_counters : 0;
 
-	if (set->layout.direct)
-		set->entry->read = readers[set->layout.nr_unrolled];
+	if (counters->timed)
+		set->entry->read = read_and_estimate;
+	else if (set->layout.in_order)
+		set->entry->read = in_order[size];
 	else
-		set->entry->read = set->counters->timed ? read_and_estimate : read_and_evaluate;
+		set->entry->read = weighted[set->layout.weights ? size : 0];
 	set->entry->reader.page = set->counters->page;
 	set->entry->reader.base = set->run.base;
 }
@@ -241,7 +336,7 @@ static force_inline int read_values(int handle, long long *values)
 	const struct handle *entry = papi_handle_running(handle);
 
 	if (unlikely(!entry || !values))
-		return read_slowly(handle, values);
+		return read_with_reference(handle, values);
 	return entry->read(entry, values);
 }
 
@@ -334,7 +429,7 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 	long long deltas[nr_readings], values[set->nr_members];
 	int err = reader_for(set)(set->counters, set->run.next_base, papi_zero_base);
 
-	if (set->layout.has_triggers)
+	if (set->layout.has_profiles)
 		papi_triggers_update_profiles(set);
 	for (int i = 0; sums && !err && i < set->counters->nr_counters; i++)
 		err = prepare_addend(set->counters, i, &set->run.next_base[i]);

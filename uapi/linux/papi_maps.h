@@ -19,8 +19,11 @@
  *			if (slot->index)
  *				value = slot->count +
  *					((rdpmc(slot->index - 1) - slot->start) & slot->mask);
- *			else if (slot->flags & (PAPI_SLOT_IDLE | PAPI_SLOT_WAITING))
+ *			else if (slot->flags & PAPI_SLOT_HAS_COUNT)
  *				value = slot->count;
+ *			else if (slot->flags & PAPI_SLOT_CLOCK &&
+ *				 ticks() - slot->start < slot->lifetime)
+ *				value = slot->count + since(slot->start);
  *			else
  *				give up, and use PAPI_IOC_READ;
  *		barrier();
@@ -38,6 +41,16 @@
 #define PAPI_SLOT_IDLE (1U << 0)
 /* The counter is multiplexed and is off the PMU at present, so @count is its value. */
 #define PAPI_SLOT_WAITING (1U << 1)
+/* The counter is a software event, and the kernel writes @count whenever the event happens. */
+#define PAPI_SLOT_SOFTWARE (1U << 2)
+/*
+ * The counter is a software clock, which was at @count nanoseconds when the tick counter was at
+ * @start; struct papi_page explains ticks() and since(). PAPI_IOC_READ renews a slot whose lifetime
+ * is over. The kernel's clock may drift from the ticks, so a renewal can lower the value a little.
+ */
+#define PAPI_SLOT_CLOCK (1U << 3)
+
+#define PAPI_SLOT_HAS_COUNT (PAPI_SLOT_IDLE | PAPI_SLOT_WAITING | PAPI_SLOT_SOFTWARE)
 
 struct papi_slot {
 	__u32 index; /* the hardware counter's number plus 1; 0 if none may be read */
@@ -47,7 +60,8 @@ struct papi_slot {
 	__aligned_u64 count;
 	__aligned_u64 enabled; /* @enabled and @running: only in a multiplexed set; see below */
 	__aligned_u64 running;
-	__aligned_u64 reserved[2];
+	__aligned_u64 lifetime; /* only with PAPI_SLOT_CLOCK; in ticks */
+	__aligned_u64 reserved;
 };
 
 /*

@@ -361,14 +361,25 @@ static int fail_add(struct device_counters *device, const struct cpu_request *re
 	}
 }
 
+/* Does the module keep a slot of the counter page up to date for this part? */
+static bool is_on_page(const struct device_counters *device, const struct cpu_request *request)
+{
+	if (request->kind == KIND_CORE)
+		return !request->trigger || !request->precision;
+	return request->kind == KIND_SOFTWARE && !device->cpu.counters.timed &&
+	       (!request->trigger || papi_cpu_is_clock(request));
+}
+
 /* Called after each add: decide whether the set can still be read through the counter page. */
 static void choose_reader(struct device_counters *device, const struct cpu_request *request)
 {
-	if (request->kind != KIND_CORE || request->trigger)
-		device->all_on_page = false;
+	device->all_on_page &= is_on_page(device, request);
+	device->has_software |= request->kind == KIND_SOFTWARE;
+	if (device->all_on_page && papi_cpu_is_clock(request))
+		device->clocks |= 1ULL << request->counter;
 	/*
-	 * Map the page only once a hardware counter needs it, because on x86 the mapping allows
-	 * rdpmc in the whole process.
+	 * Map the page only once a counter needs it, because on x86 the mapping allows rdpmc in the
+	 * whole process.
 	 */
 	if (device->all_on_page && !device->page) {
 		device->all_on_page =

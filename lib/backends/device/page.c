@@ -11,8 +11,9 @@
  *
  * where mask has as many bits as the hardware counter, so that a wraparound does no harm. An index
  * of 0 means that rdpmc must not be used. If the slot is flagged as idle or waiting, count alone is
- * the answer. Otherwise, as after an eviction or a revoke, the reader falls back to PAPI_IOC_READ,
- * which also reports the cause.
+ * the answer, as it is for a software event such as page faults. A software clock is its count plus
+ * the time since its start. Otherwise, as after an eviction or a revoke, the reader falls back to
+ * PAPI_IOC_READ, which also reports the cause.
  *
  * The module rewrites a slot whenever the perf core moves or reloads the counter, for instance at a
  * context switch, and that can happen between any two instructions of a reader. So the page is a
@@ -74,10 +75,24 @@ static force_inline uint64_t slot_count(const struct papi_slot *slot, uint32_t i
 }
 
 /*
- * One pass over the slots of a set that is not multiplexed. On a hybrid CPU, the parts for the
- * other types of core are idle, and their counts stand still. Returns false if any other part is
- * off the PMU. The caller checks the sequence count.
+ * The count of a slot that has no index, in a set that is not multiplexed: a software event, or on
+ * a hybrid CPU a part for another type of core. Returns false if the kernel must be asked.
  */
+static force_inline bool count_without_index(const struct papi_page *page,
+					     const struct papi_slot *slot, uint64_t *count)
+{
+	uint32_t flags = READ_ONCE(slot->flags);
+	uint64_t age;
+
+	*count = slot->count;
+	if (!(flags & PAPI_SLOT_CLOCK))
+		return flags & PAPI_SLOT_HAS_COUNT;
+	age = ticks() - slot->start;
+	*count += to_nsec(page, age);
+	return age < slot->lifetime;
+}
+
+/* One pass over the slots of a set that is not multiplexed. The caller checks the sequence count. */
 static bool read_slots(struct counters *counters, long long *out, const long long *base)
 {
 	const struct device_counters *device = papi_device_of(counters);
@@ -86,10 +101,13 @@ static bool read_slots(struct counters *counters, long long *out, const long lon
 	for (int i = 0; i < device->nr_parts; i++) {
 		const struct papi_slot *slot = &device->page->slots[i];
 		uint32_t index = READ_ONCE(slot->index);
+		uint64_t count;
 
-		if (!index && !(slot->flags & PAPI_SLOT_IDLE))
+		if (index)
+			count = slot_count(slot, index);
+		else if (!count_without_index(device->page, slot, &count))
 			return false;
-		out[device->counter_of[i]] += (long long)slot_count(slot, index);
+		out[device->counter_of[i]] += (long long)count;
 	}
 	return true;
 }
@@ -153,41 +171,86 @@ static out_of_line int read_page(struct counters *counters, long long *out, cons
  * A faster read_page() for the usual case: the set is not multiplexed, and slot i is counter i. It
  * makes one attempt, and leaves anything unusual to read_page().
  */
-static int read_slots_in_order(struct counters *counters, long long *out, const long long *base)
+static force_inline int read_in_order(struct counters *counters, long long *out,
+				      const long long *base, bool has_software)
 {
 	const struct papi_page *page = papi_device_of(counters)->page;
 	const struct papi_slot *slot = page->slots;
 	uint32_t sequence = READ_ONCE(page->sequence);
-	long count = counters->nr_counters;
+	long nr_slots = counters->nr_counters;
 
 	/* Both barriers pair with those in papi_page_publish(), as in read_page(). */
 	barrier();
-	for (long i = 0; i < count; i++, slot++) {
+	for (long i = 0; i < nr_slots; i++, slot++) {
 		uint32_t index = READ_ONCE(slot->index);
+		uint64_t count;
 
-		if (unlikely(!index))
+		if (likely(index))
+			count = slot_count(slot, index);
+		else if (unlikely(!has_software || !count_without_index(page, slot, &count)))
 			return read_page(counters, out, base);
-		out[i] = (long long)slot_count(slot, index) - base[i];
+		out[i] = (long long)count - base[i];
 	}
 	barrier();
 	return likely(page->sequence == sequence) ? PAPI_OK : read_page(counters, out, base);
 }
 
+static int read_hardware(struct counters *counters, long long *out, const long long *base)
+{
+	return read_in_order(counters, out, base, false);
+}
+
+static int read_with_software(struct counters *counters, long long *out, const long long *base)
+{
+	return read_in_order(counters, out, base, true);
+}
+
 /*
- * Choose the fastest reader that suits the counted thread. Setting counters->page also lets the
+ * A clock that was extrapolated from the page can be a little ahead of the kernel's, so that the
+ * next reading would be lower. Never give less than before, so that no interval is negative.
+ */
+static int read_with_clocks(struct counters *counters, long long *out, const long long *base)
+{
+	struct device_counters *device = papi_device_of(counters);
+	int err = likely(device->nr_parts == counters->nr_counters) ?
+			  read_in_order(counters, out, base, true) :
+			  read_page(counters, out, base);
+
+	if (unlikely(err))
+		return err;
+	for (uint64_t clocks = device->clocks; clocks; clocks &= clocks - 1) {
+		int i = __builtin_ctzll(clocks);
+		long long reading = out[i] + base[i];
+
+		if (likely(reading >= device->latest_clock[i]))
+			device->latest_clock[i] = reading;
+		else
+			out[i] = device->latest_clock[i] - base[i];
+	}
+	return PAPI_OK;
+}
+
+/*
+ * Choose the fastest readers that suit the set. Setting counters->page also lets the
  * event set use the readers of <papi/inline_reader.h>.
  */
 void papi_device_choose_reader(struct device_counters *device)
 {
 	struct counters *counters = &device->cpu.counters;
+	bool in_order = !counters->timed && device->nr_parts == counters->nr_counters;
 
 	counters->page = NULL;
+	counters->read = in_order ? papi_device_read_in_order : papi_device_read;
 	if (!device->all_on_page) {
-		counters->read_own = papi_device_read;
-	} else if (counters->timed || device->nr_parts != counters->nr_counters) {
+		counters->read_own = counters->read;
+	} else if (device->clocks) {
+		counters->read_own = read_with_clocks;
+	} else if (!in_order) {
 		counters->read_own = read_page;
+	} else if (device->has_software) {
+		counters->read_own = read_with_software;
 	} else {
-		counters->read_own = read_slots_in_order;
+		counters->read_own = read_hardware;
 		counters->page = (const struct papix_row *)device->page;
 	}
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#include "base/compiler.h"
 #include "device.h"
 #include "base/error.h"
 
@@ -42,7 +43,7 @@ static int fail_lost(struct counters *counters, uint32_t status)
  * Fetch a value for each part. ENODATA only means that some part has lost counts: @values is filled
  * in all the same, and the caller finds the loss in their status fields.
  */
-static int read_values(const struct device_counters *device, struct papi_value *values)
+static force_inline int read_values(const struct device_counters *device, struct papi_value *values)
 {
 	struct papi_ioc_read read = {
 		.size = sizeof(read),
@@ -84,6 +85,21 @@ int papi_device_read(struct counters *counters, long long *out, const long long 
 		papi_cpu_add_reading(counters, out, base, device->counter_of[i], values[i].count,
 				     time_enabled(counters, &values[i]), values[i].time_running);
 	return PAPI_OK;
+}
+
+/* papi_device_read() for a set that is not timed, and whose part i is counter i. */
+int papi_device_read_in_order(struct counters *counters, long long *out, const long long *base)
+{
+	const struct device_counters *device = papi_device_of(counters);
+	struct papi_value values[PLAIN_CAPACITY];
+	int err = read_values(device, values);
+
+	for (int i = 0; !err && i < device->nr_parts; i++) {
+		if (unlikely(values[i].status))
+			return fail_lost(counters, values[i].status);
+		out[i] = (long long)values[i].count - base[i];
+	}
+	return err;
 }
 
 /* The coverage of a set that must be exact is below 1. Report which of the two causes applies. */

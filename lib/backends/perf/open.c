@@ -132,7 +132,7 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 	attr->exclude_kernel = !(request->domain & PAPI_DOM_KERNEL) && !is_scheduler_event(request);
 	attr->exclude_hv = !(request->domain & PAPI_DOM_SUPERVISOR);
 	attr->exclude_guest = request->kind == KIND_CORE;
-	if (perf->all_on_pages)
+	if (perf->uses_rdpmc && request->kind == KIND_CORE)
 		attr->config1 |= CONFIG1_USER_READS;
 }
 
@@ -419,8 +419,8 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 	}
 	if (request->trigger)
 		return attach_ring(perf, part, request->trigger);
-	if (perf->all_on_pages)
-		perf->all_on_pages = map_part(part) && part->page->cap_user_rdpmc;
+	if (perf->uses_rdpmc && request->kind == KIND_CORE)
+		perf->uses_rdpmc = map_part(part) && part->page->cap_user_rdpmc;
 	return PAPI_OK;
 }
 
@@ -454,19 +454,15 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	if (!counters->options.multiplex && request->counter >= PLAIN_CAPACITY)
 		return papi_cpu_fail_full();
 	/* The kernel would silently raise a clock's period to its minimum. */
-	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS &&
-	    (is_software(request, PERF_COUNT_SW_CPU_CLOCK) ||
-	     is_software(request, PERF_COUNT_SW_TASK_CLOCK)))
+	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS && papi_cpu_is_clock(request))
 		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
 				  MIN_CLOCK_PERIOD_NS);
-	if (request->kind != KIND_CORE || trigger)
-		perf->all_on_pages = false;
 
 	if (trigger && counters->options.inherit)
 		err = add_on_each_cpu(perf, request);
 	else
 		err = add_on(perf, request, counters->options.cpu,
 			     trigger ? papi_perf_ring_size(trigger->capacity) : 0);
-	counters->counters.read_own = perf->all_on_pages ? papi_perf_read_pages : papi_perf_read;
+	papi_perf_choose_reader(perf);
 	return err;
 }

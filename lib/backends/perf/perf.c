@@ -203,8 +203,8 @@ static int perf_open(const struct set_options *options,
 	perf->epoll_fd = -1;
 	perf->cpu.options = *options;
 	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
-	perf->all_on_pages = PAPIX_HAVE_RDPMC && papi_cpu_is_plain(options) && !options->probe &&
-			     papi_cpu_nr_core_pmus() < 2;
+	perf->uses_rdpmc = PAPIX_HAVE_RDPMC && papi_cpu_is_plain(options) && !options->probe &&
+			   papi_cpu_nr_core_pmus() < 2;
 	perf->cpu.counters = (struct counters){
 		.read_own = papi_perf_read,
 		.read = papi_perf_read,
@@ -231,7 +231,7 @@ static bool perf_reads_fast(struct cpu_counters *counters)
 {
 	const struct perf_counters *perf = papi_perf_of(&counters->counters);
 
-	return perf->all_on_pages;
+	return perf->uses_rdpmc;
 }
 
 const struct backend papi_perf_backend = {

@@ -47,6 +47,7 @@ struct perf_part {
 	 */
 	struct ring_tally taken[2], at_start;
 	unsigned int nr_taken; /* number of records consumed; taken[nr_taken % 2] is current */
+	uint64_t quiet_head; /* a cache for papi_perf_ring_is_quiet() */
 	struct part_reading start_reading; /* at the last start; only for sampling parts */
 };
 
@@ -64,7 +65,7 @@ struct perf_counters {
 	struct perf_sentinel sentinel;
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
-	bool all_on_pages; /* every part can be read with rdpmc */
+	bool uses_rdpmc; /* every hardware part is mapped, and part i is counter i */
 	bool on; /* started, and not stopped since */
 	/* If a stop or a pause found that counts were lost, the function that reports the cause. */
 	int (*loss)(void);
@@ -121,7 +122,9 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
 size_t papi_perf_mapping_size(const struct perf_part *part);
 
 /* read.c; all of these are async-signal-safe. */
-read_fn papi_perf_read, papi_perf_read_pages;
+read_fn papi_perf_read;
+/* Choose the fastest reader that suits the counted thread. Call after each add. */
+void papi_perf_choose_reader(struct perf_counters *perf);
 /* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
 
@@ -134,6 +137,11 @@ bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample);
 void papi_perf_ring_start(struct perf_part *part);
 /* The ring's totals since papi_perf_ring_start(). Any thread may call this. */
 struct ring_tally papi_perf_ring_tally(const struct perf_part *part);
+/*
+ * Does the ring prove that the part has not been throttled since papi_perf_ring_start()? It does if
+ * it has no record of that, and has always had room for one. Only the counted thread may call this.
+ */
+bool papi_perf_ring_is_quiet(struct perf_part *part);
 int papi_perf_fail_malformed_ring(void);
 /* These two are not async-signal-safe. */
 int papi_perf_sample_fd(struct counters *counters);

@@ -167,9 +167,12 @@ static failure_fn *check_online(const struct perf_counters *perf)
 	return failure;
 }
 
-/* Read every group, and add the parts to @out. If @out is NULL, only check for lost counts. */
+/*
+ * Read every group, or only those of software events, and add the parts to @out. If @out is NULL,
+ * only check for lost counts.
+ */
 static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
-			       const long long *base)
+			       const long long *base, bool only_software)
 {
 	struct group_reading reading;
 
@@ -178,7 +181,7 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 		failure_fn *failure;
 		uint64_t member = 0;
 
-		if (part->leader != leader)
+		if (part->leader != leader || (only_software && part->kind == KIND_CORE))
 			continue;
 		failure = read_group(part, &reading);
 		if (!failure && part->ring_size)
@@ -206,7 +209,7 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 	failure_fn *failure;
 
 	papi_cpu_begin_read(counters, out, base);
-	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
+	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base, false);
 	if (failure == fail_evicted)
 		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;
@@ -215,7 +218,7 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 void papi_perf_latch_loss(struct perf_counters *perf)
 {
 	if (!READ_ONCE(perf->loss))
-		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL));
+		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL, false));
 }
 
 /*
@@ -251,8 +254,8 @@ static force_inline bool read_page(const struct perf_event_mmap_page *page, long
 	return false;
 }
 
-/* Only for the counted thread, and only if all_on_pages, which implies that part i is counter i. */
-int papi_perf_read_pages(struct counters *counters, long long *out, const long long *base)
+/* The counted thread's reader for hardware events that do not sample. */
+static int read_pages(struct counters *counters, long long *out, const long long *base)
 {
 	const struct perf_counters *perf = papi_perf_of(counters);
 
@@ -264,4 +267,51 @@ int papi_perf_read_pages(struct counters *counters, long long *out, const long l
 		out[i] = count - base[i];
 	}
 	return PAPI_OK;
+}
+
+/*
+ * The counted thread's reader if some events sample, or are software events. Only the latter need a
+ * system call. Throttling does not show in a page, so the rings are checked after the counts.
+ */
+static int read_pages_and_more(struct counters *counters, long long *out, const long long *base)
+{
+	struct perf_counters *perf = papi_perf_of(counters);
+	bool has_software = false;
+
+	for (int i = 0; i < perf->nr_parts; i++) {
+		long long count = 0;
+
+		if (perf->parts[i].kind != KIND_CORE)
+			has_software = true;
+		else if (unlikely(!read_page(perf->parts[i].page, &count)))
+			return papi_perf_read(counters, out, base);
+		out[i] = count - base[i];
+	}
+	for (struct perf_part *part = perf->parts; part < perf->parts + perf->nr_parts; part++) {
+		if (part->ring_size && part->kind == KIND_CORE && !papi_perf_ring_is_quiet(part))
+			return papi_perf_read(counters, out, base);
+	}
+	if (READ_ONCE(perf->loss) || (has_software && read_groups(perf, out, base, true)))
+		return papi_perf_read(counters, out, base);
+	return PAPI_OK;
+}
+
+void papi_perf_choose_reader(struct perf_counters *perf)
+{
+	bool uses_pages = perf->uses_rdpmc, has_hardware = false, has_more = false;
+
+	for (int i = 0; uses_pages && i < perf->nr_parts; i++) {
+		const struct perf_part *part = &perf->parts[i];
+
+		has_hardware |= part->kind == KIND_CORE;
+		has_more |= part->kind != KIND_CORE || part->ring_size;
+		/* The hardware reloads a precise counter, and the kernel's page does not follow. */
+		if (part->kind == KIND_CORE)
+			uses_pages =
+				part->page && part->page->cap_user_rdpmc && !part->attr.precise_ip;
+	}
+	if (!uses_pages || !has_hardware)
+		perf->cpu.counters.read_own = papi_perf_read;
+	else
+		perf->cpu.counters.read_own = has_more ? read_pages_and_more : read_pages;
 }

@@ -23,6 +23,9 @@
 	 PERF_MEM_S(TLB, NA))
 #define LEVEL_NUMBER_MASK (0xfULL << PERF_MEM_LVLNUM_SHIFT)
 
+/* Records are aligned, so none is at this position. */
+#define NO_POSITION 1
+
 union record {
 	struct perf_event_header header;
 	struct perf_sample sample;
@@ -143,6 +146,7 @@ void papi_perf_ring_start(struct perf_part *part)
 	struct ring_tally tally = tally_ever(part);
 
 	copy_tally(&part->at_start, &tally);
+	WRITE_ONCE(part->quiet_head, NO_POSITION);
 }
 
 struct ring_tally papi_perf_ring_tally(const struct perf_part *part)
@@ -157,6 +161,23 @@ struct ring_tally papi_perf_ring_tally(const struct perf_part *part)
 	tally.nr_found_full -= before.nr_found_full;
 	tally.malformed -= before.malformed;
 	return tally;
+}
+
+static out_of_line bool is_quiet_now(struct perf_part *part)
+{
+	struct ring_tally tally = papi_perf_ring_tally(part);
+
+	if (tally.throttles || tally.lost || tally.nr_found_full || tally.malformed)
+		return false;
+	WRITE_ONCE(part->quiet_head, tally.position);
+	return true;
+}
+
+/* A ring that was quiet and had room stays quiet until the kernel writes another record. */
+bool papi_perf_ring_is_quiet(struct perf_part *part)
+{
+	return READ_ONCE(part->page->data_head) == READ_ONCE(part->quiet_head) ||
+	       is_quiet_now(part);
 }
 
 static void decode(const struct perf_part *part, const struct perf_sample *from,

@@ -6,6 +6,8 @@
 #ifndef PAPI_TEST_GUEST_H
 #define PAPI_TEST_GUEST_H
 
+#include <limits.h>
+
 #include "check.h"
 
 #define ALICE 1000
@@ -45,6 +47,23 @@ long long measure(int set, unsigned long turns);
  * again, and the instructions of that rare retry are rightly counted.
  */
 long long usual_count(int set, unsigned long turns);
+
+/* The instructions from one read to the next, the least of many. */
+#define COST(read)                                                \
+	({                                                        \
+		long long least = LLONG_MAX, first[8], second[8]; \
+                                                                  \
+		for (int try = 0; try < 50; try++) {              \
+			(void)read(first);                        \
+			(void)read(second);                       \
+			if (second[0] - first[0] < least)         \
+				least = second[0] - first[0];     \
+		}                                                 \
+		least;                                            \
+	})
+
+/* From now on, any system call but exit_group kills the process. Use it in a child. */
+void forbid_system_calls(void);
 
 /* Another spelling of "instructions" for each @number, so that each takes a counter. */
 const char *instructions_alias(int number);

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What is done without the kernel, that it is right, and what it costs. */
-#include <limits.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,20 +12,6 @@
 
 #define MS 1000000LL
 #define NR_MULTIPLEXED 12
-
-static void forbid_system_calls(void)
-{
-	struct sock_filter only_exit[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-	};
-	struct sock_fprog program = { NR_OF(only_exit), only_exit };
-
-	require(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	require(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
-}
 
 static void count_without_the_kernel(void *second_event)
 {
@@ -94,20 +76,6 @@ static void every_size_of_set_counts_alike(void **state)
 		assert_true(!sums[size] && !read[size] && !last[size]);
 	}
 }
-
-/* The instructions from one read to the next, the least of many. */
-#define COST(read)                                                \
-	({                                                        \
-		long long least = LLONG_MAX, first[8], second[8]; \
-                                                                  \
-		for (int try = 0; try < 50; try++) {              \
-			(void)read(first);                        \
-			(void)read(second);                       \
-			if (second[0] - first[0] < least)         \
-				least = second[0] - first[0];     \
-		}                                                 \
-		least;                                            \
-	})
 
 /* A sixth of upstream's on x86, less the 2 of the benchmark's loop; on arm64 half as much again. */
 static void reads_stay_within_their_budget(void **state)

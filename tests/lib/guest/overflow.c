@@ -261,6 +261,21 @@ static void throttling_is_an_error(void **state)
 	assert_between(measure(set, 10), 20, 1999);
 }
 
+/* The kernel restarts a throttled counter at the next tick, but the count stays short. */
+static void every_read_after_throttling_is_an_error(void **state)
+{
+	int set = armed_set(2000);
+	long long value;
+
+	lower_sample_rate();
+	assert_ok(PAPI_start(set));
+	spin(TURNS / 5);
+	for (int i = 0; i < 20; i++) {
+		assert_code(PAPI_read(set, &value), PAPI_ECLOST);
+		usleep(2000);
+	}
+}
+
 /*
  * The ring is filled before the kernel's limit is lowered, so that it has no room for the
  * kernel's record of the throttling. Returns the result of the stop.
@@ -329,6 +344,8 @@ int main(int argc, char **argv)
 		papi_test(a_handler_may_change_the_set_in_the_middle_of_a_call),
 		papi_test(a_handler_longer_than_the_period_lets_the_program_finish),
 		cmocka_unit_test_setup_teardown(throttling_is_an_error, init_papi,
+						restore_sample_rate),
+		cmocka_unit_test_setup_teardown(every_read_after_throttling_is_an_error, init_papi,
 						restore_sample_rate),
 		cmocka_unit_test_setup_teardown(throttling_is_an_error_while_the_ring_is_full,
 						init_papi, restore_sample_rate),
