@@ -12,6 +12,7 @@ static_assert(offsetofend(struct papi_ioc_info, max_target_counters) == 56);
 static_assert(offsetofend(struct papi_ioc_create, reserved) == 24);
 static_assert(offsetof(struct papi_ioc_add, config) == 16);
 static_assert(offsetofend(struct papi_ioc_add, nr_regions) == 64);
+static_assert(offsetofend(struct papi_ioc_add, reserved) == 72);
 static_assert(offsetofend(struct papi_ioc_remove, reserved) == 16);
 static_assert(offsetofend(struct papi_ioc_switch, flags) == 8);
 static_assert(offsetofend(struct papi_ioc_read, values_ptr) == 24);

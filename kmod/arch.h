@@ -4,8 +4,10 @@
  *
  * PAPI_ARCH_READS_COUNTERS     whether counters can be read directly; if not, no page and no hook
  * PAPI_ARCH_NEEDS_ANCHOR       whether user reads need the anchor event that page.h describes
+ * PAPI_ARCH_RAW_CONFIG_MASK    the bits of papi_event_encoding() that are a raw config; or 0
  * papi_arch_sampling()         how precise samples are taken
  * papi_arch_counts_siblings()  whether a core event also counts the core's other hardware threads
+ * papi_arch_is_metric_of()     whether the driver computes a member's count from its leader's
  * papi_arch_prepare()          adjusts a core event's attributes; @user_reads if the set has a page
  * papi_arch_counter_mask()     the bits of a hardware counter; 0 if it cannot be read directly
  * papi_arch_first_argument()   a function's first argument, from the registers at its entry

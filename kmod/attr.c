@@ -48,7 +48,7 @@ int papi_attr_check(const struct papi_ioc_add *request, enum papi_pmu_class clas
 {
 	if (request->flags & ~PAPI_ADD_FLAGS)
 		return -EOPNOTSUPP;
-	if (!(request->flags & PAPI_ADD_MODES))
+	if (!(request->flags & PAPI_ADD_MODES) || request->reserved)
 		return -EINVAL;
 
 	switch (class) {

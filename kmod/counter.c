@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One counter of a set: creating its perf events, enabling and reading them, and finding losses. */
 #include <linux/cred.h>
+#include <linux/nospec.h>
 #include <linux/slab.h>
 
 #include "attr.h"
 #include "counter.h"
+#include "group.h"
 #include "histogram.h"
 #include "overflow.h"
 #include "perf_internals.h"
@@ -20,6 +22,7 @@ static int errno_from_perf(int err)
 	case -ENOMEM:
 	case -ESRCH:
 	case -EACCES:
+	case -EXDEV:
 		return err;
 	case -EBUSY:
 		return -ENOSPC;
@@ -28,8 +31,23 @@ static int errno_from_perf(int err)
 	}
 }
 
+static struct perf_event *create_event(struct papi_counter *counter, struct perf_event_attr *attr,
+				       const struct papi_counter *leader)
+{
+	struct papi_group group = { .cpu = counter->set->cpu, .task = counter->set->task };
+
+	if (!leader)
+		return perf_event_create_kernel_counter(attr, group.cpu, group.task,
+							papi_overflow_handler, counter);
+	group.leader = leader->event;
+	group.attr = &leader->attr;
+	return papi_group_create_member(&group, attr, papi_overflow_handler, counter);
+}
+
+/* @leader is NULL for an event that is to be a group of its own. */
 static struct perf_event *counter_open_event(struct papi_counter *counter,
-					     struct perf_event_attr *attr)
+					     struct perf_event_attr *attr,
+					     const struct papi_counter *leader)
 {
 	const struct papi_set *set = counter->set;
 	const struct cred *caller = NULL;
@@ -42,8 +60,7 @@ static struct perf_event *counter_open_event(struct papi_counter *counter,
 	 */
 	if (!set->task)
 		caller = override_creds(papi_kernel_cred());
-	event = perf_event_create_kernel_counter(attr, set->cpu, set->task, papi_overflow_handler,
-						 counter);
+	event = create_event(counter, attr, leader);
 	if (!set->task)
 		revert_creds(caller);
 
@@ -62,20 +79,76 @@ static struct perf_event *counter_open_event(struct papi_counter *counter,
 	return ERR_PTR(errno_from_perf(PTR_ERR(event)));
 }
 
-static int counter_open(struct papi_counter *counter, const struct papi_attr_plan *plan)
+/* Create @counter's event in the group of @leader, which is @counter itself for a new group. */
+static int counter_open_in(struct papi_counter *counter, struct papi_counter *leader)
 {
-	struct perf_event_attr sampler = plan->sampler;
 	struct perf_event *event;
 
-	counter->attr = plan->counter;
-	event = counter_open_event(counter, &counter->attr);
+	/* The driver changes how it treats the leader even if it then refuses the member. */
+	if (counter->class == PAPI_PMU_CORE &&
+	    papi_arch_is_metric_of(&counter->attr, &leader->attr))
+		counter->is_read_by_driver = leader->is_read_by_driver = true;
+	counter->leader = leader;
+	event = counter_open_event(counter, &counter->attr, leader == counter ? NULL : leader);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	counter->event = event;
+	return 0;
+}
+
+/*
+ * A driver gives the same errno for an event that it cannot count and for a group that is too
+ * large. If the event can be created alone, the group was the cause.
+ */
+static int counter_join(struct papi_counter *counter, struct papi_counter *leader)
+{
+	int err = counter_open_in(counter, leader);
+
+	if (err != -ENOENT)
+		return err;
+	err = counter_open_in(counter, counter);
+	if (err)
+		return err;
+	perf_event_release_kernel(counter->event);
+	return -ENOSPC;
+}
+
+/* Join the set's group for the event's PMU, or else begin one. */
+static int counter_gather(struct papi_counter *counter)
+{
+	struct papi_counter *other;
+	int err;
+	u32 i;
+
+	for_each_counter(counter->set, i, other) {
+		if (!papi_counter_leads(other) || !other->gathers || other->class != counter->class)
+			continue;
+		err = counter_open_in(counter, other);
+		if (!err || err == -ENOMEM)
+			return err;
+	}
+	return counter_open_in(counter, counter);
+}
+
+static int counter_open(struct papi_counter *counter, const struct papi_ioc_add *request,
+			const struct papi_attr_plan *plan)
+{
+	struct perf_event_attr sampler = plan->sampler;
+	struct perf_event *event;
+	int err;
+
+	counter->attr = plan->counter;
+	if (request->flags & PAPI_ADD_MEMBER)
+		err = counter_join(counter, counter->set->counters[request->leader]);
+	else
+		err = counter->gathers ? counter_gather(counter) :
+					 counter_open_in(counter, counter);
+	if (err)
+		return err;
 	if (!sampler.size)
 		return 0;
 
-	event = counter_open_event(counter, &sampler);
+	event = counter_open_event(counter, &sampler, NULL);
 	if (IS_ERR(event)) {
 		perf_event_release_kernel(counter->event);
 		return PTR_ERR(event);
@@ -105,7 +178,7 @@ static int counter_open_precisely(struct papi_counter *counter, const struct pap
 	for (counter->precision = request->precision;; counter->precision--) {
 		err = papi_attr_plan(&plan, request, &context, counter->precision);
 		if (!err)
-			err = counter_open(counter, &plan);
+			err = counter_open(counter, request, &plan);
 		if (err != -ENOENT || !counter->precision)
 			return err;
 		if (required)
@@ -123,6 +196,36 @@ static int check_action(const struct papi_set *set, const struct papi_ioc_add *r
 	return request->action == PAPI_ACTION_RECORD && !set->ring ? -EINVAL : 0;
 }
 
+static int check_grouping(const struct papi_set *set, const struct papi_ioc_add *request,
+			  enum papi_pmu_class class)
+{
+	const struct papi_counter *leader;
+
+	if ((request->flags & PAPI_ADD_GROUPING) && !papi_groups_work())
+		return -EOPNOTSUPP;
+	if (!(request->flags & PAPI_ADD_MEMBER))
+		return request->leader ? -EINVAL : 0;
+	if ((request->flags & PAPI_ADD_LEADER) || request->leader >= set->nr_counters)
+		return -EINVAL;
+	leader = set->counters[array_index_nospec(request->leader, set->nr_counters)];
+	if (!papi_counter_leads(leader))
+		return -EINVAL;
+	/* An uncore driver can move a leader to another CPU's context at any moment. */
+	return leader->class != class || class == PAPI_PMU_UNCORE ? -EXDEV : 0;
+}
+
+/*
+ * Flexible counters stay apart unless asked, because those that share the PMU with others are
+ * better counted in turns than not at all. So do those with an action, whose throttling would stop
+ * the others.
+ */
+static bool gathers(const struct papi_set *set, const struct papi_ioc_add *request,
+		    enum papi_pmu_class class)
+{
+	return papi_groups_work() && papi_set_is_pinned(set) && class != PAPI_PMU_UNCORE &&
+	       request->action == PAPI_ACTION_NONE && !(request->flags & PAPI_ADD_GROUPING);
+}
+
 struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi_ioc_add *request,
 					 u32 rights)
 {
@@ -134,6 +237,7 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 	/* Check everything first, because merely initialising an event has side effects. */
 	class = papi_pmu_classify(request->type, request->config);
 	err = papi_attr_check(request, class, set->flags) ?: check_action(set, request);
+	err = err ?: check_grouping(set, request, class);
 	if (err)
 		return ERR_PTR(err);
 	needed = papi_attr_rights(request, class, set->flags);
@@ -150,6 +254,7 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 	}
 	counter->set = set;
 	counter->class = class;
+	counter->gathers = gathers(set, request, class);
 	counter->index = set->nr_counters;
 	counter->rights = needed;
 	counter->modes = request->flags & PAPI_ADD_MODES;
@@ -187,6 +292,13 @@ void papi_counter_destroy(struct papi_counter *counter)
 	kfree_rcu(counter, rcu);
 }
 
+void papi_counter_leave_group(struct papi_counter *counter)
+{
+	perf_event_disable(counter->event);
+	papi_event_pin_when_alone(counter->event);
+	counter->leader = counter;
+}
+
 /*
  * How long the target has run while the event was disabled or evicted, plus a constant. The value
  * stays the same for as long as the event is enabled and has no error.
@@ -209,14 +321,16 @@ static u64 counter_time_off(struct papi_counter *counter)
 static u32 counter_losses(struct papi_counter *counter)
 {
 	const struct papi_set *set = counter->set;
-	u32 status = atomic64_read(&counter->throttles) ? PAPI_LOST_THROTTLED : 0;
+	struct papi_counter *leader = counter->leader;
+	u32 status = READ_ONCE(leader->group_was_throttled) ? PAPI_LOST_THROTTLED : 0;
 
 	if (papi_event_is_evicted(counter->event) ||
 	    (counter->sampler && papi_event_is_evicted(counter->sampler)))
 		status |= PAPI_LOST_EVICTED;
 
 	if (!set->task) {
-		if (papi_event_is_detached(counter->event))
+		/* A member can be added just after its leader has been detached. */
+		if (papi_event_is_detached(counter->event) || papi_event_is_detached(leader->event))
 			status |= PAPI_LOST_OFFLINE;
 		return status;
 	}
@@ -229,13 +343,13 @@ static u32 counter_losses(struct papi_counter *counter)
 	 */
 	if (set->flags & PAPI_SET_INHERIT)
 		return status | (papi_target_escaped(set) ? PAPI_LOST_DETACHED : 0);
-	if (!papi_event_has_exited(counter->event))
+	if (!papi_event_has_exited(leader->event))
 		return status;
 	/* The event has exited. If the target has not, the cause was a privileged exec. */
 	if (!(READ_ONCE(set->task->flags) & PF_EXITING) || papi_target_escaped(set))
 		return status | PAPI_LOST_DETACHED;
 	/* The exit overwrites an eviction's error state, but the time spent in that state shows. */
-	if (papi_set_is_pinned(set) && counter_time_off(counter) != counter->time_off)
+	if (papi_set_is_pinned(set) && counter_time_off(leader) != leader->time_off)
 		status |= PAPI_LOST_EVICTED;
 	return status;
 }
@@ -248,6 +362,7 @@ void papi_counter_begin_run(struct papi_counter *counter)
 	atomic64_set(&counter->overflows, 0);
 	atomic64_set(&counter->dropped, 0);
 	atomic64_set(&counter->throttles, 0);
+	WRITE_ONCE(counter->group_was_throttled, false);
 	atomic_set(&counter->escaped_children, 0);
 	if (counter->action)
 		perf_event_period(sampling, papi_event_period(sampling));
@@ -264,11 +379,13 @@ static void event_start(const struct papi_set *set, struct perf_event *event)
 
 void papi_counter_start(struct papi_counter *counter)
 {
-	event_start(counter->set, counter->event);
+	if (papi_counter_leads(counter)) {
+		event_start(counter->set, counter->event);
+		if (counter->set->task)
+			counter->time_off = counter_time_off(counter);
+	}
 	if (counter->sampler)
 		event_start(counter->set, counter->sampler);
-	if (counter->set->task)
-		counter->time_off = counter_time_off(counter);
 }
 
 void papi_counter_stop(struct papi_counter *counter)
@@ -277,7 +394,8 @@ void papi_counter_stop(struct papi_counter *counter)
 		if (counter->sampler)
 			perf_event_disable(counter->sampler);
 		/* An evicted event keeps its error state, which counter_losses() sees below. */
-		perf_event_disable(counter->event);
+		if (papi_counter_leads(counter))
+			perf_event_disable(counter->event);
 	}
 	counter->status |= counter_losses(counter);
 }

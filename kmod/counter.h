@@ -14,6 +14,15 @@ struct papi_counter {
 	struct papi_set *set;
 	struct perf_event *event;
 	struct perf_event *sampler; /* a second event that takes the samples, for IBS; or NULL */
+	/*
+	 * The first counter of the group, which may be this one. Only a leader's event is enabled
+	 * and disabled, and a leader is destroyed after the other counters of its group.
+	 */
+	struct papi_counter *leader;
+	/* Later counters that ask for no group may join this one, if it is a leader. */
+	bool gathers;
+	/* Only the driver can compute the count; see papi_arch_is_metric_of(). */
+	bool is_read_by_driver;
 	/* what @event was created with; the perf core changes its own copy */
 	struct perf_event_attr attr;
 	enum papi_pmu_class class;
@@ -27,10 +36,12 @@ struct papi_counter {
 	u32 first_region, nr_regions;
 
 	u32 status; /* PAPI_LOST_* */
-	u64 time_off; /* counter_time_off() at the last start */
+	u64 time_off; /* of a leader: counter_time_off() at the last start */
 
 	/* Incremented by the overflow handler, on many CPUs at once if the set is inherited. */
 	atomic64_t overflows, dropped, throttles;
+	/* Of a leader. Since Linux 6.16, throttling one counter pauses its whole group. */
+	bool group_was_throttled;
 
 	/*
 	 * Written by exec_watch.c. A thread "escapes" when its exec of a privileged program ends
@@ -43,10 +54,18 @@ struct papi_counter {
 	struct rcu_head rcu;
 };
 
+static inline bool papi_counter_leads(const struct papi_counter *counter)
+{
+	return counter->leader == counter;
+}
+
 /* Fails unless @rights cover all that @request needs. */
 struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi_ioc_add *request,
 					 u32 rights);
 void papi_counter_destroy(struct papi_counter *counter);
+
+/* Before its leader is destroyed: make a member of a stopped, exact set a group of one. */
+void papi_counter_leave_group(struct papi_counter *counter);
 
 /* Before a start: clear the last run's status and overflow tallies, and begin a whole period. */
 void papi_counter_begin_run(struct papi_counter *counter);

@@ -14,6 +14,7 @@
 
 #include "attr.h"
 #include "device.h"
+#include "group.h"
 #include "histogram.h"
 #include "holders.h"
 #include "hook.h"
@@ -54,8 +55,8 @@ static int ioctl_info(struct file *file, union argument *argument)
 		.size = argument->info.size,
 		.features = (papi_hook_serves_users() ? PAPI_FEATURE_PAGE : 0) |
 			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0) |
-			    PAPI_FEATURE_PARKING | PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY |
-			    PAPI_FEATURE_HOLDERS,
+			    (papi_groups_work() ? PAPI_FEATURE_GROUPS : 0) | PAPI_FEATURE_PARKING |
+			    PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY | PAPI_FEATURE_HOLDERS,
 		.rights = papi_caller_rights(),
 		.max_counters = PAPI_MAX_COUNTERS,
 		.max_records = PAPI_MAX_RECORDS,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds out whether a set's counters can all be on the PMU at once.
+ * Finds out whether a set's counters, or in a multiplexed set those of a group, can all be on the
+ * PMU at once. A driver's own test of a group assumes an empty PMU, and so is not enough.
  *
  * Counting the hardware counters is not enough: some events need two of them or a particular one,
  * and the NMI watchdog holds one. Enabling the events on the target shows nothing either, because
@@ -12,6 +13,7 @@
 
 #include "counter.h"
 #include "fit.h"
+#include "group.h"
 #include "perf_internals.h"
 #include "set.h"
 
@@ -19,38 +21,71 @@
 #define WRONG_CORE_TYPE 1
 
 struct trial {
-	struct papi_set *set;
 	struct papi_counter *added;
-	u32 nr_copies;
-	struct perf_event *copies[];
+	struct perf_event *copies[]; /* by the position of the counter; NULL if it takes no part */
 };
+
+/*
+ * The counter at @position if it must be on the PMU together with @added, and otherwise NULL. The
+ * last position is that of @added itself.
+ */
+static struct papi_counter *partner_at(struct papi_counter *added, u32 position)
+{
+	struct papi_counter *counter =
+		position == added->index ? added : added->set->counters[position];
+
+	if (added->set->flags & PAPI_SET_MULTIPLEX)
+		return counter->leader == added->leader ? counter : NULL;
+	return papi_event_pmu(counter->event) == papi_event_pmu(added->event) ? counter : NULL;
+}
+
+#define for_each_partner(added, i, counter)         \
+	for ((i) = 0; (i) <= (added)->index; (i)++) \
+		if (((counter) = partner_at(added, i)))
 
 static void ignore_overflow(struct perf_event *event, struct perf_sample_data *data,
 			    struct pt_regs *regs)
 {
 }
 
-static long trial_add_copy(struct trial *trial, const struct papi_counter *counter)
+static struct perf_event_attr attr_of_copy(const struct papi_counter *counter)
 {
 	struct perf_event_attr attr = counter->attr;
-	struct perf_event *copy;
 
 	attr.pinned = true;
-	attr.disabled = false;
+	attr.disabled = true;
 	attr.inherit = false;
 	attr.enable_on_exec = false;
 	/* The worker has no user mode, so the copy never interrupts. */
 	attr.exclude_kernel = true;
 	attr.exclude_user = false;
+	return attr;
+}
 
-	copy = perf_event_create_kernel_counter(&attr, -1, current, ignore_overflow, NULL);
+static long trial_add_copy(struct trial *trial, const struct papi_counter *counter)
+{
+	struct perf_event_attr attr = attr_of_copy(counter);
+	struct perf_event_attr leader_attr = attr_of_copy(counter->leader);
+	struct papi_group group = { trial->copies[counter->leader->index], &leader_attr, -1,
+				    current };
+	struct perf_event *copy;
+
+	if (papi_counter_leads(counter))
+		copy = perf_event_create_kernel_counter(&attr, -1, current, ignore_overflow, NULL);
+	else
+		copy = papi_group_create_member(&group, &attr, ignore_overflow, NULL);
 	if (IS_ERR(copy))
 		return PTR_ERR(copy) == -ENOMEM ? -ENOMEM : -ENOSPC;
-	trial->copies[trial->nr_copies++] = copy;
+	trial->copies[counter->index] = copy;
+	return 0;
+}
 
-	if (papi_event_is_active(copy))
+static long try_group(struct perf_event *leader)
+{
+	perf_event_enable(leader);
+	if (papi_event_is_active(leader))
 		return 0;
-	return papi_event_is_inactive(copy) ? WRONG_CORE_TYPE : -ENOSPC;
+	return papi_event_is_inactive(leader) ? WRONG_CORE_TYPE : -ENOSPC;
 }
 
 static long trial_run(void *data)
@@ -60,16 +95,18 @@ static long trial_run(void *data)
 	long result = 0;
 	u32 i;
 
-	for_each_counter(trial->set, i, counter) {
-		if (!result &&
-		    papi_event_pmu(counter->event) == papi_event_pmu(trial->added->event))
-			result = trial_add_copy(trial, counter);
+	for_each_partner(trial->added, i, counter)
+		result = result ?: trial_add_copy(trial, counter);
+	for_each_partner(trial->added, i, counter) {
+		if (!result && papi_counter_leads(counter))
+			result = try_group(trial->copies[i]);
 	}
-	if (!result)
-		result = trial_add_copy(trial, trial->added);
 
-	while (trial->nr_copies)
-		perf_event_release_kernel(trial->copies[--trial->nr_copies]);
+	while (i--) {
+		if (trial->copies[i])
+			perf_event_release_kernel(trial->copies[i]);
+		trial->copies[i] = NULL;
+	}
 	return result;
 }
 
@@ -95,12 +132,6 @@ static bool nothing_counts_in(struct perf_event_context *ctx)
 	return nothing;
 }
 
-static bool runs_when_enabled(struct perf_event *event)
-{
-	perf_event_enable(event);
-	return papi_event_is_active(event);
-}
-
 /*
  * A thread that counts itself, and has no enabled event to disturb, can try the set's own events
  * instead of copies, at half the cost. True means that the counters fit. False means only that the
@@ -113,20 +144,21 @@ static bool fits_on_caller(struct papi_set *set, struct papi_counter *added)
 	u32 i;
 
 	if (set->task != current || set->flags || papi_set_is_for_kernel(set) ||
-	    !is_silent_in_kernel(added) || !nothing_counts_in(papi_event_context(added->event)))
+	    !nothing_counts_in(papi_event_context(added->event)))
 		return false;
-	for_each_counter(set, i, counter) {
-		if (!is_silent_in_kernel(counter) ||
-		    papi_event_pmu(counter->event) != papi_event_pmu(added->event))
+	for_each_partner(added, i, counter) {
+		if (!is_silent_in_kernel(counter))
 			return false;
 	}
 
-	for_each_counter(set, i, counter)
-		fits = fits && runs_when_enabled(counter->event);
-	fits = fits && runs_when_enabled(added->event);
-	perf_event_disable(added->event);
-	for_each_counter(set, i, counter)
-		perf_event_disable(counter->event);
+	for_each_partner(added, i, counter) {
+		if (fits && papi_counter_leads(counter))
+			fits = !try_group(counter->event);
+	}
+	for_each_partner(added, i, counter) {
+		if (papi_counter_leads(counter))
+			perf_event_disable(counter->event);
+	}
 	return fits;
 }
 
@@ -136,13 +168,14 @@ int papi_fit_check(struct papi_set *set, struct papi_counter *added)
 	struct trial *trial;
 	long result = 0;
 
+	if ((set->flags & PAPI_SET_MULTIPLEX) && papi_counter_leads(added))
+		return 0;
 	if (added->class != PAPI_PMU_CORE || fits_on_caller(set, added))
 		return 0;
 
 	trial = kzalloc(struct_size(trial, copies, set->nr_counters + 1), GFP_KERNEL);
 	if (!trial)
 		return -ENOMEM;
-	trial->set = set;
 	trial->added = added;
 
 	/*

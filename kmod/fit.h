@@ -6,7 +6,7 @@
 struct papi_counter;
 struct papi_set;
 
-/* 0 if @added fits beside the counters of @set, else -ENOSPC or -ENOMEM. */
+/* @added is about to be appended to @set. Returns 0 if it fits, else -ENOSPC or -ENOMEM. */
 int papi_fit_check(struct papi_set *set, struct papi_counter *added);
 
 #endif

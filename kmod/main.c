@@ -6,6 +6,7 @@
 
 #include "device.h"
 #include "exec_watch.h"
+#include "group.h"
 #include "hook.h"
 #include "netlink.h"
 #include "parking.h"
@@ -21,9 +22,12 @@ static int __init papi_init(void)
 	err = papi_parking_init();
 	if (err)
 		goto err_rights;
-	err = papi_hook_init();
+	err = papi_group_init();
 	if (err)
 		goto err_parking;
+	err = papi_hook_init();
+	if (err)
+		goto err_group;
 	papi_exec_watch_init();
 	err = papi_netlink_init();
 	if (err)
@@ -38,6 +42,8 @@ err_netlink:
 err_hook:
 	papi_exec_watch_exit();
 	papi_hook_exit();
+err_group:
+	papi_group_exit();
 err_parking:
 	papi_parking_exit();
 err_rights:
@@ -56,6 +62,7 @@ static void __exit papi_exit(void)
 	papi_netlink_exit();
 	papi_exec_watch_exit();
 	papi_hook_exit();
+	papi_group_exit();
 	papi_parking_exit();
 	papi_rights_exit();
 }

@@ -105,6 +105,7 @@ static noinline void take_action(struct papi_counter *counter, struct perf_event
 		return;
 	if (papi_event_is_throttled(event)) {
 		atomic64_inc(&counter->throttles);
+		WRITE_ONCE(counter->leader->group_was_throttled, true);
 		papi_page_withdraw(counter);
 	}
 	/* A separate sampler runs in every mode, so drop the modes that were not asked for. */

@@ -161,7 +161,7 @@ void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm)
 static __always_inline bool hook_sees_every_move(const struct papi_counter *counter)
 {
 	return counter->class == PAPI_PMU_CORE && !counter->precision &&
-	       !atomic64_read(&counter->throttles);
+	       !counter->is_read_by_driver && !atomic64_read(&counter->throttles);
 }
 
 static __always_inline u32 slot_index(const struct papi_counter *counter, struct perf_event *event)

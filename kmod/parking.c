@@ -13,6 +13,7 @@
  */
 #include <linux/papi_maps.h>
 #include <linux/slab.h>
+#include <linux/tick.h>
 
 #include "parking.h"
 #include "set.h"
@@ -105,8 +106,12 @@ void papi_parking_watch(struct papi_parking *parking)
 	spin_lock(&watched_lock);
 	WRITE_ONCE(*word_of(parking), 0);
 	list_add_tail(&parking->node, &watched);
-	/* Without a delay, so that the timer is armed on the worker's CPU and not on this one. */
-	queue_delayed_work(workqueue, &poller, 0);
+	/*
+	 * A delay arms a timer on this CPU, which is far cheaper than waking the worker. But a CPU
+	 * that may run without its tick must get no timer, so there the worker arms it.
+	 */
+	queue_delayed_work(workqueue, &poller,
+			   tick_nohz_full_enabled() ? 0 : msecs_to_jiffies(POLL_INTERVAL_MS));
 	spin_unlock(&watched_lock);
 }
 

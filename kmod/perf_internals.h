@@ -144,15 +144,77 @@ static inline struct task_struct *papi_event_opener(const struct perf_event *eve
 	return READ_ONCE(papi_event_original(event)->owner);
 }
 
+/* ---- Groups ---- */
+
+/*
+ * A PMU that accepts no event, and so needs no callback but @init. It has no module, because the
+ * perf core fails other users' events if it cannot get a reference on a module that is unloading.
+ * Assumes that unregistering waits for the calls of @init that are under way.
+ * Check: perf_try_init_event(), perf_pmu_register(), perf_pmu_unregister().
+ */
+#define PAPI_PMU_WITHOUT_EVENTS(init)                                   \
+	{                                                               \
+		.task_ctx_nr = perf_invalid_context, .event_init = init \
+	}
+
+/*
+ * For a PMU's event_init callback, which must then return -ENOENT. Assumes that the perf core tries
+ * the event again with the new type; that it has not yet used the event's leader or handler; and
+ * that it links a new event into the group of event->group_leader, whoever has created the event.
+ * Check: perf_event_alloc(), perf_init_event(), perf_try_init_event(), perf_group_attach().
+ */
+static inline void papi_event_forward(struct perf_event *event, struct perf_event *leader, u32 type,
+				      perf_overflow_handler_t handler, void *data)
+{
+	event->group_leader = leader;
+	event->attr.type = type;
+	event->overflow_handler = handler;
+	event->overflow_handler_context = data;
+}
+
+/*
+ * What the driver of a new core event will write to the register that selects the event, and the
+ * event's config1. Assumes that the driver fills in both when it translates a generic event.
+ * Check: x86_setup_perfctr() and set_ext_hw_attr() in arch/x86/events/core.c;
+ * __hw_perf_event_init() in drivers/perf/arm_pmu.c.
+ */
+static inline u64 papi_event_encoding(const struct perf_event *event)
+{
+	return IS_ENABLED(CONFIG_X86) ? event->hw.config : event->hw.config_base;
+}
+
+static inline u64 papi_event_config1(const struct perf_event *event)
+{
+	return event->attr.config1;
+}
+
+/*
+ * For a disabled member whose leader is about to be released: make it a pinned event from then on.
+ * Assumes that the release makes each member a group of its own, and that the perf core does not
+ * look at a member's flag until then. Check: perf_group_detach(), get_event_groups().
+ */
+static inline void papi_event_pin_when_alone(struct perf_event *event)
+{
+	event->attr.pinned = true;
+}
+
 /* ---- The state of an event ---- */
 
 /*
- * Assumes that the states are ordered: ended (EXIT and below) < ERROR < OFF < INACTIVE < ACTIVE.
- * Check: enum perf_event_state in include/linux/perf_event.h.
+ * Assumes that the states are ordered: ended (EXIT and below) < ERROR < OFF < INACTIVE < ACTIVE;
+ * and that disabling or evicting a group changes only its leader's state, and leaves the members
+ * INACTIVE. Check: enum perf_event_state in include/linux/perf_event.h; __perf_effective_state().
  */
+static __always_inline enum perf_event_state papi_event_state(const struct perf_event *event)
+{
+	enum perf_event_state of_leader = READ_ONCE(READ_ONCE(event->group_leader)->state);
+
+	return of_leader <= PERF_EVENT_STATE_OFF ? of_leader : READ_ONCE(event->state);
+}
+
 static __always_inline bool papi_event_is_enabled(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE;
+	return papi_event_state(event) >= PERF_EVENT_STATE_INACTIVE;
 }
 
 static inline bool papi_event_has_ended(const struct perf_event *event)
@@ -186,7 +248,7 @@ static __always_inline int papi_event_cpu(const struct perf_event *event)
  */
 static inline bool papi_event_is_inactive(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_INACTIVE;
+	return papi_event_state(event) == PERF_EVENT_STATE_INACTIVE;
 }
 
 /*
@@ -196,7 +258,7 @@ static inline bool papi_event_is_inactive(const struct perf_event *event)
  */
 static inline bool papi_event_is_evicted(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
+	return papi_event_state(event) == PERF_EVENT_STATE_ERROR;
 }
 
 /*
@@ -209,7 +271,7 @@ static inline bool papi_event_has_exited(const struct perf_event *event)
 }
 
 /*
- * For a CPU-wide event. Assumes that taking a CPU offline removes its events from its context for
+ * Assumes that taking a CPU offline removes its events from its context for
  * good, so that they stay detached when the CPU returns. Check: __perf_event_exit_context().
  */
 static inline bool papi_event_is_detached(const struct perf_event *event)
@@ -230,14 +292,12 @@ static inline bool papi_event_is_throttled(const struct perf_event *event)
 
 /*
  * Whether an event on a context's list competes for the core PMU's counters on @cpu. The caller
- * holds the context's lock. Assumes that a group's members count only while its leader is enabled,
- * and that perf_hw_context marks the PMUs that compete. The state is tested first, because an
- * event that has ended may have no PMU. Check: __perf_effective_state(), event_filter_match().
+ * holds the context's lock. Assumes that perf_hw_context marks the PMUs that compete. The state is
+ * tested first, because an event that has ended may have no PMU. Check: event_filter_match().
  */
 static inline bool papi_event_competes_on(const struct perf_event *event, int cpu)
 {
-	return papi_event_is_enabled(event) && papi_event_is_enabled(event->group_leader) &&
-	       (event->cpu == -1 || event->cpu == cpu) &&
+	return papi_event_is_enabled(event) && (event->cpu == -1 || event->cpu == cpu) &&
 	       event->pmu->task_ctx_nr == perf_hw_context;
 }
 
@@ -498,13 +558,12 @@ static inline u64 papi_event_stamp(const struct perf_event *event)
 
 /*
  * An event's times when its context's clock is at @now. The caller holds the context's lock.
- * Assumes that the members of a group count no time while the leader is not enabled.
- * Check: __perf_update_times(), __perf_effective_state().
+ * Check: __perf_update_times().
  */
 static __always_inline void papi_event_times_at(const struct perf_event *event, u64 now,
 						u64 *enabled, u64 *running)
 {
-	u64 elapsed = papi_event_is_enabled(event->group_leader) ? now - event->tstamp : 0;
+	u64 elapsed = now - event->tstamp;
 
 	*enabled = event->total_time_enabled + (papi_event_is_enabled(event) ? elapsed : 0);
 	*running = event->total_time_running + (papi_event_is_active(event) ? elapsed : 0);

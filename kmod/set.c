@@ -168,12 +168,10 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 	counter = papi_counter_create(set, request, set_usable_rights(set));
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
-	if (!(set->flags & PAPI_SET_MULTIPLEX)) {
-		err = papi_fit_check(set, counter);
-		if (err) {
-			papi_counter_destroy(counter);
-			return err;
-		}
+	err = papi_fit_check(set, counter);
+	if (err) {
+		papi_counter_destroy(counter);
+		return err;
 	}
 
 	request->index = set->nr_counters;
@@ -185,20 +183,39 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 
 int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 {
-	bool observes_task = set->task && !papi_set_is_for_kernel(set);
-	int err;
+	int err = 0;
 
-	if (observes_task) {
-		err = papi_target_hold(set->task);
-		if (err)
-			return err;
-	}
+	if (set->task)
+		err = papi_set_is_for_kernel(set) ? papi_target_hold_unchecked(set->task) :
+						    papi_target_hold(set->task);
+	if (err)
+		return err;
 	mutex_lock(&set->mutex);
 	err = set_append(set, request);
 	mutex_unlock(&set->mutex);
-	if (observes_task)
+	if (set->task)
 		papi_target_release(set->task);
 	return err;
+}
+
+/*
+ * Before @leader is removed. Only the group of an exact set can be dissolved: the members of a
+ * from-exec group would not wait for the exec, and older kernels leave the members on an offline
+ * CPU pointing to the freed leader.
+ */
+static int set_dissolve_group(struct papi_set *set, const struct papi_counter *leader)
+{
+	struct papi_counter *counter;
+	u32 i;
+
+	for_each_counter(set, i, counter) {
+		if (counter == leader || counter->leader != leader)
+			continue;
+		if (set->flags)
+			return -EINVAL;
+		papi_counter_leave_group(counter);
+	}
+	return 0;
 }
 
 int papi_set_remove(struct papi_set *set, u32 index)
@@ -209,6 +226,7 @@ int papi_set_remove(struct papi_set *set, u32 index)
 	err = set_check_change(set);
 	if (!err && index >= set->nr_counters)
 		err = -EINVAL;
+	err = err ?: set_dissolve_group(set, set->counters[index]);
 	if (!err) {
 		papi_counter_destroy(set->counters[index]);
 		for (set->nr_counters--; index < set->nr_counters; index++)
@@ -238,6 +256,7 @@ static void set_release_counters(struct papi_set *set)
 	/* Stop first, because the hook walks the counters of a running set. */
 	if (set->running)
 		papi_set_switch_off(set);
+	/* From the end, so that each group's members go before its leader. */
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
 }
@@ -316,7 +335,7 @@ int papi_set_add_parking(struct papi_set *set, u32 *map_size)
 	struct papi_parking *parking;
 	int err;
 
-	if (set->flags)
+	if (set->flags & ~PAPI_SET_MULTIPLEX)
 		return -EINVAL;
 	err = set_precheck_change(set) ?: READ_ONCE(set->parking) ? -EEXIST : 0;
 	if (err)

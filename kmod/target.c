@@ -69,17 +69,20 @@ static int check_access(struct task_struct *task)
 	return err;
 }
 
+int papi_target_hold_unchecked(struct task_struct *task)
+{
+	return task != current && down_read_killable(&task->signal->exec_update_lock) ? -EINTR : 0;
+}
+
 int papi_target_hold(struct task_struct *task)
 {
-	int err;
+	int err = papi_target_hold_unchecked(task);
 
-	if (task == current)
-		return 0;
-	if (down_read_killable(&task->signal->exec_update_lock))
-		return -EINTR;
+	if (err)
+		return err;
 	err = check_access(task);
 	if (err)
-		up_read(&task->signal->exec_update_lock);
+		papi_target_release(task);
 	return err;
 }
 

@@ -15,6 +15,8 @@ struct task_struct *papi_target_find(u32 tid);
  * exec until papi_target_release().
  */
 int papi_target_hold(struct task_struct *task);
+/* The same without the check, for kernel code. Adding to a group must not race with an exec. */
+int papi_target_hold_unchecked(struct task_struct *task);
 void papi_target_release(struct task_struct *task);
 
 /* Notes the target's number of execs and saved ids in @set, for papi_target_escaped(). */

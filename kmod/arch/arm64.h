@@ -9,6 +9,7 @@
 
 #define PAPI_ARCH_READS_COUNTERS true
 #define PAPI_ARCH_NEEDS_ANCHOR false
+#define PAPI_ARCH_RAW_CONFIG_MASK GENMASK_ULL(15, 0)
 
 #define ARM64_CONFIG1_LONG BIT(0)
 #define ARM64_CONFIG1_USER_READS BIT(1)
@@ -23,6 +24,12 @@ static inline enum papi_sampling papi_arch_sampling(void)
 }
 
 static inline bool papi_arch_counts_siblings(u32 type, u64 config)
+{
+	return false;
+}
+
+static inline bool papi_arch_is_metric_of(const struct perf_event_attr *member,
+					  const struct perf_event_attr *leader)
 {
 	return false;
 }

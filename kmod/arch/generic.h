@@ -5,6 +5,7 @@
 
 #define PAPI_ARCH_READS_COUNTERS false
 #define PAPI_ARCH_NEEDS_ANCHOR false
+#define PAPI_ARCH_RAW_CONFIG_MASK 0
 
 static inline enum papi_sampling papi_arch_sampling(void)
 {
@@ -12,6 +13,12 @@ static inline enum papi_sampling papi_arch_sampling(void)
 }
 
 static inline bool papi_arch_counts_siblings(u32 type, u64 config)
+{
+	return false;
+}
+
+static inline bool papi_arch_is_metric_of(const struct perf_event_attr *member,
+					  const struct perf_event_attr *leader)
 {
 	return false;
 }

@@ -15,9 +15,12 @@
 
 #define PAPI_ARCH_READS_COUNTERS true
 #define PAPI_ARCH_NEEDS_ANCHOR true
+#define PAPI_ARCH_RAW_CONFIG_MASK AMD64_RAW_EVENT_MASK /* includes Intel's bits */
 
 #define AMD_COUNTER_BITS 48
 #define INTEL_PMU_LEAF 0xa
+#define INTEL_SLOTS 0x0400
+#define INTEL_FIRST_METRIC 0x8000
 /* Every type of Intel core has at least this many hardware counters. */
 #define COMMON_GENERAL_COUNTERS 4
 #define COMMON_FIXED_COUNTERS 3
@@ -49,6 +52,20 @@ static inline bool papi_arch_counts_siblings(u32 type, u64 config)
 {
 	return !papi_x86_is_amd() && type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE &&
 	       (config & ARCH_PERFMON_EVENTSEL_ANY);
+}
+
+/*
+ * Intel's topdown metrics have event select 0 and a unit mask from 0x80 on. Their register holds
+ * only fractions of the leader's slots, and the driver resets and restores the slots counter as it
+ * needs. So rdpmc gives the count of neither. AMD's driver has no such events, and an AMD event with
+ * this encoding merely loses its fast reads.
+ */
+static inline bool papi_arch_is_metric_of(const struct perf_event_attr *member,
+					  const struct perf_event_attr *leader)
+{
+	return (leader->config & INTEL_ARCH_EVENT_MASK) == INTEL_SLOTS &&
+	       !(member->config & ARCH_PERFMON_EVENTSEL_EVENT) &&
+	       (member->config & INTEL_ARCH_EVENT_MASK) >= INTEL_FIRST_METRIC;
 }
 
 static inline void papi_arch_prepare(struct perf_event_attr *attr, bool user_reads)

@@ -51,6 +51,7 @@ static int make_machine(struct kunit *test)
 		machine->events[i].pmu = i < 2 ? &machine->big : &machine->little;
 		machine->events[i].state = PERF_EVENT_STATE_INACTIVE;
 		machine->events[i].hw.idx = i;
+		machine->events[i].group_leader = &machine->events[i];
 		machine->counters[i] = (struct papi_counter){
 			.set = set,
 			.event = &machine->events[i],

@@ -12,8 +12,6 @@
 #include "device.h"
 
 #define PAGE 4096
-/* As it was first released. No other argument has grown. */
-#define FIRST_INFO_SIZE 48
 
 /* A stopped set with one counter, and a file without a set. */
 static int fd, bare;
@@ -73,7 +71,7 @@ static void unknown_commands(void **state)
 static void every_command_checks_size_tail_and_flags(void **state)
 {
 	for (int i = 0; i < NR_OF(commands); i++) {
-		uint32_t argument[2048] = { (i ? commands[i].size : FIRST_INFO_SIZE) - 1 };
+		uint32_t argument[2048] = { least_size(commands[i].command, commands[i].size) - 1 };
 
 		assert_errno(call(fd, commands[i].command, NULL), EFAULT);
 		assert_errno(call(fd, commands[i].command, argument), EINVAL);
@@ -327,7 +325,7 @@ static int map_errno(int on, size_t size, int protection, off_t offset)
 
 static void bad_parkings(void **state)
 {
-	int multiplexed = open_device();
+	int inherited = open_device();
 
 	assert_errno(map_errno(fd, PAGE, PROT_READ, PAPI_MAP_PARKING), EINVAL);
 	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING(.reserved = 1)), EINVAL);
@@ -335,11 +333,11 @@ static void bad_parkings(void **state)
 	assert_errno(call(fd, PAPI_IOC_PARKING, PARKING()), EEXIST);
 	assert_errno(map_errno(fd, 2 * getpagesize(), PROT_READ, PAPI_MAP_PARKING), EINVAL);
 
-	assert_errno(call(multiplexed, PAPI_IOC_CREATE,
-			  CREATE(.capacity = 1, .flags = PAPI_SET_MULTIPLEX)),
-		     0);
-	assert_errno(call(multiplexed, PAPI_IOC_PARKING, PARKING()), EINVAL);
-	close(multiplexed);
+	assert_errno(
+		call(inherited, PAPI_IOC_CREATE, CREATE(.capacity = 1, .flags = PAPI_SET_INHERIT)),
+		0);
+	assert_errno(call(inherited, PAPI_IOC_PARKING, PARKING()), EINVAL);
+	close(inherited);
 }
 
 static void bad_questions_about_children(void **state)

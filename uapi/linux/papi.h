@@ -10,7 +10,7 @@
  * ENOTTY       no such command
  * EFAULT       an argument cannot be read or written
  * E2BIG        the argument has a nonzero tail that this module does not know
- * EOPNOTSUPP   an unknown flag or value
+ * EOPNOTSUPP   an unknown flag or value, or one that needs a feature that the module lacks
  * EINVAL       a wrong size, value or combination, or a nonzero reserved field
  * EBADFD       the file has no set yet
  * EEXIST       the file already has a set, or the set already has that buffer
@@ -26,6 +26,8 @@
  * ENOMEDIUM    the PMU cannot sample this event with the required precision
  * ERANGE       the period is below the minimum, or above 2^63 - 1
  * ENOSPC       the counter does not fit on the PMU beside the others
+ * EXDEV        the counter cannot join that group: it is of another PMU, or the leader has
+ *              lost its target
  * EOVERFLOW    the set holds as many counters as it was created for
  * EDQUOT       the user is at a limit; see struct papi_ioc_info for which
  * EMSGSIZE     the array is too short for the set's values
@@ -76,6 +78,7 @@
 #define PAPI_FEATURE_CHILDREN (1ULL << 3) /* PAPI_IOC_CHILDREN */
 #define PAPI_FEATURE_SUMMARY (1ULL << 4) /* PAPI_HISTOGRAM_SUMMARY */
 #define PAPI_FEATURE_HOLDERS (1ULL << 5) /* PAPI_IOC_HOLDERS */
+#define PAPI_FEATURE_GROUPS (1ULL << 6) /* counters can be grouped; see PAPI_ADD_MEMBER */
 
 /*
  * The limits on one user that are used up. If a call fails with EDQUOT and none of these explains
@@ -151,6 +154,17 @@ struct papi_ioc_create {
 /* Fail rather than settle for less than @precision. */
 #define PAPI_ADD_REQUIRE_PRECISION (1U << 3)
 
+/*
+ * The counters of a group start and stop at one instant, and are multiplexed as a whole. A group has
+ * either software events or the events of one core PMU, and all of it must fit on the PMU at once,
+ * even in a multiplexed set. Both flags need PAPI_FEATURE_GROUPS.
+ *
+ * With neither flag, the counters of an exact set that have no action are put in one group for each
+ * PMU. Any other counter is a group of one, which later counters can join.
+ */
+#define PAPI_ADD_LEADER (1U << 4) /* begin a new group, which only PAPI_ADD_MEMBER extends */
+#define PAPI_ADD_MEMBER (1U << 5) /* join the group whose first counter is @leader */
+
 /* What happens at each overflow. */
 #define PAPI_ACTION_NONE 0
 #define PAPI_ACTION_RECORD 1 /* append to the set's ring */
@@ -172,6 +186,8 @@ struct papi_ioc_create {
  * @precision: as precise_ip in struct perf_event_attr; out: what was obtained
  * @first_region: with PAPI_ACTION_HISTOGRAM, this counter's first region
  * @nr_regions: the number of this counter's regions. With other actions, both fields are 0
+ * @leader: with PAPI_ADD_MEMBER, the position of the group's first counter; otherwise 0
+ * @reserved: must be 0
  */
 struct papi_ioc_add {
 	__u32 size;
@@ -186,6 +202,8 @@ struct papi_ioc_add {
 	__u32 precision;
 	__u32 first_region;
 	__u32 nr_regions;
+	__u32 leader;
+	__u32 reserved;
 };
 
 /* Stop the set if it runs, and remove every counter. @index must be 0. */
@@ -197,6 +215,9 @@ struct papi_ioc_add {
  * @flags: PAPI_REMOVE_*
  * @index: the counter's position; the later counters move down
  * @reserved: must be 0
+ *
+ * In an exact set, removing the first counter of a group makes each of the others a group of one. In
+ * any other set that fails with EINVAL: remove the others first.
  */
 struct papi_ioc_remove {
 	__u32 size;
@@ -223,7 +244,7 @@ struct papi_ioc_switch {
 
 /* Why a count is short. A bit stays set until the next start. */
 #define PAPI_LOST_EVICTED (1U << 0) /* someone else took the hardware counter */
-#define PAPI_LOST_THROTTLED (1U << 1) /* the kernel paused the counter for interrupting too often */
+#define PAPI_LOST_THROTTLED (1U << 1) /* the kernel paused its group for interrupting too often */
 #define PAPI_LOST_OFFLINE (1U << 2) /* the CPU went offline; remove the counter and add it again */
 #define PAPI_LOST_DETACHED (1U << 3) /* the target ran a privileged program */
 
@@ -327,7 +348,7 @@ struct papi_ioc_histogram {
  * @map_size: out: bytes to map at PAPI_MAP_PARKING
  * @reserved: must be 0
  *
- * Only for a set without flags. <linux/papi_maps.h> says how the word is used.
+ * Only for a set with no flag but PAPI_SET_MULTIPLEX. <linux/papi_maps.h> says how the word is used.
  */
 struct papi_ioc_parking {
 	__u32 size;

@@ -22,6 +22,17 @@
 #define CHILDREN(...) \
 	(&(struct papi_ioc_children){ .size = sizeof(struct papi_ioc_children), __VA_ARGS__ })
 
+/* The sizes of two arguments as they were first released. No other argument has grown. */
+#define FIRST_INFO_SIZE 48
+#define FIRST_ADD_SIZE 64
+
+static inline uint32_t least_size(unsigned long command, uint32_t present_size)
+{
+	if (command == PAPI_IOC_INFO)
+		return FIRST_INFO_SIZE;
+	return command == PAPI_IOC_ADD ? FIRST_ADD_SIZE : present_size;
+}
+
 int open_device(void);
 int call(int fd, unsigned long command, void *argument);
 

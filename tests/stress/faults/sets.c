@@ -64,7 +64,7 @@ static int add_histogram(void)
 	return call(set.fd, PAPI_IOC_HISTOGRAM, &histogram);
 }
 
-/* Only a set without flags can have a parking word. */
+/* Of the sets that can have a parking word, the plain one is enough. */
 static int add_parking(void)
 {
 	return set.flags ? 0 : call(set.fd, PAPI_IOC_PARKING, PARKING());
@@ -73,6 +73,15 @@ static int add_parking(void)
 static int add_counter(void)
 {
 	return add_instructions(set.fd);
+}
+
+/* The plain set's counters are grouped without being asked. */
+static int add_member(void)
+{
+	struct papi_ioc_add add = instructions_request();
+
+	add.flags |= set.flags ? PAPI_ADD_MEMBER : 0;
+	return call(set.fd, PAPI_IOC_ADD, &add);
 }
 
 static int add_faults(uint32_t action)
@@ -150,7 +159,7 @@ static const struct step {
 	{ "histogram", add_histogram },
 	{ "parking", add_parking },
 	{ "add", add_counter },
-	{ "add a second", add_counter },
+	{ "add a member", add_member },
 	{ "add a recorder", add_recorder },
 	{ "add a profiler", add_profiler },
 	{ "mmap", map_all },

@@ -10,8 +10,6 @@
 
 #define MAX_REGIONS 256
 #define NR_VALUES 16
-/* As it was first released. No other argument has grown. */
-#define FIRST_INFO_SIZE 48
 #define UNTOUCHED 0xa5
 #define KERNEL_ADDRESS 0xffffffff81000000ULL
 
@@ -24,7 +22,8 @@ static const struct command {
 	{ PAPI_IOC_CREATE, sizeof(struct papi_ioc_create),
 	  PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC },
 	{ PAPI_IOC_ADD, sizeof(struct papi_ioc_add),
-	  PAPI_ADD_USER | PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR | PAPI_ADD_REQUIRE_PRECISION },
+	  PAPI_ADD_USER | PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR | PAPI_ADD_REQUIRE_PRECISION |
+		  PAPI_ADD_LEADER | PAPI_ADD_MEMBER },
 	{ PAPI_IOC_REMOVE, sizeof(struct papi_ioc_remove), PAPI_REMOVE_ALL },
 	{ PAPI_IOC_START, sizeof(struct papi_ioc_switch), PAPI_START_RESUME },
 	{ PAPI_IOC_STOP, sizeof(struct papi_ioc_switch), 0 },
@@ -38,9 +37,9 @@ static const struct command {
 
 /* Those of <linux/papi.h>, less EINTR, which only the dying get. */
 static const int documented_errors[] = {
-	ENOTTY,	   EFAULT, E2BIG,  EOPNOTSUPP,	EINVAL, EBADFD,	  EEXIST,  EBUSY,
-	EALREADY,  EACCES, EPERM,  EKEYREVOKED, ESRCH,	ENODEV,	  ENXIO,   ENOENT,
-	ENOMEDIUM, ERANGE, ENOSPC, EOVERFLOW,	EDQUOT, EMSGSIZE, ENODATA, ENOMEM,
+	ENOTTY, EFAULT,	   E2BIG,	EOPNOTSUPP, EINVAL,  EBADFD, EEXIST, EBUSY,	EALREADY,
+	EACCES, EPERM,	   EKEYREVOKED, ESRCH,	    ENODEV,  ENXIO,  ENOENT, ENOMEDIUM, ERANGE,
+	ENOSPC, EOVERFLOW, EDQUOT,	EMSGSIZE,   ENODATA, ENOMEM, EXDEV,
 };
 
 union argument {
@@ -109,7 +108,9 @@ static void fill_event(struct papi_ioc_add *add)
 static void fill_add(struct papi_ioc_add *add)
 {
 	if (!one_in(4))
-		add->flags = PAPI_ADD_USER;
+		add->flags = PAPI_ADD_USER | pick(0, 0, PAPI_ADD_LEADER, PAPI_ADD_MEMBER);
+	if ((add->flags & PAPI_ADD_MEMBER) && one_in(2))
+		add->leader = below(4);
 	fill_event(add);
 	add->action =
 		pick(PAPI_ACTION_NONE, PAPI_ACTION_NONE, PAPI_ACTION_RECORD, PAPI_ACTION_HISTOGRAM);
@@ -272,8 +273,7 @@ static void check_accepted(const struct command *command, const union argument *
 {
 	bool is_confined = self.user == BOB || self.user == CAROL;
 
-	expect(sent->head.size >=
-	       (command->number == PAPI_IOC_INFO ? FIRST_INFO_SIZE : command->size));
+	expect(sent->head.size >= least_size(command->number, command->size));
 	expect(!(sent->head.flags & ~command->flags));
 	for (size_t i = command->size; i < sent->head.size; i++)
 		expect(!sent->bytes[i]);

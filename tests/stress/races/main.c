@@ -113,7 +113,8 @@ static void load(long round)
 static bool everything_has_happened(void)
 {
 	bool all = stage->reads && stage->signals && stage->revokes && stage->hotplugs &&
-		   stage->rivals && stage->probes && stage->expiries && stage->holders;
+		   stage->rivals && stage->probes && stage->expiries && stage->holders &&
+		   stage->members;
 
 	for (int i = 0; i < NR_ENDINGS; i++)
 		all &= stage->endings[i] > 0;
@@ -137,7 +138,8 @@ static void report(void)
 	       endings[END_EXIT], endings[END_KILL]);
 	printf("# against %ld reads, %ld overflow signals, %ld revokes, %ld hotplugs, %ld rivals\n",
 	       stage->reads, stage->signals, stage->revokes, stage->hotplugs, stage->rivals);
-	printf("# %ld expired parkings, %ld holders listed\n", stage->expiries, stage->holders);
+	printf("# %ld expired parkings, %ld holders listed, %ld members of groups\n",
+	       stage->expiries, stage->holders, stage->members);
 	verdict(!stage->survivors, "no set outlasts a revoke");
 	for (int i = 0; i < NR_WATCHES; i++) {
 		const struct answers *answers = &stage->answers[i];

@@ -36,7 +36,7 @@ struct stage {
 	bool is_over;
 	long in_turn; /* actors that may be holding the module */
 	long endings[NR_ENDINGS], reads, signals, revokes, hotplugs, rivals, probes, expiries,
-		holders;
+		members, holders;
 	long survivors; /* sets that outlasted the revoke of a right that they use */
 	struct answers answers[NR_WATCHES];
 };

@@ -30,6 +30,16 @@ static const off_t offsets[] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRA
 static pthread_barrier_t counting;
 static int own_set, other_set;
 
+/* The first counter is a core event, and leads a group, unless it has been refused or removed. */
+static void add_member(int fd)
+{
+	struct papi_ioc_add add = instructions_request();
+
+	add.flags |= PAPI_ADD_MEMBER;
+	if (!call(fd, PAPI_IOC_ADD, &add))
+		tally(stage->members);
+}
+
 /* Alice's rights and the second CPU come and go, so any step may be refused. */
 static int build_set(uint32_t flags, uint32_t target, int signal)
 {
@@ -58,6 +68,7 @@ static int build_set(uint32_t flags, uint32_t target, int signal)
 	add.action = pick(PAPI_ACTION_RECORD, PAPI_ACTION_HISTOGRAM);
 	add.nr_regions = add.action == PAPI_ACTION_HISTOGRAM;
 	call(fd, PAPI_IOC_ADD, &add);
+	add_member(fd);
 	call(fd, PAPI_IOC_START, SWITCH());
 	return fd;
 }
@@ -101,6 +112,11 @@ static void use_set(int fd)
 		look_around(fd);
 	if (one_in(8)) {
 		call(fd, PAPI_IOC_STOP, SWITCH());
+		/* The group changes while its target forks, execs or exits, or its CPU goes offline. */
+		if (one_in(4)) {
+			add_member(fd);
+			call(fd, PAPI_IOC_REMOVE, REMOVE(.index = one_in(8) ? 0 : 2));
+		}
 		call(fd, PAPI_IOC_START, SWITCH());
 	}
 }
