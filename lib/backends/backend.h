@@ -21,11 +21,24 @@
  */
 #define FAST_READ_ATTEMPTS 3
 
+/* The counter of a companion: a part that only the kernel needs, and whose count is dropped. */
+#define NO_COUNTER 255
+_Static_assert(NO_COUNTER >= MAX_COUNTERS, "NO_COUNTER must not be a counter's index");
+
+/* The groups that companions lead. The numbers follow those of struct counter_spec. */
+#define GROUP_OF_TOPDOWN (MAX_COUNTERS + 1)
+#define GROUP_OF_LOAD_LATENCY (MAX_COUNTERS + 2)
+
 /* The common base of struct device_counters and struct perf_counters. */
 struct cpu_counters {
 	struct counters counters;
 	struct set_options options;
 	const struct backend *backend; /* set by the caller of backend->open() */
+	/*
+	 * Some part is a companion. The parts are then not in the counters' order, and only the
+	 * kernel may read them: rdpmc does not give the counts of Intel's topdown events.
+	 */
+	bool has_companions;
 };
 
 /* A request to add one part of a native event to a set's counters. */
@@ -34,8 +47,12 @@ struct cpu_request {
 	struct cpu_part part;
 	enum cpu_kind kind;
 	int domain;
-	/* Index of the counter that the part adds to; already less than counters.nr_counters. */
-	int counter;
+	int counter; /* index of the counter that the part adds to, or NO_COUNTER */
+	/*
+	 * The part joins the earlier parts that have this number and the same type of core, or is the
+	 * first of them. With 0, the back end groups the parts of a set as it sees fit.
+	 */
+	int group;
 	struct trigger *trigger; /* NULL if the event is not armed */
 	int precision; /* the precision wanted; add() replaces it with the precision obtained */
 	bool sibling_runs; /* a running set of the calling thread holds hardware counters */
@@ -52,6 +69,10 @@ struct backend {
 	/* Create counters with no events yet, and prepare what the triggers in @specs need. */
 	int (*open)(const struct set_options *options, const struct counter_spec *specs,
 		    int nr_specs, struct cpu_counters **counters);
+	/*
+	 * If the part cannot join its group, fails with PAPI_ECNFLCT or PAPI_ENOSUPP and leaves the
+	 * counters as they were.
+	 */
 	int (*add)(struct cpu_counters *counters, struct cpu_request *request);
 	/* Device only: the descriptor of /dev/papi that holds the counters. */
 	int (*module_fd)(struct cpu_counters *counters);

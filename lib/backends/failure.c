@@ -28,7 +28,9 @@ static bool is_trial(const struct set_options *options)
 
 int papi_cpu_fail_no_room(struct cpu_counters *counters, const struct cpu_request *request)
 {
-	static const char remedy[] = "count fewer events, or call PAPI_set_multiplex()";
+	const char *remedy = counters->options.multiplex ?
+				     "the events of a group must fit together, so split the group" :
+				     "count fewer events, or call PAPI_set_multiplex()";
 	char cause[PAPI_MAX_STR_LEN + 32];
 
 	snprintf(cause, sizeof(cause), "no hardware counter is free for %s", request->name);

@@ -387,6 +387,18 @@ int papi_cpu_pmu_lacks(const struct cpu_part *part, bool *lacks)
 	return PAPI_OK;
 }
 
+int papi_cpu_pmu_has_event(int index, const char *name, bool *has)
+{
+	char terms[128] = "";
+	int err = PAPI_OK;
+
+	if (index < nr_core_pmus)
+		err = papi_read_optional(terms, sizeof(terms), DEVICES "/%s/events/%s",
+					 core_pmus[index].name, name);
+	*has = *terms;
+	return err;
+}
+
 int papi_cpu_fail_no_counters(void)
 {
 	return papi_fail(

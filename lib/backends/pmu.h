@@ -52,6 +52,9 @@ must_check int papi_cpu_pmu_units(const char *name, char *units, size_t size);
  */
 must_check int papi_cpu_pmu_lacks(const struct cpu_part *part, bool *lacks);
 
+/* Does the driver of the core PMU at @index list an event called @name? */
+must_check int papi_cpu_pmu_has_event(int index, const char *name, bool *has);
+
 must_check int papi_cpu_user_reads_are_off(bool *off);
 int papi_cpu_fail_no_counters(void);
 /* Drop what has been cached from sysfs, so that the next init reads it again. */

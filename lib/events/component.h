@@ -105,6 +105,9 @@ struct component_ops {
 		    int nr_specs, bool sibling_runs, struct counters **counters);
 	/* Append a counter. After a failure, @counters may only be closed or truncated. */
 	int (*add)(struct counters *counters, const struct native *native, bool sibling_runs);
+	/* In place of add(), for a component that has groups: append whole groups of counters. */
+	int (*add_specs)(struct counters *counters, const struct counter_spec *specs, int nr_specs,
+			 bool sibling_runs);
 
 	/*
 	 * Only the cpu component has these. has_pmu() tells whether libpfm4 has found a core PMU of

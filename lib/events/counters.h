@@ -24,6 +24,9 @@
  */
 #define QUOTA_REACHED (-1000)
 
+/* A result of add_specs(): the events can be counted only by counters that are opened anew. */
+#define MUST_REOPEN (-1001)
+
 /* The most samples that a ring can be asked to hold. */
 #define MAX_SAMPLE_CAPACITY (1U << 22)
 
@@ -84,7 +87,19 @@ struct trigger {
 struct counter_spec {
 	const struct native *native;
 	struct trigger *trigger; /* NULL if not armed; must outlive the counters */
+	/*
+	 * 0, or papi_group_from() the first of some adjacent counters that are to be multiplexed as
+	 * a whole. With @may_split, counters that do not fit on the PMU together form several groups.
+	 */
+	int group;
+	bool may_split;
 };
+
+/* The number of the group whose first counter has the index @counter. */
+static inline int papi_group_from(int counter)
+{
+	return counter + 1;
+}
 
 struct counters;
 

@@ -49,7 +49,7 @@ int papi_event_find(const char *name, int *code)
 	if (*name == '{')
 		return papi_fail(
 			PAPI_ENOEVNT,
-			"groups of events in braces are not supported; list the events without the braces");
+			"one event is needed here, not a group in braces; papi stat -e, PAPI_EVENTS and PAPIX_add_group() take groups");
 	err = papi_user_event_explain(name);
 	if (err)
 		return err;

@@ -2,6 +2,7 @@
 /* Splitting a list of event names as users type or paste it, and cutting labels out of names. */
 #include <papi_ext.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/compiler.h"
@@ -107,7 +108,7 @@ static char *find_end_of_name(char *name)
 	bool has_terms = takes_terms(name);
 	char *end = name;
 
-	/* Keep a group in braces as one name, so that all of it is refused, not a part counted. */
+	/* A group in braces is one item, which PAPIX_group_members() takes apart. */
 	if (*name == '{')
 		end += 1 + strcspn(name + 1, "{}");
 	for (; *end && !strchr(SEPARATORS, *end); end++) {
@@ -176,6 +177,51 @@ char *PAPIX_next_event_name(char **list)
 	*end = '\0';
 	tidy(name);
 	return name;
+}
+
+/* Returns NULL, or what is wrong with the braces of @group. @close gets the closing one. */
+static const char *check_braces(const char *group, const char **close)
+{
+	if (*group != '{')
+		return "a group must begin with {";
+	*close = group + 1 + strcspn(group + 1, "{}");
+	if (**close != '}')
+		return **close ? "a group cannot have another group in it; is a } missing?" :
+				 "the } at the end of the group is missing";
+	if ((*close)[1] && ((*close)[1] != ':' || !(*close)[2] || strpbrk(*close + 1, "{}")))
+		return "only modifiers, as in {A,B}:u, can follow a group; is a comma missing?";
+	return NULL;
+}
+
+int PAPIX_group_members(const char *group, char **members)
+{
+	const char *close, *mistake;
+	char *inside, *rest, *end;
+
+	if (!group || !members)
+		return papi_fail_null();
+	*members = NULL;
+	mistake = check_braces(group, &close);
+	if (mistake)
+		return papi_fail(PAPI_EINVAL, mistake);
+	rest = inside = strndup(group + 1, close - group - 1);
+	/* At worst each byte is a name, which gets the modifiers and a line end. */
+	end = *members = calloc(close - group, strlen(close) + 1);
+	if (!inside || !end) {
+		free(inside);
+		free(end);
+		*members = NULL;
+		return papi_fail_nomem();
+	}
+
+	for (const char *name; (name = PAPIX_next_event_name(&rest));)
+		end = stpcpy(stpcpy(stpcpy(end, name), close + 1), "\n");
+	free(inside);
+	if (end > *members)
+		return PAPI_OK;
+	free(*members);
+	*members = NULL;
+	return papi_fail(PAPI_EINVAL, "the group has no events");
 }
 
 const char *papi_find_label_term(const char *name, size_t *length)

@@ -39,6 +39,13 @@ const char *PAPIX_warning(int index);
 char *PAPIX_next_event_name(char **list);
 
 /*
+ * PAPIX_next_event_name() returns a group, such as "{A,B}:u", as one item that begins with '{'. This
+ * call stores in *@members a list of the group's events, each with the group's modifiers. The caller
+ * frees the list. It works before init.
+ */
+int PAPIX_group_members(const char *group, char **members);
+
+/*
  * The label that perf's "name=" term gave the event, as in "cpu/event=0xc0,name=work/".
  * NULL if it has none. Valid until shutdown.
  */
@@ -50,6 +57,13 @@ const char *PAPIX_event_label(int event_code);
  * message that explains the result.
  */
 const char *PAPIX_backend(const char **why);
+
+/*
+ * Add all of @number events to a stopped set, or none. In a multiplexed set they take their turns on
+ * the PMU together, so that their ratios are right; PAPI_ECNFLCT means that they do not fit on it
+ * together. Unlike PAPI_add_events(), this accepts events that the set has already.
+ */
+int PAPIX_add_group(int set, const int *event_codes, int number);
 
 /*
  * Store each event's coverage: the fraction of the time since the start or reset during which the

@@ -30,39 +30,64 @@ struct layout {
 };
 
 /*
- * Find or add a counter for @native, and return its index or an error code. Members share a counter
- * unless both are armed. In a multiplexed set nothing is shared: a formula's terms then are
- * adjacent counters, which the kernel puts on the PMU at nearly the same times.
+ * Find or add a counter like @wanted, and return its index or an error code. Members share a
+ * counter unless both are armed. In a multiplexed set they share only within a group, because the
+ * others have their turns at other times.
  */
-static int place(struct layout *layout, const struct eventset *set, const struct native *native,
-		 struct trigger *trigger)
+static int place(struct layout *layout, const struct eventset *set,
+		 const struct counter_spec *wanted)
 {
-	int i = set->options.multiplex ? layout->nr_specs : 0;
+	struct counter_spec *spec = layout->specs, *end = spec + layout->nr_specs;
 
-	while (i < layout->nr_specs &&
-	       (layout->specs[i].native != native || (trigger && layout->specs[i].trigger)))
-		i++;
-	if (i == MAX_COUNTERS)
+	while (spec < end &&
+	       (spec->native != wanted->native || (wanted->trigger && spec->trigger) ||
+		(set->options.multiplex && (!wanted->group || spec->group != wanted->group))))
+		spec++;
+	if (spec == layout->specs + MAX_COUNTERS)
 		return papi_failf(PAPI_ECOUNT, "a set holds at most %d native events",
 				  MAX_COUNTERS);
-	if (i == layout->nr_specs)
-		layout->specs[layout->nr_specs++] = (struct counter_spec){ .native = native };
-	if (trigger)
-		layout->specs[i].trigger = trigger;
-	return i;
+	if (spec == end)
+		layout->specs[layout->nr_specs++] = *wanted;
+	if (wanted->trigger)
+		spec->trigger = wanted->trigger;
+	return (int)(spec - layout->specs);
+}
+
+/*
+ * Give @spec the group of the member at @position, which does not join the previous member. A
+ * formula is right only if its terms were counted at the same times, so they form a group too. A
+ * set that is not multiplexed needs no groups, since all its counters run all the time.
+ */
+static void choose_group(struct counter_spec *spec, const struct layout *layout,
+			 const struct eventset *set, int position)
+{
+	bool is_asked_for =
+		position + 1 < set->nr_members && set->members[position + 1].joins_previous;
+	bool has_terms = papi_event_nr_natives(&set->members[position].event) > 1;
+
+	spec->group = 0;
+	if (set->options.multiplex && (is_asked_for || has_terms))
+		spec->group = papi_group_from(layout->nr_specs);
+	spec->may_split = !is_asked_for;
 }
 
 static int plan(struct layout *layout, const struct eventset *set)
 {
+	struct counter_spec spec = { 0 };
+
 	layout->nr_specs = 0;
 	for (int i = 0; i < set->nr_members; i++) {
 		const struct member *member = &set->members[i];
-		struct trigger *trigger = member->trigger;
 
+		if (!member->joins_previous)
+			choose_group(&spec, layout, set, i);
+		spec.trigger =
+			member->trigger && !member->trigger->emulated ? member->trigger : NULL;
 		for (int term = 0; term < papi_event_nr_natives(&member->event); term++) {
-			int counter = place(layout, set, papi_event_native(&member->event, term),
-					    trigger && !trigger->emulated ? trigger : NULL);
+			int counter;
 
+			spec.native = papi_event_native(&member->event, term);
+			counter = place(layout, set, &spec);
 			if (counter < 0)
 				return counter;
 			layout->counters[i][term] = (unsigned char)counter;
@@ -184,19 +209,33 @@ static int replace(struct eventset *set, const struct layout *layout, bool sibli
 	return PAPI_OK;
 }
 
+static int add_missing_counters(struct eventset *set, const struct layout *layout,
+				bool sibling_runs)
+{
+	const struct component_ops *ops = set->component->ops;
+	struct counters *counters = set->counters;
+	int err = PAPI_OK;
+
+	if (ops->add_specs)
+		return ops->add_specs(counters, layout->specs + counters->nr_counters,
+				      layout->nr_specs - counters->nr_counters, sibling_runs);
+	while (!err && counters->nr_counters < layout->nr_specs)
+		err = ops->add(counters, layout->specs[counters->nr_counters].native, sibling_runs);
+	return err;
+}
+
 /*
- * Add the counters that the new member needs to the existing ones. If that fails for a reason that
+ * Add the counters that the new members need to the existing ones. If that fails for a reason that
  * the other back end may not have, try replace(), which may choose that back end.
  */
 static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
 {
-	int nr_before = set->counters->nr_counters, err = PAPI_OK;
+	int nr_before = set->counters->nr_counters;
+	int err = add_missing_counters(set, layout, sibling_runs);
 	bool try_anew;
 
-	while (!err && set->counters->nr_counters < layout->nr_specs)
-		err = set->component->ops->add(set->counters,
-					       layout->specs[set->counters->nr_counters].native,
-					       sibling_runs);
+	if (err == MUST_REOPEN)
+		return replace(set, layout, sibling_runs);
 	try_anew = err && err != PAPI_ECNFLCT && err != PAPI_ENOMEM && set->counters->has_fallback;
 	if (err == QUOTA_REACHED)
 		err = PAPI_ENOMEM;
@@ -228,7 +267,8 @@ static int build(struct eventset *set, bool extend)
 
 	/* Opening tests whether the events fit the PMU, so parked counters must go first. */
 	sibling_runs = !papi_switch_off_own_parked_set(set->component);
-	if (extend && set->counters && !set->layout.outdated && set->component->ops->add)
+	if (extend && set->counters && !set->layout.outdated &&
+	    (set->component->ops->add || set->component->ops->add_specs))
 		err = append(set, &layout, sibling_runs);
 	else
 		err = replace(set, &layout, sibling_runs);

@@ -12,7 +12,7 @@
 int papi_set_rebuild(struct eventset *set);
 
 /*
- * A cheaper papi_set_rebuild() for when the only change is a new last member. On failure the set
+ * A cheaper papi_set_rebuild() for when the only change is new last members. On failure the set
  * may be left without counters, which the next start then opens.
  */
 int papi_set_extend(struct eventset *set);

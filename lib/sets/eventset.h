@@ -26,6 +26,7 @@ struct member {
 	unsigned char counters[FORMULA_MAX_TERMS]; /* for each term, the index of its counter */
 	bool is_derived; /* the value comes from a formula */
 	bool is_double; /* the value is the bit pattern of a double */
+	bool joins_previous; /* PAPIX_add_group() put it in one group with the member before it */
 	struct trigger *trigger; /* NULL unless the member is armed */
 };
 

@@ -37,55 +37,69 @@ struct member *papi_set_find(struct eventset *set, int event_code, int code_if_a
 		grown != NULL;                                              \
 	})
 
-static int append(struct eventset *set, const struct event *event)
+static int resolve(int code, struct event *event)
 {
-	int err, last = set->nr_members;
+	if (!(code & PAPI_UE_MASK))
+		return papi_failf(PAPI_EINVAL, "%#x is not an event code", (unsigned int)code);
+	if (papi_code_is_native(code) && !papi_native_at(code))
+		return papi_failf(PAPI_ENOCMP, "no component has issued the event code %#x",
+				  (unsigned int)code);
+	return papi_event_resolve(code, event);
+}
+
+/* Append a member, which has no counters yet. */
+static int append(struct eventset *set, int code, bool joins_previous)
+{
+	struct member member = { .joins_previous = joins_previous };
+	int err = resolve(code, &member.event), last = set->nr_members;
+	struct component *component;
+
+	if (err)
+		return err;
+	component = papi_event_native(&member.event, 0)->component;
+	if (set->component && component != set->component)
+		return papi_failf(
+			PAPI_EINVAL,
+			"%s belongs to the %s component, but the event set to %s; use one set for each component",
+			papi_event_name(code), component->name, set->component->name);
+	err = set->component ? PAPI_OK : papi_set_bind(set, component);
+	if (err)
+		return err;
 
 	if (last == MAX_MEMBERS)
 		return papi_failf(PAPI_ECOUNT, "a set holds at most %d events", MAX_MEMBERS);
 	if (!GROW(set->members, last + 1) || !GROW(set->final.values, last + 1) ||
 	    !GROW(set->final.coverage, last + 1))
 		return papi_fail_nomem();
-	set->members[last] = (struct member){ .event = *event };
+	set->members[last] = member;
 	set->final.values[last] = 0;
 	set->final.coverage[last] = 0;
-
 	set->nr_members++;
-	err = papi_set_extend(set);
-	if (err)
-		set->nr_members--;
+	return PAPI_OK;
+}
+
+/* Add all of @codes or none. */
+static int add_group(struct eventset *set, const int *codes, int number)
+{
+	struct component *component_before = set->component;
+	int nr_before = set->nr_members, err = PAPI_OK;
+
+	for (int i = 0; i < number && !err; i++)
+		err = append(set, codes[i], i > 0);
+	err = err ?: papi_set_extend(set);
+	if (err) {
+		set->nr_members = nr_before;
+		set->component = component_before;
+	}
 	return err;
 }
 
 static int add(struct eventset *set, int code)
 {
-	bool was_bound = set->component;
-	struct component *component;
-	struct event event;
-	int err;
-
-	if (!(code & PAPI_UE_MASK))
-		return papi_failf(PAPI_EINVAL, "%#x is not an event code", (unsigned int)code);
-	if (papi_code_is_native(code) && !papi_native_at(code))
-		return papi_failf(PAPI_ENOCMP, "no component has issued the event code %#x",
-				  (unsigned int)code);
-	err = papi_event_resolve(code, &event);
-	if (err)
-		return err;
 	if (find(set, code))
 		return papi_failf(PAPI_ECNFLCT, "%s is in the event set already",
 				  papi_event_name(code));
-
-	component = papi_event_native(&event, 0)->component;
-	if (was_bound && component != set->component)
-		return papi_failf(
-			PAPI_EINVAL,
-			"%s belongs to the %s component, but the event set to %s; use one set for each component",
-			papi_event_name(code), component->name, set->component->name);
-	err = (was_bound ? PAPI_OK : papi_set_bind(set, component)) ?: append(set, &event);
-	if (err && !was_bound)
-		set->component = NULL;
-	return err;
+	return add_group(set, &code, 1);
 }
 
 static int remove_member(struct eventset *set, int code)
@@ -110,6 +124,8 @@ static int remove_member(struct eventset *set, int code)
 	papi_trigger_free(member->trigger);
 
 	set->nr_members--;
+	if (!member->joins_previous && member < set->members + set->nr_members)
+		member[1].joins_previous = false;
 	for (int i = (int)(member - set->members); i < set->nr_members; i++) {
 		set->members[i] = set->members[i + 1];
 		set->final.values[i] = set->final.values[i + 1];
@@ -126,21 +142,26 @@ static int change(int handle, int (*apply)(struct eventset *set, int code), int 
 	return err ?: papi_set_end_change(set, apply(set, code));
 }
 
+static int check_list(const int *codes, int number)
+{
+	if (!codes)
+		return papi_fail_null();
+	return number > 0 ? PAPI_OK :
+			    papi_fail(PAPI_EINVAL, "the number of events must be positive");
+}
+
 /* If an event other than the first fails, PAPI's convention is to return how many succeeded. */
 static int change_all(int handle, int (*apply)(struct eventset *set, int code), const int *codes,
 		      int number)
 {
-	if (!codes)
-		return papi_fail_null();
-	if (number <= 0)
-		return papi_fail(PAPI_EINVAL, "the number of events must be positive");
-	for (int i = 0; i < number; i++) {
-		int err = change(handle, apply, codes[i]);
+	int err = check_list(codes, number);
 
-		if (err)
-			return i ? i : err;
+	for (int i = 0; i < number && !err; i++) {
+		err = change(handle, apply, codes[i]);
+		if (err && i)
+			return i;
 	}
-	return PAPI_OK;
+	return err;
 }
 
 int PAPI_add_event(int handle, int code)
@@ -151,6 +172,14 @@ int PAPI_add_event(int handle, int code)
 int PAPI_add_events(int handle, int *codes, int number)
 {
 	return change_all(handle, add, codes, number);
+}
+
+int PAPIX_add_group(int handle, const int *codes, int number)
+{
+	struct eventset *set;
+	int err = check_list(codes, number) ?: papi_set_begin_change(handle, &set);
+
+	return err ?: papi_set_end_change(set, add_group(set, codes, number));
 }
 
 int PAPI_add_named_event(int handle, const char *name)

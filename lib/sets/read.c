@@ -35,13 +35,6 @@
 #include "unrolled.h"
 #include "evaluate.h"
 
-/* read_own may use rdpmc, and so is only for the owner. */
-static read_fn *reader_for(const struct eventset *set)
-{
-	return READ_ONCE(set->owner.pointer) == thread_pointer() ? set->layout.read_own :
-								   set->counters->read;
-}
-
 /*
  * Make next_base, which the caller has filled, the base. This is the write side of the seqlock that
  * read_deltas() reads, and the release stores pair with the acquire loads there.
@@ -85,7 +78,7 @@ static int read_deltas(struct eventset *set, long long *deltas)
 		for (int i = 0; i < nr_readings; i++)
 			base[i] = peek_at(&current[i]);
 	} while (READ_ONCE(set->run.base_sequence) != sequence);
-	return reader_for(set)(set->counters, deltas, base);
+	return papi_set_reader(set)(set->counters, deltas, base);
 }
 
 static int read_running(struct eventset *set, long long *values, double *coverage)
@@ -427,7 +420,7 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 {
 	int nr_readings = papi_nr_readings(set->counters);
 	long long deltas[nr_readings], values[set->nr_members];
-	int err = reader_for(set)(set->counters, set->run.next_base, papi_zero_base);
+	int err = papi_set_reader(set)(set->counters, set->run.next_base, papi_zero_base);
 
 	if (set->layout.has_profiles)
 		papi_triggers_update_profiles(set);

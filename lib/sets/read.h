@@ -11,6 +11,13 @@
  */
 void papi_set_choose_reader(struct eventset *set);
 
+/* How the calling thread reads the set's counters. read_own may use rdpmc, and is for the owner. */
+static inline read_fn *papi_set_reader(const struct eventset *set)
+{
+	return READ_ONCE(set->owner.pointer) == thread_pointer() ? set->layout.read_own :
+								   set->counters->read;
+}
+
 /* Is the member's latest value the bit pattern of a double? Async-signal-safe. */
 bool papi_member_holds_double(const struct eventset *set, const struct member *member);
 

@@ -37,6 +37,7 @@
 #include "grace.h"
 #include "base/lock.h"
 #include "overflow.h"
+#include "read.h"
 #include "base/thread.h"
 #include "timers.h"
 #include "unrolled.h"
@@ -283,7 +284,7 @@ static int switch_on(struct eventset *set)
 	err = set->layout.has_triggers ? switch_on_with_triggers(set) :
 					 counters->ops->start(counters);
 	/* A trial read, which fails if the counters did not get onto the PMU. */
-	err = err ?: counters->read(counters, set->run.next_base, papi_zero_base);
+	err = err ?: papi_set_reader(set)(counters, set->run.next_base, papi_zero_base);
 	if (err)
 		papi_set_switch_off(set);
 	return err;

@@ -142,6 +142,7 @@ static void device_forget(struct counters *counters, bool close_descriptors)
 
 	if (close_descriptors && device->fd >= 0)
 		close(device->fd);
+	free(device->group_of);
 	free(device->profiles);
 	free(device);
 }
@@ -287,10 +288,15 @@ static int device_open(const struct set_options *options, const struct counter_s
 {
 	uint32_t capacity = options->multiplex ? MAX_COUNTERS * MAX_CORE_PMUS : PLAIN_CAPACITY;
 	struct device_counters *device = calloc(1, sizeof(*device) + capacity);
+	unsigned short *group_of = calloc(capacity, sizeof(*group_of));
 	int err;
 
-	if (!device)
+	if (!device || !group_of) {
+		free(device);
+		free(group_of);
 		return papi_fail_nomem();
+	}
+	device->group_of = group_of;
 	device->cpu.options = *options;
 	device->cpu.counters = (struct counters){
 		.read_own = papi_device_read,
@@ -298,7 +304,8 @@ static int device_open(const struct set_options *options, const struct counter_s
 		.ops = &device_ops,
 		.timed = options->multiplex || options->inherit || options->from_exec ||
 			 options->cpu >= 0,
-		.parkable = papi_cpu_is_plain(options),
+		.parkable = !options->attached && options->cpu < 0 && !options->inherit &&
+			    !options->from_exec,
 	};
 
 	err = create_set(device, capacity);
@@ -344,6 +351,17 @@ static int fail_add(struct device_counters *device, const struct cpu_request *re
 	switch (errno) {
 	case ENOSPC:
 		return papi_cpu_fail_no_room(&device->cpu, request);
+	case EOPNOTSUPP:
+	case E2BIG:
+		return papi_failf(
+			PAPI_ENOSUPP,
+			"%s must be counted in a group, but the papi module cannot group counters; see papi doctor",
+			request->name);
+	case EXDEV:
+		return papi_failf(
+			PAPI_ECNFLCT,
+			"%s cannot join its group, because the target has just forked or exited, or its CPU has been offline",
+			request->name);
 	case EOVERFLOW:
 		return papi_cpu_fail_full();
 	case ENOENT:
@@ -373,7 +391,7 @@ static bool is_on_page(const struct device_counters *device, const struct cpu_re
 /* Called after each add: decide whether the set can still be read through the counter page. */
 static void choose_reader(struct device_counters *device, const struct cpu_request *request)
 {
-	device->all_on_page &= is_on_page(device, request);
+	device->all_on_page &= is_on_page(device, request) && !device->cpu.has_companions;
 	device->has_software |= request->kind == KIND_SOFTWARE;
 	if (device->all_on_page && papi_cpu_is_clock(request))
 		device->clocks |= 1ULL << request->counter;
@@ -387,6 +405,29 @@ static void choose_reader(struct device_counters *device, const struct cpu_reque
 		device->page = device->page_mapping.address;
 	}
 	papi_device_choose_reader(device);
+}
+
+/* The value in device->group_of for a part that is added by @request. */
+static unsigned short group_key(const struct cpu_request *request)
+{
+	return request->group ? request->group * MAX_CORE_PMUS + request->part.core_pmu : 0;
+}
+
+static void choose_group(const struct device_counters *device, const struct cpu_request *request,
+			 struct papi_ioc_add *add)
+{
+	if (!request->group)
+		return;
+	for (int i = 0; i < device->nr_parts; i++) {
+		if (device->group_of[i] == group_key(request)) {
+			add->flags |= PAPI_ADD_MEMBER;
+			add->leader = i;
+			return;
+		}
+	}
+	/* In a timed set a counter is alone anyway, and a module without groups refuses the flag. */
+	if (!device->cpu.counters.timed)
+		add->flags |= PAPI_ADD_LEADER;
 }
 
 static int device_add(struct cpu_counters *counters, struct cpu_request *request)
@@ -410,10 +451,12 @@ static int device_add(struct cpu_counters *counters, struct cpu_request *request
 		add.flags |= trigger->precision_required ? PAPI_ADD_REQUIRE_PRECISION : 0;
 		papi_device_choose_action(device, trigger, &add);
 	}
+	choose_group(device, request, &add);
 	if (ioctl(device->fd, PAPI_IOC_ADD, &add))
 		return fail_add(device, request);
 
 	request->precision = (int)add.precision;
+	device->group_of[device->nr_parts] = group_key(request);
 	device->counter_of[device->nr_parts++] = (unsigned char)request->counter;
 	choose_reader(device, request);
 	return PAPI_OK;

@@ -43,6 +43,8 @@ struct device_counters {
 	int nr_profiles;
 	uint32_t nr_buckets; /* of the whole histogram */
 
+	/* For each part, its group and its type of core; or 0 if it did not ask for a group. */
+	unsigned short *group_of;
 	unsigned char counter_of[]; /* for each part, the index of the counter that it adds to */
 };
 

@@ -237,7 +237,8 @@ static int read_with_clocks(struct counters *counters, long long *out, const lon
 void papi_device_choose_reader(struct device_counters *device)
 {
 	struct counters *counters = &device->cpu.counters;
-	bool in_order = !counters->timed && device->nr_parts == counters->nr_counters;
+	bool in_order = !counters->timed && device->nr_parts == counters->nr_counters &&
+			!device->cpu.has_companions;
 
 	counters->page = NULL;
 	counters->read = in_order ? papi_device_read_in_order : papi_device_read;

@@ -81,9 +81,12 @@ int papi_device_read(struct counters *counters, long long *out, const long long 
 		return err;
 
 	papi_cpu_begin_read(counters, out, base);
-	for (int i = 0; i < device->nr_parts; i++)
-		papi_cpu_add_reading(counters, out, base, device->counter_of[i], values[i].count,
-				     time_enabled(counters, &values[i]), values[i].time_running);
+	for (int i = 0; i < device->nr_parts; i++) {
+		if (device->counter_of[i] != NO_COUNTER)
+			papi_cpu_add_reading(counters, out, base, device->counter_of[i],
+					     values[i].count, time_enabled(counters, &values[i]),
+					     values[i].time_running);
+	}
 	return PAPI_OK;
 }
 

@@ -67,7 +67,7 @@ static void wait_for_exiting_threads(void)
 /* Returns 1 if some child has a copy of @member_fd's group, 0 if none has, or an error code. */
 static int group_has_copies(int member_fd)
 {
-	uint64_t reading[3]; /* the number of members, and a count for each */
+	uint64_t reading[2 + PLAIN_CAPACITY]; /* the number of members, and a count for each */
 
 	if (read(member_fd, reading, sizeof(reading)) >= 0)
 		return 0;

@@ -122,9 +122,17 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.inherit = options->inherit,
 	};
-	/* Inherited events are never grouped, and children.c makes group reads of them fail. */
-	if (!options->inherit)
+	/*
+	 * Reading an inherited group fails while a child's copy differs from it, as children.c brings
+	 * about. And a sampling part's reply must have only its own count.
+	 */
+	if (!options->inherit && request->group != GROUP_OF_LOAD_LATENCY)
 		attr->read_format |= PERF_FORMAT_GROUP;
+	/* The kernel refuses a group whose events have different clocks. */
+	if (request->trigger || request->group == GROUP_OF_LOAD_LATENCY) {
+		attr->use_clockid = true;
+		attr->clockid = CLOCK_MONOTONIC;
+	}
 	/* Uncore PMUs refuse any exclude_* bit. */
 	if (request->kind == KIND_UNCORE)
 		return;
@@ -150,8 +158,6 @@ static void describe_sampling(struct perf_event_attr *attr, const struct trigger
 	attr->sample_type = SAMPLE_FIELDS | (precision ? PRECISE_SAMPLE_FIELDS : 0);
 	attr->precise_ip = precision;
 	attr->wakeup_events = trigger->wakeup;
-	attr->use_clockid = true;
-	attr->clockid = CLOCK_MONOTONIC;
 	attr->read_format =
 		(attr->read_format & ~FORMAT_LOST) | (age >= PERF_COUNTS_LOST ? FORMAT_LOST : 0);
 #ifdef PERF_ATTR_SIZE_VER7
@@ -161,29 +167,31 @@ static void describe_sampling(struct perf_event_attr *attr, const struct trigger
 }
 
 /*
- * The index of the part whose perf group @part should join, or nr_parts if @part is to lead a group
- * of its own. Parts of one PMU normally share a group, because a group is read with one system call
- * and is scheduled as a whole. These are never grouped:
+ * Parts of one PMU normally share a group, because a group is read with one system call and is
+ * scheduled as a whole. These are grouped only if their requests ask for it:
  * - the parts of a multiplexed set, because the kernel multiplexes whole groups;
- * - inherited parts, because a child forked between two adds would make the group unreadable;
+ * - inherited parts, which are read one by one in any case;
  * - sampling parts, whose clock and read format differ from the others';
  * - uncore parts, which may belong to different PMUs.
  */
+static bool belong_together(const struct set_options *options, const struct perf_part *a,
+			    const struct perf_part *b)
+{
+	if (a->group != b->group || a->kind != b->kind || a->core_pmu != b->core_pmu ||
+	    a->cpu != b->cpu)
+		return false;
+	return a->group || !(options->multiplex || options->inherit || a->kind == KIND_UNCORE ||
+			     a->attr.sample_period || b->attr.sample_period);
+}
+
+/* The index of the part whose group @part joins, or nr_parts if @part is to lead a group. */
 static int find_leader(const struct perf_counters *perf, const struct perf_part *part)
 {
-	const struct set_options *options = &perf->cpu.options;
+	int i = 0;
 
-	if (options->multiplex || options->inherit || part->attr.sample_period ||
-	    part->kind == KIND_UNCORE)
-		return perf->nr_parts;
-	for (int i = 0; i < perf->nr_parts; i++) {
-		const struct perf_part *other = &perf->parts[i];
-
-		if (other->kind == part->kind && other->core_pmu == part->core_pmu &&
-		    !other->attr.sample_period)
-			return i;
-	}
-	return perf->nr_parts;
+	while (i < perf->nr_parts && !belong_together(&perf->cpu.options, &perf->parts[i], part))
+		i++;
+	return i;
 }
 
 /* Open @part, in a group of its own if @alone. Returns the descriptor, or -1 with errno set. */
@@ -218,7 +226,7 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 	for (; precision >= lowest; precision--) {
 		for (int age = PERF_COUNTS_LOST; age >= PERF_OLD; age--) {
 			describe_sampling(&part->attr, trigger, precision, age);
-			if (open_part(perf, part, true) >= 0) {
+			if (open_part(perf, part, false) >= 0) {
 				request->precision = precision;
 				return part->fd;
 			}
@@ -271,41 +279,68 @@ struct fit_test {
 };
 
 /*
- * Test whether the newest part fits the PMU together with the set's other parts on that PMU. Open
- * copies of them as one pinned group on the calling thread, and enable it. Reading a pinned group
- * that could not be scheduled returns 0 bytes.
+ * Must @part be on the PMU together with the newest part, @last? In a multiplexed set, that holds
+ * only within a group.
+ */
+static bool runs_with(const struct perf_counters *perf, const struct perf_part *part,
+		      const struct perf_part *last)
+{
+	return part->kind == KIND_CORE && part->core_pmu == last->core_pmu &&
+	       part->cpu == last->cpu &&
+	       (!perf->cpu.options.multiplex || part->leader == last->leader);
+}
+
+/* Open a copy of @part on the calling thread, which only counts. Without a @group_fd it is pinned. */
+static int open_copy(const struct perf_part *part, int group_fd)
+{
+	struct perf_event_attr attr = part->attr;
+
+	attr.disabled = attr.pinned = group_fd < 0;
+	attr.inherit = attr.enable_on_exec = attr.use_clockid = false;
+	attr.sample_period = attr.precise_ip = 0;
+	attr.clockid = 0;
+	attr.read_format = 0;
+	return papi_perf_event_open(&attr, 0, -1, group_fd);
+}
+
+/*
+ * Test whether the newest part fits the PMU together with the parts that it runs with. Open copies
+ * of them on the calling thread, and enable those. The copies form one group, apart from the groups
+ * that requests have asked for. Reading a pinned group that could not be scheduled returns 0 bytes.
  */
 static void *test_fit_on_caller(void *context)
 {
 	struct fit_test *test = context;
 	const struct perf_counters *perf = test->perf;
-	const struct perf_part *last = &perf->parts[perf->nr_parts - 1];
+	int fds[perf->nr_parts], leaders[perf->nr_parts], nr_leaders = 0, common = -1, count = 0;
 	uint64_t count_read;
-	int fds[perf->nr_parts], count = 0;
 	bool fits = true;
 
-	for (const struct perf_part *part = perf->parts; part <= last && fits; part++) {
-		struct perf_event_attr attr = part->attr;
+	for (; count < perf->nr_parts && fits; count++) {
+		const struct perf_part *part = &perf->parts[count];
+		int group_fd = common;
 
-		if (part->kind != KIND_CORE || part->core_pmu != last->core_pmu ||
-		    part->cpu != last->cpu)
+		fds[count] = -1;
+		if (!runs_with(perf, part, &perf->parts[perf->nr_parts - 1]))
 			continue;
-		attr.disabled = attr.pinned = !count;
-		attr.inherit = attr.enable_on_exec = attr.use_clockid = false;
-		attr.sample_period = attr.precise_ip = 0;
-		attr.clockid = 0;
-		attr.read_format = 0;
-		fds[count] = papi_perf_event_open(&attr, 0, -1, count ? fds[0] : -1);
+		if (part->group)
+			group_fd = fds[part->leader];
+		fds[count] = open_copy(part, group_fd);
 		if (fds[count] < 0 && papi_errno_is_transient(errno))
 			test->error = errno;
 		fits = fds[count] >= 0;
-		count += fits;
+		if (group_fd < 0)
+			leaders[nr_leaders++] = fds[count];
+		if (group_fd < 0 && !part->group)
+			common = fds[count];
 	}
-	if (fits && count)
-		fits = !ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0) &&
-		       read(fds[0], &count_read, sizeof(count_read)) > 0;
-	while (count)
-		close(fds[--count]);
+	for (int i = 0; i < nr_leaders && fits; i++)
+		fits = !ioctl(leaders[i], PERF_EVENT_IOC_ENABLE, 0) &&
+		       read(leaders[i], &count_read, sizeof(count_read)) > 0;
+	while (count--) {
+		if (fds[count] >= 0)
+			close(fds[count]);
+	}
 	test->fits = fits;
 	return NULL;
 }
@@ -397,6 +432,7 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 	part += perf->nr_parts;
 	*part = (struct perf_part){
 		.counter = request->counter,
+		.group = request->group,
 		.leader = perf->nr_parts,
 		.cpu = cpu,
 		.kind = request->kind,
@@ -408,15 +444,19 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 				open_part(perf, part, false)) < 0)
 		return fail_open(perf, part, request);
 	part->id = papi_perf_id_of(part->fd);
-	perf->parts[part->leader].nr_members++;
 	perf->nr_parts++;
-
-	if (request->kind == KIND_CORE && !perf->cpu.options.multiplex) {
+	if (request->kind == KIND_CORE &&
+	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader])) {
 		int err = check_fit(perf, request);
 
-		if (err)
+		if (err) {
+			close(perf->parts[--perf->nr_parts].fd);
 			return err;
+		}
 	}
+	(part->attr.read_format & PERF_FORMAT_GROUP ? &perf->parts[part->leader] : part)
+		->nr_members++;
+
 	if (request->trigger)
 		return attach_ring(perf, part, request->trigger);
 	if (perf->uses_rdpmc && request->kind == KIND_CORE)
@@ -436,11 +476,14 @@ static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *reque
 
 	if (papi_read_text(cpus, sizeof(cpus), "/sys/devices/system/cpu/online") < 0)
 		return papi_fail_errno("/sys/devices/system/cpu/online");
-	papi_perf_plan_rings(&plan, request->trigger, perf->cpu.options.tid,
-			     papi_cpu_list_count(cpus));
+	/* A companion has no trigger, and needs no ring. */
+	if (request->trigger)
+		papi_perf_plan_rings(&plan, request->trigger, perf->cpu.options.tid,
+				     papi_cpu_list_count(cpus));
 	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
 		if (papi_cpu_counts_on(request, cpu))
-			err = add_on(perf, request, cpu, papi_perf_ring_size_on(&plan, cpu));
+			err = add_on(perf, request, cpu,
+				     request->trigger ? papi_perf_ring_size_on(&plan, cpu) : 0);
 	}
 	return err;
 }
@@ -451,14 +494,15 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	const struct trigger *trigger = request->trigger;
 	int err;
 
-	if (!counters->options.multiplex && request->counter >= PLAIN_CAPACITY)
+	if (!counters->options.multiplex && counters->counters.nr_counters > PLAIN_CAPACITY)
 		return papi_cpu_fail_full();
 	/* The kernel would silently raise a clock's period to its minimum. */
 	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS && papi_cpu_is_clock(request))
 		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
 				  MIN_CLOCK_PERIOD_NS);
+	perf->uses_rdpmc &= !counters->has_companions;
 
-	if (trigger && counters->options.inherit)
+	if ((trigger || request->group == GROUP_OF_LOAD_LATENCY) && counters->options.inherit)
 		err = add_on_each_cpu(perf, request);
 	else
 		err = add_on(perf, request, counters->options.cpu,

@@ -155,6 +155,8 @@ static void perf_truncate(struct counters *counters, int nr_counters)
 	while (perf->nr_parts && perf->parts[perf->nr_parts - 1].counter >= nr_counters) {
 		const struct perf_part *last = &perf->parts[--perf->nr_parts];
 
+		if (!last->nr_members)
+			perf->parts[last->leader].nr_members--;
 		papi_perf_close_event(last->fd, last->id);
 	}
 	counters->nr_counters = nr_counters;

@@ -32,9 +32,14 @@ struct perf_part {
 	struct perf_event_attr attr;
 	int fd;
 	uint64_t id; /* the kernel's id of the event; detects that the program has reused @fd */
-	int counter; /* index of the counter that the part adds to */
+	int counter; /* index of the counter that the part adds to, or NO_COUNTER */
+	int group; /* as in struct cpu_request */
 	int leader; /* index of the part that leads its perf group, which may be this part */
-	int nr_members; /* size of the group that this part leads, itself included */
+	/*
+	 * How many counts a read() of this part gives: those of the group that it leads, or without
+	 * PERF_FORMAT_GROUP only its own. 0 if its leader's read() has its count.
+	 */
+	int nr_members;
 	int cpu;
 	enum cpu_kind kind;
 	int core_pmu;
@@ -128,7 +133,7 @@ void papi_perf_choose_reader(struct perf_counters *perf);
 /* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
 
-/* Read a part that is alone in its group, as all sampling parts are. Returns false on failure. */
+/* Read a part whose read() has only its own count, as for all sampling parts. False on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
 
 /* ring.c; these are async-signal-safe, unless a comment says otherwise. */

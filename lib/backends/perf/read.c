@@ -18,7 +18,7 @@
 
 /*
  * The reply to read(), in the layout of PERF_FORMAT_GROUP. FORMAT_LOST is used only for events that
- * are alone in their group, so the number of lost records lands in members[1].count.
+ * are read alone, so the number of lost records lands in members[1].count.
  */
 struct group_reading {
 	uint64_t nr_members, enabled, running;
@@ -181,7 +181,7 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 		failure_fn *failure;
 		uint64_t member = 0;
 
-		if (part->leader != leader || (only_software && part->kind == KIND_CORE))
+		if (!part->nr_members || (only_software && part->kind == KIND_CORE))
 			continue;
 		failure = read_group(part, &reading);
 		if (!failure && part->ring_size)
@@ -189,13 +189,15 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 		if (failure)
 			return failure;
 		for (; out && member < reading.nr_members; part++) {
-			if (part->leader != leader)
+			if (member && part->leader != leader)
 				continue;
 			if (reading.members[member].id != part->id)
 				return fail_reply;
-			papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
-					     reading.members[member++].count, reading.enabled,
-					     reading.running);
+			if (part->counter != NO_COUNTER)
+				papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
+						     reading.members[member].count, reading.enabled,
+						     reading.running);
+			member++;
 		}
 	}
 	if (READ_ONCE(perf->on) && papi_perf_sentinel_saw_privileged_exec(&perf->sentinel))
@@ -215,9 +217,25 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 	return failure ? failure() : PAPI_OK;
 }
 
+/*
+ * Can a loss be ruled out without a system call? A pinned event that is on the PMU has not been
+ * evicted since its start, nothing evicts a software event, and only sampling parts are throttled.
+ */
+static bool is_surely_intact(const struct perf_counters *perf)
+{
+	for (int i = 0; i < perf->nr_parts; i++) {
+		const struct perf_part *part = &perf->parts[i];
+
+		if (part->ring_size ||
+		    (part->kind != KIND_SOFTWARE && !(part->page && READ_ONCE(part->page->index))))
+			return false;
+	}
+	return !perf->cpu.counters.timed;
+}
+
 void papi_perf_latch_loss(struct perf_counters *perf)
 {
-	if (!READ_ONCE(perf->loss))
+	if (!READ_ONCE(perf->loss) && !is_surely_intact(perf))
 		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL, false));
 }
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "add.h"
 #include "names.h"
 #include "backends/backend.h"
 #include "base/error.h"
@@ -15,14 +15,6 @@
 /* More than any existing PMU has. */
 #define MAX_HARDWARE_COUNTERS 32
 #define PROBE_PERIOD 1000000
-
-/*
- * An event can have several parts, one for each type of core or for each CPU. The parts are enabled
- * and read one after the other, so their running times do not add up exactly to the enabled time.
- * Each part after the first may add this much difference before the event counts as multiplexed.
- * The value is well below the kernel's shortest multiplexing interval of 1 ms.
- */
-#define SKEW_PER_PART_NS 250000LL
 
 static const char *cpu_backend(const char **why)
 {
@@ -140,82 +132,11 @@ static bool cpu_is_stem(const struct native *native)
 	return !((const struct cpu_event *)native->encoding)->nr_parts;
 }
 
-static int check_event(const struct cpu_event *event, const struct cpu_request *request,
-		       const struct cpu_counters *counters)
+static int cpu_add_specs(struct counters *counters, const struct counter_spec *specs, int nr_specs,
+			 bool sibling_runs)
 {
-	const struct set_options *options = &counters->options;
-	const char *name = request->name;
-
-	if (!event->nr_parts)
-		return papi_failf(PAPI_EATTR, "%s needs a unit mask; see papi_native_avail -e %s",
-				  name, name);
-	if (!request->domain)
-		return papi_failf(PAPI_EINVAL_DOM, "the modifiers of %s leave no mode to count in",
-				  name);
-	if (event->cpu >= 0 && event->cpu != options->cpu)
-		return papi_failf(PAPI_ECOMBO,
-				  "%s needs a set attached to CPU %d by PAPI_CPU_ATTACH", name,
-				  event->cpu);
-	/*
-	 * On a hybrid CPU, the time that the thread spends on other types of core would look like
-	 * time lost to multiplexing, and the count would wrongly be scaled up.
-	 */
-	if (event->kind == KIND_CORE && event->nr_parts < papi_cpu_nr_core_pmus() &&
-	    options->cpu < 0 && !options->probe && counters->counters.timed)
-		return papi_failf(
-			PAPI_ECOMBO,
-			"%s counts on only some types of core, so a set that may scale its counts cannot take it; add an event for each other type of core, joined with +",
-			name);
-	return PAPI_OK;
-}
-
-static int add_event(struct cpu_counters *counters, const struct cpu_event *event, const char *name,
-		     struct trigger *trigger, bool sibling_runs)
-{
-	const struct set_options *options = &counters->options;
-	struct cpu_request request = {
-		.name = name,
-		.kind = event->kind,
-		.domain = (event->domain_on ?: options->domain) & ~event->domain_off,
-		.counter = counters->counters.nr_counters++,
-		.trigger = trigger,
-		.sibling_runs = sibling_runs,
-	};
-	int nr_added = 0, least_precision = PAPIX_PRECISION_EXACT;
-	int err = check_event(event, &request, counters);
-	bool lacks = false;
-
-	for (int i = 0; i < event->nr_parts && !err; i++) {
-		request.part = event->parts[i];
-		if (!papi_cpu_counts_on(&request, options->cpu))
-			continue;
-		request.precision = trigger ? trigger->precision ?: event->precision : 0;
-		err = event->kind == KIND_CORE ? papi_cpu_pmu_lacks(&request.part, &lacks) :
-						 PAPI_OK;
-		if (err || lacks)
-			return err ?: papi_cpu_fail_uncountable(&request);
-		err = counters->backend->add(counters, &request);
-		if (request.precision < least_precision)
-			least_precision = request.precision;
-		nr_added++;
-	}
-	if (!err && !nr_added)
-		return papi_failf(PAPI_ENOEVNT, "%s is for another type of core than CPU %d", name,
-				  options->cpu);
-	if (!err && trigger)
-		trigger->precision_obtained = least_precision;
-	/* The perf back end samples an inherited event with one perf event for each CPU. */
-	if (trigger && options->inherit && counters->backend == &papi_perf_backend)
-		nr_added = (int)sysconf(_SC_NPROCESSORS_ONLN);
-	if ((nr_added - 1) * SKEW_PER_PART_NS > counters->counters.time_skew)
-		counters->counters.time_skew = (nr_added - 1) * SKEW_PER_PART_NS;
-	return err;
-}
-
-static int cpu_add(struct counters *counters, const struct native *native, bool sibling_runs)
-{
-	return add_event(container_of(counters, struct cpu_counters, counters), native->encoding,
-			 native->name, NULL, sibling_runs);
+	return papi_cpu_add_specs(container_of(counters, struct cpu_counters, counters), specs,
+				  nr_specs, sibling_runs);
 }
 
 static int open_on(const struct backend *backend, const struct open_request *request,
@@ -228,9 +149,7 @@ static int open_on(const struct backend *backend, const struct open_request *req
 	if (err)
 		return err;
 	counters->backend = backend;
-	for (int i = 0; i < request->nr_specs && !err; i++)
-		err = add_event(counters, specs[i].native->encoding, specs[i].native->name,
-				specs[i].trigger, request->sibling_runs);
+	err = papi_cpu_add_specs(counters, specs, request->nr_specs, request->sibling_runs);
 	if (err)
 		counters->counters.ops->close(&counters->counters);
 	else
@@ -255,9 +174,13 @@ static int try_events(const char *const *names, int count, struct trigger *trigg
 {
 	const struct set_options options = { .cpu = -1, .domain = PAPI_DOM_USER };
 	const struct backend *backend = papi_cpu_first_backend(NULL);
-	const struct counter_spec spec = { NULL, trigger };
-	struct cpu_counters *counters;
 	struct cpu_event event;
+	union {
+		struct native native;
+		char with_name[sizeof(struct native) + 1];
+	} nameless = { .with_name = { 0 } };
+	const struct counter_spec spec = { .native = &nameless.native, .trigger = trigger };
+	struct cpu_counters *counters;
 	int err = papi_cpu_pmus_load() ?: backend->open(&options, &spec, 1, &counters);
 
 	*opened = NULL;
@@ -271,9 +194,10 @@ static int try_events(const char *const *names, int count, struct trigger *trigg
 		return papi_transient_only(err);
 
 	counters->backend = backend;
+	nameless.native.encoding = &event;
 	for (int i = 0; i < count && !err; i++) {
 		err = papi_cpu_parse(names[i], &event);
-		err = err ?: add_event(counters, &event, names[i], trigger, true);
+		err = err ?: papi_cpu_add_specs(counters, &spec, 1, true);
 	}
 	if (err)
 		counters->counters.ops->close(&counters->counters);
@@ -363,7 +287,7 @@ static const struct component_ops cpu_ops = {
 	.list_qualifiers = cpu_list_qualifiers,
 	.is_stem = cpu_is_stem,
 	.open = cpu_open,
-	.add = cpu_add,
+	.add_specs = cpu_add_specs,
 	.has_pmu = papi_cpu_pfm_has_pmu,
 	.backend = cpu_backend,
 };

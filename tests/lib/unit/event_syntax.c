@@ -63,6 +63,35 @@ static void each_name_ends_where_its_syntax_says(void **state)
 		assert_string_equal(split(cases[i][0]), cases[i][1]);
 }
 
+static void a_group_gives_its_members_and_their_modifiers(void **state)
+{
+	static const char *const good[][2] = {
+		{ "{A,B}", "<A><B>" },
+		{ "{ A ;\r\n 'B:k', } ", "<A><B:k>" },
+		{ "{a/x=1,y=2/,B}:u", "<a/x=1,y=2/:u><B:u>" },
+		{ "{A, # the first\nB}", "<A><B>" },
+	};
+	static const char *const bad[][2] = {
+		{ "{A,B", "is missing" },      { "{A,{B}}", "another group" },
+		{ "{A}{B}", "comma missing" }, { "{A,B}u", "only modifiers" },
+		{ "{A}:", "only modifiers" },  { "{ , }", "no events" },
+		{ "A", "must begin" },
+	};
+	char text[64], *rest, *members;
+
+	for (int i = 0; i < NR_OF(good); i++) {
+		rest = strcpy(text, good[i][0]);
+		assert_ok(PAPIX_group_members(PAPIX_next_event_name(&rest), &members));
+		assert_string_equal(split(members), good[i][1]);
+		free(members);
+	}
+	for (int i = 0; i < NR_OF(bad); i++) {
+		assert_code(PAPIX_group_members(bad[i][0], &members), PAPI_EINVAL);
+		assert_reason(bad[i][1]);
+		assert_null(members);
+	}
+}
+
 static void perfs_modifiers_have_perfs_meaning(void **state)
 {
 	static const struct {
@@ -116,7 +145,7 @@ static void a_label_changes_nothing_but_the_name(void **state)
 static void a_refusal_names_the_mistake(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "{task-clock,page-faults}", "without the braces" },
+		{ "{task-clock,page-faults}", "one event is needed here" },
 		{ "page-faults:G", "guests" },
 		{ "page-faults:uI", "idle" },
 		{ "page-faults:pppp", "highest precision" },
@@ -142,6 +171,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(untidy_lists_split_like_clean_ones),
 		cmocka_unit_test(each_name_ends_where_its_syntax_says),
+		cmocka_unit_test(a_group_gives_its_members_and_their_modifiers),
 		papi_test(perfs_modifiers_have_perfs_meaning),
 		papi_test(a_label_changes_nothing_but_the_name),
 		papi_test(a_refusal_names_the_mistake),

@@ -44,7 +44,11 @@ void parse_event_list(struct input input)
 
 	init();
 	while ((name = PAPIX_next_event_name(&rest))) {
+		char *members;
+
 		require(*name);
+		require(PAPIX_group_members(name, &members) || *members);
+		free(members);
 		papi_event_list_cut_kind(name);
 		papi_event_list_find(name, &code);
 	}
