@@ -2,6 +2,7 @@
 /* Tests the writer's side of the counter page, with made-up events of two types of core. */
 #include <kunit/test.h>
 
+#include "../arch.h"
 #include "../counter.h"
 #include "../set.h"
 
@@ -153,6 +154,34 @@ static void a_hybrid_set_keeps_the_slot_of_a_software_event(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, slot->count, 9);
 }
 
+static void topdown_metrics_and_their_leader_have_no_index(struct kunit *test)
+{
+	const struct perf_event_attr slots = { .config = 0x0400 }, retiring = { .config = 0x8000 };
+	const struct perf_event_attr ordinary = { .config = 0x80c4 };
+	struct machine *machine = test->priv;
+
+	KUNIT_EXPECT_TRUE(test, papi_arch_is_metric_of(&retiring, &slots));
+	KUNIT_EXPECT_FALSE(test, papi_arch_is_metric_of(&ordinary, &slots));
+	KUNIT_EXPECT_FALSE(test, papi_arch_is_metric_of(&retiring, &ordinary));
+	KUNIT_EXPECT_FALSE(test, papi_arch_is_metric_of(&slots, &slots));
+
+	machine->counters[0].is_read_by_driver = true;
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index | machine->page->slots[0].flags, 0);
+}
+
+static void the_members_of_an_evicted_group_are_not_idle(struct kunit *test)
+{
+	struct machine *machine = test->priv;
+
+	machine->events[1].group_leader = &machine->events[0];
+	schedule_in(machine, 2);
+	KUNIT_EXPECT_EQ(test, machine->page->slots[1].flags, PAPI_SLOT_IDLE);
+	machine->events[0].state = PERF_EVENT_STATE_ERROR;
+	schedule_in(machine, 2);
+	KUNIT_EXPECT_EQ(test, machine->page->slots[1].flags, 0);
+}
+
 static void a_write_that_an_nmi_overtakes_is_done_again(struct kunit *test)
 {
 	struct machine *machine = test->priv;
@@ -230,6 +259,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_removed_or_precise_counter_has_no_index),
 	KUNIT_CASE(a_sampling_counter_has_an_index_until_it_is_throttled),
 	KUNIT_CASE(a_hybrid_set_keeps_the_slot_of_a_software_event),
+	KUNIT_CASE(topdown_metrics_and_their_leader_have_no_index),
+	KUNIT_CASE(the_members_of_an_evicted_group_are_not_idle),
 	KUNIT_CASE(a_write_that_an_nmi_overtakes_is_done_again),
 	KUNIT_CASE(the_other_core_types_slots_are_idle_unless_evicted),
 	{},

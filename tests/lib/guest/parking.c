@@ -178,6 +178,29 @@ static void an_attached_set_ends_its_targets_parking_at_once(void **state)
 	assert_between(count, 2 * TURNS, 2 * TURNS + 20000);
 }
 
+static void start_and_stop_without_system_calls(void *unused)
+{
+	long long counts[12];
+	int set;
+
+	require(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
+	set = bound_set();
+	require(!PAPI_multiplex_init() && !PAPI_set_multiplex(set));
+	for (int i = 0; i < NR_OF(counts); i++)
+		require(!PAPI_add_named_event(set, instructions_alias(i)));
+	require(!PAPI_start(set) && !PAPI_stop(set, counts));
+	forbid_system_calls();
+	require(!PAPI_start(set) && !PAPI_stop(set, counts));
+	for (int i = 0; i < NR_OF(counts); i++)
+		require(counts[i] < 100000);
+	_exit(0);
+}
+
+static void a_multiplexed_set_parks(void **state)
+{
+	in_child(start_and_stop_without_system_calls, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -190,7 +213,13 @@ int main(void)
 		papi_test(a_long_run_costs_no_polling),
 	};
 
+	/* Only there can the host's load not make a parking expire. */
+	const struct CMUnitTest steady[] = {
+		papi_test(a_multiplexed_set_parks),
+	};
+
 	become_alice();
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |
-	       (on_device() && cmocka_run_group_tests(device, NULL, NULL));
+	       (on_device() && cmocka_run_group_tests(device, NULL, NULL)) |
+	       (on_device() && has_icount() && cmocka_run_group_tests(steady, NULL, NULL));
 }
