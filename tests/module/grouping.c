@@ -368,6 +368,11 @@ static void without_groups_a_set_still_counts(void **state)
 	close(fd);
 }
 
+static void the_doctor_mentions_it(void **state)
+{
+	assert_int_equal(root_shell("/opt/papi/bin/papi doctor --json | grep -q no-groups"), 0);
+}
+
 static void without_groups_only_a_group_that_is_asked_for_is_refused(void **state)
 {
 	PAPI_option_t file = {
@@ -405,6 +410,7 @@ int main(int argc, char **argv)
 	};
 	const struct CMUnitTest without_groups[] = {
 		cmocka_unit_test(without_groups_a_set_still_counts),
+		cmocka_unit_test(the_doctor_mentions_it),
 		papi_test(without_groups_only_a_group_that_is_asked_for_is_refused),
 	};
 

@@ -57,9 +57,17 @@ static int build_set(const struct meter *meter, int index, int *set)
 	const struct plan *plan = meter->plan;
 	int err = papi_plan_create_set(&plan->sets[index], set);
 
-	for (int i = 0; i < plan->nr_events && !err; i++) {
-		if (is_counted_in(meter, i, index))
+	for (int i = 0, last_group = 0; i < plan->nr_events && !err; i++) {
+		/* A thread that has had to leave events out counts the rest one by one. */
+		int group = meter->left_out ? 0 : plan->events[i].group;
+
+		if (!is_counted_in(meter, i, index))
+			continue;
+		if (!group)
 			err = PAPI_add_named_event(*set, plan->events[i].name);
+		else if (group != last_group)
+			err = papi_plan_add_group(plan, group, *set);
+		last_group = group;
 	}
 	if (err)
 		papi_discard_set(set);

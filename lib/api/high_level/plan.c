@@ -34,6 +34,7 @@ struct planner {
 	struct plan *plan;
 	int sets[MAX_PLANNED_SETS];
 	bool multiplex;
+	int nr_groups;
 	PAPI_event_info_t info;
 };
 
@@ -237,30 +238,99 @@ static int drop_event(struct plan *plan, const char *name)
 	return dropped->name && dropped->reason ? PAPI_OK : papi_fail_nomem();
 }
 
+/* @kind is that of the group, if the item is in one. */
+static int add_or_drop(struct planner *planner, char *item, enum value_kind kind)
+{
+	int err = add_event(planner, item, papi_event_list_cut_kind(item) ?: kind);
+
+	return err && !papi_is_transient(err) ? drop_event(planner->plan, item) : err;
+}
+
+int papi_plan_add_group(const struct plan *plan, int group, int set)
+{
+	int codes[plan->nr_events], count = 0, err = PAPI_OK;
+
+	for (int i = 0; i < plan->nr_events && !err; i++) {
+		if (plan->events[i].group == group)
+			err = PAPI_event_name_to_code(plan->events[i].name, &codes[count++]);
+	}
+	return err ?: PAPIX_add_group(set, codes, count);
+}
+
+/*
+ * Make a group of the events from @first on that are multiplexed. If they cannot be counted
+ * together they take separate turns, and the report lists the group, @item, as left out.
+ */
+static int form_group(struct planner *planner, int first, const char *item)
+{
+	const struct planned_set *planned = NULL;
+	struct plan *plan = planner->plan;
+	int set = PAPI_NULL, err;
+
+	planner->nr_groups++;
+	for (int i = first; i < plan->nr_events; i++) {
+		if (!plan->sets[plan->events[i].set_index].multiplexed)
+			continue;
+		planned = &plan->sets[plan->events[i].set_index];
+		plan->events[i].group = planner->nr_groups;
+	}
+	if (!planned)
+		return PAPI_OK;
+	err = papi_plan_create_set(planned, &set) ?:
+		      papi_plan_add_group(plan, planner->nr_groups, set);
+	papi_discard_set(&set);
+	if (!err || papi_is_transient(err))
+		return err;
+	for (int i = first; i < plan->nr_events; i++)
+		plan->events[i].group = 0;
+	papi_failf(err, "its events are counted, but not as a group: %s", papi_last_message());
+	return drop_event(plan, item);
+}
+
+static int add_group(struct planner *planner, char *item)
+{
+	enum value_kind kind = papi_event_list_cut_kind(item);
+	int first = planner->plan->nr_events;
+	char *members, *rest, *name;
+	int err = PAPIX_group_members(item, &members);
+
+	if (err)
+		return papi_is_transient(err) ? err : drop_event(planner->plan, item);
+	for (rest = members; !err && (name = PAPIX_next_event_name(&rest));)
+		err = add_or_drop(planner, name, kind);
+	free(members);
+	return err ?: form_group(planner, first, item);
+}
+
 static int add_list(struct planner *planner, const char *list)
 {
-	char *copy = strdup(list), *rest = copy, *name;
+	char *copy = strdup(list), *rest = copy, *item;
 	int err = copy ? PAPI_OK : papi_fail_nomem();
 
-	while (!err && (name = PAPIX_next_event_name(&rest))) {
-		err = add_event(planner, name, papi_event_list_cut_kind(name));
-		if (err && !papi_is_transient(err))
-			err = drop_event(planner->plan, name);
-	}
+	while (!err && (item = PAPIX_next_event_name(&rest)))
+		err = *item == '{' ? add_group(planner, item) :
+				     add_or_drop(planner, item, KIND_UNSTATED);
 	free(copy);
 	return err;
 }
 
+/* Add to *@count the items of @list, and the members of its groups. */
 static int count_names(const char *list, size_t *count)
 {
-	char *copy = strdup(list), *rest = copy;
+	char *copy = strdup(list), *rest = copy, *item, *members, *member;
+	int err = copy ? PAPI_OK : papi_fail_nomem();
 
-	if (!copy)
-		return papi_fail_nomem();
-	for (*count = 0; PAPIX_next_event_name(&rest);)
-		++*count;
+	for (; !err && (item = PAPIX_next_event_name(&rest)); ++*count) {
+		if (*item != '{')
+			continue;
+		papi_event_list_cut_kind(item);
+		err = papi_transient_only(PAPIX_group_members(item, &members));
+		for (member = members; PAPIX_next_event_name(&member);)
+			++*count;
+		free(members);
+	}
 	free(copy);
-	return PAPI_OK;
+	return err;
 }
 
 static int choose_events(struct plan *plan, const char *list)
@@ -282,6 +352,7 @@ static int choose_events(struct plan *plan, const char *list)
 		return papi_fail_nomem();
 	}
 	planner->plan = plan;
+	planner->nr_groups = 0;
 	planner->multiplex = is_switched_on("PAPI_MULTIPLEX");
 	for (int i = 0; i < MAX_PLANNED_SETS; i++)
 		planner->sets[i] = PAPI_NULL;

@@ -36,6 +36,7 @@ struct planned_event {
 	char *name; /* the name by which each thread adds the event to its set */
 	char *key; /* the name in the report: the event's label, or else @name */
 	int set_index, column; /* index in plan->sets, and the event's first column in a row */
+	int group; /* the same number above 0 for the events in one pair of braces; else 0 */
 	bool instant; /* report the value at the region's end, not the change */
 	bool is_double, is_unsigned;
 };
@@ -84,6 +85,9 @@ int papi_plan_make(struct plan *plan);
 
 /* Create an empty event set with the component and the multiplexing of @planned. */
 int papi_plan_create_set(const struct planned_set *planned, int *set);
+
+/* Add to @set the plan's events of @group, as one group. */
+int papi_plan_add_group(const struct plan *plan, int group, int set);
 
 /* Print a line on standard output, if PAPI_HL_VERBOSE is set. */
 void papi_plan_say(const struct plan *plan, const char *format, ...)

@@ -409,11 +409,21 @@ static void a_label_names_its_event_in_the_report(void **state)
 
 static void a_sum_over_types_of_core_is_one_item(void **state)
 {
-	record("a/event=1,umask=2/+b/event=1,umask=3/,{cs,faults}," FAULTS, one_region);
+	record("a/event=1,umask=2/+b/event=1,umask=3/,{cs,faults}u," FAULTS, one_region);
 	assert_string_equal(report_text("kpapi|dropped_events|0|name"),
 			    "a/event=1,umask=2/+b/event=1,umask=3/");
-	assert_non_null(strstr(report_text("kpapi|dropped_events|1|reason"), "braces"));
+	assert_non_null(strstr(report_text("kpapi|dropped_events|1|reason"), "follow a group"));
 	assert_false(report_has("kpapi|dropped_events|2|name"));
+}
+
+static void a_group_in_braces_gives_each_of_its_events(void **state)
+{
+	record("{ minor-faults, nonsense, page-faults=delta },{task-clock}:u", nest_and_read);
+	assert_faults(PAGES, REGION "2|MINOR-FAULTS");
+	assert_faults(PAGES, REGION "2|PAGE-FAULTS");
+	assert_true(report_has(REGION "2|TASK-CLOCK:u"));
+	assert_string_equal(report_text("kpapi|dropped_events|0|name"), "nonsense");
+	assert_false(report_has("kpapi|dropped_events|1|name"));
 }
 
 static void dropped_events_are_explained(void **state)
@@ -538,6 +548,7 @@ int main(void)
 		report_test(a_sloppy_list_gives_what_a_clean_one_does),
 		report_test(a_label_names_its_event_in_the_report),
 		report_test(a_sum_over_types_of_core_is_one_item),
+		report_test(a_group_in_braces_gives_each_of_its_events),
 		report_test(dropped_events_are_explained),
 		report_test(with_no_usable_event_a_default_applies),
 		report_test(a_worker_names_the_first_threads_open_region),

@@ -202,6 +202,20 @@ static void estimates_come_with_each_regions_own_coverage(void **state)
 	assert_true(nr_missed >= NR_RIVALS - ALL_COUNTERS);
 }
 
+static void events_in_braces_take_their_turns_together(void **state)
+{
+	char list[2048];
+
+	setenv("PAPI_MULTIPLEX", "1", 1);
+	sprintf(list, "{PAPI_TOT_INS,PAPI_TOT_CYC},{%s}", too_many_events());
+	record(list, spin_for_many_turns);
+	assert_between((double)report_number(REGION "0|PAPI_TOT_INS") /
+			       report_number(REGION "0|PAPI_TOT_CYC"),
+		       0.9999, 1.0001);
+	assert_non_null(strstr(report_text("kpapi|dropped_events|0|reason"), "not as a group"));
+	assert_between(coverage_in(0, NR_RIVALS - 1), 0.1, 0.99);
+}
+
 static void complain_to_file(void)
 {
 	require(freopen("errors", "w", stderr));
@@ -242,6 +256,7 @@ int main(void)
 		report_test(a_lost_count_is_never_a_number),
 		report_test(events_that_do_not_fit_are_dropped_with_advice),
 		report_test(estimates_come_with_each_regions_own_coverage),
+		report_test(events_in_braces_take_their_turns_together),
 		report_test(a_full_disk_and_a_closed_directory_are_reported),
 	};
 

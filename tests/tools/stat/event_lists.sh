@@ -18,15 +18,19 @@ check "name= labels an event" names_are 'software/config=2,name=mine/u,faults/na
 
 run papi stat -e ' , ' true
 check "a list without a name is a usage error" exits_with 2 'empty name'
-run papi stat -e '{faults,task-clock}' true
-check "braces are refused as such" fails_with 'without the braces'
+check "a group in braces gives its events, with its modifiers" \
+	names_are '{faults, task-clock}:u,{minor-faults,faults:u}' 'faults:u task-clock:u minor-faults'
+run papi stat -e '{faults,task-clock' true
+check "a group that is not closed is a usage error" exits_with 2 'end of the group is missing'
 run papi stat -e 'faults task-clock' true
 check "a missing comma is named" fails_with 'separate the events of a list with commas'
 
 run papi record -o recording -e "$(printf ' faults\r')" true
 check "papi record takes an untidy name" test "$status" = 0
+run papi record -o recording -e '{faults,task-clock}' true
+check "but no group" fails_with 'one event is needed here'
 run papi record -o recording -e faults,task-clock true
-check "but no list" exits_with 2 'samples one event'
+check "and no list" exits_with 2 'samples one event'
 
 for typed in perf::PAGE-FAULTS:PMC0 page_fualts:zz page_fualts:uu PAPI_TOT_INX PAPI_L3_DCX; do
 	run papi stat -e $typed true

@@ -37,6 +37,10 @@ static void ask_device(struct diagnosis *diagnosis, int fd)
 		add_finding(diagnosis, VERDICT_OK, "ok",
 			    "the module is loaded, and this user's rights are: %s",
 			    names_of_bits(info.rights, right_names, ""));
+		if (!(info.features & PAPI_FEATURE_GROUPS))
+			add_finding(
+				diagnosis, VERDICT_NOTE, "no-groups",
+				"the module cannot group counters, so multiplexed ratios are less accurate; it is an older one, has groups=0, or gives the cause in the kernel's log");
 		return;
 	}
 	add_finding(diagnosis, VERDICT_BLOCKED, "no-right",

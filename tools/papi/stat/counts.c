@@ -2,6 +2,7 @@
 /* Turning the readings of event sets into the rows of a result. */
 #include "counts.h"
 #include "document.h"
+#include "groups.h"
 #include "table.h"
 
 /* One event's sum over some of the sets that count it. */
@@ -54,8 +55,9 @@ static void read_set(struct stat_meter *meter, const struct metered_set *set, bo
 		     struct event_total *totals)
 {
 	const struct stat_plan *plan = meter->plan;
-	long long *values = allocate(plan->nr_events + NR_REFERENCE_EVENTS, sizeof(*values));
-	double *coverage = allocate(plan->nr_events + NR_REFERENCE_EVENTS, sizeof(*coverage));
+	int room = plan->nr_events + plan->nr_cpu_members + NR_REFERENCE_EVENTS;
+	long long *values = allocate(room, sizeof(*values));
+	double *coverage = allocate(room, sizeof(*coverage));
 	int err = (resets ? PAPIX_accum_with_coverage : PAPIX_read_with_coverage)(set->handle,
 										  values, coverage);
 	struct event_total term = { .nr_sets = 1,
@@ -67,7 +69,11 @@ static void read_set(struct stat_meter *meter, const struct metered_set *set, bo
 		meter->reference.nanoseconds += values[set->clock];
 		meter->reference.faults += values[set->faults];
 	}
-	for (int i = 0, member = 0; i < plan->nr_events; i++) {
+	if (!err && set->component == CPU_COMPONENT)
+		align_stat_groups(plan, values, coverage);
+	for (int i = 0; i < plan->nr_events; i++) {
+		int member = plan->events[i].member;
+
 		if (plan->events[i].component != set->component)
 			continue;
 		if (!err && set->earlier && plan->events[i].is_total) {
@@ -80,7 +86,6 @@ static void read_set(struct stat_meter *meter, const struct metered_set *set, bo
 		term.worst_coverage = err ? 0 : coverage[member];
 		add_total(&totals[i], &term);
 		term.real_count = 0;
-		member++;
 	}
 	free(coverage);
 	free(values);

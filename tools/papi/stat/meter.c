@@ -5,6 +5,7 @@
 #include "counts.h"
 #include "cpus.h"
 #include "events.h"
+#include "groups.h"
 #include "meter.h"
 #include "process/task_status.h"
 #include "text.h"
@@ -113,11 +114,10 @@ static struct refusal add_events(const struct stat_plan *plan, const struct mete
 static int find_or_add_reference(const struct stat_plan *plan, const struct metered_set *set,
 				 const char *usual_name, const char *reference_name, int *position)
 {
-	*position = 0;
 	for (int i = 0; i < plan->nr_events; i++) {
+		*position = plan->events[i].member;
 		if (!strcasecmp(plan->events[i].name, usual_name))
 			return PAPI_OK;
-		*position += plan->events[i].component == set->component;
 	}
 	*position = PAPI_num_events(set->handle);
 	return PAPI_add_named_event(set->handle, reference_name);
@@ -130,14 +130,14 @@ static struct refusal fill_cpu_set(const struct stat_plan *plan, struct metered_
 	PAPI_option_t domain = { .domain = { .eventset = set->handle,
 					     .domain = PAPI_DOM_USER | PAPI_DOM_KERNEL } };
 	int error = target->with_kernel ? PAPI_set_opt(PAPI_DOMAIN, &domain) : PAPI_OK;
-	struct refusal refusal;
+	struct refusal refusal = { 0 };
 
 	if (error)
 		return (struct refusal){ error, "kernel mode" };
 	error = PAPI_set_multiplex(set->handle);
 	if (error)
 		return (struct refusal){ error, "with multiplexing" };
-	refusal = add_events(plan, set);
+	refusal.error = add_stat_groups(plan, set->handle, &refusal.what);
 	/* For a command, the command_watch counts the reference events in a set of its own. */
 	if (refusal.error || target->kind != TARGET_PROCESSES)
 		return refusal;

@@ -4,11 +4,19 @@
 #include "plan.h"
 #include "event_name.h"
 #include "events.h"
+#include "groups.h"
 #include "metrics/metric_input.h"
 #include "spelling.h"
 #include "text.h"
 
-static void add_event(struct stat_plan *plan, const char *name)
+/* Is the event a rate, or a formula that divides? */
+static bool is_ratio(const PAPI_event_info_t *info)
+{
+	return strstr(info->derived, "_PS") || strchr(info->postfix, '/');
+}
+
+/* Returns the event's position in the plan. */
+static int add_event(struct stat_plan *plan, const char *name)
 {
 	int code = resolve_event(name);
 	int component = check(PAPI_get_event_component(code), name);
@@ -16,11 +24,11 @@ static void add_event(struct stat_plan *plan, const char *name)
 
 	for (int i = 0; i < plan->nr_events; i++) {
 		if (plan->events[i].code == code)
-			return;
+			return i;
 	}
 	check(PAPI_get_event_info(code, &info), name);
 	plan->events = reallocate(plan->events, plan->nr_events + 1, sizeof(*plan->events));
-	plan->events[plan->nr_events++] = (struct planned_event){
+	plan->events[plan->nr_events] = (struct planned_event){
 		.name = format_text("%s", PAPIX_event_label(code) ?: name),
 		.unit = format_text("%s", info.units),
 		.code = code,
@@ -28,9 +36,24 @@ static void add_event(struct stat_plan *plan, const char *name)
 		.scope = check(PAPIX_get_component_scope(component), name),
 		.is_double = info.data_type == PAPI_DATATYPE_FP64,
 		.is_level = info.value_type == PAPI_VALUETYPE_ABSOLUTE,
+		.is_ratio = is_ratio(&info),
 		.is_total = info.value_type == PAPI_VALUETYPE_RUNNING_SUM &&
 			    info.timescope == PAPI_TIMESCOPE_POINT,
 	};
+	return plan->nr_events++;
+}
+
+static void add_group(struct stat_plan *plan, const char *group)
+{
+	char *members, *rest;
+
+	if (PAPIX_group_members(group, &members))
+		usage_error("-e has the group %s, but %s", group, PAPIX_last_error());
+	begin_stat_group(plan, group);
+	rest = members;
+	for (const char *name; (name = PAPIX_next_event_name(&rest));)
+		join_stat_group(plan, add_event(plan, name));
+	free(members);
 }
 
 void plan_stat_events(struct stat_plan *plan, char *list)
@@ -38,7 +61,10 @@ void plan_stat_events(struct stat_plan *plan, char *list)
 	for (const char *name; (name = next_event_name(&list));) {
 		if (!*name)
 			usage_error("-e has an empty name in its list");
-		add_event(plan, name);
+		if (*name == '{')
+			add_group(plan, name);
+		else
+			add_event(plan, name);
 	}
 }
 
@@ -106,8 +132,10 @@ static char *add_metric(struct stat_plan *plan, const struct metric *metric)
 	char *reason = NULL;
 
 	metric = choose_formula(metric, events, &reason);
+	begin_stat_group(plan, NULL);
 	for (size_t i = 0; i < json_array_size(events); i++)
-		add_event(plan, json_string_value(json_array_get(events, i)));
+		join_stat_group(plan,
+				add_event(plan, json_string_value(json_array_get(events, i))));
 	json_decref(events);
 	if (metric)
 		append_metric(plan, metric);
@@ -159,6 +187,17 @@ void plan_stat_metrics(struct stat_plan *plan, char *list)
 		add_metrics_named(plan, strsep(&list, ","));
 }
 
+/* The position of the event that is the metric's @input, or plan->nr_events if there is none. */
+static int find_input(const struct stat_plan *plan, const json_t *input)
+{
+	int event = 0;
+
+	while (event < plan->nr_events &&
+	       strcasecmp(plan->events[event].name, json_string_value(input)) != 0)
+		event++;
+	return event;
+}
+
 /*
  * Whether the plan has every input of @metric. Never true for an input with a wildcard, since the
  * plan may have only some of the matching events.
@@ -169,12 +208,7 @@ static bool is_implied(const struct stat_plan *plan, const struct metric *metric
 	size_t i;
 
 	json_array_foreach(metric->inputs, i, input) {
-		int event = 0;
-
-		while (event < plan->nr_events &&
-		       strcasecmp(plan->events[event].name, json_string_value(input)) != 0)
-			event++;
-		if (event == plan->nr_events)
+		if (find_input(plan, input) == plan->nr_events)
 			return false;
 	}
 	return true;
@@ -182,9 +216,16 @@ static bool is_implied(const struct stat_plan *plan, const struct metric *metric
 
 void plan_implied_metrics(struct stat_plan *plan)
 {
+	const json_t *input;
+	size_t i;
+
 	for (const struct metric *metric = first_metric(); metric; metric = metric->next) {
-		if (!is_planned(plan, metric->name) && is_implied(plan, metric))
-			append_metric(plan, metric);
+		if (is_planned(plan, metric->name) || !is_implied(plan, metric))
+			continue;
+		append_metric(plan, metric);
+		begin_stat_group(plan, NULL);
+		json_array_foreach(metric->inputs, i, input)
+			join_stat_group(plan, find_input(plan, input));
 	}
 }
 
@@ -203,6 +244,7 @@ void free_stat_plan(struct stat_plan *plan)
 		free(plan->events[i].name);
 		free(plan->events[i].unit);
 	}
+	free_stat_groups(plan);
 	free(plan->events);
 	free(plan->metrics);
 	json_decref(plan->notes);

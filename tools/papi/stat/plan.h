@@ -9,13 +9,26 @@ struct planned_event {
 	char *name, *unit;
 	int code, component;
 	int scope; /* PAPIX_SCOPE_* */
+	int member; /* the position in each set of the component */
 	bool is_double, is_level;
+	bool is_ratio; /* a formula whose value does not grow with the counts */
 	bool is_total; /* a running total, which the library does not reset at a start */
+};
+
+/* Events that take their turns together; see groups.c. */
+struct planned_group {
+	int *events; /* positions in the plan */
+	int nr_events;
+	int first_member; /* the position of the first event in each set */
+	char *spelling; /* as the user wrote the group in braces; NULL for any other group */
 };
 
 struct stat_plan {
 	struct planned_event *events;
 	int nr_events;
+	/* Once they are arranged, the groups have all members of the CPU component's sets, in order. */
+	struct planned_group *groups;
+	int nr_groups, nr_cpu_members;
 	const struct metric **metrics;
 	int nr_metrics;
 	json_t *notes; /* an array of messages for the user, such as what was left out */

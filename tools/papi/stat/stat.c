@@ -7,6 +7,7 @@
 #include "cpus.h"
 #include "csv.h"
 #include "document.h"
+#include "groups.h"
 #include "load.h"
 #include "process/child.h"
 #include "process/signal_witness.h"
@@ -133,6 +134,7 @@ static void make_plan(struct stat_plan *plan, const struct list_option *lists)
 		plan_stat_defaults(plan);
 	if (!plan->nr_metrics)
 		plan_implied_metrics(plan);
+	arrange_stat_groups(plan);
 }
 
 /* Refuse a command whose counters the kernel would remove, rather than find that out afterwards. */

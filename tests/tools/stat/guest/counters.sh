@@ -39,6 +39,21 @@ if [ "$GUEST_ICOUNT" = 1 ]; then
 	done
 fi
 
+# The work alternates between user mode and page faults, so estimates from different turns differ.
+bursts='for turn in 1 2 3 4 5 6; do known_work alone 8000000 2000; done'
+run papi stat -e "$many" -m ipc,flops sh -c "$bursts"
+check "the events of a metric take their turns together" reports '^ipc +1.00 .*estimate'
+
+# agree EVENT EVENT: their counts differ by at most 0.1%.
+agree() {
+	near "$(counted "$1")" "$(counted "$2")" $(($(counted "$1") / 1000))
+}
+run papi stat -e "$many,{instructions,cycles},{INSTRUCTIONS:u,instructions}" sh -c "$bursts"
+check "so do the events in braces" agree instructions cycles
+check "also if one of them is in two groups" agree instructions INSTRUCTIONS:u
+run papi stat -e "{$many}" true
+check "a group that cannot fit is refused" fails_with 'cannot count \{INSTR.*split the group'
+
 run papi stat -k true
 check "-k says which right it needs" fails_with 'kernel mode: .*(grant --user .USER kernel|paranoid)'
 run papi stat -a true
