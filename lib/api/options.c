@@ -21,16 +21,11 @@ static int unknown_option(int option)
 
 static int get_of_component(int option, PAPI_option_t *value, struct component *component)
 {
-	struct capabilities can;
-	int err = papi_component_capabilities(component, &can);
-
-	if (err)
-		return err;
 	switch (option) {
 	case PAPI_MAX_HWCTRS:
 		return papi_component_nr_counters(component);
 	case PAPI_MAX_MPX_CTRS:
-		return can.max_multiplexed;
+		return papi_component_max_multiplexed(component);
 	case PAPI_DEFDOM:
 		return component->default_domain;
 	case PAPI_DEFGRN:

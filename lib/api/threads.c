@@ -33,10 +33,21 @@ unsigned long PAPI_thread_id(void)
 			  (unsigned long)papi_fail(PAPI_EMISC, "call PAPI_thread_init() first");
 }
 
+/* The calling thread's record if it is registered. Needs no lock. */
+static struct thread *own_registered_thread(void)
+{
+	struct thread *thread = papi_thread_peek();
+
+	return thread && thread->registered ? thread : NULL;
+}
+
 int PAPI_register_thread(void)
 {
-	int err = papi_enter_sets();
+	int err;
 
+	if (own_registered_thread())
+		return PAPI_OK;
+	err = papi_enter_sets();
 	if (err)
 		return err;
 	err = papi_thread_get() ? PAPI_OK : PAPI_ENOMEM;
@@ -79,7 +90,7 @@ static int collect(int room, unsigned long *ids, void **data, int tag)
 		if (ids)
 			ids[count] = thread->id;
 		if (data)
-			data[count] = thread->data[tag];
+			data[count] = load_acquire(thread->data[tag]);
 		count++;
 	}
 	return count;
@@ -112,7 +123,7 @@ int PAPI_get_thr_specific(int tag, void **pointer)
 {
 	bool all_threads = tag & PAPI_TLS_ALL_THREADS;
 	PAPI_all_thr_spec_t *all = (PAPI_all_thr_spec_t *)pointer;
-	struct thread *thread = papi_thread_peek();
+	struct thread *thread = own_registered_thread();
 	int err;
 
 	tag &= ~PAPI_TLS_ALL_THREADS;
@@ -120,7 +131,7 @@ int PAPI_get_thr_specific(int tag, void **pointer)
 	if (err)
 		return err;
 	/* Take no lock in the usual case, because profilers call this from signal handlers. */
-	if (!all_threads && thread && thread->registered) {
+	if (!all_threads && thread) {
 		*pointer = thread->data[tag];
 		return PAPI_OK;
 	}
@@ -140,9 +151,17 @@ int PAPI_get_thr_specific(int tag, void **pointer)
 
 int PAPI_set_thr_specific(int tag, void *pointer)
 {
-	struct thread *thread;
-	int err = check_tag(tag) ?: papi_enter_sets();
+	struct thread *thread = own_registered_thread();
+	int err = check_tag(tag);
 
+	if (err)
+		return err;
+	/* The release pairs with the acquire in collect(), which hands the pointer to other threads. */
+	if (thread) {
+		store_release(thread->data[tag], pointer);
+		return PAPI_OK;
+	}
+	err = papi_enter_sets();
 	if (err)
 		return err;
 	thread = papi_thread_get();

@@ -15,6 +15,7 @@
 #include "error.h"
 #include "lock.h"
 #include "printable.h"
+#include "text.h"
 
 #define MAX_WARNINGS 64
 
@@ -109,7 +110,7 @@ static const char *keep(int code, const char *message)
 		own_buffer = malloc(ERROR_MESSAGE_SIZE);
 	if (!own_buffer)
 		return PAPI_strerror(code);
-	snprintf(own_buffer, ERROR_MESSAGE_SIZE, "%s", message);
+	papi_copy_text(own_buffer, ERROR_MESSAGE_SIZE, message);
 	return own_buffer;
 }
 
@@ -175,7 +176,7 @@ const char *papi_last_message(void)
 void papi_error_save(struct saved_error *saved)
 {
 	saved->code = last_code;
-	snprintf(saved->message, sizeof(saved->message), "%s", papi_last_message());
+	papi_copy_text(saved->message, sizeof(saved->message), papi_last_message());
 }
 
 int papi_error_restore(const struct saved_error *saved)

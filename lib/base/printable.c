@@ -43,9 +43,12 @@ bool papi_is_control(uint32_t character)
 
 void papi_make_printable(char *text, const char *allowed)
 {
-	char *end = text;
+	char *end;
 
-	while (*text) {
+	/* Nearly all text is plain ASCII, which needs no decoding. */
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	for (end = text; *text;) {
 		uint32_t character;
 		int length = papi_utf8_decode(text, &character);
 

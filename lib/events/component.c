@@ -95,6 +95,7 @@ int papi_components_init(void)
 		papi_components[i]->default_domain = PAPI_DOM_USER;
 		papi_components[i]->default_granularity = PAPI_GRN_THR;
 		papi_components[i]->nr_counters = -1;
+		papi_components[i]->max_multiplexed = -1;
 	}
 	disable_by_environment();
 
@@ -145,6 +146,16 @@ int papi_component_nr_counters(struct component *component)
 	if (component->nr_counters < 0)
 		component->nr_counters = component->ops->count_counters();
 	return component->nr_counters;
+}
+
+int papi_component_max_multiplexed(struct component *component)
+{
+	struct capabilities can;
+
+	if (component->max_multiplexed < 0)
+		component->max_multiplexed =
+			papi_component_capabilities(component, &can) ?: can.max_multiplexed;
+	return component->max_multiplexed;
 }
 
 void papi_component_default_options(const struct component *component, pid_t tid,

@@ -89,6 +89,12 @@ struct component_ops {
 	 * Call @visit for each event that may exist here. The caller checks which can be counted.
 	 */
 	int (*list)(name_fn *visit, void *context);
+	/*
+	 * For a component with so many events that trying them all is slow: the number of names that
+	 * list() would give, found without listing them. Returns 0 if there are few after all, or a
+	 * transient error.
+	 */
+	int (*count_names)(void);
 	/* For a component whose events come and go: a number that changes whenever they do. */
 	unsigned int (*list_version)(void);
 	/* Like list(), but gives the event @name once with each of its qualifiers. */
@@ -123,6 +129,11 @@ struct component {
 	const struct component_ops *ops;
 	bool prefixed; /* the events are listed as "component:::event" */
 	bool needs_prefix; /* a name without that prefix is never looked up here */
+	/*
+	 * Every event is an integer count, and whether it can be counted depends only on the machine,
+	 * the user's rights and the component's defaults.
+	 */
+	bool has_plain_events;
 	int scope; /* PAPIX_SCOPE_*; the default, 0, is the whole node */
 	/*
 	 * Set only by a component that uses a vendor's library, which is slow to start and is not
@@ -139,12 +150,19 @@ struct component {
 	char reason[512];
 	int default_domain, default_granularity;
 	int nr_counters; /* the cached result of count_counters(); negative until known */
+	int max_multiplexed; /* the same for capabilities.max_multiplexed */
 };
 
 /* Does the component use a vendor's library? See may_own. */
 static inline bool papi_component_is_vendors(const struct component *component)
 {
 	return component->may_own;
+}
+
+/* A number, never 0, that differs for each default domain and granularity. Probes depend on those. */
+static inline int papi_component_defaults(const struct component *component)
+{
+	return component->default_granularity * (PAPI_DOM_MAX + 1) + component->default_domain;
 }
 
 /* Defined in lib/components/list.c. */
@@ -175,12 +193,13 @@ void papi_component_disable(struct component *component, int code, const char *r
 must_check int papi_component_use(struct component *component, int code);
 
 /*
- * Both start the component if necessary, and fail only with a transient error. A disabled component
+ * All three start the component if necessary, and fail only with a transient error. A disabled component
  * has minimal capabilities and 0 counters.
  */
 must_check int papi_component_capabilities(struct component *component,
 					   struct capabilities *capabilities);
 must_check int papi_component_nr_counters(struct component *component);
+must_check int papi_component_max_multiplexed(struct component *component);
 
 /* Fill in the options that a new set of the thread @tid has by default. */
 void papi_component_default_options(const struct component *component, pid_t tid,

@@ -143,7 +143,7 @@ struct counters_ops {
 	 */
 	void (*forget)(struct counters *counters, bool close_descriptors);
 
-	/* For counters that can be inherited: undo a failed add, keeping the first @nr_counters. */
+	/* For the cpu component's counters: undo a failed add, keeping the first @nr_counters. */
 	void (*truncate)(struct counters *counters, int nr_counters);
 	/*
 	 * Only for inherited counters. Returns 1 if a living thread or process has inherited

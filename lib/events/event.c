@@ -6,6 +6,7 @@
 
 #include "base/state.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "event.h"
 #include "base/lock.h"
 #include "preset.h"
@@ -100,7 +101,7 @@ int papi_event_resolve(int code, struct event *event)
 	return event->definition || event->native ? PAPI_OK : no_such_code(code);
 }
 
-int papi_event_query(int code, struct event *event)
+static int try_event(int code, struct event *event)
 {
 	int err = papi_event_resolve(code, event);
 
@@ -111,7 +112,8 @@ int papi_event_query(int code, struct event *event)
 	/*
 	 * Resolving a preset has probed its natives already, so only several together need a test.
 	 */
-	if (papi_preset_at(code) && event->definition->nr_natives == 1)
+	if (papi_preset_at(code) &&
+	    (event->definition->nr_natives == 1 || papi_preset_is_known_available(code)))
 		return PAPI_OK;
 	err = papi_natives_probe(event->definition->natives, event->definition->nr_natives, true);
 	if (err != PAPI_ECNFLCT)
@@ -120,6 +122,15 @@ int papi_event_query(int code, struct event *event)
 		PAPI_ENOEVNT,
 		"%s needs more counters than are free; only a multiplexed event set can count it",
 		papi_event_name(code));
+}
+
+int papi_event_query(int code, struct event *event)
+{
+	int err = try_event(code, event);
+
+	if (papi_preset_at(code) && !papi_is_transient(err))
+		papi_preset_note_query(code, !err);
+	return err;
 }
 
 int PAPI_event_name_to_code(const char *name, int *code)
@@ -140,10 +151,15 @@ int PAPI_event_code_to_name(int code, char *name)
 
 	if (!name)
 		return papi_fail_null();
+	/* The presets' names are constant, and need no lock. */
+	if (papi_preset_at(code)) {
+		papi_copy_text(name, PAPI_MAX_STR_LEN, papi_preset_at(code)->name);
+		return PAPI_OK;
+	}
 	papi_lock();
 	found = papi_event_name(code);
 	if (found)
-		snprintf(name, PAPI_MAX_STR_LEN, "%s", found);
+		papi_copy_text(name, PAPI_MAX_STR_LEN, found);
 	else
 		err = PAPI_ENOEVNT;
 	papi_unlock();
@@ -165,8 +181,11 @@ const char *PAPIX_event_label(int event_code)
 int PAPI_query_event(int code)
 {
 	struct event event;
-	int err = papi_enter();
+	int err;
 
+	if (papi_preset_is_known_available(code))
+		return PAPI_OK;
+	err = papi_enter();
 	if (err)
 		return err;
 	err = papi_event_query(code, &event);

@@ -113,15 +113,14 @@ static size_t filler_length(const char *text, const char *end)
 /* Text pasted from a web page or a document brings no-break spaces with it. */
 static void copy_line(char *to, const char *from, const char *end)
 {
-	while (from < end) {
-		if (starts_with(from, end, NO_BREAK_SPACE)) {
-			*to++ = ' ';
-			from += strlen(NO_BREAK_SPACE);
-		} else {
-			*to++ = *from++;
-		}
+	const char *space;
+
+	while ((space = memmem(from, end - from, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))) {
+		to = mempcpy(to, from, space - from);
+		*to++ = ' ';
+		from = space + strlen(NO_BREAK_SPACE);
 	}
-	*to = '\0';
+	*(char *)mempcpy(to, from, end - from) = '\0';
 }
 
 /*
@@ -242,6 +241,25 @@ static const char **description_slot(struct event_line *line, const char *field)
 	return field_is(field, "NOTE") ? &line->note : NULL;
 }
 
+static bool is_plain(char c)
+{
+	return (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == ':' || c == '.';
+}
+
+/* PAPIX_next_event_name(), with a shortcut for the plain names that fill the built-in tables. */
+static const char *next_term(char **list)
+{
+	char *term = *list, *end = term;
+
+	while (end && is_plain(*end))
+		end++;
+	if (end == term || *end != ',')
+		return PAPIX_next_event_name(list);
+	*end = '\0';
+	*list = end + 1;
+	return term;
+}
+
 /*
  * Read the terms, up to the first label such as SDESC, which is left in @label. A term such as
  * cpu/event=0xc4,umask=0x1/ spans several fields, so the fields are joined into a list of events
@@ -259,7 +277,7 @@ static const char *parse_terms(struct fields *fields, struct event_line *line, c
 		end = stpcpy(stpcpy(end, field), ",");
 	}
 	*label = field;
-	while ((term = PAPIX_next_event_name(&list))) {
+	while ((term = next_term(&list))) {
 		if (line->nr_terms == FORMULA_MAX_TERMS)
 			return "the definition has more than 12 terms";
 		line->terms[line->nr_terms++] = term;
@@ -407,6 +425,10 @@ static enum line_kind classify(const char **start, const char *end)
 	const char *word = *start, *after;
 	size_t length;
 
+	if (starts_with(word, end, "PRESET,")) {
+		*start += strlen("PRESET");
+		return LINE_PRESET;
+	}
 	while (word < end && (length = filler_length(word, end)))
 		word += length;
 	/*

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "event_syntax.h"
 #include "native.h"
 #include "base/thread.h"
@@ -77,6 +78,7 @@ static int create_native(const char *name, const char *own_name, const char *lab
 	native->encoding = encoding;
 	native->code = PAPI_NATIVE_MASK | nr_natives;
 	native->list_position = -1;
+	native->countable_with = 0;
 	add_to_chain(native);
 	by_code[nr_natives++] = native;
 	*created = native;
@@ -95,7 +97,7 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 		return err;
 	if (!component->ops->find)
 		return papi_failf(PAPI_ENOEVNT, "the %s component has no events", component->name);
-	snprintf(unlabelled, sizeof(unlabelled), "%s", name);
+	papi_copy_text(unlabelled, sizeof(unlabelled), name);
 	err = papi_cut_label(unlabelled, label) ?: component->ops->find(own_name, &encoding);
 	return err ?: create_native(name, own_name, label, component, encoding, native);
 }
@@ -172,11 +174,14 @@ bool papi_native_is_double(const struct native *native)
 {
 	struct event_description description;
 
+	/* A description costs libpfm4 more than an encoding does. */
+	if (native->component->has_plain_events)
+		return false;
 	papi_native_describe(native, &description);
 	return description.data_type == PAPI_DATATYPE_FP64;
 }
 
-int papi_natives_probe(const struct native *const *natives, int count, bool together)
+static int open_and_close(const struct native *const *natives, int count, bool together)
 {
 	struct component *component = natives[0]->component;
 	struct thread *thread = papi_thread_peek();
@@ -195,6 +200,23 @@ int papi_natives_probe(const struct native *const *natives, int count, bool toge
 				   thread && thread->active_set[component->index], &counters);
 	if (!err)
 		counters->ops->close(counters);
+	return err;
+}
+
+int papi_natives_probe(const struct native *const *natives, int count, bool together)
+{
+	const struct component *component = natives[0]->component;
+	int err = PAPI_OK, defaults = papi_component_defaults(component);
+
+	if (together || !component->has_plain_events)
+		return open_and_close(natives, count, together);
+	for (int i = 0; i < count && !err; i++) {
+		if (natives[i]->countable_with == defaults)
+			continue;
+		err = open_and_close(&natives[i], 1, false);
+		if (!err)
+			papi_native_at(natives[i]->code)->countable_with = defaults;
+	}
 	return err;
 }
 

@@ -16,6 +16,8 @@ struct native {
 	const char *label; /* the value of perf's "name=" term, or NULL */
 	int code;
 	int list_position; /* in the component's enumeration; -1 if not known to be in it */
+	/* papi_component_defaults() when a probe last found the event countable, or 0. */
+	int countable_with;
 	char name[];
 };
 
@@ -41,7 +43,7 @@ bool papi_native_is_double(const struct native *native);
 /*
  * Test whether a new set could count @natives, by opening counters for them and closing those
  * again. With @together the events must fit the PMU all at once; otherwise the test set is
- * multiplexed.
+ * multiplexed, and a plain event that has passed the test before is not tested again.
  */
 int papi_natives_probe(const struct native *const *natives, int count, bool together);
 
@@ -54,7 +56,16 @@ int papi_native_first(struct component *component, struct native **first);
 int papi_native_next(const struct native *native, struct native **next);
 int papi_native_next_qualifier(const struct native *native, struct native **next);
 
-/* Returns the number of listed events (0 for a disabled component), or a transient error. */
+/*
+ * If the component has too many events to try them all just to count them, returns the number that
+ * may exist. Else returns 0, or a transient error.
+ */
+must_check int papi_natives_bound(struct component *component);
+
+/*
+ * Returns the number of listed events (0 for a disabled component), or a transient error. Until the
+ * events have been enumerated, the result is papi_natives_bound() if there is one.
+ */
 must_check int papi_natives_count(struct component *component);
 
 void papi_natives_shutdown(void);

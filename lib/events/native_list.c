@@ -19,6 +19,7 @@ struct native_list {
 };
 
 static struct native_list events[MAX_COMPONENTS];
+static int bounds[MAX_COMPONENTS]; /* the results of count_names() */
 
 /* The qualifiers of the event that was enumerated last. */
 static struct native_list qualifiers;
@@ -206,11 +207,26 @@ int papi_native_next_qualifier(const struct native *native, struct native **next
 	return list_take(&qualifiers, position_in(&qualifiers, native) + 1, next);
 }
 
+int papi_natives_bound(struct component *component)
+{
+	int *bound = &bounds[component->index];
+	int err = papi_component_use(component, PAPI_ENOCMP);
+
+	if (err || !component->ops->count_names)
+		return papi_transient_only(err);
+	if (*bound <= 0)
+		*bound = component->ops->count_names();
+	return *bound;
+}
+
 int papi_natives_count(struct component *component)
 {
-	int err = list_events_afresh(component);
+	int result = events[component->index].component ? 0 : papi_natives_bound(component);
 
-	return err ? papi_transient_only(err) : events[component->index].count;
+	if (result)
+		return result;
+	result = list_events_afresh(component);
+	return result ? papi_transient_only(result) : events[component->index].count;
 }
 
 void papi_native_lists_shutdown(void)
@@ -218,4 +234,5 @@ void papi_native_lists_shutdown(void)
 	for (int i = 0; i < papi_nr_components; i++)
 		list_free(&events[i]);
 	list_free(&qualifiers);
+	memset(bounds, 0, sizeof(bounds));
 }

@@ -12,6 +12,7 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/typed_text.h"
 #include "preset.h"
 
 /*
@@ -49,19 +50,32 @@ struct resolved {
 static struct resolved *all_resolved;
 static const struct definition *definitions[NR_PRESETS];
 
+/* What queries have found. Written under the library lock, and read without it. */
+static enum availability {
+	NOT_QUERIED,
+	AVAILABLE,
+	UNAVAILABLE
+} availability[NR_PRESETS];
+
 /*
  * How far the search for each preset's definition has come. A preset may be a term of many lines,
  * and without this record its failing candidates would be tried again for every one of them. The
  * record holds for one batch only, that is one look-up by the program or the loading of one file,
- * because a line that fails now may work later.
+ * because a line of a user or a site that fails now may work later. The built-in lines do not.
  */
 static struct search {
 	unsigned int batch; /* the other fields are stale unless this is current_batch */
 	bool is_running; /* while true, a term that names this preset is circular */
 	struct saved_line *last_failed[NR_TIERS];
 	struct saved_error first_failure;
+	/*
+	 * If only built-in lines were involved and all have failed: papi_component_defaults() at that
+	 * time, and @first_failure is the result of the search. Else 0.
+	 */
+	int hopeless_with;
 } searches[NR_PRESETS];
 
+static bool has_other_lines; /* there are lines besides the built-in ones */
 static unsigned int current_batch;
 static int batch_depth;
 
@@ -86,8 +100,14 @@ const struct preset *papi_preset_at(int code)
 
 static bool find_in_any_case(const char *name, int *code)
 {
+	const size_t skip = strlen(PRESET_PREFIX);
+
+	if (strncasecmp(name, PRESET_PREFIX, skip) != 0)
+		return false;
 	for (int i = 0; i < NR_PRESETS; i++) {
-		if (!strcasecmp(presets[i].name, name)) {
+		/* The first letter rules out most presets, and is cheaper to compare. */
+		if (presets[i].name[skip] == to_upper(name[skip]) &&
+		    !strcasecmp(presets[i].name, name)) {
 			*code = PAPI_PRESET_MASK | i;
 			return true;
 		}
@@ -127,8 +147,11 @@ static int keep_line(void *context, const struct event_line *line)
 	else
 		candidates[tier][index] = saved;
 	last_candidates[tier][index] = saved;
-	if (tier == TIER_USER)
+	has_other_lines |= tier <= TIER_SITE;
+	if (tier == TIER_USER) {
 		definitions[index] = NULL;
+		WRITE_ONCE(availability[index], NOT_QUERIED);
+	}
 	return PAPI_OK;
 }
 
@@ -327,9 +350,11 @@ static int try_tiers(int index, struct search *search)
 
 static int resolve(int index)
 {
+	int err, defaults = papi_component_defaults(papi_components[CPU_COMPONENT]);
 	struct search *search = &searches[index];
-	int err;
 
+	if (search->hopeless_with == defaults && !has_other_lines)
+		return papi_error_restore(&search->first_failure);
 	if (search->is_running)
 		return papi_failf(PAPI_ENOEVNT, "%s is defined in terms of itself",
 				  presets[index].name);
@@ -340,6 +365,11 @@ static int resolve(int index)
 	err = try_tiers(index, search);
 	search->is_running = false;
 	papi_presets_end_batch();
+	/* Inside another search, this one may have failed only because it leads back to that one. */
+	if (err == PAPI_ENOEVNT && !batch_depth) {
+		papi_error_save(&search->first_failure);
+		search->hopeless_with = defaults;
+	}
 	return err;
 }
 
@@ -355,6 +385,37 @@ int papi_preset_resolve(int code, const struct definition **definition)
 	return err;
 }
 
+void papi_preset_note_query(int code, bool is_available)
+{
+	WRITE_ONCE(availability[code & PAPI_UE_AND_MASK], is_available ? AVAILABLE : UNAVAILABLE);
+}
+
+bool papi_preset_is_known_available(int code)
+{
+	return papi_preset_at(code) &&
+	       READ_ONCE(availability[code & PAPI_UE_AND_MASK]) == AVAILABLE;
+}
+
+int papi_presets_bound(void)
+{
+	int count = 0;
+
+	for (enum tier tier = 0; tier < NR_TIERS; tier++) {
+		int err = read_tier(tier);
+
+		if (err)
+			return err;
+	}
+	for (int i = 0; i < NR_PRESETS; i++) {
+		bool has_line = false;
+
+		for (enum tier tier = 0; tier < NR_TIERS; tier++)
+			has_line |= candidates[tier][i] != NULL;
+		count += has_line && availability[i] != UNAVAILABLE;
+	}
+	return count;
+}
+
 void papi_presets_shutdown(void)
 {
 	while (all_resolved) {
@@ -363,7 +424,14 @@ void papi_presets_shutdown(void)
 		all_resolved = resolved->next;
 		free(resolved);
 	}
-	memset(definitions, 0, sizeof(definitions));
+	for (int i = 0; i < NR_PRESETS; i++) {
+		definitions[i] = NULL;
+		WRITE_ONCE(availability[i], NOT_QUERIED);
+		/* Only if set, since a write to each of these large records would fault them all in. */
+		if (searches[i].hopeless_with)
+			searches[i].hopeless_with = 0;
+	}
+	has_other_lines = false;
 	for (enum tier tier = 0; tier < NR_TIERS; tier++)
 		forget_tier(tier);
 }

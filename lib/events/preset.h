@@ -22,6 +22,19 @@ bool papi_preset_find(const char *name, int *code);
  */
 int papi_preset_resolve(int code, const struct definition **definition);
 
+/*
+ * Record what a query of the preset @code has found. An available preset stays so until it is
+ * overridden or the library is shut down, and papi_preset_is_known_available() needs no lock.
+ */
+void papi_preset_note_query(int code, bool is_available);
+bool papi_preset_is_known_available(int code);
+
+/*
+ * Returns the number of presets that have a line for this CPU, less those whose last query has
+ * failed; or a transient error. It tries no event, and is exact once all presets have been queried.
+ */
+must_check int papi_presets_bound(void);
+
 /* Add a PRESET line from a file of user events. Such a line takes priority over every table. */
 int papi_preset_override(const struct event_line *line);
 

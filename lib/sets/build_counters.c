@@ -123,7 +123,7 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	set->layout.outdated = false;
 
 	set->layout.has_triggers = false;
-	set->layout.in_order = !set->counters->timed && layout->nr_specs == set->nr_members;
+	set->layout.in_order = layout->nr_specs == set->nr_members;
 	for (int i = 0; i < set->nr_members; i++) {
 		struct member *member = &set->members[i];
 
@@ -147,7 +147,8 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	 * the reads of those components can sleep.
 	 */
 	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
-	set->layout.direct = set->layout.in_order && !set->layout.needs_reference;
+	set->layout.direct =
+		set->layout.in_order && !set->counters->timed && !set->layout.needs_reference;
 	set->layout.has_profiles = papi_set_has_trigger(set, TRIGGER_PROFILE);
 	/* Another thread's start of such a set moves it, and so waits for the owner's reference. */
 	set->layout.reads_while_armed = set->layout.has_triggers && !set->counters->is_level &&

@@ -72,8 +72,8 @@ struct set_result {
 /* What follows from the members and their counters. build_counters.c recomputes it. */
 struct set_layout {
 	read_fn *read_own; /* a copy of counters->read_own, which saves the fast path a load */
-	bool in_order; /* member i's value is just reading i less its base */
-	bool direct; /* @in_order, and the set needs no reference */
+	bool in_order; /* member i is simply counter i */
+	bool direct; /* @in_order, the counters are not timed, and the set needs no reference */
 	bool has_triggers;
 	bool has_profiles; /* some trigger is a TRIGGER_PROFILE */
 	bool needs_reference; /* no fast path: armed, or the component may have levels */

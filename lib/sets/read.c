@@ -211,6 +211,23 @@ static out_of_line int read_and_evaluate(const struct handle *entry, long long *
 	return err;
 }
 
+/* If a set with timed counters is in order and its counts are exact, copy them and return true. */
+static force_inline bool copy_if_exact(const struct eventset *set, const long long *deltas,
+				       long long *values)
+{
+	long count = set->nr_members;
+
+	if (!set->layout.in_order || set->layout.outdated)
+		return false;
+	for (long i = 0; i < count; i++) {
+		if (deltas[2 * count + i] < deltas[count + i])
+			return false;
+	}
+	for (long i = 0; i < count; i++)
+		values[i] = deltas[i];
+	return true;
+}
+
 /* The owner's reader for a set with timed counters, whose values may be estimates. */
 static int read_and_estimate(const struct handle *entry, long long *values)
 {
@@ -219,7 +236,7 @@ static int read_and_estimate(const struct handle *entry, long long *values)
 	unsigned int floor_sequence = papi_floors_sequence(set);
 	int err = set->layout.read_own(set->counters, deltas, set->run.base);
 
-	if (unlikely(err))
+	if (unlikely(err) || copy_if_exact(set, deltas, values))
 		return err;
 	if (papi_set_was_shared(set, deltas))
 		return papi_set_fail_shared(set);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI_get_hardware_info(), and the cached description of the machine that it returns. */
+#include "base/compiler.h"
 #include "base/state.h"
 #include "base/lock.h"
 #include "probe.h"
@@ -19,7 +20,8 @@ static int describe_hardware(void)
 	if (err)
 		return err;
 	hardware = found;
-	hardware_known = true;
+	/* Pairs with the acquire in PAPI_get_hardware_info(). */
+	store_release(hardware_known, true);
 	return PAPI_OK;
 }
 
@@ -37,8 +39,11 @@ int papi_hardware(const PAPI_hw_info_t **info)
 const PAPI_hw_info_t *PAPI_get_hardware_info(void)
 {
 	const PAPI_hw_info_t *info;
-	int err = papi_enter();
+	int err;
 
+	if (papi_init_level() && load_acquire(hardware_known))
+		return &hardware;
+	err = papi_enter();
 	if (err)
 		return NULL;
 	err = papi_hardware(&info);
@@ -48,6 +53,6 @@ const PAPI_hw_info_t *PAPI_get_hardware_info(void)
 
 void papi_system_shutdown(void)
 {
-	hardware_known = false;
+	WRITE_ONCE(hardware_known, false);
 	papi_address_maps_shutdown();
 }

@@ -80,6 +80,10 @@ const PAPI_component_info_t *started_component(int index)
 	PAPI_event_info_t event = { 0 };
 
 	next_native(&event, index);
+	/* The description of a preset tries it, after which it is counted only if it works. */
+	event = (PAPI_event_info_t){ 0 };
+	while (!index && next_preset(&event))
+		;
 	return PAPI_get_component_info(index);
 }
 

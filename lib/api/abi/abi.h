@@ -7,9 +7,19 @@
 #ifndef PAPI_API_ABI_ABI_H
 #define PAPI_API_ABI_ABI_H
 
-/* Copy @text into a char array, cut to fit. The precision avoids -Wformat-truncation. */
-#define SET_TEXT(field, text) snprintf(field, sizeof(field), "%.*s", (int)sizeof(field) - 1, text)
+#include "base/text.h"
+
+/* Copy @text into a char array, cut to fit. */
+#define SET_TEXT(field, text) papi_copy_text(field, sizeof(field), text)
+
+struct component;
 
 int papi_abi_version(void);
+
+/*
+ * The component's events have been listed. Put their exact number in the PAPI_component_info_t that
+ * the program may already have. The caller holds the library lock.
+ */
+void papi_component_info_recount(struct component *component);
 
 #endif

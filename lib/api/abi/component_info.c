@@ -23,20 +23,18 @@ static PAPI_component_info_t infos[MAX_COMPONENTS];
  */
 static unsigned int surveyed_in[MAX_COMPONENTS];
 
-/* Returns the number of available presets, or a transient error. */
-static int count_presets(void)
+/*
+ * Try every preset, which makes papi_presets_bound() exact. Where the native events are too many to
+ * try them all, so are the presets. Fails only with a transient error.
+ */
+static int try_presets_if_cheap(struct component *component)
 {
+	int bound = papi_natives_bound(component), err = PAPI_OK;
 	struct event event;
-	int count = 0;
 
-	for (int i = 0; i < NR_PRESETS; i++) {
-		int err = papi_event_query(PAPI_PRESET_MASK | i, &event);
-
-		if (papi_is_transient(err))
-			return err;
-		count += !err;
-	}
-	return count;
+	for (int i = 0; !bound && !err && i < NR_PRESETS; i++)
+		err = papi_transient_only(papi_event_query(PAPI_PRESET_MASK | i, &event));
+	return bound < 0 ? bound : err;
 }
 
 /* Reset @info to the fields that are known without initialising the component. */
@@ -73,10 +71,6 @@ static int survey(struct component *component, PAPI_component_info_t *info)
 	if (count < 0)
 		return count;
 	info->num_cntrs = count;
-	count = component->index ? 0 : count_presets();
-	if (count < 0)
-		return count;
-	info->num_preset_events = count;
 	info->precise_intr = facts.precise_overflow;
 	info->kernel_profile = facts.kernel_profile;
 	info->fast_counter_read = facts.fast_read;
@@ -84,24 +78,27 @@ static int survey(struct component *component, PAPI_component_info_t *info)
 	info->posix1b_timers = 1;
 	info->fast_real_timer = 1;
 	info->fast_virtual_timer = facts.fast_thread_time;
-	return PAPI_OK;
+	return component->index == CPU_COMPONENT ? try_presets_if_cheap(component) : PAPI_OK;
 }
 
 /*
  * Fill in the fields that can change between calls: rights are granted and revoked, events are
- * registered, and the program can set the defaults.
+ * registered or tried, and the program can set the defaults.
  */
 static int refresh(struct component *component, PAPI_component_info_t *info)
 {
 	PAPI_itimer_option_t timer;
 	struct capabilities can;
 	int nr_natives = papi_natives_count(component);
-	int err = nr_natives < 0 ? nr_natives : papi_component_capabilities(component, &can);
+	int nr_presets = component->index == CPU_COMPONENT ? papi_presets_bound() : 0;
+	int err = nr_natives < 0 ? nr_natives : nr_presets < 0 ? nr_presets : PAPI_OK;
 
+	err = err ?: papi_component_capabilities(component, &can);
 	if (err)
 		return err;
 	papi_overflow_get_timer(&timer);
 	info->num_native_events = nr_natives;
+	info->num_preset_events = nr_presets;
 	info->default_domain = component->default_domain;
 	info->available_domains = can.domains;
 	info->default_granularity = component->default_granularity;
@@ -161,6 +158,15 @@ static void update(struct component *component, int index, PAPI_component_info_t
 			"not initialised yet; the component starts when one of its events is first named or listed");
 	}
 #endif
+}
+
+void papi_component_info_recount(struct component *component)
+{
+	int count = papi_natives_count(component);
+
+	if (count >= 0 && surveyed_in[component->index] == papi_generation() + 1 &&
+	    infos[component->index].num_native_events != count)
+		infos[component->index].num_native_events = count;
 }
 
 const PAPI_component_info_t *PAPI_get_component_info(int index)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI_enum_event() and PAPI_enum_cmp_event(), whose modifiers differ between PAPI releases. */
+#include "abi.h"
 #include "base/state.h"
 #include "base/error.h"
 #include "events/event.h"
@@ -63,14 +64,18 @@ static int step_in_order(int *code, int modifier)
  */
 static int first_native(struct component *component, struct native **first)
 {
-	if (papi_component_is_vendors(component) && !component->tried) {
-		int err = papi_component_use(component, PAPI_ECMP);
+	int err;
 
+	if (papi_component_is_vendors(component) && !component->tried) {
+		err = papi_component_use(component, PAPI_ECMP);
 		if (papi_is_transient(err))
 			return err;
 		PAPI_get_component_info(component->index);
 	}
-	return papi_native_first(component, first);
+	err = papi_native_first(component, first);
+	if (!err && component->ops->count_names)
+		papi_component_info_recount(component);
+	return err;
 }
 
 static int step_natives(int *code, int modifier, struct component *component)

@@ -53,6 +53,8 @@ static void take_kind_from(const struct native *native, PAPI_event_info_t *info)
 {
 	struct event_description term;
 
+	if (native->component->has_plain_events)
+		return;
 	papi_native_describe(native, &term);
 	if (term.value_type == PAPI_VALUETYPE_ABSOLUTE ||
 	    (term.is_total && !papi_event_is_additive(info)))

@@ -267,6 +267,9 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 		.capacity = capacity,
 	};
 
+	/* A probe never counts. A from-exec set gets no counter page, and so costs half as much. */
+	if (options->probe && options->multiplex && options->cpu < 0)
+		create.flags |= PAPI_SET_FROM_EXEC;
 	device->fd = open_device();
 	if (device->fd < 0)
 		return device->fd;

@@ -144,10 +144,6 @@ static void perf_close(struct counters *counters)
 	perf_forget(counters, true);
 }
 
-/*
- * There is nothing to unmap: an inherited part is mapped only if it has a trigger, and an event has
- * no trigger when it is added.
- */
 static void perf_truncate(struct counters *counters, int nr_counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
@@ -157,6 +153,8 @@ static void perf_truncate(struct counters *counters, int nr_counters)
 
 		if (!last->nr_members)
 			perf->parts[last->leader].nr_members--;
+		if (last->page)
+			munmap(last->page, papi_perf_mapping_size(last));
 		papi_perf_close_event(last->fd, last->id);
 	}
 	counters->nr_counters = nr_counters;

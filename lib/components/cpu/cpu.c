@@ -8,6 +8,7 @@
 #include "names.h"
 #include "backends/backend.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "events/native.h"
 #include "backends/pmu.h"
 #include "system/system.h"
@@ -98,7 +99,7 @@ static void cpu_describe(const struct native *native, struct event_description *
 	else
 		snprintf(description->text, sizeof(description->text), "%s%s%s", event->description,
 			 mask ? ", masks:" : "", mask ? mask : "");
-	snprintf(description->units, sizeof(description->units), "%s", event->units ?: "");
+	papi_copy_text(description->units, sizeof(description->units), event->units ?: "");
 }
 
 static int cpu_list(name_fn *visit, void *context)
@@ -108,6 +109,23 @@ static int cpu_list(name_fn *visit, void *context)
 	if (err || !papi_cpu_nr_core_pmus())
 		return err;
 	return papi_cpu_pfm_list(KIND_CORE, visit, context) ?: papi_cpu_pmu_list(visit, context);
+}
+
+static int count_name(void *count, const char *name maybe_unused)
+{
+	++*(int *)count;
+	return PAPI_OK;
+}
+
+/* Without a PMU only the generic events are listed, and the kernel is quick to refuse most. */
+static int cpu_count_names(void)
+{
+	int in_sysfs = 0, err = papi_cpu_pmus_load();
+
+	if (err || !papi_cpu_nr_core_pmus())
+		return err;
+	return papi_cpu_pmu_list(count_name, &in_sysfs) ?:
+		       papi_cpu_generic_count() + papi_cpu_pfm_count(KIND_CORE) + in_sysfs;
 }
 
 static int cpu_list_qualifiers(const char *name, name_fn *visit, void *context)
@@ -166,55 +184,57 @@ static int cpu_open(const struct set_options *options, const struct counter_spec
 }
 
 /*
- * Probe the hardware: open the events @names for the calling thread. @trigger may be NULL. *@opened
- * is NULL if the events cannot be counted together. Returns only transient errors.
+ * Open empty counters for the calling thread, to probe the hardware with. @trigger may be NULL.
+ * *@opened is NULL if this user may not count. Returns only transient errors.
  */
-static int try_events(const char *const *names, int count, struct trigger *trigger,
-		      struct cpu_counters **opened)
+static int open_trial(struct trigger *trigger, struct cpu_counters **opened)
 {
 	const struct set_options options = { .cpu = -1, .domain = PAPI_DOM_USER };
 	const struct backend *backend = papi_cpu_first_backend(NULL);
+	const struct counter_spec spec = { .trigger = trigger };
+	int err = papi_cpu_pmus_load() ?: backend->open(&options, &spec, 1, opened);
+
+	if (err && !papi_is_transient(err)) {
+		int cause = papi_cpu_fallback_backend(&backend);
+
+		if (cause || backend)
+			err = cause ?: backend->open(&options, &spec, 1, opened);
+	}
+	if (err)
+		*opened = NULL;
+	else
+		(*opened)->backend = backend;
+	return papi_transient_only(err);
+}
+
+static void close_trial(struct cpu_counters *counters)
+{
+	if (counters)
+		counters->counters.ops->close(&counters->counters);
+}
+
+/* Add the event @name if it fits beside the others. Returns only transient errors. */
+static int try_event(struct cpu_counters *counters, const char *name, struct trigger *trigger,
+		     bool *fits)
+{
 	struct cpu_event event;
 	union {
 		struct native native;
 		char with_name[sizeof(struct native) + 1];
 	} nameless = { .with_name = { 0 } };
 	const struct counter_spec spec = { .native = &nameless.native, .trigger = trigger };
-	struct cpu_counters *counters;
-	int err = papi_cpu_pmus_load() ?: backend->open(&options, &spec, 1, &counters);
+	int err, nr_before;
 
-	*opened = NULL;
-	if (err && !papi_is_transient(err)) {
-		err = papi_cpu_fallback_backend(&backend);
-		if (err || !backend)
-			return err;
-		err = backend->open(&options, &spec, 1, &counters);
-	}
-	if (err)
-		return papi_transient_only(err);
-
-	counters->backend = backend;
+	*fits = false;
+	if (!counters)
+		return PAPI_OK;
+	nr_before = counters->counters.nr_counters;
 	nameless.native.encoding = &event;
-	for (int i = 0; i < count && !err; i++) {
-		err = papi_cpu_parse(names[i], &event);
-		err = err ?: papi_cpu_add_specs(counters, &spec, 1, true);
-	}
-	if (err)
-		counters->counters.ops->close(&counters->counters);
-	else
-		*opened = counters;
+	err = papi_cpu_parse(name, &event) ?: papi_cpu_add_specs(counters, &spec, 1, true);
+	*fits = !err;
+	if (err && !trigger)
+		counters->counters.ops->truncate(&counters->counters, nr_before);
 	return papi_transient_only(err);
-}
-
-static int test_fit(const char *const *names, int count, struct trigger *trigger, bool *fits)
-{
-	struct cpu_counters *counters;
-	int err = try_events(names, count, trigger, &counters);
-
-	*fits = counters;
-	if (counters)
-		counters->counters.ops->close(&counters->counters);
-	return err;
 }
 
 /*
@@ -224,32 +244,19 @@ static int test_fit(const char *const *names, int count, struct trigger *trigger
 static int cpu_count_counters(void)
 {
 	static const char *const kinds[] = { "INSTRUCTIONS", "CYCLES", "REF-CYCLES" };
-	const char *names[MAX_HARDWARE_COUNTERS];
-	int count = 0;
+	struct cpu_counters *counters;
+	int count = 0, err = open_trial(NULL, &counters);
 
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
-		while (count < ARRAY_SIZE(names)) {
-			bool fits;
-			int err;
-
-			names[count] = kinds[i];
-			err = test_fit(names, count + 1, NULL, &fits);
-			if (err)
-				return err;
-			if (!fits)
-				break;
-			count++;
-		}
+		for (bool fits = true; fits && !err && count < MAX_HARDWARE_COUNTERS; count += fits)
+			err = try_event(counters, kinds[i], NULL, &fits);
 	}
-	return count;
+	close_trial(counters);
+	return err ?: count;
 }
 
-static int cpu_get_facts(struct component_facts *facts)
+static int test_precise_overflow(bool *works)
 {
-	static const char *const cycles[] = { "CYCLES" };
-	struct cpu_counters *counters;
-	int err = try_events(cycles, 1, NULL, &counters);
-	const struct backend *backend = counters ? counters->backend : papi_cpu_first_backend(NULL);
 	struct trigger precise = {
 		.kind = TRIGGER_SAMPLE,
 		.period = PROBE_PERIOD,
@@ -258,21 +265,29 @@ static int cpu_get_facts(struct component_facts *facts)
 		.capacity = 1,
 		.wakeup = 1,
 	};
+	struct cpu_counters *counters;
+	int err = open_trial(&precise, &counters) ?: try_event(counters, "CYCLES", &precise, works);
 
-	if (counters) {
-		bool off = true;
+	close_trial(counters);
+	return err;
+}
 
-		if (backend->reads_fast(counters))
-			err = papi_cpu_user_reads_are_off(&off);
-		facts->fast_read = !off;
-		facts->fast_thread_time =
-			facts->fast_read && backend->tells_time && backend->tells_time(counters);
-		counters->counters.ops->close(&counters->counters);
-	}
+static int cpu_get_facts(struct component_facts *facts)
+{
+	struct cpu_counters *counters;
+	bool counts = false, off = true;
+	int err = open_trial(NULL, &counters) ?: try_event(counters, "CYCLES", NULL, &counts);
+	const struct backend *backend = counts ? counters->backend : papi_cpu_first_backend(NULL);
+
+	if (counts && backend->reads_fast(counters))
+		err = papi_cpu_user_reads_are_off(&off);
+	facts->fast_read = !off;
+	facts->fast_thread_time = !off && backend->tells_time && backend->tells_time(counters);
+	close_trial(counters);
 	facts->kernel_profile = backend->kernel_profile;
 	facts->unit_masks = true;
 	papi_cpu_pfm_get_facts(KIND_CORE, facts);
-	return err ?: test_fit(cycles, 1, &precise, &facts->precise_overflow);
+	return err ?: test_precise_overflow(&facts->precise_overflow);
 }
 
 static const struct component_ops cpu_ops = {
@@ -284,6 +299,7 @@ static const struct component_ops cpu_ops = {
 	.find = cpu_find,
 	.describe = cpu_describe,
 	.list = cpu_list,
+	.count_names = cpu_count_names,
 	.list_qualifiers = cpu_list_qualifiers,
 	.is_stem = cpu_is_stem,
 	.open = cpu_open,
@@ -298,5 +314,6 @@ struct component papi_cpu_component = {
 	.short_name = "perf",
 	.description = "Processor counters and the kernel's software events",
 	.ops = &cpu_ops,
+	.has_plain_events = true,
 	.scope = PAPIX_SCOPE_THREAD,
 };

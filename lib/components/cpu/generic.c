@@ -144,3 +144,14 @@ int papi_cpu_generic_list(name_fn *visit, void *context)
 	}
 	return err;
 }
+
+int papi_cpu_generic_count(void)
+{
+	int count = ARRAY_SIZE(caches) * ARRAY_SIZE(accesses);
+
+	for (int i = 0; i < ARRAY_SIZE(generic_events); i++) {
+		for (int n = 0; n < ARRAY_SIZE(generic_events[i].names); n++)
+			count += generic_events[i].names[n] != NULL;
+	}
+	return count;
+}

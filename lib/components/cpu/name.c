@@ -14,6 +14,7 @@
 
 #include "names.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "backends/pmu.h"
 
 #define GENERIC_PMU_SHIFT 32
@@ -217,7 +218,7 @@ static int parse_parts(const char *name, struct cpu_event *event)
 	char copy[PAPI_HUGE_STR_LEN], *rest = copy;
 	int err = PAPI_OK;
 
-	snprintf(copy, sizeof(copy), "%s", name);
+	papi_copy_text(copy, sizeof(copy), name);
 	event->nr_parts = 0;
 	while (rest && !err)
 		err = papi_cpu_pmu_parse(strsep(&rest, "+"), event);
@@ -250,7 +251,7 @@ static bool starts_generic_or_raw(const char *name, size_t length)
 {
 	char stem[PAPI_HUGE_STR_LEN];
 
-	snprintf(stem, sizeof(stem), "%.*s", (int)length, name);
+	papi_copy_text(stem, length < sizeof(stem) ? length + 1 : sizeof(stem), name);
 	return parse_generic_or_raw(stem, &(struct cpu_event){ 0 });
 }
 
@@ -290,7 +291,7 @@ int papi_cpu_parse(const char *name, struct cpu_event *event)
 
 	if (err)
 		return err;
-	snprintf(plain, PAPI_HUGE_STR_LEN, "%s", name);
+	papi_copy_text(plain, PAPI_HUGE_STR_LEN, name);
 	move_modifiers_after_colons(plain);
 	if (strchr(plain, '/') || starts_generic_or_raw(plain, papi_cpu_stem_length(plain)))
 		letters = ALL_LETTERS;

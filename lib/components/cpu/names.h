@@ -22,11 +22,14 @@ void papi_cpu_on_every_core(struct cpu_event *event, uint32_t type, const uint64
  */
 bool papi_cpu_generic_find(const char *name, struct cpu_event *event);
 int papi_cpu_generic_list(name_fn *visit, void *context);
+int papi_cpu_generic_count(void);
 
 /* In pfm.c. Whichever of these functions is called first initialises libpfm4, which is slow. */
 int papi_cpu_pfm_find(const char *name, struct cpu_event *event);
 void papi_cpu_pfm_describe(const char *name, int index, char *text, size_t size);
 int papi_cpu_pfm_list(enum cpu_kind kind, name_fn *visit, void *context);
+/* The number of names that papi_cpu_pfm_list() would give. */
+int papi_cpu_pfm_count(enum cpu_kind kind);
 int papi_cpu_pfm_list_qualifiers(const char *stem, int index, name_fn *visit, void *context);
 bool papi_cpu_pfm_has_pmu(const char *name);
 void papi_cpu_pfm_get_facts(enum cpu_kind kind, struct component_facts *facts);

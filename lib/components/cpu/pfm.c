@@ -15,6 +15,7 @@
 
 #include "names.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "backends/pmu.h"
 
 /* Larger than PFM_PMU_MAX, because the libpfm4 that is loaded may be newer than its header. */
@@ -33,6 +34,41 @@ static bool get_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 {
 	*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
 	return is_ready() && pfm_get_pmu_info(pmu, info) == PFM_SUCCESS && info->is_present;
+}
+
+/*
+ * Step to the next PMU of this machine. Start with info->pmu at PFM_PMU_NONE. libpfm4 knows many
+ * hundreds of PMUs, so they are searched only once. It refuses the ids past its last as invalid.
+ */
+static bool next_pmu(pfm_pmu_info_t *info)
+{
+	static uint64_t present[PMU_ID_LIMIT / 64];
+	static bool are_known;
+
+	for (int id = PFM_PMU_NONE; !are_known && is_ready() && id < PMU_ID_LIMIT; id++) {
+		pfm_pmu_info_t candidate = { .size = sizeof(candidate) };
+		int result = pfm_get_pmu_info(id, &candidate);
+
+		if (result == PFM_ERR_INVAL)
+			break;
+		if (result == PFM_SUCCESS && candidate.is_present)
+			present[id / 64] |= 1ULL << id % 64;
+	}
+	are_known = true;
+	for (int id = (int)info->pmu + 1; id < PMU_ID_LIMIT; id = (id | 63) + 1) {
+		uint64_t later = present[id / 64] >> id % 64;
+
+		if (later)
+			return get_pmu(id + __builtin_ctzll(later), info);
+	}
+	return false;
+}
+
+#define for_each_pmu(info) for (pfm_pmu_info_t info = { .pmu = PFM_PMU_NONE }; next_pmu(&info);)
+
+static pfm_pmu_type_t type_of(enum cpu_kind kind)
+{
+	return kind == KIND_UNCORE ? PFM_PMU_TYPE_UNCORE : PFM_PMU_TYPE_CORE;
 }
 
 static bool get_event(int index, pfm_event_info_t *info)
@@ -138,8 +174,8 @@ void papi_cpu_pfm_describe(const char *name, int index, char *text, size_t size)
 
 	if (!get_event(index, &event))
 		return;
-	snprintf(text, size, "%s", event.desc);
-	for (int i = 0; i < event.nattrs; i++) {
+	papi_copy_text(text, size, event.desc);
+	for (int i = 0; *qualifiers && i < event.nattrs; i++) {
 		if (get_attribute(index, i, &attribute) &&
 		    names_attribute(qualifiers, attribute.name)) {
 			size_t used = strlen(text);
@@ -163,7 +199,7 @@ static int list_pmu(const pfm_pmu_info_t *pmu, name_fn *visit, void *context)
 		 * Scripts expect no PMU prefix, so omit it if the bare name resolves to this event.
 		 */
 		if (pmu->type == PFM_PMU_TYPE_CORE && pfm_find_event(event.name) == i)
-			snprintf(name, sizeof(name), "%s", event.name);
+			papi_copy_text(name, sizeof(name), event.name);
 		else
 			snprintf(name, sizeof(name), "%s::%s", pmu->name, event.name);
 		err = visit(context, name);
@@ -173,15 +209,24 @@ static int list_pmu(const pfm_pmu_info_t *pmu, name_fn *visit, void *context)
 
 int papi_cpu_pfm_list(enum cpu_kind kind, name_fn *visit, void *context)
 {
-	pfm_pmu_type_t type = kind == KIND_UNCORE ? PFM_PMU_TYPE_UNCORE : PFM_PMU_TYPE_CORE;
-	pfm_pmu_info_t info;
 	int err = PAPI_OK;
 
-	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PMU_ID_LIMIT && !err; pmu++) {
-		if (get_pmu(pmu, &info) && info.type == type)
-			err = list_pmu(&info, visit, context);
+	for_each_pmu(pmu) {
+		if (!err && pmu.type == type_of(kind))
+			err = list_pmu(&pmu, visit, context);
 	}
 	return err;
+}
+
+int papi_cpu_pfm_count(enum cpu_kind kind)
+{
+	int count = 0;
+
+	for_each_pmu(pmu) {
+		if (pmu.type == type_of(kind))
+			count += pmu.nevents;
+	}
+	return count;
 }
 
 int papi_cpu_pfm_list_qualifiers(const char *stem, int index, name_fn *visit, void *context)
@@ -202,15 +247,13 @@ bool papi_cpu_pfm_has_pmu(const char *name)
 {
 	static const char *core_pmus[MAX_CORE_PMUS + 1];
 	static int nr_core_pmus = -1;
-	pfm_pmu_info_t info;
 
 	/* Cache the list, because this is called for every CPU line of every preset table. */
 	if (nr_core_pmus < 0) {
 		nr_core_pmus = 0;
-		for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PMU_ID_LIMIT; pmu++) {
-			if (get_pmu(pmu, &info) && info.type == PFM_PMU_TYPE_CORE &&
-			    nr_core_pmus < ARRAY_SIZE(core_pmus))
-				core_pmus[nr_core_pmus++] = info.name;
+		for_each_pmu(pmu) {
+			if (pmu.type == PFM_PMU_TYPE_CORE && nr_core_pmus < ARRAY_SIZE(core_pmus))
+				core_pmus[nr_core_pmus++] = pmu.name;
 		}
 	}
 	for (int i = 0; i < nr_core_pmus; i++) {
@@ -223,16 +266,14 @@ bool papi_cpu_pfm_has_pmu(const char *name)
 void papi_cpu_pfm_get_facts(enum cpu_kind kind, struct component_facts *facts)
 {
 	static char version[16];
-	pfm_pmu_info_t info;
 	int count = 0;
 
 	snprintf(version, sizeof(version), "%d.%d", PFM_MAJ_VERSION(pfm_get_version()),
 		 PFM_MIN_VERSION(pfm_get_version()));
 	facts->support_version = version;
-	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PMU_ID_LIMIT; pmu++) {
-		if (get_pmu(pmu, &info) &&
-		    (info.type == PFM_PMU_TYPE_UNCORE) == (kind == KIND_UNCORE) &&
+	for_each_pmu(pmu) {
+		if ((pmu.type == PFM_PMU_TYPE_UNCORE) == (kind == KIND_UNCORE) &&
 		    count < ARRAY_SIZE(facts->pmu_names))
-			facts->pmu_names[count++] = info.name;
+			facts->pmu_names[count++] = pmu.name;
 	}
 }

@@ -28,6 +28,7 @@ typedef struct _papi_component_option {
 	int CmpIdx;
 	int num_cntrs;
 	int num_mpx_cntrs; /* the most events that a multiplexed set can have */
+	/* For the CPU, these two are upper bounds until the events have been enumerated. */
 	int num_preset_events;
 	int num_native_events;
 	int default_domain;

@@ -299,6 +299,30 @@ static void a_preset_is_never_a_term_of_itself(void **state)
 	assert_true(has_warning(":2: PAPI_TLB_SD is defined in terms of itself"));
 }
 
+static void what_a_query_has_found_lasts_until_a_line_or_a_shutdown(void **state)
+{
+	char reason[512];
+	int nr_presets;
+
+	empty_set();
+	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOEVNT);
+	snprintf(reason, sizeof(reason), "%s", PAPIX_last_error());
+	assert_code(PAPI_query_named_event("no:::such"), PAPI_ENOEVNT);
+	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOEVNT);
+	assert_string_equal(PAPIX_last_error(), reason);
+
+	nr_presets = PAPI_get_component_info(0)->num_preset_events;
+	assert_ok(load(temporary_file("CPU,*\nPRESET,PAPI_CSR_SUC,NOT_DERIVED,faults\n")));
+	assert_ok(PAPI_query_event(PAPI_CSR_SUC));
+	assert_ok(PAPI_query_event(PAPI_CSR_SUC));
+	assert_int_equal(PAPI_get_component_info(0)->num_preset_events, nr_presets + 1);
+
+	PAPI_shutdown();
+	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOINIT);
+	init_papi(NULL);
+	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOEVNT);
+}
+
 /* The CPU time to load @count copies of @lines, where "%1$d" numbers them, and to use a preset. */
 static long long time_to_load(const char *lines, int count)
 {
@@ -376,6 +400,7 @@ int main(void)
 		papi_test(presets_have_fixed_codes_and_names),
 		papi_test(each_spelling_of_a_native_event_has_its_own_code),
 		papi_test(every_kind_of_unknown_name_is_no_event),
+		papi_test(what_a_query_has_found_lasts_until_a_line_or_a_shutdown),
 		papi_test(a_long_name_is_cut_to_the_callers_buffer),
 		papi_test(an_event_can_be_given_by_its_pmu),
 		papi_test(qualifiers_are_walked_in_turn),

@@ -2,6 +2,7 @@
 /* Exact counts of a known loop, on either back end. */
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -394,6 +395,32 @@ static void what_is_listed_can_be_added(void **state)
 	assert_int_equal(nr_natives, PAPI_get_component_info(0)->num_native_events);
 }
 
+static int count_listed(int code, int modifier)
+{
+	int count = 0;
+
+	for (int err = PAPI_enum_event(&code, PAPI_ENUM_FIRST); !err;
+	     err = PAPI_enum_event(&code, modifier))
+		count += !(code & PAPI_PRESET_MASK) || !PAPI_query_event(code);
+	return count;
+}
+
+/* Programs size their arrays by these numbers before they enumerate. */
+static void the_numbers_of_events_are_upper_bounds_until_they_are_exact(void **state)
+{
+	const PAPI_component_info_t *info = PAPI_get_component_info(0);
+	int most_natives = info->num_native_events, most_presets = info->num_preset_events;
+	int nr_natives = count_listed(PAPI_NATIVE_MASK, PAPI_ENUM_EVENTS);
+	int nr_presets = count_listed(PAPI_PRESET_MASK, PAPI_ENUM_EVENTS);
+
+	printf("# %d of %d native events, %d of %d presets\n", nr_natives, most_natives, nr_presets,
+	       most_presets);
+	assert_between(nr_natives, 30, most_natives);
+	assert_between(nr_presets, 2, most_presets);
+	assert_int_equal(info->num_native_events, nr_natives);
+	assert_int_equal(PAPI_get_component_info(0)->num_preset_events, nr_presets);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -414,6 +441,7 @@ int main(int argc, char **argv)
 		papi_test(threads_count_only_themselves),
 		papi_test(a_child_counts_for_itself_and_leaves_its_parent_alone),
 		papi_test(what_is_listed_can_be_added),
+		papi_test(the_numbers_of_events_are_upper_bounds_until_they_are_exact),
 	};
 	const struct CMUnitTest x86[] = {
 		papi_test(branch_presets_are_exact),

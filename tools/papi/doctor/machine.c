@@ -4,6 +4,7 @@
  * whether libpfm4 knows the processor's events.
  */
 #include "doctor.h"
+#include "events.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
 
@@ -72,7 +73,7 @@ static const char *model_name(const PAPI_component_info_t *info)
 
 void diagnose_events(struct diagnosis *diagnosis)
 {
-	const PAPI_component_info_t *info = PAPI_get_component_info(0);
+	const PAPI_component_info_t *info = started_component(0);
 	const char *model = model_name(info);
 
 	if (model) {
