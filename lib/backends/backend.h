@@ -123,14 +123,19 @@ must_check int papi_cpu_fallback_backend(const struct backend **backend);
 int papi_cpu_open_on_any(open_on_fn *open_on, const struct open_request *request,
 			 struct counters **opened);
 
+/* Does the set count its owner and nothing else, from each start? It may be multiplexed. */
+static inline bool papi_cpu_counts_only_owner(const struct set_options *options)
+{
+	return !options->attached && options->cpu < 0 && !options->inherit && !options->from_exec;
+}
+
 /*
  * A plain set counts only the thread that created it, and has none of the options that would make
  * its counts estimates.
  */
 static inline bool papi_cpu_is_plain(const struct set_options *options)
 {
-	return !options->attached && options->cpu < 0 && !options->multiplex && !options->inherit &&
-	       !options->from_exec;
+	return papi_cpu_counts_only_owner(options) && !options->multiplex;
 }
 
 /* Is the requested part one of the kernel's software clocks, which count nanoseconds? */

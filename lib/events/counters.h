@@ -137,6 +137,8 @@ struct counters_ops {
 	 * Stop counting and release the PMU. The readings and any loss stay readable. Idempotent.
 	 */
 	void (*stop)(struct counters *counters);
+	/* Optional: a cheaper stop(), for when the counters are not read again before a start. */
+	void (*switch_off)(struct counters *counters);
 	void (*close)(struct counters *counters);
 	/*
 	 * In a forked child: free the memory, but do not touch the parent's counters or mappings.
@@ -236,6 +238,7 @@ struct counters {
 	 * Nanoseconds by which a running time may trail its enabled time and still count as exact.
 	 */
 	long long time_skew;
+	bool own_read_is_slow; /* read_own() is expected to make a system call */
 	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
 	bool parkable; /* parking these counters is safe, and saves time */
 };

@@ -15,8 +15,8 @@
  *  - The caller owns the set, or becomes its owner, and the set is idle. start_slowly() switches
  *    the counters on under the library lock, and leaves the set in SET_STARTING. After the unlock
  *    the start ends in the code of the fast path, so both add the same instructions to a count.
- *  - The set has triggers, is attached, or stays with another owner. start_slowly() then takes
- *    the base itself, and returns with the set running.
+ *  - The set has triggers, is attached, stays with another owner, or never parks and is read by a
+ *    system call. start_slowly() then takes the base itself, and returns with the set running.
  *
  * A parked set still occupies hardware counters, so the module stops a set that stays parked for
  * some milliseconds. The library tells the module of each stop and start with an atomic exchange on
@@ -103,7 +103,7 @@ void papi_set_switch_off(struct eventset *set)
 {
 	if (set->run.state == SET_IDLE)
 		return;
-	set->counters->ops->stop(set->counters);
+	(set->counters->ops->switch_off ?: set->counters->ops->stop)(set->counters);
 	if (set->layout.has_triggers)
 		papi_triggers_end(set);
 
@@ -263,7 +263,17 @@ static void choose_parking(struct eventset *set)
 	set->run.parking_word = watched_word ?: &set->run.unwatched_word;
 }
 
-/* Switch an idle set's counters on. The set ends in SET_STARTING or, if armed, in SET_RUNNING. */
+/*
+ * Does the caller take the base after the unlock, in the code of the fast path? That keeps the
+ * unlock out of the counts, but costs one more read, which is not worth a system call.
+ */
+static bool takes_base_last(const struct eventset *set)
+{
+	return set->owner.pointer == thread_pointer() && papi_set_occupies_owner(set) &&
+	       (set->run.parks || !set->counters->own_read_is_slow);
+}
+
+/* Switch an idle set's counters on. The set ends in SET_RUNNING, or in SET_STARTING without a base. */
 static int switch_on(struct eventset *set)
 {
 	struct counters *counters = set->counters;
@@ -283,8 +293,11 @@ static int switch_on(struct eventset *set)
 
 	err = set->layout.has_triggers ? switch_on_with_triggers(set) :
 					 counters->ops->start(counters);
-	/* A trial read, which fails if the counters did not get onto the PMU. */
-	err = err ?: papi_set_reader(set)(counters, set->run.next_base, papi_zero_base);
+	/* Either read fails if the counters did not get onto the PMU. */
+	if (!err && (set->layout.has_triggers || takes_base_last(set)))
+		err = papi_set_reader(set)(counters, set->run.next_base, papi_zero_base);
+	else if (!err)
+		err = take_base_and_run(set, papi_set_reader(set));
 	if (err)
 		papi_set_switch_off(set);
 	return err;
@@ -355,10 +368,8 @@ static int prepare(struct eventset *set)
 }
 
 /*
- * The slow path of PAPI_start(): switch the counters on under the library lock. If the caller owns
- * the set, and the set is neither attached nor armed, it is left in SET_STARTING. PAPI_start() then
- * takes the base after the unlock, so that the unlock is not counted. Otherwise the set is running
- * on return.
+ * The slow path of PAPI_start(): switch the counters on under the library lock. If the set is left
+ * in SET_STARTING, PAPI_start() takes the base after the unlock. Otherwise the set is running.
  */
 static out_of_line int start_slowly(int handle)
 {
@@ -368,12 +379,6 @@ static out_of_line int start_slowly(int handle)
 	if (err)
 		return err;
 	err = prepare(set);
-	if (!err && set->run.state == SET_STARTING &&
-	    (set->owner.pointer != thread_pointer() || !papi_set_occupies_owner(set))) {
-		err = take_base_and_run(set, set->counters->read);
-		if (err)
-			papi_set_switch_off(set);
-	}
 	papi_unlock();
 	return err;
 }

@@ -307,8 +307,7 @@ static int device_open(const struct set_options *options, const struct counter_s
 		.ops = &device_ops,
 		.timed = options->multiplex || options->inherit || options->from_exec ||
 			 options->cpu >= 0,
-		.parkable = !options->attached && options->cpu < 0 && !options->inherit &&
-			    !options->from_exec,
+		.parkable = papi_cpu_counts_only_owner(options),
 	};
 
 	err = create_set(device, capacity);

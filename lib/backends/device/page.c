@@ -39,20 +39,6 @@ _Static_assert(sizeof(struct papix_row) == sizeof(struct papi_slot) &&
 		       offsetof(struct papix_row, count) == offsetof(struct papi_slot, count),
 	       "struct papix_row must match the counter page's layout");
 
-/* The hardware clock in which the page's time stamps are given: the TSC, or Arm's CNTVCT. */
-static force_inline uint64_t ticks(void)
-{
-	uint64_t now = 0;
-
-#if defined(__x86_64__) || defined(__i386__)
-	now = __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-	/* Without the isb, the CPU could read the clock before earlier instructions finish. */
-	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(now));
-#endif
-	return now;
-}
-
 /* page->tick_length is a fixed-point number, in units of 2^-32 nanoseconds. */
 static force_inline uint64_t to_nsec(const struct papi_page *page, uint64_t nr_ticks)
 {
@@ -87,7 +73,7 @@ static force_inline bool count_without_index(const struct papi_page *page,
 	*count = slot->count;
 	if (!(flags & PAPI_SLOT_CLOCK))
 		return flags & PAPI_SLOT_HAS_COUNT;
-	age = ticks() - slot->start;
+	age = papi_ticks() - slot->start;
 	*count += to_nsec(page, age);
 	return age < slot->lifetime;
 }
@@ -123,7 +109,7 @@ static bool read_timed_slots(struct counters *counters, long long *out, const lo
 {
 	const struct device_counters *device = papi_device_of(counters);
 	const struct papi_page *page = device->page;
-	uint64_t now = page->set_time + to_nsec(page, ticks() - page->set_stamp);
+	uint64_t now = page->set_time + to_nsec(page, papi_ticks() - page->set_stamp);
 	bool time_is_valid = false;
 
 	papi_cpu_begin_read(counters, out, base);
@@ -241,6 +227,7 @@ void papi_device_choose_reader(struct device_counters *device)
 			!device->cpu.has_companions;
 
 	counters->page = NULL;
+	counters->own_read_is_slow = !device->all_on_page;
 	counters->read = in_order ? papi_device_read_in_order : papi_device_read;
 	if (!device->all_on_page) {
 		counters->read_own = counters->read;
@@ -281,7 +268,7 @@ static force_inline bool has_placed_counter(const struct device_counters *device
 static force_inline long long extrapolate(const struct device_counters *device)
 {
 	const struct papi_page *page = device->page;
-	uint64_t age = ticks() - device->cpu_time.stamp;
+	uint64_t age = papi_ticks() - device->cpu_time.stamp;
 
 	/*
 	 * These two barriers make the load of cpu_stamp come last, so that it shows any context
@@ -314,9 +301,9 @@ static out_of_line long long extrapolate_anew(struct device_counters *device)
 	 */
 	barrier();
 	device->cpu_time.time = (long long)page->cpu_time;
-	if (!device->cpu_time.time || ticks() - device->cpu_time.stamp >= page->cpu_lifetime) {
+	if (!device->cpu_time.time || papi_ticks() - device->cpu_time.stamp >= page->cpu_lifetime) {
 		device->cpu_time.time = papi_clock_nsec(CLOCK_THREAD_CPUTIME_ID);
-		device->cpu_time.stamp = ticks();
+		device->cpu_time.stamp = papi_ticks();
 	}
 	return extrapolate(device);
 }

@@ -124,9 +124,11 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 	};
 	/*
 	 * Reading an inherited group fails while a child's copy differs from it, as children.c brings
-	 * about. And a sampling part's reply must have only its own count.
+	 * about. A sampling part's reply must have only its own count. And a part that is alone in a
+	 * multiplexed set is a quarter cheaper to read without the group format.
 	 */
-	if (!options->inherit && request->group != GROUP_OF_LOAD_LATENCY)
+	if (!options->inherit && request->group != GROUP_OF_LOAD_LATENCY &&
+	    (request->group || !options->multiplex))
 		attr->read_format |= PERF_FORMAT_GROUP;
 	/* The kernel refuses a group whose events have different clocks. */
 	if (request->trigger || request->group == GROUP_OF_LOAD_LATENCY) {
@@ -140,7 +142,7 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 	attr->exclude_kernel = !(request->domain & PAPI_DOM_KERNEL) && !is_scheduler_event(request);
 	attr->exclude_hv = !(request->domain & PAPI_DOM_SUPERVISOR);
 	attr->exclude_guest = request->kind == KIND_CORE;
-	if (perf->uses_rdpmc && request->kind == KIND_CORE)
+	if (perf->uses_pages && request->kind == KIND_CORE)
 		attr->config1 |= CONFIG1_USER_READS;
 }
 
@@ -399,6 +401,13 @@ static bool map_part(struct perf_part *part)
 	return part->page;
 }
 
+void papi_perf_unmap(struct perf_part *part)
+{
+	if (part->page)
+		munmap(part->page, papi_perf_mapping_size(part));
+	part->page = NULL;
+}
+
 /*
  * Map a sampling part's ring. Unless the program polls for samples, also have each overflow send
  * OVERFLOW_SIGNAL to the counted thread.
@@ -418,6 +427,20 @@ static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 	    fcntl(part->fd, F_SETFL, O_ASYNC))
 		return papi_fail_errno("asking for overflow signals");
 	return PAPI_OK;
+}
+
+/* Map a part that does not sample, if page.c can read it. Else the part is read by read(). */
+static void map_for_reading(struct perf_counters *perf, struct perf_part *part,
+			    const struct cpu_request *request)
+{
+	bool timed = perf->cpu.counters.timed;
+
+	if (request->kind == KIND_CORE)
+		perf->uses_pages = map_part(part) && part->page->cap_user_rdpmc &&
+				   (!timed || papi_perf_page_tells_time(part->page));
+	else if (!timed && is_software(request, PERF_COUNT_SW_TASK_CLOCK) && map_part(part) &&
+		 !papi_perf_page_tells_time(part->page))
+		papi_perf_unmap(part);
 }
 
 /* Append one part, which counts on @cpu, or on any CPU if that is -1. */
@@ -459,8 +482,8 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 
 	if (request->trigger)
 		return attach_ring(perf, part, request->trigger);
-	if (perf->uses_rdpmc && request->kind == KIND_CORE)
-		perf->uses_rdpmc = map_part(part) && part->page->cap_user_rdpmc;
+	if (perf->uses_pages)
+		map_for_reading(perf, part, request);
 	return PAPI_OK;
 }
 
@@ -500,7 +523,7 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS && papi_cpu_is_clock(request))
 		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
 				  MIN_CLOCK_PERIOD_NS);
-	perf->uses_rdpmc &= !counters->has_companions;
+	perf->uses_pages &= !counters->has_companions;
 
 	if ((trigger || request->group == GROUP_OF_LOAD_LATENCY) && counters->options.inherit)
 		err = add_on_each_cpu(perf, request);

@@ -7,7 +7,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -97,15 +96,22 @@ static int perf_start(struct counters *counters)
 		       PAPI_OK;
 }
 
-static void perf_stop(struct counters *counters)
+static void perf_switch_off(struct counters *counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
 
 	if (!perf->on)
 		return;
-	papi_perf_latch_loss(perf);
 	switch_groups(perf, PERF_EVENT_IOC_DISABLE);
 	WRITE_ONCE(perf->on, false);
+}
+
+/* Some losses show only while the events are enabled. */
+static void perf_stop(struct counters *counters)
+{
+	if (papi_perf_of(counters)->on)
+		papi_perf_latch_loss(papi_perf_of(counters));
+	perf_switch_off(counters);
 }
 
 static void perf_pause(struct counters *counters, bool paused)
@@ -136,10 +142,8 @@ static void perf_close(struct counters *counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
 
-	for (int i = 0; i < perf->nr_parts; i++) {
-		if (perf->parts[i].page)
-			munmap(perf->parts[i].page, papi_perf_mapping_size(&perf->parts[i]));
-	}
+	for (int i = 0; i < perf->nr_parts; i++)
+		papi_perf_unmap(&perf->parts[i]);
 	papi_perf_sentinel_unmap(&perf->sentinel);
 	perf_forget(counters, true);
 }
@@ -149,12 +153,11 @@ static void perf_truncate(struct counters *counters, int nr_counters)
 	struct perf_counters *perf = papi_perf_of(counters);
 
 	while (perf->nr_parts && perf->parts[perf->nr_parts - 1].counter >= nr_counters) {
-		const struct perf_part *last = &perf->parts[--perf->nr_parts];
+		struct perf_part *last = &perf->parts[--perf->nr_parts];
 
 		if (!last->nr_members)
 			perf->parts[last->leader].nr_members--;
-		if (last->page)
-			munmap(last->page, papi_perf_mapping_size(last));
+		papi_perf_unmap(last);
 		papi_perf_close_event(last->fd, last->id);
 	}
 	counters->nr_counters = nr_counters;
@@ -163,6 +166,7 @@ static void perf_truncate(struct counters *counters, int nr_counters)
 static const struct counters_ops perf_ops = {
 	.start = perf_start,
 	.stop = perf_stop,
+	.switch_off = perf_switch_off,
 	.close = perf_close,
 	.forget = perf_forget,
 	.truncate = perf_truncate,
@@ -203,8 +207,8 @@ static int perf_open(const struct set_options *options,
 	perf->epoll_fd = -1;
 	perf->cpu.options = *options;
 	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
-	perf->uses_rdpmc = PAPIX_HAVE_RDPMC && papi_cpu_is_plain(options) && !options->probe &&
-			   papi_cpu_nr_core_pmus() < 2;
+	perf->uses_pages = PAPIX_HAVE_RDPMC && papi_cpu_counts_only_owner(options) &&
+			   !options->probe && papi_cpu_nr_core_pmus() < 2;
 	perf->cpu.counters = (struct counters){
 		.read_own = papi_perf_read,
 		.read = papi_perf_read,
@@ -231,7 +235,7 @@ static bool perf_reads_fast(struct cpu_counters *counters)
 {
 	const struct perf_counters *perf = papi_perf_of(&counters->counters);
 
-	return perf->uses_rdpmc;
+	return perf->uses_pages;
 }
 
 const struct backend papi_perf_backend = {

@@ -70,7 +70,7 @@ struct perf_counters {
 	struct perf_sentinel sentinel;
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
-	bool uses_rdpmc; /* every hardware part is mapped, and part i is counter i */
+	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
 	bool on; /* started, and not stopped since */
 	/* If a stop or a pause found that counts were lost, the function that reports the cause. */
 	int (*loss)(void);
@@ -125,11 +125,19 @@ int papi_perf_fail_denied(const char *what, int paranoia_allowed);
 int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
 size_t papi_perf_mapping_size(const struct perf_part *part);
+/* Unmap the part's page and ring, if it has them. */
+void papi_perf_unmap(struct perf_part *part);
+
+/* page.c. Choose the fastest reader that suits the counted thread. Call after each add. */
+void papi_perf_choose_reader(struct perf_counters *perf);
+/* Can the event's present times be computed from its page? */
+bool papi_perf_page_tells_time(const struct perf_event_mmap_page *page);
 
 /* read.c; all of these are async-signal-safe. */
 read_fn papi_perf_read;
-/* Choose the fastest reader that suits the counted thread. Call after each add. */
-void papi_perf_choose_reader(struct perf_counters *perf);
+/* Read the group that the part at @leader leads, and add it to @out. Returns false on failure. */
+bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long *out,
+			 const long long *base);
 /* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
 

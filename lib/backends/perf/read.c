@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Reading the counters of the perf back end: with read(), which also detects lost counts, or with
- * rdpmc through each event's mapped page. Everything here is async-signal-safe.
+ * Reading the counters of the perf back end with read(), which works from any thread and also
+ * detects lost counts. Everything here is async-signal-safe.
  */
 #include <errno.h>
 #include <sys/syscall.h>
@@ -145,64 +145,79 @@ static failure_fn *check_ring(const struct perf_part *part, const struct group_r
 
 /*
  * For a running CPU-wide set: has the CPU gone offline? The only sign is that the events' enabled
- * time stands still, so read until it advances, or until STANDSTILL_US have passed.
+ * time stands still. So read @leader until that time advances from @enabled, which it has just
+ * given, or until STANDSTILL_US have passed.
  */
-static failure_fn *check_online(const struct perf_counters *perf)
+static failure_fn *check_online(const struct perf_part *leader, uint64_t enabled)
 {
-	struct group_reading first, second;
-	failure_fn *failure;
+	struct group_reading reading;
 
-	if (!READ_ONCE(perf->on) || perf->cpu.options.cpu < 0 || !perf->nr_parts)
-		return NULL;
-	failure = read_group(perf->parts, &first);
-	for (long long since = PAPI_get_real_usec(); !failure;) {
-		bool is_last = PAPI_get_real_usec() - since > STANDSTILL_US;
+	for (long long since = 0;; since = since ?: PAPI_get_real_usec()) {
+		bool is_last = since && PAPI_get_real_usec() - since > STANDSTILL_US;
+		failure_fn *failure = read_group(leader, &reading);
 
-		failure = read_group(perf->parts, &second);
-		if (failure || first.enabled != second.enabled)
-			break;
+		if (failure || reading.enabled != enabled)
+			return failure;
 		if (is_last)
 			return papi_cpu_fail_offline;
+	}
+}
+
+/* Read the group of the part at @leader into @reading, and add it to @out unless that is NULL. */
+static force_inline failure_fn *add_group(const struct perf_counters *perf, int leader,
+					  struct group_reading *reading, long long *out,
+					  const long long *base)
+{
+	const struct perf_part *part = &perf->parts[leader];
+	failure_fn *failure = read_group(part, reading);
+
+	if (!failure && part->ring_size)
+		failure = check_ring(part, reading);
+	for (uint64_t member = 0; !failure && out && member < reading->nr_members; part++) {
+		if (member && part->leader != leader)
+			continue;
+		if (reading->members[member].id != part->id)
+			return fail_reply;
+		if (part->counter != NO_COUNTER)
+			papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
+					     reading->members[member].count, reading->enabled,
+					     reading->running);
+		member++;
 	}
 	return failure;
 }
 
-/*
- * Read every group, or only those of software events, and add the parts to @out. If @out is NULL,
- * only check for lost counts.
- */
-static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
-			       const long long *base, bool only_software)
+bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long *out,
+			 const long long *base)
 {
 	struct group_reading reading;
 
-	for (int leader = 0; leader < perf->nr_parts; leader++) {
-		const struct perf_part *part = &perf->parts[leader];
-		failure_fn *failure;
-		uint64_t member = 0;
+	return !add_group(perf, leader, &reading, out, base);
+}
 
-		if (!part->nr_members || (only_software && part->kind == KIND_CORE))
+/* Read every group, and add the parts to @out. If @out is NULL, only check for lost counts. */
+static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
+			       const long long *base)
+{
+	const struct perf_part *last = NULL;
+	struct group_reading reading;
+
+	for (int leader = 0; leader < perf->nr_parts; leader++) {
+		failure_fn *failure;
+
+		if (!perf->parts[leader].nr_members)
 			continue;
-		failure = read_group(part, &reading);
-		if (!failure && part->ring_size)
-			failure = check_ring(part, &reading);
+		failure = add_group(perf, leader, &reading, out, base);
 		if (failure)
 			return failure;
-		for (; out && member < reading.nr_members; part++) {
-			if (member && part->leader != leader)
-				continue;
-			if (reading.members[member].id != part->id)
-				return fail_reply;
-			if (part->counter != NO_COUNTER)
-				papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
-						     reading.members[member].count, reading.enabled,
-						     reading.running);
-			member++;
-		}
+		last = &perf->parts[leader];
 	}
-	if (READ_ONCE(perf->on) && papi_perf_sentinel_saw_privileged_exec(&perf->sentinel))
-		return fail_privileged_exec;
-	return check_online(perf);
+	if (!READ_ONCE(perf->on) || !last)
+		return NULL;
+	if (perf->cpu.options.cpu >= 0)
+		return check_online(last, reading.enabled);
+	return papi_perf_sentinel_saw_privileged_exec(&perf->sentinel) ? fail_privileged_exec :
+									 NULL;
 }
 
 int papi_perf_read(struct counters *counters, long long *out, const long long *base)
@@ -211,125 +226,14 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 	failure_fn *failure;
 
 	papi_cpu_begin_read(counters, out, base);
-	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base, false);
+	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
 	if (failure == fail_evicted)
 		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;
 }
 
-/*
- * Can a loss be ruled out without a system call? A pinned event that is on the PMU has not been
- * evicted since its start, nothing evicts a software event, and only sampling parts are throttled.
- */
-static bool is_surely_intact(const struct perf_counters *perf)
-{
-	for (int i = 0; i < perf->nr_parts; i++) {
-		const struct perf_part *part = &perf->parts[i];
-
-		if (part->ring_size ||
-		    (part->kind != KIND_SOFTWARE && !(part->page && READ_ONCE(part->page->index))))
-			return false;
-	}
-	return !perf->cpu.counters.timed;
-}
-
 void papi_perf_latch_loss(struct perf_counters *perf)
 {
-	if (!READ_ONCE(perf->loss) && !is_surely_intact(perf))
-		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL, false));
-}
-
-/*
- * Read one event with rdpmc, by the protocol in <linux/perf_event.h>. page->lock is a sequence
- * count, which the kernel changes whenever it moves or reloads the counter. The count is
- * page->offset plus the hardware counter, sign-extended from its width. Returns false if the event
- * is off the PMU, or if the page keeps changing.
- */
-static force_inline bool read_page(const struct perf_event_mmap_page *page, long long *count)
-{
-	for (int attempt = 0; attempt < FAST_READ_ATTEMPTS; attempt++) {
-		uint32_t sequence = READ_ONCE(page->lock), index;
-		unsigned int spare_bits;
-
-		/*
-		 * Both barriers pair with those in the kernel's perf_event_update_userpage(). When
-		 * a counter moves or is reloaded, that function runs on this thread's CPU, so
-		 * compiler barriers are enough. mmap() and PERF_EVENT_IOC_RESET call it from any
-		 * CPU, but the page is mapped before its first read, and the library never resets a
-		 * counter.
-		 */
-		barrier();
-		index = READ_ONCE(page->index);
-		if (!index)
-			return false;
-		spare_bits = (64 - page->pmc_width) & 63;
-		*count = page->offset +
-			 ((int64_t)(papix_rdpmc(index - 1) << spare_bits) >> spare_bits);
-		barrier();
-		if (likely(READ_ONCE(page->lock) == sequence))
-			return true;
-	}
-	return false;
-}
-
-/* The counted thread's reader for hardware events that do not sample. */
-static int read_pages(struct counters *counters, long long *out, const long long *base)
-{
-	const struct perf_counters *perf = papi_perf_of(counters);
-
-	for (int i = 0; i < perf->nr_parts; i++) {
-		long long count;
-
-		if (unlikely(!read_page(perf->parts[i].page, &count)))
-			return papi_perf_read(counters, out, base);
-		out[i] = count - base[i];
-	}
-	return PAPI_OK;
-}
-
-/*
- * The counted thread's reader if some events sample, or are software events. Only the latter need a
- * system call. Throttling does not show in a page, so the rings are checked after the counts.
- */
-static int read_pages_and_more(struct counters *counters, long long *out, const long long *base)
-{
-	struct perf_counters *perf = papi_perf_of(counters);
-	bool has_software = false;
-
-	for (int i = 0; i < perf->nr_parts; i++) {
-		long long count = 0;
-
-		if (perf->parts[i].kind != KIND_CORE)
-			has_software = true;
-		else if (unlikely(!read_page(perf->parts[i].page, &count)))
-			return papi_perf_read(counters, out, base);
-		out[i] = count - base[i];
-	}
-	for (struct perf_part *part = perf->parts; part < perf->parts + perf->nr_parts; part++) {
-		if (part->ring_size && part->kind == KIND_CORE && !papi_perf_ring_is_quiet(part))
-			return papi_perf_read(counters, out, base);
-	}
-	if (READ_ONCE(perf->loss) || (has_software && read_groups(perf, out, base, true)))
-		return papi_perf_read(counters, out, base);
-	return PAPI_OK;
-}
-
-void papi_perf_choose_reader(struct perf_counters *perf)
-{
-	bool uses_pages = perf->uses_rdpmc, has_hardware = false, has_more = false;
-
-	for (int i = 0; uses_pages && i < perf->nr_parts; i++) {
-		const struct perf_part *part = &perf->parts[i];
-
-		has_hardware |= part->kind == KIND_CORE;
-		has_more |= part->kind != KIND_CORE || part->ring_size;
-		/* The hardware reloads a precise counter, and the kernel's page does not follow. */
-		if (part->kind == KIND_CORE)
-			uses_pages =
-				part->page && part->page->cap_user_rdpmc && !part->attr.precise_ip;
-	}
-	if (!uses_pages || !has_hardware)
-		perf->cpu.counters.read_own = papi_perf_read;
-	else
-		perf->cpu.counters.read_own = has_more ? read_pages_and_more : read_pages;
+	if (!READ_ONCE(perf->loss))
+		WRITE_ONCE(perf->loss, read_groups(perf, NULL, NULL));
 }

@@ -258,8 +258,7 @@ static void read_clock_without_the_kernel(void *unused)
 
 static void the_task_clock_is_right_without_a_system_call(void **state)
 {
-	if (on_device())
-		in_child(read_clock_without_the_kernel, NULL);
+	in_child(read_clock_without_the_kernel, NULL);
 }
 
 static void a_stopped_sets_software_events_stand_still(void **state)
@@ -361,6 +360,27 @@ static void derived_events_are_the_sums_of_their_terms(void **state)
 	}
 }
 
+static void read_multiplexed_without_the_kernel(void *unused)
+{
+	long long values[2];
+	double coverage[2];
+	int set = bound_set();
+
+	require(!PAPI_multiplex_init() && !PAPI_set_multiplex(set));
+	require(!PAPI_start(add_all(set, "PAPI_TOT_INS", "PAPI_TOT_CYC")));
+	usleep(1000);
+	forbid_system_calls();
+	require(!PAPI_reset(set));
+	spin(5 * MS);
+	require(!PAPIX_read_with_coverage(set, values, coverage));
+	require(values[0] > 10 * MS && values[0] < 10 * MS + 2000 && coverage[0] == 1);
+}
+
+static void a_multiplexed_set_that_fits_is_exact_without_a_system_call(void **state)
+{
+	in_child(read_multiplexed_without_the_kernel, NULL);
+}
+
 static void check_cost(int set, const char *kind, int budget)
 {
 	long long cost;
@@ -405,6 +425,7 @@ int main(void)
 	/* Elsewhere a busy host can stretch any moment past a slot's lifetime. */
 	const struct CMUnitTest with_icount[] = {
 		papi_test(the_task_clock_is_right_without_a_system_call),
+		papi_test(a_multiplexed_set_that_fits_is_exact_without_a_system_call),
 	};
 
 	become_alice();
