@@ -24,8 +24,7 @@ void look_up_event(const char *name, PAPI_event_info_t *info);
 bool is_derived(const PAPI_event_info_t *info);
 /*
  * Returns the information on component @index, after making the component initialise. A component
- * that initialises on first use does not know until then whether it works. The events are tried too,
- * so that their numbers are exact.
+ * that initialises on first use does not know until then whether it works, nor how many events do.
  */
 const PAPI_component_info_t *started_component(int index);
 bool is_usable(const PAPI_component_info_t *component);

@@ -28,9 +28,8 @@ typedef struct _papi_component_option {
 	int CmpIdx;
 	int num_cntrs;
 	int num_mpx_cntrs; /* the most events that a multiplexed set can have */
-	/* For the CPU, these two are upper bounds until the events have been enumerated. */
-	int num_preset_events;
-	int num_native_events;
+	int num_preset_events; /* for the CPU, an upper bound until all have been queried */
+	int num_native_events; /* for the CPU, an upper bound until they are enumerated */
 	int default_domain;
 	int available_domains;
 	int default_granularity;
