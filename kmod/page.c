@@ -247,6 +247,19 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 	bool was_off = !slot->index;
 	u32 sequence;
 
+	/*
+	 * Two of a context switch's three calls find the counter stopped: the removal, and the reload
+	 * before the start. Unless the slot has times or flags, its index alone tells that.
+	 */
+	if (counter->class == PAPI_PMU_CORE && papi_event_is_stopped(event) && !set->hybrid &&
+	    !is_multiplexed(set)) {
+		if (!was_off) {
+			WRITE_ONCE(slot->index, 0);
+			papi_page_force_retry(page);
+		}
+		return;
+	}
+
 	/* The compiler barriers pair with those of read_slots() and of the user's reader. */
 	WRITE_ONCE(page->sequence, page->sequence + 1);
 	do {
