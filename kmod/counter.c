@@ -84,10 +84,18 @@ static int counter_open_in(struct papi_counter *counter, struct papi_counter *le
 {
 	struct perf_event *event;
 
-	/* The driver changes how it treats the leader even if it then refuses the member. */
 	if (counter->class == PAPI_PMU_CORE &&
-	    papi_arch_is_metric_of(&counter->attr, &leader->attr))
-		counter->is_read_by_driver = leader->is_read_by_driver = true;
+	    papi_arch_is_metric_of(&counter->attr, &leader->attr)) {
+		/* The driver would accept the metric, and count it in the leader's modes. */
+		if (counter->modes != leader->modes)
+			return -EXDEV;
+		/*
+		 * The driver puts the leader in its topdown mode for good, even if it then refuses
+		 * the member. So the flags are set before the attempt, and are never cleared.
+		 */
+		counter->is_read_by_driver = true;
+		leader->is_read_by_driver = true;
+	}
 	counter->leader = leader;
 	event = counter_open_event(counter, &counter->attr, leader == counter ? NULL : leader);
 	if (IS_ERR(event))
@@ -130,6 +138,13 @@ static int counter_gather(struct papi_counter *counter)
 	return counter_open_in(counter, counter);
 }
 
+/* @request has PAPI_ADD_MEMBER, and a leader that is less than the number of counters. */
+static struct papi_counter *requested_leader(const struct papi_set *set,
+					     const struct papi_ioc_add *request)
+{
+	return set->counters[array_index_nospec(request->leader, set->nr_counters)];
+}
+
 static int counter_open(struct papi_counter *counter, const struct papi_ioc_add *request,
 			const struct papi_attr_plan *plan)
 {
@@ -139,7 +154,7 @@ static int counter_open(struct papi_counter *counter, const struct papi_ioc_add 
 
 	counter->attr = plan->counter;
 	if (request->flags & PAPI_ADD_MEMBER)
-		err = counter_join(counter, counter->set->counters[request->leader]);
+		err = counter_join(counter, requested_leader(counter->set, request));
 	else
 		err = counter->gathers ? counter_gather(counter) :
 					 counter_open_in(counter, counter);
@@ -207,7 +222,7 @@ static int check_grouping(const struct papi_set *set, const struct papi_ioc_add 
 		return request->leader ? -EINVAL : 0;
 	if ((request->flags & PAPI_ADD_LEADER) || request->leader >= set->nr_counters)
 		return -EINVAL;
-	leader = set->counters[array_index_nospec(request->leader, set->nr_counters)];
+	leader = requested_leader(set, request);
 	if (!papi_counter_leads(leader))
 		return -EINVAL;
 	/* An uncore driver can move a leader to another CPU's context at any moment. */
@@ -215,9 +230,10 @@ static int check_grouping(const struct papi_set *set, const struct papi_ioc_add 
 }
 
 /*
- * Flexible counters stay apart unless asked, because those that share the PMU with others are
- * better counted in turns than not at all. So do those with an action, whose throttling would stop
- * the others.
+ * Whether the module chooses the counter's group; see struct papi_counter. It does not for flexible
+ * counters, because beside other users of the PMU a large group might never run, while single
+ * counters would get turns. Nor does it for a counter with an action, whose throttling would stop
+ * the whole group.
  */
 static bool gathers(const struct papi_set *set, const struct papi_ioc_add *request,
 		    enum papi_pmu_class class)
@@ -329,7 +345,7 @@ static u32 counter_losses(struct papi_counter *counter)
 		status |= PAPI_LOST_EVICTED;
 
 	if (!set->task) {
-		/* A member can be added just after its leader has been detached. */
+		/* Test both, since a member can be added just after its leader was detached. */
 		if (papi_event_is_detached(counter->event) || papi_event_is_detached(leader->event))
 			status |= PAPI_LOST_OFFLINE;
 		return status;

@@ -19,7 +19,10 @@ struct papi_counter {
 	 * and disabled, and a leader is destroyed after the other counters of its group.
 	 */
 	struct papi_counter *leader;
-	/* Later counters that ask for no group may join this one, if it is a leader. */
+	/*
+	 * In an exact set, the counters that are added without a grouping flag share one group for
+	 * each PMU. True if this counter takes part in that.
+	 */
 	bool gathers;
 	/* Only the driver can compute the count; see papi_arch_is_metric_of(). */
 	bool is_read_by_driver;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds out whether a set's counters, or in a multiplexed set those of a group, can all be on the
- * PMU at once. A driver's own test of a group assumes an empty PMU, and so is not enough.
+ * Finds out whether counters can all be on the PMU at once: all of a set's, or those of one group if
+ * the set is multiplexed. A driver's own test of a group assumes an empty PMU.
  *
  * Counting the hardware counters is not enough: some events need two of them or a particular one,
  * and the NMI watchdog holds one. Enabling the events on the target shows nothing either, because

@@ -10,19 +10,24 @@
  *
  * The kernel does not promise this use, so the module proves it at each load. And this way skips
  * the checks that perf_event_open() makes on a group, without which a member in the wrong context
- * or on the wrong PMU would corrupt the perf core's lists. check_witness() makes them instead.
+ * or on the wrong PMU would corrupt the perf core's lists. Here check_witness() checks the context,
+ * the PMU and that the leader is alive; create_forwarded() gives the member the leader's CPU and
+ * inheritance, and never pins it; and the callers pass only a leader that is in no other group.
  */
+#include <linux/kmemleak.h>
 #include <linux/module.h>
+#include <linux/slab.h>
 
 #include "arch.h"
 #include "group.h"
 #include "perf_internals.h"
+#include "pmu.h"
 
 static bool groups = true;
 module_param(groups, bool, 0444);
 MODULE_PARM_DESC(groups, "Whether counters are put in groups");
 
-static bool forwarder_is_registered;
+static struct pmu *forwarder; /* NULL if counters cannot be grouped */
 
 /* What the forwarder is to make of one event. It lives on the creator's stack. */
 struct forwarding {
@@ -32,7 +37,7 @@ struct forwarding {
 	void *data;
 };
 
-/* Never called: as an event's overflow handler, it marks the handler's data as a forwarding. */
+/* Never called. An event with this overflow handler has a struct forwarding as its data. */
 static void is_to_be_forwarded(struct perf_event *event, struct perf_sample_data *data,
 			       struct pt_regs *regs)
 {
@@ -48,8 +53,6 @@ static int forward(struct perf_event *event)
 		papi_event_forward(event, to->leader, to->type, to->handler, to->data);
 	return -ENOENT;
 }
-
-static struct pmu forwarder = PAPI_PMU_WITHOUT_EVENTS(forward);
 
 static bool is_generic(const struct perf_event_attr *attr)
 {
@@ -68,6 +71,10 @@ static bool names_pmu_of(const struct papi_group *group, const struct perf_event
  * The witness is a disabled event that is created on the target just before a member, and shows
  * which context the member will get. Being an event that is not inherited, it also keeps the perf
  * core from swapping that context with a child's for as long as the witness exists.
+ *
+ * If the member's type does not tell its PMU, the witness is @like the member, and so shows the PMU
+ * too. Otherwise it is like the leader, because some members, such as Intel's topdown metrics,
+ * cannot be created alone.
  */
 static struct perf_event *create_witness(const struct papi_group *group,
 					 const struct perf_event_attr *like)
@@ -126,9 +133,30 @@ static struct perf_event *create_forwarded(const struct papi_group *group,
 	attr->pinned = false;
 	attr->enable_on_exec = false;
 	attr->inherit = group->attr->inherit;
-	attr->type = papi_pmu_type(&forwarder);
+	attr->type = papi_pmu_type(forwarder);
 	return perf_event_create_kernel_counter(attr, group->cpu, group->task, is_to_be_forwarded,
 						&to);
+}
+
+/*
+ * Whether the driver has made another event of the raw encoding from name_pmu() than of the generic
+ * one. Intel's driver does so on purpose for some precise events.
+ */
+static bool was_mistranslated(const struct perf_event_attr *attr, const struct perf_event *member,
+			      const struct perf_event *witness)
+{
+	return !attr->precise_ip && papi_event_encoding(member) != papi_event_encoding(witness);
+}
+
+/*
+ * Whether a child that was forked earlier has a copy of the leader alone. The member's copies are
+ * counted first, so that a fork in between cannot hide such a child.
+ */
+static bool misses_children(const struct papi_group *group, struct perf_event *member)
+{
+	u32 nr_copies = papi_event_nr_copies(member);
+
+	return papi_event_nr_copies(group->leader) > nr_copies;
 }
 
 struct perf_event *papi_group_create_member(const struct papi_group *group,
@@ -137,23 +165,22 @@ struct perf_event *papi_group_create_member(const struct papi_group *group,
 {
 	struct perf_event_attr attr = *wanted;
 	struct perf_event *witness, *member;
-	bool pmu_is_unknown, is_respelled;
+	bool pmu_is_unknown, is_translated;
 	int err;
 
 	if ((attr.type == PERF_TYPE_SOFTWARE) != (group->attr->type == PERF_TYPE_SOFTWARE) ||
 	    papi_event_has_ended(group->leader))
 		return ERR_PTR(-EXDEV);
-	/* Some members, such as Intel's topdown metrics, cannot be created alone as a witness. */
 	pmu_is_unknown = !names_pmu_of(group, &attr);
 	witness = create_witness(group, pmu_is_unknown ? &attr : group->attr);
 	if (IS_ERR(witness))
 		return witness;
 
 	err = check_witness(group, witness, pmu_is_unknown);
-	is_respelled = !err && pmu_is_unknown && name_pmu(&attr, witness);
+	is_translated = !err && pmu_is_unknown && name_pmu(&attr, witness);
 	member = err ? ERR_PTR(err) : create_forwarded(group, &attr, handler, data);
-	if (!IS_ERR(member) && is_respelled &&
-	    papi_event_encoding(member) != papi_event_encoding(witness)) {
+	if (!IS_ERR(member) && ((is_translated && was_mistranslated(&attr, member, witness)) ||
+				(attr.inherit && misses_children(group, member)))) {
 		perf_event_release_kernel(member);
 		member = ERR_PTR(-EXDEV);
 	}
@@ -203,18 +230,33 @@ static int prove(void)
 	return err;
 }
 
-int papi_group_init(void)
+static int register_forwarder(void)
 {
+	struct pmu *pmu = kzalloc(sizeof(*pmu), GFP_KERNEL);
 	int err;
 
-	if (!groups)
-		return 0;
-	err = perf_pmu_register(&forwarder, "papi_group", -1);
-	forwarder_is_registered = !err;
-	err = err ?: prove();
+	if (!pmu)
+		return -ENOMEM;
+	/*
+	 * The PMU is never freed, because some kernels can use a PMU after it has been unregistered,
+	 * or has failed to register. Anyone who may call perf_event_open() could bring that about.
+	 */
+	kmemleak_not_leak(pmu);
+	papi_pmu_init_without_events(pmu, forward);
+	err = perf_pmu_register(pmu, "papi_group", -1);
+	if (err)
+		papi_pmu_retire(pmu, papi_pmu_software());
+	else
+		forwarder = pmu;
+	return err;
+}
+
+int papi_group_init(void)
+{
+	int err = groups ? register_forwarder() ?: prove() : 0;
+
 	if (!err)
 		return 0;
-
 	papi_group_exit();
 	if (err == -ENOMEM)
 		return err;
@@ -225,12 +267,14 @@ int papi_group_init(void)
 
 void papi_group_exit(void)
 {
-	if (forwarder_is_registered)
-		perf_pmu_unregister(&forwarder);
-	forwarder_is_registered = false;
+	if (!forwarder)
+		return;
+	papi_pmu_retire(forwarder, papi_pmu_software());
+	perf_pmu_unregister(forwarder);
+	forwarder = NULL;
 }
 
 bool papi_groups_work(void)
 {
-	return forwarder_is_registered;
+	return forwarder;
 }

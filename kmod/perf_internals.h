@@ -147,15 +147,26 @@ static inline struct task_struct *papi_event_opener(const struct perf_event *eve
 /* ---- Groups ---- */
 
 /*
- * A PMU that accepts no event, and so needs no callback but @init. It has no module, because the
- * perf core fails other users' events if it cannot get a reference on a module that is unloading.
- * Assumes that unregistering waits for the calls of @init that are under way.
- * Check: perf_try_init_event(), perf_pmu_register(), perf_pmu_unregister().
+ * Fill in a zeroed PMU that accepts no event, and so needs no callback but @init. pmu->module stays
+ * NULL, because the perf core fails other users' events if it cannot get a reference on a module
+ * that is unloading. Check: perf_try_init_event(), perf_pmu_register().
  */
-#define PAPI_PMU_WITHOUT_EVENTS(init)                                   \
-	{                                                               \
-		.task_ctx_nr = perf_invalid_context, .event_init = init \
-	}
+static inline void papi_pmu_init_without_events(struct pmu *pmu, int (*init)(struct perf_event *))
+{
+	pmu->task_ctx_nr = perf_invalid_context;
+	pmu->event_init = init;
+}
+
+/*
+ * Replace the callback of such a PMU by that of the built-in @software PMU, before unregistering
+ * it. Assumes that this callback refuses every other type with -ENOENT, and that unregistering
+ * waits for the calls that began before it. Later calls are possible: in 6.1 the PMU can still be
+ * found after that wait. Check: perf_swevent_init(), perf_init_event(), perf_pmu_unregister().
+ */
+static inline void papi_pmu_retire(struct pmu *pmu, const struct pmu *software)
+{
+	WRITE_ONCE(pmu->event_init, software->event_init);
+}
 
 /*
  * For a PMU's event_init callback, which must then return -ENOENT. Assumes that the perf core tries
@@ -280,8 +291,9 @@ static inline bool papi_event_is_detached(const struct perf_event *event)
 }
 
 /*
- * For an overflow handler: whether the perf core will stop the event until the next tick, because
- * it interrupts too often. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private constant
+ * For an overflow handler: whether the perf core will stop the event, because it interrupts too
+ * often. The stop lasts until the next tick or, for a member of a group on some kernels, until the
+ * group next gets on the PMU. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private constant
  * that is copied here, before the handler is called.
  * Check: __perf_event_account_interrupt(), __perf_event_overflow().
  */

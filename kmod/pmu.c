@@ -90,6 +90,11 @@ enum papi_pmu_class papi_pmu_classify(u32 type, u64 config)
 	return !type || class_of_type(type) == PAPI_PMU_CORE ? PAPI_PMU_CORE : PAPI_PMU_REFUSED;
 }
 
+const struct pmu *papi_pmu_software(void)
+{
+	return papi_pmu_of_device(software_pmu);
+}
+
 int papi_pmu_init(void)
 {
 	struct perf_event_attr attr = {

@@ -15,6 +15,9 @@ enum papi_pmu_class {
 
 int papi_pmu_init(void);
 
+/* The kernel's PMU for software events, which is never unregistered. */
+const struct pmu *papi_pmu_software(void);
+
 /* @type and @config as in struct perf_event_attr. */
 enum papi_pmu_class papi_pmu_classify(u32 type, u64 config);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a counter set: creation, changes, start, stop, read and revocation. */
 #include <linux/cred.h>
+#include <linux/nospec.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -199,21 +200,23 @@ int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 }
 
 /*
- * Before @leader is removed. Only the group of an exact set can be dissolved: the members of a
- * from-exec group would not wait for the exec, and older kernels leave the members on an offline
- * CPU pointing to the freed leader.
+ * Before @leaving is removed. A later member of its group may depend on it: as a topdown metric
+ * does, or any member that was added with PAPI_ADD_MEMBER. Otherwise the group is one that the
+ * module has chosen for an exact set, and is dissolved if @leaving is the leader.
  */
-static int set_dissolve_group(struct papi_set *set, const struct papi_counter *leader)
+static int set_prepare_removal(struct papi_set *set, const struct papi_counter *leaving)
 {
 	struct papi_counter *counter;
 	u32 i;
 
 	for_each_counter(set, i, counter) {
-		if (counter == leader || counter->leader != leader)
-			continue;
-		if (set->flags)
+		if (i > leaving->index && counter->leader == leaving->leader &&
+		    (!counter->gathers || counter->is_read_by_driver))
 			return -EINVAL;
-		papi_counter_leave_group(counter);
+	}
+	for_each_counter(set, i, counter) {
+		if (counter != leaving && counter->leader == leaving)
+			papi_counter_leave_group(counter);
 	}
 	return 0;
 }
@@ -226,7 +229,8 @@ int papi_set_remove(struct papi_set *set, u32 index)
 	err = set_check_change(set);
 	if (!err && index >= set->nr_counters)
 		err = -EINVAL;
-	err = err ?: set_dissolve_group(set, set->counters[index]);
+	index = array_index_nospec(index, set->nr_counters);
+	err = err ?: set_prepare_removal(set, set->counters[index]);
 	if (!err) {
 		papi_counter_destroy(set->counters[index]);
 		for (set->nr_counters--; index < set->nr_counters; index++)

@@ -240,7 +240,8 @@ static int append(struct eventset *set, const struct layout *layout, bool siblin
 	try_anew = err && err != PAPI_ECNFLCT && err != PAPI_ENOMEM && set->counters->has_fallback;
 	if (err == QUOTA_REACHED)
 		err = PAPI_ENOMEM;
-	if (!err && nr_before && layout->nr_specs > nr_before)
+	/* A child that has inherited the first counter may lack any later one. */
+	if (!err && layout->nr_specs > (nr_before ?: 1))
 		err = papi_set_check_childless(set);
 
 	/* An inherited set keeps its old counters, since new ones would miss its children. */

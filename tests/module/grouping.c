@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -98,12 +99,15 @@ static uint64_t features(void)
 
 static void an_exact_set_starts_and_stops_at_one_instant(void **state)
 {
+	struct papi_ioc_add first_release = instructions_request();
 	int fd = device_set(2);
 
+	first_release.size = FIRST_ADD_SIZE;
+	first_release.leader = first_release.reserved = -1;
 	assert_true(features() & PAPI_FEATURE_GROUPS);
 	assert_errno(add_software(fd, PERF_COUNT_SW_TASK_CLOCK, 0), 0);
 	assert_errno(add_software(fd, PERF_COUNT_SW_PAGE_FAULTS, 0), 0);
-	assert_errno(add_instructions(fd), 0);
+	assert_errno(call(fd, PAPI_IOC_ADD, &first_release), 0);
 	for (int run = 1; run <= 3; run++) {
 		run_briefly(fd);
 		assert_between(values[0].count, 2 * TURNS * run, (2 * TURNS + MAX_EXCESS) * run);
@@ -219,7 +223,10 @@ static void bad_requests(void **state)
 	request.flags |= PAPI_ADD_MEMBER;
 	request.config = PERF_COUNT_HW_MAX + 100;
 	assert_errno(call(fd, PAPI_IOC_ADD, &request), ENOENT);
+	assert_errno(add(fd, PAPI_ADD_MEMBER, 0), 0);
 	assert_errno(call(fd, PAPI_IOC_REMOVE, REMOVE(.index = 0)), EINVAL);
+	assert_errno(call(fd, PAPI_IOC_REMOVE, REMOVE(.index = 1)), EINVAL);
+	assert_errno(call(fd, PAPI_IOC_REMOVE, REMOVE(.index = 2)), 0);
 
 	run_briefly(fd);
 	assert_twins(0);
@@ -299,7 +306,6 @@ static void a_leader_whose_target_has_exited_takes_no_member(void **state)
 	worker_finish(&worker);
 	error = add(fd, PAPI_ADD_MEMBER, 0);
 	assert_true(error == ESRCH || error == EXDEV);
-	assert_errno(call(fd, PAPI_IOC_REMOVE, REMOVE(.index = 0)), 0);
 	assert_errno(read_all(fd), 0);
 	close(fd);
 }
@@ -313,29 +319,48 @@ static void sleep_for_ever(void *unused)
 /*
  * At a switch between a parent and its child, the kernel swaps their contexts, and the leader with
  * them. A member that was then added to the parent would be in another context than its leader.
+ * Without a swap, the member would still miss the child.
  */
-static void a_leader_that_a_child_has_taken_takes_no_member(void **state)
+static void a_leader_that_a_child_has_takes_no_member(void **state)
 {
-	int nr_refused = 0;
-
 	run_on_cpu(0);
-	for (int round = 0; round < 200 && nr_refused < 3; round++) {
-		int fd = set_with(PAPI_SET_INHERIT, 0), error;
+	for (int round = 0; round < 20; round++) {
+		int fd = set_with(PAPI_SET_INHERIT, 0);
 		pid_t child;
 
 		assert_errno(add(fd, 0, 0), 0);
 		child = start_child(sleep_for_ever, NULL);
 		/* The switch to the child is direct, and the one back is not. */
-		usleep(20000);
-		error = add(fd, PAPI_ADD_MEMBER, 0);
-		assert_true(!error || error == EXDEV);
-		nr_refused += error == EXDEV;
+		if (round % 2)
+			usleep(20000);
+		assert_errno(add(fd, PAPI_ADD_MEMBER, 0), EXDEV);
 		kill(child, SIGKILL);
 		waitpid(child, NULL, 0);
 		close(fd);
 	}
 	run_on_any_cpu();
-	assert_true(nr_refused > 0);
+}
+
+static long open_while_reloading(long unused)
+{
+	uint32_t type = forwarder_type();
+	pid_t opener = fork();
+	int status;
+
+	while (!opener)
+		open_with_perf(type);
+	status = system(
+		"for i in 1 2 3 4 5; do rmmod papi && insmod /opt/papi/papi.ko || exit; done;"
+		"chgrp papi /dev/papi");
+	kill(opener, SIGKILL);
+	waitpid(opener, NULL, 0);
+	return status;
+}
+
+/* Linux 6.1 can call a PMU that has been unregistered. A kernel warning fails the guest. */
+static void the_module_unloads_while_its_pmu_is_tried(void **state)
+{
+	assert_int_equal(as_root(open_while_reloading, 0), 0);
 }
 
 static void a_group_on_a_cpu_that_goes_offline_is_lost(void **state)
@@ -403,7 +428,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(children_inherit_a_group),
 		cmocka_unit_test(a_group_waits_for_the_exec),
 		cmocka_unit_test(a_leader_whose_target_has_exited_takes_no_member),
-		cmocka_unit_test(a_leader_that_a_child_has_taken_takes_no_member),
+		cmocka_unit_test(a_leader_that_a_child_has_takes_no_member),
+		cmocka_unit_test(the_module_unloads_while_its_pmu_is_tried),
 	};
 	const struct CMUnitTest with_two_cpus[] = {
 		privileged_test(a_group_on_a_cpu_that_goes_offline_is_lost),

@@ -27,7 +27,7 @@
  * ERANGE       the period is below the minimum, or above 2^63 - 1
  * ENOSPC       the counter does not fit on the PMU beside the others
  * EXDEV        the counter cannot join that group: it is of another PMU, or the leader has
- *              lost its target
+ *              lost its target or has been inherited by a living child
  * EOVERFLOW    the set holds as many counters as it was created for
  * EDQUOT       the user is at a limit; see struct papi_ioc_info for which
  * EMSGSIZE     the array is too short for the set's values
@@ -160,7 +160,7 @@ struct papi_ioc_create {
  * even in a multiplexed set. Both flags need PAPI_FEATURE_GROUPS.
  *
  * With neither flag, the counters of an exact set that have no action are put in one group for each
- * PMU. Any other counter is a group of one, which later counters can join.
+ * PMU. Any other counter is a group of one, which later counters can join with PAPI_ADD_MEMBER.
  */
 #define PAPI_ADD_LEADER (1U << 4) /* begin a new group, which only PAPI_ADD_MEMBER extends */
 #define PAPI_ADD_MEMBER (1U << 5) /* join the group whose first counter is @leader */
@@ -216,8 +216,9 @@ struct papi_ioc_add {
  * @index: the counter's position; the later counters move down
  * @reserved: must be 0
  *
- * In an exact set, removing the first counter of a group makes each of the others a group of one. In
- * any other set that fails with EINVAL: remove the others first.
+ * Fails with EINVAL while a later counter is in the same group by PAPI_ADD_MEMBER, so remove such a
+ * group from its end. If the module chose the group, removing its first counter makes each of the
+ * others a group of one.
  */
 struct papi_ioc_remove {
 	__u32 size;
@@ -245,7 +246,7 @@ struct papi_ioc_switch {
 /* Why a count is short. A bit stays set until the next start. */
 #define PAPI_LOST_EVICTED (1U << 0) /* someone else took the hardware counter */
 #define PAPI_LOST_THROTTLED (1U << 1) /* the kernel paused its group for interrupting too often */
-#define PAPI_LOST_OFFLINE (1U << 2) /* the CPU went offline; remove the counter and add it again */
+#define PAPI_LOST_OFFLINE (1U << 2) /* the CPU went offline; remove its group and add that again */
 #define PAPI_LOST_DETACHED (1U << 3) /* the target ran a privileged program */
 
 /**

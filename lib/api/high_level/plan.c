@@ -283,7 +283,7 @@ static int form_group(struct planner *planner, int first, const char *item)
 		return err;
 	for (int i = first; i < plan->nr_events; i++)
 		plan->events[i].group = 0;
-	papi_failf(err, "its events are counted, but not as a group: %s", papi_last_message());
+	papi_failf(err, "its events take separate turns instead, because %s", papi_last_message());
 	return drop_event(plan, item);
 }
 

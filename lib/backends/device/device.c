@@ -361,8 +361,8 @@ static int fail_add(struct device_counters *device, const struct cpu_request *re
 			request->name);
 	case EXDEV:
 		return papi_failf(
-			PAPI_ECNFLCT,
-			"%s cannot join its group, because the target has just forked or exited, or its CPU has been offline",
+			PAPI_ECLOST,
+			"%s cannot join its group, because the target has just forked or exited, or its CPU has been offline; build the set again",
 			request->name);
 	case EOVERFLOW:
 		return papi_cpu_fail_full();

@@ -212,7 +212,7 @@ static void events_in_braces_take_their_turns_together(void **state)
 	assert_between((double)report_number(REGION "0|PAPI_TOT_INS") /
 			       report_number(REGION "0|PAPI_TOT_CYC"),
 		       0.9999, 1.0001);
-	assert_non_null(strstr(report_text("kpapi|dropped_events|0|reason"), "not as a group"));
+	assert_non_null(strstr(report_text("kpapi|dropped_events|0|reason"), "separate turns"));
 	assert_between(coverage_in(0, NR_RIVALS - 1), 0.1, 0.99);
 }
 
