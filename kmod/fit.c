@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds out whether counters can all be on the PMU at once: all of a set's, or those of one group if
- * the set is multiplexed. A driver's own test of a group assumes an empty PMU.
+ * Finds out whether counters can all be on the PMU at once: all of a set's, or those of one group
+ * if the set is multiplexed. A driver's own test of a group assumes an empty PMU.
  *
  * Counting the hardware counters is not enough: some events need two of them or a particular one,
  * and the NMI watchdog holds one. Enabling the events on the target shows nothing either, because
@@ -25,23 +25,26 @@ struct trial {
 	struct perf_event *copies[]; /* by the position of the counter; NULL if it takes no part */
 };
 
-/*
- * The counter at @position if it must be on the PMU together with @added, and otherwise NULL. The
- * last position is that of @added itself.
- */
-static struct papi_counter *partner_at(struct papi_counter *added, u32 position)
+/* Whether @counter must be on the PMU together with @added. */
+static bool is_partner(const struct papi_counter *counter, const struct papi_counter *added)
 {
-	struct papi_counter *counter =
-		position == added->index ? added : added->set->counters[position];
-
 	if (added->set->flags & PAPI_SET_MULTIPLEX)
-		return counter->leader == added->leader ? counter : NULL;
-	return papi_event_pmu(counter->event) == papi_event_pmu(added->event) ? counter : NULL;
+		return counter->leader == added->leader;
+	return papi_event_pmu(counter->event) == papi_event_pmu(added->event);
 }
 
-#define for_each_partner(added, i, counter)         \
-	for ((i) = 0; (i) <= (added)->index; (i)++) \
-		if (((counter) = partner_at(added, i)))
+/* Advance *@position to the next partner of @added, of which @added itself is the last. */
+static struct papi_counter *find_partner(struct papi_counter *added, u32 *position)
+{
+	for (; *position < added->index; ++*position) {
+		if (is_partner(added->set->counters[*position], added))
+			return added->set->counters[*position];
+	}
+	return *position == added->index ? added : NULL;
+}
+
+#define for_each_partner(added, i, counter) \
+	for ((i) = 0; ((counter) = find_partner(added, &(i))); (i)++)
 
 static void ignore_overflow(struct perf_event *event, struct perf_sample_data *data,
 			    struct pt_regs *regs)

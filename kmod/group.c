@@ -238,8 +238,9 @@ static int register_forwarder(void)
 	if (!pmu)
 		return -ENOMEM;
 	/*
-	 * The PMU is never freed, because some kernels can use a PMU after it has been unregistered,
-	 * or has failed to register. Anyone who may call perf_event_open() could bring that about.
+	 * The PMU is never freed, because some kernels can use a PMU after it has been
+	 * unregistered, or has failed to register. Anyone who may call perf_event_open() could
+	 * bring that about.
 	 */
 	kmemleak_not_leak(pmu);
 	papi_pmu_init_without_events(pmu, forward);

@@ -24,8 +24,8 @@ bool papi_groups_work(void);
  *
  * The leader must be a core or a software event. Unless the group's task is the caller, the caller
  * holds that task's exec_update_lock. Fails with -EXDEV if the event is of another PMU than the
- * leader, if the leader no longer counts the target, or if a child has inherited the leader already.
- * A driver refuses a group that is too large with an errno of its own choice.
+ * leader, if the leader no longer counts the target, or if a child has inherited the leader
+ * already. A driver refuses a group that is too large with an errno of its own choice.
  */
 struct perf_event *papi_group_create_member(const struct papi_group *group,
 					    const struct perf_event_attr *attr,

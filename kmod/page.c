@@ -248,8 +248,8 @@ void papi_page_publish(struct papi_counter *counter, struct perf_event *event)
 	u32 sequence;
 
 	/*
-	 * Two of a context switch's three calls find the counter stopped: the removal, and the reload
-	 * before the start. Unless the slot has times or flags, its index alone tells that.
+	 * Two of a context switch's three calls find the counter stopped: the removal, and the
+	 * reload before the start. Unless the slot has times or flags, its index alone tells that.
 	 */
 	if (counter->class == PAPI_PMU_CORE && papi_event_is_stopped(event) && !set->hybrid &&
 	    !is_multiplexed(set)) {

@@ -293,9 +293,9 @@ static inline bool papi_event_is_detached(const struct perf_event *event)
 /*
  * For an overflow handler: whether the perf core will stop the event, because it interrupts too
  * often. The stop lasts until the next tick or, for a member of a group on some kernels, until the
- * group next gets on the PMU. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private constant
- * that is copied here, before the handler is called.
- * Check: __perf_event_account_interrupt(), __perf_event_overflow().
+ * group next gets on the PMU. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private
+ * constant that is copied here, before the handler is called. Check:
+ * __perf_event_account_interrupt(), __perf_event_overflow().
  */
 static inline bool papi_event_is_throttled(const struct perf_event *event)
 {

@@ -57,8 +57,8 @@ static inline bool papi_arch_counts_siblings(u32 type, u64 config)
 /*
  * Intel's topdown metrics have event select 0 and a unit mask from 0x80 on. Their register holds
  * only fractions of the leader's slots, and the driver resets and restores the slots counter as it
- * needs. So rdpmc gives the count of neither. AMD's driver has no such events, and an AMD event with
- * this encoding merely loses its fast reads.
+ * needs. So rdpmc gives the count of neither. AMD's driver has no such events, and an AMD event
+ * with this encoding merely loses its fast reads.
  */
 static inline bool papi_arch_is_metric_of(const struct perf_event_attr *member,
 					  const struct perf_event_attr *leader)

@@ -49,8 +49,8 @@ struct cpu_request {
 	int domain;
 	int counter; /* index of the counter that the part adds to, or NO_COUNTER */
 	/*
-	 * The part joins the earlier parts that have this number and the same type of core, or is the
-	 * first of them. With 0, the back end groups the parts of a set as it sees fit.
+	 * The part joins the earlier parts that have this number and the same type of core, or is
+	 * the first of them. With 0, the back end groups the parts of a set as it sees fit.
 	 */
 	int group;
 	struct trigger *trigger; /* NULL if the event is not armed */

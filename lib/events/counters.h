@@ -89,7 +89,8 @@ struct counter_spec {
 	struct trigger *trigger; /* NULL if not armed; must outlive the counters */
 	/*
 	 * 0, or papi_group_from() the first of some adjacent counters that are to be multiplexed as
-	 * a whole. With @may_split, counters that do not fit on the PMU together form several groups.
+	 * a whole. With @may_split, counters that do not fit on the PMU together form several
+	 * groups.
 	 */
 	int group;
 	bool may_split;

@@ -39,9 +39,9 @@ const char *PAPIX_warning(int index);
 char *PAPIX_next_event_name(char **list);
 
 /*
- * PAPIX_next_event_name() returns a group, such as "{A,B}:u", as one item that begins with '{'. This
- * call stores in *@members a list of the group's events, each with the group's modifiers. The caller
- * frees the list. It works before init.
+ * PAPIX_next_event_name() returns a group, such as "{A,B}:u", as one item that begins with '{'.
+ * This call stores in *@members a list of the group's events, each with the group's modifiers. The
+ * caller frees the list. It works before init.
  */
 int PAPIX_group_members(const char *group, char **members);
 
@@ -59,9 +59,9 @@ const char *PAPIX_event_label(int event_code);
 const char *PAPIX_backend(const char **why);
 
 /*
- * Add all of @number events to a stopped set, or none. In a multiplexed set they take their turns on
- * the PMU together, so that their ratios are right; PAPI_ECNFLCT means that they do not fit on it
- * together. Unlike PAPI_add_events(), this accepts events that the set has already.
+ * Add all of @number events to a stopped set, or none. In a multiplexed set they take their turns
+ * on the PMU together, so that their ratios are right; PAPI_ECNFLCT means that they do not fit on
+ * it together. Unlike PAPI_add_events(), this accepts events that the set has already.
  */
 int PAPIX_add_group(int set, const int *event_codes, int number);
 

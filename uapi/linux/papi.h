@@ -155,9 +155,9 @@ struct papi_ioc_create {
 #define PAPI_ADD_REQUIRE_PRECISION (1U << 3)
 
 /*
- * The counters of a group start and stop at one instant, and are multiplexed as a whole. A group has
- * either software events or the events of one core PMU, and all of it must fit on the PMU at once,
- * even in a multiplexed set. Both flags need PAPI_FEATURE_GROUPS.
+ * The counters of a group start and stop at one instant, and are multiplexed as a whole. A group
+ * has either software events or the events of one core PMU, and all of it must fit on the PMU at
+ * once, even in a multiplexed set. Both flags need PAPI_FEATURE_GROUPS.
  *
  * With neither flag, the counters of an exact set that have no action are put in one group for each
  * PMU. Any other counter is a group of one, which later counters can join with PAPI_ADD_MEMBER.

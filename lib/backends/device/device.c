@@ -427,7 +427,9 @@ static void choose_group(const struct device_counters *device, const struct cpu_
 			return;
 		}
 	}
-	/* In a timed set a counter is alone anyway, and a module without groups refuses the flag. */
+	/*
+	 * In a timed set a counter is alone anyway, and a module without groups refuses the flag.
+	 */
 	if (!device->cpu.counters.timed)
 		add->flags |= PAPI_ADD_LEADER;
 }

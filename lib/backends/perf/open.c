@@ -123,9 +123,9 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 		.inherit = options->inherit,
 	};
 	/*
-	 * Reading an inherited group fails while a child's copy differs from it, as children.c brings
-	 * about. A sampling part's reply must have only its own count. And a part that is alone in a
-	 * multiplexed set is a quarter cheaper to read without the group format.
+	 * Reading an inherited group fails while a child's copy differs from it, as children.c
+	 * brings about. A sampling part's reply must have only its own count. And a part that is
+	 * alone in a multiplexed set is a quarter cheaper to read without the group format.
 	 */
 	if (!options->inherit && request->group != GROUP_OF_LOAD_LATENCY &&
 	    (request->group || !options->multiplex))
@@ -292,7 +292,9 @@ static bool runs_with(const struct perf_counters *perf, const struct perf_part *
 	       (!perf->cpu.options.multiplex || part->leader == last->leader);
 }
 
-/* Open a copy of @part on the calling thread, which only counts. Without a @group_fd it is pinned. */
+/*
+ * Open a copy of @part on the calling thread, which only counts. Without a @group_fd it is pinned.
+ */
 static int open_copy(const struct perf_part *part, int group_fd)
 {
 	struct perf_event_attr attr = part->attr;

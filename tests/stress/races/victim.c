@@ -112,7 +112,10 @@ static void use_set(int fd)
 		look_around(fd);
 	if (one_in(8)) {
 		call(fd, PAPI_IOC_STOP, SWITCH());
-		/* The group changes while its target forks, execs or exits, or its CPU goes offline. */
+		/*
+		 * The group changes while its target forks, execs or exits, or its CPU goes
+		 * offline.
+		 */
 		if (one_in(4)) {
 			add_member(fd);
 			call(fd, PAPI_IOC_REMOVE, REMOVE(.index = one_in(8) ? 0 : 2));

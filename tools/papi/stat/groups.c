@@ -206,7 +206,9 @@ int add_stat_groups(const struct stat_plan *plan, int set, const char **what)
 
 		*what = group->spelling ?: plan->events[group->events[0]].name;
 		err = add_group(plan, group, set);
-		/* A metric's group has fitted on papi's own CPU, but this target's may be busier. */
+		/*
+		 * A metric's group has fitted on papi's own CPU, but this target's may be busier.
+		 */
 		if (err && !group->spelling && group->nr_events > 1)
 			err = add_one_by_one(plan, group, set, what);
 	}
@@ -218,7 +220,9 @@ static bool is_estimate(double coverage)
 	return coverage > 0 && coverage < 1;
 }
 
-/* The factor that makes the copy with the most events agree with its original; 1 if none will do. */
+/*
+ * The factor that makes the copy with the most events agree with its original; 1 if none will do.
+ */
 static double factor_of(const struct stat_plan *plan, const struct planned_group *group,
 			const long long *values, const double *coverage)
 {

@@ -13,7 +13,9 @@ void join_stat_group(struct stat_plan *plan, int event);
 /* Call once the plan has all its events: choose the groups, and give each event its @member. */
 void arrange_stat_groups(struct stat_plan *plan);
 
-/* Add the plan's events to the CPU component's @set. On failure, *@what names the event or group. */
+/*
+ * Add the plan's events to the CPU component's @set. On failure, *@what names the event or group.
+ */
 int add_stat_groups(const struct stat_plan *plan, int set, const char **what);
 
 /* Adjust the estimates in a reading of such a set, so that the ratios within each group hold. */

@@ -26,7 +26,10 @@ struct planned_group {
 struct stat_plan {
 	struct planned_event *events;
 	int nr_events;
-	/* Once they are arranged, the groups have all members of the CPU component's sets, in order. */
+	/*
+	 * Once they are arranged, the groups have all members of the CPU component's sets, in
+	 * order.
+	 */
 	struct planned_group *groups;
 	int nr_groups, nr_cpu_members;
 	const struct metric **metrics;
