@@ -144,7 +144,7 @@ static void plan_sampling(struct perf_event_attr *attr, u64 period, u32 precisio
 				    PERF_SAMPLE_DATA_SRC;
 }
 
-/* Whether the overflow handler must copy each new count to the page; see page_software.c. */
+/* Whether the event needs a period of 1, so that each new count gets to the page (page_software.c). */
 static bool is_copied_to_page(const struct papi_ioc_add *request,
 			      const struct papi_attr_context *context)
 {
@@ -160,7 +160,7 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 	memset(plan, 0, sizeof(*plan));
 	plan_counting(&plan->counter, request, context);
 	if (request->action == PAPI_ACTION_NONE) {
-		plan->counter.sample_period = is_copied_to_page(request, context);
+		plan->counter.sample_period = is_copied_to_page(request, context) ? 1 : 0;
 		return 0;
 	}
 

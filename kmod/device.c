@@ -173,7 +173,7 @@ static __always_inline int copy_array(u64 address, size_t user_size, const void 
 	return 0;
 }
 
-/* Unlike copy_array(), this opens user memory only once, and has no size to check at run time. */
+/* Unlike copy_array(), this needs one user_access_begin(), and has no size to check at run time. */
 static __always_inline int copy_values(u64 address, const struct papi_value *values, u32 count)
 {
 	struct papi_value __user *to = u64_to_user_ptr(address);
@@ -296,7 +296,7 @@ static int ioctl_holders(struct file *file, union argument *argument)
 
 #define NEEDS_SET BIT(0)
 #define REPLIES BIT(1)
-#define CHANGES_NOTHING BIT(2)
+#define REPEATABLE BIT(2) /* harmless if its reply is lost, so the reply needs no trial copy */
 
 struct command {
 	int (*handle)(struct file *file, union argument *argument);
@@ -320,7 +320,7 @@ static const struct command commands[] = {
 	COMMAND(PAPI_IOC_START, ioctl_start, papi_ioc_switch, flags, PAPI_START_RESUME, NEEDS_SET),
 	COMMAND(PAPI_IOC_STOP, ioctl_stop, papi_ioc_switch, flags, 0, NEEDS_SET),
 	COMMAND(PAPI_IOC_READ, ioctl_read, papi_ioc_read, values_ptr, 0,
-		NEEDS_SET | REPLIES | CHANGES_NOTHING),
+		NEEDS_SET | REPLIES | REPEATABLE),
 	COMMAND(PAPI_IOC_RING, ioctl_ring, papi_ioc_ring, map_size, 0, NEEDS_SET | REPLIES),
 	COMMAND(PAPI_IOC_HISTOGRAM, ioctl_histogram, papi_ioc_histogram, regions_ptr,
 		PAPI_HISTOGRAM_SUMMARY, NEEDS_SET | REPLIES),
@@ -333,7 +333,7 @@ static const struct command commands[] = {
 };
 
 /*
- * The caller's argument usually has the module's own size. That case stands apart in these two
+ * The caller's argument usually has the module's own size. That case has its own branch in these two
  * functions, because a copy of a constant size needs none of the costly checks of hardened usercopy.
  */
 static __always_inline int get_argument(const struct command *command, union argument *argument,
@@ -374,7 +374,7 @@ static __always_inline long run_command(const struct command *command, struct fi
 		return -EBADFD;
 
 	/* Try the reply's copy first, so that a call which fails with -EFAULT changes nothing. */
-	if (!(command->traits & CHANGES_NOTHING) && put_reply(command, &argument, user, size))
+	if (!(command->traits & REPEATABLE) && put_reply(command, &argument, user, size))
 		return -EFAULT;
 	err = command->handle(file, &argument);
 	if (err && err != -ENODATA)

@@ -106,7 +106,8 @@ static noinline void take_action(struct papi_counter *counter, struct perf_event
 	if (papi_event_is_throttled(event)) {
 		atomic64_inc(&counter->throttles);
 		WRITE_ONCE(counter->leader->group_was_throttled, true);
-		papi_page_withdraw(counter);
+		if (set->page.shared)
+			papi_page_invalidate(set);
 	}
 	/* A separate sampler runs in every mode, so drop the modes that were not asked for. */
 	if (counter->sampler &&

@@ -26,7 +26,7 @@
  * Other CPUs write to the page only while the set's events are disabled, and then only to clear the
  * slots and the thread's clock.
  *
- * An index of 0 is always safe, since it sends the reader to PAPI_IOC_READ. That is how a reader
+ * A slot without index and flags is always safe: it sends the reader to PAPI_IOC_READ. So a reader
  * learns of a stop, an eviction or a revoke. If the hook is a kprobe, which can miss calls,
  * page_guard.c finds the slots that have gone stale. Software events have no hardware counter, and
  * page_software.c fills their slots.
@@ -155,13 +155,13 @@ void papi_page_unmapped(struct papi_counter_page *page, struct mm_struct *mm)
 /*
  * Whether the hook is called each time that the driver moves or reloads @counter. Only then may its
  * slot have an index. PEBS reloads a precise counter without a call of the hook. Throttling stops a
- * counter without one too, but the overflow handler sees that and calls papi_page_withdraw(). The
+ * counter without one too, but the overflow handler sees that and calls papi_page_invalidate(). The
  * slot then stays without an index until the next start, so that readers learn of the loss.
  */
 static __always_inline bool hook_sees_every_move(const struct papi_counter *counter)
 {
 	return counter->class == PAPI_PMU_CORE && !counter->precision &&
-	       !counter->is_read_by_driver && !atomic64_read(&counter->throttles);
+	       !counter->is_read_by_driver && !READ_ONCE(counter->leader->group_was_throttled);
 }
 
 static __always_inline u32 slot_index(const struct papi_counter *counter, struct perf_event *event)
@@ -379,18 +379,9 @@ void papi_page_invalidate(struct papi_set *set)
 	papi_page_force_retry(set->page.shared);
 }
 
-void papi_page_withdraw(struct papi_counter *counter)
-{
-	struct papi_page *page = counter->set->page.shared;
-
-	if (!page)
-		return;
-	invalidate_slot(&page->slots[counter->index]);
-	papi_page_force_retry(page);
-}
-
 void papi_page_starting(struct papi_set *set)
 {
+	papi_page_software_starting(set);
 	forget_cpu_time(set);
 	if (set->page.guard)
 		perf_event_enable(set->page.guard);

@@ -71,9 +71,6 @@ void papi_page_repair(struct papi_counter *counter);
  */
 void papi_page_invalidate(struct papi_set *set);
 
-/* The same for one counter's slot, if its set has a page. */
-void papi_page_withdraw(struct papi_counter *counter);
-
 /* Call before and after the set's events are enabled, with the set's mutex held. */
 void papi_page_starting(struct papi_set *set);
 void papi_page_started(struct papi_set *set);

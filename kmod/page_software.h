@@ -15,9 +15,13 @@ void papi_page_software_write(struct papi_slot *slot, const struct papi_counter 
 void papi_page_software_count(struct papi_counter *counter, struct perf_event *event);
 
 /*
- * Give a clock's slot a new lifetime. Does nothing for other counters. Call on the counted CPU, with
- * interrupts off, while the counter's event is active.
+ * Write a software event's slot anew, in case its lifetime is over or a kprobe has missed a call.
+ * Does nothing for other counters. Call on the counted CPU, with interrupts off, while the counter's
+ * event is active.
  */
 void papi_page_software_renew(struct papi_counter *counter);
+
+/* Call before the set's events are enabled, with the set's mutex held. */
+void papi_page_software_starting(struct papi_set *set);
 
 #endif

@@ -313,6 +313,18 @@ static inline bool papi_event_competes_on(const struct perf_event *event, int cp
 	       event->pmu->task_ctx_nr == perf_hw_context;
 }
 
+/*
+ * Tell the perf core that a software event, in a group of only such events, needs no hardware
+ * counter. Linux 6.1 and older note that only in their system call, and so evict a kernel counter
+ * when an exclusive event is on the CPU. The event must be off the CPU. Assumes that a group with
+ * this capability is always scheduled. Check: group_can_go_on(), event_sched_in().
+ */
+static inline void papi_event_mark_as_software(struct perf_event *event)
+{
+	event->event_caps |= PERF_EV_CAP_SOFTWARE;
+	event->group_caps |= PERF_EV_CAP_SOFTWARE;
+}
+
 /* ---- An event's hardware counter. Use these only on the event's CPU. ---- */
 
 /*

@@ -18,7 +18,7 @@
 
 /* Adjacent counters of a set whose events are in one context. */
 struct batch {
-	struct perf_event_context *ctx;
+	struct perf_event_context *context;
 	struct papi_counter *const *counters;
 	struct papi_value *values;
 	u32 count;
@@ -36,10 +36,13 @@ static int batch_cpu(const struct batch *batch)
 	return -1;
 }
 
-/* The caller holds the context's lock. With @counts_here, active events are on this CPU. */
-static void read_locked(const struct batch *batch, bool counts_here)
+/*
+ * The caller holds the context's lock. @is_local says that the active events are on this CPU; their
+ * slots in the counter page are then renewed too.
+ */
+static void read_locked(const struct batch *batch, bool is_local)
 {
-	bool is_scheduled = papi_context_is_scheduled(batch->ctx);
+	bool is_scheduled = papi_context_is_scheduled(batch->context);
 	u64 clock = is_scheduled ? local_clock() : 0, now;
 	struct papi_value *value = batch->values;
 	struct perf_event *event;
@@ -47,13 +50,16 @@ static void read_locked(const struct batch *batch, bool counts_here)
 
 	for (i = 0; i < batch->count; i++, value++) {
 		event = batch->counters[i]->event;
-		if (counts_here && papi_event_is_active(event)) {
+		if (is_local && papi_event_is_active(event)) {
 			papi_event_update_count(event);
 			papi_page_software_renew(batch->counters[i]);
 		}
 		now = papi_context_time(event);
 		if (is_scheduled)
 			now += clock - papi_context_stamp(event);
+		/* An event on another CPU cannot be updated, so give the times that match its count. */
+		if (!is_local && papi_event_is_active(event))
+			now = papi_event_stamp(event);
 		value->count = papi_event_count(event);
 		papi_event_times_at(event, now, &value->time_enabled, &value->time_running);
 	}
@@ -61,16 +67,16 @@ static void read_locked(const struct batch *batch, bool counts_here)
 
 /*
  * The target may have moved on to another CPU. The perf core then updated the counts when the
- * target left this one, which was after the read began.
+ * target left this one, which was after the read began, so they are recent enough.
  */
 static void read_on_counting_cpu(void *data)
 {
 	const struct batch *batch = data;
 	unsigned long flags;
 
-	papi_context_lock_irqsave(batch->ctx, &flags);
+	papi_context_lock_irqsave(batch->context, &flags);
 	read_locked(batch, batch_cpu(batch) == smp_processor_id());
-	papi_context_unlock_irqrestore(batch->ctx, flags);
+	papi_context_unlock_irqrestore(batch->context, flags);
 }
 
 static void read_batch(struct batch *batch)
@@ -80,18 +86,18 @@ static void read_batch(struct batch *batch)
 
 	/* The call fails only if the CPU has gone offline, which has taken the events off it. */
 	do {
-		papi_context_lock(batch->ctx);
+		papi_context_lock(batch->context);
 		cpu = batch_cpu(batch);
 		is_done = cpu < 0 || cpu == smp_processor_id();
 		if (is_done)
 			read_locked(batch, cpu >= 0);
-		papi_context_unlock(batch->ctx);
+		papi_context_unlock(batch->context);
 	} while (!is_done && smp_call_function_single(cpu, read_on_counting_cpu, batch, true));
 }
 
 /*
  * Only the perf core can add up an event's inherited copies. And an uncore driver moves its events
- * to another context when a CPU goes offline, which only the perf core's own mutexes hold up.
+ * to another context when a CPU goes offline, which only the perf core's own mutexes prevent.
  */
 static bool can_be_batched(const struct papi_counter *counter)
 {

@@ -55,6 +55,7 @@ static int make_machine(struct kunit *test)
 		machine->events[i].group_leader = &machine->events[i];
 		machine->counters[i] = (struct papi_counter){
 			.set = set,
+			.leader = &machine->counters[i],
 			.event = &machine->events[i],
 			.class = PAPI_PMU_CORE,
 			.index = i,
@@ -132,13 +133,17 @@ static void a_sampling_counter_has_an_index_until_it_is_throttled(struct kunit *
 	schedule_in(machine, 0);
 	KUNIT_EXPECT_EQ(test, slot->index, 1);
 
-	atomic64_inc(&machine->counters[0].throttles);
-	papi_page_withdraw(&machine->counters[0]);
+	machine->counters[0].group_was_throttled = true;
+	papi_page_invalidate(machine->set);
 	KUNIT_EXPECT_EQ(test, slot->index, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->sequence, 4);
 	/* The next tick starts the counter again, but its count stays short. */
 	schedule_in(machine, 0);
 	KUNIT_EXPECT_EQ(test, slot->index | slot->flags, 0);
+	/* So does that of any other member of its group. */
+	machine->counters[1].leader = &machine->counters[0];
+	schedule_in(machine, 1);
+	KUNIT_EXPECT_EQ(test, slot[1].index, 0);
 }
 
 static void a_hybrid_set_keeps_the_slot_of_a_software_event(struct kunit *test)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reads without the kernel of sets that have software, armed or derived events. */
+#include <linux/perf_event.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -81,6 +83,45 @@ static void page_faults_are_exact_across_switches_and_moves(void **state)
 	run_on_any_cpu();
 	assert_int_equal(sums[1], NR_PAGES);
 	assert_int_equal(sums[2], NR_PAGES);
+}
+
+static long open_exclusive_clock(long cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.pinned = true,
+		.exclusive = true,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, -1, (int)cpu, -1, 0);
+}
+
+static long close_descriptor(long fd)
+{
+	return close((int)fd);
+}
+
+/* Up to Linux 6.1 such a rival can evict a kernel's software event, which no hook would show. */
+static void page_faults_are_exact_beside_an_exclusive_event(void **state)
+{
+	int set = set_of("perf::PAGE-FAULTS"), err;
+	long long before = 0, after = 0;
+	long rival;
+
+	run_on_cpu(0);
+	assert_ok(PAPI_start(set));
+	rival = as_root(open_exclusive_clock, 0);
+	assert_true(rival >= 0);
+	fault_pages(1);
+	err = PAPI_read(set, &before) ?: PAPI_read(set, &before);
+	fault_pages(NR_PAGES);
+	err = err ?: PAPI_read(set, &after);
+	as_root(close_descriptor, rival);
+	run_on_any_cpu();
+	assert_ok(err);
+	assert_int_equal(after - before, NR_PAGES);
 }
 
 static long nr_switches(void)
@@ -411,6 +452,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		papi_test(page_faults_are_exact_without_a_system_call),
 		papi_test(page_faults_are_exact_across_switches_and_moves),
+		papi_test(page_faults_are_exact_beside_an_exclusive_event),
 		privileged_test(switches_and_migrations_agree_with_the_scheduler),
 		papi_test(a_signal_handler_may_fault_and_read_during_a_read),
 		papi_test(a_childs_faults_stay_out_of_the_parents_page),
