@@ -395,7 +395,8 @@ static void without_groups_a_set_still_counts(void **state)
 
 static void the_doctor_mentions_it(void **state)
 {
-	assert_int_equal(root_shell("/opt/papi/bin/papi doctor --json | grep -q no-groups"), 0);
+	assert_int_equal(root_shell("/opt/papi/bin/papi doctor --json 2>&1 | grep -q no-groups"),
+			 0);
 }
 
 static void without_groups_only_a_group_that_is_asked_for_is_refused(void **state)
