@@ -144,7 +144,9 @@ static void plan_sampling(struct perf_event_attr *attr, u64 period, u32 precisio
 				    PERF_SAMPLE_DATA_SRC;
 }
 
-/* Whether the event needs a period of 1, so that each new count gets to the page (page_software.c). */
+/*
+ * Whether the event needs a period of 1, so that each new count gets to the page (page_software.c).
+ */
 static bool is_copied_to_page(const struct papi_ioc_add *request,
 			      const struct papi_attr_context *context)
 {

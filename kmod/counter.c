@@ -442,7 +442,8 @@ u32 papi_counter_count_children(struct papi_counter *counter)
 	nr_copies += papi_event_nr_copies(counter->event);
 	/*
 	 * The target is marked before it gives up its copy, which happens under locks. So in this
-	 * order a target that exits or escapes meanwhile can make the result too high, never too low.
+	 * order a target that exits or escapes meanwhile can make the result too high, never too
+	 * low.
 	 */
 	smp_rmb();
 	target_has_copy = !(READ_ONCE(counter->set->task->flags) & PF_EXITING) &&

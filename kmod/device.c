@@ -333,8 +333,9 @@ static const struct command commands[] = {
 };
 
 /*
- * The caller's argument usually has the module's own size. That case has its own branch in these two
- * functions, because a copy of a constant size needs none of the costly checks of hardened usercopy.
+ * The caller's argument usually has the module's own size. That case has its own branch in these
+ * two functions, because a copy of a constant size needs none of the costly checks of hardened
+ * usercopy.
  */
 static __always_inline int get_argument(const struct command *command, union argument *argument,
 					const void __user *user, u32 size)

@@ -11,8 +11,8 @@
  *   perf core never throttles such events.
  *
  * The hook is not called when a software event is removed. But papi_page_software_starting() sees
- * to it that nothing evicts one. So while the thread is in user mode, its software events are either
- * counting or stopped, and a stop clears the slots.
+ * to it that nothing evicts one. So while the thread is in user mode, its software events are
+ * either counting or stopped, and a stop clears the slots.
  */
 #include "arch.h"
 #include "counter.h"
@@ -51,7 +51,10 @@ void papi_page_software_write(struct papi_slot *slot, const struct papi_counter 
 {
 	slot->flags = slot_flags(counter, event);
 	if (slot->flags == PAPI_SLOT_CLOCK) {
-		/* Read the ticks after the count, so that a reader can be a little low, but not high. */
+		/*
+		 * Read the ticks after the count, so that a reader can be a little low, but not
+		 * high.
+		 */
 		papi_event_update_count(event);
 		slot->start = papi_arch_ticks();
 		slot->lifetime = (u64)papi_arch_tick_khz() * CLOCK_LIFETIME_MS;

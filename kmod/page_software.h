@@ -16,8 +16,8 @@ void papi_page_software_count(struct papi_counter *counter, struct perf_event *e
 
 /*
  * Write a software event's slot anew, in case its lifetime is over or a kprobe has missed a call.
- * Does nothing for other counters. Call on the counted CPU, with interrupts off, while the counter's
- * event is active.
+ * Does nothing for other counters. Call on the counted CPU, with interrupts off, while the
+ * counter's event is active.
  */
 void papi_page_software_renew(struct papi_counter *counter);
 

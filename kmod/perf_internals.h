@@ -367,7 +367,8 @@ static __always_inline u64 papi_event_raw_value(struct perf_event *event)
 /*
  * Bring the count of an active event up to date. Call with interrupts off. Assumes that the
  * callback needs no transaction and takes no lock, and that a clock's callback works as soon as the
- * event has been added. Check: __perf_event_read(), perf_event_read_local(), task_clock_event_read().
+ * event has been added. Check: __perf_event_read(), perf_event_read_local(),
+ * task_clock_event_read().
  */
 static __always_inline void papi_event_update_count(struct perf_event *event)
 {

@@ -57,7 +57,10 @@ static void read_locked(const struct batch *batch, bool is_local)
 		now = papi_context_time(event);
 		if (is_scheduled)
 			now += clock - papi_context_stamp(event);
-		/* An event on another CPU cannot be updated, so give the times that match its count. */
+		/*
+		 * An event on another CPU cannot be updated, so give the times that match its
+		 * count.
+		 */
 		if (!is_local && papi_event_is_active(event))
 			now = papi_event_stamp(event);
 		value->count = papi_event_count(event);

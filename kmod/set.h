@@ -17,8 +17,8 @@
  * a buffer.
  *
  * The hook and the overflow handler take no lock at all. The fields that they use change only while
- * the set's events are disabled or released. A software event's handler can outlast the release; see
- * papi_counter_destroy() and papi_page_software_count().
+ * the set's events are disabled or released. A software event's handler can outlast the release;
+ * see papi_counter_destroy() and papi_page_software_count().
  */
 #ifndef PAPI_SET_H
 #define PAPI_SET_H

@@ -156,7 +156,10 @@ int PAPI_set_thr_specific(int tag, void *pointer)
 
 	if (err)
 		return err;
-	/* The release pairs with the acquire in collect(), which hands the pointer to other threads. */
+	/*
+	 * The release pairs with the acquire in collect(), which hands the pointer to other
+	 * threads.
+	 */
 	if (thread) {
 		store_release(thread->data[tag], pointer);
 		return PAPI_OK;

@@ -90,9 +90,9 @@ struct component_ops {
 	 */
 	int (*list)(name_fn *visit, void *context);
 	/*
-	 * For a component with so many events that trying them all is slow: the number of names that
-	 * list() would give, found without listing them. Returns 0 if there are few after all, or a
-	 * transient error.
+	 * For a component with so many events that trying them all is slow: the number of names
+	 * that list() would give, found without listing them. Returns 0 if there are few after all,
+	 * or a transient error.
 	 */
 	int (*count_names)(void);
 	/* For a component whose events come and go: a number that changes whenever they do. */
@@ -130,8 +130,8 @@ struct component {
 	bool prefixed; /* the events are listed as "component:::event" */
 	bool needs_prefix; /* a name without that prefix is never looked up here */
 	/*
-	 * Every event is an integer count, and whether it can be counted depends only on the machine,
-	 * the user's rights and the component's defaults.
+	 * Every event is an integer count, and whether it can be counted depends only on the
+	 * machine, the user's rights and the component's defaults.
 	 */
 	bool has_plain_events;
 	int scope; /* PAPIX_SCOPE_*; the default, 0, is the whole node */
@@ -159,7 +159,9 @@ static inline bool papi_component_is_vendors(const struct component *component)
 	return component->may_own;
 }
 
-/* A number, never 0, that differs for each default domain and granularity. Probes depend on those. */
+/*
+ * A number, never 0, that differs for each default domain and granularity. Probes depend on those.
+ */
 static inline int papi_component_defaults(const struct component *component)
 {
 	return component->default_granularity * (PAPI_DOM_MAX + 1) + component->default_domain;
@@ -193,8 +195,8 @@ void papi_component_disable(struct component *component, int code, const char *r
 must_check int papi_component_use(struct component *component, int code);
 
 /*
- * All three start the component if necessary, and fail only with a transient error. A disabled component
- * has minimal capabilities and 0 counters.
+ * All three start the component if necessary, and fail only with a transient error. A disabled
+ * component has minimal capabilities and 0 counters.
  */
 must_check int papi_component_capabilities(struct component *component,
 					   struct capabilities *capabilities);

@@ -167,8 +167,8 @@ struct counters_ops {
 	 */
 	void (*require_number)(struct counters *counters, int counter, unsigned int flags);
 	/*
-	 * Optional, for levels that have such a marker. PAPI_accum() is about to add the counter's latest
-	 * reading, @*value: replace a marker by the count, or fail. Async-signal-safe.
+	 * Optional, for levels that have such a marker. PAPI_accum() is about to add the counter's
+	 * latest reading, @*value: replace a marker by the count, or fail. Async-signal-safe.
 	 */
 	int (*prepare_addend)(struct counters *counters, int counter, long long *value);
 

@@ -69,8 +69,8 @@ static struct search {
 	struct saved_line *last_failed[NR_TIERS];
 	struct saved_error first_failure;
 	/*
-	 * If only built-in lines were involved and all have failed: papi_component_defaults() at that
-	 * time, and @first_failure is the result of the search. Else 0.
+	 * If only built-in lines were involved and all have failed: papi_component_defaults() at
+	 * that time, and @first_failure is the result of the search. Else 0.
 	 */
 	int hopeless_with;
 } searches[NR_PRESETS];
@@ -365,7 +365,9 @@ static int resolve(int index)
 	err = try_tiers(index, search);
 	search->is_running = false;
 	papi_presets_end_batch();
-	/* Inside another search, this one may have failed only because it leads back to that one. */
+	/*
+	 * Inside another search, this one may have failed only because it leads back to that one.
+	 */
 	if (err == PAPI_ENOEVNT && !batch_depth) {
 		papi_error_save(&search->first_failure);
 		search->hopeless_with = defaults;
@@ -427,7 +429,10 @@ void papi_presets_shutdown(void)
 	for (int i = 0; i < NR_PRESETS; i++) {
 		definitions[i] = NULL;
 		WRITE_ONCE(availability[i], NOT_QUERIED);
-		/* Only if set, since a write to each of these large records would fault them all in. */
+		/*
+		 * Only if set, since a write to each of these large records would fault them all
+		 * in.
+		 */
 		if (searches[i].hopeless_with)
 			searches[i].hopeless_with = 0;
 	}

@@ -273,7 +273,9 @@ static bool takes_base_last(const struct eventset *set)
 	       (set->run.parks || !set->counters->own_read_is_slow);
 }
 
-/* Switch an idle set's counters on. The set ends in SET_RUNNING, or in SET_STARTING without a base. */
+/*
+ * Switch an idle set's counters on. The set ends in SET_RUNNING, or in SET_STARTING without a base.
+ */
 static int switch_on(struct eventset *set)
 {
 	struct counters *counters = set->counters;

@@ -21,7 +21,9 @@ struct device_counters {
 	int nr_parts;
 	bool all_on_page; /* every part can be read through the page, without an ioctl */
 	bool has_software; /* some part is a software event */
-	/* If @all_on_page: a bit for each counter that is a software clock, and its last reading. */
+	/*
+	 * If @all_on_page: a bit for each counter that is a software clock, and its last reading.
+	 */
 	uint64_t clocks;
 	long long latest_clock[PLAIN_CAPACITY];
 	struct mapping page_mapping, ring, histogram, parking;

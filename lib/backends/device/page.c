@@ -78,7 +78,9 @@ static force_inline bool count_without_index(const struct papi_page *page,
 	return age < slot->lifetime;
 }
 
-/* One pass over the slots of a set that is not multiplexed. The caller checks the sequence count. */
+/*
+ * One pass over the slots of a set that is not multiplexed. The caller checks the sequence count.
+ */
 static bool read_slots(struct counters *counters, long long *out, const long long *base)
 {
 	const struct device_counters *device = papi_device_of(counters);

@@ -73,8 +73,9 @@ static int read_pages(struct counters *counters, long long *out, const long long
 }
 
 /*
- * The task clock's count is its running time. The kernel writes that to the page whenever the thread
- * gets a CPU, but not when the event is disabled, so the caller must know that the event is enabled.
+ * The task clock's count is its running time. The kernel writes that to the page whenever the
+ * thread gets a CPU, but not when the event is disabled, so the caller must know that the event is
+ * enabled.
  */
 static force_inline bool read_task_clock(const struct perf_event_mmap_page *page, long long *count)
 {
@@ -91,7 +92,8 @@ static force_inline bool read_task_clock(const struct perf_event_mmap_page *page
 
 /*
  * The counted thread's reader if some events sample, or are software events. Only the latter may
- * need a system call. Throttling does not show in a page, so the rings are checked after the counts.
+ * need a system call. Throttling does not show in a page, so the rings are checked after the
+ * counts.
  */
 static int read_pages_and_more(struct counters *counters, long long *out, const long long *base)
 {

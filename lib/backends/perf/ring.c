@@ -135,7 +135,9 @@ static struct ring_tally tally_ever(const struct perf_part *part)
 		head = load_acquire(part->page->data_head);
 		while (tally.position != head)
 			next_record(part, head, &tally, &record);
-		/* Pairs with the releases in take_from(), after which the kernel reuses the space. */
+		/*
+		 * Pairs with the releases in take_from(), after which the kernel reuses the space.
+		 */
 		order_loads();
 	} while (load_acquire(part->nr_taken) != nr_taken);
 	return tally;
