@@ -6,18 +6,21 @@
 
 #include "bench.h"
 
+/* Short loops, so that on a busy machine the best of them is one that was not preempted. */
+#define TURNS 50
+
 static void bench_set(const char *const *names, int count, const char *kind)
 {
 	int set = fill_set(new_set(), names, count);
 
-	BENCH(200, PAPI_start(set) ?: PAPI_stop(set, values), "%s: start + stop", kind);
+	BENCH(TURNS, PAPI_start(set) ?: PAPI_stop(set, values), "%s: start + stop", kind);
 	CHECK(PAPI_start(set));
-	BENCH(1000, PAPI_read(set, values), "%s: read", kind);
-	BENCH(1000, PAPI_reset(set), "%s: reset", kind);
-	BENCH(1000, PAPI_accum(set, values), "%s: accum", kind);
+	BENCH(TURNS, PAPI_read(set, values), "%s: read", kind);
+	BENCH(TURNS, PAPI_reset(set), "%s: reset", kind);
+	BENCH(TURNS, PAPI_accum(set, values), "%s: accum", kind);
 	CHECK(PAPI_stop(set, values));
 	drop_set(set);
-	BENCH(20, drop_set(fill_set(new_set(), names, count)), "%s: build and drop", kind);
+	BENCH(5, drop_set(fill_set(new_set(), names, count)), "%s: build and drop", kind);
 }
 
 static int fault(char *page)
@@ -34,7 +37,7 @@ static void bench_fault(void)
 	int set = fill_set(new_set(), software_events + 1, 1);
 
 	CHECK(page == MAP_FAILED ? PAPI_ENOMEM : PAPI_start(set));
-	BENCH(200, fault(page), "a counted page fault, and undoing it");
+	BENCH(TURNS, fault(page), "a counted page fault, and undoing it");
 	CHECK(PAPI_stop(set, values));
 	drop_set(set);
 }
@@ -45,7 +48,7 @@ void bench_software(void)
 	bench_set(software_events, 2, "task clock and faults");
 	bench_fault();
 	setenv("PAPI_EVENTS", software_events[0], 1);
-	BENCH(2000, PAPI_hl_region_begin("solver") ?: PAPI_hl_region_end("solver"),
+	BENCH(TURNS, PAPI_hl_region_begin("solver") ?: PAPI_hl_region_end("solver"),
 	      "task clock: region begin + end");
 }
 
