@@ -373,6 +373,7 @@ static int check_fit(struct perf_counters *perf, const struct cpu_request *reque
 {
 	struct fit_test test = { .perf = perf };
 
+	assume(perf->nr_parts > 0);
 	test_fit_on_caller(&test);
 	/* The caller's own running set may be in the way, so try on a thread that has none. */
 	if (!test.fits && !test.error && request->sibling_runs) {
