@@ -26,8 +26,7 @@ static u64 least_period(const struct papi_ioc_add *request, enum papi_pmu_class 
 {
 	if (class == PAPI_PMU_CORE)
 		return papi_attr_min_period();
-	if (request->config == PERF_COUNT_SW_CPU_CLOCK ||
-	    request->config == PERF_COUNT_SW_TASK_CLOCK)
+	if (papi_pmu_is_clock(request->type, request->config))
 		return PAPI_PERF_MIN_CLOCK_PERIOD_NS;
 	return 1;
 }
@@ -49,7 +48,7 @@ int papi_attr_check(const struct papi_ioc_add *request, enum papi_pmu_class clas
 {
 	if (request->flags & ~PAPI_ADD_FLAGS)
 		return -EOPNOTSUPP;
-	if (!(request->flags & PAPI_ADD_MODES))
+	if (!(request->flags & PAPI_ADD_MODES) || request->reserved)
 		return -EINVAL;
 
 	switch (class) {
@@ -145,6 +144,16 @@ static void plan_sampling(struct perf_event_attr *attr, u64 period, u32 precisio
 				    PERF_SAMPLE_DATA_SRC;
 }
 
+/*
+ * Whether the event needs a period of 1, so that each new count gets to the page (page_software.c).
+ */
+static bool is_copied_to_page(const struct papi_ioc_add *request,
+			      const struct papi_attr_context *context)
+{
+	return context->class == PAPI_PMU_SOFTWARE && context->user_reads && !context->set_flags &&
+	       !papi_pmu_is_clock(request->type, request->config);
+}
+
 int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *request,
 		   const struct papi_attr_context *context, u32 precision)
 {
@@ -152,8 +161,10 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 
 	memset(plan, 0, sizeof(*plan));
 	plan_counting(&plan->counter, request, context);
-	if (request->action == PAPI_ACTION_NONE)
+	if (request->action == PAPI_ACTION_NONE) {
+		plan->counter.sample_period = is_copied_to_page(request, context) ? 1 : 0;
 		return 0;
+	}
 
 	/* Software events, and the drivers without precise sampling, would ignore a precision. */
 	if (precision &&

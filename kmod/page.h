@@ -30,6 +30,15 @@ struct papi_counter_page {
 	struct perf_event *guard; /* the context-switch event of page_guard.c, or NULL */
 };
 
+/*
+ * Makes an interrupted reader or writer start over. Adding 2 keeps the sequence count odd if a
+ * write is under way.
+ */
+static inline void papi_page_force_retry(struct papi_page *page)
+{
+	WRITE_ONCE(page->sequence, page->sequence + 2);
+}
+
 /* Also succeeds, leaving the set without a page, if the page would be unreliable or of no use. */
 int papi_page_init(struct papi_set *set);
 void papi_page_exit(struct papi_set *set);

@@ -23,9 +23,11 @@
  * hook.c hooks this function. Assumes that a core PMU's driver calls it, with the event as the
  * first argument, on the event's CPU and with interrupts off, each time that the driver starts a
  * counting event on a hardware counter, reloads that counter, or removes the event. Assumes that
- * the function is exported, can be traced, and is not inlined into the drivers.
+ * the function is exported, can be traced, and is not inlined into the drivers. Assumes that the
+ * software PMUs call it likewise each time that they add an event.
  * Check: x86_pmu_start(), x86_perf_event_set_period() and x86_pmu_del() in arch/x86/events/core.c;
- * armpmu_add(), armpmu_event_set_period() and armpmu_del() in drivers/perf/arm_pmu.c.
+ * armpmu_add(), armpmu_event_set_period() and armpmu_del() in drivers/perf/arm_pmu.c;
+ * perf_swevent_add(), task_clock_event_add(), cpu_clock_event_add().
  */
 #define PAPI_PERF_UPDATE_SYMBOL "perf_event_update_userpage"
 #define PAPI_PERF_UPDATE_ADDRESS ((unsigned long)perf_event_update_userpage)
@@ -142,15 +144,88 @@ static inline struct task_struct *papi_event_opener(const struct perf_event *eve
 	return READ_ONCE(papi_event_original(event)->owner);
 }
 
+/* ---- Groups ---- */
+
+/*
+ * Fill in a zeroed PMU that accepts no event, and so needs no callback but @init. pmu->module stays
+ * NULL, because the perf core fails other users' events if it cannot get a reference on a module
+ * that is unloading. Check: perf_try_init_event(), perf_pmu_register().
+ */
+static inline void papi_pmu_init_without_events(struct pmu *pmu, int (*init)(struct perf_event *))
+{
+	pmu->task_ctx_nr = perf_invalid_context;
+	pmu->event_init = init;
+}
+
+/*
+ * Replace the callback of such a PMU by that of the built-in @software PMU, before unregistering
+ * it. Assumes that this callback refuses every other type with -ENOENT, and that unregistering
+ * waits for the calls that began before it. Later calls are possible: in 6.1 the PMU can still be
+ * found after that wait. Check: perf_swevent_init(), perf_init_event(), perf_pmu_unregister().
+ */
+static inline void papi_pmu_retire(struct pmu *pmu, const struct pmu *software)
+{
+	WRITE_ONCE(pmu->event_init, software->event_init);
+}
+
+/*
+ * For a PMU's event_init callback, which must then return -ENOENT. Assumes that the perf core tries
+ * the event again with the new type; that it has not yet used the event's leader or handler; and
+ * that it links a new event into the group of event->group_leader, whoever has created the event.
+ * Check: perf_event_alloc(), perf_init_event(), perf_try_init_event(), perf_group_attach().
+ */
+static inline void papi_event_forward(struct perf_event *event, struct perf_event *leader, u32 type,
+				      perf_overflow_handler_t handler, void *data)
+{
+	event->group_leader = leader;
+	event->attr.type = type;
+	event->overflow_handler = handler;
+	event->overflow_handler_context = data;
+}
+
+/*
+ * What the driver of a new core event will write to the register that selects the event, and the
+ * event's config1. Assumes that the driver fills in both when it translates a generic event.
+ * Check: x86_setup_perfctr() and set_ext_hw_attr() in arch/x86/events/core.c;
+ * __hw_perf_event_init() in drivers/perf/arm_pmu.c.
+ */
+static inline u64 papi_event_encoding(const struct perf_event *event)
+{
+	return IS_ENABLED(CONFIG_X86) ? event->hw.config : event->hw.config_base;
+}
+
+static inline u64 papi_event_config1(const struct perf_event *event)
+{
+	return event->attr.config1;
+}
+
+/*
+ * For a disabled member whose leader is about to be released: make it a pinned event from then on.
+ * Assumes that the release makes each member a group of its own, and that the perf core does not
+ * look at a member's flag until then. Check: perf_group_detach(), get_event_groups().
+ */
+static inline void papi_event_pin_when_alone(struct perf_event *event)
+{
+	event->attr.pinned = true;
+}
+
 /* ---- The state of an event ---- */
 
 /*
- * Assumes that the states are ordered: ended (EXIT and below) < ERROR < OFF < INACTIVE < ACTIVE.
- * Check: enum perf_event_state in include/linux/perf_event.h.
+ * Assumes that the states are ordered: ended (EXIT and below) < ERROR < OFF < INACTIVE < ACTIVE;
+ * and that disabling or evicting a group changes only its leader's state, and leaves the members
+ * INACTIVE. Check: enum perf_event_state in include/linux/perf_event.h; __perf_effective_state().
  */
+static __always_inline enum perf_event_state papi_event_state(const struct perf_event *event)
+{
+	enum perf_event_state of_leader = READ_ONCE(READ_ONCE(event->group_leader)->state);
+
+	return of_leader <= PERF_EVENT_STATE_OFF ? of_leader : READ_ONCE(event->state);
+}
+
 static __always_inline bool papi_event_is_enabled(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE;
+	return papi_event_state(event) >= PERF_EVENT_STATE_INACTIVE;
 }
 
 static inline bool papi_event_has_ended(const struct perf_event *event)
@@ -169,13 +244,22 @@ static __always_inline bool papi_event_is_active(const struct perf_event *event)
 }
 
 /*
+ * The CPU of an active event. The caller holds the context's lock. Assumes that the lock is held
+ * whenever an event gets on or off a CPU. Check: event_sched_in(), event_sched_out().
+ */
+static __always_inline int papi_event_cpu(const struct perf_event *event)
+{
+	return event->oncpu;
+}
+
+/*
  * Whether the event is enabled, but not on the PMU. Assumes that a pinned event stays so, and gets
  * no error, while its thread runs on a type of core that the event's PMU does not serve.
  * Check: merge_sched_in(), visit_groups_merge(), and the PMU's filter callback.
  */
 static inline bool papi_event_is_inactive(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_INACTIVE;
+	return papi_event_state(event) == PERF_EVENT_STATE_INACTIVE;
 }
 
 /*
@@ -185,7 +269,7 @@ static inline bool papi_event_is_inactive(const struct perf_event *event)
  */
 static inline bool papi_event_is_evicted(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
+	return papi_event_state(event) == PERF_EVENT_STATE_ERROR;
 }
 
 /*
@@ -198,7 +282,7 @@ static inline bool papi_event_has_exited(const struct perf_event *event)
 }
 
 /*
- * For a CPU-wide event. Assumes that taking a CPU offline removes its events from its context for
+ * Assumes that taking a CPU offline removes its events from its context for
  * good, so that they stay detached when the CPU returns. Check: __perf_event_exit_context().
  */
 static inline bool papi_event_is_detached(const struct perf_event *event)
@@ -207,10 +291,11 @@ static inline bool papi_event_is_detached(const struct perf_event *event)
 }
 
 /*
- * For an overflow handler: whether the perf core will stop the event until the next tick, because
- * it interrupts too often. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private constant
- * that is copied here, before the handler is called.
- * Check: __perf_event_account_interrupt(), __perf_event_overflow().
+ * For an overflow handler: whether the perf core will stop the event, because it interrupts too
+ * often. The stop lasts until the next tick or, for a member of a group on some kernels, until the
+ * group next gets on the PMU. Assumes that hw.interrupts is set to MAX_INTERRUPTS, a private
+ * constant that is copied here, before the handler is called. Check:
+ * __perf_event_account_interrupt(), __perf_event_overflow().
  */
 static inline bool papi_event_is_throttled(const struct perf_event *event)
 {
@@ -219,15 +304,25 @@ static inline bool papi_event_is_throttled(const struct perf_event *event)
 
 /*
  * Whether an event on a context's list competes for the core PMU's counters on @cpu. The caller
- * holds the context's lock. Assumes that a group's members count only while its leader is enabled,
- * and that perf_hw_context marks the PMUs that compete. The state is tested first, because an
- * event that has ended may have no PMU. Check: __perf_effective_state(), event_filter_match().
+ * holds the context's lock. Assumes that perf_hw_context marks the PMUs that compete. The state is
+ * tested first, because an event that has ended may have no PMU. Check: event_filter_match().
  */
 static inline bool papi_event_competes_on(const struct perf_event *event, int cpu)
 {
-	return papi_event_is_enabled(event) && papi_event_is_enabled(event->group_leader) &&
-	       (event->cpu == -1 || event->cpu == cpu) &&
+	return papi_event_is_enabled(event) && (event->cpu == -1 || event->cpu == cpu) &&
 	       event->pmu->task_ctx_nr == perf_hw_context;
+}
+
+/*
+ * Tell the perf core that a software event, in a group of only such events, needs no hardware
+ * counter. Linux 6.1 and older note that only in their system call, and so evict a kernel counter
+ * when an exclusive event is on the CPU. The event must be off the CPU. Assumes that a group with
+ * this capability is always scheduled. Check: group_can_go_on(), event_sched_in().
+ */
+static inline void papi_event_mark_as_software(struct perf_event *event)
+{
+	event->event_caps |= PERF_EV_CAP_SOFTWARE;
+	event->group_caps |= PERF_EV_CAP_SOFTWARE;
 }
 
 /* ---- An event's hardware counter. Use these only on the event's CPU. ---- */
@@ -267,6 +362,17 @@ static __always_inline u64 papi_event_count(struct perf_event *event)
 static __always_inline u64 papi_event_raw_value(struct perf_event *event)
 {
 	return local64_read(&event->hw.prev_count);
+}
+
+/*
+ * Bring the count of an active event up to date. Call with interrupts off. Assumes that the
+ * callback needs no transaction and takes no lock, and that a clock's callback works as soon as the
+ * event has been added. Check: __perf_event_read(), perf_event_read_local(),
+ * task_clock_event_read().
+ */
+static __always_inline void papi_event_update_count(struct perf_event *event)
+{
+	event->pmu->read(event);
 }
 
 /*
@@ -395,6 +501,28 @@ static inline void papi_context_unlock(struct perf_event_context *ctx) __release
 	raw_spin_unlock_irq(&ctx->lock);
 }
 
+/* The same, for an interrupt handler. */
+static inline void papi_context_lock_irqsave(struct perf_event_context *ctx, unsigned long *flags)
+	__acquires(&ctx->lock)
+{
+	raw_spin_lock_irqsave(&ctx->lock, *flags);
+}
+
+static inline void papi_context_unlock_irqrestore(struct perf_event_context *ctx,
+						  unsigned long flags) __releases(&ctx->lock)
+{
+	raw_spin_unlock_irqrestore(&ctx->lock, flags);
+}
+
+/*
+ * Whether the context is on a CPU, so that its clock advances. The caller holds the context's lock.
+ * Assumes that the field is 0 otherwise. Check: ctx_sched_in(), ctx_sched_out(), perf_ctx_unlock().
+ */
+static __always_inline bool papi_context_is_scheduled(const struct perf_event_context *ctx)
+{
+	return ctx->is_active;
+}
+
 #define papi_for_each_event(event, ctx) list_for_each_entry(event, &(ctx)->event_list, event_entry)
 
 /*
@@ -451,6 +579,19 @@ static inline u64 papi_event_time_running(const struct perf_event *event)
 static inline u64 papi_event_stamp(const struct perf_event *event)
 {
 	return event->tstamp;
+}
+
+/*
+ * An event's times when its context's clock is at @now. The caller holds the context's lock.
+ * Check: __perf_update_times().
+ */
+static __always_inline void papi_event_times_at(const struct perf_event *event, u64 now,
+						u64 *enabled, u64 *running)
+{
+	u64 elapsed = now - event->tstamp;
+
+	*enabled = event->total_time_enabled + (papi_event_is_enabled(event) ? elapsed : 0);
+	*running = event->total_time_running + (papi_event_is_active(event) ? elapsed : 0);
 }
 
 /*

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a counter set: creation, changes, start, stop, read and revocation. */
 #include <linux/cred.h>
+#include <linux/nospec.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -10,6 +11,7 @@
 #include "parking.h"
 #include "perf_internals.h"
 #include "quota.h"
+#include "read.h"
 #include "registry.h"
 #include "rights.h"
 #include "ring.h"
@@ -167,12 +169,10 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 	counter = papi_counter_create(set, request, set_usable_rights(set));
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
-	if (!(set->flags & PAPI_SET_MULTIPLEX)) {
-		err = papi_fit_check(set, counter);
-		if (err) {
-			papi_counter_destroy(counter);
-			return err;
-		}
+	err = papi_fit_check(set, counter);
+	if (err) {
+		papi_counter_destroy(counter);
+		return err;
 	}
 
 	request->index = set->nr_counters;
@@ -184,20 +184,41 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 
 int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 {
-	bool observes_task = set->task && !papi_set_is_for_kernel(set);
-	int err;
+	int err = 0;
 
-	if (observes_task) {
-		err = papi_target_hold(set->task);
-		if (err)
-			return err;
-	}
+	if (set->task)
+		err = papi_set_is_for_kernel(set) ? papi_target_hold_unchecked(set->task) :
+						    papi_target_hold(set->task);
+	if (err)
+		return err;
 	mutex_lock(&set->mutex);
 	err = set_append(set, request);
 	mutex_unlock(&set->mutex);
-	if (observes_task)
+	if (set->task)
 		papi_target_release(set->task);
 	return err;
+}
+
+/*
+ * Before @leaving is removed. A later member of its group may depend on it: as a topdown metric
+ * does, or any member that was added with PAPI_ADD_MEMBER. Otherwise the group is one that the
+ * module has chosen for an exact set, and is dissolved if @leaving is the leader.
+ */
+static int set_prepare_removal(struct papi_set *set, const struct papi_counter *leaving)
+{
+	struct papi_counter *counter;
+	u32 i;
+
+	for_each_counter(set, i, counter) {
+		if (i > leaving->index && counter->leader == leaving->leader &&
+		    (!counter->gathers || counter->is_read_by_driver))
+			return -EINVAL;
+	}
+	for_each_counter(set, i, counter) {
+		if (counter != leaving && counter->leader == leaving)
+			papi_counter_leave_group(counter);
+	}
+	return 0;
 }
 
 int papi_set_remove(struct papi_set *set, u32 index)
@@ -208,6 +229,8 @@ int papi_set_remove(struct papi_set *set, u32 index)
 	err = set_check_change(set);
 	if (!err && index >= set->nr_counters)
 		err = -EINVAL;
+	index = array_index_nospec(index, set->nr_counters);
+	err = err ?: set_prepare_removal(set, set->counters[index]);
 	if (!err) {
 		papi_counter_destroy(set->counters[index]);
 		for (set->nr_counters--; index < set->nr_counters; index++)
@@ -237,6 +260,7 @@ static void set_release_counters(struct papi_set *set)
 	/* Stop first, because the hook walks the counters of a running set. */
 	if (set->running)
 		papi_set_switch_off(set);
+	/* From the end, so that each group's members go before its leader. */
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
 }
@@ -315,7 +339,7 @@ int papi_set_add_parking(struct papi_set *set, u32 *map_size)
 	struct papi_parking *parking;
 	int err;
 
-	if (set->flags)
+	if (set->flags & ~PAPI_SET_MULTIPLEX)
 		return -EINVAL;
 	err = set_precheck_change(set) ?: READ_ONCE(set->parking) ? -EEXIST : 0;
 	if (err)
@@ -401,8 +425,9 @@ int papi_set_read(struct papi_set *set, struct papi_value *values, u32 *nr_value
 		err = -EMSGSIZE;
 	} else {
 		*nr_values = set->nr_counters;
+		papi_read_counts(set, values);
 		for_each_counter(set, i, counter) {
-			papi_counter_read(counter, &values[i]);
+			papi_counter_read_status(counter, &values[i]);
 			if (values[i].status)
 				err = -ENODATA;
 		}

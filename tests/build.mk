@@ -21,6 +21,9 @@ $(TEST_SUPPORT): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tests/harness/support/*.
 $(O)/api-tests/% $(O)/guest-tests/% $(O)/components-tests/%: private OWN_LDLIBS := \
 	-Wl,-z,now -lpapi -lcmocka -lmnl -pthread
 $(O)/unit-tests/%: private OWN_LDLIBS := $(LIB_LDLIBS) -lcmocka -ljansson -lm
+$(O)/obj/tests/lib/unit/companions.o: OWN_CFLAGS += -Wno-missing-prototypes
+$(O)/unit-tests/companions: private OWN_LDLIBS += \
+	$(foreach name,papi_cpu_pmu_has_event syscall ioctl open read close mmap,-Wl,--wrap=$(name))
 
 # test_programs KIND FOLDER LIBRARIES: build each tests/FOLDER/NAME.c as $(O)/KIND-tests/NAME,
 # and add it to the list KIND_programs.
@@ -94,9 +97,9 @@ vm: ## RUN='...' as root in a guest with the module loaded; GUEST= picks it
 vm: export VM_COMMAND := $(value RUN)
 unexport RUN
 
-bench: ## the cost of each call beside upstream PAPI's, in the x86 guest; HERE=1 for this machine
+bench: ## the cost of each call beside upstream PAPI's, in the x86 guest; HERE=1 for this machine, ONLY='TOPIC...' for some rows
 	$(Q)scripts/install-packages build check $(if $(HERE),,guests)
-	$(Q)O=$(O) tests/bench/run $(if $(HERE),--here)
+	$(Q)O=$(O) tests/bench/run $(if $(HERE),--here) $(ONLY)
 
 include tests/stress/build.mk
 include tests/lib/gpu/build.mk

@@ -2,6 +2,7 @@
 /* Tests the writer's side of the counter page, with made-up events of two types of core. */
 #include <kunit/test.h>
 
+#include "../arch.h"
 #include "../counter.h"
 #include "../set.h"
 
@@ -51,8 +52,10 @@ static int make_machine(struct kunit *test)
 		machine->events[i].pmu = i < 2 ? &machine->big : &machine->little;
 		machine->events[i].state = PERF_EVENT_STATE_INACTIVE;
 		machine->events[i].hw.idx = i;
+		machine->events[i].group_leader = &machine->events[i];
 		machine->counters[i] = (struct papi_counter){
 			.set = set,
+			.leader = &machine->counters[i],
 			.event = &machine->events[i],
 			.class = PAPI_PMU_CORE,
 			.index = i,
@@ -108,7 +111,7 @@ static void a_slot_is_right_however_the_driver_left_its_sign(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, machine->page->sequence, 4);
 }
 
-static void a_removed_or_sampling_counter_has_no_index(struct kunit *test)
+static void a_removed_or_precise_counter_has_no_index(struct kunit *test)
 {
 	struct machine *machine = test->priv;
 
@@ -116,8 +119,72 @@ static void a_removed_or_sampling_counter_has_no_index(struct kunit *test)
 	schedule_out(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index | machine->page->slots[0].flags, 0);
 	machine->counters[0].action = PAPI_ACTION_RECORD;
+	machine->counters[0].precision = 1;
 	schedule_in(machine, 0);
 	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index, 0);
+}
+
+static void a_sampling_counter_has_an_index_until_it_is_throttled(struct kunit *test)
+{
+	struct machine *machine = test->priv;
+	const struct papi_slot *slot = &machine->page->slots[0];
+
+	machine->counters[0].action = PAPI_ACTION_RECORD;
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, slot->index, 1);
+
+	machine->counters[0].group_was_throttled = true;
+	papi_page_invalidate(machine->set);
+	KUNIT_EXPECT_EQ(test, slot->index, 0);
+	KUNIT_EXPECT_EQ(test, machine->page->sequence, 4);
+	/* The next tick starts the counter again, but its count stays short. */
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, slot->index | slot->flags, 0);
+	/* So does that of any other member of its group. */
+	machine->counters[1].leader = &machine->counters[0];
+	schedule_in(machine, 1);
+	KUNIT_EXPECT_EQ(test, slot[1].index, 0);
+}
+
+static void a_hybrid_set_keeps_the_slot_of_a_software_event(struct kunit *test)
+{
+	struct machine *machine = test->priv;
+	const struct papi_slot *slot = &machine->page->slots[1];
+
+	machine->counters[1].class = PAPI_PMU_SOFTWARE;
+	local64_set(&machine->events[1].count, 9);
+	schedule_in(machine, 1);
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, slot->flags, PAPI_SLOT_SOFTWARE);
+	KUNIT_EXPECT_EQ(test, slot->count, 9);
+}
+
+static void topdown_metrics_and_their_leader_have_no_index(struct kunit *test)
+{
+	const struct perf_event_attr slots = { .config = 0x0400 }, retiring = { .config = 0x8000 };
+	const struct perf_event_attr ordinary = { .config = 0x80c4 };
+	struct machine *machine = test->priv;
+
+	KUNIT_EXPECT_TRUE(test, papi_arch_is_metric_of(&retiring, &slots));
+	KUNIT_EXPECT_FALSE(test, papi_arch_is_metric_of(&ordinary, &slots));
+	KUNIT_EXPECT_FALSE(test, papi_arch_is_metric_of(&retiring, &ordinary));
+	KUNIT_EXPECT_FALSE(test, papi_arch_is_metric_of(&slots, &slots));
+
+	machine->counters[0].is_read_by_driver = true;
+	schedule_in(machine, 0);
+	KUNIT_EXPECT_EQ(test, machine->page->slots[0].index | machine->page->slots[0].flags, 0);
+}
+
+static void the_members_of_an_evicted_group_are_not_idle(struct kunit *test)
+{
+	struct machine *machine = test->priv;
+
+	machine->events[1].group_leader = &machine->events[0];
+	schedule_in(machine, 2);
+	KUNIT_EXPECT_EQ(test, machine->page->slots[1].flags, PAPI_SLOT_IDLE);
+	machine->events[0].state = PERF_EVENT_STATE_ERROR;
+	schedule_in(machine, 2);
+	KUNIT_EXPECT_EQ(test, machine->page->slots[1].flags, 0);
 }
 
 static void a_write_that_an_nmi_overtakes_is_done_again(struct kunit *test)
@@ -194,7 +261,11 @@ static void a_multiplexed_slot_has_the_perf_cores_times_and_one_stamp(struct kun
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_multiplexed_slot_has_the_perf_cores_times_and_one_stamp),
 	KUNIT_CASE(a_slot_is_right_however_the_driver_left_its_sign),
-	KUNIT_CASE(a_removed_or_sampling_counter_has_no_index),
+	KUNIT_CASE(a_removed_or_precise_counter_has_no_index),
+	KUNIT_CASE(a_sampling_counter_has_an_index_until_it_is_throttled),
+	KUNIT_CASE(a_hybrid_set_keeps_the_slot_of_a_software_event),
+	KUNIT_CASE(topdown_metrics_and_their_leader_have_no_index),
+	KUNIT_CASE(the_members_of_an_evicted_group_are_not_idle),
 	KUNIT_CASE(a_write_that_an_nmi_overtakes_is_done_again),
 	KUNIT_CASE(the_other_core_types_slots_are_idle_unless_evicted),
 	{},

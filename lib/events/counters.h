@@ -24,6 +24,9 @@
  */
 #define QUOTA_REACHED (-1000)
 
+/* A result of add_specs(): the events can be counted only by counters that are opened anew. */
+#define MUST_REOPEN (-1001)
+
 /* The most samples that a ring can be asked to hold. */
 #define MAX_SAMPLE_CAPACITY (1U << 22)
 
@@ -84,7 +87,20 @@ struct trigger {
 struct counter_spec {
 	const struct native *native;
 	struct trigger *trigger; /* NULL if not armed; must outlive the counters */
+	/*
+	 * 0, or papi_group_from() the first of some adjacent counters that are to be multiplexed as
+	 * a whole. With @may_split, counters that do not fit on the PMU together form several
+	 * groups.
+	 */
+	int group;
+	bool may_split;
 };
+
+/* The number of the group whose first counter has the index @counter. */
+static inline int papi_group_from(int counter)
+{
+	return counter + 1;
+}
 
 struct counters;
 
@@ -122,13 +138,15 @@ struct counters_ops {
 	 * Stop counting and release the PMU. The readings and any loss stay readable. Idempotent.
 	 */
 	void (*stop)(struct counters *counters);
+	/* Optional: a cheaper stop(), for when the counters are not read again before a start. */
+	void (*switch_off)(struct counters *counters);
 	void (*close)(struct counters *counters);
 	/*
 	 * In a forked child: free the memory, but do not touch the parent's counters or mappings.
 	 */
 	void (*forget)(struct counters *counters, bool close_descriptors);
 
-	/* For counters that can be inherited: undo a failed add, keeping the first @nr_counters. */
+	/* For the cpu component's counters: undo a failed add, keeping the first @nr_counters. */
 	void (*truncate)(struct counters *counters, int nr_counters);
 	/*
 	 * Only for inherited counters. Returns 1 if a living thread or process has inherited
@@ -149,8 +167,8 @@ struct counters_ops {
 	 */
 	void (*require_number)(struct counters *counters, int counter, unsigned int flags);
 	/*
-	 * Optional, for levels that have such a marker. PAPI_accum() is about to add the counter's latest
-	 * reading, @*value: replace a marker by the count, or fail. Async-signal-safe.
+	 * Optional, for levels that have such a marker. PAPI_accum() is about to add the counter's
+	 * latest reading, @*value: replace a marker by the count, or fail. Async-signal-safe.
 	 */
 	int (*prepare_addend)(struct counters *counters, int counter, long long *value);
 
@@ -221,6 +239,7 @@ struct counters {
 	 * Nanoseconds by which a running time may trail its enabled time and still count as exact.
 	 */
 	long long time_skew;
+	bool own_read_is_slow; /* read_own() is expected to make a system call */
 	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
 	bool parkable; /* parking these counters is safe, and saves time */
 };

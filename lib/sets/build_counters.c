@@ -7,8 +7,10 @@
 #include "base/error.h"
 #include "base/thread.h"
 #include "build_counters.h"
+#include "evaluate.h"
 #include "read.h"
 #include "start_stop.h"
+#include "trigger.h"
 #include "unrolled.h"
 
 /* A timed counter has three readings: its count, its enabled time and its running time. */
@@ -28,39 +30,64 @@ struct layout {
 };
 
 /*
- * Find or add a counter for @native, and return its index or an error code. Members share a counter
- * unless both are armed. In a multiplexed set nothing is shared: a formula's terms then are
- * adjacent counters, which the kernel puts on the PMU at nearly the same times.
+ * Find or add a counter like @wanted, and return its index or an error code. Members share a
+ * counter unless both are armed. In a multiplexed set they share only within a group, because the
+ * others have their turns at other times.
  */
-static int place(struct layout *layout, const struct eventset *set, const struct native *native,
-		 struct trigger *trigger)
+static int place(struct layout *layout, const struct eventset *set,
+		 const struct counter_spec *wanted)
 {
-	int i = set->options.multiplex ? layout->nr_specs : 0;
+	struct counter_spec *spec = layout->specs, *end = spec + layout->nr_specs;
 
-	while (i < layout->nr_specs &&
-	       (layout->specs[i].native != native || (trigger && layout->specs[i].trigger)))
-		i++;
-	if (i == MAX_COUNTERS)
+	while (spec < end &&
+	       (spec->native != wanted->native || (wanted->trigger && spec->trigger) ||
+		(set->options.multiplex && (!wanted->group || spec->group != wanted->group))))
+		spec++;
+	if (spec == layout->specs + MAX_COUNTERS)
 		return papi_failf(PAPI_ECOUNT, "a set holds at most %d native events",
 				  MAX_COUNTERS);
-	if (i == layout->nr_specs)
-		layout->specs[layout->nr_specs++] = (struct counter_spec){ .native = native };
-	if (trigger)
-		layout->specs[i].trigger = trigger;
-	return i;
+	if (spec == end)
+		layout->specs[layout->nr_specs++] = *wanted;
+	if (wanted->trigger)
+		spec->trigger = wanted->trigger;
+	return (int)(spec - layout->specs);
+}
+
+/*
+ * Give @spec the group of the member at @position, which does not join the previous member. A
+ * formula is right only if its terms were counted at the same times, so they form a group too. A
+ * set that is not multiplexed needs no groups, since all its counters run all the time.
+ */
+static void choose_group(struct counter_spec *spec, const struct layout *layout,
+			 const struct eventset *set, int position)
+{
+	bool is_asked_for =
+		position + 1 < set->nr_members && set->members[position + 1].joins_previous;
+	bool has_terms = papi_event_nr_natives(&set->members[position].event) > 1;
+
+	spec->group = 0;
+	if (set->options.multiplex && (is_asked_for || has_terms))
+		spec->group = papi_group_from(layout->nr_specs);
+	spec->may_split = !is_asked_for;
 }
 
 static int plan(struct layout *layout, const struct eventset *set)
 {
+	struct counter_spec spec = { 0 };
+
 	layout->nr_specs = 0;
 	for (int i = 0; i < set->nr_members; i++) {
 		const struct member *member = &set->members[i];
-		struct trigger *trigger = member->trigger;
 
+		if (!member->joins_previous)
+			choose_group(&spec, layout, set, i);
+		spec.trigger =
+			member->trigger && !member->trigger->emulated ? member->trigger : NULL;
 		for (int term = 0; term < papi_event_nr_natives(&member->event); term++) {
-			int counter = place(layout, set, papi_event_native(&member->event, term),
-					    trigger && !trigger->emulated ? trigger : NULL);
+			int counter;
 
+			spec.native = papi_event_native(&member->event, term);
+			counter = place(layout, set, &spec);
 			if (counter < 0)
 				return counter;
 			layout->counters[i][term] = (unsigned char)counter;
@@ -78,7 +105,8 @@ static void require_numbers_for_terms(struct counters *counters, const struct me
 
 /*
  * The counters are open: make @layout the set's, and choose its fast paths. The set now owns
- * @buffers, which is split into the base, the next base, the start readings and the floors.
+ * @buffers, which is split into the base, the next base, the start readings, the floors and the
+ * weights.
  */
 static void adopt(struct eventset *set, const struct layout *layout, long long *buffers)
 {
@@ -95,7 +123,7 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	set->layout.outdated = false;
 
 	set->layout.has_triggers = false;
-	set->layout.direct = !set->counters->timed && layout->nr_specs == set->nr_members;
+	set->layout.in_order = layout->nr_specs == set->nr_members;
 	for (int i = 0; i < set->nr_members; i++) {
 		struct member *member = &set->members[i];
 
@@ -105,7 +133,7 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 		if (member->is_derived && set->counters->ops->require_number)
 			require_numbers_for_terms(set->counters, member);
 		if (member->is_derived || member->counters[0] != i)
-			set->layout.direct = false;
+			set->layout.in_order = false;
 		/* Only a level can be a double, since bases are subtracted as integers. */
 		member->is_double = set->counters->is_level && member->event.native &&
 				    papi_native_is_double(member->event.native);
@@ -119,8 +147,14 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	 * the reads of those components can sleep.
 	 */
 	set->layout.needs_reference = set->layout.has_triggers || set->counters->is_level;
-	if (set->layout.needs_reference)
-		set->layout.direct = false;
+	set->layout.direct =
+		set->layout.in_order && !set->counters->timed && !set->layout.needs_reference;
+	set->layout.has_profiles = papi_set_has_trigger(set, TRIGGER_PROFILE);
+	/* Another thread's start of such a set moves it, and so waits for the owner's reference. */
+	set->layout.reads_while_armed = set->layout.has_triggers && !set->counters->is_level &&
+					papi_set_follows_starter(set);
+	set->layout.weights = papi_set_find_weights(set, set->run.floors.values + layout->nr_specs +
+								 set->nr_members);
 	set->layout.nr_unrolled = 0;
 	if (set->layout.direct && set->counters->page && set->nr_members <= MAX_UNROLLED)
 		set->layout.nr_unrolled = set->nr_members;
@@ -176,23 +210,38 @@ static int replace(struct eventset *set, const struct layout *layout, bool sibli
 	return PAPI_OK;
 }
 
+static int add_missing_counters(struct eventset *set, const struct layout *layout,
+				bool sibling_runs)
+{
+	const struct component_ops *ops = set->component->ops;
+	struct counters *counters = set->counters;
+	int err = PAPI_OK;
+
+	if (ops->add_specs)
+		return ops->add_specs(counters, layout->specs + counters->nr_counters,
+				      layout->nr_specs - counters->nr_counters, sibling_runs);
+	while (!err && counters->nr_counters < layout->nr_specs)
+		err = ops->add(counters, layout->specs[counters->nr_counters].native, sibling_runs);
+	return err;
+}
+
 /*
- * Add the counters that the new member needs to the existing ones. If that fails for a reason that
+ * Add the counters that the new members need to the existing ones. If that fails for a reason that
  * the other back end may not have, try replace(), which may choose that back end.
  */
 static int append(struct eventset *set, const struct layout *layout, bool sibling_runs)
 {
-	int nr_before = set->counters->nr_counters, err = PAPI_OK;
+	int nr_before = set->counters->nr_counters;
+	int err = add_missing_counters(set, layout, sibling_runs);
 	bool try_anew;
 
-	while (!err && set->counters->nr_counters < layout->nr_specs)
-		err = set->component->ops->add(set->counters,
-					       layout->specs[set->counters->nr_counters].native,
-					       sibling_runs);
+	if (err == MUST_REOPEN)
+		return replace(set, layout, sibling_runs);
 	try_anew = err && err != PAPI_ECNFLCT && err != PAPI_ENOMEM && set->counters->has_fallback;
 	if (err == QUOTA_REACHED)
 		err = PAPI_ENOMEM;
-	if (!err && nr_before && layout->nr_specs > nr_before)
+	/* A child that has inherited the first counter may lack any later one. */
+	if (!err && layout->nr_specs > (nr_before ?: 1))
 		err = papi_set_check_childless(set);
 
 	/* An inherited set keeps its old counters, since new ones would miss its children. */
@@ -213,14 +262,15 @@ static int build(struct eventset *set, bool extend)
 	if (err)
 		return err;
 	buffers = calloc((size_t)(3 * READINGS_PER_COUNTER + 1) * layout.nr_specs +
-				 set->nr_members + 1,
+				 (size_t)(1 + MAX_UNROLLED) * set->nr_members + 1,
 			 sizeof(*buffers));
 	if (!buffers)
 		return papi_fail_nomem();
 
 	/* Opening tests whether the events fit the PMU, so parked counters must go first. */
 	sibling_runs = !papi_switch_off_own_parked_set(set->component);
-	if (extend && set->counters && !set->layout.outdated && set->component->ops->add)
+	if (extend && set->counters && !set->layout.outdated &&
+	    (set->component->ops->add || set->component->ops->add_specs))
 		err = append(set, &layout, sibling_runs);
 	else
 		err = replace(set, &layout, sibling_runs);

@@ -20,6 +20,12 @@ struct device_counters {
 	int fd; /* the open file of /dev/papi that holds the kernel set */
 	int nr_parts;
 	bool all_on_page; /* every part can be read through the page, without an ioctl */
+	bool has_software; /* some part is a software event */
+	/*
+	 * If @all_on_page: a bit for each counter that is a software clock, and its last reading.
+	 */
+	uint64_t clocks;
+	long long latest_clock[PLAIN_CAPACITY];
 	struct mapping page_mapping, ring, histogram, parking;
 
 	/*
@@ -39,6 +45,8 @@ struct device_counters {
 	int nr_profiles;
 	uint32_t nr_buckets; /* of the whole histogram */
 
+	/* For each part, its group and its type of core; or 0 if it did not ask for a group. */
+	unsigned short *group_of;
 	unsigned char counter_of[]; /* for each part, the index of the counter that it adds to */
 };
 
@@ -52,7 +60,7 @@ int papi_device_map(const struct device_counters *device, struct mapping *mappin
 
 /* read.c; all of these are async-signal-safe. */
 int papi_device_fail_call(void);
-read_fn papi_device_read;
+read_fn papi_device_read, papi_device_read_in_order;
 int papi_device_fail_shared(struct counters *counters);
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 

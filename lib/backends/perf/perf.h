@@ -32,9 +32,14 @@ struct perf_part {
 	struct perf_event_attr attr;
 	int fd;
 	uint64_t id; /* the kernel's id of the event; detects that the program has reused @fd */
-	int counter; /* index of the counter that the part adds to */
+	int counter; /* index of the counter that the part adds to, or NO_COUNTER */
+	int group; /* as in struct cpu_request */
 	int leader; /* index of the part that leads its perf group, which may be this part */
-	int nr_members; /* size of the group that this part leads, itself included */
+	/*
+	 * How many counts a read() of this part gives: those of the group that it leads, or without
+	 * PERF_FORMAT_GROUP only its own. 0 if its leader's read() has its count.
+	 */
+	int nr_members;
 	int cpu;
 	enum cpu_kind kind;
 	int core_pmu;
@@ -47,6 +52,7 @@ struct perf_part {
 	 */
 	struct ring_tally taken[2], at_start;
 	unsigned int nr_taken; /* number of records consumed; taken[nr_taken % 2] is current */
+	uint64_t quiet_head; /* a cache for papi_perf_ring_is_quiet() */
 	struct part_reading start_reading; /* at the last start; only for sampling parts */
 };
 
@@ -64,7 +70,7 @@ struct perf_counters {
 	struct perf_sentinel sentinel;
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
-	bool all_on_pages; /* every part can be read with rdpmc */
+	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
 	bool on; /* started, and not stopped since */
 	/* If a stop or a pause found that counts were lost, the function that reports the cause. */
 	int (*loss)(void);
@@ -119,13 +125,23 @@ int papi_perf_fail_denied(const char *what, int paranoia_allowed);
 int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
 size_t papi_perf_mapping_size(const struct perf_part *part);
+/* Unmap the part's page and ring, if it has them. */
+void papi_perf_unmap(struct perf_part *part);
+
+/* page.c. Choose the fastest reader that suits the counted thread. Call after each add. */
+void papi_perf_choose_reader(struct perf_counters *perf);
+/* Can the event's present times be computed from its page? */
+bool papi_perf_page_tells_time(const struct perf_event_mmap_page *page);
 
 /* read.c; all of these are async-signal-safe. */
-read_fn papi_perf_read, papi_perf_read_pages;
+read_fn papi_perf_read;
+/* Read the group that the part at @leader leads, and add it to @out. Returns false on failure. */
+bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long *out,
+			 const long long *base);
 /* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
 
-/* Read a part that is alone in its group, as all sampling parts are. Returns false on failure. */
+/* Read a part whose read() has only its own count, as for all sampling parts. False on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
 
 /* ring.c; these are async-signal-safe, unless a comment says otherwise. */
@@ -134,6 +150,11 @@ bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample);
 void papi_perf_ring_start(struct perf_part *part);
 /* The ring's totals since papi_perf_ring_start(). Any thread may call this. */
 struct ring_tally papi_perf_ring_tally(const struct perf_part *part);
+/*
+ * Does the ring prove that the part has not been throttled since papi_perf_ring_start()? It does if
+ * it has no record of that, and has always had room for one. Only the counted thread may call this.
+ */
+bool papi_perf_ring_is_quiet(struct perf_part *part);
 int papi_perf_fail_malformed_ring(void);
 /* These two are not async-signal-safe. */
 int papi_perf_sample_fd(struct counters *counters);

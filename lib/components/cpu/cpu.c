@@ -3,11 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "add.h"
 #include "names.h"
 #include "backends/backend.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "events/native.h"
 #include "backends/pmu.h"
 #include "system/system.h"
@@ -15,14 +16,6 @@
 /* More than any existing PMU has. */
 #define MAX_HARDWARE_COUNTERS 32
 #define PROBE_PERIOD 1000000
-
-/*
- * An event can have several parts, one for each type of core or for each CPU. The parts are enabled
- * and read one after the other, so their running times do not add up exactly to the enabled time.
- * Each part after the first may add this much difference before the event counts as multiplexed.
- * The value is well below the kernel's shortest multiplexing interval of 1 ms.
- */
-#define SKEW_PER_PART_NS 250000LL
 
 static const char *cpu_backend(const char **why)
 {
@@ -106,7 +99,7 @@ static void cpu_describe(const struct native *native, struct event_description *
 	else
 		snprintf(description->text, sizeof(description->text), "%s%s%s", event->description,
 			 mask ? ", masks:" : "", mask ? mask : "");
-	snprintf(description->units, sizeof(description->units), "%s", event->units ?: "");
+	papi_copy_text(description->units, sizeof(description->units), event->units ?: "");
 }
 
 static int cpu_list(name_fn *visit, void *context)
@@ -116,6 +109,23 @@ static int cpu_list(name_fn *visit, void *context)
 	if (err || !papi_cpu_nr_core_pmus())
 		return err;
 	return papi_cpu_pfm_list(KIND_CORE, visit, context) ?: papi_cpu_pmu_list(visit, context);
+}
+
+static int count_name(void *count, const char *name maybe_unused)
+{
+	++*(int *)count;
+	return PAPI_OK;
+}
+
+/* Without a PMU only the generic events are listed, and the kernel is quick to refuse most. */
+static int cpu_count_names(void)
+{
+	int in_sysfs = 0, err = papi_cpu_pmus_load();
+
+	if (err || !papi_cpu_nr_core_pmus())
+		return err;
+	return papi_cpu_pmu_list(count_name, &in_sysfs) ?:
+		       papi_cpu_generic_count() + papi_cpu_pfm_count(KIND_CORE) + in_sysfs;
 }
 
 static int cpu_list_qualifiers(const char *name, name_fn *visit, void *context)
@@ -140,82 +150,11 @@ static bool cpu_is_stem(const struct native *native)
 	return !((const struct cpu_event *)native->encoding)->nr_parts;
 }
 
-static int check_event(const struct cpu_event *event, const struct cpu_request *request,
-		       const struct cpu_counters *counters)
+static int cpu_add_specs(struct counters *counters, const struct counter_spec *specs, int nr_specs,
+			 bool sibling_runs)
 {
-	const struct set_options *options = &counters->options;
-	const char *name = request->name;
-
-	if (!event->nr_parts)
-		return papi_failf(PAPI_EATTR, "%s needs a unit mask; see papi_native_avail -e %s",
-				  name, name);
-	if (!request->domain)
-		return papi_failf(PAPI_EINVAL_DOM, "the modifiers of %s leave no mode to count in",
-				  name);
-	if (event->cpu >= 0 && event->cpu != options->cpu)
-		return papi_failf(PAPI_ECOMBO,
-				  "%s needs a set attached to CPU %d by PAPI_CPU_ATTACH", name,
-				  event->cpu);
-	/*
-	 * On a hybrid CPU, the time that the thread spends on other types of core would look like
-	 * time lost to multiplexing, and the count would wrongly be scaled up.
-	 */
-	if (event->kind == KIND_CORE && event->nr_parts < papi_cpu_nr_core_pmus() &&
-	    options->cpu < 0 && !options->probe && counters->counters.timed)
-		return papi_failf(
-			PAPI_ECOMBO,
-			"%s counts on only some types of core, so a set that may scale its counts cannot take it; add an event for each other type of core, joined with +",
-			name);
-	return PAPI_OK;
-}
-
-static int add_event(struct cpu_counters *counters, const struct cpu_event *event, const char *name,
-		     struct trigger *trigger, bool sibling_runs)
-{
-	const struct set_options *options = &counters->options;
-	struct cpu_request request = {
-		.name = name,
-		.kind = event->kind,
-		.domain = (event->domain_on ?: options->domain) & ~event->domain_off,
-		.counter = counters->counters.nr_counters++,
-		.trigger = trigger,
-		.sibling_runs = sibling_runs,
-	};
-	int nr_added = 0, least_precision = PAPIX_PRECISION_EXACT;
-	int err = check_event(event, &request, counters);
-	bool lacks = false;
-
-	for (int i = 0; i < event->nr_parts && !err; i++) {
-		request.part = event->parts[i];
-		if (!papi_cpu_counts_on(&request, options->cpu))
-			continue;
-		request.precision = trigger ? trigger->precision ?: event->precision : 0;
-		err = event->kind == KIND_CORE ? papi_cpu_pmu_lacks(&request.part, &lacks) :
-						 PAPI_OK;
-		if (err || lacks)
-			return err ?: papi_cpu_fail_uncountable(&request);
-		err = counters->backend->add(counters, &request);
-		if (request.precision < least_precision)
-			least_precision = request.precision;
-		nr_added++;
-	}
-	if (!err && !nr_added)
-		return papi_failf(PAPI_ENOEVNT, "%s is for another type of core than CPU %d", name,
-				  options->cpu);
-	if (!err && trigger)
-		trigger->precision_obtained = least_precision;
-	/* The perf back end samples an inherited event with one perf event for each CPU. */
-	if (trigger && options->inherit && counters->backend == &papi_perf_backend)
-		nr_added = (int)sysconf(_SC_NPROCESSORS_ONLN);
-	if ((nr_added - 1) * SKEW_PER_PART_NS > counters->counters.time_skew)
-		counters->counters.time_skew = (nr_added - 1) * SKEW_PER_PART_NS;
-	return err;
-}
-
-static int cpu_add(struct counters *counters, const struct native *native, bool sibling_runs)
-{
-	return add_event(container_of(counters, struct cpu_counters, counters), native->encoding,
-			 native->name, NULL, sibling_runs);
+	return papi_cpu_add_specs(container_of(counters, struct cpu_counters, counters), specs,
+				  nr_specs, sibling_runs);
 }
 
 static int open_on(const struct backend *backend, const struct open_request *request,
@@ -228,9 +167,7 @@ static int open_on(const struct backend *backend, const struct open_request *req
 	if (err)
 		return err;
 	counters->backend = backend;
-	for (int i = 0; i < request->nr_specs && !err; i++)
-		err = add_event(counters, specs[i].native->encoding, specs[i].native->name,
-				specs[i].trigger, request->sibling_runs);
+	err = papi_cpu_add_specs(counters, specs, request->nr_specs, request->sibling_runs);
 	if (err)
 		counters->counters.ops->close(&counters->counters);
 	else
@@ -247,50 +184,57 @@ static int cpu_open(const struct set_options *options, const struct counter_spec
 }
 
 /*
- * Probe the hardware: open the events @names for the calling thread. @trigger may be NULL. *@opened
- * is NULL if the events cannot be counted together. Returns only transient errors.
+ * Open empty counters for the calling thread, to probe the hardware with. @trigger may be NULL.
+ * *@opened is NULL if this user may not count. Returns only transient errors.
  */
-static int try_events(const char *const *names, int count, struct trigger *trigger,
-		      struct cpu_counters **opened)
+static int open_trial(struct trigger *trigger, struct cpu_counters **opened)
 {
 	const struct set_options options = { .cpu = -1, .domain = PAPI_DOM_USER };
 	const struct backend *backend = papi_cpu_first_backend(NULL);
-	const struct counter_spec spec = { NULL, trigger };
-	struct cpu_counters *counters;
-	struct cpu_event event;
-	int err = papi_cpu_pmus_load() ?: backend->open(&options, &spec, 1, &counters);
+	const struct counter_spec spec = { .trigger = trigger };
+	int err = papi_cpu_pmus_load() ?: backend->open(&options, &spec, 1, opened);
 
-	*opened = NULL;
 	if (err && !papi_is_transient(err)) {
-		err = papi_cpu_fallback_backend(&backend);
-		if (err || !backend)
-			return err;
-		err = backend->open(&options, &spec, 1, &counters);
-	}
-	if (err)
-		return papi_transient_only(err);
+		int cause = papi_cpu_fallback_backend(&backend);
 
-	counters->backend = backend;
-	for (int i = 0; i < count && !err; i++) {
-		err = papi_cpu_parse(names[i], &event);
-		err = err ?: add_event(counters, &event, names[i], trigger, true);
+		if (cause || backend)
+			err = cause ?: backend->open(&options, &spec, 1, opened);
 	}
 	if (err)
-		counters->counters.ops->close(&counters->counters);
+		*opened = NULL;
 	else
-		*opened = counters;
+		(*opened)->backend = backend;
 	return papi_transient_only(err);
 }
 
-static int test_fit(const char *const *names, int count, struct trigger *trigger, bool *fits)
+static void close_trial(struct cpu_counters *counters)
 {
-	struct cpu_counters *counters;
-	int err = try_events(names, count, trigger, &counters);
-
-	*fits = counters;
 	if (counters)
 		counters->counters.ops->close(&counters->counters);
-	return err;
+}
+
+/* Add the event @name if it fits beside the others. Returns only transient errors. */
+static int try_event(struct cpu_counters *counters, const char *name, struct trigger *trigger,
+		     bool *fits)
+{
+	struct cpu_event event;
+	union {
+		struct native native;
+		char with_name[sizeof(struct native) + 1];
+	} nameless = { .with_name = { 0 } };
+	const struct counter_spec spec = { .native = &nameless.native, .trigger = trigger };
+	int err, nr_before;
+
+	*fits = false;
+	if (!counters)
+		return PAPI_OK;
+	nr_before = counters->counters.nr_counters;
+	nameless.native.encoding = &event;
+	err = papi_cpu_parse(name, &event) ?: papi_cpu_add_specs(counters, &spec, 1, true);
+	*fits = !err;
+	if (err && !trigger)
+		counters->counters.ops->truncate(&counters->counters, nr_before);
+	return papi_transient_only(err);
 }
 
 /*
@@ -300,32 +244,19 @@ static int test_fit(const char *const *names, int count, struct trigger *trigger
 static int cpu_count_counters(void)
 {
 	static const char *const kinds[] = { "INSTRUCTIONS", "CYCLES", "REF-CYCLES" };
-	const char *names[MAX_HARDWARE_COUNTERS];
-	int count = 0;
+	struct cpu_counters *counters;
+	int count = 0, err = open_trial(NULL, &counters);
 
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
-		while (count < ARRAY_SIZE(names)) {
-			bool fits;
-			int err;
-
-			names[count] = kinds[i];
-			err = test_fit(names, count + 1, NULL, &fits);
-			if (err)
-				return err;
-			if (!fits)
-				break;
-			count++;
-		}
+		for (bool fits = true; fits && !err && count < MAX_HARDWARE_COUNTERS; count += fits)
+			err = try_event(counters, kinds[i], NULL, &fits);
 	}
-	return count;
+	close_trial(counters);
+	return err ?: count;
 }
 
-static int cpu_get_facts(struct component_facts *facts)
+static int test_precise_overflow(bool *works)
 {
-	static const char *const cycles[] = { "CYCLES" };
-	struct cpu_counters *counters;
-	int err = try_events(cycles, 1, NULL, &counters);
-	const struct backend *backend = counters ? counters->backend : papi_cpu_first_backend(NULL);
 	struct trigger precise = {
 		.kind = TRIGGER_SAMPLE,
 		.period = PROBE_PERIOD,
@@ -334,21 +265,29 @@ static int cpu_get_facts(struct component_facts *facts)
 		.capacity = 1,
 		.wakeup = 1,
 	};
+	struct cpu_counters *counters;
+	int err = open_trial(&precise, &counters) ?: try_event(counters, "CYCLES", &precise, works);
 
-	if (counters) {
-		bool off = true;
+	close_trial(counters);
+	return err;
+}
 
-		if (backend->reads_fast(counters))
-			err = papi_cpu_user_reads_are_off(&off);
-		facts->fast_read = !off;
-		facts->fast_thread_time =
-			facts->fast_read && backend->tells_time && backend->tells_time(counters);
-		counters->counters.ops->close(&counters->counters);
-	}
+static int cpu_get_facts(struct component_facts *facts)
+{
+	struct cpu_counters *counters;
+	bool counts = false, off = true;
+	int err = open_trial(NULL, &counters) ?: try_event(counters, "CYCLES", NULL, &counts);
+	const struct backend *backend = counts ? counters->backend : papi_cpu_first_backend(NULL);
+
+	if (counts && backend->reads_fast(counters))
+		err = papi_cpu_user_reads_are_off(&off);
+	facts->fast_read = !off;
+	facts->fast_thread_time = !off && backend->tells_time && backend->tells_time(counters);
+	close_trial(counters);
 	facts->kernel_profile = backend->kernel_profile;
 	facts->unit_masks = true;
 	papi_cpu_pfm_get_facts(KIND_CORE, facts);
-	return err ?: test_fit(cycles, 1, &precise, &facts->precise_overflow);
+	return err ?: test_precise_overflow(&facts->precise_overflow);
 }
 
 static const struct component_ops cpu_ops = {
@@ -360,10 +299,11 @@ static const struct component_ops cpu_ops = {
 	.find = cpu_find,
 	.describe = cpu_describe,
 	.list = cpu_list,
+	.count_names = cpu_count_names,
 	.list_qualifiers = cpu_list_qualifiers,
 	.is_stem = cpu_is_stem,
 	.open = cpu_open,
-	.add = cpu_add,
+	.add_specs = cpu_add_specs,
 	.has_pmu = papi_cpu_pfm_has_pmu,
 	.backend = cpu_backend,
 };
@@ -374,5 +314,6 @@ struct component papi_cpu_component = {
 	.short_name = "perf",
 	.description = "Processor counters and the kernel's software events",
 	.ops = &cpu_ops,
+	.has_plain_events = true,
 	.scope = PAPIX_SCOPE_THREAD,
 };
