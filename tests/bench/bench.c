@@ -151,7 +151,7 @@ bool in_new_process(void (*function)(const void *argument), const void *argument
 	fflush(stdout);
 	if (!CHECK(fork())) {
 		function(argument);
-		/* Past the exit handlers, so that no report of the regions is left behind. */
+		/* Past the exit handlers, because writing the report of the regions takes long. */
 		fflush(stdout);
 		_exit(EXIT_SUCCESS);
 	}
