@@ -316,7 +316,9 @@ static void *test_fit_on_caller(void *context)
 {
 	struct fit_test *test = context;
 	const struct perf_counters *perf = test->perf;
-	int fds[perf->nr_parts], leaders[perf->nr_parts], nr_leaders = 0, common = -1, count = 0;
+	/* NOLINTNEXTLINE(clang-analyzer-core.VLASize): the newest part is always there */
+	int fds[perf->nr_parts], leaders[perf->nr_parts];
+	int nr_leaders = 0, common = -1, count = 0;
 	uint64_t count_read;
 	bool fits = true;
 
