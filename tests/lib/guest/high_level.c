@@ -240,8 +240,10 @@ static void a_full_disk_and_a_closed_directory_are_reported(void **state)
 
 	setenv("PAPI_OUTPUT_DIRECTORY", "/etc/reports", 1);
 	run_program("PAPI_TOT_INS", complain_to_file);
-	assert_int_equal(root_shell("grep -q '/etc/reports: .*Permission denied' %s/errors", here),
-			 0);
+	assert_int_equal(
+		root_shell("grep -q '/etc/reports/papi_hl_output: .*Permission denied' %s/errors",
+			   here),
+		0);
 	free(here);
 }
 
