@@ -34,4 +34,10 @@ int papi_cpu_pfm_list_qualifiers(const char *stem, int index, name_fn *visit, vo
 bool papi_cpu_pfm_has_pmu(const char *name);
 void papi_cpu_pfm_get_facts(enum cpu_kind kind, struct component_facts *facts);
 
+/*
+ * In corrections.c. @config holds libpfm4's encoding of @name, whose event has the index @index in
+ * libpfm4. Change it if it is one of those that libpfm4 is known to get wrong.
+ */
+void papi_cpu_pfm_correct(const char *name, int index, uint64_t *config);
+
 #endif

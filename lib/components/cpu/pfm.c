@@ -92,12 +92,14 @@ static bool is_uncore(int index)
 	       pmu.type == PFM_PMU_TYPE_UNCORE;
 }
 
-/* Fill in @event from the attributes that libpfm4 has encoded. */
-static int adopt(const struct perf_event_attr *attr, struct cpu_event *event)
+/* Fill in @event from the attributes that libpfm4 has encoded for @name. */
+static int adopt(const char *name, const struct perf_event_attr *attr, struct cpu_event *event)
 {
-	const struct cpu_part part = { attr->type,
-				       { attr->config, attr->config1, attr->config2 },
-				       papi_cpu_core_pmu_of(attr->type) };
+	struct cpu_part part = { attr->type,
+				 { attr->config, attr->config1, attr->config2 },
+				 papi_cpu_core_pmu_of(attr->type) };
+
+	papi_cpu_pfm_correct(name, event->pfm_index, part.config);
 
 	/* A modifier after a dot, as in "EVENT.u", is parsed by libpfm4 and not by name.c. */
 	if (attr->exclude_user != attr->exclude_kernel)
@@ -133,7 +135,7 @@ int papi_cpu_pfm_find(const char *name, struct cpu_event *event)
 						   &encoding);
 	if (result == PFM_SUCCESS) {
 		event->pfm_index = encoding.idx;
-		return adopt(&attr, event);
+		return adopt(name, &attr, event);
 	}
 	if (result == PFM_ERR_UMASK) {
 		event->pfm_index = pfm_find_event(name);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The parser's error reporting, so that it builds for other architectures without the library. */
+/* Error reporting for the few files of the library that these jobs build for other architectures. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -37,4 +37,10 @@ const char *papi_last_message(void)
 int papi_fail(int code, const char *message)
 {
 	return papi_failf(code, "%s", message);
+}
+
+int papi_fail_if_transient(int error)
+{
+	return papi_errno_is_transient(error) ? papi_failf(PAPI_ESYS, "%s", strerror(error)) :
+						PAPI_OK;
 }
