@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * Resolve the preset tables for every CPU of one architecture, with that architecture's libpfm4.
- * Usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER
+ * Usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER COMBINATIONS LIST_FOLDER
  */
 #include <fnmatch.h>
 #include <glob.h>
@@ -11,8 +11,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "constraints.h"
 #include "events/event_file.h"
 #include "terms.h"
+#include "vendor_list.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define MAX_CPUS 128
@@ -36,6 +38,7 @@ static const char *const tier_files[] = { "model/*.csv", "arch/*.csv", "generic.
 struct cpu {
 	char architecture[16], pmu[32], id[32];
 	int nr_counters, nr_presets;
+	char vendor_list[32], driver_table[32]; /* empty if not given */
 };
 
 /* A definition with the presets among its terms replaced by their native events. */
@@ -54,7 +57,7 @@ struct resolution {
 
 static struct cpu cpus[MAX_CPUS];
 static int nr_cpus;
-static const char *table_folder;
+static const char *table_folder, *combinations_path, *list_folder;
 static int nr_problems;
 
 static void __attribute__((format(printf, 1, 2))) problem(const char *format, ...)
@@ -276,6 +279,88 @@ static int count_presets(const struct resolution *resolution)
 	return count;
 }
 
+/* The library takes the definition of the first tier that can be counted. */
+static const struct preset *chosen(const struct resolution *resolution, const char *name)
+{
+	int index = find_preset(name);
+
+	for (enum tier tier = 0; index >= 0 && tier < NR_TIERS; tier++) {
+		if (can_count(&resolution->presets[tier][index]))
+			return &resolution->presets[tier][index];
+	}
+	return NULL;
+}
+
+/* @names are presets without their prefix, separated by blanks. */
+static void check_combination(const struct resolution *resolution,
+			      const struct constraints *constraints, const char *names)
+{
+	struct preset set = { 0 };
+	char name[64] = "PAPI_";
+	int length;
+
+	for (const char *rest = names; sscanf(rest, "%50s%n", name + 5, &length) == 1;
+	     rest += length) {
+		const struct preset *preset = chosen(resolution, name);
+
+		if (!preset)
+			problem("%s has no %s", resolution->cpu->vendor_list, name);
+		for (int i = 0; preset && i < preset->nr_natives; i++)
+			add_native(&set, preset->natives[i]);
+	}
+	if (!events_fit(constraints, set.natives, set.nr_natives))
+		problem("%s does not fit the counters of %s", names, resolution->cpu->vendor_list);
+}
+
+static void check_combinations(const struct resolution *resolution)
+{
+	const struct cpu *cpu = resolution->cpu;
+	const struct constraints *constraints = read_constraints(
+		list_folder, cpu->vendor_list, cpu->driver_table, cpu->nr_counters);
+	FILE *file = fopen(combinations_path, "r");
+	char line[256], pattern[128], names[128], with_totals[256];
+	int nr_checked = 0;
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (*line == '#' || sscanf(line, "%127s %127[^\n]", pattern, names) != 2 ||
+		    fnmatch(pattern, cpu->vendor_list, FNM_EXTMATCH))
+			continue;
+		snprintf(with_totals, sizeof(with_totals), "TOT_INS TOT_CYC %s", names);
+		check_combination(resolution, constraints, with_totals);
+		nr_checked++;
+	}
+	if (file)
+		fclose(file);
+	if (!nr_checked)
+		problem("%s has no combination for %s", combinations_path, cpu->vendor_list);
+	for (size_t i = 0; i < ARRAY_SIZE(preset_names); i++) {
+		if (resolution->presets[TIER_MODEL][i].defined)
+			check_combination(resolution, constraints, preset_names[i] + 5);
+	}
+}
+
+/* The preset @name must take in each of the vendor's events whose name matches @pattern. */
+static void check_includes(const struct resolution *resolution, const char *name,
+			   const char *pattern)
+{
+	bool is_x86 = !strcmp(resolution->cpu->architecture, "amd64");
+	struct vendor_list list =
+		read_vendor_list(list_folder, resolution->cpu->vendor_list, is_x86);
+	const struct preset *preset = chosen(resolution, name);
+	uint64_t unit_mask = is_x86 ? 0xff00 : 0;
+
+	for (const struct listed_event *e = list.events; e < list.events + list.count; e++) {
+		bool is_included = false;
+
+		for (int i = 0; preset && i < preset->nr_natives; i++)
+			is_included |=
+				(preset->natives[i].config & (e->config | ~unit_mask)) == e->config;
+		if (!is_included && !fnmatch(pattern, e->name, FNM_EXTMATCH))
+			problem("%s leaves out %s", name, e->name);
+	}
+	free(list.events);
+}
+
 static void check_cpu(const struct cpu *cpu)
 {
 	static struct resolution resolution;
@@ -295,6 +380,12 @@ static void check_cpu(const struct cpu *cpu)
 	count = count_presets(&resolution);
 	if (count != cpu->nr_presets)
 		problem("%s %s has %d presets, not %d", cpu->pmu, cpu->id, count, cpu->nr_presets);
+	if (!*cpu->vendor_list)
+		return;
+	check_combinations(&resolution);
+	check_includes(&resolution, "PAPI_FP_INS", "FP_[HSD]P_SPEC");
+	check_includes(&resolution, "PAPI_FP_OPS",
+		       "fp_ret_sse_avx_ops.@(add_sub|mult|div|*mac)_flops");
 }
 
 /* Never matches, so that the parser offers every pattern of every CPU line. */
@@ -332,8 +423,9 @@ static void read_cpus(const char *path)
 		if (line[0] == '#' || line[0] == '\n')
 			continue;
 		if (nr_cpus < MAX_CPUS &&
-		    sscanf(line, "%15s %31s %31s %d %d", cpu->architecture, cpu->pmu, cpu->id,
-			   &cpu->nr_counters, &cpu->nr_presets) == 5)
+		    sscanf(line, "%15s %31s %31s %d %d %31s %31s", cpu->architecture, cpu->pmu,
+			   cpu->id, &cpu->nr_counters, &cpu->nr_presets, cpu->vendor_list,
+			   cpu->driver_table) >= 5)
 			nr_cpus++;
 		else
 			problem("%s: cannot take %s", path, line);
@@ -356,11 +448,14 @@ int main(int argc, char **argv)
 	int nr_checked = 0;
 	bool ok;
 
-	if (argc != 4) {
-		fprintf(stderr, "usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER\n");
+	if (argc != 6) {
+		fprintf(stderr,
+			"usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER COMBINATIONS LIST_FOLDER\n");
 		return 2;
 	}
 	table_folder = argv[3];
+	combinations_path = argv[4];
+	list_folder = argv[5];
 	if (!terms_init())
 		problem("libpfm4 does not start");
 	read_cpus(argv[2]);
