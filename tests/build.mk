@@ -24,6 +24,9 @@ $(O)/unit-tests/%: private OWN_LDLIBS := $(LIB_LDLIBS) -lcmocka -ljansson -lm
 $(O)/obj/tests/lib/unit/companions.o: OWN_CFLAGS += -Wno-missing-prototypes
 $(O)/unit-tests/companions: private OWN_LDLIBS += \
 	$(foreach name,papi_cpu_pmu_has_event syscall ioctl open read close mmap,-Wl,--wrap=$(name))
+$(O)/obj/tests/lib/unit/core_types.o: OWN_CFLAGS += -Wno-missing-prototypes
+$(O)/unit-tests/core_types: private OWN_LDLIBS += \
+	$(foreach name,papi_cpu_id syscall open scandir,-Wl,--wrap=$(name))
 
 # test_programs KIND FOLDER LIBRARIES: build each tests/FOLDER/NAME.c as $(O)/KIND-tests/NAME,
 # and add it to the list KIND_programs.

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "companion.h"
 #include "events/native.h"
+#include "names.h"
 
 /*
  * An event can have several parts, one for each type of core or for each CPU. The parts are enabled
@@ -226,7 +227,7 @@ static int check_event(const struct cpu_event *event, const struct cpu_request *
 	 * On a hybrid CPU, the time that the thread spends on other types of core would look like
 	 * time lost to multiplexing, and the count would wrongly be scaled up.
 	 */
-	if (event->kind == KIND_CORE && event->nr_parts < papi_cpu_nr_core_pmus() &&
+	if (event->kind == KIND_CORE && event->nr_parts < papi_cpu_nr_core_types() &&
 	    options->cpu < 0 && !options->probe && counters->counters.timed)
 		return papi_failf(
 			PAPI_ECOMBO,

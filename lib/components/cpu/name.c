@@ -17,7 +17,6 @@
 #include "base/text.h"
 #include "backends/pmu.h"
 
-#define GENERIC_PMU_SHIFT 32
 #define MAX_RAW_DIGITS 16
 
 /*
@@ -171,27 +170,6 @@ static int take_modifiers(const char *name, const char *letters, char *rest,
 	return err;
 }
 
-void papi_cpu_on_every_core(struct cpu_event *event, uint32_t type, const uint64_t *config)
-{
-	int nr_pmus = papi_cpu_nr_core_pmus();
-
-	event->kind = KIND_CORE;
-	/*
-	 * If sysfs shows no core PMU, make one part anyway, and let the kernel accept or refuse it.
-	 */
-	event->nr_parts = nr_pmus ?: 1;
-	for (int i = 0; i < event->nr_parts; i++) {
-		struct cpu_part *part = &event->parts[i];
-
-		*part = (struct cpu_part){ type, { config[0], config[1], config[2] }, i };
-		if (nr_pmus > 1 && type == PERF_TYPE_RAW)
-			part->type = papi_cpu_core_pmu(i)->type;
-		else if (nr_pmus > 1)
-			part->config[0] |= (uint64_t)papi_cpu_core_pmu(i)->type
-					   << GENERIC_PMU_SHIFT;
-	}
-}
-
 static const char *skip_prefix(const char *prefix, const char *name)
 {
 	return strncasecmp(name, prefix, strlen(prefix)) ? name : name + strlen(prefix);
@@ -213,32 +191,20 @@ static bool parse_raw(const char *name, struct cpu_event *event)
 	return true;
 }
 
-static int parse_parts(const char *name, struct cpu_event *event)
-{
-	char copy[PAPI_HUGE_STR_LEN], *rest = copy;
-	int err = PAPI_OK;
-
-	papi_copy_text(copy, sizeof(copy), name);
-	event->nr_parts = 0;
-	while (rest && !err)
-		err = papi_cpu_pmu_parse(strsep(&rest, "+"), event);
-	return err;
-}
-
 /*
  * Try the name as given, then in lower case. Most names in sysfs are in lower case, but those of
  * POWER's nest events are not.
  */
 static int parse_by_pmu(char *name, struct cpu_event *event)
 {
-	int err = parse_parts(name, event);
+	int err = papi_cpu_parse_sum(name, event);
 
 	event->description = "An event as the kernel's driver describes it in sysfs";
 	if (!err || papi_is_transient(err))
 		return err;
 	for (char *letter = name; *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
-	return parse_parts(name, event);
+	return papi_cpu_parse_sum(name, event);
 }
 
 static bool parse_generic_or_raw(const char *name, struct cpu_event *event)

@@ -13,8 +13,17 @@ int papi_cpu_parse(const char *name, struct cpu_event *event);
 /* The length of @name without its unit masks and modifiers. */
 size_t papi_cpu_stem_length(const char *name);
 
+/* In core_types.c. The number of core PMUs that have CPUs. */
+int papi_cpu_nr_core_types(void);
+
+/* Fail if the core PMU at @index has no CPU. */
+int papi_cpu_check_has_cpus(int index);
+
 /* Make @event a core event with one part for each type of core, all with the same encoding. */
 void papi_cpu_on_every_core(struct cpu_event *event, uint32_t type, const uint64_t *config);
+
+/* Parse "pmu/terms/", or several of those joined by "+". Leaves out core PMUs without CPUs. */
+int papi_cpu_parse_sum(const char *name, struct cpu_event *event);
 
 /*
  * In generic.c: the kernel's generic events. @name lacks the prefix "perf::". An unknown name

@@ -119,8 +119,9 @@ static int adopt(const char *name, const struct perf_event_attr *attr, struct cp
 	if (part.core_pmu < 0) {
 		event->kind = part.type == PERF_TYPE_SOFTWARE ? KIND_SOFTWARE : KIND_UNCORE;
 		event->parts[0].core_pmu = 0;
+		return PAPI_OK;
 	}
-	return PAPI_OK;
+	return papi_cpu_check_has_cpus(part.core_pmu);
 }
 
 int papi_cpu_pfm_find(const char *name, struct cpu_event *event)

@@ -50,11 +50,14 @@ void diagnose_pmu(struct diagnosis *diagnosis)
 		return;
 	}
 	for (size_t i = 0; i < pmus->gl_pathc; i++) {
+		bool is_empty = !*read_setting(pmus->gl_pathv[i]);
+
 		*strrchr(pmus->gl_pathv[i], '/') = '\0';
-		add_finding(diagnosis, VERDICT_OK, "ok", "the kernel drives the PMU \"%s\" of %s",
+		add_finding(diagnosis, VERDICT_OK, "ok", "the kernel drives the PMU \"%s\" of %s%s",
 			    pmus->gl_pathv[i] + strlen(PMUS),
 			    hardware && *hardware->model_string ? hardware->model_string :
-								  "this processor");
+								  "this processor",
+			    is_empty ? ", but no core of that type is online" : "");
 	}
 }
 
