@@ -37,8 +37,8 @@ else
 	check "the real CUDA driver without a GPU" reason cuda "CUDA does not start: the driver finds no GPU"
 	check "the real ROCm SMI, which would print, is not asked" reason rocm_smi "there is no AMD GPU"
 	run without_gpu PAPI_NVML_MAIN=/missing.so papi doctor
-	check "papi doctor has no note where there is no GPU" \
-		grep -Eq '^ok +nvml +no such GPU .*/missing.so' out
+	check "papi doctor says nothing of GPUs where there is none" \
+		test "$(count '^ok +library') $(count 'nvml|cuda|rocm|GPU')" = '1 0'
 fi
 
 run env LD_DEBUG=libs LD_LIBRARY_PATH="$BUILD/lib/stand-ins" papi_command_line io:::rchar

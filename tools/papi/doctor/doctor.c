@@ -21,12 +21,14 @@ static const struct check {
 	enum precondition when;
 } checks[] = {
 	{ "module", diagnose_device, ALWAYS },
+	{ "module", diagnose_module_version, ALWAYS },
 	{ "perf", diagnose_perf, ALWAYS },
 	{ "library", diagnose_library, ALWAYS },
 	{ "pmu", diagnose_pmu, ALWAYS },
 	{ "events", diagnose_events, WITH_HARDWARE },
 	{ "counters", diagnose_counters, WITH_HARDWARE },
 	{ "reads", diagnose_reads, WITH_HARDWARE },
+	{ "sampling", diagnose_sampling, WITH_LIBRARY },
 	{ "nvml", diagnose_gpu, ALWAYS },
 	{ "cuda", diagnose_gpu, ALWAYS },
 	{ "rocm_smi", diagnose_gpu, ALWAYS },

@@ -53,6 +53,8 @@ void diagnose_events(struct diagnosis *diagnosis);
 /* In device.c, which calls on module.c if there is no device. */
 void diagnose_device(struct diagnosis *diagnosis);
 void diagnose_missing_module(struct diagnosis *diagnosis);
+/* In version.c */
+void diagnose_module_version(struct diagnosis *diagnosis);
 /* In perf.c */
 void diagnose_perf(struct diagnosis *diagnosis);
 /* In library.c */
@@ -60,6 +62,8 @@ void diagnose_library(struct diagnosis *diagnosis);
 void diagnose_reads(struct diagnosis *diagnosis);
 /* In counters.c */
 void diagnose_counters(struct diagnosis *diagnosis);
+/* In sampling.c */
+void diagnose_sampling(struct diagnosis *diagnosis);
 /* In gpu.c */
 void diagnose_gpu(struct diagnosis *diagnosis);
 /* In loop.c */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The checks of the GPU components. A component that does not work gets a note only if the machine
+ * The checks of the GPU components. A component that does not work is mentioned only if the machine
  * has a GPU of that vendor.
  */
 #include "doctor.h"
@@ -70,8 +70,5 @@ void diagnose_gpu(struct diagnosis *diagnosis)
 				    info->num_native_events, name);
 	} else if (has_gpu_of(strcmp(name, "rocm_smi") ? NVIDIA : AMD)) {
 		add_finding(diagnosis, VERDICT_NOTE, "gpu-disabled", "%s", info->disabled_reason);
-	} else {
-		add_finding(diagnosis, VERDICT_OK, "no-gpu", "no such GPU on the PCI bus (%s)",
-			    info->disabled_reason);
 	}
 }

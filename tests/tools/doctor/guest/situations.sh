@@ -104,6 +104,14 @@ part_reads() {
 	reload
 }
 
+part_tickless() {
+	echo 1 >/tmp/nohz_full
+	mount --bind /tmp/nohz_full /sys/devices/system/cpu/nohz_full
+	doctor
+	umount /sys/devices/system/cpu/nohz_full
+	check "tickless CPUs are no trouble for the module" finds 0 'ok +sampling +the module .*nohz_full=1'
+}
+
 part_counters() {
 	echo 1 >/proc/sys/kernel/nmi_watchdog
 	doctor
