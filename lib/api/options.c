@@ -203,6 +203,8 @@ int PAPI_set_opt(int option, PAPI_option_t *value)
 	err = papi_enter_sets();
 	if (err)
 		return err;
+	if (!papi_is_set_option(option))
+		papi_components_note_change();
 	err = value ? set(option, value) : papi_fail_null();
 	papi_unlock();
 	return err;

@@ -8,6 +8,8 @@
 #include "component.h"
 #include "base/error.h"
 
+unsigned long papi_components_version = 1;
+
 int papi_component_index(const char *name, size_t length)
 {
 	for (int i = 0; i < papi_nr_components; i++) {
@@ -38,6 +40,7 @@ struct component *papi_component_at(int index)
 
 void papi_component_disable(struct component *component, int code, const char *reason)
 {
+	papi_components_note_change();
 	component->disabled = code;
 	snprintf(component->reason, sizeof(component->reason), "%s", reason);
 }
@@ -47,6 +50,7 @@ static int set_up(struct component *component)
 {
 	int err;
 
+	papi_components_note_change();
 	component->tried = true;
 	err = component->ops->init ? component->ops->init() : PAPI_OK;
 	if (papi_is_transient(err)) {
@@ -97,6 +101,7 @@ int papi_components_init(void)
 		papi_components[i]->nr_counters = -1;
 		papi_components[i]->max_multiplexed = -1;
 	}
+	papi_components_note_change();
 	disable_by_environment();
 
 	err = papi_component_use(first, PAPI_ECMP);
@@ -112,6 +117,7 @@ int papi_components_init(void)
 
 void papi_components_shutdown(void)
 {
+	papi_components_note_change();
 	for (int i = 0; i < papi_nr_components; i++) {
 		struct component *component = papi_components[i];
 

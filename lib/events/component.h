@@ -172,6 +172,18 @@ extern struct component *const papi_components[];
 extern const int papi_nr_components;
 
 /*
+ * A number, never 0, that changes with anything that PAPI_get_component_info() reports, apart from
+ * the user's rights and the events of a component that has list_version(). Needs no lock to read.
+ */
+extern library_local unsigned long papi_components_version;
+
+/* The caller holds the library lock. */
+static inline void papi_components_note_change(void)
+{
+	WRITE_ONCE(papi_components_version, papi_components_version + 1);
+}
+
+/*
  * The functions from here on need the library lock, unless their comment says otherwise.
  * papi_components_init() starts only the cpu component; the others start on first use.
  */

@@ -106,6 +106,7 @@ static int list_events(struct component *component)
 
 	if (err || list->component)
 		return err;
+	papi_components_note_change();
 	list->component = component;
 	err = component->ops->list ? component->ops->list(list_append, list) : PAPI_OK;
 	if (err)

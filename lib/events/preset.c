@@ -149,6 +149,7 @@ static int keep_line(void *context, const struct event_line *line)
 	last_candidates[tier][index] = saved;
 	has_other_lines |= tier <= TIER_SITE;
 	if (tier == TIER_USER) {
+		papi_components_note_change();
 		definitions[index] = NULL;
 		WRITE_ONCE(availability[index], NOT_QUERIED);
 	}
@@ -389,7 +390,11 @@ int papi_preset_resolve(int code, const struct definition **definition)
 
 void papi_preset_note_query(int code, bool is_available)
 {
-	WRITE_ONCE(availability[code & PAPI_UE_AND_MASK], is_available ? AVAILABLE : UNAVAILABLE);
+	enum availability *noted = &availability[code & PAPI_UE_AND_MASK];
+
+	if ((*noted == UNAVAILABLE) == is_available)
+		papi_components_note_change();
+	WRITE_ONCE(*noted, is_available ? AVAILABLE : UNAVAILABLE);
 }
 
 bool papi_preset_is_known_available(int code)

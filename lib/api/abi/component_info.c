@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "base/state.h"
 #include "sets/fork.h"
 #include "abi.h"
@@ -22,6 +23,18 @@ static PAPI_component_info_t infos[MAX_COMPONENTS];
  * component's last survey, or 0 if there was none.
  */
 static unsigned int surveyed_in[MAX_COMPONENTS];
+
+/*
+ * papi_components_version when each of infos[] was last brought up to date, or 0; and timer_tick()
+ * at that time. Only the kernel knows the user's present rights, so it is asked once in each tick.
+ */
+static unsigned long updated_at[MAX_COMPONENTS], updated_in_tick[MAX_COMPONENTS];
+
+/* A number that changes every few milliseconds, and costs no system call. */
+static force_inline unsigned long timer_tick(void)
+{
+	return (unsigned long)papi_clock_nsec(CLOCK_MONOTONIC_COARSE);
+}
 
 /*
  * Try every preset, which makes papi_presets_bound() exact. Where the native events are too many to
@@ -169,7 +182,7 @@ void papi_component_info_recount(struct component *component)
 		infos[component->index].num_native_events = count;
 }
 
-const PAPI_component_info_t *PAPI_get_component_info(int index)
+static out_of_line const PAPI_component_info_t *update_and_get(int index)
 {
 	struct component *component = papi_component_at(index);
 	union {
@@ -188,6 +201,20 @@ const PAPI_component_info_t *PAPI_get_component_info(int index)
 	update(component, index, &draft.info);
 	if (memcmp(draft.bytes, (const char *)&infos[index], sizeof(draft.bytes)) != 0)
 		memcpy(&infos[index], draft.bytes, sizeof(draft.bytes));
+	WRITE_ONCE(updated_in_tick[index], timer_tick());
+	/* Pairs with the acquire in PAPI_get_component_info(). */
+	if (!papi_is_transient(draft.info.disabled) && !component->ops->list_version)
+		store_release(updated_at[index], papi_components_version);
 	papi_unlock();
 	return &infos[index];
+}
+
+/* Profilers call this for each event or sample, so the usual case takes no lock. */
+const PAPI_component_info_t *PAPI_get_component_info(int index)
+{
+	if (likely((unsigned int)index < MAX_COMPONENTS &&
+		   load_acquire(updated_at[index]) == READ_ONCE(papi_components_version) &&
+		   READ_ONCE(updated_in_tick[index]) == timer_tick()))
+		return &infos[index];
+	return update_and_get(index);
 }

@@ -372,6 +372,20 @@ static void another_thread_never_reads_past_a_stop(void **state)
 	}
 }
 
+static int read_after_component_info(int set, long long *values)
+{
+	return PAPI_get_component_info(0) ? PAPI_read(set, values) : PAPI_EBUG;
+}
+
+static void component_info_is_cheap_in_a_loop(void **state)
+{
+	int set = set_of("PAPI_TOT_INS");
+
+	assert_ok(PAPI_start(set));
+#define READ_AFTER_INFO(values) read_after_component_info(set, values)
+	assert_between(COST(READ_AFTER_INFO), 1, 300);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -383,6 +397,7 @@ int main(void)
 		papi_test(sleep_does_not_scale_a_multiplexed_set),
 		papi_test(another_thread_never_reads_past_a_stop),
 		papi_test(the_timer_outlives_a_set_that_another_thread_drops),
+		papi_test(component_info_is_cheap_in_a_loop),
 	};
 	const struct CMUnitTest with_icount[] = {
 		papi_test(a_warm_set_makes_no_system_call),
