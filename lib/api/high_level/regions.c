@@ -13,6 +13,8 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "recorder.h"
+#include "sets/handle.h"
+#include "sets/timers.h"
 #include "shared.h"
 
 /*
@@ -35,14 +37,20 @@ static force_inline bool is_current(const struct recorder *recorder)
 
 static force_inline void read_clocks(long long *row)
 {
-	row[COLUMN_CYCLES] = PAPI_get_real_cyc();
+	row[COLUMN_CYCLES] = papi_real_cycles();
 	if (!papi_plan.time_from_cycles)
 		row[COLUMN_NSEC] = PAPI_get_real_nsec();
 }
 
+/* PAPI_read() of the only set of a simple plan, whose handle is known to be valid. */
 static force_inline int read_directly(const struct recorder *recorder, long long *row)
 {
-	return PAPI_read(recorder->meter.sets[0], row + papi_plan.sets[0].column);
+	const struct handle *entry = papi_handle_entry(recorder->meter.sets[0]);
+	long long *values = row + papi_plan.sets[0].column;
+
+	if (likely(papi_handle_is_run_by_caller(entry)))
+		return entry->read(entry, values);
+	return PAPI_read(recorder->meter.sets[0], values);
 }
 
 /* If an event has no value in @row, the open regions lose that event, and keep the others. */
