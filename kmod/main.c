@@ -71,5 +71,6 @@ module_init(papi_init);
 module_exit(papi_exit);
 
 MODULE_DESCRIPTION("Performance counters for PAPI");
+MODULE_VERSION("0.1.0");
 MODULE_LICENSE("GPL");
 MODULE_ALIAS_GENL_FAMILY(PAPI_GENL_NAME);

@@ -10,6 +10,7 @@
 #include "counter.h"
 #include "netlink.h"
 #include "parking.h"
+#include "quota.h"
 #include "region.h"
 #include "registry.h"
 #include "rights.h"
@@ -186,18 +187,40 @@ static int dump_grants(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 /* @name and @total are for a kernel region's counter. For a set's counter, @name is NULL. */
-static int put_counter(struct sk_buff *skb, u32 type, u64 config, const char *name, u64 total)
+static int put_counter(struct sk_buff *skb, u32 type, u64 config, u64 config1, const char *name,
+		       u64 total)
 {
 	struct nlattr *nest = nla_nest_start(skb, PAPI_A_COUNTER);
 
 	if (!nest || nla_put_u32(skb, PAPI_A_COUNTER_TYPE, type) ||
 	    nla_put_u64_64bit(skb, PAPI_A_COUNTER_CONFIG, config, PAPI_A_COUNTER_PAD))
 		return -EMSGSIZE;
+	if (config1 && nla_put_u64_64bit(skb, PAPI_A_COUNTER_CONFIG1, config1, PAPI_A_COUNTER_PAD))
+		return -EMSGSIZE;
 	if (name && (nla_put_string(skb, PAPI_A_COUNTER_NAME, name) ||
 		     nla_put_u64_64bit(skb, PAPI_A_COUNTER_TOTAL, total, PAPI_A_COUNTER_PAD)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
+}
+
+static int put_quotas(struct sk_buff *skb, const struct papi_quota *quota)
+{
+	struct papi_quota_share share;
+	struct nlattr *nest;
+	int resource;
+
+	for (resource = 0; resource < PAPI_NR_RESOURCES; resource++) {
+		share = papi_quota_share(quota, resource);
+		nest = nla_nest_start(skb, PAPI_A_QUOTA);
+		if (!nest || nla_put_string(skb, PAPI_A_QUOTA_NAME, share.name) ||
+		    nla_put_u32(skb, PAPI_A_QUOTA_USED, share.used) ||
+		    nla_put_u32(skb, PAPI_A_QUOTA_LIMIT, share.limit))
+			return -EMSGSIZE;
+		nla_nest_end(skb, nest);
+	}
+	return nla_put_u32(skb, PAPI_A_PAYER,
+			   from_kuid_munged(current_user_ns(), papi_quota_user(quota)));
 }
 
 static u32 set_state(const struct papi_set *set)
@@ -224,7 +247,8 @@ static bool set_overflows_message(struct sk_buff *skb, struct papi_set *set)
 	    nla_put_string(skb, PAPI_A_NAME, set->name))
 		return true;
 	if (!papi_set_is_for_kernel(set) &&
-	    (put_uid(skb, set->cred->euid) || nla_put_u32(skb, PAPI_A_PID, pid_vnr(set->creator))))
+	    (put_uid(skb, set->cred->euid) || nla_put_u32(skb, PAPI_A_PID, pid_vnr(set->creator)) ||
+	     put_quotas(skb, set->quota)))
 		return true;
 	if (set->task ? nla_put_u32(skb, PAPI_A_TID, task_pid_vnr(set->task)) :
 			nla_put_u32(skb, PAPI_A_CPU, set->cpu))
@@ -232,7 +256,8 @@ static bool set_overflows_message(struct sk_buff *skb, struct papi_set *set)
 
 	for_each_counter(set, i, counter) {
 		if (i < MAX_LISTED_COUNTERS &&
-		    put_counter(skb, counter->attr.type, counter->attr.config, NULL, 0))
+		    put_counter(skb, counter->attr.type, counter->attr.config,
+				counter->attr.config1, NULL, 0))
 			return true;
 	}
 	return false;
@@ -274,7 +299,7 @@ static int put_region(const struct papi_region_totals *totals, void *context)
 	u32 i;
 
 	for (i = 0; !overflowed && i < kset->nr_events; i++)
-		overflowed = put_counter(skb, kset->events[i].type, kset->events[i].config,
+		overflowed = put_counter(skb, kset->events[i].type, kset->events[i].config, 0,
 					 kset->events[i].name, totals->counts[i]);
 	return message_end(dump, header, overflowed);
 }

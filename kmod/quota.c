@@ -96,6 +96,29 @@ u32 papi_quota_limits_reached(void)
 	return reached;
 }
 
+kuid_t papi_quota_user(const struct papi_quota *quota)
+{
+	return quota->uid;
+}
+
+/* The amount fits in 32 bits, because no charge takes it beyond a limit. */
+struct papi_quota_share papi_quota_share(const struct papi_quota *quota,
+					 enum papi_resource resource)
+{
+	static const char *const names[PAPI_NR_RESOURCES] = {
+		[PAPI_QUOTA_SETS] = "sets",
+		[PAPI_QUOTA_COUNTERS] = "counters",
+		[PAPI_QUOTA_INHERITED] = "inherited",
+		[PAPI_QUOTA_KIB] = "kib",
+	};
+	struct papi_quota_share share = { names[resource], 0, READ_ONCE(limits[resource]) };
+
+	mutex_lock(&quota_lock);
+	share.used = quota->used[resource];
+	mutex_unlock(&quota_lock);
+	return share;
+}
+
 static struct papi_quota *find_or_create(kuid_t uid)
 {
 	struct papi_quota *quota = find(uid);

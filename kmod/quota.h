@@ -7,6 +7,7 @@
 #define PAPI_QUOTA_H
 
 #include <linux/types.h>
+#include <linux/uidgid.h>
 
 /*
  * The most counters of one user on one thread or CPU. The perf core walks a target's events,
@@ -40,5 +41,15 @@ void papi_quota_uncharge(struct papi_quota *quota, enum papi_resource resource,
 			 unsigned long amount);
 int papi_quota_charge_counter(const struct papi_set *set);
 void papi_quota_uncharge_counter(const struct papi_set *set);
+
+/* For a listing: whose account it is, and how much of a resource the account uses. */
+struct papi_quota_share {
+	const char *name;
+	u32 used, limit;
+};
+
+kuid_t papi_quota_user(const struct papi_quota *quota);
+struct papi_quota_share papi_quota_share(const struct papi_quota *quota,
+					 enum papi_resource resource);
 
 #endif

@@ -105,28 +105,57 @@ const struct cred *papi_kernel_cred(void)
 	return trusted_cred;
 }
 
-static int change_grant(struct papi_grantee grantee, u32 add, u32 remove)
+/* Room for all of right_names[], with commas. */
+#define RIGHTS_TEXT_SIZE 32
+
+static const char *rights_text(char *text, u32 rights)
+{
+	size_t used = 0, i;
+
+	for (i = 0; i < ARRAY_SIZE(right_names); i++) {
+		if (rights & BIT(i))
+			used += scnprintf(text + used, RIGHTS_TEXT_SIZE - used, "%s%s",
+					  used ? "," : "", right_names[i]);
+	}
+	return used ? text : "none";
+}
+
+/* The caller's name is left out, because a process chooses it and could forge a line with it. */
+static void log_change(struct papi_grantee grantee, bool is_revoke, u32 change, u32 result)
+{
+	char changed[RIGHTS_TEXT_SIZE], now[RIGHTS_TEXT_SIZE];
+
+	pr_info("pid %d (uid %u) %s %s %s %s %u, whose grant is now %s\n", task_tgid_nr(current),
+		__kuid_val(current_uid()), is_revoke ? "revoked" : "granted",
+		rights_text(changed, change), is_revoke ? "from" : "to",
+		grantee.is_group ? "group" : "user", grantee.id, rights_text(now, result));
+}
+
+static int change_grant(struct papi_grantee grantee, bool is_revoke, u32 change)
 {
 	struct xarray *grants = grants_for(grantee);
 	void *old;
 	u32 rights;
 
 	mutex_lock(&grants_lock);
-	rights = (granted(grants, grantee.id) | add) & ~remove;
+	rights = granted(grants, grantee.id);
+	rights = is_revoke ? rights & ~change : rights | change;
 	old = xa_store(grants, grantee.id, rights ? xa_mk_value(rights) : NULL, GFP_KERNEL);
+	if (!xa_is_err(old))
+		log_change(grantee, is_revoke, change, rights);
 	mutex_unlock(&grants_lock);
 	return xa_err(old);
 }
 
 int papi_rights_grant(struct papi_grantee grantee, u32 rights)
 {
-	return change_grant(grantee, rights, 0);
+	return change_grant(grantee, false, rights);
 }
 
 /* Changing or erasing an entry allocates nothing, so this cannot fail. */
 void papi_rights_revoke(struct papi_grantee grantee, u32 rights)
 {
-	change_grant(grantee, 0, rights);
+	change_grant(grantee, true, rights);
 }
 
 u32 papi_rights_next_grant(struct papi_grantee *grantee)

@@ -52,6 +52,14 @@ int PAPIX_group_members(const char *group, char **members);
 const char *PAPIX_event_label(int event_code);
 
 /*
+ * Store in @name the shortest listed name of the event that has these fields of struct
+ * perf_event_attr. Fails with PAPI_ENOEVNT if there is none, as for a combination of unit masks.
+ * Takes some milliseconds.
+ */
+int PAPIX_name_encoding(unsigned int type, unsigned long long config, unsigned long long config1,
+			char *name, size_t size);
+
+/*
  * The back end that counts hardware events: "device" (the module's /dev/papi) or "perf"
  * (perf_event_open). NULL before init, or if neither works. If @why is not NULL, *@why gets a
  * message that explains the result.

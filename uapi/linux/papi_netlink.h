@@ -15,7 +15,8 @@
  *	PAPI_A_SET_ID, PAPI_A_SET_FLAGS, PAPI_A_SET_STATE, PAPI_A_RIGHTS (in use),
  *	PAPI_A_NAME (the creator's command, or the kernel module),
  *	PAPI_A_UID and PAPI_A_PID (of the creator, unless that is a module),
- *	PAPI_A_TID or PAPI_A_CPU (the target), and a PAPI_A_COUNTER for each counter
+ *	PAPI_A_TID or PAPI_A_CPU (the target), and a PAPI_A_COUNTER for each counter;
+ *	for a user's set also PAPI_A_PAYER and a PAPI_A_QUOTA for each of that user's limits
  *
  * PAPI_CMD_GET_REGIONS: dump; needs the kernel right
  *	PAPI_A_NAME, PAPI_A_CALLS, PAPI_A_DROPPED, and a PAPI_A_COUNTER for each
@@ -53,6 +54,8 @@ enum papi_genl_attribute {
 	PAPI_A_CALLS, /* u64: passes through the region that were measured */
 	PAPI_A_DROPPED, /* u64: passes that could not be measured */
 	PAPI_A_NR_COUNTERS, /* u32: all of a set's counters; only the first 32 are listed */
+	PAPI_A_PAYER, /* u32: the user whose limits the set counts against */
+	PAPI_A_QUOTA, /* nested, repeated: enum papi_genl_quota_attribute */
 	__PAPI_A_END
 };
 
@@ -65,10 +68,21 @@ enum papi_genl_counter_attribute {
 	PAPI_A_COUNTER_CONFIG, /* u64 */
 	PAPI_A_COUNTER_NAME, /* string */
 	PAPI_A_COUNTER_TOTAL, /* u64 */
+	PAPI_A_COUNTER_CONFIG1, /* u64; only for a set's counter, and left out if it is 0 */
 	__PAPI_A_COUNTER_END
 };
 
 #define PAPI_A_COUNTER_MAX (__PAPI_A_COUNTER_END - 1)
+
+enum papi_genl_quota_attribute {
+	PAPI_A_QUOTA_UNSPEC,
+	PAPI_A_QUOTA_NAME, /* string: the module parameter's name without "max_user_" */
+	PAPI_A_QUOTA_USED, /* u32: by all of the user's sets */
+	PAPI_A_QUOTA_LIMIT, /* u32 */
+	__PAPI_A_QUOTA_END
+};
+
+#define PAPI_A_QUOTA_MAX (__PAPI_A_QUOTA_END - 1)
 
 enum papi_genl_set_state {
 	PAPI_SET_STATE_STOPPED,

@@ -175,17 +175,26 @@ int netlink_dump(uint8_t command, message_fn *handle, json_t *rows)
 	return finish(&exchange, result);
 }
 
-static struct counter_attributes parse_counter(const struct nlattr *nest)
+/* Store each attribute of @nest in @of by its type, unless that is above @max_type. */
+static void index_nest(const struct nlattr *nest, const struct nlattr **of, uint16_t max_type)
 {
-	const struct nlattr *attribute, *of[PAPI_A_COUNTER_MAX + 1] = { 0 };
+	const struct nlattr *attribute;
 
 	mnl_attr_for_each_nested(attribute, nest) {
-		if (mnl_attr_get_type(attribute) <= PAPI_A_COUNTER_MAX)
+		if (mnl_attr_get_type(attribute) <= max_type)
 			of[mnl_attr_get_type(attribute)] = attribute;
 	}
+}
+
+static struct counter_attributes parse_counter(const struct nlattr *nest)
+{
+	const struct nlattr *of[PAPI_A_COUNTER_MAX + 1] = { 0 };
+
+	index_nest(nest, of, PAPI_A_COUNTER_MAX);
 	return (struct counter_attributes){
 		.type = attribute_u32(of[PAPI_A_COUNTER_TYPE]),
 		.config = attribute_u64(of[PAPI_A_COUNTER_CONFIG]),
+		.config1 = attribute_u64(of[PAPI_A_COUNTER_CONFIG1]),
 		.total = attribute_u64(of[PAPI_A_COUNTER_TOTAL]),
 		.name = attribute_string(of[PAPI_A_COUNTER_NAME]),
 	};
@@ -205,4 +214,24 @@ json_t *counters_of(const struct attributes *attributes,
 		}
 	}
 	return counters;
+}
+
+json_t *quotas_of(const struct attributes *attributes)
+{
+	json_t *quotas = json_object();
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each(attribute, attributes->message, GENL_HDRLEN) {
+		const struct nlattr *of[PAPI_A_QUOTA_MAX + 1] = { 0 };
+
+		if (mnl_attr_get_type(attribute) != PAPI_A_QUOTA)
+			continue;
+		index_nest(attribute, of, PAPI_A_QUOTA_MAX);
+		json_object_set_new(quotas, attribute_string(of[PAPI_A_QUOTA_NAME]),
+				    json_pack("{sI sI}", "used",
+					      (json_int_t)attribute_u32(of[PAPI_A_QUOTA_USED]),
+					      "limit",
+					      (json_int_t)attribute_u32(of[PAPI_A_QUOTA_LIMIT])));
+	}
+	return quotas;
 }

@@ -23,7 +23,7 @@ struct attributes {
 
 struct counter_attributes {
 	uint32_t type;
-	uint64_t config, total;
+	uint64_t config, config1, total;
 	const char *name;
 };
 
@@ -45,5 +45,8 @@ const char *attribute_string(const struct nlattr *attribute);
 /* Returns a new array with the result of @describe for each counter in the message. */
 json_t *counters_of(const struct attributes *attributes,
 		    json_t *(*describe)(const struct counter_attributes *counter));
+
+/* Returns a new object with {"used": N, "limit": N} under the name of each quota in the message. */
+json_t *quotas_of(const struct attributes *attributes);
 
 #endif

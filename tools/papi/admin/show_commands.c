@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The commands that show the module's state: papi grants, papi sets and papi kernel. */
-#include <inttypes.h>
-#include <linux/perf_event.h>
-
+/* The commands that show the module's state: papi grants and papi kernel. */
 #include "command.h"
 #include "document.h"
 #include "names.h"
 #include "netlink.h"
 #include "table.h"
-
-static const char *const state_names[] = { "stopped", "running", "revoked", "parked" };
-static const char *const flag_names[] = { "cpu-wide", "multiplex", "inherit", "from-exec", NULL };
 
 struct listing {
 	uint8_t request;
@@ -69,79 +63,6 @@ static int list_grants(const struct command *command, int argc, char **argv)
 	return list(&listing, command, argc, argv);
 }
 
-static json_t *describe_encoding(const struct counter_attributes *counter)
-{
-	static const char *const type_names[] = {
-		[PERF_TYPE_HARDWARE] = "hardware",
-		[PERF_TYPE_SOFTWARE] = "software",
-		[PERF_TYPE_HW_CACHE] = "cache",
-		[PERF_TYPE_RAW] = "raw",
-	};
-
-	if (counter->type < ARRAY_SIZE(type_names) && type_names[counter->type])
-		return json_sprintf("%s:0x%" PRIx64, type_names[counter->type], counter->config);
-	return json_sprintf("pmu%" PRIu32 ":0x%" PRIx64, counter->type, counter->config);
-}
-
-static json_t *json_u32(const struct nlattr *attribute)
-{
-	return json_integer(attribute_u32(attribute));
-}
-
-static json_t *json_bits(const struct nlattr *attribute, const char *const *names, const char *none)
-{
-	return json_text(names_of_bits(attribute_u32(attribute), names, none));
-}
-
-static json_t *describe_set(const struct attributes *attributes)
-{
-	const struct nlattr *const *of = attributes->of, *user = of[PAPI_A_UID];
-	uint32_t state = attribute_u32(of[PAPI_A_SET_STATE]);
-	json_t *set = json_object();
-
-	json_object_set_new(set, "id", json_u32(of[PAPI_A_SET_ID]));
-	json_object_set_new(set, "user",
-			    json_text(user ? name_of_id(false, attribute_u32(user)) : "(kernel)"));
-	json_object_set_new(set, "pid", json_u32(of[PAPI_A_PID]));
-	json_object_set_new(set, "command", json_text(attribute_string(of[PAPI_A_NAME])));
-	json_object_set_new(set, "target",
-			    json_sprintf("%s:%" PRIu32, of[PAPI_A_CPU] ? "cpu" : "tid",
-					 attribute_u32(of[PAPI_A_CPU] ?: of[PAPI_A_TID])));
-	json_object_set_new(set, "state",
-			    json_text(state < ARRAY_SIZE(state_names) ? state_names[state] : "?"));
-	json_object_set_new(set, "mode", json_bits(of[PAPI_A_SET_FLAGS], flag_names, "exact"));
-	json_object_set_new(set, "rights", json_bits(of[PAPI_A_RIGHTS], right_names, NULL));
-	json_object_set_new(set, "nr_counters", json_u32(of[PAPI_A_NR_COUNTERS]));
-	json_object_set_new(set, "counters", counters_of(attributes, describe_encoding));
-	return set;
-}
-
-static void condense_set(json_t *set)
-{
-	json_array_insert(json_object_get(set, "counters"), 0, json_object_get(set, "nr_counters"));
-}
-
-static int list_sets(const struct command *command, int argc, char **argv)
-{
-	static const struct listing listing = {
-		.request = PAPI_CMD_GET_SETS,
-		.key = "sets",
-		.describe = describe_set,
-		.condense = condense_set,
-		.columns = { { "id", "ID", COLUMN_TEXT },
-			     { "user", "USER", COLUMN_TEXT },
-			     { "pid", "PID", COLUMN_TEXT },
-			     { "command", "COMMAND", COLUMN_TEXT },
-			     { "target", "TARGET", COLUMN_TEXT },
-			     { "state", "STATE", COLUMN_TEXT },
-			     { "mode", "MODE", COLUMN_TEXT },
-			     { "rights", "RIGHTS", COLUMN_TEXT },
-			     { "counters", "COUNTERS", COLUMN_TEXT } },
-	};
-
-	return list(&listing, command, argc, argv);
-}
-
 static json_t *describe_total(const struct counter_attributes *counter)
 {
 	return json_pack("{so sI}", "name", json_text(counter->name), "total",
@@ -195,17 +116,6 @@ const struct command grants_command = {
 		.summary = "List the default rights and the grants.",
 		.options = { JSON_OPTION },
 		.details = "An ordinary user sees only the grants that apply to that user.\n",
-	},
-};
-
-const struct command sets_command = {
-	.run = list_sets,
-	.tool = {
-		.subcommand = "sets",
-		.summary = "List who holds which counters.",
-		.options = { JSON_OPTION },
-		.details = "An ordinary user sees only that user's sets. A parked set has been stopped\n"
-			   "by its program, and keeps its counters for some milliseconds more.\n",
 	},
 };
 

@@ -18,11 +18,18 @@ misused()
 	[ "$status" = 2 ] && grep -Eq -e "$pattern" err && grep -q '^usage: papi' err
 }
 
+run papi --version
+check "the module has the tools' version" prints " $(cat /sys/module/papi/version)\$"
+
 run papi grants
 check "grants shows the default" prints '^default +- +self$'
 papi grant --user alice kernel,cpu
 papi grant --user 1000 uncore
 papi grant --group 4242 cpu
+run dmesg
+check "the kernel's log has each grant" \
+	prints 'papi: pid [0-9]+ \(uid 0\) granted uncore to user 1000, whose grant is now kernel,cpu,uncore$'
+check "also for a group" prints 'granted cpu to group 4242, whose grant is now cpu$'
 run papi grants
 check "grants add up, by name or number" prints '^user +alice +kernel,cpu,uncore$'
 check "a group without a name shows its number" prints '^group +4242 +cpu$'
@@ -46,6 +53,9 @@ papi revoke --user alice
 papi revoke --group 4242
 run papi grants
 check "revoke without rights takes all" omits '^(user|group)'
+run dmesg
+check "the log has each revoke" prints 'revoked kernel,uncore from user 1000, whose grant is now cpu$'
+check "and no request that was refused" omits 'uid 1000'
 
 mkdir -p /run /etc/papi
 printf 'user alice uncore\nuser carol cpu\ngroup 1001 kernel\n' >/etc/papi/grants
@@ -96,9 +106,17 @@ su alice -c "/opt/papi/examples/command cat /tmp/hold" >/dev/null &
 exec 3>/tmp/hold
 run papi sets
 check "sets says who counts what" \
-	prints '^[0-9]+ +alice +[0-9]+ +command +tid:[0-9]+ +running +inherit,from-exec +self +1 hardware:0x1$'
+	prints '^[0-9]+ +alice +[0-9]+ +command +tid:[0-9]+ +running +inherit,from-exec +self +1 perf::INSTRUCTIONS$'
+check "and each user's share of the limits" \
+	prints '^alice +1 of 8192 \(0%\) +0 of 262144 \(0%\) +1 of 32768 \(0%\) +0 of 1048576 \(0%\)$'
+echo 4 >/sys/module/papi/parameters/max_user_sets
+run papi sets
+check "which follows a changed limit" prints '^alice +1 of 4 \(25%\) '
+echo 8192 >/sys/module/papi/parameters/max_user_sets
 run papi sets --json
 check "sets has JSON" prints '"user": "alice"'
+check "with the encodings" prints '"hardware:0x1"'
+check "and the limits" prints '"limit": 32768'
 as alice 'papi sets'
 check "a user sees her own sets" prints alice
 as bob 'papi sets'
