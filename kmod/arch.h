@@ -6,7 +6,7 @@
  * PAPI_ARCH_NEEDS_ANCHOR       whether user reads need the anchor event that page.h describes
  * PAPI_ARCH_RAW_CONFIG_MASK    the bits of papi_event_encoding() that are a raw config; or 0
  * papi_arch_sampling()         how precise samples are taken
- * papi_arch_counts_siblings()  whether a core event also counts the core's other hardware threads
+ * papi_arch_extra_rights()     the PAPI_RIGHT_* for a core event that counts more than its thread
  * papi_arch_is_metric_of()     whether the driver computes a member's count from its leader's
  * papi_arch_prepare()          adjusts a core event's attributes; @user_reads if the set has a page
  * papi_arch_counter_mask()     the bits of a hardware counter; 0 if it cannot be read directly
@@ -14,11 +14,14 @@
  * papi_arch_user_index()       the slot index of an event on the PMU, for user space; or 0
  * papi_arch_kernel_index()     the slot index of such an event, for papi_arch_read_counter(); or 0
  * papi_arch_read_counter()     reads a hardware counter of this CPU, in any context
+ * papi_arch_wipe_counter()     hides the last value of a stopped counter from the next thread
  * papi_arch_ticks()            reads the tick counter, a clock that user space can read too
  * papi_arch_tick_khz()         the tick counter's rate; 0 if there is none, or if it is not steady
  */
 #ifndef PAPI_ARCH_H
 #define PAPI_ARCH_H
+
+#include <linux/papi.h>
 
 #include "perf_internals.h"
 

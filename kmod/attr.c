@@ -81,8 +81,8 @@ u32 papi_attr_rights(const struct papi_ioc_add *request, enum papi_pmu_class cla
 		return PAPI_RIGHT_UNCORE;
 	if (request->flags & (PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR))
 		rights |= PAPI_RIGHT_KERNEL;
-	if (class == PAPI_PMU_CORE && papi_arch_counts_siblings(request->type, request->config))
-		rights |= PAPI_RIGHT_CPU;
+	if (class == PAPI_PMU_CORE)
+		rights |= papi_arch_extra_rights(request->type, request->config);
 	return rights;
 }
 

@@ -230,16 +230,19 @@ static int check_grouping(const struct papi_set *set, const struct papi_ioc_add 
 }
 
 /*
- * Whether the module chooses the counter's group; see struct papi_counter. It does not for flexible
- * counters, because beside other users of the PMU a large group might never run, while single
- * counters would get turns. Nor does it for a counter with an action, whose throttling would stop
- * the whole group.
+ * Whether the module chooses the counter's group; see struct papi_counter. It does not in a set
+ * that may be multiplexed or is never disabled, because beside other users of the PMU a large group
+ * might never run, while single counters would get turns. A precise counter stays alone, since the
+ * driver may give it another PMU or encoding than the group's test expects.
  */
 static bool gathers(const struct papi_set *set, const struct papi_ioc_add *request,
 		    enum papi_pmu_class class)
 {
-	return papi_groups_work() && papi_set_is_pinned(set) && class != PAPI_PMU_UNCORE &&
-	       request->action == PAPI_ACTION_NONE && !(request->flags & PAPI_ADD_GROUPING);
+	if (!papi_groups_work() || (request->flags & PAPI_ADD_GROUPING) || request->precision)
+		return false;
+	if (class == PAPI_PMU_CORE)
+		return papi_set_is_pinned(set) || set->flags == PAPI_SET_CPU_WIDE;
+	return class == PAPI_PMU_SOFTWARE && papi_set_is_pinned(set) && !request->action;
 }
 
 struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi_ioc_add *request,
@@ -311,7 +314,8 @@ void papi_counter_destroy(struct papi_counter *counter)
 void papi_counter_leave_group(struct papi_counter *counter)
 {
 	perf_event_disable(counter->event);
-	papi_event_pin_when_alone(counter->event);
+	if (papi_set_is_pinned(counter->set))
+		papi_event_pin_when_alone(counter->event);
 	counter->leader = counter;
 }
 
@@ -380,8 +384,10 @@ void papi_counter_begin_run(struct papi_counter *counter)
 	atomic64_set(&counter->throttles, 0);
 	WRITE_ONCE(counter->group_was_throttled, false);
 	atomic_set(&counter->escaped_children, 0);
-	if (counter->action)
+	if (counter->action && papi_set_is_free_running(counter->set))
 		perf_event_period(sampling, papi_event_period(sampling));
+	else if (counter->action)
+		papi_event_restart_period(sampling);
 }
 
 /*

@@ -20,8 +20,8 @@ struct papi_counter {
 	 */
 	struct papi_counter *leader;
 	/*
-	 * In an exact set, the counters that are added without a grouping flag share one group for
-	 * each PMU. True if this counter takes part in that.
+	 * In an exact or a CPU-wide set, the counters that are added without a grouping flag share
+	 * one group for each PMU. True if this counter takes part in that.
 	 */
 	bool gathers;
 	/* Only the driver can compute the count; see papi_arch_is_metric_of(). */
@@ -67,7 +67,7 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 					 u32 rights);
 void papi_counter_destroy(struct papi_counter *counter);
 
-/* Before its leader is destroyed: make a member of a stopped, exact set a group of one. */
+/* Before its leader is destroyed: make a gathered member of a stopped set a group of one. */
 void papi_counter_leave_group(struct papi_counter *counter);
 
 /* Before a start: clear the last run's status and overflow tallies, and begin a whole period. */

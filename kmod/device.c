@@ -383,10 +383,23 @@ static __always_inline long run_command(const struct command *command, struct fi
 	return put_reply(command, &argument, user, size) ?: err;
 }
 
-/* Programs read in loops, so the read has a copy of run_command() with its table entry built in. */
+/*
+ * Programs read, start and stop in loops, so each of those has a copy of run_command() with its
+ * table entry built in.
+ */
 static noinline long run_read(struct file *file, void __user *user)
 {
 	return run_command(&commands[_IOC_NR(PAPI_IOC_READ)], file, user);
+}
+
+static noinline long run_start(struct file *file, void __user *user)
+{
+	return run_command(&commands[_IOC_NR(PAPI_IOC_START)], file, user);
+}
+
+static noinline long run_stop(struct file *file, void __user *user)
+{
+	return run_command(&commands[_IOC_NR(PAPI_IOC_STOP)], file, user);
 }
 
 static noinline long run_other(unsigned int nr, struct file *file, void __user *user)
@@ -401,6 +414,10 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 
 	if (number == PAPI_IOC_READ)
 		return run_read(file, user);
+	if (number == PAPI_IOC_START)
+		return run_start(file, user);
+	if (number == PAPI_IOC_STOP)
+		return run_stop(file, user);
 	if (number != _IO(PAPI_IOC_TYPE, nr) || nr >= ARRAY_SIZE(commands))
 		return -ENOTTY;
 	return run_other(nr, file, user);

@@ -51,6 +51,8 @@ static __always_inline void event_moved(struct perf_event *event, enum hook_kind
 	counter = papi_event_handler_data(event);
 	if (!counter->set->page.shared || event != counter->event)
 		return;
+	if (counter->class == PAPI_PMU_CORE && papi_event_is_stopped(event))
+		papi_arch_wipe_counter(event);
 	if (kind == HOOK_KPROBE)
 		papi_page_publish_guarded(counter, event);
 	else
@@ -164,7 +166,8 @@ int papi_hook_init(void)
 	if (wanted == HOOK_NONE || !PAPI_ARCH_READS_COUNTERS)
 		return 0;
 
-	err = install(wanted);
+	/* With link-time optimisation the drivers may have the function inlined, and never call it. */
+	err = IS_ENABLED(CONFIG_LTO_CLANG) ? -EOPNOTSUPP : install(wanted);
 	if (err || !papi_hook_serves_users())
 		pr_notice(
 			"no working hook on the perf core (error %d): every counter read will be a system call\n",

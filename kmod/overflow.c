@@ -95,20 +95,29 @@ static void append_record(struct papi_counter *counter, struct papi_record *reco
 		atomic64_inc(&counter->dropped);
 }
 
+/* Throttling a separate sampler costs samples, but leaves the count whole. */
+static void note_throttling(struct papi_counter *counter)
+{
+	atomic64_inc(&counter->throttles);
+	if (counter->sampler)
+		return;
+	WRITE_ONCE(counter->leader->group_was_throttled, true);
+	if (counter->set->page.shared)
+		papi_page_invalidate(counter->set);
+}
+
 static noinline void take_action(struct papi_counter *counter, struct perf_event *event,
 				 struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct papi_set *set = counter->set;
 	struct papi_record record = {};
+	/* A free-running set overflows while it is stopped too, and must not be throttled then. */
+	bool is_throttled = papi_throttle_note_overflow(counter, event);
 
 	if (!READ_ONCE(set->running))
 		return;
-	if (papi_event_is_throttled(event)) {
-		atomic64_inc(&counter->throttles);
-		WRITE_ONCE(counter->leader->group_was_throttled, true);
-		if (set->page.shared)
-			papi_page_invalidate(set);
-	}
+	if (is_throttled)
+		note_throttling(counter);
 	/* A separate sampler runs in every mode, so drop the modes that were not asked for. */
 	if (counter->sampler &&
 	    !(counter->modes & (user_mode(regs) ? PAPI_ADD_USER : PAPI_ADD_KERNEL)))

@@ -303,6 +303,40 @@ static inline bool papi_event_is_throttled(const struct perf_event *event)
 }
 
 /*
+ * For the overflow handler of an event that is not throttled: only the overflows since @interval
+ * last changed are to count towards the limit. Assumes that hw.interrupts is the number that is
+ * held against the limit, and that hw.freq_time_stamp is unused unless attr.freq is set.
+ * Check: __perf_event_account_interrupt().
+ */
+static inline void papi_event_count_overflows_in(struct perf_event *event, u64 interval)
+{
+	if (event->hw.freq_time_stamp == interval)
+		return;
+	event->hw.freq_time_stamp = interval;
+	event->hw.interrupts = 0;
+}
+
+/*
+ * Resume the event if it is throttled. May sleep. Assumes that setting the period does that for an
+ * active event. Check: __perf_event_period().
+ */
+static inline void papi_event_unthrottle(struct perf_event *event)
+{
+	if (READ_ONCE(event->hw.interrupts) == ~0ULL)
+		perf_event_period(event, papi_event_period(event));
+}
+
+/*
+ * Let an event that is off the PMU, and cannot get on it meanwhile, begin a whole period. Assumes
+ * that perf_event_period() does no more than this for such an event and its present period, at the
+ * cost of an interrupt of the target. Check: __perf_event_period().
+ */
+static inline void papi_event_restart_period(struct perf_event *event)
+{
+	local64_set(&event->hw.period_left, 0);
+}
+
+/*
  * Whether an event on a context's list competes for the core PMU's counters on @cpu. The caller
  * holds the context's lock. Assumes that perf_hw_context marks the PMUs that compete. The state is
  * tested first, because an event that has ended may have no PMU. Check: event_filter_match().
@@ -439,6 +473,17 @@ static __always_inline u32 papi_event_rdpmc_operand(const struct perf_event *eve
 static inline const struct cpumask *papi_event_supported_cpus(const struct perf_event *event)
 {
 	return &to_arm_pmu(event->pmu)->supported_cpus;
+}
+
+/*
+ * For the hook, if the event is stopped. Assumes that the driver has then taken the counter's value
+ * into the count, has not yet given the counter to another event, and writes it anew at the next
+ * start. Check: armpmu_del(), armpmu_start() in drivers/perf/arm_pmu.c.
+ */
+static inline void papi_event_clear_hardware_counter(struct perf_event *event)
+{
+	if (event->hw.idx >= 0)
+		to_arm_pmu(event->pmu)->write_counter(event, 0);
 }
 #endif
 

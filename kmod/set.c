@@ -51,6 +51,7 @@ void papi_set_put(struct papi_set *set)
 	/* A software event's overflow handler may still be running; see papi_counter_destroy(). */
 	if (set->had_software_actions)
 		synchronize_rcu();
+	papi_throttle_exit(set);
 	papi_parking_destroy(set->parking);
 	papi_ring_destroy(set->ring);
 	papi_histogram_destroy(set->histogram);
@@ -75,6 +76,7 @@ struct papi_set *papi_set_create(u32 flags, struct task_struct *task, int cpu, u
 		return ERR_PTR(-ENOMEM);
 	refcount_set(&set->references, 1);
 	mutex_init(&set->mutex);
+	papi_throttle_init(set);
 	set->flags = flags;
 	set->capacity = capacity;
 	set->cpu = cpu;

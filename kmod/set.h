@@ -29,6 +29,7 @@
 #include <linux/sched.h>
 
 #include "page.h"
+#include "throttle.h"
 
 #define PAPI_MAX_COUNTERS 1024
 
@@ -63,6 +64,7 @@ struct papi_set {
 	struct papi_quota *quota;
 	bool privileged;
 	struct papi_counter_page page;
+	struct papi_unthrottler unthrottler;
 
 	/*
 	 * Each is set once, by a cmpxchg() under the mutex, and kept until the set is freed.

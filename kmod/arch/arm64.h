@@ -4,6 +4,7 @@
 #define PAPI_ARM64_H
 
 #include <asm/arch_timer.h>
+#include <asm/cputype.h>
 #include <asm/sysreg.h>
 #include <linux/bitfield.h>
 
@@ -17,15 +18,36 @@
 #define ARM64_DFR0_PMU_VERSION GENMASK(11, 8)
 #define ARM64_PMU_IS_VENDORS 0xf
 
+#define A64FX_CORE_ENERGY 0x1e0
+#define A64FX_FIRST_BUS_EVENT 0x310
+#define A64FX_LAST_BUS_EVENT 0x31e
+#define A64FX_L2_ENERGY 0x3e0
+#define A64FX_MEMORY_ENERGY 0x3e8
+
 /* The driver accepts precise_ip but ignores it, so no precision can be promised. */
 static inline enum papi_sampling papi_arch_sampling(void)
 {
 	return PAPI_SAMPLING_IMPRECISE;
 }
 
-static inline bool papi_arch_counts_siblings(u32 type, u64 config)
+/*
+ * Fujitsu's A64FX has events on its core PMU that others have on an uncore PMU: energy, and the bus
+ * traffic of a whole group of cores. The driver uses only the low 16 bits of the config.
+ */
+static inline u32 papi_arch_extra_rights(u32 type, u64 config)
 {
-	return false;
+	if ((read_cpuid_id() & MIDR_CPU_MODEL_MASK) != MIDR_FUJITSU_A64FX ||
+	    type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE)
+		return 0;
+	switch (config & PAPI_ARCH_RAW_CONFIG_MASK) {
+	case A64FX_CORE_ENERGY:
+	case A64FX_L2_ENERGY:
+	case A64FX_MEMORY_ENERGY:
+	case A64FX_FIRST_BUS_EVENT ... A64FX_LAST_BUS_EVENT:
+		return PAPI_RIGHT_UNCORE;
+	default:
+		return 0;
+	}
 }
 
 static inline bool papi_arch_is_metric_of(const struct perf_event_attr *member,
@@ -98,6 +120,16 @@ static __always_inline u64 papi_arch_read_counter(u32 counter)
 	write_sysreg(selected, pmselr_el0);
 	isb();
 	return value;
+}
+
+/*
+ * The driver closes the counters to user mode only when it next starts some counter. Until then any
+ * thread on this CPU can read what a counter last held. Closing them here instead would kill a
+ * reader that has just loaded its index, so the counter is cleared.
+ */
+static inline void papi_arch_wipe_counter(struct perf_event *event)
+{
+	papi_event_clear_hardware_counter(event);
 }
 
 static inline bool papi_arm64_has_timer_errata(void)

@@ -12,9 +12,9 @@ static inline enum papi_sampling papi_arch_sampling(void)
 	return PAPI_SAMPLING_IMPRECISE;
 }
 
-static inline bool papi_arch_counts_siblings(u32 type, u64 config)
+static inline u32 papi_arch_extra_rights(u32 type, u64 config)
 {
-	return false;
+	return 0;
 }
 
 static inline bool papi_arch_is_metric_of(const struct perf_event_attr *member,
@@ -50,6 +50,10 @@ static inline u32 papi_arch_kernel_index(struct perf_event *event)
 static inline u64 papi_arch_read_counter(u32 counter)
 {
 	return 0;
+}
+
+static inline void papi_arch_wipe_counter(struct perf_event *event)
+{
 }
 
 static inline u64 papi_arch_ticks(void)

@@ -48,10 +48,12 @@ static inline enum papi_sampling papi_arch_sampling(void)
 	return papi_x86_is_amd() ? PAPI_SAMPLING_IBS : PAPI_SAMPLING_PEBS;
 }
 
-static inline bool papi_arch_counts_siblings(u32 type, u64 config)
+/* With Intel's AnyThread bit, an event also counts the core's other hardware threads. */
+static inline u32 papi_arch_extra_rights(u32 type, u64 config)
 {
-	return !papi_x86_is_amd() && type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE &&
-	       (config & ARCH_PERFMON_EVENTSEL_ANY);
+	if (papi_x86_is_amd() || type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE)
+		return 0;
+	return config & ARCH_PERFMON_EVENTSEL_ANY ? PAPI_RIGHT_CPU : 0;
 }
 
 /*
@@ -117,6 +119,11 @@ static __always_inline u64 papi_arch_read_counter(u32 counter)
 
 	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(counter));
 	return (u64)high << 32 | low;
+}
+
+/* rdpmc is allowed for each process, and the driver clears the counters for such a process. */
+static inline void papi_arch_wipe_counter(struct perf_event *event)
+{
 }
 
 static __always_inline u64 papi_arch_ticks(void)

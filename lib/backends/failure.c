@@ -81,13 +81,6 @@ int papi_cpu_fail_shared(struct counters *counters)
 		"multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }
 
-int papi_cpu_fail_throttled(void)
-{
-	return papi_fail(
-		PAPI_ECLOST,
-		"the kernel throttled a counter that overflowed too often; raise the threshold, or kernel.perf_event_max_sample_rate");
-}
-
 int papi_cpu_fail_offline(void)
 {
 	return papi_fail(PAPI_ECLOST, "the counted CPU went offline, or the PMU was removed; "

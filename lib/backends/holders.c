@@ -4,8 +4,7 @@
  * lists the holders. Otherwise only likely ones can be named: the NMI watchdog, and those of the
  * user's processes that have perf events open.
  *
- * A read can fail in a signal handler, so nothing here allocates, locks or uses stdio. Files are
- * opened and read through syscall(), which, unlike libc's wrappers, is not a cancellation point.
+ * A read can fail in a signal handler, so everything here keeps to the rules in message.h.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -19,55 +18,10 @@
 #include "base/compiler.h"
 #include "base/error.h"
 #include "holders.h"
-#include "base/printable.h"
+#include "message.h"
 #include "base/clock.h"
 
-#define NR_BUFFERS 256
-#define LIST_SIZE 240
 #define PERF_EVENT_LINK "anon_inode:[perf_event]"
-
-/* A string that is built in a fixed buffer. What does not fit is cut off. */
-struct text {
-	char *bytes;
-	size_t size;
-};
-
-/*
- * An error message must stay valid until its thread's next failure. A signal handler cannot call
- * malloc(), and a library loaded by dlopen() gets little static thread-local storage. So each
- * thread that fails here claims one buffer of this pool.
- */
-static struct message_buffer {
-	pid_t thread; /* the owner's id; 0 if the buffer has never been claimed */
-	char message[sizeof(((struct saved_error *)0)->message)];
-	/*
-	 * The result of the last search of /proc, and when it expires. It is cached because a
-	 * search takes milliseconds, and a program's reads may fail in a tight loop.
-	 */
-	long long search_expires;
-	char searched[LIST_SIZE];
-} buffers[NR_BUFFERS];
-
-static per_thread struct message_buffer *own_buffer;
-
-static void append(const struct text *text, const char *more)
-{
-	size_t used = strlen(text->bytes), length = strnlen(more, text->size - 1 - used);
-
-	memcpy(text->bytes + used, more, length);
-	text->bytes[used + length] = '\0';
-}
-
-static void append_number(const struct text *text, unsigned int number)
-{
-	char digits[sizeof("4294967295")] = "", *first = digits + sizeof(digits) - 1;
-
-	do {
-		*--first = (char)('0' + number % 10);
-		number /= 10;
-	} while (number);
-	append(text, first);
-}
 
 /* Append to a comma-separated list. If @item does not fit, end the list and return false. */
 static bool append_item(const struct text *list, const char *item)
@@ -75,40 +29,12 @@ static bool append_item(const struct text *list, const char *item)
 	static const char others[] = ", and others";
 
 	if (strlen(list->bytes) + strlen(", ") + strlen(item) + sizeof(others) > list->size) {
-		append(list, others);
+		papi_text_append(list, others);
 		return false;
 	}
-	append(list, *list->bytes ? ", " : "");
-	append(list, item);
+	papi_text_append(list, *list->bytes ? ", " : "");
+	papi_text_append(list, item);
 	return true;
-}
-
-/*
- * The calling thread's buffer. If the thread has none yet, claim one that is unused or whose owner
- * has exited. Returns NULL if all are taken.
- */
-static struct message_buffer *claim_buffer(void)
-{
-	pid_t process = getpid(), self = (pid_t)syscall(SYS_gettid);
-
-	/* Check the owner: after a fork, the buffer has the id of the parent's thread. */
-	if (own_buffer && READ_ONCE(own_buffer->thread) == self)
-		return own_buffer;
-	for (struct message_buffer *buffer = buffers; buffer < buffers + NR_BUFFERS; buffer++) {
-		pid_t owner = READ_ONCE(buffer->thread);
-
-		/*
-		 * Signal 0 only tests whether the owner is alive. The exchange pairs with the same
-		 * one in other threads, so that only one of them gets the buffer.
-		 */
-		if ((!owner || syscall(SYS_tgkill, process, owner, 0)) &&
-		    __atomic_compare_exchange_n(&buffer->thread, &owner, self, false,
-						__ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
-			buffer->search_expires = 0;
-			return own_buffer = buffer;
-		}
-	}
-	return NULL;
 }
 
 static int open_at(int folder, const char *path, int flags)
@@ -116,23 +42,11 @@ static int open_at(int folder, const char *path, int flags)
 	return (int)syscall(SYS_openat, folder, path, flags | O_CLOEXEC);
 }
 
-/* Store the first line of a small file in @line, or an empty string if it cannot be read. */
-static void read_line(int folder, const char *path, char *line, size_t size)
-{
-	int fd = open_at(folder, path, O_RDONLY);
-	long length = fd < 0 ? 0 : syscall(SYS_read, fd, line, size - 1);
-
-	line[length > 0 ? length : 0] = '\0';
-	line[strcspn(line, "\n")] = '\0';
-	if (fd >= 0)
-		syscall(SYS_close, fd);
-}
-
 static bool watchdog_is_on(void)
 {
 	char setting[4];
 
-	read_line(AT_FDCWD, "/proc/sys/kernel/nmi_watchdog", setting, sizeof(setting));
+	papi_read_line_safely(AT_FDCWD, "/proc/sys/kernel/nmi_watchdog", setting, sizeof(setting));
 	return setting[0] == '1';
 }
 
@@ -198,11 +112,11 @@ static bool is_watchdog(const struct papi_holder *holder)
 
 static void append_process(const struct text *item, const char *name, unsigned int pid)
 {
-	append(item, *name ? name : "another process");
+	papi_text_append(item, *name ? name : "another process");
 	if (pid) {
-		append(item, " (pid ");
-		append_number(item, pid);
-		append(item, ")");
+		papi_text_append(item, " (pid ");
+		papi_text_append_number(item, pid);
+		papi_text_append(item, ")");
 	}
 }
 
@@ -214,30 +128,32 @@ static void append_holder(const struct text *item, const struct papi_holder *hol
 	case PAPI_HOLDER_SET:
 	case PAPI_HOLDER_PERF:
 		if (holder->kind == PAPI_HOLDER_SET)
-			append(item, holder->flags & PAPI_HOLDER_PARKED ? "a parked set of " :
-									  "a running set of ");
+			papi_text_append(item, holder->flags & PAPI_HOLDER_PARKED ?
+						       "a parked set of " :
+						       "a running set of ");
 		append_process(item, is_own ? "this process" : holder->name,
 			       is_own ? 0 : holder->pid);
 		break;
 	case PAPI_HOLDER_MODULE:
-		append(item, "the kernel module ");
-		append(item, holder->name);
+		papi_text_append(item, "the kernel module ");
+		papi_text_append(item, holder->name);
 		break;
 	case PAPI_HOLDER_KERNEL:
 		if (!is_watchdog(holder))
-			append(item, "the kernel");
+			papi_text_append(item, "the kernel");
 		else if (holder->nr_events > 1)
-			append(item, "the kernel and its NMI watchdog");
+			papi_text_append(item, "the kernel and its NMI watchdog");
 		else
-			append(item, "the NMI watchdog (sysctl kernel.nmi_watchdog=0 frees it)");
+			papi_text_append(
+				item, "the NMI watchdog (sysctl kernel.nmi_watchdog=0 frees it)");
 		break;
 	default:
-		append(item, "another user");
+		papi_text_append(item, "another user");
 	}
-	append(item, " with ");
-	append_number(item, holder->nr_events);
-	append(item, holder->flags & PAPI_HOLDER_CPU_WIDE ? " CPU-wide" : "");
-	append(item, holder->nr_events == 1 ? " event" : " events");
+	papi_text_append(item, " with ");
+	papi_text_append_number(item, holder->nr_events);
+	papi_text_append(item, holder->flags & PAPI_HOLDER_CPU_WIDE ? " CPU-wide" : "");
+	papi_text_append(item, holder->nr_events == 1 ? " event" : " events");
 }
 
 /* Append the holders that the module lists. Returns false if the module cannot be asked. */
@@ -259,8 +175,8 @@ static bool append_known_holders(const struct text *message, struct cpu_counters
 			break;
 	}
 	if (*list) {
-		append(message, "; counters are held by ");
-		append(message, list);
+		papi_text_append(message, "; counters are held by ");
+		papi_text_append(message, list);
 	}
 	return nr_holders >= 0;
 }
@@ -322,15 +238,15 @@ static bool list_if_counting(const struct text *list, int proc, const char *pid,
 
 	if (process < 0)
 		return true;
-	append_number(&(struct text){ own_pid, sizeof(own_pid) }, getpid());
+	papi_text_append_number(&(struct text){ own_pid, sizeof(own_pid) }, getpid());
 	if (!strcmp(pid, own_pid)) {
 		if (has_more_events_than(process, nr_own_events))
-			append(&item, "other sets of this process");
+			papi_text_append(&item, "other sets of this process");
 	} else if (has_more_events_than(process, 0)) {
-		read_line(process, "comm", bytes, PAPI_HOLDER_NAME_SIZE);
-		append(&item, " (pid ");
-		append(&item, pid);
-		append(&item, ")");
+		papi_read_line_safely(process, "comm", bytes, PAPI_HOLDER_NAME_SIZE);
+		papi_text_append(&item, " (pid ");
+		papi_text_append(&item, pid);
+		papi_text_append(&item, ")");
 	}
 	syscall(SYS_close, process);
 	return !*bytes || append_item(list, bytes);
@@ -356,8 +272,9 @@ static void append_possible_holders(const struct text *message, struct cpu_count
 	int nr_own_events = nr_own_perf_events(counters, true);
 
 	if (watchdog_is_on())
-		append(message,
-		       "; the NMI watchdog holds one counter (sysctl kernel.nmi_watchdog=0 frees it)");
+		papi_text_append(
+			message,
+			"; the NMI watchdog holds one counter (sysctl kernel.nmi_watchdog=0 frees it)");
 	if (now >= buffer->search_expires) {
 		buffer->searched[0] = '\0';
 		search_processes(&(struct text){ buffer->searched, sizeof(buffer->searched) },
@@ -365,8 +282,8 @@ static void append_possible_holders(const struct text *message, struct cpu_count
 		buffer->search_expires = now + NSEC_PER_SEC;
 	}
 	if (*buffer->searched) {
-		append(message, "; perf events are open in ");
-		append(message, buffer->searched);
+		papi_text_append(message, "; perf events are open in ");
+		papi_text_append(message, buffer->searched);
 	}
 }
 
@@ -374,7 +291,7 @@ int papi_cpu_fail_naming_holders(int code, struct cpu_counters *counters, enum c
 				 const char *cause, const char *remedy)
 {
 	int saved_errno = errno;
-	struct message_buffer *buffer = claim_buffer();
+	struct message_buffer *buffer = papi_message_buffer();
 	char bytes[sizeof(buffer->message)] = "";
 	const struct text message = { bytes, sizeof(bytes) };
 
@@ -382,14 +299,11 @@ int papi_cpu_fail_naming_holders(int code, struct cpu_counters *counters, enum c
 		errno = saved_errno;
 		return papi_fail(code, "the set does not have the hardware counters that it needs");
 	}
-	append(&message, cause);
+	papi_text_append(&message, cause);
 	if (!append_known_holders(&message, counters, culprits))
 		append_possible_holders(&message, counters, buffer);
-	append(&message, "; ");
-	append(&message, remedy);
-	/* A process chooses its own name, which may contain control characters. */
-	papi_make_printable(bytes, "");
-	memcpy(buffer->message, bytes, sizeof(bytes));
+	papi_text_append(&message, "; ");
+	papi_text_append(&message, remedy);
 	errno = saved_errno;
-	return papi_fail(code, buffer->message);
+	return papi_fail_with_text(code, buffer, &message);
 }

@@ -117,6 +117,7 @@ static void adopt(struct eventset *set, const struct layout *layout, long long *
 	set->run.base = buffers;
 	set->run.next_base = buffers + width;
 	set->overflow.start_readings = buffers + 2 * width;
+	set->overflow.knows_next_base = false;
 	set->run.floors.values = buffers + 3 * width;
 	set->layout.read_own = set->counters->read_own;
 	set->layout.inherited_from = set->options.inherit ? set->options.tid : 0;

@@ -352,10 +352,14 @@ int PAPI_state(int handle, int *status)
 		*status |= PAPI_MULTIPLEXING;
 	if (set->options.attached)
 		*status |= set->options.cpu >= 0 ? PAPI_CPU_ATTACHED : PAPI_ATTACHED;
-	if (papi_set_has_trigger(set, TRIGGER_HANDLER))
-		*status |= PAPI_OVERFLOWING;
-	if (papi_set_has_trigger(set, TRIGGER_PROFILE))
-		*status |= PAPI_OVERFLOWING | PAPI_PROFILING;
+	for (int i = 0; i < set->nr_members; i++) {
+		const struct trigger *trigger = set->members[i].trigger;
+
+		if (trigger && trigger->kind != TRIGGER_SAMPLE)
+			*status |= PAPI_OVERFLOWING;
+		if (trigger && trigger->kind == TRIGGER_PROFILE)
+			*status |= PAPI_PROFILING;
+	}
 	papi_handle_put(handle);
 	return PAPI_OK;
 }

@@ -270,7 +270,8 @@ void papi_triggers_end(struct eventset *set)
 	if (set->overflow.has_timer)
 		timer_delete(set->overflow.timer);
 	set->overflow.has_timer = false;
-	if (set->owner.thread && !papi_set_has_trigger(set, TRIGGER_SAMPLE))
+	if (!set->counters->exec_discards_signals && set->owner.thread &&
+	    !papi_set_has_trigger(set, TRIGGER_SAMPLE))
 		papi_signals_make_exec_safe(set->owner.thread->tid);
 	if (!papi_set_has_trigger(set, TRIGGER_PROFILE))
 		return;

@@ -233,15 +233,20 @@ static int rebuild_unpublished(struct eventset *set)
 static int switch_on_with_triggers(struct eventset *set)
 {
 	struct counters *counters = set->counters;
-	int err =
-		counters->read(counters, set->run.base, papi_zero_base) ?: papi_triggers_begin(set);
+	size_t size = papi_nr_readings(counters) * sizeof(*set->run.base);
+	int err = PAPI_OK;
 
+	if (set->overflow.knows_next_base)
+		memcpy(set->run.base, set->run.next_base, size);
+	else
+		err = counters->read(counters, set->run.base, papi_zero_base);
+	set->overflow.knows_next_base = false;
+	err = err ?: papi_triggers_begin(set);
 	if (err)
 		return err;
 	papi_clear_levels(counters, set->run.base);
 	papi_floors_clear(set);
-	memcpy(set->overflow.start_readings, set->run.base,
-	       papi_nr_readings(counters) * sizeof(*set->run.base));
+	memcpy(set->overflow.start_readings, set->run.base, size);
 	mark_running(set, 0);
 	return counters->ops->start(counters);
 }
@@ -456,13 +461,21 @@ int PAPI_start(int handle)
 /* Read the counters, and save the members' values or the error in set->final. */
 static void take_final_values(struct eventset *set, read_fn *read)
 {
-	long long deltas[papi_nr_readings(set->counters)];
+	int nr_readings = papi_nr_readings(set->counters);
+	long long deltas[nr_readings];
 	unsigned int floor_sequence = papi_floors_sequence(set);
 
 	set->final.error = read(set->counters, deltas, set->run.base);
 	set->final.estimated = set->counters->timed;
 	if (set->final.error)
 		return;
+	/*
+	 * An armed set's counters have been stopped before this read. Profilers stop and start such
+	 * a set in each handler, so spare the start its own read.
+	 */
+	set->overflow.knows_next_base = set->layout.has_triggers && set->counters->stand_still;
+	for (int i = 0; set->overflow.knows_next_base && i < nr_readings; i++)
+		set->run.next_base[i] = set->run.base[i] + deltas[i];
 	set->final.was_shared = papi_set_was_shared(set, deltas);
 	papi_set_evaluate(set, deltas, floor_sequence, set->final.values, set->final.coverage);
 }

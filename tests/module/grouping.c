@@ -120,6 +120,63 @@ static void an_exact_set_starts_and_stops_at_one_instant(void **state)
 	close(fd);
 }
 
+static void an_armed_counter_joins_the_exact_sets_group(void **state)
+{
+	struct papi_ioc_ring ring = { .size = sizeof(ring), .nr_records = 64 };
+	struct papi_ioc_add armed = instructions_request();
+	int fd = device_set(1);
+
+	armed.action = PAPI_ACTION_RECORD;
+	armed.period = 100 * TURNS;
+	assert_errno(call(fd, PAPI_IOC_RING, &ring), 0);
+	assert_errno(call(fd, PAPI_IOC_ADD, &armed), 0);
+	run_briefly(fd);
+	assert_twins(0);
+	close(fd);
+}
+
+static uint32_t nr_pinned_on_cpu_0(void)
+{
+	struct papi_holder holders[PAPI_MAX_HOLDERS];
+	struct papi_ioc_holders request = {
+		.size = sizeof(request),
+		.flags = PAPI_HOLDERS_OF_CPU,
+		.nr_holders = NR_OF(holders),
+		.holder_size = sizeof(*holders),
+		.holders_ptr = (uintptr_t)holders,
+	};
+	int fd = open_device();
+	uint32_t count = 0;
+
+	assert_errno(call(fd, PAPI_IOC_HOLDERS, &request), 0);
+	assert_true(request.nr_holders > 0);
+	for (uint32_t i = 0; i < request.nr_holders; i++)
+		count += holders[i].flags & PAPI_HOLDER_PINNED ? holders[i].nr_events : 0;
+	close(fd);
+	return count;
+}
+
+/* A pinned CPU-wide counter would evict other users' sets. */
+static void a_cpu_wide_set_is_one_group_and_never_pinned(void **state)
+{
+	int fd;
+
+	allow("cpu");
+	run_on_cpu(0);
+	fd = set_with(PAPI_SET_CPU_WIDE, 0);
+	for (int i = 0; i < 3; i++)
+		assert_errno(add_instructions(fd), 0);
+	run_briefly(fd);
+	assert_twins(0);
+	assert_twins(1);
+
+	assert_errno(call(fd, PAPI_IOC_REMOVE, REMOVE(.index = 0)), 0);
+	assert_errno(call(fd, PAPI_IOC_START, SWITCH()), 0);
+	assert_int_equal(nr_pinned_on_cpu_0(), 0);
+	close(fd);
+	run_on_any_cpu();
+}
+
 static void an_eviction_is_reported_for_each_member(void **state)
 {
 	int fd = device_set(3);
@@ -420,6 +477,8 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest with_groups[] = {
 		cmocka_unit_test(an_exact_set_starts_and_stops_at_one_instant),
+		cmocka_unit_test(an_armed_counter_joins_the_exact_sets_group),
+		privileged_test(a_cpu_wide_set_is_one_group_and_never_pinned),
 		privileged_test(an_eviction_is_reported_for_each_member),
 		privileged_test(the_rest_of_an_exact_set_outlives_its_leader),
 		cmocka_unit_test(multiplexed_groups_take_their_turns_as_wholes),

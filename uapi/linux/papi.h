@@ -159,8 +159,10 @@ struct papi_ioc_create {
  * has either software events or the events of one core PMU, and all of it must fit on the PMU at
  * once, even in a multiplexed set. Both flags need PAPI_FEATURE_GROUPS.
  *
- * With neither flag, the counters of an exact set that have no action are put in one group for each
- * PMU. Any other counter is a group of one, which later counters can join with PAPI_ADD_MEMBER.
+ * With neither flag, the module groups the counters of a set that is not multiplexed, inherited or
+ * from-exec: those of each core PMU that ask for no precision, and, unless the set is CPU-wide, the
+ * software events without an action. Any other counter is a group of one, which later counters can
+ * join with PAPI_ADD_MEMBER.
  */
 #define PAPI_ADD_LEADER (1U << 4) /* begin a new group, which only PAPI_ADD_MEMBER extends */
 #define PAPI_ADD_MEMBER (1U << 5) /* join the group whose first counter is @leader */
@@ -256,7 +258,8 @@ struct papi_ioc_switch {
  * @time_running: nanoseconds for which the counter was on the PMU
  * @overflows: the number of overflows since the last start
  * @dropped: how many of the overflows found the ring full
- * @throttles: how many of the overflows made the kernel pause the counter
+ * @throttles: how many of the overflows made the kernel pause the counter. With IBS that
+ *	pauses only the samples, and is no loss
  * @status: PAPI_LOST_*
  * @escaped_children: how many threads with an inherited copy have run a privileged
  *	program since the last start. The count lacks those threads from then on.

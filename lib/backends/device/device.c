@@ -17,6 +17,13 @@
 
 #define ASK_FOR(right) "an administrator can allow it with: papi grant --user $USER " right
 
+/* For events of a core PMU that count others too: A64FX's energy and bus, and Intel's AnyThread. */
+#if defined(__aarch64__) || defined(__arm__)
+#define RIGHT_FOR_SHARED_CORE_EVENTS "uncore"
+#else
+#define RIGHT_FOR_SHARED_CORE_EVENTS "cpu"
+#endif
+
 static int open_device(void)
 {
 	int fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
@@ -88,20 +95,26 @@ static int device_switch(struct counters *counters, unsigned long command, uint3
 
 static int device_start(struct counters *counters)
 {
+	WRITE_ONCE(papi_device_of(counters)->is_stopped, false);
 	return device_switch(counters, PAPI_IOC_START, 0) ? papi_device_fail_call() : PAPI_OK;
 }
 
 /* The result is ignored: PAPI_IOC_STOP fails only if there is nothing left to stop. */
 static void device_stop(struct counters *counters)
 {
+	struct device_counters *device = papi_device_of(counters);
+
+	if (READ_ONCE(device->is_stopped))
+		return;
+	WRITE_ONCE(device->is_stopped, true);
 	device_switch(counters, PAPI_IOC_STOP, 0);
 }
 
 static void device_pause(struct counters *counters, bool paused)
 {
 	if (paused)
-		device_stop(counters);
-	else
+		device_switch(counters, PAPI_IOC_STOP, 0);
+	else if (!READ_ONCE(papi_device_of(counters)->is_stopped))
 		device_switch(counters, PAPI_IOC_START, PAPI_START_RESUME);
 }
 
@@ -308,6 +321,8 @@ static int device_open(const struct set_options *options, const struct counter_s
 		.timed = options->multiplex || options->inherit || options->from_exec ||
 			 options->cpu >= 0,
 		.parkable = papi_cpu_counts_only_owner(options),
+		.stand_still = !options->inherit && !options->from_exec,
+		.exec_discards_signals = true,
 	};
 
 	err = create_set(device, capacity);
@@ -323,7 +338,7 @@ static int device_open(const struct set_options *options, const struct counter_s
 /* PAPI_IOC_ADD has failed with EACCES. Work out which right the user lacks, and name it. */
 static int fail_right(const struct device_counters *device, const struct cpu_request *request)
 {
-	const char *right = "cpu";
+	const char *right = RIGHT_FOR_SHARED_CORE_EVENTS;
 	struct papi_ioc_info info;
 
 	get_info(&info);
@@ -333,6 +348,8 @@ static int fail_right(const struct device_counters *device, const struct cpu_req
 		right = "kernel";
 	else if (device->cpu.options.cpu < 0 && !(info.rights & PAPI_RIGHT_SELF))
 		right = "self";
+	else if (device->cpu.options.cpu >= 0 && !(info.rights & PAPI_RIGHT_CPU))
+		right = "cpu";
 	return papi_failf(PAPI_EPERM, "this user may not count %s here; " ASK_FOR("%s"),
 			  request->name, right);
 }

@@ -20,6 +20,7 @@ struct device_counters {
 	int fd; /* the open file of /dev/papi that holds the kernel set */
 	int nr_parts;
 	bool all_on_page; /* every part can be read through the page, without an ioctl */
+	bool is_stopped; /* stop() has been called since the last start(); a pause does not count */
 	bool has_software; /* some part is a software event */
 	/*
 	 * If @all_on_page: a bit for each counter that is a software clock, and its last reading.
@@ -60,7 +61,7 @@ int papi_device_map(const struct device_counters *device, struct mapping *mappin
 
 /* read.c; all of these are async-signal-safe. */
 int papi_device_fail_call(void);
-read_fn papi_device_read, papi_device_read_in_order;
+read_fn papi_device_read, papi_device_read_in_order, papi_device_read_timed_in_order;
 int papi_device_fail_shared(struct counters *counters);
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 

@@ -225,17 +225,20 @@ static int read_with_clocks(struct counters *counters, long long *out, const lon
 void papi_device_choose_reader(struct device_counters *device)
 {
 	struct counters *counters = &device->cpu.counters;
-	bool in_order = !counters->timed && device->nr_parts == counters->nr_counters &&
-			!device->cpu.has_companions;
+	bool in_order = device->nr_parts == counters->nr_counters && !device->cpu.has_companions;
 
 	counters->page = NULL;
 	counters->own_read_is_slow = !device->all_on_page;
-	counters->read = in_order ? papi_device_read_in_order : papi_device_read;
+	if (!in_order)
+		counters->read = papi_device_read;
+	else
+		counters->read = counters->timed ? papi_device_read_timed_in_order :
+						   papi_device_read_in_order;
 	if (!device->all_on_page) {
 		counters->read_own = counters->read;
 	} else if (device->clocks) {
 		counters->read_own = read_with_clocks;
-	} else if (!in_order) {
+	} else if (!in_order || counters->timed) {
 		counters->read_own = read_page;
 	} else if (device->has_software) {
 		counters->read_own = read_with_software;

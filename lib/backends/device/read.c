@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#include "backends/sampling_limit.h"
 #include "base/compiler.h"
 #include "device.h"
 #include "base/error.h"
@@ -35,7 +36,7 @@ static int fail_lost(struct counters *counters, uint32_t status)
 			"the counted thread ran a privileged program, which ended its counters");
 	if (status & PAPI_LOST_OFFLINE)
 		return papi_cpu_fail_offline();
-	return status & PAPI_LOST_THROTTLED ? papi_cpu_fail_throttled() :
+	return status & PAPI_LOST_THROTTLED ? papi_cpu_fail_throttled(false) :
 					      papi_cpu_fail_evicted(counters);
 }
 
@@ -101,6 +102,25 @@ int papi_device_read_in_order(struct counters *counters, long long *out, const l
 		if (unlikely(values[i].status))
 			return fail_lost(counters, values[i].status);
 		out[i] = (long long)values[i].count - base[i];
+	}
+	return err;
+}
+
+/* The same for a timed set. */
+int papi_device_read_timed_in_order(struct counters *counters, long long *out,
+				    const long long *base)
+{
+	const struct device_counters *device = papi_device_of(counters);
+	long count = device->nr_parts;
+	struct papi_value values[count];
+	int err = read_values(device, values);
+
+	for (long i = 0; !err && i < count; i++, out++, base++) {
+		if (unlikely(values[i].status))
+			return fail_lost(counters, values[i].status);
+		out[0] = (long long)values[i].count - base[0];
+		out[count] = (long long)time_enabled(counters, &values[i]) - base[count];
+		out[2 * count] = (long long)values[i].time_running - base[2 * count];
 	}
 	return err;
 }

@@ -24,17 +24,23 @@ static force_inline uint64_t time_since_update(const struct perf_event_mmap_page
 	       (low * page->time_mult >> page->time_shift);
 }
 
+/* The count is page->offset plus the hardware counter, sign-extended from its width. */
+static force_inline long long present_count(const struct perf_event_mmap_page *page, uint32_t index)
+{
+	unsigned int spare_bits = (64 - page->pmc_width) & 63;
+
+	return page->offset + ((int64_t)(papix_rdpmc(index - 1) << spare_bits) >> spare_bits);
+}
+
 /*
  * Read one event with rdpmc, by the protocol in <linux/perf_event.h>. page->lock is a sequence
- * count, which the kernel changes whenever it moves or reloads the counter. The count is
- * page->offset plus the hardware counter, sign-extended from its width. Returns false if the event
- * is off the PMU, or if the page keeps changing.
+ * count, which the kernel changes whenever it moves or reloads the counter. Returns false if the
+ * event is off the PMU, or if the page keeps changing.
  */
 static force_inline bool read_page(const struct perf_event_mmap_page *page, long long *count)
 {
 	for (int attempt = 0; attempt < FAST_READ_ATTEMPTS; attempt++) {
 		uint32_t sequence = READ_ONCE(page->lock), index;
-		unsigned int spare_bits;
 
 		/*
 		 * Both barriers pair with those in the kernel's perf_event_update_userpage(). When
@@ -47,9 +53,7 @@ static force_inline bool read_page(const struct perf_event_mmap_page *page, long
 		index = READ_ONCE(page->index);
 		if (!index)
 			return false;
-		spare_bits = (64 - page->pmc_width) & 63;
-		*count = page->offset +
-			 ((int64_t)(papix_rdpmc(index - 1) << spare_bits) >> spare_bits);
+		*count = present_count(page, index);
 		barrier();
 		if (likely(READ_ONCE(page->lock) == sequence))
 			return true;
@@ -121,48 +125,78 @@ static int read_pages_and_more(struct counters *counters, long long *out, const 
 }
 
 /*
- * Add a multiplexed part to @out, if it is on the PMU. The times of a part that waits are not used,
- * because kernels before 5.15 do not keep them up to date.
+ * Read a multiplexed part, if it is on the PMU: its count goes to @out[0], and its times follow at
+ * intervals of @stride. The times of a part that waits are not used, because kernels before 5.15 do
+ * not keep them up to date.
  */
-static force_inline bool add_from_page(const struct counters *counters,
-				       const struct perf_part *part, long long *out,
-				       const long long *base)
+static force_inline bool read_timed_page(const struct perf_event_mmap_page *page, long long *out,
+					 const long long *base, long stride)
 {
-	const struct perf_event_mmap_page *page = part->page;
-	uint32_t sequence = READ_ONCE(page->lock);
-	uint64_t elapsed, enabled, running;
-	long long count;
+	uint32_t sequence = READ_ONCE(page->lock), index;
+	uint64_t elapsed;
 
 	/* Both barriers are as in read_page(). */
 	barrier();
-	if (!page->cap_user_time || !read_page(page, &count))
+	index = READ_ONCE(page->index);
+	if (!index || !page->cap_user_time)
 		return false;
+	out[0] = present_count(page, index) - base[0];
 	elapsed = time_since_update(page);
-	enabled = page->time_enabled + elapsed;
-	running = page->time_running + elapsed;
+	out[stride] = (long long)(page->time_enabled + elapsed) - base[stride];
+	out[2 * stride] = (long long)(page->time_running + elapsed) - base[2 * stride];
 	barrier();
-	if (READ_ONCE(page->lock) != sequence)
-		return false;
-	papi_cpu_add_reading(counters, out, base, part->counter, count, enabled, running);
-	return true;
+	return READ_ONCE(page->lock) == sequence;
+}
+
+/* Read the group that the part at @leader leads with read(), over whatever @out has for it. */
+static out_of_line bool read_group_anew(const struct perf_counters *perf, int leader,
+					long long *out, const long long *base)
+{
+	for (int i = leader; i < perf->nr_parts; i++) {
+		for (int at = i; perf->parts[i].leader == leader && at < 3 * perf->nr_parts;
+		     at += perf->nr_parts)
+			out[at] = -base[at];
+		if (perf->parts[leader].nr_members == 1)
+			break;
+	}
+	return papi_perf_add_group(perf, leader, out, base);
 }
 
 /* The counted thread's reader for a multiplexed set. A group is read at one instant, by read(). */
 static int read_multiplexed(struct counters *counters, long long *out, const long long *base)
 {
 	const struct perf_counters *perf = papi_perf_of(counters);
-	bool is_read = !READ_ONCE(perf->loss);
+	const struct perf_part *part = perf->parts;
+	long count = perf->nr_parts;
 
-	papi_cpu_begin_read(counters, out, base);
-	for (int i = 0; is_read && i < perf->nr_parts; i++) {
-		const struct perf_part *part = &perf->parts[i];
-		bool is_mapped_alone = part->page && !part->ring_size && part->nr_members == 1;
-
-		if (part->nr_members &&
-		    !(is_mapped_alone && add_from_page(counters, part, out, base)))
-			is_read = papi_perf_add_group(perf, i, out, base);
+	if (unlikely(READ_ONCE(perf->loss)))
+		return papi_perf_read(counters, out, base);
+	for (long i = 0; i < count; i++, part++) {
+		if (likely(part->nr_members == 1 && part->page && !part->ring_size &&
+			   read_timed_page(part->page, out + i, base + i, count)))
+			continue;
+		if (part->nr_members && !read_group_anew(perf, (int)i, out, base))
+			return papi_perf_read(counters, out, base);
 	}
-	return likely(is_read) ? PAPI_OK : papi_perf_read(counters, out, base);
+	return PAPI_OK;
+}
+
+static bool has_sampling_part(const struct perf_counters *perf)
+{
+	for (int i = 0; i < perf->nr_parts; i++) {
+		if (perf->parts[i].attr.sample_period)
+			return true;
+	}
+	return false;
+}
+
+/* Is the set one for papi_perf_read_one_group()? */
+static bool is_one_plain_group(const struct perf_counters *perf)
+{
+	return perf->cpu.counters.timed && perf->cpu.options.cpu < 0 && !perf->cpu.has_companions &&
+	       perf->nr_parts && perf->nr_parts == perf->cpu.counters.nr_counters &&
+	       perf->parts->nr_members == perf->nr_parts &&
+	       perf->parts->attr.read_format & PERF_FORMAT_GROUP && !has_sampling_part(perf);
 }
 
 void papi_perf_choose_reader(struct perf_counters *perf)
@@ -188,10 +222,11 @@ void papi_perf_choose_reader(struct perf_counters *perf)
 	/* A set with rings can be paused, which the page of a clock does not show. */
 	counters->own_read_is_slow = !uses_pages || counters->timed ||
 				     (has_software && (has_rings || !software_is_mapped));
+	counters->read = is_one_plain_group(perf) ? papi_perf_read_one_group : papi_perf_read;
 	if (uses_pages && counters->timed)
 		counters->read_own = read_multiplexed;
 	else if (!uses_pages || (!has_hardware && counters->own_read_is_slow))
-		counters->read_own = papi_perf_read;
+		counters->read_own = counters->read;
 	else
 		counters->read_own = has_software || has_rings ? read_pages_and_more : read_pages;
 }

@@ -219,6 +219,7 @@ static int perf_open(const struct set_options *options,
 		 */
 		.timed = !papi_cpu_is_plain(options),
 		.parkable = papi_cpu_is_plain(options),
+		.stand_still = !options->inherit && !options->from_exec,
 	};
 	*opened = &perf->cpu;
 	return PAPI_OK;

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "backends/sampling_limit.h"
 #include "base/error.h"
 #include "perf.h"
 
@@ -40,6 +41,11 @@ typedef int failure_fn(void);
 static int fail_evicted(void)
 {
 	return PAPI_ECLOST;
+}
+
+static int fail_throttled(void)
+{
+	return papi_cpu_fail_throttled(true);
 }
 
 static int fail_read(void)
@@ -140,7 +146,7 @@ static failure_fn *check_ring(const struct perf_part *part, const struct group_r
 
 	if (tally.malformed)
 		return papi_perf_fail_malformed_ring;
-	return tally.throttles ? papi_cpu_fail_throttled : NULL;
+	return tally.throttles ? fail_throttled : NULL;
 }
 
 /*
@@ -214,8 +220,9 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 	}
 	if (!READ_ONCE(perf->on) || !last)
 		return NULL;
+	/* A larger group has shown that its CPU is online, by not being dissolved. */
 	if (perf->cpu.options.cpu >= 0)
-		return check_online(last, reading.enabled);
+		return last->nr_members > 1 ? NULL : check_online(last, reading.enabled);
 	return papi_perf_sentinel_saw_privileged_exec(&perf->sentinel) ? fail_privileged_exec :
 									 NULL;
 }
@@ -230,6 +237,30 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 	if (failure == fail_evicted)
 		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;
+}
+
+/*
+ * A faster papi_perf_read() for the usual attached set: timed, and with one group, whose member i
+ * is counter i and does not sample. It leaves anything unusual to papi_perf_read().
+ */
+int papi_perf_read_one_group(struct counters *counters, long long *out, const long long *base)
+{
+	const struct perf_counters *perf = papi_perf_of(counters);
+	const struct perf_part *parts = perf->parts;
+	long count = perf->nr_parts;
+	struct group_reading reading;
+	long size = syscall(SYS_read, parts->fd, &reading, sizeof(reading));
+
+	if (unlikely(size != (char *)&reading.members[count] - (char *)&reading ||
+		     reading.members[0].id != parts->id || READ_ONCE(perf->loss) ||
+		     papi_perf_sentinel_saw_privileged_exec(&perf->sentinel)))
+		return papi_perf_read(counters, out, base);
+	for (long i = 0; i < count; i++) {
+		out[i] = (long long)reading.members[i].count - base[i];
+		out[count + i] = (long long)reading.enabled - base[count + i];
+		out[2 * count + i] = (long long)reading.running - base[2 * count + i];
+	}
+	return PAPI_OK;
 }
 
 void papi_perf_latch_loss(struct perf_counters *perf)

@@ -7,10 +7,7 @@
  * drops that record as it drops samples. So once a ring has dropped records, throttling has to be
  * inferred from the event's count. Everything here is async-signal-safe.
  */
-#include <fcntl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
+#include "backends/sampling_limit.h"
 #include "perf.h"
 
 /*
@@ -19,26 +16,6 @@
  * limit in some ticks.
  */
 #define SUSPECT_SHARE_OF_LIMIT 0.9
-
-/*
- * The kernel's limit in overflows per second, or 0 if it is unknown. It is not cached, because the
- * kernel lowers the limit when interrupts take too long.
- */
-static uint64_t max_sample_rate(void)
-{
-	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/sys/kernel/perf_event_max_sample_rate",
-			  O_RDONLY | O_CLOEXEC);
-	char text[16] = "";
-	uint64_t rate = 0;
-
-	if (fd < 0)
-		return 0;
-	syscall(SYS_read, fd, text, sizeof(text) - 1);
-	syscall(SYS_close, fd);
-	for (const char *digit = text; *digit >= '0' && *digit <= '9'; digit++)
-		rate = 10 * rate + (*digit - '0');
-	return rate;
-}
 
 static bool is_clock(const struct perf_part *part)
 {
@@ -53,7 +30,7 @@ static bool overflows_at_the_limit(const struct perf_part *part, const struct pa
 	/* Throttling lowers a clock's count, so use the running time: both are nanoseconds. */
 	double count = is_clock(part) ? running :
 					(double)(now->count - READ_ONCE(part->start_reading.count));
-	double limit = (double)max_sample_rate();
+	double limit = (double)papi_sampling_limit();
 
 	return limit && running &&
 	       count / (double)part->attr.sample_period / (running / 1e9) >=

@@ -2,18 +2,23 @@
 # The guests; docs/testing.md says what each is for.
 # shellcheck shell=bash disable=SC2034
 
-guests=(debug amd intel arm64 icount nopmu)
-long_guests=(oldest newest ppc64le x86-32 arm32)
+guests=(debug amd intel arm64 icount nopmu tickless)
+long_guests=(oldest newest ppc64le x86-32 arm32 a64fx)
 
 # Set kernel and the variables below for the guest $1. arch is the architecture of its programs.
+# KERNEL_TREE, a built x86-64 kernel tree, takes the place of Debian's kernels.
 describe_guest()
 {
-	arch=amd64 pmu=amd cpu=EPYC,pmu=on cpus=2 icount=0 kmemleak=off
+	arch=amd64 pmu=amd cpu=EPYC,pmu=on cpus=2 icount=0 kmemleak=off boot_options=
 	case $1 in
 	amd) kernel=6.12-amd64 ;;
 	icount) kernel=6.12-amd64 cpus=1 icount=1 ;;
+	# The kernel stops the tick only if it trusts the time-stamp counter.
+	tickless) kernel=6.12-amd64 boot_options='nohz_full=1 tsc=reliable' ;;
 	intel) kernel=6.1-amd64 pmu=intel cpu=Skylake-Server,pmu=on ;;
 	arm64) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
+	# On QEMU's own A64FX the kernel warns at boot, so another core gives that name.
+	a64fx) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1,midr=0x461f0010 cpus=1 icount=1 ;;
 	debug) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on ;;
 	# kmemleak nearly doubles a guest's time, so only the shorter debug run has it.
 	nopmu) kernel=debug pmu=none cpu=Skylake-Server kmemleak=on ;;
@@ -27,6 +32,7 @@ describe_guest()
 	arm32) kernel=6.1-arm64 arch=armhf pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
 	*) die "there is no guest $1; choose from ${guests[*]} ${long_guests[*]}" ;;
 	esac
+	[[ ! ${KERNEL_TREE-} || $kernel != *-amd64 ]] || kernel=tree-$(basename "$KERNEL_TREE")
 }
 
 # For Debian's architecture $1, set cross, the prefix of its tools, and triplet, its libraries'.

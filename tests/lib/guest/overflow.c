@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -218,103 +220,26 @@ static void exec_while_armed(void *how)
 	require(false);
 }
 
+/* That needs Linux 5.13. */
+static bool perf_can_end_events_at_exec(void)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = sizeof(attr),
+					.exclude_kernel = true,
+					.remove_on_exec = true };
+	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+
+	return fd >= 0 && !close(fd);
+}
+
 static void no_signal_reaches_the_program_after_an_exec(void **state)
 {
-	/* Before 5.13 perf_event_open() has no way to end an event at an exec. */
-	if (on_device() || strcmp(getenv("GUEST"), "oldest"))
+	if (on_device() || perf_can_end_events_at_exec())
 		in_child(exec_while_armed, "hardware");
 	in_child(exec_while_armed, "timer pending");
 	/* Perf's own signals are of a kind that an exec does not discard. */
 	if (on_device())
 		in_child(exec_while_armed, "hardware pending");
-}
-
-static int restore_sample_rate(void **state)
-{
-	shut_papi_down(state);
-	return root_shell(
-		"cd /proc/sys/kernel; echo 25 >perf_cpu_time_max_percent; "
-		"echo 100000 >perf_event_max_sample_rate; echo 0 >perf_cpu_time_max_percent");
-}
-
-static void lower_sample_rate(void)
-{
-	assert_int_equal(
-		root_shell(
-			"cd /proc/sys/kernel; echo 25 >perf_cpu_time_max_percent; "
-			"echo 500 >perf_event_max_sample_rate; echo 0 >perf_cpu_time_max_percent"),
-		0);
-}
-
-static void throttling_is_an_error(void **state)
-{
-	int set = armed_set(2000);
-	PAPIX_sample_totals_t totals;
-
-	lower_sample_rate();
-	assert_ok(PAPI_start(set));
-	spin(TURNS / 5);
-	assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
-	assert_reason("overflowed too often");
-	assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
-	assert_true(totals.throttles > 0);
-	assert_between(measure(set, 10), 20, 1999);
-}
-
-/* The kernel restarts a throttled counter at the next tick, but the count stays short. */
-static void every_read_after_throttling_is_an_error(void **state)
-{
-	int set = armed_set(2000);
-	long long value;
-
-	lower_sample_rate();
-	assert_ok(PAPI_start(set));
-	spin(TURNS / 5);
-	for (int i = 0; i < 20; i++) {
-		assert_code(PAPI_read(set, &value), PAPI_ECLOST);
-		usleep(2000);
-	}
-}
-
-/*
- * The ring is filled before the kernel's limit is lowered, so that it has no room for the
- * kernel's record of the throttling. Returns the result of the stop.
- */
-static int run_with_full_ring(const char *name, long long period, bool throttled)
-{
-	PAPIX_sampling_t sampling = { .period = period, .capacity = 64 };
-	PAPIX_sample_totals_t totals = { 0 };
-	int set = set_of(name), result;
-
-	assert_ok(PAPIX_sample(set, code_of(name), &sampling, sizeof(sampling)));
-	assert_ok(PAPI_start(set));
-	/* Rounded up to a page, the ring of the perf back end holds 85 samples. */
-	while (totals.overflows < 80) {
-		spin(100000);
-		assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
-	}
-	spin(TURNS);
-	if (throttled)
-		lower_sample_rate();
-	spin(TURNS);
-	result = PAPI_stop(set, NULL);
-	if (result)
-		assert_reason("overflowed too often");
-	assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
-	assert_int_equal(totals.throttles > 0, throttled);
-	return result;
-}
-
-static void throttling_is_an_error_while_the_ring_is_full(void **state)
-{
-	assert_ok(run_with_full_ring("PAPI_TOT_INS", 50000, false));
-	assert_code(run_with_full_ring("PAPI_TOT_INS", 50000, true), PAPI_ECLOST);
-}
-
-static void throttling_of_a_clock_is_an_error_while_the_ring_is_full(void **state)
-{
-	assert_ok(run_with_full_ring("perf::TASK-CLOCK", 500000, false));
-	assert_code(run_with_full_ring("perf::TASK-CLOCK", 500000, true), PAPI_ECLOST);
 }
 
 static void a_tiny_threshold_is_refused(void **state)
@@ -343,15 +268,6 @@ int main(int argc, char **argv)
 		papi_test(a_blocked_signal_loses_no_call),
 		papi_test(a_handler_may_change_the_set_in_the_middle_of_a_call),
 		papi_test(a_handler_longer_than_the_period_lets_the_program_finish),
-		cmocka_unit_test_setup_teardown(throttling_is_an_error, init_papi,
-						restore_sample_rate),
-		cmocka_unit_test_setup_teardown(every_read_after_throttling_is_an_error, init_papi,
-						restore_sample_rate),
-		cmocka_unit_test_setup_teardown(throttling_is_an_error_while_the_ring_is_full,
-						init_papi, restore_sample_rate),
-		cmocka_unit_test_setup_teardown(
-			throttling_of_a_clock_is_an_error_while_the_ring_is_full, init_papi,
-			restore_sample_rate),
 	};
 	const struct CMUnitTest device[] = { papi_test(a_tiny_threshold_is_refused) };
 

@@ -385,25 +385,32 @@ static int switch_cpu(int online)
 	return root_shell("echo %d >/sys/devices/system/cpu/cpu1/online", online);
 }
 
-static void a_cpu_that_goes_offline_is_an_error(void **state)
+static void lose_cpu_under(const char *second_event)
 {
 	int set = bound_set();
-	long long count;
+	long long counts[2];
 
-	allow("cpu");
 	assert_ok(set_cpu(set, 1));
-	assert_ok(PAPI_start(add_all(set, "PAPI_TOT_INS")));
+	assert_ok(PAPI_start(add_all(set, "PAPI_TOT_INS", second_event)));
 	assert_int_equal(switch_cpu(0), 0);
-	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
+	assert_code(PAPI_read(set, counts), PAPI_ECLOST);
 	assert_reason("offline");
 	assert_code(set_cpu(bound_set(), 1), PAPI_EINVAL);
 	assert_int_equal(switch_cpu(1), 0);
-	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
+	assert_code(PAPI_stop(set, counts), PAPI_ECLOST);
 
 	assert_ok(PAPI_start(set));
 	in_child(spin_on_last_cpu, NULL);
-	assert_ok(PAPI_stop(set, &count));
-	assert_true(count >= 20 * TURNS);
+	assert_ok(PAPI_stop(set, counts));
+	assert_true(counts[0] >= 20 * TURNS);
+}
+
+/* The perf back end finds that out in one way for a single event, and in another for a group. */
+static void a_cpu_that_goes_offline_is_an_error(void **state)
+{
+	allow("cpu");
+	lose_cpu_under(NULL);
+	lose_cpu_under("PAPI_TOT_CYC");
 }
 
 static void an_uncore_pmu_needs_a_cpu_and_its_right(void **state)

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* The kernel's limit on the rate of overflows, and the error for a counter that has reached it. */
+#include <fcntl.h>
+
+#include "base/compiler.h"
+#include "message.h"
+#include "sampling_limit.h"
+
+/*
+ * A throttled counter does not show how often its event happens, since it was stopped for most of
+ * the time. So the safe thresholds come from what no processor exceeds.
+ */
+#define MAX_CYCLES_PER_SECOND 6000000000ULL
+#define MAX_EVENTS_PER_CYCLE 10
+
+uint64_t papi_sampling_limit(void)
+{
+	uint64_t rate = 0;
+	char text[16];
+
+	papi_read_line_safely(AT_FDCWD, "/proc/sys/kernel/perf_event_max_sample_rate", text,
+			      sizeof(text));
+	for (const char *digit = text; *digit >= '0' && *digit <= '9'; digit++)
+		rate = 10 * rate + (*digit - '0');
+	return rate;
+}
+
+static void append_safe_thresholds(const struct text *message)
+{
+	uint64_t limit = papi_sampling_limit();
+
+	if (!limit) {
+		papi_text_append(message, "; raise the threshold");
+		return;
+	}
+	papi_text_append(message, "; it allows ");
+	papi_text_append_number(message, limit);
+	papi_text_append(message, " overflows a second (kernel.perf_event_max_sample_rate), ");
+	papi_text_append(message, "so raise the threshold: ");
+	papi_text_append_number(message, MAX_CYCLES_PER_SECOND / limit);
+	papi_text_append(message, " is enough for cycles and clocks, and ");
+	papi_text_append_number(message, MAX_EVENTS_PER_CYCLE * MAX_CYCLES_PER_SECOND / limit);
+	papi_text_append(message, " for instructions and rarer events");
+}
+
+static void append_tickless_cpus(const struct text *message)
+{
+	char cpus[64];
+
+	/* Without such CPUs the file is absent or empty, or has "(null)". */
+	papi_read_line_safely(AT_FDCWD, "/sys/devices/system/cpu/nohz_full", cpus, sizeof(cpus));
+	if (*cpus < '0' || *cpus > '9')
+		return;
+	papi_text_append(message, "; but on this machine's tickless CPUs (nohz_full=");
+	papi_text_append(message, cpus);
+	papi_text_append(
+		message,
+		") the perf back end is throttled at any threshold, so there use the papi module");
+}
+
+int papi_cpu_fail_throttled(bool needs_tick)
+{
+	static const char cause[] = "the kernel throttled a counter that overflowed too often";
+	int saved_errno = errno;
+	struct message_buffer *buffer = papi_message_buffer();
+	char bytes[sizeof(buffer->message)] = "";
+	const struct text message = { bytes, sizeof(bytes) };
+
+	papi_text_append(&message, cause);
+	append_safe_thresholds(&message);
+	if (needs_tick)
+		append_tickless_cpus(&message);
+	errno = saved_errno;
+	return buffer ? papi_fail_with_text(PAPI_ECLOST, buffer, &message) :
+			papi_fail(PAPI_ECLOST, cause);
+}
