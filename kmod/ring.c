@@ -15,7 +15,7 @@ static void ring_signal(struct papi_ring *ring)
 	struct kernel_siginfo info;
 
 	/* After an exec the program has no handler for the signal, which would kill it. */
-	if (task->in_execve || READ_ONCE(task->self_exec_id) != ring->exec_id)
+	if (task->in_execve || papi_exec_id(task) != ring->exec_id)
 		return;
 
 	clear_siginfo(&info);
@@ -70,7 +70,7 @@ struct papi_ring *papi_ring_create(struct papi_quota *quota, const struct papi_i
 	if (request->signal) {
 		ring->signal = request->signal;
 		ring->signalled = signalled;
-		ring->exec_id = READ_ONCE(signalled->self_exec_id);
+		ring->exec_id = papi_exec_id(signalled);
 	}
 	return ring;
 }

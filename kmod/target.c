@@ -94,7 +94,7 @@ void papi_target_release(struct task_struct *task)
 
 void papi_target_remember(struct papi_set *set)
 {
-	set->exec_id = READ_ONCE(set->task->self_exec_id);
+	set->exec_id = papi_exec_id(set->task);
 	set->target_suid = task_cred_xxx(set->task, suid);
 	set->target_sgid = task_cred_xxx(set->task, sgid);
 }
@@ -110,7 +110,7 @@ bool papi_target_escaped(const struct papi_set *set)
 	const struct cred *now;
 	bool escaped;
 
-	if (READ_ONCE(task->self_exec_id) == set->exec_id)
+	if (papi_exec_id(task) == set->exec_id)
 		return false;
 	task_lock(task);
 	escaped = task->mm && papi_undumpable_in(task);

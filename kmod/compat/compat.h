@@ -36,6 +36,16 @@ static inline struct user_namespace *papi_undumpable_in(struct task_struct *task
 #endif
 }
 
+/* A number that changes at each exec of @task. The caller holds a reference on the task. */
+static inline u64 papi_exec_id(const struct task_struct *task)
+{
+#ifdef HAVE_EXEC_ID_IN_EXTENSION
+	return READ_ONCE(task->task_struct_rh->self_exec_id);
+#else
+	return READ_ONCE(task->self_exec_id);
+#endif
+}
+
 /* Older kernels define this only on some architectures. */
 #ifndef TASK_SIZE_MAX
 #define TASK_SIZE_MAX TASK_SIZE
