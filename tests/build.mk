@@ -106,3 +106,4 @@ bench: ## the cost of each call beside upstream PAPI's, in the x86 guest; HERE=1
 
 include tests/stress/build.mk
 include tests/lib/gpu/build.mk
+include tests/here/build.mk

@@ -13,6 +13,8 @@
 #include <cmocka.h>
 #include <papi_ext.h>
 
+#include "spin.h"
+
 #define NR_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 #define assert_code(call, expected) check_code(call, expected, #call, __FILE__, __LINE__)
@@ -49,11 +51,6 @@ int code_of(const char *name);
 int set_domain(int set, int domain);
 int set_inherit(int set);
 int set_cpu(int set, int cpu);
-
-/* Two instructions, one of them a conditional branch, for each of at least 1 turn. */
-void spin(unsigned long turns);
-bool is_in_spin(uintptr_t address);
-extern const char spin_begin[], spin_end[];
 
 /* Exactly that many page faults. */
 void fault_pages(int count);

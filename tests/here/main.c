@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Runs every check of this machine's PMU, and fails if one does or if there is no PMU. */
+#include <stdio.h>
+
+#include "here.h"
+
+int main(void)
+{
+	const char *backend, *why;
+
+	setlinebuf(stdout);
+	if (has_failed("the library starts", PAPI_library_init(PAPI_VER_CURRENT)) ||
+	    has_failed("this user has hardware counters", PAPI_query_event(PAPI_TOT_INS)))
+		return end_checks();
+	backend = PAPIX_backend(&why);
+	printf("# back end: %s (%s)\n", backend, why);
+	check_known_work();
+	check_caches();
+	check_sets();
+	check_interrupts();
+	return end_checks();
+}
