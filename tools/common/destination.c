@@ -158,7 +158,7 @@ static bool has_other_use(const char *path)
  */
 static struct destination in_run_directory(char *path, const char *default_directory)
 {
-	struct destination destination = { DESTINATION_RUN_DIRECTORY, path };
+	struct destination destination = { .kind = DESTINATION_RUN_DIRECTORY, .path = path };
 	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 
 	if (!strcmp(name, ".") || has_other_use(path)) {
@@ -179,26 +179,29 @@ struct destination choose_destination(const char *option, const char *default_fi
 				      const char *default_directory)
 {
 	bool is_parallel = papi_launch_is_parallel(this_launch());
+	struct destination file = { .kind = DESTINATION_FILE };
 	struct expansion name;
 
 	if (!option && is_parallel)
-		return (struct destination){ DESTINATION_RUN_DIRECTORY,
-					     format_text("%s", default_directory) };
+		return (struct destination){ .kind = DESTINATION_RUN_DIRECTORY,
+					     .path = format_text("%s", default_directory) };
 	if (!option && !default_file)
-		return (struct destination){ DESTINATION_NONE };
+		return (struct destination){ .kind = DESTINATION_NONE };
 	name = expand(option ?: default_file);
 	if (!*name.path)
 		usage_error("-o needs the name of a file");
 	if (!strcmp(name.path, "-"))
-		return (struct destination){ DESTINATION_STDOUT, name.path };
+		return (struct destination){ .kind = DESTINATION_STDOUT, .path = name.path };
+	file.path = name.path;
+	file.names_rank = name.has_rank || name.has_pid;
 	if (is_written_directly(name.path))
-		return (struct destination){ DESTINATION_FILE, name.path };
-	if (names_directory(name.path) || (is_parallel && !name.has_rank && !name.has_pid))
+		return file;
+	if (names_directory(name.path) || (is_parallel && !file.names_rank))
 		return in_run_directory(name.path, default_directory);
 	make_directories(&name);
 	if (is_parallel && !name.has_rank)
-		name.path = reserve(name.path);
-	return (struct destination){ DESTINATION_FILE, name.path };
+		file.path = reserve(name.path);
+	return file;
 }
 
 void join_run_directory(struct run_file *file, const struct destination *destination,

@@ -17,6 +17,7 @@ struct destination {
 		DESTINATION_RUN_DIRECTORY, /* see join_run_directory() */
 	} kind;
 	char *path; /* with the placeholders filled in; NULL for DESTINATION_NONE */
+	bool names_rank; /* -o has %r or %p, so no other rank has this path */
 };
 
 /* The launch of this process. A process without a launcher is rank 0 of 1. */

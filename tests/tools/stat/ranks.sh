@@ -50,6 +50,19 @@ check "JSON has a line for each rank" test "$(wc -l <out) $(jq -s 'map(.events[0
 cp out several
 run papi report several
 check "which a report does not take for one result" fails_with 'holds several results'
+for stream in - /dev/stderr; do
+	launch 2 papi stat --csv -o $stream touch ran
+	check "CSV of several ranks on $stream is refused, with a remedy" \
+		test "$status $(grep -c 'header would not come first.*papi report --csv' err)" = '4 1' -a ! -e ran
+	rm -f ran
+done
+launch 2 papi stat "$bytes" --csv -o rows sh -c "$writes"
+check "a run directory gives it instead" grep -q 'run: papi report --csv rows$' err
+mkfifo pipe.1
+timeout 60 cat pipe.1 >piped &
+as_rank 1 2 papi stat "$bytes" --csv -o pipe.%r true
+wait
+check "a rank's own stream begins with the header" test "$(cut -c -2 piped | uniq | xargs)" = 'ra 1,'
 
 launch 2 papi stat "$bytes" -I 10 --csv -o steps sh -c "$writes; sleep 0.05; $writes"
 check "with -I the run has the totals" report_holds steps '.complete and .events[0].count == 600'

@@ -172,6 +172,19 @@ static bool open_file(struct stat_output *output)
 	return output->file.is_direct || output->has_intervals || close_replacement(&output->file);
 }
 
+/* A launcher passes on the output of the ranks in any order, so no rank can write the header. */
+void check_stat_output(const struct stat_output *output)
+{
+	const struct destination *destination = &output->destination;
+
+	if (output->format != FORMAT_CSV || !is_parallel() || destination->names_rank)
+		return;
+	if (destination->kind == DESTINATION_STDOUT ||
+	    (destination->kind == DESTINATION_FILE && is_written_directly(destination->path)))
+		usage_error(
+			"several ranks cannot write CSV to one stream, because the header would not come first; leave out -o and then run \"papi report --csv\", or give each rank a file with -o counts.%%r.csv");
+}
+
 void open_stat_output(struct stat_output *output, json_t *first)
 {
 	if (has_directory(output) ?
@@ -194,12 +207,6 @@ void begin_stat_output(struct stat_output *output)
 	if (output->has_intervals && output->destination.kind == DESTINATION_FILE &&
 	    access(output->destination.path, F_OK))
 		publish_replacement(&output->file);
-	if (output->format == FORMAT_CSV && is_parallel() && is_shared(output)) {
-		if (papi_launch_speaks_for_all(this_launch()))
-			print_stat_header(shared_stream(output));
-		fflush(shared_stream(output));
-		output->has_header = true;
-	}
 }
 
 const char *stat_run_id(const struct stat_output *output)
@@ -284,7 +291,8 @@ void tell_stat_directory(struct stat_output *output)
 	const char *path = output->destination.path;
 
 	if (has_directory(output) && !output->told_directory)
-		warn_once("the counts are in %s; to see them, run: papi report %s", path, path);
+		warn_once("the counts are in %s; to see them, run: papi report %s%s", path,
+			  output->format == FORMAT_CSV ? "--csv " : "", path);
 	output->told_directory = true;
 }
 

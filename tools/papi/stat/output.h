@@ -31,6 +31,8 @@ struct stat_output {
 	bool has_header, told_directory;
 };
 
+/* Exit with a usage error if the destination cannot take the format. */
+void check_stat_output(const struct stat_output *output);
 /*
  * Make sure that the results can be written, or exit. @first is a document without counts. This and
  * the functions below take the reference to their document.

@@ -123,6 +123,7 @@ static void parse_stat_options(const struct tool *tool, int argc, char **argv,
 	session->output.destination =
 		choose_destination(output_option, NULL, DEFAULT_STAT_DIRECTORY);
 	session->output.has_intervals = session->interval_ms;
+	check_stat_output(&session->output);
 }
 
 static void make_plan(struct stat_plan *plan, const struct list_option *lists)
