@@ -15,6 +15,7 @@ struct filter {
 	/* The start of a UTF-8 character whose other bytes will come with the next write. */
 	char partial[MAX_UTF8_LENGTH];
 	size_t partial_length;
+	int error; /* the errno of the latest write that failed */
 };
 
 static struct filter output_filter, error_filter;
@@ -60,8 +61,10 @@ static ssize_t write_filtered(void *cookie, const char *bytes, size_t size)
 		length -= filter->partial_length;
 		memcpy(filter->partial, text + length, filter->partial_length);
 		text[length] = '\0';
-		if (!write_all(filter->fd, text, replace_controls(text, length)))
+		if (!write_all(filter->fd, text, replace_controls(text, length))) {
+			filter->error = errno;
 			return 0;
+		}
 		done += taken;
 	}
 	return (ssize_t)size;
@@ -87,6 +90,14 @@ void filter_standard_streams(void)
 		open_filter(&output_filter, STDOUT_FILENO, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
 	/* Each line takes one write(), so that the lines of several ranks do not mingle. */
 	stderr = open_filter(&error_filter, STDERR_FILENO, _IOLBF);
+}
+
+bool flush_output(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return true;
+	errno = output_filter.error ?: errno;
+	return false;
 }
 
 int stream_descriptor(FILE *stream)

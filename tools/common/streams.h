@@ -17,6 +17,13 @@
  */
 void filter_standard_streams(void);
 
+/*
+ * Flush stdout. Returns false if any write to it has failed, however long ago, with errno set to
+ * the cause. Whoever reports such a failure and goes on must call clearerr(stdout), or the exit
+ * reports it again.
+ */
+bool flush_output(void);
+
 /* Use this instead of fileno(), which does not know the filtering streams. */
 int stream_descriptor(FILE *stream);
 

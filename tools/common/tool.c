@@ -15,7 +15,7 @@ static const struct tool *running;
 /* A report cut short by a full disk must not look like a success. */
 static void check_output(void)
 {
-	if (fflush(stdout) || ferror(stdout)) {
+	if (!flush_output()) {
 		warn("cannot write the output");
 		_exit(EXIT_FAILURE);
 	}

@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 		puts("kpapi " KPAPI_VERSION);
 	else
 		return dispatch(argv[1], argc - 1, argv + 1);
-	if (fflush(stdout) || ferror(stdout))
+	if (!flush_output())
 		err(EXIT_FAILURE, "cannot write the output");
 	return EXIT_SUCCESS;
 }

@@ -80,6 +80,19 @@ check "and is an error, after which the counts are printed" test "$(grep -Ec 'ca
 run papi stat "$bytes" -o gone/ sh -c 'printf 12345 >/dev/null; rm -r gone'
 check "so they are if the run directory is gone" fails_with '^io:::wchar +5 '
 
+# unread COMMAND...: run it with a standard output whose reader has gone.
+unread() {
+	run perl -e 'pipe(R, W); close R; open STDOUT, ">&W"; $SIG{PIPE} = "IGNORE"; exec @ARGV' "$@"
+}
+
+for options in -r1 -I10; do
+	unread papi stat "$bytes" $options -o - sh -c 'sleep 0.05; exit 7'
+	check "with $options, a broken pipe is one error, and the command's status stays" \
+		test "$status $(grep ^papi: err)" = '7 papi: cannot write standard output: Broken pipe'
+done
+unread papi report "$TOP/tests/fixtures/stat_run_v1"
+check "a report names that cause too" fails_with 'cannot write the output: Broken pipe$'
+
 eventually grep -q cut_short slow/file && eventually test -e repeats
 kill -KILL $slow $repeats
 check "after SIGKILL a file has the counts of 5 seconds" holds slow/file "$counted_all and .seconds > 4"

@@ -96,9 +96,14 @@ static void print_as_text(const struct stat_output *output, json_t *document)
 
 static void note_failure(struct stat_output *output)
 {
+	const char *name = output->destination.path ?: "the results";
+
+	if (output->destination.kind == DESTINATION_STDOUT) {
+		name = "standard output";
+		clearerr(stdout);
+	}
 	if (!output->has_failed)
-		warn_of_rank("cannot write %s: %s", output->destination.path ?: "the results",
-			     strerror(errno));
+		warn_of_rank("cannot write %s: %s", name, strerror(errno));
 	output->has_failed = true;
 }
 
