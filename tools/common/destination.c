@@ -13,7 +13,7 @@
 struct expansion {
 	char *path;
 	size_t first_placeholder; /* its position in @path, or the length of @path */
-	bool has_rank, has_pid;
+	bool has_any, has_rank, has_pid;
 };
 
 const struct launch *this_launch(void)
@@ -71,6 +71,7 @@ static struct expansion expand(const char *option)
 		if (result.first_placeholder == SIZE_MAX)
 			result.first_placeholder = ftell(stream);
 		print_placeholder(stream, option, next);
+		result.has_any = true;
 		result.has_rank |= *next == 'r';
 		result.has_pid |= *next == 'p';
 	}
@@ -175,7 +176,31 @@ static bool names_directory(const char *path)
 	return path[strlen(path) - 1] == '/' || (!stat(path, &file) && S_ISDIR(file.st_mode));
 }
 
-struct destination choose_destination(const char *option, const char *default_file,
+/*
+ * As in a run directory, the second program of a launch is another run than the first. The file
+ * that the earlier program has left at the path tells its number.
+ */
+static void name_run(struct destination *destination)
+{
+	const char *launch = this_launch()->id, *earlier;
+	char head[RUN_HEAD_SIZE + RUN_ID_SIZE] = "";
+	long number = 0;
+
+	if (destination->keeps_earlier)
+		papi_read_head(AT_FDCWD, destination->path, head, sizeof(head));
+	earlier = strstr(head, launch);
+	if (earlier) {
+		earlier += strlen(launch);
+		number = *earlier == '-' ? strtol(earlier + 1, NULL, 10) : 1;
+	}
+	if (number > 0 && number < INT_MAX)
+		snprintf(destination->run, sizeof(destination->run), "%s-%d", launch,
+			 (int)number + 1);
+	else
+		snprintf(destination->run, sizeof(destination->run), "%s", launch);
+}
+
+static struct destination choose_path(const char *option, const char *default_file,
 				      const char *default_directory)
 {
 	bool is_parallel = papi_launch_is_parallel(this_launch());
@@ -199,9 +224,19 @@ struct destination choose_destination(const char *option, const char *default_fi
 	if (names_directory(name.path) || (is_parallel && !file.names_rank))
 		return in_run_directory(name.path, default_directory);
 	make_directories(&name);
+	file.keeps_earlier = name.has_any;
 	if (is_parallel && !name.has_rank)
 		file.path = reserve(name.path);
 	return file;
+}
+
+struct destination choose_destination(const char *option, const char *default_file,
+				      const char *default_directory)
+{
+	struct destination destination = choose_path(option, default_file, default_directory);
+
+	name_run(&destination);
+	return destination;
 }
 
 void join_run_directory(struct run_file *file, const struct destination *destination,

@@ -18,6 +18,12 @@ struct destination {
 	} kind;
 	char *path; /* with the placeholders filled in; NULL for DESTINATION_NONE */
 	bool names_rank; /* -o has %r or %p, so no other rank has this path */
+	/*
+	 * -o has a placeholder. The user then expects a name of this result's own, but the programs
+	 * of one job share %j, %r and %h, and pids repeat. So an earlier file must be kept.
+	 */
+	bool keeps_earlier;
+	char run[RUN_ID_SIZE]; /* the run's ID, except for DESTINATION_RUN_DIRECTORY */
 };
 
 /* The launch of this process. A process without a launcher is rank 0 of 1. */

@@ -12,6 +12,7 @@
 #include <sys/sendfile.h>
 #include <time.h>
 
+#include "base/run_directory.h"
 #include "replace.h"
 #include "tool.h"
 
@@ -228,6 +229,56 @@ static char *name_contents(const struct replacement *file)
 	return NULL;
 }
 
+char *set_aside(int directory, const char *path)
+{
+	struct stat file;
+	char date[24], *name;
+
+	if (fstatat(directory, path, &file, AT_SYMLINK_NOFOLLOW))
+		return NULL;
+	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime(&file.st_mtime));
+	name = format_text("%s-%s-%d", path, date, getpid());
+	/* In a container, each process may have the same pid. */
+	for (int number = 2; !fstatat(directory, name, &file, AT_SYMLINK_NOFOLLOW); number++) {
+		free(name);
+		name = format_text("%s-%s-%d-%d", path, date, getpid(), number);
+	}
+	if (!renameat(directory, path, directory, name))
+		return name;
+	free(name);
+	return NULL;
+}
+
+/*
+ * As renameat() from @name to the file's path, but another writer's file there is set aside. A hard
+ * link takes the path only if that is free, also on NFS and Lustre, which lack RENAME_NOREPLACE.
+ */
+static int rename_keeping(const struct replacement *file, const char *name)
+{
+	struct keeper *keeper = file->keeper;
+	struct stat old;
+	char *kept;
+
+	while (linkat(file->directory, name, file->directory, file->path, 0)) {
+		bool is_taken = errno == EEXIST;
+		bool is_gone = fstatat(file->directory, file->path, &old, AT_SYMLINK_NOFOLLOW);
+
+		if (is_gone && errno != ENOENT)
+			return -1;
+		if (is_gone && is_taken)
+			continue;
+		if (is_gone || !old.st_size || papi_is_same_file(&old, &keeper->own))
+			return renameat(file->directory, name, file->directory, file->path);
+		kept = set_aside(file->directory, file->path);
+		if (!kept && errno != ENOENT)
+			return -1;
+		free(keeper->kept_path);
+		keeper->kept_path = kept;
+	}
+	unlinkat(file->directory, name, 0);
+	return 0;
+}
+
 static bool rename_into_place(const struct replacement *file)
 {
 	char *name = name_contents(file);
@@ -239,9 +290,12 @@ static bool rename_into_place(const struct replacement *file)
 	/* Undo the umask. Ignore a failure: some file systems have no permission bits. */
 	if (!fstatat(file->directory, file->path, &old, 0))
 		(void)fchmod(fileno(file->stream), file->mode);
-	if (renameat(file->directory, name, file->directory, file->path)) {
+	if (file->keeper ? rename_keeping(file, name) :
+			   renameat(file->directory, name, file->directory, file->path)) {
 		error = errno;
 		unlinkat(file->directory, name, 0);
+	} else if (file->keeper) {
+		fstat(fileno(file->stream), &file->keeper->own);
 	}
 	free(name);
 	errno = error;
@@ -274,8 +328,8 @@ bool publish_replacement(struct replacement *file)
 	if (file->is_direct || file->is_published)
 		return true;
 	mask = block_all_signals();
-	file->is_published =
-		rename_into_place(file) || (forbids_replacing(errno) && overwrite(file));
+	file->is_published = rename_into_place(file) ||
+			     (!file->keeper && forbids_replacing(errno) && overwrite(file));
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	return file->is_published;
 }
@@ -319,10 +373,13 @@ void finish_replacing(FILE *stream)
 
 void replace_early(const char *suffix)
 {
-	char *kept = only_file.is_direct ? NULL : format_text("%s%s", only_file.path, suffix);
+	static struct keeper keeper;
+	char *kept =
+		only_file.is_direct || !suffix ? NULL : format_text("%s%s", only_file.path, suffix);
 	struct stat old;
 	bool keeps_old = kept && !stat(only_file.path, &old) && old.st_size;
 
+	only_file.keeper = suffix ? NULL : &keeper;
 	if (keeps_old && rename(only_file.path, kept))
 		err(EXIT_FAILURE, "cannot keep %s as %s", only_path, kept);
 	if (!publish_replacement(&only_file)) {

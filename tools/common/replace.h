@@ -11,8 +11,19 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+/* What one writer has put at a path, and what it has moved out of the way. Start zeroed. */
+struct keeper {
+	struct stat own; /* the file that was published last */
+	char *kept_path; /* the new name of the last file that was moved, or NULL; the user frees it */
+};
+
 struct replacement {
 	FILE *stream;
+	/*
+	 * Set this after opening, so that only the keeper's own file is replaced. Any other file at
+	 * the path is then kept, as by set_aside(), also if it appears at the same moment.
+	 */
+	struct keeper *keeper;
 	bool is_direct; /* there is no file to replace, so what is written is output at once */
 
 	/* Private. */
@@ -24,6 +35,12 @@ struct replacement {
 
 /* Would @path be written directly? */
 bool is_written_directly(const char *path);
+
+/*
+ * Rename the file or directory @path to PATH-YYYYMMDD-HHMMSS-PID, after the time of its last change.
+ * Returns that name as a new string, or NULL with errno set.
+ */
+char *set_aside(int directory, const char *path);
 
 /*
  * Open @file->stream for the new contents of @path, which is relative to the descriptor @directory
@@ -50,7 +67,7 @@ void finish_replacing(FILE *stream);
 /*
  * An alternative to finish_replacing(), for a file that is useful while it is still being written.
  * Publishes the file now, and leaves the stream for the caller to close. An old file at the path is
- * kept, unless it is empty, with @suffix added to its name.
+ * kept, unless it is empty: with @suffix added to its name, or if that is NULL, as by set_aside().
  */
 void replace_early(const char *suffix);
 

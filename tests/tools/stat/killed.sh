@@ -17,6 +17,9 @@ papi stat "$bytes" --json -o slow/file sh -c "$lasting" slow.started &
 slow=$!
 papi stat "$bytes" -r 3 --json -o repeats sh -c 'test -e once || { printf 123 >once; exit; }; '"$lasting" second.started &
 repeats=$!
+mkdir own
+papi stat "$bytes" --json -o own/%r sh -c 'until test -e own/0; do sleep 0.1; done' &
+own=$!
 
 for signal in TERM INT HUP; do
 	env --default-signal papi stat "$bytes" --json -o "$signal" sh -c "$lasting" "$signal.started" 2>err &
@@ -97,5 +100,7 @@ eventually grep -q cut_short slow/file && eventually test -e repeats
 kill -KILL $slow $repeats
 check "after SIGKILL a file has the counts of 5 seconds" holds slow/file "$counted_all and .seconds > 4"
 check "and nothing is left beside it" test "$(files_in slow)" = file
+wait $own
+check "a result replaces its own checkpoint, also where earlier files are kept" test "$(files_in own) $(jq .cut_short own/0)" = '0 false'
 check "with -r it has the runs that were finished" holds repeats '.cut_short and .runs == 1 and .events[0].count == 3'
 done_testing

@@ -34,6 +34,19 @@ check "one process can use a run directory too" report_holds named '.kpapi.size 
 
 launch 2 papi stat "$bytes" --json -o 'by/%j/%h/100%%.%r' sh -c "$writes"
 check "placeholders give each rank its file" holds "by/42/$(uname -n)/100%.1" '.events[0].count == 200 and .kpapi.rank == 1'
+launch 2 sh -c 'for size in 1 22 333; do papi stat -e io:::wchar --json -o "turn.%j.%r" printf $size; done'
+check "programs of one launch that share a name all keep their results" \
+	test "$(jq -s -c 'map(.events[0].count) | sort' turn.42.1*) $(jq '.events[0].count' turn.42.1)" = '[1,2,3] 3'
+check "each is a run of its own" test "$(jq -r .kpapi.run turn.* | sort | uniq -c | awk '{ print $1 }' | xargs)" = '2 2 2'
+check "and one rank says where the earlier ones are" test "$(grep -c 'the earlier turn.42.0 is kept as turn.42.0-2' err)" = 2
+for options in -r1 -I5000; do
+	for size in 1 2 3 4 5 6; do
+		SLURM_JOB_ID=42 papi stat "$bytes" $options --json -o "together$options.%j" printf "%${size}s" '' >out 2>err &
+	done
+	wait
+	check "with $options, so do programs that run at the same time" \
+		test "$(jq -s -c 'map(.events[0].count) | sort' "together$options".*)" = '[1,2,3,4,5,6]'
+done
 same_pid='echo taken >pid.$$; exec papi stat -e io:::wchar --json -o pid.%p true'
 run as_rank 5 8 sh -c "$same_pid"
 check "a pid that another host's rank has taken gets the rank" test "$(cat pid.*[0-9][0-9]) $(jq .kpapi.rank pid.*.5)" = 'taken 5'

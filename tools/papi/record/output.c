@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <sys/file.h>
-#include <time.h>
 
 #include "output.h"
 #include "replace.h"
@@ -13,6 +12,7 @@
 /* The last two lines of a complete recording are shorter than this. */
 #define TAIL_SIZE 80
 #define LOCK_WAIT_MS 2000
+#define OLD_SUFFIX ".old"
 
 static struct {
 	const struct destination *destination;
@@ -48,7 +48,7 @@ FILE *open_output(const struct destination *destination, char *(*make_head)(cons
 	output.make_head = make_head;
 	if (destination->kind == DESTINATION_FILE) {
 		stream = start_replacing(destination->path);
-		*head = make_head(this_launch()->id);
+		*head = make_head(destination->run);
 		fputs(*head, stream);
 		return stream;
 	}
@@ -76,22 +76,6 @@ static bool is_complete_recording(const char *path)
 }
 
 /*
- * Returns the suffix under which the file at @path is kept, as a new string. Only a complete
- * recording may replace PATH.old. A killed or still running one gets a name of its own, so that
- * a series of failures cannot push out the last good recording.
- */
-static char *suffix_for_earlier(const char *path)
-{
-	time_t now = time(NULL);
-	char date[24];
-
-	if (is_complete_recording(path))
-		return format_text(".old");
-	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime(&now));
-	return format_text("-%s-%d", date, getpid());
-}
-
-/*
  * Recorders that start together, as in a job array, take turns to move the earlier file aside.
  * The wait is limited, because the lock may be another program's, or unsupported. Returns a
  * descriptor, whose closing unlocks the directory.
@@ -116,16 +100,21 @@ static bool replaces_a_file(void)
 
 void publish_output(void)
 {
-	char *suffix;
 	int lock;
 
 	output.is_published = true;
 	if (!replaces_a_file())
 		return;
+	if (output.destination->keeps_earlier) {
+		replace_early(NULL);
+		return;
+	}
+	/*
+	 * Only a complete recording may replace PATH.old. A killed or still running one gets a name
+	 * of its own, so that a series of failures cannot push out the last good recording.
+	 */
 	lock = lock_directory_of(output.destination->path);
-	suffix = suffix_for_earlier(output.destination->path);
-	replace_early(suffix);
-	free(suffix);
+	replace_early(is_complete_recording(output.destination->path) ? OLD_SUFFIX : NULL);
 	if (lock >= 0)
 		close(lock);
 }

@@ -116,11 +116,19 @@ static void print_unsaved(struct stat_output *output, json_t *document)
 		exit(EXIT_FAILURE);
 }
 
+static bool open_destination(struct stat_output *output, struct replacement *file)
+{
+	bool is_open = open_replacement(file, AT_FDCWD, output->destination.path);
+
+	file->keeper = output->destination.keeps_earlier ? &output->keeper : NULL;
+	return is_open;
+}
+
 static bool replace_file(struct stat_output *output, json_t *document)
 {
 	struct replacement file;
 
-	if (!open_replacement(&file, AT_FDCWD, output->destination.path))
+	if (!open_destination(output, &file))
 		return false;
 	print_document(file.stream, output, document);
 	return finish_replacement(&file);
@@ -172,7 +180,7 @@ static bool open_run_directory(struct stat_output *output, json_t *first)
 
 static bool open_file(struct stat_output *output)
 {
-	if (!open_replacement(&output->file, AT_FDCWD, output->destination.path))
+	if (!open_destination(output, &output->file))
 		return false;
 	return output->file.is_direct || output->has_intervals || close_replacement(&output->file);
 }
@@ -216,7 +224,7 @@ void begin_stat_output(struct stat_output *output)
 
 const char *stat_run_id(const struct stat_output *output)
 {
-	return *output->journal.run ? output->journal.run : this_launch()->id;
+	return *output->journal.run ? output->journal.run : output->destination.run;
 }
 
 /*
@@ -316,6 +324,10 @@ void finish_stat_output(struct stat_output *output, json_t *document)
 		tell_stat_directory(output);
 	if (output->file.stream && !close_replacement(&output->file))
 		note_failure(output);
+	if (output->keeper.kept_path)
+		warn_once("the earlier %s is kept as %s", output->destination.path,
+			  output->keeper.kept_path);
+	free(output->keeper.kept_path);
 	json_decref(output->sum);
 	json_decref(document);
 }

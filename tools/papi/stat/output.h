@@ -25,6 +25,7 @@ struct stat_output {
 	bool is_open, has_failed;
 	/* For a device, or a file of intervals. A file of totals is opened for each document. */
 	struct replacement file;
+	struct keeper keeper; /* for a destination that keeps earlier files */
 	struct run_file journal; /* for a run directory */
 	json_t *sum; /* for a run directory: of the intervals so far */
 	size_t nr_notes_told, nr_notes_written;
