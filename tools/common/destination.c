@@ -176,6 +176,52 @@ static bool names_directory(const char *path)
 	return path[strlen(path) - 1] == '/' || (!stat(path, &file) && S_ISDIR(file.st_mode));
 }
 
+static struct {
+	char *path, *new_path;
+} displaced;
+
+/* The rename fails if there is a new result. */
+static void restore_directory(void)
+{
+	rename(displaced.new_path, displaced.path);
+}
+
+static bool has_file_of_rank(const char *path, long rank)
+{
+	static const char *const suffixes[] = { JSON_SUFFIX, JOURNAL_SUFFIX, RECORDING_SUFFIX };
+	struct run_file file = { .number = rank };
+	bool is_there = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !is_there; i++) {
+		char *name;
+
+		papi_run_file_name(&file, suffixes[i]);
+		name = format_text("%s/%s", path, file.name);
+		is_there = !access(name, F_OK);
+		free(name);
+	}
+	return is_there;
+}
+
+/*
+ * One launch must not turn a name into a directory for all later serial runs. A symbolic link, or a
+ * directory that has only had serial runs, is the user's own choice, unless it has the default name.
+ */
+static bool displace_run_directory(const char *path, bool is_default)
+{
+	struct stat file;
+
+	if (path[strlen(path) - 1] == '/' || lstat(path, &file) || !S_ISDIR(file.st_mode) ||
+	    !(has_file_of_rank(path, 1) || (is_default && has_file_of_rank(path, 0))))
+		return false;
+	displaced.new_path = set_aside(AT_FDCWD, path);
+	if (!displaced.new_path)
+		return false;
+	displaced.path = format_text("%s", path);
+	atexit(restore_directory);
+	return true;
+}
+
 /*
  * As in a run directory, the second program of a launch is another run than the first. The file
  * that the earlier program has left at the path tells its number.
@@ -221,6 +267,7 @@ static struct destination choose_path(const char *option, const char *default_fi
 	file.names_rank = name.has_rank || name.has_pid;
 	if (is_written_directly(name.path))
 		return file;
+	file.follows_launch = !is_parallel && displace_run_directory(name.path, !option);
 	if (names_directory(name.path) || (is_parallel && !file.names_rank))
 		return in_run_directory(name.path, default_directory);
 	make_directories(&name);

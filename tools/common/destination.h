@@ -23,6 +23,7 @@ struct destination {
 	 * of one job share %j, %r and %h, and pids repeat. So an earlier file must be kept.
 	 */
 	bool keeps_earlier;
+	bool follows_launch; /* a run directory at the path of this file has been set aside */
 	char run[RUN_ID_SIZE]; /* the run's ID, except for DESTINATION_RUN_DIRECTORY */
 };
 
@@ -34,6 +35,9 @@ const struct launch *this_launch(void);
  * launch uses the run directory @default_directory, and another process @default_file, which may be
  * NULL. @option names a run directory if it is a directory or ends with a slash, or if the launch
  * is parallel and @option has neither %r nor %p. Exits on an unknown placeholder.
+ *
+ * A directory that a parallel launch has left under the name of a serial process's file is set
+ * aside, and is put back at the exit if no file has taken its place.
  */
 struct destination choose_destination(const char *option, const char *default_file,
 				      const char *default_directory);

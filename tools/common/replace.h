@@ -20,7 +20,7 @@ struct keeper {
 struct replacement {
 	FILE *stream;
 	/*
-	 * Set this after opening, so that only the keeper's own file is replaced. Any other file at
+	 * Set this after opening, so that only the keeper's own file, or an empty one, is replaced. Any other file at
 	 * the path is then kept, as by set_aside(), also if it appears at the same moment.
 	 */
 	struct keeper *keeper;

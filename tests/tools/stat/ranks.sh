@@ -29,8 +29,14 @@ mkdir home && touch home/thesis
 launch 2 papi stat "$bytes" -o home true
 launch 2 papi stat "$bytes" -o home true
 check "a directory with other files is never renamed" test -e home/thesis -a -e home/papi_stat_output/rank_000001.json
-run papi stat "$bytes" -o named true
+run papi stat "$bytes" -o named/ true
 check "one process can use a run directory too" report_holds named '.kpapi.size == 1 and .events[0].count == 0'
+launch 2 papi stat "$bytes" --json -o both.json true
+run papi stat -e PAPI_TOT_INX --json -o both.json true
+check "a serial run that fails leaves the directory of a launch" test "$(echo both.json*/*1.json)" = both.json/rank_000001.json
+run papi stat "$bytes" --json -o both.json true
+check "one that succeeds gets its file" holds both.json '.kpapi.size == 1'
+check "and keeps that launch" report_holds both.json-* '.ranks == 2'
 
 launch 2 papi stat "$bytes" --json -o 'by/%j/%h/100%%.%r' sh -c "$writes"
 check "placeholders give each rank its file" holds "by/42/$(uname -n)/100%.1" '.events[0].count == 200 and .kpapi.rank == 1'

@@ -216,9 +216,12 @@ void begin_stat_output(struct stat_output *output)
 {
 	unused_journal = NULL;
 	release_messages();
-	/* A reader may wait for the file of intervals. An earlier file stays until the first one. */
+	/*
+	 * A reader may wait for the file of intervals. An earlier file stays until the first one. So
+	 * does a name that other programs may share, because they would replace an empty file.
+	 */
 	if (output->has_intervals && output->destination.kind == DESTINATION_FILE &&
-	    access(output->destination.path, F_OK))
+	    !output->destination.keeps_earlier && access(output->destination.path, F_OK))
 		publish_replacement(&output->file);
 }
 
