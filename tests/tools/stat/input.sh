@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-3-Clause
-# Each run of papi stat -r gets the same standard input.
+# Each run of papi stat -r gets the same input.
 # shellcheck disable=SC2016
 . tests/harness/tap.sh
 enter_scratch_dir
@@ -36,9 +36,27 @@ mkfifo silent
 exec 3<>silent
 repeat echo ran <&3
 check "a pipe that stays silent holds nothing up" thrice ran
+repeat true </dev/null
+status=$?
+check "a pipe that is open both ways is refused" fails_with 'descriptor 3 is a pipe.*3<&-'
 exec 3<&-
 seq 3 | { repeat sleep 0.05 && cat >out; }
 check "a command that reads nothing leaves the input" test "$(cat out)" = "$(seq 3)"
+
+bash -c 'timeout 60 papi stat -r 3 -e FAULTS -o counts cat <(seq 2) <(seq 3 4) - <<<5' >out
+check "process substitutions are repeated" thrice "$(seq 5)"
+seq 200000 | repeat sh -c 'cksum <&7' 7<&0 </dev/null
+check "and a pipe on another descriptor" thrice "$sum"
+seq 3 | repeat sh -c 'read -r a && read -r b <&7 && read -r c && echo $a$b$c' 7<&0
+check "two descriptors of one pipe stay one pipe" thrice 123
+{ read -r _ <&7 && repeat sh -c 'read -r line <&7 && echo "$line"'; } 7<in
+check "a file on another descriptor is rewound" thrice 2
+perl -e '$^F = 99; pipe(R, W); exec @ARGV, fileno(R), fileno(W)' timeout 60 papi stat -r 3 -e FAULTS -o counts \
+	bash -c 'echo $$ >&"$1" && read -r -u "$0" token && echo $((token - $$))' >out
+check "a pipe with both ends, like make's jobserver, is left alone" thrice 0
+seq 200000 | TMPDIR=/nonexistent repeat sh -c 'cksum <&7' 7<&0 </dev/null
+status=$?
+check "a descriptor whose input cannot be kept is named" fails_with 'run 2 is not made.*/dev/fd/7'
 
 seq 200000 | TMPDIR=/nonexistent repeat cksum
 status=$?

@@ -12,45 +12,48 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "base/run_directory.h"
+#include "inherited_input.h"
 #include "repeated_input.h"
+#include "text.h"
 #include "tool.h"
 
 #define CHUNK_SIZE 65536
 #define PEEK_SIZE 4096
 
-static struct {
-	enum {
-		INPUT_UNSEEN,
-		INPUT_LEFT_ALONE,
-		INPUT_FILE,
-		INPUT_PIPE,
-		INPUT_SOCKET
-	} kind;
+struct input {
+	struct inherited_input is;
 	off_t start; /* of INPUT_FILE */
 
-	int source; /* papi's original standard input */
+	/* The rest is for a pipe or a socket. */
+	const struct input *twin; /* an earlier input that is the same pipe, or NULL */
+	int source; /* the descriptor that papi inherited, under another number */
 	int copy; /* an unnamed file, made when input is first taken from @source; else -1 */
 	off_t copy_size;
 	int copy_error;
 
 	/* For the present run. */
 	int sink; /* the writing end of the run's pipe */
-	int end_of_run; /* an eventfd */
 	pthread_t feeder;
-} input = { .copy = -1 };
+	bool has_feeder;
+};
+
+static struct input *inputs;
+static int nr_inputs;
+static int end_of_run = -1; /* an eventfd */
 
 /* Returns false if the run has ended. */
 static bool wait_for(int fd, short events)
 {
-	struct pollfd fds[] = { { input.end_of_run, POLLIN, 0 }, { fd, events, 0 } };
+	struct pollfd fds[] = { { end_of_run, POLLIN, 0 }, { fd, events, 0 } };
 
 	return TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), -1)) > 0 && !fds[0].revents;
 }
 
-static bool give(const char *bytes, ssize_t size)
+static bool give(const struct input *input, const char *bytes, ssize_t size)
 {
-	while (size > 0 && wait_for(input.sink, POLLOUT)) {
-		ssize_t written = write(input.sink, bytes, size);
+	while (size > 0 && wait_for(input->sink, POLLOUT)) {
+		ssize_t written = write(input->sink, bytes, size);
 
 		if (written < 0 && errno != EAGAIN)
 			break;
@@ -72,18 +75,18 @@ static int create_copy(void)
 }
 
 /* Take up to @size bytes from the source, and add them to the copy. Returns their number. */
-static ssize_t take(char *bytes, size_t size)
+static ssize_t take(struct input *input, char *bytes, size_t size)
 {
-	ssize_t taken = wait_for(input.source, POLLIN) ? read(input.source, bytes, size) : 0;
+	ssize_t taken = wait_for(input->source, POLLIN) ? read(input->source, bytes, size) : 0;
 
-	if (taken > 0 && input.copy < 0 && !input.copy_error)
-		input.copy = create_copy();
-	for (ssize_t done = 0, written; done < taken && !input.copy_error; done += written) {
-		written = input.copy < 0 ? -1 : write(input.copy, bytes + done, taken - done);
+	if (taken > 0 && input->copy < 0 && !input->copy_error)
+		input->copy = create_copy();
+	for (ssize_t done = 0, written; done < taken && !input->copy_error; done += written) {
+		written = input->copy < 0 ? -1 : write(input->copy, bytes + done, taken - done);
 		if (written < 0)
-			input.copy_error = errno;
+			input->copy_error = errno;
 		else
-			input.copy_size += written;
+			input->copy_size += written;
 	}
 	return taken;
 }
@@ -93,86 +96,147 @@ static ssize_t take(char *bytes, size_t size)
  * offer the first bytes without taking them, in a pipe so small that it has room again only when
  * they have been read. Returns false if there is nothing more to do.
  */
-static bool offer_first_bytes(char *bytes)
+static bool offer_first_bytes(struct input *input, char *bytes)
 {
-	int usual_size = fcntl(input.sink, F_GETPIPE_SZ);
+	int usual_size = fcntl(input->sink, F_GETPIPE_SZ);
 	ssize_t size;
 
-	if (!wait_for(input.source, POLLIN))
+	if (!wait_for(input->source, POLLIN))
 		return false;
-	fcntl(input.sink, F_SETPIPE_SZ, PEEK_SIZE);
-	if (input.kind == INPUT_PIPE)
-		size = tee(input.source, input.sink, PEEK_SIZE, SPLICE_F_NONBLOCK);
-	else if ((size = recv(input.source, bytes, PEEK_SIZE, MSG_PEEK)) > 0)
-		give(bytes, size);
-	if (size <= 0 || !wait_for(input.sink, POLLOUT))
+	fcntl(input->sink, F_SETPIPE_SZ, PEEK_SIZE);
+	if (input->is.kind == INPUT_PIPE)
+		size = tee(input->source, input->sink, PEEK_SIZE, SPLICE_F_NONBLOCK);
+	else if ((size = recv(input->source, bytes, PEEK_SIZE, MSG_PEEK)) > 0)
+		give(input, bytes, size);
+	if (size <= 0 || !wait_for(input->sink, POLLOUT))
 		return false;
-	fcntl(input.sink, F_SETPIPE_SZ, usual_size);
-	return take(bytes, size) == size;
+	fcntl(input->sink, F_SETPIPE_SZ, usual_size);
+	return take(input, bytes, size) == size;
 }
 
-static void *feed(void *unused)
+static void *feed(void *data)
 {
+	struct input *input = data;
 	char *bytes = allocate(CHUNK_SIZE, 1);
-	off_t earlier = input.copy_size, done = 0;
-	bool goes_on = earlier || offer_first_bytes(bytes);
+	off_t earlier = input->copy_size, done = 0;
+	bool goes_on = earlier || offer_first_bytes(input, bytes);
 	ssize_t size;
 
 	for (; goes_on; done += size) {
-		size = done < earlier ? pread(input.copy, bytes, CHUNK_SIZE, done) :
-					take(bytes, CHUNK_SIZE);
-		goes_on = size > 0 && give(bytes, size);
+		size = done < earlier ? pread(input->copy, bytes, CHUNK_SIZE, done) :
+					take(input, bytes, CHUNK_SIZE);
+		goes_on = size > 0 && give(input, bytes, size);
 	}
-	close(input.sink);
+	close(input->sink);
 	free(bytes);
-	return unused;
+	return NULL;
 }
 
-static void examine_input(void)
+/*
+ * Other processes, such as the shell of a "while read" loop, may go on reading a file that papi has
+ * inherited. So the runs get a file offset of their own, if the file can be opened again.
+ */
+static void unshare_offset(int fd)
 {
-	struct stat file;
+	char *path = format_text("/proc/self/fd/%d", fd);
+	int own = open(path, O_RDONLY | O_CLOEXEC);
 
-	input.kind = INPUT_LEFT_ALONE;
-	if (fstat(STDIN_FILENO, &file))
-		return;
-	input.start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	if (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)) {
-		input.kind = S_ISFIFO(file.st_mode) ? INPUT_PIPE : INPUT_SOCKET;
-		input.source = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (input.start >= 0) {
-		input.kind = INPUT_FILE;
+	if (own >= 0) {
+		dup2(own, fd);
+		close(own);
 	}
+	free(path);
 }
 
-static int start_feeder(void)
+static void prepare_input(struct input *input)
 {
-	int ends[2];
+	int fd = input->is.fd;
 
-	if (input.copy_error)
-		return input.copy_error;
-	input.end_of_run = eventfd(0, EFD_CLOEXEC);
-	if (input.source < 0 || input.end_of_run < 0 || pipe2(ends, O_CLOEXEC) ||
-	    dup2(ends[0], STDIN_FILENO) < 0 || fcntl(ends[1], F_SETFL, O_NONBLOCK))
+	if (input->is.kind == INPUT_TWO_WAY_PIPE)
+		exit_with_text(
+			"cannot give each run the same input: descriptor %d is a pipe that is open for writing too; open it only for reading, or close it with %d<&-",
+			fd, fd);
+	if (input->is.kind == INPUT_FILE) {
+		input->start = lseek(fd, 0, SEEK_CUR);
+		if (fd != STDIN_FILENO)
+			unshare_offset(fd);
+		return;
+	}
+	for (const struct input *other = inputs; other < input && !input->twin; other++) {
+		if (papi_is_same_file(&other->is.file, &input->is.file))
+			input->twin = other;
+	}
+	input->source = input->twin ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (!input->twin && input->source < 0)
+		err(EXIT_FAILURE, "cannot give each run the same input");
+}
+
+void prepare_repeated_input(void)
+{
+	struct inherited_input *found = find_inherited_inputs(&nr_inputs);
+
+	inputs = allocate(nr_inputs, sizeof(*inputs));
+	for (int i = 0; i < nr_inputs; i++) {
+		inputs[i] = (struct input){ .is = found[i], .copy = -1 };
+		prepare_input(&inputs[i]);
+	}
+	free(found);
+}
+
+static int start_feeder(struct input *input)
+{
+	int ends[2], error;
+
+	if (input->copy_error)
+		return input->copy_error;
+	if (pipe2(ends, O_CLOEXEC) || dup2(ends[0], input->is.fd) < 0 ||
+	    fcntl(ends[1], F_SETFL, O_NONBLOCK))
 		return errno;
 	close(ends[0]);
-	input.sink = ends[1];
-	return pthread_create(&input.feeder, NULL, feed, NULL);
+	input->sink = ends[1];
+	error = pthread_create(&input->feeder, NULL, feed, input);
+	input->has_feeder = !error;
+	return error;
 }
 
-int begin_repeated_input(void)
+static int begin_input(struct input *input)
 {
-	if (input.kind == INPUT_UNSEEN)
-		examine_input();
-	if (input.kind == INPUT_FILE)
-		return lseek(STDIN_FILENO, input.start, SEEK_SET) < 0 ? errno : 0;
-	return input.kind == INPUT_LEFT_ALONE ? 0 : start_feeder();
+	if (input->is.kind == INPUT_FILE)
+		return input->start >= 0 && lseek(input->is.fd, input->start, SEEK_SET) < 0 ?
+			       errno :
+			       0;
+	if (input->twin)
+		return dup2(input->twin->is.fd, input->is.fd) < 0 ? errno : 0;
+	return start_feeder(input);
+}
+
+int begin_repeated_input(int *fd)
+{
+	int error = 0;
+
+	*fd = STDIN_FILENO;
+	end_of_run = eventfd(0, EFD_CLOEXEC);
+	if (end_of_run < 0)
+		return errno;
+	for (int i = 0; i < nr_inputs && !error; i++) {
+		*fd = inputs[i].is.fd;
+		error = begin_input(&inputs[i]);
+	}
+	if (error)
+		end_repeated_input();
+	return error;
 }
 
 void end_repeated_input(void)
 {
-	if (input.kind != INPUT_PIPE && input.kind != INPUT_SOCKET)
+	if (end_of_run < 0)
 		return;
-	eventfd_write(input.end_of_run, 1);
-	pthread_join(input.feeder, NULL);
-	close(input.end_of_run);
+	eventfd_write(end_of_run, 1);
+	for (struct input *input = inputs; input < inputs + nr_inputs; input++) {
+		if (input->has_feeder)
+			pthread_join(input->feeder, NULL);
+		input->has_feeder = false;
+	}
+	close(end_of_run);
+	end_of_run = -1;
 }

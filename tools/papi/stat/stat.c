@@ -155,16 +155,19 @@ static void check_countable(const struct stat_session *session)
 /* Returns false, and ends the series with a note, if the next run cannot have the same input. */
 static bool repeat_input(struct stat_session *session)
 {
-	int error = begin_repeated_input();
+	int fd, error = begin_repeated_input(&fd);
+	char name[48] = "standard input";
 
+	if (fd != STDIN_FILENO)
+		snprintf(name, sizeof(name), "input on /dev/fd/%d", fd);
 	if (error && !session->nr_ended_runs)
-		exit_with_text("cannot give each run the same standard input: %s", strerror(error));
+		exit_with_text("cannot give each run the same %s: %s", name, strerror(error));
 	if (error)
 		add_stat_note(
 			&session->plan,
 			format_text(
-				"run %d is not made, because no copy of standard input could be kept for it: %s; redirect the input from a file, or set TMPDIR",
-				session->nr_ended_runs + 1, strerror(error)));
+				"run %d is not made, because no copy of the %s could be kept for it: %s; take the input from a file, or set TMPDIR",
+				session->nr_ended_runs + 1, name, strerror(error)));
 	session->lost_counts |= error;
 	return !error;
 }
@@ -232,6 +235,8 @@ static int run_stat(const struct command *command, int argc, char **argv)
 		/* Now, or the witness would hold the pipe of the repeated input open. */
 		start_signal_witness(session.command);
 	}
+	if (session.nr_runs > 1)
+		prepare_repeated_input();
 	init_library();
 	make_plan(&session.plan, lists);
 	free(lists);
