@@ -51,6 +51,19 @@ make_run all_cpus '.target = "cpus"'
 check "with -a, every count is once for each node" report_holds all_cpus '.events[0].count == 700'
 make_run own_cpus '.target = "cpus" | .cpus = [.kpapi.rank]'
 check "but not if -C gives each rank other CPUs" report_holds own_cpus '[.events[0, 2].count] == [1000, 7000]'
+check "a node's metric is still spread over the nodes" holds out '[.metrics[].spread.ranks] == [4, 2, null]'
+run papi report own_cpus
+check "the report names those CPUs" prints '^Counts of CPUs 0-3, '
+check "and does not say that they count once for each node" prints '^io:::wchar .*100.0%$'
+make_run same_cpus '.target = "cpus" | .cpus = [2, 5]'
+run papi report same_cpus
+check "ranks with the same CPUs count them once" test "$(count '^Counts of CPUs 2,5, |^io:::wchar +700 .*once for each CPU')" = 2
+make_run overlap '.target = "cpus" | .cpus = [.kpapi.rank, 9]'
+check "CPUs that are counted twice make the total inexact" report_holds overlap \
+	'(.events[0].exact | not) and .warnings == ["ranks 2-3: some CPUs are counted by another rank too, so the totals have them twice"]'
+make_run processes '.target = "processes" | .pids = [100 - .kpapi.rank % 2]'
+run papi report processes
+check "so it is with the processes of -p" test "$(count '^Counts of processes 99 100, |^io:::wchar +700 .*once for each process')" = 2
 make_run levels '.events[2].level = true'
 check "levels are averaged" report_holds levels '.events[2].count == 3500 and .metrics[1].value == null'
 make_run repeats '.runs = 2 | .seconds_runs = [.seconds - 1, .seconds + 1] | .events[] |= (.runs = [.count - 1, .count + 1])'

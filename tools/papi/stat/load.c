@@ -62,8 +62,10 @@ static void mark_incomplete_events(struct merged_stat *run, json_t *warnings)
 
 		if (total->kind != ROW_EVENT)
 			continue;
-		if (!total->is_shared)
+		if (!total->shared_scope)
 			note_lacking_ranks(run, total, warnings);
+		if (run->has_overlap)
+			json_object_set_new(total->row, "exact", json_false());
 		if (is_partial)
 			mark_partial(total->row, 1);
 	}
@@ -130,6 +132,28 @@ static void describe_end(json_t *document, const struct merged_stat *run, json_t
 	free_rank_list(&ranks);
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+	return COMPARE(*(const json_int_t *)left, *(const json_int_t *)right);
+}
+
+/* Returns the values of the object @ids as a new sorted array, or NULL if there are none. */
+static json_t *sorted_ids(json_t *ids)
+{
+	json_int_t *numbers = allocate(json_object_size(ids), sizeof(*numbers));
+	json_t *array = json_object_size(ids) ? json_array() : NULL, *id;
+	size_t count = 0;
+	const char *key;
+
+	json_object_foreach(ids, key, id)
+		numbers[count++] = json_integer_value(id);
+	qsort(numbers, count, sizeof(*numbers), compare_ids);
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(array, json_integer(numbers[i]));
+	free(numbers);
+	return array;
+}
+
 static json_t *describe_ranks(struct merged_stat *run, int nr_slowest, json_t *warnings)
 {
 	static const char *const common[] = { "target", "command", "kernel", "backend" };
@@ -137,6 +161,8 @@ static json_t *describe_ranks(struct merged_stat *run, int nr_slowest, json_t *w
 
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
 		json_object_set(document, common[i], json_object_get(run->first, common[i]));
+	json_object_set_new(document, "cpus", run->has_all_cpus ? NULL : sorted_ids(run->cpus));
+	json_object_set_new(document, "pids", sorted_ids(run->pids));
 	json_object_update_new(document, describe_job(&run->job));
 	json_object_set_new(document, "ranks", json_integer(run->job.nr_read));
 	add_job_warnings(&run->job, warnings);

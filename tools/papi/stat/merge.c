@@ -10,15 +10,16 @@
 /* Whose work a row counts. */
 enum owner {
 	OWNER_RANK,
-	OWNER_NODE, /* such as energy */
-	OWNER_TARGET, /* the CPUs of -a or -C, or the processes of -p, which ranks may share */
+	OWNER_NODE, /* such as energy, and everything with -a */
+	OWNER_TARGET, /* the CPUs of -C, or the processes of -p, which ranks may share */
 	OWNER_MIXED /* a metric such as energy for each instruction, right only for the whole run */
 };
 
 struct rank_result {
 	json_t *document;
 	const struct job_file *file;
-	json_t *own_counts, *shared_counts; /* the names of its events, each with the number 1 */
+	json_t *counts
+		[OWNER_MIXED]; /* for each owner: the names of its events, with the number 1 */
 };
 
 static bool counts_command(const json_t *document)
@@ -26,9 +27,20 @@ static bool counts_command(const json_t *document)
 	return !strcmp(text_in(document, "target"), "command");
 }
 
+static bool counts_all_cpus(const json_t *document)
+{
+	return !strcmp(text_in(document, "target"), "cpus") && !json_object_get(document, "cpus");
+}
+
+/* Returns the array of the CPUs of -C or the processes of -p, or NULL. */
+static json_t *target_ids(const json_t *document)
+{
+	return json_object_get(document, "cpus") ?: json_object_get(document, "pids");
+}
+
 static enum owner owner_of_event(const json_t *document, const json_t *row)
 {
-	if (!strcmp(text_in(row, "scope") ?: "", "node"))
+	if (!strcmp(text_in(row, "scope") ?: "", "node") || counts_all_cpus(document))
 		return OWNER_NODE;
 	return counts_command(document) ? OWNER_RANK : OWNER_TARGET;
 }
@@ -45,10 +57,14 @@ static enum owner owner_of(const struct rank_result *rank, const json_t *row, en
 {
 	if (kind == ROW_EVENT)
 		return owner_of_event(rank->document, row);
-	if (kind == ROW_TIME || !json_object_size(rank->shared_counts) ||
-	    can_compute(row, rank->own_counts))
+	if (kind == ROW_TIME || (!json_object_size(rank->counts[OWNER_NODE]) &&
+				 !json_object_size(rank->counts[OWNER_TARGET])))
 		return OWNER_RANK;
-	return can_compute(row, rank->shared_counts) ? OWNER_TARGET : OWNER_MIXED;
+	for (enum owner owner = 0; owner < OWNER_MIXED; owner++) {
+		if (can_compute(row, rank->counts[owner]))
+			return owner;
+	}
+	return OWNER_MIXED;
 }
 
 static bool is_own_row(void *rank, const json_t *row, enum row_kind kind)
@@ -81,15 +97,16 @@ static void add_shared_rows(struct merged_stat *run)
 	json_object_clear(run->shared_rows);
 }
 
-/* Of the ranks that have counted the same thing, the one that has counted longest stands for all. */
-static void offer_shared_row(struct merged_stat *run, const struct rank_result *rank, json_t *row,
+/* Of the ranks that have counted the same thing, the one that has counted longest stands for all.
+ * Returns true if an earlier rank has counted the same. */
+static bool offer_shared_row(struct merged_stat *run, const struct rank_result *rank, json_t *row,
 			     enum row_kind kind, enum owner owner)
 {
-	json_t *ids =
-		json_object_get(rank->document, "cpus") ?: json_object_get(rank->document, "pids");
+	json_t *ids = target_ids(rank->document);
 	char *target = owner == OWNER_TARGET && ids ? json_dumps(ids, JSON_ENCODE_ANY) : NULL;
 	char *key = format_text("%d%s%s", kind, target ?: "", text_in(row, "name"));
 	const json_t *rival = json_object_get(run->shared_rows, key);
+	bool has_rival = rival;
 	double seconds =
 		json_is_number(value_in_row(row, kind)) ? number_in(rank->document, "seconds") : 0;
 
@@ -100,6 +117,7 @@ static void offer_shared_row(struct merged_stat *run, const struct rank_result *
 					      rank->file->number, "seconds", seconds));
 	free(key);
 	free(target);
+	return has_rival;
 }
 
 static void add_row(struct merged_stat *run, const struct rank_result *rank, json_t *row,
@@ -110,15 +128,19 @@ static void add_row(struct merged_stat *run, const struct rank_result *rank, jso
 	enum owner owner = owner_of(rank, row, kind);
 
 	total->has_value[position] = json_is_number(value_in_row(row, kind));
-	total->is_shared |= owner == OWNER_NODE || owner == OWNER_TARGET;
+	if (owner == OWNER_NODE)
+		total->shared_scope = "node";
 	if (text_in(row, "error"))
 		add_rank_note(&run->notes, rank->file, "%s was not counted: %s",
 			      text_in(row, "name"), text_in(row, "error"));
 	if (owner == OWNER_RANK)
 		add_to_run_total(total, row, rank->file->number,
 				 place_on_axis(&run->axis, position, rank->file->number));
-	else if (owner != OWNER_MIXED)
-		offer_shared_row(run, rank, row, kind, owner);
+	else if (owner != OWNER_MIXED && offer_shared_row(run, rank, row, kind, owner))
+		total->shared_scope = total->shared_scope ?:
+					      json_object_get(rank->document, "pids") ?
+					      "processes" :
+					      "cpus";
 }
 
 static void add_time(struct merged_stat *run, const struct rank_result *rank, const char *key,
@@ -142,14 +164,14 @@ static double optional_number(const json_t *document, const char *key)
 static void add_counts_of_rank(struct merged_stat *run, const struct job_file *file,
 			       json_t *document)
 {
-	struct rank_result rank = { document, file, json_object(), json_object() };
+	struct rank_result rank = { document,
+				    file,
+				    { json_object(), json_object(), json_object() } };
 	json_t *row;
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "events"), i, row) {
-		json_object_set_new(owner_of_event(document, row) == OWNER_RANK ?
-					    rank.own_counts :
-					    rank.shared_counts,
+		json_object_set_new(rank.counts[owner_of_event(document, row)],
 				    text_in(row, "name"), json_integer(1));
 		add_row(run, &rank, row, ROW_EVENT);
 	}
@@ -167,8 +189,8 @@ static void add_counts_of_rank(struct merged_stat *run, const struct job_file *f
 	if (run->csv)
 		print_stat_rows(run->csv, document, run->job.nr_files > 1 ? is_own_row : NULL,
 				&rank);
-	json_decref(rank.own_counts);
-	json_decref(rank.shared_counts);
+	for (i = 0; i < ARRAY_SIZE(rank.counts); i++)
+		json_decref(rank.counts[i]);
 }
 
 static bool has_counts(const json_t *document)
@@ -189,10 +211,53 @@ static void note_differences(struct merged_stat *run, const struct job_file *fil
 	if (!is_same(program, json_array_get(json_object_get(run->first, "command"), 0)))
 		add_rank_note(&run->notes, file, "the command is another, '%s'",
 			      json_string_value(program) ?: "");
+	if (!is_same(json_object_get(document, "target"), json_object_get(run->first, "target")))
+		add_rank_note(&run->notes, file, "the target is %s, unlike in other ranks",
+			      text_in(document, "target"));
 	if (!is_same(json_object_get(document, "kernel"), json_object_get(run->first, "kernel")))
 		add_rank_note(&run->notes, file, "kernel mode is %s, unlike in other ranks",
 			      json_is_true(json_object_get(document, "kernel")) ? "counted" :
 										  "left out");
+}
+
+/*
+ * Collect the CPUs and processes that the run has counted. Ranks with the same target count once,
+ * but nothing can separate the counts of targets that overlap only in part.
+ */
+static void note_target(struct merged_stat *run, const struct job_file *file,
+			const json_t *document)
+{
+	bool is_cpus = !strcmp(text_in(document, "target"), "cpus");
+	json_t *ids = target_ids(document), *id;
+	bool overlaps = false;
+	size_t i;
+
+	if (counts_all_cpus(document))
+		run->has_all_cpus = run->host_has_all_cpus = true;
+	json_array_foreach(ids, i, id) {
+		char key[32];
+		const json_t *earlier;
+
+		snprintf(key, sizeof(key), "%d %lld", is_cpus, json_integer_value(id));
+		earlier = json_object_get(run->host_targets, key);
+		overlaps |= earlier && !json_equal(earlier, ids);
+		json_object_set(run->host_targets, key, ids);
+		json_object_set(is_cpus ? run->cpus : run->pids, key, id);
+		run->host_has_some_cpus |= is_cpus;
+	}
+	if (!overlaps && !(is_cpus && run->host_has_all_cpus && run->host_has_some_cpus))
+		return;
+	run->has_overlap = true;
+	add_rank_note(&run->notes, file,
+		      "some %s are counted by another rank too, so the totals have them twice",
+		      is_cpus ? "CPUs" : "processes");
+}
+
+static void finish_host(struct merged_stat *run)
+{
+	add_shared_rows(run);
+	json_object_clear(run->host_targets);
+	run->host_has_all_cpus = run->host_has_some_cpus = false;
 }
 
 static void note_end(struct merged_stat *run, const struct job_file *file, const json_t *document)
@@ -234,11 +299,12 @@ static char *add_rank(void *data, const struct job_file *file)
 		run->first = json_incref(document);
 	}
 	if (file->host != run->host)
-		add_shared_rows(run);
+		finish_host(run);
 	run->host = file->host;
 	run->has_parts |= json_object_get(document, "parts") != NULL;
 	note_end(run, file, document);
 	note_differences(run, file, document);
+	note_target(run, file, document);
 	if (has_counts(document))
 		add_counts_of_rank(run, file, document);
 	json_decref(document);
@@ -249,7 +315,14 @@ void merge_stat_run(struct merged_stat *run, const char *path, FILE *csv)
 {
 	struct job *job = &run->job;
 
-	*run = (struct merged_stat){ .csv = csv, .notes.job = job, .shared_rows = json_object() };
+	*run = (struct merged_stat){
+		.csv = csv,
+		.notes.job = job,
+		.cpus = json_object(),
+		.pids = json_object(),
+		.shared_rows = json_object(),
+		.host_targets = json_object(),
+	};
 	open_job(job, path, JSON_SUFFIX, read_json_origin);
 	if (!job->nr_files)
 		exit_with_text("%s has no results of papi stat", path);
@@ -270,7 +343,10 @@ void free_merged_stat(struct merged_stat *run)
 	free_rank_notes(&run->notes);
 	free(run->times);
 	free(run->is_cut_short);
+	json_decref(run->cpus);
+	json_decref(run->pids);
 	json_decref(run->shared_rows);
+	json_decref(run->host_targets);
 	json_decref(run->first);
 	close_job(&run->job);
 }

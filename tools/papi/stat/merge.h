@@ -26,10 +26,15 @@ struct merged_stat {
 	bool *is_cut_short;
 	int exit_code, signal; /* of the first rank that has failed; else 0 */
 	bool has_parts;
+	json_t *cpus, *pids; /* objects, whose values are the numbers that any rank has counted */
+	bool has_all_cpus; /* some rank has -a */
+	bool has_overlap; /* some CPU or process is in two different targets */
 
 	/* For the present host: the rows that its ranks have in common, by name and sharer. */
 	int host;
 	json_t *shared_rows;
+	json_t *host_targets; /* maps a CPU or a process to the list that it was counted in */
+	bool host_has_all_cpus, host_has_some_cpus; /* a rank has -a; a rank has -C */
 };
 
 /* Read the run directory or the single file @path. Exits if there is no usable result. */

@@ -10,6 +10,7 @@
 #include "terminal.h"
 
 #define MAX_COLUMNS 8
+#define MAX_NAMED_PIDS 16
 
 static const char *string_at(const json_t *object, const char *key)
 {
@@ -36,6 +37,10 @@ static json_t *remarks_on(const json_t *row)
 		json_array_append_new(remarks, json_string(json_object_get(row, "spread") ?
 								   "(once for each node)" :
 								   "(whole node)"));
+	else if (!strcmp(string_at(row, "scope"), "cpus"))
+		json_array_append_new(remarks, json_string("(once for each CPU)"));
+	else if (!strcmp(string_at(row, "scope"), "processes"))
+		json_array_append_new(remarks, json_string("(once for each process)"));
 	if (*string_at(row, "description"))
 		json_array_append(remarks, json_object_get(row, "description"));
 	return remarks;
@@ -166,8 +171,10 @@ static void print_target(FILE *stream, const json_t *document)
 		print_cpus(stream, json_object_get(document, "cpus"));
 	} else if (pids) {
 		fputs(json_array_size(pids) > 1 ? "processes" : "process", stream);
-		json_array_foreach(pids, i, item)
-			fprintf(stream, " %lld", json_integer_value(item));
+		for (i = 0; i < json_array_size(pids) && i < MAX_NAMED_PIDS; i++)
+			fprintf(stream, " %lld", json_integer_value(json_array_get(pids, i)));
+		if (i < json_array_size(pids))
+			fprintf(stream, " and %zu more", json_array_size(pids) - i);
 	} else {
 		json_array_foreach(json_object_get(document, "command"), i, item) {
 			fputc(i ? ' ' : '\'', stream);

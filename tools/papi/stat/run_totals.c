@@ -115,8 +115,8 @@ static json_t *describe_run_total(const struct run_total *total)
 	bool is_level = json_is_true(json_object_get(row, "level"));
 
 	json_object_set_new(row, "spread", describe_spread(&total->spread));
-	if (total->is_shared)
-		json_object_set_new(row, "scope", json_string("node"));
+	if (total->shared_scope)
+		json_object_set_new(row, "scope", json_string(total->shared_scope));
 	/* A sum of temperatures means nothing. */
 	if (is_level)
 		json_object_set_new(row, "count", json_number(spread_mean(&total->spread)));

@@ -13,7 +13,7 @@ struct run_total {
 	struct spread spread;
 	float *heights; /* for a chart; NULL if the total is a node's, or has no values */
 	bool *has_value; /* for each of the job's files */
-	bool is_shared; /* the ranks of a node count the same thing */
+	const char *shared_scope; /* what ranks share: "node", "cpus" or "processes"; else NULL */
 	bool has_inexact_value;
 	bool has_uneven_runs; /* the ranks have not all made the same number of runs */
 };
