@@ -5,6 +5,7 @@
 #include "comparison.h"
 #include "document.h"
 #include "input.h"
+#include "stat/print.h"
 #include "text.h"
 #include "tool.h"
 
@@ -14,7 +15,7 @@ struct reading {
 	json_t *indexes; /* maps a place and a name to an index into the pairs */
 	/* What all results should have in common, as the first one has it. */
 	const char *first_path;
-	char *event;
+	char *event, *target;
 	json_int_t size;
 	bool counts_kernel, has_warned_of_size;
 };
@@ -46,6 +47,31 @@ static void add_figure(void *data, const struct figure *figure)
 	free(key);
 }
 
+/* Returns what a result of papi stat has counted, as a new string. Pids differ from run to run. */
+static char *name_target(const json_t *result)
+{
+	const char *target = text_in(result, "target") ?: "command";
+
+	if (!strcmp(target, "cpus"))
+		return name_stat_cpus(result);
+	return format_text("%s", strcmp(target, "command") ? "running processes" : "a command");
+}
+
+static void check_target(struct reading *reading, const char *path, const json_t *result)
+{
+	struct comparison *comparison = reading->comparison;
+	char *target = name_target(result);
+
+	reading->target = reading->target ?: format_text("%s", target);
+	if (strcmp(target, reading->target) != 0 && !comparison->mismatch) {
+		comparison->mismatch =
+			format_text("%s counts %s, but %s counts %s", reading->first_path,
+				    reading->target, path, target);
+		json_array_append_new(comparison->warnings, json_text(comparison->mismatch));
+	}
+	free(target);
+}
+
 static void check_comparable(struct reading *reading, const char *path, const json_t *result,
 			     enum result_kind kind)
 {
@@ -71,6 +97,7 @@ static void check_comparable(struct reading *reading, const char *path, const js
 	if (counts_kernel != reading->counts_kernel)
 		exit_with_text("cannot compare %s and %s: only one of them counts kernel mode",
 			       reading->first_path, path);
+	check_target(reading, path, result);
 	if (size == reading->size || reading->has_warned_of_size)
 		return;
 	json_array_append_new(
@@ -131,6 +158,7 @@ void compare_results(struct comparison *comparison, char **const paths[NR_SIDES]
 	}
 	json_decref(reading.indexes);
 	free(reading.event);
+	free(reading.target);
 }
 
 void free_comparison(struct comparison *comparison)
@@ -140,6 +168,7 @@ void free_comparison(struct comparison *comparison)
 		free(comparison->pairs[i].unit);
 	}
 	free(comparison->pairs);
+	free(comparison->mismatch);
 	forget_places(&comparison->places);
 	json_decref(comparison->incomplete);
 	json_decref(comparison->warnings);

@@ -24,6 +24,7 @@ struct comparison {
 	size_t nr_pairs;
 	json_t *incomplete; /* an array of sentences, one for each result that is not whole */
 	json_t *warnings;
+	char *mismatch; /* if not NULL, the warning that the results have counted different things */
 };
 
 /* Read the @nr_paths results of each side. Exits if they cannot be read or compared. */

@@ -7,6 +7,7 @@
 #include "event_name.h"
 #include "print.h"
 #include "table.h"
+#include "text.h"
 
 #define OPTION_ONLY LONG_ONLY(0)
 #define OPTION_ALLOW_ESTIMATES LONG_ONLY(1)
@@ -69,6 +70,10 @@ static int diff(char **operands, int count, const struct criteria *criteria, boo
 
 	split_operands(operands, count, paths, nr_paths);
 	compare_results(&comparison, paths, nr_paths);
+	if (comparison.mismatch && !isnan(criteria->threshold))
+		exit_with_text(
+			"cannot apply a threshold: %s; without -t they are compared all the same",
+			comparison.mismatch);
 	document = judge_comparison(&comparison, criteria, &verdict);
 	if (as_json) {
 		print_json(stdout, document);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Printing the results of papi stat as tables. */
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 
 #include "document.h"
@@ -147,19 +148,24 @@ void print_stat_interval(FILE *stream, const json_t *document)
 	print_tables(stream, document);
 }
 
-static void print_cpus(FILE *stream, const json_t *cpus)
+char *name_stat_cpus(const json_t *document)
 {
+	const json_t *cpus = json_object_get(document, "cpus"), *cpu;
 	struct rank_list list = { 0 };
-	const json_t *cpu;
-	char *text;
+	char *numbers, *text;
 	size_t i;
 
-	json_array_foreach(cpus, i, cpu)
-		list_ranks(&list, json_integer_value(cpu), json_integer_value(cpu));
-	text = format_rank_list(&list);
-	fprintf(stream, "%s%s", !cpus ? "all CPUs" : list.count > 1 ? "CPUs " : "CPU ", text);
-	free(text);
+	json_array_foreach(cpus, i, cpu) {
+		json_int_t number = json_integer_value(cpu);
+
+		if (number >= 0 && number <= INT_MAX)
+			list_ranks(&list, number, number);
+	}
+	numbers = format_rank_list(&list);
+	text = format_text("%s%s", !cpus ? "all CPUs" : list.count > 1 ? "CPUs " : "CPU ", numbers);
+	free(numbers);
 	free_rank_list(&list);
+	return text;
 }
 
 static void print_target(FILE *stream, const json_t *document)
@@ -168,7 +174,10 @@ static void print_target(FILE *stream, const json_t *document)
 	size_t i;
 
 	if (!strcmp(string_at(document, "target"), "cpus")) {
-		print_cpus(stream, json_object_get(document, "cpus"));
+		char *cpus = name_stat_cpus(document);
+
+		fputs(cpus, stream);
+		free(cpus);
 	} else if (pids) {
 		fputs(json_array_size(pids) > 1 ? "processes" : "process", stream);
 		for (i = 0; i < json_array_size(pids) && i < MAX_NAMED_PIDS; i++)

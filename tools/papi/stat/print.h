@@ -19,4 +19,7 @@ char *stat_heading(const json_t *document);
  */
 json_t *stat_table_rows(const json_t *document, bool of_metrics);
 
+/* For a result of -a or -C: returns "all CPUs" or a phrase such as "CPUs 0-3", as a new string. */
+char *name_stat_cpus(const json_t *document);
+
 #endif
