@@ -4,6 +4,7 @@
 
 #include "comparison.h"
 #include "document.h"
+#include "event_spelling.h"
 #include "input.h"
 #include "stat/print.h"
 #include "text.h"
@@ -12,6 +13,9 @@
 struct reading {
 	struct comparison *comparison;
 	int side;
+	int nr_results; /* of both sides, with the one that is being read */
+	json_t *spellings; /* maps an event_key() to the first name that has it */
+	json_t *names; /* maps a name to the one under which it is compared */
 	json_t *indexes; /* maps a place and a name to an index into the pairs */
 	/* What all results should have in common, as the first one has it. */
 	const char *first_path;
@@ -20,31 +24,62 @@ struct reading {
 	bool counts_kernel, has_warned_of_size;
 };
 
-static void add_figure(void *data, const struct figure *figure)
+static struct pair *find_pair(struct reading *reading, const struct figure *figure,
+			      const char *name, int copy)
 {
-	struct reading *reading = data;
 	struct comparison *comparison = reading->comparison;
-	char *key = format_text("%d %d %s", figure->place, figure->is_ratio, figure->name);
+	char *key = format_text("%d %d %d %s", figure->place, figure->is_ratio, copy, name);
 	json_t *index = json_object_get(reading->indexes, key);
-	struct pair *pair;
 
 	if (!index) {
 		index = json_integer((json_int_t)comparison->nr_pairs);
 		json_object_set_new(reading->indexes, key, index);
-		comparison->pairs =
-			grow_array(comparison->pairs, comparison->nr_pairs, sizeof(*pair));
+		comparison->pairs = grow_array(comparison->pairs, comparison->nr_pairs,
+					       sizeof(*comparison->pairs));
 		comparison->pairs[comparison->nr_pairs++] = (struct pair){
 			.place = figure->place,
-			.name = format_text("%s", figure->name),
+			.name = format_text("%s", name),
 			.unit = format_text("%s", figure->unit ?: ""),
 			.is_ratio = figure->is_ratio,
 		};
 	}
-	pair = &comparison->pairs[json_integer_value(index)];
+	free(key);
+	return &comparison->pairs[json_integer_value(index)];
+}
+
+/* Returns the name under which @figure is compared: the first spelling of its event that was met. */
+static const char *common_name(struct reading *reading, const struct figure *figure)
+{
+	const char *name = text_in(reading->names, figure->name);
+	char *key;
+
+	if (name || figure->is_ratio)
+		return figure->is_ratio ? figure->name : name;
+	key = event_key(figure->name);
+	if (!text_in(reading->spellings, key))
+		json_object_set_new(reading->spellings, key, json_string(figure->name));
+	name = text_in(reading->spellings, key);
+	json_object_set_new(reading->names, figure->name, json_string(name));
+	free(key);
+	return name;
+}
+
+static void add_figure(void *data, const struct figure *figure)
+{
+	struct reading *reading = data;
+	struct pair *pair = find_pair(reading, figure, common_name(reading, figure), 0);
+
+	/* Two names in one result are two figures, and not repeats, however alike the names are. */
+	for (int copy = 0; pair->last_result == reading->nr_results; copy++) {
+		if (!figure->is_ratio)
+			json_object_set_new(reading->names, figure->name,
+					    json_string(figure->name));
+		pair = find_pair(reading, figure, figure->name, copy);
+	}
+	pair->last_result = reading->nr_results;
 	pair->weight = fmax(pair->weight, figure->weight);
 	add_observations(&pair->sides[reading->side], &figure->observations);
 	pair->nr_results[reading->side] += figure->observations.count > 0;
-	free(key);
 }
 
 /* Returns what a result of papi stat has counted, as a new string. Pids differ from run to run. */
@@ -91,7 +126,7 @@ static void check_comparable(struct reading *reading, const char *path, const js
 		exit_with_text("cannot compare different kinds of result: %s is %s, and %s is %s",
 			       reading->first_path, name_result_kind(comparison->kind), path,
 			       name_result_kind(kind));
-	if (strcmp(event, reading->event) != 0)
+	if (!is_same_event(event, reading->event))
 		exit_with_text("cannot compare different events: %s samples %s, and %s samples %s",
 			       reading->first_path, reading->event, path, event);
 	if (counts_kernel != reading->counts_kernel)
@@ -114,6 +149,7 @@ static void read_result(struct reading *reading, const char *path)
 	json_t *result = load_result(path, &kind);
 	char *why = why_incomplete(result, kind), *text;
 
+	reading->nr_results++;
 	check_comparable(reading, path, result, kind);
 	if (why) {
 		text = format_text("%s is incomplete: %s", path, why);
@@ -143,7 +179,8 @@ static void account_for_absence(struct pair *pair, int side, int nr_results, enu
 void compare_results(struct comparison *comparison, char **const paths[NR_SIDES],
 		     const int nr_paths[NR_SIDES])
 {
-	struct reading reading = { comparison, .indexes = json_object() };
+	struct reading reading = { comparison, .spellings = json_object(), .names = json_object(),
+				   .indexes = json_object() };
 
 	*comparison = (struct comparison){ .incomplete = json_array(), .warnings = json_array() };
 	init_places(&comparison->places);
@@ -156,6 +193,8 @@ void compare_results(struct comparison *comparison, char **const paths[NR_SIDES]
 			account_for_absence(&comparison->pairs[i], side, nr_paths[side],
 					    comparison->kind);
 	}
+	json_decref(reading.spellings);
+	json_decref(reading.names);
 	json_decref(reading.indexes);
 	free(reading.event);
 	free(reading.target);

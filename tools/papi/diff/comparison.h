@@ -15,6 +15,7 @@ struct pair {
 	double weight;
 	struct observations sides[NR_SIDES];
 	int nr_results[NR_SIDES]; /* that have this figure */
+	int last_result; /* the latest of those, counted from 1 over both sides */
 };
 
 struct comparison {

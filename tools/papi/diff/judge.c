@@ -5,6 +5,7 @@
 
 #include "document.h"
 #include "event_name.h"
+#include "event_spelling.h"
 #include "judge.h"
 #include "noise.h"
 #include "table.h"
@@ -33,7 +34,7 @@ static const char *label_of(const struct comparison *comparison, const struct pa
 /* Users write page-faults for perf::PAGE-FAULTS. */
 static bool has_name(const struct pair *pair, const char *name)
 {
-	return !strcasecmp(pair->name, name) ||
+	return is_same_event(pair->name, name) ||
 	       !strcasecmp(own_event_name(pair->name), own_event_name(name));
 }
 
