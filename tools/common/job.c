@@ -6,6 +6,7 @@
 
 #include "document.h"
 #include "job.h"
+#include "spool.h"
 #include "terminal.h"
 #include "text.h"
 #include "tool.h"
@@ -80,9 +81,9 @@ static struct candidate examine(char *path, long long number, read_origin_fn *re
 
 	file->is_journal = has_suffix(path, JOURNAL_SUFFIX);
 	/* Reading from a pipe would take away what the file's reader needs. */
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	if (stat(readable_path(path), &status) || !S_ISREG(status.st_mode))
 		return candidate;
-	candidate.has_origin = read_origin(path, &file->origin);
+	candidate.has_origin = read_origin(readable_path(path), &file->origin);
 	candidate.modified = status.st_mtime;
 	if (file->origin.rank != NO_RANK)
 		file->number = file->origin.rank;
@@ -119,6 +120,42 @@ static struct candidate *list_directory(struct job *job, const char *suffix,
 		err(EXIT_FAILURE, "cannot read %s", job->path);
 	closedir(directory);
 	return candidates;
+}
+
+static struct candidate *list_files(struct job *job, const struct job_source *source,
+				    const char *suffix, read_origin_fn *read_origin, int *count)
+{
+	struct candidate *candidates = allocate(source->nr_files, sizeof(*candidates));
+
+	for (int i = 0; i < source->nr_files; i++) {
+		const char *path = source->files[i];
+		struct candidate candidate =
+			examine(format_text("%s", path), rank_in_name(path, suffix), read_origin);
+
+		if (candidate.file.number != NO_RANK) {
+			candidates[(*count)++] = candidate;
+			continue;
+		}
+		if (candidate.has_origin)
+			exit_with_text("%s names no rank, so it cannot be merged with other files",
+				       path);
+		skip(job, path, "it is empty, or damaged at its start");
+		free(candidate.file.path);
+	}
+	return candidates;
+}
+
+/* Programs of one launch whose files have different names have the same run ID. */
+static void refuse_repeated_ranks(const struct job *job)
+{
+	for (int i = 1; i < job->nr_files; i++) {
+		const struct job_file *a = &job->files[i - 1], *b = a + 1;
+
+		if (a->number == b->number && a->is_journal == b->is_journal)
+			exit_with_text(
+				"%s and %s are both of rank %lld; name the files of one program",
+				a->path, b->path, a->number);
+	}
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -239,8 +276,10 @@ static void find_missing_ranks(struct job *job)
 	list_ranks(&job->missing, next, size - 1);
 }
 
-void open_job(struct job *job, const char *path, const char *suffix, read_origin_fn *read_origin)
+void open_job(struct job *job, const struct job_source *source, const char *suffix,
+	      read_origin_fn *read_origin)
 {
+	const char *path = source->path;
 	struct candidate *candidates;
 	struct stat status;
 	int count = 0;
@@ -250,10 +289,12 @@ void open_job(struct job *job, const char *path, const char *suffix, read_origin
 		.skipped = json_array(),
 		.other_runs = json_array(),
 	};
-	if (stat(path, &status))
+	if (!source->nr_files && stat(path, &status))
 		err(EXIT_FAILURE, "cannot read %s", path);
-	job->is_one_file = !S_ISDIR(status.st_mode);
-	if (job->is_one_file) {
+	job->is_one_file = !source->nr_files && !S_ISDIR(status.st_mode);
+	if (source->nr_files) {
+		candidates = list_files(job, source, suffix, read_origin, &count);
+	} else if (job->is_one_file) {
 		long long number = rank_in_name(path, suffix);
 
 		candidates = allocate(1, sizeof(*candidates));
@@ -264,6 +305,8 @@ void open_job(struct job *job, const char *path, const char *suffix, read_origin
 	}
 	keep_latest_run(job, candidates, count);
 	free(candidates);
+	if (source->nr_files)
+		refuse_repeated_ranks(job);
 	index_hosts(job);
 	if (job->nr_files && !job->is_one_file)
 		find_missing_ranks(job);

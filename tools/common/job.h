@@ -25,6 +25,14 @@ struct job_file {
 	struct origin origin;
 };
 
+/* Where the files of a job are. */
+struct job_source {
+	const char *
+		path; /* one file or a run directory; if there are @files, only their name in messages */
+	char **files; /* files of any names, which must tell their ranks; usually there are none */
+	int nr_files;
+};
+
 struct job {
 	char *path;
 	bool is_one_file; /* @path is a file, so the run's other ranks do not count as missing */
@@ -50,11 +58,11 @@ char *path_in(const char *directory, const char *name);
 long long rank_in_name(const char *path, const char *suffix);
 
 /*
- * Find the files of the latest run in the directory @path, or take the one file @path. @suffix is
- * as for rank_in_name(); a rank's JSON file supersedes its journal. There may be no file at all.
- * Exits if @path cannot be read.
+ * Find the files of the latest run in @source. @suffix is as for rank_in_name(); a rank's JSON file
+ * supersedes its journal. There may be no file at all. Exits if @source cannot be read.
  */
-void open_job(struct job *job, const char *path, const char *suffix, read_origin_fn *read_origin);
+void open_job(struct job *job, const struct job_source *source, const char *suffix,
+	      read_origin_fn *read_origin);
 void close_job(struct job *job);
 
 /* Read one file. Returns NULL, or why the file is unusable, as a string that the caller frees. */

@@ -8,6 +8,7 @@
 #include "document.h"
 #include "job.h"
 #include "reader.h"
+#include "spool.h"
 #include "text.h"
 #include "tool.h"
 
@@ -254,7 +255,7 @@ char *read_rank(struct rank *rank, const char *path, long long number, bool keep
 
 	init_rank(rank, path, number, keep_whole);
 	/* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	fd = open(readable_path(path), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return format_text("%s", strerror(errno));
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))

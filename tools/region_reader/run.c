@@ -19,14 +19,19 @@ bool is_rank_file(const char *path)
 
 void open_run(struct run *run, const char *path)
 {
+	open_run_at(run, &(struct job_source){ .path = path });
+}
+
+void open_run_at(struct run *run, const struct job_source *source)
+{
 	struct job *job = &run->job;
-	char *below = path_in(path, DEFAULT_DIRECTORY);
+	char *below = path_in(source->path, DEFAULT_DIRECTORY);
 
 	*run = (struct run){ 0 };
-	open_job(job, path, JSON_SUFFIX, read_json_origin);
+	open_job(job, source, JSON_SUFFIX, read_json_origin);
 	if (!job->nr_files && !access(below, F_OK)) {
 		close_job(job);
-		open_job(job, below, JSON_SUFFIX, read_json_origin);
+		open_job(job, &(struct job_source){ .path = below }, JSON_SUFFIX, read_json_origin);
 	}
 	free(below);
 	if (!job->nr_files)

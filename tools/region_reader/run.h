@@ -25,6 +25,8 @@ bool is_rank_file(const char *path);
  * DEFAULT_DIRECTORY. Exits if there is no report.
  */
 void open_run(struct run *run, const char *path);
+/* As open_run(), also for a list of files. */
+void open_run_at(struct run *run, const struct job_source *source);
 void close_run(struct run *run);
 
 typedef void visit_rank_fn(void *data, const struct rank *rank);

@@ -11,11 +11,12 @@
 
 static void report_each_way(int (*report)(const struct report_options *options), const char *path)
 {
-	if (report(&(struct report_options){ .path = path, .json = true }))
+	if (report(&(struct report_options){ .source.path = path, .json = true }))
 		return;
 	require_json_output();
-	require(!report(&(struct report_options){ .path = path, .top = 3 }));
-	require(!report(&(struct report_options){ .path = path, .top = 3, .html = "/dev/null" }));
+	require(!report(&(struct report_options){ .source.path = path, .top = 3 }));
+	require(!report(
+		&(struct report_options){ .source.path = path, .top = 3, .html = "/dev/null" }));
 	discard_output();
 }
 
@@ -48,7 +49,8 @@ static void report_regions_each_way(const char *path, size_t choice)
 	/* The tools exit if their only file is of no use. */
 	if (!problem) {
 		report_each_way(report_regions, path);
-		require(!report_regions(&(struct report_options){ .path = path, .csv = true }));
+		require(!report_regions(
+			&(struct report_options){ .source.path = path, .csv = true }));
 		discard_output();
 		write_as_upstream(path, choice & 1, choice & 2);
 	}

@@ -18,8 +18,7 @@ struct reading {
 	json_t *names; /* maps a name to the one under which it is compared */
 	json_t *indexes; /* maps a place and a name to an index into the pairs */
 	/* What all results should have in common, as the first one has it. */
-	const char *first_path;
-	char *event, *target;
+	char *first_path, *event, *target;
 	json_int_t size;
 	bool counts_kernel, has_warned_of_size;
 };
@@ -116,7 +115,7 @@ static void check_comparable(struct reading *reading, const char *path, const js
 	bool counts_kernel = json_is_true(json_object_get(result, "kernel"));
 
 	if (!reading->first_path) {
-		reading->first_path = path;
+		reading->first_path = format_text("%s", path);
 		reading->event = format_text("%s", event);
 		reading->size = size;
 		reading->counts_kernel = counts_kernel;
@@ -142,11 +141,12 @@ static void check_comparable(struct reading *reading, const char *path, const js
 	reading->has_warned_of_size = true;
 }
 
-static void read_result(struct reading *reading, const char *path)
+static void read_result(struct reading *reading, struct result *found)
 {
 	struct comparison *comparison = reading->comparison;
-	enum result_kind kind;
-	json_t *result = load_result(path, &kind);
+	const char *path = found->source.path;
+	json_t *result = load_result(found);
+	enum result_kind kind = found->kind;
 	char *why = why_incomplete(result, kind), *text;
 
 	reading->nr_results++;
@@ -181,21 +181,30 @@ void compare_results(struct comparison *comparison, char **const paths[NR_SIDES]
 {
 	struct reading reading = { comparison, .spellings = json_object(), .names = json_object(),
 				   .indexes = json_object() };
+	int nr_results[NR_SIDES];
 
 	*comparison = (struct comparison){ .incomplete = json_array(), .warnings = json_array() };
 	init_places(&comparison->places);
 	for (reading.side = 0; reading.side < NR_SIDES; reading.side++) {
-		for (int i = 0; i < nr_paths[reading.side]; i++)
-			read_result(&reading, paths[reading.side][i]);
+		int *count = &nr_results[reading.side];
+		struct result *results =
+			find_results(paths[reading.side], nr_paths[reading.side], count);
+
+		for (int i = 0; i < *count; i++) {
+			read_result(&reading, &results[i]);
+			free_result(&results[i]);
+		}
+		free(results);
 	}
 	for (size_t i = 0; i < comparison->nr_pairs; i++) {
 		for (int side = 0; side < NR_SIDES; side++)
-			account_for_absence(&comparison->pairs[i], side, nr_paths[side],
+			account_for_absence(&comparison->pairs[i], side, nr_results[side],
 					    comparison->kind);
 	}
 	json_decref(reading.spellings);
 	json_decref(reading.names);
 	json_decref(reading.indexes);
+	free(reading.first_path);
 	free(reading.event);
 	free(reading.target);
 }

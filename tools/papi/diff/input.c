@@ -7,6 +7,7 @@
 #include "job.h"
 #include "profile/profile.h"
 #include "regions/describe.h"
+#include "spool.h"
 #include "stat/load.h"
 #include "text.h"
 
@@ -16,8 +17,9 @@
 /* Returns NULL unless @path holds papi report's JSON of a profile, regions or a run of stat. */
 static json_t *load_saved_report(const char *path, enum result_kind *kind)
 {
+	const char *file = readable_path(path);
 	struct stat status;
-	FILE *stream = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	FILE *stream = !stat(file, &status) && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
 	json_t *document;
 	char start[4] = "";
 
@@ -42,21 +44,22 @@ static json_t *load_saved_report(const char *path, enum result_kind *kind)
 	return document;
 }
 
-json_t *load_result(const char *path, enum result_kind *kind)
+json_t *load_result(struct result *found)
 {
+	const struct job_source *source = &found->source;
 	json_t *result = NULL;
 
-	*kind = result_kind_of(path);
 	/* A saved report begins like a result of papi stat, or like any JSON once it is sorted. */
-	if (*kind != RESULT_RECORDING && rank_in_name(path, JSON_SUFFIX) == NO_RANK)
-		result = load_saved_report(path, kind);
+	if (found->kind != RESULT_RECORDING && !source->nr_files &&
+	    rank_in_name(source->path, JSON_SUFFIX) == NO_RANK)
+		result = load_saved_report(source->path, &found->kind);
 	if (result)
 		return result;
-	if (*kind == RESULT_REGIONS)
-		return describe_regions(path);
-	if (*kind == RESULT_STAT)
-		return load_stat_result(path);
-	result = load_profile(path, NULL);
+	if (found->kind == RESULT_REGIONS)
+		return describe_regions(source);
+	if (found->kind == RESULT_STAT)
+		return load_stat_result(source);
+	result = load_profile(source, NULL);
 	if (!result)
 		exit(EXIT_FAILURE);
 	return result;

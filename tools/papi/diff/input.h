@@ -5,13 +5,13 @@
 
 #include <jansson.h>
 
-#include "report/result_kind.h"
+#include "report/find_result.h"
 
 /*
- * Returns the document that "papi report --json @path" prints, and sets @kind. The file @path may
- * also hold such a document. Exits if it cannot be read.
+ * Returns the document that "papi report --json" prints for @found. That may also be a file with
+ * such a document, whose kind is then corrected. Exits if it cannot be read.
  */
-json_t *load_result(const char *path, enum result_kind *kind);
+json_t *load_result(struct result *found);
 
 /* Returns NULL, or why @result does not cover a whole and successful run, as a new string. */
 char *why_incomplete(const json_t *result, enum result_kind kind);

@@ -13,7 +13,9 @@
 #include "distribution.h"
 #include "document.h"
 #include "format.h"
+#include "profile.h"
 #include "rows.h"
+#include "spool.h"
 #include "summary.h"
 #include "terminal.h"
 #include "text.h"
@@ -28,7 +30,6 @@ struct loader {
 	json_t *ranks, *processes, *threads; /* tables; a run has only the first */
 	/* For each of job.files, the samples that the first pass found. A running job adds more. */
 	long long *nr_samples;
-	FILE *spool; /* a copy of the only file, if that is a pipe */
 	FILE *csv;
 };
 
@@ -120,10 +121,9 @@ static void add_rank_row(struct pass *pass, const struct recording *recording, l
 }
 
 /* As read_recording(). */
-static bool read_file(struct loader *loader, const char *path, struct recording *recording,
-		      struct sample_sink sink)
+static bool read_file(const char *path, struct recording *recording, struct sample_sink sink)
 {
-	FILE *stream = loader->spool ?: fopen(path, "re");
+	FILE *stream = fopen(readable_path(path), "re");
 	bool is_valid;
 
 	*recording = (struct recording){ 0 };
@@ -131,16 +131,8 @@ static bool read_file(struct loader *loader, const char *path, struct recording 
 		snprintf(recording->error, sizeof(recording->error), "%s", strerror(errno));
 		return false;
 	}
-	if (fseek(stream, 0, SEEK_SET) && loader->job.is_one_file) {
-		sink.copy = loader->spool = tmpfile();
-		if (!sink.copy)
-			err(EXIT_FAILURE, "cannot make a temporary copy of %s", path);
-	}
 	is_valid = read_recording(stream, recording, &sink);
-	if (sink.copy && (fflush(sink.copy) || ferror(sink.copy)))
-		err(EXIT_FAILURE, "cannot make a temporary copy of %s", path);
-	if (stream != loader->spool)
-		fclose(stream);
+	fclose(stream);
 	return is_valid;
 }
 
@@ -149,7 +141,7 @@ static char *first_pass(void *data, const struct job_file *file)
 	struct loader *loader = data;
 	struct pass pass = { .loader = loader };
 	struct recording recording;
-	bool is_valid = read_file(loader, file->path, &recording,
+	bool is_valid = read_file(file->path, &recording,
 				  (struct sample_sink){ .take = count_address, .data = &pass });
 	char *error = is_valid ? add_to_summary(&loader->summary, &recording, file->number) :
 				 format_text("%s", recording.error);
@@ -225,7 +217,7 @@ static void second_pass(struct loader *loader, const struct job_file *file)
 	struct pass pass = { loader, .nr_wanted = loader->nr_samples[file - loader->job.files] };
 	struct key_counts functions = { 0 };
 	struct recording recording;
-	bool is_valid = read_file(loader, file->path, &recording,
+	bool is_valid = read_file(file->path, &recording,
 				  (struct sample_sink){ .take = count_function, .data = &pass });
 
 	if (!is_valid || pass.nr_wanted)
@@ -243,7 +235,7 @@ static void second_pass(struct loader *loader, const struct job_file *file)
 	free_recording(&recording);
 }
 
-static bool read_recording_origin(const char *path, struct origin *origin)
+bool read_recording_origin(const char *path, struct origin *origin)
 {
 	FILE *stream = fopen(path, "re");
 	struct recording recording;
@@ -319,7 +311,7 @@ static json_t *make_profile(struct loader *loader)
 	return profile;
 }
 
-json_t *load_profile(const char *path, FILE *csv)
+json_t *load_profile(const struct job_source *source, FILE *csv)
 {
 	struct loader loader = {
 		.ranks = json_array(),
@@ -330,13 +322,11 @@ json_t *load_profile(const char *path, FILE *csv)
 	struct job *job = &loader.job;
 	json_t *profile;
 
-	open_job(job, path, RECORDING_SUFFIX, read_recording_origin);
+	open_job(job, source, RECORDING_SUFFIX, read_recording_origin);
 	loader.summary.has_ranks = !job->is_one_file && (job->nr_files > 1 || job->run.size != 1);
 	loader.nr_samples = allocate(job->nr_files, sizeof(*loader.nr_samples));
 	profile = count_addresses(&loader) ? make_profile(&loader) : NULL;
 
-	if (loader.spool)
-		fclose(loader.spool);
 	json_decref(loader.ranks);
 	json_decref(loader.processes);
 	json_decref(loader.threads);

@@ -7,17 +7,19 @@
 #ifndef PAPI_PROFILE_PROFILE_H
 #define PAPI_PROFILE_PROFILE_H
 
+#include "job.h"
 #include "table.h"
 
 /* The number of top functions that get a series of their own, over time and over the ranks. */
 #define CHARTED_FUNCTIONS 6
 
 /*
- * In load.c: return the profile of the recording or run directory @path, and print the rows of
+ * In load.c: return the profile of the recordings at @source, and print the rows of
  * --csv to @csv unless that is NULL. Returns NULL, after a message, if a single file is unusable.
  * Exits if a whole directory is.
  */
-json_t *load_profile(const char *path, FILE *csv);
+json_t *load_profile(const struct job_source *source, FILE *csv);
+read_origin_fn read_recording_origin;
 
 /* Does @profile merge the recordings of a run? */
 static inline bool has_ranks(const json_t *profile)

@@ -70,7 +70,7 @@ static void *make_room(struct reader *reader, void *items, size_t count, size_t 
 	return or_fail(reader, reallocarray(items, 2 * count ?: 1, size));
 }
 
-/* Add bytes that have been read to the checksum, and to the copy if there is one. */
+/* Add bytes that have been read to the checksum. */
 static void consume(struct reader *reader, const char *bytes, size_t size)
 {
 	uint32_t checksum = reader->checksum;
@@ -78,8 +78,6 @@ static void consume(struct reader *reader, const char *bytes, size_t size)
 	for (size_t i = 0; i < size; i++)
 		checksum = add_to_checksum(checksum, bytes[i]);
 	reader->checksum = checksum;
-	if (reader->sink && reader->sink->copy)
-		fwrite(bytes, 1, size, reader->sink->copy);
 }
 
 static void check_stream(struct reader *reader)

@@ -72,7 +72,6 @@ struct sample_sink {
 	void (*take)(void *data, const struct recording *recording,
 		     const struct recorded_sample *sample);
 	void *data;
-	FILE *copy; /* if not NULL, gets every byte that is read, so that a pipe can be read again */
 };
 
 /*

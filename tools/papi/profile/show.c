@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* "papi report": showing a profile as tables, JSON or an HTML page. */
 #include <libgen.h>
-#include <sys/stat.h>
 
 #include "document.h"
 #include "format.h"
@@ -298,23 +297,9 @@ static void print_document(json_t *profile, size_t top)
 	print_json(stdout, profile);
 }
 
-bool is_recording(const char *path)
-{
-	char start[sizeof(RECORDING_MAGIC)];
-	struct stat status;
-	FILE *stream = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-	bool is_one;
-
-	if (!stream)
-		return false;
-	is_one = fgets(start, sizeof(start), stream) && !strcmp(start, RECORDING_MAGIC);
-	fclose(stream);
-	return is_one;
-}
-
 int report_recording(const struct report_options *options)
 {
-	json_t *profile = load_profile(options->path, options->csv ? stdout : NULL);
+	json_t *profile = load_profile(&options->source, options->csv ? stdout : NULL);
 	int top = options->top;
 
 	if (!profile)

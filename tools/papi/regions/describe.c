@@ -309,13 +309,13 @@ void print_tree_json(const struct run *run, const struct tree *tree, size_t top)
 	free(places);
 }
 
-json_t *describe_regions(const char *path)
+json_t *describe_regions(const struct job_source *source)
 {
 	json_t *document;
 	struct tree tree;
 	struct run run;
 
-	open_run(&run, path);
+	open_run_at(&run, source);
 	merge_run(&tree, &run, &(struct merge_options){ 0 });
 	document = describe_tree(&run, &tree, 0);
 	free_tree(&tree);

@@ -20,7 +20,7 @@ void print_tree_json(const struct run *run, const struct tree *tree, size_t top)
 /* Returns a new array with the document's "warnings". */
 json_t *describe_warnings(const struct run *run, const struct tree *tree);
 
-/* Returns the whole document for the reports at @path. Exits if none can be read. */
-json_t *describe_regions(const char *path);
+/* Returns the whole document for the reports at @source. Exits if none can be read. */
+json_t *describe_regions(const struct job_source *source);
 
 #endif

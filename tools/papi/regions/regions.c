@@ -143,7 +143,7 @@ int report_regions(const struct report_options *options)
 	struct tree tree;
 	struct run run;
 
-	open_run(&run, options->path);
+	open_run_at(&run, &options->source);
 	if (options->csv)
 		print_region_header();
 	merge_run(&tree, &run, &merging);

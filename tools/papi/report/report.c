@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* papi report: parses the command line, and chooses the report for the kind of result. */
 #include <limits.h>
-#include <sys/stat.h>
 
 #include "command.h"
 #include "csv.h"
+#include "find_result.h"
 #include "profile/format.h"
 #include "region_reader/run.h"
 #include "report.h"
-#include "result_kind.h"
 #include "stat/load.h"
 #include "table.h"
 
@@ -17,31 +16,20 @@
 /* In "papi report --html papi.data" the input would be overwritten by the page. */
 static void protect_result(const char *page)
 {
-	if (!access(page, F_OK) &&
-	    (is_recording(page) || is_rank_file(page) || result_kind_of(page) == RESULT_STAT))
+	enum result_kind kind = kind_of_content(page);
+
+	if (kind == RESULT_UNKNOWN && is_rank_file(page) && !access(page, F_OK))
+		kind = RESULT_REGIONS;
+	if (kind != RESULT_UNKNOWN)
 		errx(EXIT_FAILURE, "%s is %s; --html takes the name of the page to write", page,
-		     name_result_kind(result_kind_of(page)));
-}
-
-/* Returns the newer of the results that papi record and papi stat leave by default, or NULL. */
-static const char *default_result(void)
-{
-	struct stat recording, counts;
-
-	if (stat(DEFAULT_STAT_DIRECTORY, &counts))
-		return access(DEFAULT_RECORDING, F_OK) ? NULL : DEFAULT_RECORDING;
-	if (stat(DEFAULT_RECORDING, &recording))
-		return DEFAULT_STAT_DIRECTORY;
-	return (COMPARE(counts.st_mtime, recording.st_mtime) ?:
-			COMPARE(counts.st_mtim.tv_nsec, recording.st_mtim.tv_nsec)) > 0 ?
-		       DEFAULT_STAT_DIRECTORY :
-		       DEFAULT_RECORDING;
+		     name_result_kind(kind));
 }
 
 static int run_report(const struct command *command, int argc, char **argv)
 {
 	struct report_options options = { .top = -1 };
-	int key;
+	struct result result;
+	int key, status;
 
 	while ((key = next_option(&command->tool, argc, argv))) {
 		if (key == OPTION_JSON)
@@ -55,20 +43,17 @@ static int run_report(const struct command *command, int argc, char **argv)
 	}
 	if (options.json && options.csv)
 		usage_error("--json and --csv exclude each other");
-	options.path = argv[optind] ?: default_result();
-	if (argc - optind > 1 || !options.path)
-		usage_error("report takes one file or directory");
 	if (options.html)
 		protect_result(options.html);
 
-	switch (result_kind_of(options.path)) {
-	case RESULT_RECORDING:
-		return report_recording(&options);
-	case RESULT_STAT:
-		return report_stat(&options);
-	default:
-		return report_regions(&options);
-	}
+	result = find_result(argv + optind, argc - optind);
+	options.source = result.source;
+	if (result.kind == RESULT_RECORDING)
+		status = report_recording(&options);
+	else
+		status = (result.kind == RESULT_STAT ? report_stat : report_regions)(&options);
+	free_result(&result);
+	return status;
 }
 
 const struct command report_command = {
@@ -76,7 +61,7 @@ const struct command report_command = {
 	.tool = {
 		.subcommand = "report",
 		.summary = "Show a profile, the regions of a program, or the counts of a job.",
-		.operands = "[FILE | DIR]",
+		.operands = "[FILE... | DIR]",
 		.options = {
 			{ 'n', "top", "N", "show the first N rows of each table; 0 shows all" },
 			JSON_OPTION,
@@ -85,7 +70,8 @@ const struct command report_command = {
 		},
 		.details = "FILE or DIR holds the output of \"papi record\", of \"papi stat\", or of\n"
 			   "PAPI_hl_region_begin() and _end(). The default is the newer of\n"
-			   DEFAULT_RECORDING " and " DEFAULT_STAT_DIRECTORY ".\n\n"
+			   DEFAULT_RECORDING " and " DEFAULT_STAT_DIRECTORY ", or else " DEFAULT_DIRECTORY ".\n"
+			   "Several files are merged as the ranks of one run.\n\n"
 			   "Examples:\n"
 			   "  papi report\n"
 			   "  papi report --html profile.html misses.data\n"

@@ -3,17 +3,14 @@
 #ifndef PAPI_TOOL_REPORT_H
 #define PAPI_TOOL_REPORT_H
 
-#include <stdbool.h>
+#include "job.h"
 
 struct report_options {
-	const char *path; /* a file or a run directory */
+	struct job_source source;
 	bool json, csv; /* at most one is set */
 	const char *html; /* the page to write instead of the tables; NULL for none */
 	int top; /* rows of each table: 0 for all, -1 for the report's own default */
 };
-
-/* Whether the file @path is a recording, judged by its first bytes and not by its name. */
-bool is_recording(const char *path);
 
 /* These return the exit status. */
 int report_recording(const struct report_options *options);

@@ -1,81 +1,92 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Recognising the kinds of result by their first bytes and their names. */
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "job.h"
+#include "profile/format.h"
 #include "region_reader/run.h"
-#include "report.h"
 #include "result_kind.h"
+#include "spool.h"
 #include "text.h"
 #include "tool.h"
 
-#define UNRECOGNISED (-1)
-
-/* Returns the result_kind that the start of the regular file @path shows, or UNRECOGNISED. */
-static int kind_of_content(const char *path)
-{
-	char head[RUN_HEAD_SIZE], key[16];
-
-	if (is_recording(path))
-		return RESULT_RECORDING;
-	papi_read_head(AT_FDCWD, path, head, sizeof(head));
-	if (sscanf(head + byte_order_mark_length(head), " { \"%15[^\"]", key) != 1)
-		return UNRECOGNISED;
-	/* print_json() begins each document with "version". Sorted keys begin with "backend". */
-	return !strcmp(key, "version") || !strcmp(key, "backend") ? RESULT_STAT : RESULT_REGIONS;
-}
-
-/* If a directory could not be renamed, it may hold results of several kinds. The newest decides. */
-static enum result_kind kind_of_directory(const char *path)
-{
-	enum result_kind kind = RESULT_REGIONS;
-	DIR *directory = opendir(path);
-	const struct dirent *entry;
-	double newest = 0;
-
-	if (!directory)
-		err(EXIT_FAILURE, "cannot read %s", path);
-	while ((entry = readdir(directory))) {
-		bool is_named_recording = rank_in_name(entry->d_name, RECORDING_SUFFIX) != NO_RANK;
-		struct stat status;
-		double time;
-		char *file;
-		int found;
-
-		if ((!is_named_recording && rank_in_name(entry->d_name, JSON_SUFFIX) == NO_RANK) ||
-		    fstatat(dirfd(directory), entry->d_name, &status, 0) ||
-		    !S_ISREG(status.st_mode))
-			continue;
-		time = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
-		if (time < newest)
-			continue;
-		file = format_text("%s/%s", path, entry->d_name);
-		found = is_named_recording ? RESULT_RECORDING : kind_of_content(file);
-		free(file);
-		if (found != UNRECOGNISED) {
-			kind = found;
-			newest = time;
-		}
-	}
-	closedir(directory);
-	return kind;
-}
-
-enum result_kind result_kind_of(const char *path)
+/* Reading from a pipe or a terminal would take away what the file's reader needs. */
+static void read_head(const char *path, char head[SPOOL_HEAD_SIZE])
 {
 	struct stat status;
-	int kind;
 
-	if (stat(path, &status))
+	*head = '\0';
+	if (!stat(readable_path(path), &status) && S_ISREG(status.st_mode))
+		papi_read_head(AT_FDCWD, readable_path(path), head, SPOOL_HEAD_SIZE);
+}
+
+static enum result_kind kind_of_head(const char *head)
+{
+	char key[16];
+
+	if (!strncmp(head, RECORDING_MAGIC, strlen(RECORDING_MAGIC)))
+		return RESULT_RECORDING;
+	if (sscanf(head + byte_order_mark_length(head), " { \"%15[^\"]", key) != 1)
+		return RESULT_UNKNOWN;
+	/* print_json() begins each document with "version". Sorted keys begin with "backend". */
+	if (!strcmp(key, "version") || !strcmp(key, "backend"))
+		return RESULT_STAT;
+	return RESULT_REGIONS;
+}
+
+static bool begins_result(const char *head)
+{
+	return kind_of_head(head) != RESULT_UNKNOWN;
+}
+
+enum result_kind kind_of_content(const char *path)
+{
+	char head[SPOOL_HEAD_SIZE];
+
+	read_head(path, head);
+	return kind_of_head(head);
+}
+
+void refuse_printed_output(const char *path)
+{
+	char head[SPOOL_HEAD_SIZE];
+
+	read_head(path, head);
+	if (begins_result(head))
+		return;
+	if (strstr(head, "rank,thread,region,event,"))
+		exit_with_text(
+			"cannot read %s: it is CSV, which papi only writes; use --json instead of --csv",
+			path);
+	if (strstr(head, "Counts of ") || (strstr(head, " EVENT ") && strstr(head, " COVERAGE")))
+		exit_with_text(
+			"cannot read %s: it is a table of counts as text; run papi stat with --json",
+			path);
+	if (strstr(head, "\"kpapi\":") && strstr(head, "\"target\":"))
+		exit_with_text(
+			"cannot read %s: it has other text before the JSON of papi stat; give papi stat a file of its own with -o",
+			path);
+}
+
+enum result_kind kind_of_file(const char *path)
+{
+	enum result_kind kind;
+	struct stat status;
+
+	spool_pipe(path, begins_result);
+	if (stat(readable_path(path), &status) || access(readable_path(path), R_OK))
 		err(EXIT_FAILURE, "cannot read %s", path);
-	if (S_ISDIR(status.st_mode))
-		return kind_of_directory(path);
-	kind = S_ISREG(status.st_mode) ? kind_of_content(path) : UNRECOGNISED;
-	if (kind != UNRECOGNISED)
+	kind = kind_of_content(path);
+	if (kind != RESULT_UNKNOWN || (S_ISREG(status.st_mode) && !status.st_size))
 		return kind;
-	return is_rank_file(path) ? RESULT_REGIONS : RESULT_RECORDING;
+	refuse_printed_output(path);
+	if (rank_in_name(path, RECORDING_SUFFIX) != NO_RANK)
+		return RESULT_RECORDING;
+	if (rank_in_name(path, JSON_SUFFIX) != NO_RANK || has_suffix(path, JOURNAL_SUFFIX))
+		return RESULT_REGIONS;
+	exit_with_text(
+		"cannot read %s: it is not a recording of papi record, nor UTF-8 JSON of papi stat or of regions",
+		path);
 }
 
 const char *name_result_kind(enum result_kind kind)

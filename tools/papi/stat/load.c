@@ -209,12 +209,12 @@ json_t *describe_merged_stat(struct merged_stat *run, int nr_slowest)
 	return document;
 }
 
-json_t *load_stat_result(const char *path)
+json_t *load_stat_result(const struct job_source *source)
 {
 	struct merged_stat run;
 	json_t *document;
 
-	merge_stat_run(&run, path, NULL);
+	merge_stat_run(&run, source, NULL);
 	document = describe_merged_stat(&run, DEFAULT_SLOWEST_RANKS);
 	free_merged_stat(&run);
 	return document;

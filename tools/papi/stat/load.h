@@ -8,13 +8,14 @@
 #define DEFAULT_STAT_DIRECTORY "papi_stat_output"
 #define DEFAULT_SLOWEST_RANKS 5
 
+struct job_source;
 struct merged_stat;
 
 /*
- * Returns a new document for the file or run directory @path; papi-stat(1) describes it. Exits if
+ * Returns a new document for the result at @source; papi-stat(1) describes it. Exits if
  * there is no usable result. Prints only the warnings about files that are skipped.
  */
-json_t *load_stat_result(const char *path);
+json_t *load_stat_result(const struct job_source *source);
 
 /*
  * The same for a run that has been read. Call it only once. The document has "ranks" if it merges a

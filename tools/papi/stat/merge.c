@@ -311,7 +311,7 @@ static char *add_rank(void *data, const struct job_file *file)
 	return NULL;
 }
 
-void merge_stat_run(struct merged_stat *run, const char *path, FILE *csv)
+void merge_stat_run(struct merged_stat *run, const struct job_source *source, FILE *csv)
 {
 	struct job *job = &run->job;
 
@@ -323,9 +323,9 @@ void merge_stat_run(struct merged_stat *run, const char *path, FILE *csv)
 		.shared_rows = json_object(),
 		.host_targets = json_object(),
 	};
-	open_job(job, path, JSON_SUFFIX, read_json_origin);
+	open_job(job, source, JSON_SUFFIX, read_json_origin);
 	if (!job->nr_files)
-		exit_with_text("%s has no results of papi stat", path);
+		exit_with_text("%s has no results of papi stat", job->path);
 	run->times = allocate(job->nr_files, sizeof(*run->times));
 	run->is_cut_short = allocate(job->nr_files, sizeof(bool));
 	init_rank_axis(&run->axis, "rank", job->nr_files);

@@ -37,8 +37,8 @@ struct merged_stat {
 	bool host_has_all_cpus, host_has_some_cpus; /* a rank has -a; a rank has -C */
 };
 
-/* Read the run directory or the single file @path. Exits if there is no usable result. */
-void merge_stat_run(struct merged_stat *run, const char *path, FILE *csv);
+/* Read the files of @source. Exits if there is no usable result. */
+void merge_stat_run(struct merged_stat *run, const struct job_source *source, FILE *csv);
 void free_merged_stat(struct merged_stat *run);
 
 #endif

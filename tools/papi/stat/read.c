@@ -6,6 +6,7 @@
 #include "document.h"
 #include "read.h"
 #include "result.h"
+#include "spool.h"
 #include "text.h"
 #include "tool.h"
 
@@ -53,6 +54,9 @@ static json_t *check_document(json_t *document, const json_error_t *problem, cha
 	else if (integer_in(document, "version") > NEWEST_VERSION)
 		*error = format_text("it has the format %lld, which needs a newer papi",
 				     integer_in(document, "version"));
+	else if (json_object_get(document, "functions") || json_object_get(document, "regions"))
+		*error = format_text(
+			"it is the output of papi report --json, which only papi diff reads");
 	else if (!is_well_formed(document))
 		*error = format_text("it is not a result of papi stat");
 	else if (json_object_get(document, "slowest"))
@@ -136,7 +140,7 @@ static json_t *read_documents(FILE *stream, char **error)
 
 json_t *read_stat_file(const struct job_file *file, char **error)
 {
-	FILE *stream = fopen(file->path, "re");
+	FILE *stream = fopen(readable_path(file->path), "re");
 	json_t *result = NULL;
 
 	*error = NULL;

@@ -15,6 +15,7 @@
 #include "base/run_directory.h"
 #include "inherited_input.h"
 #include "repeated_input.h"
+#include "spool.h"
 #include "text.h"
 #include "tool.h"
 
@@ -63,24 +64,13 @@ static bool give(const struct input *input, const char *bytes, ssize_t size)
 	return !size;
 }
 
-static int create_copy(void)
-{
-	char *name = format_text("%s/papi-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
-	int fd = mkostemp(name, O_CLOEXEC);
-
-	if (fd >= 0)
-		unlink(name);
-	free(name);
-	return fd;
-}
-
 /* Take up to @size bytes from the source, and add them to the copy. Returns their number. */
 static ssize_t take(struct input *input, char *bytes, size_t size)
 {
 	ssize_t taken = wait_for(input->source, POLLIN) ? read(input->source, bytes, size) : 0;
 
 	if (taken > 0 && input->copy < 0 && !input->copy_error)
-		input->copy = create_copy();
+		input->copy = create_unnamed_file();
 	for (ssize_t done = 0, written; done < taken && !input->copy_error; done += written) {
 		written = input->copy < 0 ? -1 : write(input->copy, bytes + done, taken - done);
 		if (written < 0)

@@ -257,7 +257,7 @@ int report_stat(const struct report_options *options)
 	struct merged_stat run;
 	json_t *document;
 
-	merge_stat_run(&run, options->path, options->csv ? stdout : NULL);
+	merge_stat_run(&run, &options->source, options->csv ? stdout : NULL);
 	document =
 		describe_merged_stat(&run, options->top < 0 ? DEFAULT_SLOWEST_RANKS : options->top);
 	if (options->html)
