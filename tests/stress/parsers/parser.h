@@ -19,6 +19,7 @@
 	DO(process_files)	\
 	DO(region_journal)	\
 	DO(region_report)	\
+	DO(stat_result)		\
 	DO(metric_file)		\
 	DO(grant_file)		\
 	DO(cat_config)		\

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What the tools parse, carried through to their output. */
+#include <sys/stat.h>
+
 #include "admin/grant_file.h"
 #include "parser.h"
 #include "record/maps.h"
 #include "region_reader/run.h"
 #include "report/report.h"
 #include "process/task_status.h"
+#include "stat/read.h"
 #include "tool.h"
 #include "writer.h"
 
@@ -72,6 +75,59 @@ void parse_region_journal(struct input input)
 	report_regions_each_way(path, input.size);
 	require(!unlink(path));
 	free(path);
+}
+
+static bool is_stat_result(char *path, bool is_journal)
+{
+	char *problem;
+	json_t *result = read_stat_file(
+		&(struct job_file){ .path = path, .is_journal = is_journal }, &problem);
+	bool is_result = result;
+
+	json_decref(result);
+	free(problem);
+	return is_result;
+}
+
+static void report_stat_each_way(const char *path)
+{
+	report_each_way(report_stat, path);
+	require(!report_stat(&(struct report_options){ .source.path = path, .csv = true }));
+	discard_output();
+}
+
+/* A form feed separates the files of up to four ranks, of which the second is a journal. */
+void parse_stat_result(struct input input)
+{
+	char *directory = format_text("%s/papi-fuzz-%d", getenv("TMPDIR") ?: "/tmp", getpid());
+	const char *next = input.text, *end = next + input.size;
+	char *paths[4];
+	int count = 0, nr_results = 0;
+
+	require(!mkdir(directory, 0700));
+	for (; count < NR_OF(paths) && next < end; count++) {
+		size_t size = ((const char *)memchr(next, '\f', end - next) ?: end) - next;
+		FILE *file;
+
+		paths[count] = format_text("%s/" RANK_PREFIX "%d%s", directory, count,
+					   count == 1 ? JOURNAL_SUFFIX : JSON_SUFFIX);
+		file = fopen(paths[count], "we");
+		require(file && fwrite(next, 1, size, file) == size && !fclose(file));
+		next += size + 1;
+		/* The tools exit if no file of the latest run is of use. */
+		if (is_stat_result(paths[count], count == 1)) {
+			report_stat_each_way(paths[count]);
+			nr_results++;
+		}
+	}
+	if (count && nr_results == count)
+		report_stat_each_way(directory);
+	while (count--) {
+		require(!unlink(paths[count]));
+		free(paths[count]);
+	}
+	require(!rmdir(directory));
+	free(directory);
 }
 
 void parse_grant_file(struct input input)
