@@ -101,6 +101,8 @@ check "a page does not replace a result" fails_with 'one.json is a result of pap
 check "a file that Windows has saved is the same" report_holds windows.json ".events[0].count == $(jq '.events[0].count' one.json)"
 jq -S . one.json >sorted.json
 check "and so is one with sorted keys" report_holds sorted.json '(.parts | length) == 4'
+jq 'to_entries | reverse | from_entries' one.json >reversed.json
+check "or with keys in another order" report_holds reversed.json '(.parts | length) == 4'
 papi stat -I 10 --json -o steps.json -e io:::wchar sh -c 'for n in 1 2 3; do printf 1234567; sleep 0.02; done' >/dev/null
 check "intervals are added up" report_holds steps.json '.complete and .events[0].count == 21 and .seconds > 0.06'
 head -c -20 steps.json >torn.json

@@ -20,6 +20,19 @@ static void read_head(const char *path, char head[SPOOL_HEAD_SIZE])
 		papi_read_head(AT_FDCWD, readable_path(path), head, SPOOL_HEAD_SIZE);
 }
 
+/* Does @head have the quoted @key, with a value that begins with one of the bytes @starts? */
+static bool has_member(const char *head, const char *key, const char *starts)
+{
+	for (const char *at = head; (at = strstr(at, key));) {
+		char first;
+
+		at += strlen(key);
+		if (sscanf(at, " : %c", &first) == 1 && strchr(starts, first))
+			return true;
+	}
+	return false;
+}
+
 static enum result_kind kind_of_head(const char *head)
 {
 	char key[16];
@@ -31,7 +44,8 @@ static enum result_kind kind_of_head(const char *head)
 	/* print_json() begins each document with "version". Sorted keys begin with "backend". */
 	if (!strcmp(key, "version") || !strcmp(key, "backend"))
 		return RESULT_STAT;
-	return RESULT_REGIONS;
+	/* In any other order: each count has a boolean "exact", and regions have no such member. */
+	return has_member(head, "\"exact\"", "tf") ? RESULT_STAT : RESULT_REGIONS;
 }
 
 static bool begins_result(const char *head)

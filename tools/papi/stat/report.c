@@ -184,7 +184,8 @@ static void draw_charts(FILE *page, const struct merged_stat *run)
 	int count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
-		for (const struct run_total *one = all->list; one < all->list + all->count; one++) {
+		for (int j = 0; j < all->count; j++) {
+			const struct run_total *one = &all->list[j];
 			const char *name = text_in(one->row, "name");
 
 			if (one->kind != order[i] || !one->heights || one->spread.min < 0 ||
