@@ -205,7 +205,7 @@ static bool has_file_of_rank(const char *path, long rank)
 
 /*
  * One launch must not turn a name into a directory for all later serial runs. A symbolic link, or a
- * directory that has only had serial runs, is the user's own choice, unless it has the default name.
+ * directory with a serial run under a name other than the default, is the user's own choice.
  */
 static bool displace_run_directory(const char *path, bool is_default)
 {

@@ -5,7 +5,7 @@
 #include "event_spelling.h"
 #include "tool.h"
 
-/* The modifiers of the perf tool. Unlike the rest of a name they depend on case, as :p and :P do. */
+/* perf's modifiers. Unlike the rest of a name they depend on case, as :p and :P do. */
 #define MODIFIERS "ukhpPHDSWebGI"
 
 /* The kernel's generic events. tests/tools/diff/run checks those that papi list shows. */

@@ -27,8 +27,8 @@ struct job_file {
 
 /* Where the files of a job are. */
 struct job_source {
-	const char *
-		path; /* one file or a run directory; if there are @files, only their name in messages */
+	/* One file or a run directory. If there are @files, this only names them in messages. */
+	const char *path;
 	char **files; /* files of any names, which must tell their ranks; usually there are none */
 	int nr_files;
 };

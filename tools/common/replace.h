@@ -14,14 +14,14 @@
 /* What one writer has put at a path, and what it has moved out of the way. Start zeroed. */
 struct keeper {
 	struct stat own; /* the file that was published last */
-	char *kept_path; /* the new name of the last file that was moved, or NULL; the user frees it */
+	char *kept_path; /* where the last other file went, or NULL; the caller frees it */
 };
 
 struct replacement {
 	FILE *stream;
 	/*
-	 * Set this after opening, so that only the keeper's own file, or an empty one, is replaced. Any other file at
-	 * the path is then kept, as by set_aside(), also if it appears at the same moment.
+	 * Set this after opening, so that only the keeper's own file, or an empty one, is replaced.
+	 * Any other file is kept, as by set_aside(), also if it appears at the same moment.
 	 */
 	struct keeper *keeper;
 	bool is_direct; /* there is no file to replace, so what is written is output at once */
@@ -37,7 +37,7 @@ struct replacement {
 bool is_written_directly(const char *path);
 
 /*
- * Rename the file or directory @path to PATH-YYYYMMDD-HHMMSS-PID, after the time of its last change.
+ * Rename the file or directory @path to PATH-YYYYMMDD-HHMMSS-PID, after its modification time.
  * Returns that name as a new string, or NULL with errno set.
  */
 char *set_aside(int directory, const char *path);

@@ -46,7 +46,7 @@ static struct pair *find_pair(struct reading *reading, const struct figure *figu
 	return &comparison->pairs[json_integer_value(index)];
 }
 
-/* Returns the name under which @figure is compared: the first spelling of its event that was met. */
+/* Returns the name under which @figure is compared: the earliest spelling of its event. */
 static const char *common_name(struct reading *reading, const struct figure *figure)
 {
 	const char *name = text_in(reading->names, figure->name);

@@ -28,7 +28,7 @@ struct comparison {
 	char *mismatch; /* if not NULL, the warning that the results have counted different things */
 };
 
-/* Read the results at the @nr_paths paths of each side. Exits if they cannot be read or compared. */
+/* Read the results at the @paths of each side. Exits if they cannot be read or compared. */
 void compare_results(struct comparison *comparison, char **const paths[NR_SIDES],
 		     const int nr_paths[NR_SIDES]);
 void free_comparison(struct comparison *comparison);

@@ -157,7 +157,7 @@ static char *find_latest_archive(const char *path, struct timespec time)
 
 /*
  * PATH.old stands for the recording before the latest. Where a run directory is involved, that
- * recording has a dated name, so PATH.old becomes a symbolic link to it. Nothing is deleted for that.
+ * recording has a dated name, so PATH.old becomes a symbolic link to it. Nothing is deleted.
  */
 static void link_old_recording(void)
 {
@@ -187,8 +187,20 @@ static void link_old_recording(void)
 	free(path);
 }
 
+/* A run directory that the user has renamed to PATH.old cannot be replaced by a file. */
+static void make_room_for_old(const char *path)
+{
+	char *old = format_text("%s" OLD_SUFFIX, path);
+	struct stat status;
+
+	if (!lstat(old, &status) && S_ISDIR(status.st_mode))
+		free(set_aside(AT_FDCWD, old));
+	free(old);
+}
+
 static void publish_file(void)
 {
+	bool is_complete;
 	int lock;
 
 	if (output.destination->keeps_earlier) {
@@ -200,7 +212,10 @@ static void publish_file(void)
 	 * of its own, so that a series of failures cannot push out the last good recording.
 	 */
 	lock = lock_directory_of(output.destination->path);
-	replace_early(is_complete_recording(output.destination->path) ? OLD_SUFFIX : NULL);
+	is_complete = is_complete_recording(output.destination->path);
+	if (is_complete)
+		make_room_for_old(output.destination->path);
+	replace_early(is_complete ? OLD_SUFFIX : NULL);
 	if (lock >= 0)
 		close(lock);
 }

@@ -101,7 +101,7 @@ static enum result_kind kind_of_files(const struct job_source *source)
 	return kind;
 }
 
-/* Returns the regular files of the directory @path, except hidden ones, in the order of their names. */
+/* Returns the regular files of the directory @path, except hidden ones, sorted by name. */
 static struct job_source list_files_in(const char *path)
 {
 	struct job_source all = { 0 };
@@ -124,8 +124,8 @@ static struct job_source list_files_in(const char *path)
 }
 
 /*
- * Returns RESULT_UNKNOWN unless @all are the files of a run directory. If that could not be renamed,
- * it may hold results of several kinds. The newest decides.
+ * Returns RESULT_UNKNOWN unless @all are the files of a run directory. If that could not be
+ * renamed, it may hold results of several kinds. The newest decides.
  */
 static enum result_kind kind_of_run_directory(const struct job_source *all)
 {

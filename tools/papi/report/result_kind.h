@@ -12,12 +12,12 @@ enum result_kind {
 
 /* Returns the kind that the first bytes of @path show. A pipe is unknown until it is spooled. */
 enum result_kind kind_of_content(const char *path);
-/* If @path is output of papi in a form that cannot be read again, say so with the remedy and exit. */
+/* If @path is output of papi that cannot be read again, say so with the remedy, and exit. */
 void refuse_printed_output(const char *path);
 
 /*
- * Returns the kind of a file or pipe that the user has named. Content decides, and else the name, so
- * that a damaged result goes to the reader that can say what is wrong with it. Returns
+ * Returns the kind of a file or pipe that the user has named. Content decides, and else the name,
+ * so that a damaged result goes to the reader that can say what is wrong with it. Returns
  * RESULT_UNKNOWN for an empty file, and exits for any other that is no result.
  */
 enum result_kind kind_of_file(const char *path);

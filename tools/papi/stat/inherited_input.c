@@ -75,7 +75,7 @@ static bool is_pipe_of_proxy(pid_t proxy, const struct descriptor *pipe)
 	return proxy && has_descriptor(proxy, pipe) && !has_descriptor(papi_parent_of(proxy), pipe);
 }
 
-/* A pipe of which both ends are inherited is not input. Make's jobserver keeps its tokens in one. */
+/* A pipe of which both ends are inherited, such as that of make's jobserver, is not input. */
 static bool has_writing_end(const struct descriptors *all, const struct descriptor *pipe)
 {
 	for (int i = 0; i < all->count; i++) {

@@ -12,7 +12,7 @@ struct inherited_input {
 	enum {
 		INPUT_FILE, /* anything that can be rewound */
 		INPUT_PIPE,
-		INPUT_SOCKET, /* only as standard input; a launcher's other sockets carry its protocol */
+		INPUT_SOCKET, /* only as standard input; launchers talk through other sockets */
 		INPUT_TWO_WAY_PIPE /* a named pipe that is open for writing too */
 	} kind;
 };

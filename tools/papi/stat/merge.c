@@ -189,7 +189,7 @@ static void add_counts_of_rank(struct merged_stat *run, const struct job_file *f
 	if (run->csv)
 		print_stat_rows(run->csv, document, run->job.nr_files > 1 ? is_own_row : NULL,
 				&rank);
-	for (i = 0; i < ARRAY_SIZE(rank.counts); i++)
+	for (i = 0; i < OWNER_MIXED; i++)
 		json_decref(rank.counts[i]);
 }
 

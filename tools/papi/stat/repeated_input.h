@@ -6,8 +6,8 @@
 /* Call this once, before the library opens descriptors. Exits if an input cannot be repeated. */
 void prepare_repeated_input(void);
 /*
- * Set up the descriptors for the next run to inherit. Returns 0, or the errno for which the input of
- * the earlier runs cannot be repeated on the descriptor *@fd.
+ * Set up the descriptors for the next run to inherit. Returns 0, or the errno for which the input
+ * of the earlier runs cannot be repeated on the descriptor *@fd.
  */
 int begin_repeated_input(int *fd);
 /* Call this when the run has ended. */
