@@ -38,13 +38,13 @@ static const char *without_prefix(const char *name, const char *prefix)
 	return strncasecmp(name, prefix, strlen(prefix)) ? name : name + strlen(prefix);
 }
 
-/* Returns the first synonym of the @length bytes at @name, or NULL. */
+/* Returns the usual synonym, which is the second, of the @length bytes at @name, or NULL. */
 static const char *find_generic(const char *name, size_t length)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++) {
 		for (size_t j = 0; j < ARRAY_SIZE(*synonyms) && synonyms[i][j]; j++) {
 			if (!strncasecmp(name, synonyms[i][j], length) && !synonyms[i][j][length])
-				return synonyms[i][0];
+				return synonyms[i][1];
 		}
 	}
 	return NULL;
@@ -75,6 +75,15 @@ char *event_key(const char *name)
 			*next = (char)toupper((unsigned char)*next);
 	}
 	return key;
+}
+
+char *usual_event_name(const char *name)
+{
+	char *key = event_key(name);
+	char *usual = find_generic(key, strlen(key)) ? format_text("perf::%s", key) : NULL;
+
+	free(key);
+	return usual;
 }
 
 bool is_same_event(const char *a, const char *b)

@@ -34,6 +34,9 @@ run papi stat --csv -e 'io:::wchar,software/config=2,name==SUM(1)/' sh -c 'print
 check "--csv has the common columns" reports '^rank,thread,region,event,value,coverage,unit,host,kind,status,'
 check "and a row for each count" reports "^0,,,io:::wchar,5,1,bytes,$(uname -n),event,exact,"
 check "a label stays text" reports "^0,,,\"'=SUM\\(1\\)\",[0-9]+,"
+run papi stat --csv -e task-clock true
+check "a metric has a row, however its event is spelled" awk -F , '{ value[$4] = $5 }
+	END { exit !(value["cpus_used"] > 0 && (value["task-clock"] / 1e9 / value["seconds"] / value["cpus_used"] - 1) ^ 2 < 1e-12) }' err
 run papi stat --csv true
 check "on standard error, notes are rows too" test -z "$(tail -n +2 err | grep -v '^0,')"
 run papi stat --csv --per-thread -o threads.csv -e $faults known_work family 1 5000

@@ -3,6 +3,7 @@
 #include "document.h"
 #include "plan.h"
 #include "event_name.h"
+#include "event_spelling.h"
 #include "events.h"
 #include "groups.h"
 #include "metrics/metric_input.h"
@@ -187,13 +188,22 @@ void plan_stat_metrics(struct stat_plan *plan, char *list)
 		add_metrics_named(plan, strsep(&list, ","));
 }
 
+static bool is_input(const char *name, const char *input)
+{
+	char *usual = usual_event_name(name);
+	bool matches = !strcasecmp(name, input) || (usual && !strcasecmp(usual, input));
+
+	free(usual);
+	return matches;
+}
+
 /* The position of the event that is the metric's @input, or plan->nr_events if there is none. */
 static int find_input(const struct stat_plan *plan, const json_t *input)
 {
 	int event = 0;
 
 	while (event < plan->nr_events &&
-	       strcasecmp(plan->events[event].name, json_string_value(input)) != 0)
+	       !is_input(plan->events[event].name, json_string_value(input)))
 		event++;
 	return event;
 }

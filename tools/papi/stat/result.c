@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "document.h"
+#include "event_spelling.h"
 #include "result.h"
 #include "table.h"
 
@@ -19,8 +20,23 @@ static json_t *evaluate(const char *formula, const json_t *counts, double second
 	const struct metric metric = {
 		.group = "", .name = "", .formula = formula, .unit = "", .description = ""
 	};
+	json_t *row = evaluate_metric(&metric, counts, seconds), *renamed, *count;
+	const char *name;
 
-	return evaluate_metric(&metric, counts, seconds);
+	if (row)
+		return row;
+	/* The user may have written task-clock for the formula's perf::TASK-CLOCK. */
+	renamed = json_object();
+	json_object_foreach((json_t *)counts, name, count) {
+		char *usual = usual_event_name(name);
+
+		json_object_set(renamed, usual && !json_object_get(counts, usual) ? usual : name,
+				count);
+		free(usual);
+	}
+	row = evaluate_metric(&metric, renamed, seconds);
+	json_decref(renamed);
+	return row;
 }
 
 double compute_stat_metric(const json_t *definition, const json_t *counts, double seconds,
