@@ -162,7 +162,7 @@ static char *find_default(const char *directory)
 	/* A recorded program writes its regions last, so those never win by their age. */
 	static const char *const names[] = { DEFAULT_STAT_DIRECTORY, DEFAULT_RECORDING,
 					     DEFAULT_DIRECTORY };
-	struct stat newest, status;
+	struct stat newest = { 0 }, status;
 	char *found = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(names) - !!found; i++) {
