@@ -13,7 +13,7 @@
 struct expansion {
 	char *path;
 	size_t first_placeholder; /* its position in @path, or the length of @path */
-	bool has_rank, has_pid;
+	bool has_any, has_rank, has_pid;
 };
 
 const struct launch *this_launch(void)
@@ -71,6 +71,7 @@ static struct expansion expand(const char *option)
 		if (result.first_placeholder == SIZE_MAX)
 			result.first_placeholder = ftell(stream);
 		print_placeholder(stream, option, next);
+		result.has_any = true;
 		result.has_rank |= *next == 'r';
 		result.has_pid |= *next == 'p';
 	}
@@ -158,7 +159,7 @@ static bool has_other_use(const char *path)
  */
 static struct destination in_run_directory(char *path, const char *default_directory)
 {
-	struct destination destination = { DESTINATION_RUN_DIRECTORY, path };
+	struct destination destination = { .kind = DESTINATION_RUN_DIRECTORY, .path = path };
 	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 
 	if (!strcmp(name, ".") || has_other_use(path)) {
@@ -175,30 +176,114 @@ static bool names_directory(const char *path)
 	return path[strlen(path) - 1] == '/' || (!stat(path, &file) && S_ISDIR(file.st_mode));
 }
 
-struct destination choose_destination(const char *option, const char *default_file,
+static struct {
+	char *path, *new_path;
+} displaced;
+
+/* The rename fails if there is a new result. */
+static void restore_directory(void)
+{
+	rename(displaced.new_path, displaced.path);
+}
+
+static bool has_file_of_rank(const char *path, long rank)
+{
+	static const char *const suffixes[] = { JSON_SUFFIX, JOURNAL_SUFFIX, RECORDING_SUFFIX };
+	struct run_file file = { .number = rank };
+	bool is_there = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !is_there; i++) {
+		char *name;
+
+		papi_run_file_name(&file, suffixes[i]);
+		name = format_text("%s/%s", path, file.name);
+		is_there = !access(name, F_OK);
+		free(name);
+	}
+	return is_there;
+}
+
+/*
+ * One launch must not turn a name into a directory for all later serial runs. A symbolic link, or a
+ * directory with a serial run under a name other than the default, is the user's own choice.
+ */
+static bool displace_run_directory(const char *path, bool is_default)
+{
+	struct stat file;
+
+	if (path[strlen(path) - 1] == '/' || lstat(path, &file) || !S_ISDIR(file.st_mode) ||
+	    !(has_file_of_rank(path, 1) || (is_default && has_file_of_rank(path, 0))))
+		return false;
+	displaced.new_path = set_aside(AT_FDCWD, path);
+	if (!displaced.new_path)
+		return false;
+	displaced.path = format_text("%s", path);
+	atexit(restore_directory);
+	return true;
+}
+
+/*
+ * As in a run directory, the second program of a launch is another run than the first. The file
+ * that the earlier program has left at the path tells its number.
+ */
+static void name_run(struct destination *destination)
+{
+	const char *launch = this_launch()->id, *earlier;
+	char head[RUN_HEAD_SIZE + RUN_ID_SIZE] = "";
+	long number = 0;
+
+	if (destination->keeps_earlier)
+		papi_read_head(AT_FDCWD, destination->path, head, sizeof(head));
+	earlier = strstr(head, launch);
+	if (earlier) {
+		earlier += strlen(launch);
+		number = *earlier == '-' ? strtol(earlier + 1, NULL, 10) : 1;
+	}
+	if (number > 0 && number < INT_MAX)
+		snprintf(destination->run, sizeof(destination->run), "%s-%d", launch,
+			 (int)number + 1);
+	else
+		snprintf(destination->run, sizeof(destination->run), "%s", launch);
+}
+
+static struct destination choose_path(const char *option, const char *default_file,
 				      const char *default_directory)
 {
 	bool is_parallel = papi_launch_is_parallel(this_launch());
+	struct destination file = { .kind = DESTINATION_FILE };
 	struct expansion name;
 
 	if (!option && is_parallel)
-		return (struct destination){ DESTINATION_RUN_DIRECTORY,
-					     format_text("%s", default_directory) };
+		return (struct destination){ .kind = DESTINATION_RUN_DIRECTORY,
+					     .path = format_text("%s", default_directory) };
 	if (!option && !default_file)
-		return (struct destination){ DESTINATION_NONE };
+		return (struct destination){ .kind = DESTINATION_NONE };
 	name = expand(option ?: default_file);
 	if (!*name.path)
 		usage_error("-o needs the name of a file");
 	if (!strcmp(name.path, "-"))
-		return (struct destination){ DESTINATION_STDOUT, name.path };
+		return (struct destination){ .kind = DESTINATION_STDOUT, .path = name.path };
+	file.path = name.path;
+	file.names_rank = name.has_rank || name.has_pid;
 	if (is_written_directly(name.path))
-		return (struct destination){ DESTINATION_FILE, name.path };
-	if (names_directory(name.path) || (is_parallel && !name.has_rank && !name.has_pid))
+		return file;
+	file.follows_launch = !is_parallel && displace_run_directory(name.path, !option);
+	if (names_directory(name.path) || (is_parallel && !file.names_rank))
 		return in_run_directory(name.path, default_directory);
 	make_directories(&name);
+	file.keeps_earlier = name.has_any;
 	if (is_parallel && !name.has_rank)
-		name.path = reserve(name.path);
-	return (struct destination){ DESTINATION_FILE, name.path };
+		file.path = reserve(name.path);
+	return file;
+}
+
+struct destination choose_destination(const char *option, const char *default_file,
+				      const char *default_directory)
+{
+	struct destination destination = choose_path(option, default_file, default_directory);
+
+	name_run(&destination);
+	return destination;
 }
 
 void join_run_directory(struct run_file *file, const struct destination *destination,

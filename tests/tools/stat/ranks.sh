@@ -29,11 +29,30 @@ mkdir home && touch home/thesis
 launch 2 papi stat "$bytes" -o home true
 launch 2 papi stat "$bytes" -o home true
 check "a directory with other files is never renamed" test -e home/thesis -a -e home/papi_stat_output/rank_000001.json
-run papi stat "$bytes" -o named true
+run papi stat "$bytes" -o named/ true
 check "one process can use a run directory too" report_holds named '.kpapi.size == 1 and .events[0].count == 0'
+launch 2 papi stat "$bytes" --json -o both.json true
+run papi stat -e PAPI_TOT_INX --json -o both.json true
+check "a serial run that fails leaves the directory of a launch" test "$(echo both.json*/*1.json)" = both.json/rank_000001.json
+run papi stat "$bytes" --json -o both.json true
+check "one that succeeds gets its file" holds both.json '.kpapi.size == 1'
+check "and keeps that launch" report_holds both.json-* '.ranks == 2'
 
 launch 2 papi stat "$bytes" --json -o 'by/%j/%h/100%%.%r' sh -c "$writes"
 check "placeholders give each rank its file" holds "by/42/$(uname -n)/100%.1" '.events[0].count == 200 and .kpapi.rank == 1'
+launch 2 sh -c 'for size in 1 22 333; do papi stat -e io:::wchar --json -o "turn.%j.%r" printf $size; done'
+check "programs of one launch that share a name all keep their results" \
+	test "$(jq -s -c 'map(.events[0].count) | sort' turn.42.1*) $(jq '.events[0].count' turn.42.1)" = '[1,2,3] 3'
+check "each is a run of its own" test "$(jq -r .kpapi.run turn.* | sort | uniq -c | awk '{ print $1 }' | xargs)" = '2 2 2'
+check "and one rank says where the earlier ones are" test "$(grep -c 'the earlier turn.42.0 is kept as turn.42.0-2' err)" = 2
+for options in -r1 -I5000; do
+	for size in 1 2 3 4 5 6; do
+		SLURM_JOB_ID=42 papi stat "$bytes" $options --json -o "together$options.%j" printf "%${size}s" '' >out 2>err &
+	done
+	wait
+	check "with $options, so do programs that run at the same time" \
+		test "$(jq -s -c 'map(.events[0].count) | sort' "together$options".*)" = '[1,2,3,4,5,6]'
+done
 same_pid='echo taken >pid.$$; exec papi stat -e io:::wchar --json -o pid.%p true'
 run as_rank 5 8 sh -c "$same_pid"
 check "a pid that another host's rank has taken gets the rank" test "$(cat pid.*[0-9][0-9]) $(jq .kpapi.rank pid.*.5)" = 'taken 5'
@@ -50,6 +69,19 @@ check "JSON has a line for each rank" test "$(wc -l <out) $(jq -s 'map(.events[0
 cp out several
 run papi report several
 check "which a report does not take for one result" fails_with 'holds several results'
+for stream in - /dev/stderr; do
+	launch 2 papi stat --csv -o $stream touch ran
+	check "CSV of several ranks on $stream is refused, with a remedy" \
+		test "$status $(grep -c 'header would not come first.*papi report --csv' err)" = '4 1' -a ! -e ran
+	rm -f ran
+done
+launch 2 papi stat "$bytes" --csv -o rows sh -c "$writes"
+check "a run directory gives it instead" grep -q 'run: papi report --csv rows$' err
+mkfifo pipe.1
+timeout 60 cat pipe.1 >piped &
+as_rank 1 2 papi stat "$bytes" --csv -o pipe.%r true
+wait
+check "a rank's own stream begins with the header" test "$(cut -c -2 piped | uniq | xargs)" = 'ra 1,'
 
 launch 2 papi stat "$bytes" -I 10 --csv -o steps sh -c "$writes; sleep 0.05; $writes"
 check "with -I the run has the totals" report_holds steps '.complete and .events[0].count == 600'

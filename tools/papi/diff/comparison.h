@@ -15,6 +15,7 @@ struct pair {
 	double weight;
 	struct observations sides[NR_SIDES];
 	int nr_results[NR_SIDES]; /* that have this figure */
+	int last_result; /* the latest of those, counted from 1 over both sides */
 };
 
 struct comparison {
@@ -24,9 +25,10 @@ struct comparison {
 	size_t nr_pairs;
 	json_t *incomplete; /* an array of sentences, one for each result that is not whole */
 	json_t *warnings;
+	char *mismatch; /* if not NULL, the warning that the results have counted different things */
 };
 
-/* Read the @nr_paths results of each side. Exits if they cannot be read or compared. */
+/* Read the results at the @paths of each side. Exits if they cannot be read or compared. */
 void compare_results(struct comparison *comparison, char **const paths[NR_SIDES],
 		     const int nr_paths[NR_SIDES]);
 void free_comparison(struct comparison *comparison);

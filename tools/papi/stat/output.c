@@ -96,9 +96,14 @@ static void print_as_text(const struct stat_output *output, json_t *document)
 
 static void note_failure(struct stat_output *output)
 {
+	const char *name = output->destination.path ?: "the results";
+
+	if (output->destination.kind == DESTINATION_STDOUT) {
+		name = "standard output";
+		clearerr(stdout);
+	}
 	if (!output->has_failed)
-		warn_of_rank("cannot write %s: %s", output->destination.path ?: "the results",
-			     strerror(errno));
+		warn_of_rank("cannot write %s: %s", name, strerror(errno));
 	output->has_failed = true;
 }
 
@@ -111,11 +116,19 @@ static void print_unsaved(struct stat_output *output, json_t *document)
 		exit(EXIT_FAILURE);
 }
 
+static bool open_destination(struct stat_output *output, struct replacement *file)
+{
+	bool is_open = open_replacement(file, AT_FDCWD, output->destination.path);
+
+	file->keeper = output->destination.keeps_earlier ? &output->keeper : NULL;
+	return is_open;
+}
+
 static bool replace_file(struct stat_output *output, json_t *document)
 {
 	struct replacement file;
 
-	if (!open_replacement(&file, AT_FDCWD, output->destination.path))
+	if (!open_destination(output, &file))
 		return false;
 	print_document(file.stream, output, document);
 	return finish_replacement(&file);
@@ -167,9 +180,22 @@ static bool open_run_directory(struct stat_output *output, json_t *first)
 
 static bool open_file(struct stat_output *output)
 {
-	if (!open_replacement(&output->file, AT_FDCWD, output->destination.path))
+	if (!open_destination(output, &output->file))
 		return false;
 	return output->file.is_direct || output->has_intervals || close_replacement(&output->file);
+}
+
+/* A launcher passes on the output of the ranks in any order, so no rank can write the header. */
+void check_stat_output(const struct stat_output *output)
+{
+	const struct destination *destination = &output->destination;
+
+	if (output->format != FORMAT_CSV || !is_parallel() || destination->names_rank)
+		return;
+	if (destination->kind == DESTINATION_STDOUT ||
+	    (destination->kind == DESTINATION_FILE && is_written_directly(destination->path)))
+		usage_error(
+			"several ranks cannot write CSV to one stream, because the header would not come first; leave out -o and then run \"papi report --csv\", or give each rank a file with -o counts.%%r.csv");
 }
 
 void open_stat_output(struct stat_output *output, json_t *first)
@@ -190,21 +216,18 @@ void begin_stat_output(struct stat_output *output)
 {
 	unused_journal = NULL;
 	release_messages();
-	/* A reader may wait for the file of intervals. An earlier file stays until the first one. */
+	/*
+	 * A reader may wait for the file of intervals. An earlier file stays until the first one. So
+	 * does a name that other programs may share, because they would replace an empty file.
+	 */
 	if (output->has_intervals && output->destination.kind == DESTINATION_FILE &&
-	    access(output->destination.path, F_OK))
+	    !output->destination.keeps_earlier && access(output->destination.path, F_OK))
 		publish_replacement(&output->file);
-	if (output->format == FORMAT_CSV && is_parallel() && is_shared(output)) {
-		if (papi_launch_speaks_for_all(this_launch()))
-			print_stat_header(shared_stream(output));
-		fflush(shared_stream(output));
-		output->has_header = true;
-	}
 }
 
 const char *stat_run_id(const struct stat_output *output)
 {
-	return *output->journal.run ? output->journal.run : this_launch()->id;
+	return *output->journal.run ? output->journal.run : output->destination.run;
 }
 
 /*
@@ -284,7 +307,8 @@ void tell_stat_directory(struct stat_output *output)
 	const char *path = output->destination.path;
 
 	if (has_directory(output) && !output->told_directory)
-		warn_once("the counts are in %s; to see them, run: papi report %s", path, path);
+		warn_once("the counts are in %s; to see them, run: papi report %s%s", path,
+			  output->format == FORMAT_CSV ? "--csv " : "", path);
 	output->told_directory = true;
 }
 
@@ -303,6 +327,10 @@ void finish_stat_output(struct stat_output *output, json_t *document)
 		tell_stat_directory(output);
 	if (output->file.stream && !close_replacement(&output->file))
 		note_failure(output);
+	if (output->keeper.kept_path)
+		warn_once("the earlier %s is kept as %s", output->destination.path,
+			  output->keeper.kept_path);
+	free(output->keeper.kept_path);
 	json_decref(output->sum);
 	json_decref(document);
 }

@@ -25,12 +25,15 @@ struct stat_output {
 	bool is_open, has_failed;
 	/* For a device, or a file of intervals. A file of totals is opened for each document. */
 	struct replacement file;
+	struct keeper keeper; /* for a destination that keeps earlier files */
 	struct run_file journal; /* for a run directory */
 	json_t *sum; /* for a run directory: of the intervals so far */
 	size_t nr_notes_told, nr_notes_written;
 	bool has_header, told_directory;
 };
 
+/* Exit with a usage error if the destination cannot take the format. */
+void check_stat_output(const struct stat_output *output);
 /*
  * Make sure that the results can be written, or exit. @first is a document without counts. This and
  * the functions below take the reference to their document.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Printing the results of papi stat as tables. */
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 
 #include "document.h"
@@ -10,6 +11,7 @@
 #include "terminal.h"
 
 #define MAX_COLUMNS 8
+#define MAX_NAMED_PIDS 16
 
 static const char *string_at(const json_t *object, const char *key)
 {
@@ -36,6 +38,10 @@ static json_t *remarks_on(const json_t *row)
 		json_array_append_new(remarks, json_string(json_object_get(row, "spread") ?
 								   "(once for each node)" :
 								   "(whole node)"));
+	else if (!strcmp(string_at(row, "scope"), "cpus"))
+		json_array_append_new(remarks, json_string("(once for each CPU)"));
+	else if (!strcmp(string_at(row, "scope"), "processes"))
+		json_array_append_new(remarks, json_string("(once for each process)"));
 	if (*string_at(row, "description"))
 		json_array_append(remarks, json_object_get(row, "description"));
 	return remarks;
@@ -142,19 +148,24 @@ void print_stat_interval(FILE *stream, const json_t *document)
 	print_tables(stream, document);
 }
 
-static void print_cpus(FILE *stream, const json_t *cpus)
+char *name_stat_cpus(const json_t *document)
 {
+	const json_t *cpus = json_object_get(document, "cpus"), *cpu;
 	struct rank_list list = { 0 };
-	const json_t *cpu;
-	char *text;
+	char *numbers, *text;
 	size_t i;
 
-	json_array_foreach(cpus, i, cpu)
-		list_ranks(&list, json_integer_value(cpu), json_integer_value(cpu));
-	text = format_rank_list(&list);
-	fprintf(stream, "%s%s", !cpus ? "all CPUs" : list.count > 1 ? "CPUs " : "CPU ", text);
-	free(text);
+	json_array_foreach(cpus, i, cpu) {
+		json_int_t number = json_integer_value(cpu);
+
+		if (number >= 0 && number <= INT_MAX)
+			list_ranks(&list, number, number);
+	}
+	numbers = format_rank_list(&list);
+	text = format_text("%s%s", !cpus ? "all CPUs" : list.count > 1 ? "CPUs " : "CPU ", numbers);
+	free(numbers);
 	free_rank_list(&list);
+	return text;
 }
 
 static void print_target(FILE *stream, const json_t *document)
@@ -163,11 +174,16 @@ static void print_target(FILE *stream, const json_t *document)
 	size_t i;
 
 	if (!strcmp(string_at(document, "target"), "cpus")) {
-		print_cpus(stream, json_object_get(document, "cpus"));
+		char *cpus = name_stat_cpus(document);
+
+		fputs(cpus, stream);
+		free(cpus);
 	} else if (pids) {
 		fputs(json_array_size(pids) > 1 ? "processes" : "process", stream);
-		json_array_foreach(pids, i, item)
-			fprintf(stream, " %lld", json_integer_value(item));
+		for (i = 0; i < json_array_size(pids) && i < MAX_NAMED_PIDS; i++)
+			fprintf(stream, " %lld", json_integer_value(json_array_get(pids, i)));
+		if (i < json_array_size(pids))
+			fprintf(stream, " and %zu more", json_array_size(pids) - i);
 	} else {
 		json_array_foreach(json_object_get(document, "command"), i, item) {
 			fputc(i ? ' ' : '\'', stream);
