@@ -230,10 +230,11 @@ static int check_grouping(const struct papi_set *set, const struct papi_ioc_add 
 }
 
 /*
- * Whether the module chooses the counter's group; see struct papi_counter. It does not in a set
- * that may be multiplexed or is never disabled, because beside other users of the PMU a large group
- * might never run, while single counters would get turns. A precise counter stays alone, since the
- * driver may give it another PMU or encoding than the group's test expects.
+ * Whether the module chooses the counter's group; see struct papi_counter. It does not for:
+ * - a multiplexed, inherited or from-exec set. Beside other users of the PMU, single counters get
+ *   turns where a large group might never run, and a group would not make such a set start faster.
+ * - a precise counter, which the driver may give another PMU or encoding than group.c expects.
+ * - a software event with an action, whose throttling could stop the others on the counter page.
  */
 static bool gathers(const struct papi_set *set, const struct papi_ioc_add *request,
 		    enum papi_pmu_class class)

@@ -12,6 +12,9 @@
 #include "parking.h"
 #include "pmu.h"
 #include "rights.h"
+#include "workqueue.h"
+
+struct workqueue_struct *papi_workqueue;
 
 static int __init papi_init(void)
 {
@@ -19,12 +22,14 @@ static int __init papi_init(void)
 
 	if (err)
 		return err;
-	err = papi_parking_init();
-	if (err)
+	papi_workqueue = alloc_workqueue("papi", WQ_UNBOUND, 0);
+	if (!papi_workqueue) {
+		err = -ENOMEM;
 		goto err_rights;
+	}
 	err = papi_group_init();
 	if (err)
-		goto err_parking;
+		goto err_workqueue;
 	err = papi_hook_init();
 	if (err)
 		goto err_group;
@@ -44,8 +49,8 @@ err_hook:
 	papi_hook_exit();
 err_group:
 	papi_group_exit();
-err_parking:
-	papi_parking_exit();
+err_workqueue:
+	destroy_workqueue(papi_workqueue);
 err_rights:
 	papi_rights_exit();
 	return err;
@@ -64,6 +69,7 @@ static void __exit papi_exit(void)
 	papi_hook_exit();
 	papi_group_exit();
 	papi_parking_exit();
+	destroy_workqueue(papi_workqueue);
 	papi_rights_exit();
 }
 

@@ -111,7 +111,7 @@ static noinline void take_action(struct papi_counter *counter, struct perf_event
 {
 	struct papi_set *set = counter->set;
 	struct papi_record record = {};
-	/* A free-running set overflows while it is stopped too, and must not be throttled then. */
+	/* This comes first, because a free-running set overflows while it is stopped too. */
 	bool is_throttled = papi_throttle_note_overflow(counter, event);
 
 	if (!READ_ONCE(set->running))

@@ -17,6 +17,7 @@
 
 #include "parking.h"
 #include "set.h"
+#include "workqueue.h"
 
 /*
  * A parking ends after at most two polls, and the timer adds up to a tick to each: within 16 ms at
@@ -31,9 +32,6 @@ static DEFINE_SPINLOCK(watched_lock);
 static LIST_HEAD(watched);
 static LIST_HEAD(stopping); /* expired parkings whose sets have not been stopped yet */
 static DECLARE_DELAYED_WORK(poller, poll_words);
-
-/* The workqueue is unbound, which keeps its workers on a nohz_full machine's housekeeping CPUs. */
-static struct workqueue_struct *workqueue;
 
 static u32 *word_of(const struct papi_parking *parking)
 {
@@ -57,7 +55,7 @@ static void expire(struct papi_parking *parking, u32 seen)
 	WRITE_ONCE(parking->expired, true);
 	list_add_tail(&parking->node, &stopping);
 	/* A stop can sleep, and one set must not delay the others. */
-	queue_work(workqueue, &parking->stop);
+	queue_work(papi_workqueue, &parking->stop);
 }
 
 static void poll_words(struct work_struct *work)
@@ -74,7 +72,7 @@ static void poll_words(struct work_struct *work)
 			expire(parking, word);
 	}
 	if (!list_empty(&watched))
-		queue_delayed_work(workqueue, &poller, msecs_to_jiffies(POLL_INTERVAL_MS));
+		queue_delayed_work(papi_workqueue, &poller, msecs_to_jiffies(POLL_INTERVAL_MS));
 	spin_unlock(&watched_lock);
 }
 
@@ -110,7 +108,7 @@ void papi_parking_watch(struct papi_parking *parking)
 	 * A delay arms a timer on this CPU, which is far cheaper than waking the worker. But a CPU
 	 * that may run without its tick must get no timer, so there the worker arms it.
 	 */
-	queue_delayed_work(workqueue, &poller,
+	queue_delayed_work(papi_workqueue, &poller,
 			   tick_nohz_full_enabled() ? 0 : msecs_to_jiffies(POLL_INTERVAL_MS));
 	spin_unlock(&watched_lock);
 }
@@ -211,14 +209,7 @@ void papi_parking_destroy(struct papi_parking *parking)
 	kfree(parking);
 }
 
-int papi_parking_init(void)
-{
-	workqueue = alloc_workqueue("papi_parking", WQ_UNBOUND, 0);
-	return workqueue ? 0 : -ENOMEM;
-}
-
 void papi_parking_exit(void)
 {
 	cancel_delayed_work_sync(&poller);
-	destroy_workqueue(workqueue);
 }

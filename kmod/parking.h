@@ -23,7 +23,6 @@ struct papi_parking {
 	bool expired; /* the set was parked when its word expired, and is yet to be stopped */
 };
 
-int papi_parking_init(void);
 void papi_parking_exit(void);
 
 struct papi_parking *papi_parking_create(struct papi_set *set);

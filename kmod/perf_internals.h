@@ -303,16 +303,16 @@ static inline bool papi_event_is_throttled(const struct perf_event *event)
 }
 
 /*
- * For the overflow handler of an event that is not throttled: only the overflows since @interval
- * last changed are to count towards the limit. Assumes that hw.interrupts is the number that is
+ * For the overflow handler of an event that is not throttled: only the overflows since @tick last
+ * changed are to count towards the limit. Assumes that hw.interrupts is the number that is
  * held against the limit, and that hw.freq_time_stamp is unused unless attr.freq is set.
  * Check: __perf_event_account_interrupt().
  */
-static inline void papi_event_count_overflows_in(struct perf_event *event, u64 interval)
+static inline void papi_event_count_overflows_in(struct perf_event *event, u64 tick)
 {
-	if (event->hw.freq_time_stamp == interval)
+	if (event->hw.freq_time_stamp == tick)
 		return;
-	event->hw.freq_time_stamp = interval;
+	event->hw.freq_time_stamp = tick;
 	event->hw.interrupts = 0;
 }
 

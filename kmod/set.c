@@ -204,7 +204,7 @@ int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 /*
  * Before @leaving is removed. A later member of its group may depend on it: as a topdown metric
  * does, or any member that was added with PAPI_ADD_MEMBER. Otherwise the group is one that the
- * module has chosen for an exact set, and is dissolved if @leaving is the leader.
+ * module has chosen, and is dissolved if @leaving is the leader.
  */
 static int set_prepare_removal(struct papi_set *set, const struct papi_counter *leaving)
 {

@@ -15,6 +15,7 @@
 #include "perf_internals.h"
 #include "set.h"
 #include "throttle.h"
+#include "workqueue.h"
 
 /* Long enough for a tick to come first, so that the kernel's limit still holds. */
 #define RESUME_DELAY_JIFFIES 2
@@ -37,7 +38,7 @@ static void queue_resume(struct irq_work *work)
 {
 	struct papi_unthrottler *unthrottler = container_of(work, struct papi_unthrottler, queue);
 
-	schedule_delayed_work(&unthrottler->resume, RESUME_DELAY_JIFFIES);
+	queue_delayed_work(papi_workqueue, &unthrottler->resume, RESUME_DELAY_JIFFIES);
 }
 
 void papi_throttle_init(struct papi_set *set)
@@ -62,8 +63,12 @@ bool papi_throttle_note_overflow(struct papi_counter *counter, struct perf_event
 			irq_work_queue(&counter->set->unthrottler.queue);
 		return true;
 	}
-	/* A housekeeping CPU advances jiffies, so they stand in for this CPU's tick. */
-	if (tick_nohz_full_cpu(smp_processor_id()))
+	/*
+	 * A housekeeping CPU advances jiffies, so they stand in for this CPU's tick. RHEL 8 does not
+	 * tell modules which CPUs are tickless. On one that has its tick, this at most doubles the
+	 * limit.
+	 */
+	if (tick_nohz_full_enabled())
 		papi_event_count_overflows_in(event, jiffies);
 	return false;
 }

@@ -18,12 +18,6 @@
 #define ARM64_DFR0_PMU_VERSION GENMASK(11, 8)
 #define ARM64_PMU_IS_VENDORS 0xf
 
-#define A64FX_CORE_ENERGY 0x1e0
-#define A64FX_FIRST_BUS_EVENT 0x310
-#define A64FX_LAST_BUS_EVENT 0x31e
-#define A64FX_L2_ENERGY 0x3e0
-#define A64FX_MEMORY_ENERGY 0x3e8
-
 /* The driver accepts precise_ip but ignores it, so no precision can be promised. */
 static inline enum papi_sampling papi_arch_sampling(void)
 {
@@ -32,7 +26,7 @@ static inline enum papi_sampling papi_arch_sampling(void)
 
 /*
  * Fujitsu's A64FX has events on its core PMU that others have on an uncore PMU: energy, and the bus
- * traffic of a whole group of cores. The driver uses only the low 16 bits of the config.
+ * and L2 traffic of a whole group of cores. The driver uses only the low 16 bits of the config.
  */
 static inline u32 papi_arch_extra_rights(u32 type, u64 config)
 {
@@ -40,10 +34,16 @@ static inline u32 papi_arch_extra_rights(u32 type, u64 config)
 	    type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE)
 		return 0;
 	switch (config & PAPI_ARCH_RAW_CONFIG_MASK) {
-	case A64FX_CORE_ENERGY:
-	case A64FX_L2_ENERGY:
-	case A64FX_MEMORY_ENERGY:
-	case A64FX_FIRST_BUS_EVENT ... A64FX_LAST_BUS_EVENT:
+	case 0x1e0: /* EA_CORE */
+	case 0x308: /* L2_MISS_WAIT */
+	case 0x309: /* L2_MISS_COUNT */
+	case 0x310 ... 0x31e: /* BUS_READ_TOTAL_* and BUS_WRITE_TOTAL_* */
+	case 0x330: /* L2_PIPE_VAL */
+	case 0x350: /* L2_PIPE_COMP_ALL */
+	case 0x370: /* L2_PIPE_COMP_PF_L2MIB_MCH */
+	case 0x396: /* L2D_CACHE_SWAP_LOCAL */
+	case 0x3e0: /* EA_L2 */
+	case 0x3e8: /* EA_MEMORY */
 		return PAPI_RIGHT_UNCORE;
 	default:
 		return 0;

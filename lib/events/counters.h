@@ -243,7 +243,7 @@ struct counters {
 	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
 	bool parkable; /* parking these counters is safe, and saves time */
 	bool stand_still; /* the readings do not change between stop() and start() */
-	bool exec_discards_signals; /* their overflow signals are like papi_signal_send()'s */
+	bool exec_discards_signals; /* an exec discards their pending overflow signals */
 };
 
 static inline int papi_nr_readings(const struct counters *counters)

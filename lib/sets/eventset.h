@@ -100,8 +100,12 @@ struct set_layout {
 struct set_overflow {
 	PAPI_overflow_handler_t handler;
 	long long *start_readings; /* the first base of the run, from which polled triggers count */
-	/* run.next_base has the readings at the last stop, which are the next start's base. */
+	/*
+	 * run.next_base has the readings at the last stop, which are the next start's base; unless a
+	 * signal handler's reset has changed run.base_sequence in the middle of that stop.
+	 */
 	bool knows_next_base;
+	unsigned int base_sequence_at_stop;
 	bool taking_samples; /* a try-lock: one caller at a time takes samples from the ring */
 	bool taking_hits; /* a try-lock: one caller at a time adds to the profile buffers */
 	bool has_timer;

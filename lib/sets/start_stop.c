@@ -236,7 +236,8 @@ static int switch_on_with_triggers(struct eventset *set)
 	size_t size = papi_nr_readings(counters) * sizeof(*set->run.base);
 	int err = PAPI_OK;
 
-	if (set->overflow.knows_next_base)
+	if (set->overflow.knows_next_base &&
+	    set->overflow.base_sequence_at_stop == READ_ONCE(set->run.base_sequence))
 		memcpy(set->run.base, set->run.next_base, size);
 	else
 		err = counters->read(counters, set->run.base, papi_zero_base);
@@ -465,6 +466,7 @@ static void take_final_values(struct eventset *set, read_fn *read)
 	long long deltas[nr_readings];
 	unsigned int floor_sequence = papi_floors_sequence(set);
 
+	set->overflow.base_sequence_at_stop = READ_ONCE(set->run.base_sequence);
 	set->final.error = read(set->counters, deltas, set->run.base);
 	set->final.estimated = set->counters->timed;
 	if (set->final.error)
@@ -491,6 +493,21 @@ static force_inline int give_final_values(const struct eventset *set, long long 
 	return PAPI_OK;
 }
 
+/*
+ * Stop an armed set's counters. The owner's overflow handler may be about to resume them after a
+ * pause, so another thread first waits for that handler's reference.
+ */
+static void stop_armed_counters(struct eventset *set)
+{
+	bool is_owner = set->owner.pointer == thread_pointer();
+
+	if (!is_owner)
+		papi_handle_unpublish(set->handle);
+	set->counters->ops->stop(set->counters);
+	if (!is_owner)
+		papi_handle_publish(set->handle, set);
+}
+
 /* Stop under the library lock, for any thread. The set never parks here. */
 static out_of_line int stop_slowly(int handle, long long *values)
 {
@@ -505,7 +522,7 @@ static out_of_line int stop_slowly(int handle, long long *values)
 	if (!err) {
 		/* Stop the counters first, so that no overflow comes after the final count. */
 		if (set->layout.has_triggers)
-			set->counters->ops->stop(set->counters);
+			stop_armed_counters(set);
 		take_final_values(set, set->counters->read);
 		papi_set_switch_off(set);
 		papi_set_begin_grace(set);

@@ -42,7 +42,8 @@ static void the_next_thread_cannot_read_a_sets_counters(void **state)
 
 static void an_a64fxs_energy_and_bus_need_the_uncore_right(void **state)
 {
-	static const char *const shared[] = { "r1e0", "r3e0", "r3e8", "r316", "r31e", "r503e8" };
+	static const char *const shared[] = { "r1e0", "r3e0", "r3e8", "r316", "r31e", "r308",
+					      "r309", "r330", "r350", "r370", "r396", "r503e8" };
 	bool is_a64fx = !strcmp(getenv("GUEST"), "a64fx");
 
 	for (int i = 0; i < NR_OF(shared); i++) {

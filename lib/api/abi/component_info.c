@@ -189,6 +189,7 @@ static out_of_line const PAPI_component_info_t *update_and_get(int index)
 		PAPI_component_info_t info;
 		char bytes[sizeof(*infos)];
 	} draft;
+	bool is_lasting;
 
 	if (!component)
 		return NULL;
@@ -201,10 +202,10 @@ static out_of_line const PAPI_component_info_t *update_and_get(int index)
 	update(component, index, &draft.info);
 	if (memcmp(draft.bytes, (const char *)&infos[index], sizeof(draft.bytes)) != 0)
 		memcpy(&infos[index], draft.bytes, sizeof(draft.bytes));
-	WRITE_ONCE(updated_in_tick[index], timer_tick());
+	is_lasting = !papi_is_transient(draft.info.disabled) && !component->ops->list_version;
 	/* Pairs with the acquire in PAPI_get_component_info(). */
-	if (!papi_is_transient(draft.info.disabled) && !component->ops->list_version)
-		store_release(updated_at[index], papi_components_version);
+	store_release(updated_at[index], is_lasting ? papi_components_version : 0);
+	WRITE_ONCE(updated_in_tick[index], timer_tick());
 	papi_unlock();
 	return &infos[index];
 }

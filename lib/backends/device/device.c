@@ -435,6 +435,8 @@ static unsigned short group_key(const struct cpu_request *request)
 static void choose_group(const struct device_counters *device, const struct cpu_request *request,
 			 struct papi_ioc_add *add)
 {
+	const struct set_options *options = &device->cpu.options;
+
 	if (!request->group)
 		return;
 	for (int i = 0; i < device->nr_parts; i++) {
@@ -444,10 +446,8 @@ static void choose_group(const struct device_counters *device, const struct cpu_
 			return;
 		}
 	}
-	/*
-	 * In a timed set a counter is alone anyway, and a module without groups refuses the flag.
-	 */
-	if (!device->cpu.counters.timed)
+	/* In these sets a counter is alone anyway, and a module without groups refuses the flag. */
+	if (!options->multiplex && !options->inherit && !options->from_exec)
 		add->flags |= PAPI_ADD_LEADER;
 }
 

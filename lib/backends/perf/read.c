@@ -220,7 +220,7 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 	}
 	if (!READ_ONCE(perf->on) || !last)
 		return NULL;
-	/* A larger group has shown that its CPU is online, by not being dissolved. */
+	/* A group of several events has shown that its CPU is online, by not being dissolved. */
 	if (perf->cpu.options.cpu >= 0)
 		return last->nr_members > 1 ? NULL : check_online(last, reading.enabled);
 	return papi_perf_sentinel_saw_privileged_exec(&perf->sentinel) ? fail_privileged_exec :

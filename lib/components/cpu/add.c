@@ -201,7 +201,7 @@ static int add_part(struct addition *addition, struct cpu_request *request, bool
 		request->group = GROUP_OF_TOPDOWN;
 	else if (role == ROLE_LOAD_LATENCY)
 		request->group = GROUP_OF_LOAD_LATENCY;
-	/* An armed event stays alone, because the kernel may throttle a group as a whole. */
+	/* An armed event leaves the group, because the kernel may throttle a group as a whole. */
 	else if (addition->group && !request->trigger)
 		return add_to_group(addition, request, may_split);
 	return counters->backend->add(counters, request);

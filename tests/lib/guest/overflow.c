@@ -127,6 +127,31 @@ static void a_blocked_signal_loses_no_call(void **state)
 	assert_int_equal(seen.in_spin, seen.calls[0]);
 }
 
+static void reset_set(int number)
+{
+	PAPI_reset(seen.set);
+}
+
+/* A start takes its base from the last stop, in the middle of which a reset may have come. */
+static void a_reset_in_a_signal_handler_never_adds_to_the_next_run(void **state)
+{
+	int set = armed_set(1000 * THRESHOLD);
+	long long most = 0;
+
+	signal(SIGALRM, reset_set);
+	for (int run = 0; run < 1000; run++) {
+		long long count;
+
+		/* One signal for each run, since a slow guest would never get out of a periodic one. */
+		ualarm(1 + run % 500, 0);
+		count = measure(set, 10000);
+		most = count > most ? count : most;
+	}
+	ualarm(0, 0);
+	signal(SIGALRM, SIG_IGN);
+	assert_between(most, 1, 23000);
+}
+
 static void a_handler_longer_than_the_period_lets_the_program_finish(void **state)
 {
 	int set = armed_set(THRESHOLD);
@@ -267,6 +292,7 @@ int main(int argc, char **argv)
 		papi_test(each_thread_gets_its_own_signals),
 		papi_test(a_blocked_signal_loses_no_call),
 		papi_test(a_handler_may_change_the_set_in_the_middle_of_a_call),
+		papi_test(a_reset_in_a_signal_handler_never_adds_to_the_next_run),
 		papi_test(a_handler_longer_than_the_period_lets_the_program_finish),
 	};
 	const struct CMUnitTest device[] = { papi_test(a_tiny_threshold_is_refused) };
