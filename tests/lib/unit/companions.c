@@ -35,6 +35,7 @@ static struct {
 } events[MAX_EVENTS];
 static int nr_events, nr_mapped_pages;
 static bool lists_companions;
+static int counted_cpu, nr_leader_flags;
 
 int __wrap_papi_cpu_pmu_has_event(int index, const char *name, bool *has)
 {
@@ -154,6 +155,7 @@ int __wrap_ioctl(int fd, unsigned long command, void *argument)
 			(struct papi_value){ .count = events[i].config };
 	if (command != PAPI_IOC_ADD)
 		return 0;
+	nr_leader_flags += !!(add->flags & PAPI_ADD_LEADER);
 	return create_event(add->config, add->flags & PAPI_ADD_MEMBER ? (int)add->leader : -1,
 			    add->precision) < 0 ?
 		       -1 :
@@ -179,7 +181,7 @@ static struct counter_spec *want(uint64_t config)
 static int open_wanted(void **state, bool multiplex)
 {
 	const struct set_options options = {
-		.tid = gettid(), .cpu = -1, .domain = PAPI_DOM_USER, .multiplex = multiplex
+		.tid = gettid(), .cpu = counted_cpu, .domain = PAPI_DOM_USER, .multiplex = multiplex
 	};
 	const struct backend *backend = *state;
 
@@ -211,7 +213,8 @@ static int count_open(uint64_t config)
 
 static int set_up(void **state)
 {
-	nr_events = nr_mapped_pages = 0;
+	nr_events = nr_mapped_pages = nr_leader_flags = 0;
+	counted_cpu = -1;
 	lists_companions = true;
 	return 0;
 }
@@ -300,6 +303,16 @@ static void precise_loads_get_their_companion(void **state)
 }
 #endif
 
+/* Without the flag, the module would put the companion in the group of the set's other events. */
+static void a_companion_leads_in_a_cpu_wide_set_too(void **state)
+{
+	counted_cpu = 0;
+	want(ORDINARY);
+	want(RETIRING);
+	assert_ok(open_wanted(state, false));
+	assert_int_equal(nr_leader_flags, 1);
+}
+
 static void counted_loads_need_none(void **state)
 {
 	want(MEM_LOADS);
@@ -326,6 +339,7 @@ int main(void)
 		on_both(precise_loads_get_their_companion),
 #endif
 		on_both(counted_loads_need_none),
+		on(device, a_companion_leads_in_a_cpu_wide_set_too),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
