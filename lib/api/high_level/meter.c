@@ -204,6 +204,7 @@ static void add_interval(long long *totals, long long estimate, double coverage,
  */
 static int read_multiplexed(struct meter *meter, int set, int nr_events, long long *columns)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.VLASize): a running set has an event */
 	long long estimates[nr_events], nsec;
 	double coverage[nr_events];
 	int err = PAPIX_read_with_coverage(set, estimates, coverage);

@@ -119,7 +119,7 @@ static void put_entry(struct report *report, const struct cut_entry *entry)
 		put_metric(report, entry, "cycles", NULL, put_cycles);
 		put_metric(report, entry, "real_time_nsec", NULL, put_nsec);
 	}
-	for (int i = 0; i < papi_plan.nr_events; i++) {
+	for (int i = 0; entry->row && i < papi_plan.nr_events; i++) {
 		const struct planned_event *event = &papi_plan.events[i];
 
 		if (!entry->reason || papi_entry_has_value(entry, event))
