@@ -22,23 +22,49 @@ static long long stored_by_thread(void)
 	return (long long)usage.ru_oublock * RUSAGE_BLOCK_SIZE;
 }
 
-ssize_t papi_own_write(int fd, const void *data, size_t size)
+/* The write side of the seqlock. Returns the tally so far. */
+static struct own_writes begin_change(void)
 {
-	long long stored_before = stored_by_thread();
-	bool is_first = tallied_process != getpid();
-	struct own_writes before = is_first ? (struct own_writes){ 0 } : tally;
-	ssize_t length;
+	struct own_writes before = tallied_process == getpid() ? tally : (struct own_writes){ 0 };
 
 	/* The count may be odd already, if this process was forked during a write. */
 	__atomic_store_n(&sequence, (sequence + 1) | 1, __ATOMIC_SEQ_CST);
 	store_release(tallied_process, getpid());
 	order_stores();
-	length = write(fd, data, size);
-	WRITE_ONCE(tally.bytes, before.bytes + (length > 0 ? length : 0));
-	WRITE_ONCE(tally.calls, before.calls + 1);
-	WRITE_ONCE(tally.stored_bytes, before.stored_bytes + stored_by_thread() - stored_before);
+	return before;
+}
+
+static void end_change(const struct own_writes *after)
+{
+	WRITE_ONCE(tally.bytes, after->bytes);
+	WRITE_ONCE(tally.calls, after->calls);
+	WRITE_ONCE(tally.stored_bytes, after->stored_bytes);
 	store_release(sequence, sequence + 1);
+}
+
+ssize_t papi_own_write(int fd, const void *data, size_t size)
+{
+	long long stored_before = stored_by_thread();
+	struct own_writes own = begin_change();
+	ssize_t length = write(fd, data, size);
+
+	own.bytes += length > 0 ? length : 0;
+	own.calls++;
+	own.stored_bytes += stored_by_thread() - stored_before;
+	end_change(&own);
 	return length;
+}
+
+/* A flush can take seconds, so readers do not wait for it, and it is tallied afterwards. */
+int papi_own_flush(int fd)
+{
+	long long stored_before = stored_by_thread();
+	int result = fdatasync(fd);
+	struct own_writes own = begin_change();
+
+	own.stored_bytes += stored_by_thread() - stored_before;
+	end_change(&own);
+	return result;
 }
 
 unsigned int papi_own_writes_begin(struct own_writes *copy)

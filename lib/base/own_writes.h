@@ -17,6 +17,9 @@ struct own_writes {
 /* write(), tallied. Only one thread at a time may call it, and with its signals blocked. */
 ssize_t papi_own_write(int fd, const void *data, size_t size);
 
+/* fdatasync(), likewise. Some file systems charge the caller for the metadata that they write. */
+int papi_own_flush(int fd);
+
 /*
  * The read side of a seqlock, to be put around a read of the kernel's statistics. The first
  * function waits for a write in progress, and copies the tally. The second returns true if a write

@@ -211,7 +211,7 @@ int papi_rank_file_sync(struct rank_file *file)
 
 	if (reopen_journal_if_lost(file))
 		return -1;
-	if (!fdatasync(file->place.fd) || errno == EINVAL) {
+	if (!papi_own_flush(file->place.fd) || errno == EINVAL) {
 		file->synced_size = lseek(file->place.fd, 0, SEEK_END);
 		papi_cuts_mark_synced();
 		return 0;

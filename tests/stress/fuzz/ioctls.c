@@ -107,6 +107,15 @@ static void fill_event(struct papi_ioc_add *add)
 
 static void fill_add(struct papi_ioc_add *add)
 {
+	/* A member needs a leader of its own PMU, so a short run must get many tries at that. */
+	if (one_in(3)) {
+		add->flags = (add->flags & ~(PAPI_ADD_LEADER | PAPI_ADD_MEMBER)) | PAPI_ADD_USER;
+		if (one_in(2))
+			add->flags = PAPI_ADD_USER | PAPI_ADD_MEMBER;
+		add->type = PERF_TYPE_HARDWARE;
+		add->config = below(2);
+		return;
+	}
 	if (!one_in(4))
 		add->flags = PAPI_ADD_USER | pick(0, 0, PAPI_ADD_LEADER, PAPI_ADD_MEMBER);
 	if ((add->flags & PAPI_ADD_MEMBER) && one_in(2))
@@ -410,6 +419,9 @@ void report_ioctls(void)
 		printf(" %ld", findings->accepted[i]);
 		all &= findings->accepted[i] && findings->accepted_flags[i] == commands[i].flags;
 	}
+	printf("\n# flags that were never accepted, by number:");
+	for (int i = 0; i < NR_IOCTLS; i++)
+		printf(" %#x", commands[i].flags & ~findings->accepted_flags[i]);
 	printf("\n# refused:");
 	for (int i = 0; i < NR_OF(documented_errors); i++)
 		printf(" %s %ld", strerrorname_np(documented_errors[i]),
