@@ -204,7 +204,7 @@ bool papi_hook_works(void)
 
 bool papi_hook_serves_users(void)
 {
-	return (installed != HOOK_KPROBE || PAPI_HAVE_PAGE_GUARD) && papi_hook_works();
+	return (installed != HOOK_KPROBE || papi_page_guard_works()) && papi_hook_works();
 }
 
 bool papi_hook_is_kprobe(void)

@@ -46,8 +46,7 @@ static bool is_multiplexed(const struct papi_set *set)
 	return !papi_set_is_pinned(set);
 }
 
-/* Create the disabled event that struct papi_counter_page describes under @anchor. */
-static struct perf_event *anchor_create(void)
+struct perf_event *papi_page_create_anchor(void)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE,
@@ -69,7 +68,7 @@ static int page_allow_user_reads(struct papi_counter_page *page)
 	if (!PAPI_ARCH_NEEDS_ANCHOR)
 		return true;
 
-	anchor = anchor_create();
+	anchor = papi_page_create_anchor();
 	if (IS_ERR(anchor))
 		return PTR_ERR(anchor) == -ENOMEM ? -ENOMEM : false;
 	page->anchor = anchor;

@@ -39,6 +39,9 @@ static inline void papi_page_force_retry(struct papi_page *page)
 	WRITE_ONCE(page->sequence, page->sequence + 2);
 }
 
+/* Create a disabled event of the core PMU on the caller, such as @anchor above. */
+struct perf_event *papi_page_create_anchor(void);
+
 /* Also succeeds, leaving the set without a page, if the page would be unreliable or of no use. */
 int papi_page_init(struct papi_set *set);
 void papi_page_exit(struct papi_set *set);

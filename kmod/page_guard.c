@@ -20,6 +20,10 @@
  * "engaged", so that threads without a running set do not pay for them. The hook engages the guard
  * before it publishes an index, and a context switch disengages it. So a thread that gets a CPU
  * while the kprobe is silent finds no index, and reads by ioctl.
+ *
+ * Without the generic entry code (Linux 5.9), as on RHEL 8, the kernel calls the notifiers again and
+ * again for as long as the thread's flag asks for them. There the notifier clears the flag each time,
+ * and pmu_watch.c has it set again whenever counters are about to move.
  */
 #include "page_guard.h"
 
@@ -48,6 +52,7 @@ struct cpu_guard {
 
 static DEFINE_PER_CPU(struct cpu_guard, cpu_guards);
 static int hotplug_state;
+static bool watches_pmu;
 
 /*
  * Creating the machine's first context-switch event, and releasing its last, patch kernel text,
@@ -99,16 +104,27 @@ static void register_quietly(struct cpu_guard *guard)
 static void returning_to_user(struct user_return_notifier *notifier)
 {
 	struct cpu_guard *guard = container_of(notifier, struct cpu_guard, notifier);
+	unsigned long flags;
 
-	if (READ_ONCE(guard->engaged) && repair_own_pages())
-		return;
-	WRITE_ONCE(guard->engaged, false);
+	/* Only the generic entry code calls this with interrupts off. */
+	local_irq_save(flags);
+	if (READ_ONCE(guard->engaged) && !repair_own_pages())
+		WRITE_ONCE(guard->engaged, false);
 	/*
-	 * Nothing is left to guard, so stop the calls. TIF_USER_RETURN_NOTIFY may be cleared only
-	 * if no other notifier is registered, and unregistering is the only way to find that out.
+	 * Stop the calls. TIF_USER_RETURN_NOTIFY may be cleared only if no other notifier is
+	 * registered, and unregistering is the only way to find that out.
 	 */
-	user_return_notifier_unregister(notifier);
-	register_quietly(guard);
+	if (PAPI_HAVE_PMU_WATCH || !READ_ONCE(guard->engaged)) {
+		user_return_notifier_unregister(notifier);
+		register_quietly(guard);
+	}
+	local_irq_restore(flags);
+}
+
+static void counters_may_move(void)
+{
+	if (this_cpu_read(cpu_guards.engaged))
+		set_thread_flag(TIF_USER_RETURN_NOTIFY);
 }
 
 /*
@@ -200,8 +216,10 @@ int papi_page_guard_init(void)
 		goto err_event;
 	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "papi/page_guard:online",
 					  cpu_coming_online, cpu_going_offline);
-	if (hotplug_state >= 0)
+	if (hotplug_state >= 0) {
+		watches_pmu = PAPI_HAVE_PMU_WATCH && !papi_pmu_watch_init(counters_may_move);
 		return 0;
+	}
 
 	err = hotplug_state;
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
@@ -210,8 +228,15 @@ err_event:
 	return err;
 }
 
+bool papi_page_guard_works(void)
+{
+	return !PAPI_HAVE_PMU_WATCH || watches_pmu;
+}
+
 void papi_page_guard_exit(void)
 {
+	if (watches_pmu)
+		papi_pmu_watch_exit();
 	cpuhp_remove_state(hotplug_state);
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	perf_event_release_kernel(static_key_holder);

@@ -6,18 +6,19 @@
 #include <linux/err.h>
 #include <linux/types.h>
 
+#include "pmu_watch.h"
+
 struct papi_set;
 struct perf_event;
 
-/*
- * Only x86 has user-return notifiers. Before the generic entry code (Linux 5.9), the kernel called
- * the notifiers in a loop until none was left, so a notifier could not stay registered.
- */
-#if defined(CONFIG_USER_RETURN_NOTIFIER) && defined(CONFIG_GENERIC_ENTRY)
+/* Only x86 has user-return notifiers. */
+#if defined(CONFIG_USER_RETURN_NOTIFIER) && (defined(CONFIG_GENERIC_ENTRY) || PAPI_HAVE_PMU_WATCH)
 #define PAPI_HAVE_PAGE_GUARD 1
 
+/* Also succeeds if the guard cannot work now, because ftrace is off or there is no PMU. */
 int papi_page_guard_init(void);
 void papi_page_guard_exit(void);
+bool papi_page_guard_works(void);
 
 /* Creates the event that clears the indexes of @set's page at each context switch; disabled. */
 struct perf_event *papi_page_guard_create(struct papi_set *set);
@@ -37,6 +38,11 @@ static inline int papi_page_guard_init(void)
 
 static inline void papi_page_guard_exit(void)
 {
+}
+
+static inline bool papi_page_guard_works(void)
+{
+	return false;
 }
 
 static inline struct perf_event *papi_page_guard_create(struct papi_set *set)

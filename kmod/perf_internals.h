@@ -725,6 +725,16 @@ static inline u32 papi_pmu_type(const struct pmu *pmu)
 	return pmu->type;
 }
 
+/*
+ * The address of the driver's function that disables the PMU. Assumes that the perf core calls it
+ * before it adds, removes, starts or stops any event, except from the PMU's own interrupt.
+ * Check: perf_pmu_disable(), event_sched_in(), event_sched_out(), __perf_event_period().
+ */
+static inline unsigned long papi_pmu_disable_address(const struct pmu *pmu)
+{
+	return (unsigned long)pmu->pmu_disable;
+}
+
 /* Assumes that exactly the PMUs that write a trace have this callback. Check: has_aux(). */
 static inline bool papi_pmu_is_tracer(const struct pmu *pmu)
 {

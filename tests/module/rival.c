@@ -526,6 +526,12 @@ static void trying_the_hook_causes_no_miss(void **state)
 
 #define kprobe_test(function) cmocka_unit_test_setup_teardown(function, init_papi, restore_kprobes)
 
+/* Kernels with the old entry code, which has prepare_exit_to_usermode(), need ftrace too. */
+#define CAN_GUARD_PAGES                                            \
+	"grep -q user_return_notifier_register /proc/kallsyms && " \
+	"{ ! grep -qw prepare_exit_to_usermode /proc/kallsyms || " \
+	"grep -qx 1 /proc/sys/kernel/ftrace_enabled; }"
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest always[] = {
@@ -555,9 +561,7 @@ int main(int argc, char **argv)
 	become_alice();
 	is_kprobe = !strcmp(hook, "kprobe");
 	/* Under a kprobe, users get pages only where the module can check them: see page_guard.c. */
-	has_pages = is_kprobe ?
-			    !root_shell("grep -q user_return_notifier_register /proc/kallsyms") :
-			    strcmp(hook, "none") != 0;
+	has_pages = is_kprobe ? !root_shell(CAN_GUARD_PAGES) : strcmp(hook, "none") != 0;
 	if (!on_device())
 		return cmocka_run_group_tests(always, NULL, NULL);
 	return cmocka_run_group_tests(always, NULL, NULL) |
