@@ -28,7 +28,7 @@ intel)
 		r20c4 taken branches
 		r10c4 untaken branches
 		r02c4 calls, or returns
-		r0151 nothing
+		r0149 nothing
 	END
 	;;
 arm)
@@ -72,7 +72,8 @@ check "PAPI_TOT_INS is right" grep -Eq '^PAPI_TOT_INS +ok ' out
 if [ "$GUEST_PMU" != arm ]; then
 	check "PAPI_BR_INS is right" grep -Eq '^PAPI_BR_INS +ok ' out
 	check "PAPI_BR_TKN, which is derived, is right" grep -Eq '^PAPI_BR_TKN +ok ' out
-	check "PAPI_FP_OPS is dead in an emulator" grep -Eq '^PAPI_FP_OPS +dead ' out
+	check "so are the FLOPs, loads and stores" test "$(count '^PAPI_(FP_OPS|LD_INS|SR_INS) +ok ')" = 3
+	check "PAPI_BR_MSP is dead on this model" grep -Eq '^PAPI_BR_MSP +dead ' out
 	check "which is a failure" test "$status" = 1
 fi
 done_testing

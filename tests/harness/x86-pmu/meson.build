@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+i386_softmmu_ss.add(files(
+  'amd.c',
+  'amd-events.c',
+  'cache.c',
+  'counters.c',
+  'events.c',
+  'ibs.c',
+  'intel.c',
+  'intel-events.c',
+  'metrics.c',
+  'msr.c',
+  'pebs.c',
+  'pipeline.c',
+  'processors.c',
+  'rapl.c',
+  'trace.c',
+  'umc.c',
+))
