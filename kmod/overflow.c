@@ -35,7 +35,13 @@ static void decode_data(struct papi_record *record, struct perf_sample_data *dat
 {
 	u64 address = papi_sample_address(data);
 
-	if (address && (sees_kernel || is_user_address(address))) {
+	/*
+	 * A user's instruction can access the kernel's data, such as a table of segments. The
+	 * latency and the source would tell which of the kernel's lines are cached.
+	 */
+	if (!sees_kernel && !is_user_address(address))
+		return;
+	if (address) {
 		record->data_address = address;
 		record->flags |= PAPI_RECORD_DATA_ADDRESS;
 	}

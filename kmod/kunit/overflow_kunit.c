@@ -94,9 +94,12 @@ static void kernel_code_is_hidden_without_the_right(struct kunit *test)
 static void kernel_data_is_hidden_without_the_right(struct kunit *test)
 {
 	struct interrupt *interrupt = test->priv;
+	struct papi_record record;
 
 	interrupt->data.addr = KERNEL_ADDRESS;
-	KUNIT_EXPECT_EQ(test, decode(interrupt).data_address, 0);
+	record = decode(interrupt);
+	KUNIT_EXPECT_EQ(test, record.flags, PAPI_RECORD_EXACT);
+	KUNIT_EXPECT_EQ(test, record.data_address | record.latency | record.data_source, 0);
 	interrupt->counter.rights |= PAPI_RIGHT_KERNEL;
 	KUNIT_EXPECT_EQ(test, decode(interrupt).data_address, KERNEL_ADDRESS);
 }
