@@ -3,10 +3,10 @@
 
 obj-m := papi.o
 
-papi-y := $(addprefix kmod/, abi.o attr.o buffer.o counter.o device.o exec_watch.o fit.o \
-	group.o histogram.o holders.o hook.o kernel_set.o main.o mapping.o netlink.o overflow.o \
-	page.o page_guard.o page_software.o page_time.o parking.o pmu.o quota.o read.o region.o \
-	registry.o rights.o ring.o set.o target.o throttle.o)
+papi-y := $(addprefix kmod/, abi.o attr.o buffer.o counter.o device.o \
+	exec_watch.o fit.o group.o histogram.o holders.o hook.o kernel_set.o main.o mapping.o \
+	netlink.o overflow.o page.o page_guard.o page_software.o page_time.o parking.o pmu.o \
+	quota.o read.o region.o registry.o rights.o ring.o sampler.o set.o target.o throttle.o)
 
 # PAPI_KUNIT=y links in the KUnit suites, which are for x86 and run whenever the module loads.
 papi-$(PAPI_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/kunit/*_kunit.c))

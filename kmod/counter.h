@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 
 #include "pmu.h"
+#include "sampler.h"
 
 struct papi_set;
 
@@ -39,6 +40,7 @@ struct papi_counter {
 	u32 first_region, nr_regions;
 
 	u32 status; /* PAPI_LOST_* */
+	struct papi_missed_samples missed;
 	u64 time_off; /* of a leader: counter_time_off() at the last start */
 
 	/* Incremented by the overflow handler, on many CPUs at once if the set is inherited. */

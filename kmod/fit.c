@@ -165,6 +165,19 @@ static bool fits_on_caller(struct papi_set *set, struct papi_counter *added)
 	return fits;
 }
 
+/* A core has one IBS sampler, which the trial's copies do not ask for. */
+static bool samplers_conflict(struct papi_counter *added)
+{
+	struct papi_counter *counter;
+	u32 i;
+
+	for_each_partner(added, i, counter) {
+		if (counter != added && counter->sampler && added->sampler)
+			return true;
+	}
+	return false;
+}
+
 int papi_fit_check(struct papi_set *set, struct papi_counter *added)
 {
 	int cpu, first = set->task ? raw_smp_processor_id() : set->cpu;
@@ -173,6 +186,8 @@ int papi_fit_check(struct papi_set *set, struct papi_counter *added)
 
 	if ((set->flags & PAPI_SET_MULTIPLEX) && papi_counter_leads(added))
 		return 0;
+	if (samplers_conflict(added))
+		return -ENOSPC;
 	if (added->class != PAPI_PMU_CORE || fits_on_caller(set, added))
 		return 0;
 

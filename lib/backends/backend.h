@@ -28,6 +28,8 @@ _Static_assert(NO_COUNTER >= MAX_COUNTERS, "NO_COUNTER must not be a counter's i
 /* The groups that companions lead. The numbers follow those of struct counter_spec. */
 #define GROUP_OF_TOPDOWN (MAX_COUNTERS + 1)
 #define GROUP_OF_LOAD_LATENCY (MAX_COUNTERS + 2)
+/* On the perf back end, the group of the parts that count for IBS samplers. */
+#define GROUP_OF_IBS_COUNT (MAX_COUNTERS + 3)
 
 /* The common base of struct device_counters and struct perf_counters. */
 struct cpu_counters {
@@ -78,7 +80,7 @@ struct backend {
 	int (*module_fd)(struct cpu_counters *counters);
 	/*
 	 * Perf only: how many perf events are open for the counters. With @with_dummies, the
-	 * sentinel's descriptor is included.
+	 * descriptors of the events that count nothing are included.
 	 */
 	int (*nr_perf_events)(struct cpu_counters *counters, bool with_dummies);
 	/* Can the counted thread read these running counters without a system call? */

@@ -149,7 +149,7 @@ typedef struct PAPIX_sample {
 /* Totals since the start, over all the set's events. Samples read + waiting + lost = overflows. */
 typedef struct PAPIX_sample_totals {
 	long long overflows;
-	long long lost; /* samples that were dropped because the queue was full */
+	long long lost; /* samples that found the queue full, or IBS held by another event */
 	long long throttles; /* times that the kernel paused sampling; counts are then lost */
 } PAPIX_sample_totals_t;
 

@@ -85,27 +85,50 @@ static int check_sampling(const PAPIX_sampling_t *sampling, size_t size)
 	return PAPI_OK;
 }
 
-int PAPIX_sample(int handle, int event_code, PAPIX_sampling_t *sampling, size_t size)
+static int arm(struct eventset *set, int event_code, const PAPIX_sampling_t *sampling,
+	       int precision)
 {
-	struct trigger *trigger;
-	struct eventset *set;
-	int err = check_sampling(sampling, size) ?: papi_set_begin_change(handle, &set);
+	struct trigger *trigger = malloc(sizeof(*trigger));
 
-	if (err)
-		return err;
-	trigger = malloc(sizeof(*trigger));
 	if (!trigger)
-		return papi_set_end_change(set, papi_fail_nomem());
+		return papi_fail_nomem();
 	*trigger = (struct trigger){
 		.kind = TRIGGER_SAMPLE,
 		.period = sampling->period,
-		.precision = sampling->precision,
+		.precision = precision,
 		.precision_required = sampling->flags & PAPIX_SAMPLING_REQUIRE_PRECISION,
 		.capacity = sampling->capacity ?: DEFAULT_CAPACITY,
 		.wakeup = sampling->wakeup ?: 1,
 		.shares_capacity = sampling->flags & PAPIX_SAMPLING_SHARE_CAPACITY,
 	};
-	err = papi_set_arm(set, event_code, trigger);
+	return papi_set_arm(set, event_code, trigger);
+}
+
+/*
+ * A precision may need hardware that another event of the set has: the highest needs counter 0 on
+ * Sapphire Rapids, and a core has only one IBS sampler. A mere wish then settles for less.
+ */
+static int arm_precisely(struct eventset *set, int event_code, const PAPIX_sampling_t *sampling)
+{
+	bool is_wish = !(sampling->flags & PAPIX_SAMPLING_REQUIRE_PRECISION);
+	int precision = sampling->precision, err;
+	struct saved_error before;
+
+	papi_error_save(&before);
+	while ((err = arm(set, event_code, sampling, precision)) == PAPI_ECNFLCT && is_wish &&
+	       precision--)
+		papi_error_restore(&before);
+	return err;
+}
+
+int PAPIX_sample(int handle, int event_code, PAPIX_sampling_t *sampling, size_t size)
+{
+	struct eventset *set;
+	int err = check_sampling(sampling, size) ?: papi_set_begin_change(handle, &set);
+
+	if (err)
+		return err;
+	err = arm_precisely(set, event_code, sampling);
 	if (!err && sampling->period)
 		sampling->precision =
 			papi_set_find(set, event_code, PAPI_EBUG)->trigger->precision_obtained;

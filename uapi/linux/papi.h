@@ -257,7 +257,7 @@ struct papi_ioc_switch {
  * @time_enabled: nanoseconds for which the counter should have counted
  * @time_running: nanoseconds for which the counter was on the PMU
  * @overflows: the number of overflows since the last start
- * @dropped: how many of the overflows found the ring full
+ * @dropped: how many of the overflows found the ring full, or IBS taken by another event
  * @throttles: how many of the overflows made the kernel pause the counter. With IBS that
  *	pauses only the samples, and is no loss
  * @status: PAPI_LOST_*

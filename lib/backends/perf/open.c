@@ -30,13 +30,6 @@
 #define CONFIG1_USER_READS 0
 #endif
 
-/* Only x86 samples precisely. The other drivers accept a precision and silently ignore it. */
-#if defined(__x86_64__) || defined(__i386__)
-#define HAVE_PRECISE_SAMPLING true
-#else
-#define HAVE_PRECISE_SAMPLING false
-#endif
-
 int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd)
 {
 	attr->size = sizeof(*attr);
@@ -128,7 +121,7 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 	 * alone in a multiplexed set is a quarter cheaper to read without the group format.
 	 */
 	if (!options->inherit && request->group != GROUP_OF_LOAD_LATENCY &&
-	    (request->group || !options->multiplex))
+	    request->group != GROUP_OF_IBS_COUNT && (request->group || !options->multiplex))
 		attr->read_format |= PERF_FORMAT_GROUP;
 	/* The kernel refuses a group whose events have different clocks. */
 	if (request->trigger || request->group == GROUP_OF_LOAD_LATENCY) {
@@ -220,7 +213,7 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 			      struct cpu_request *request)
 {
 	const struct trigger *trigger = request->trigger;
-	int lowest = trigger->precision_required ? request->precision : 0;
+	int lowest = trigger->precision_required || part->is_ibs ? request->precision : 0;
 	int precision =
 		HAVE_PRECISE_SAMPLING && request->kind == KIND_CORE ? request->precision : 0;
 
@@ -228,6 +221,8 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 	for (; precision >= lowest; precision--) {
 		for (int age = PERF_COUNTS_LOST; age >= PERF_OLD; age--) {
 			describe_sampling(&part->attr, trigger, precision, age);
+			if (part->is_ibs)
+				papi_perf_describe_ibs(&part->attr);
 			if (open_part(perf, part, false) >= 0) {
 				request->precision = precision;
 				return part->fd;
@@ -293,7 +288,8 @@ static bool runs_with(const struct perf_counters *perf, const struct perf_part *
 }
 
 /*
- * Open a copy of @part on the calling thread, which only counts. Without a @group_fd it is pinned.
+ * Open a copy of @part on the calling thread, which never overflows. It keeps its precision, which
+ * decides on the hardware that it needs. Without a @group_fd it is pinned.
  */
 static int open_copy(const struct perf_part *part, int group_fd)
 {
@@ -301,16 +297,20 @@ static int open_copy(const struct perf_part *part, int group_fd)
 
 	attr.disabled = attr.pinned = group_fd < 0;
 	attr.inherit = attr.enable_on_exec = attr.use_clockid = false;
-	attr.sample_period = attr.precise_ip = 0;
+	attr.sample_period = attr.precise_ip ? LONG_PERIOD : 0;
 	attr.clockid = 0;
 	attr.read_format = 0;
+	/* Older kernels have IBS only for whole CPUs. */
+	if (part->is_ibs && !part->attr.inherit && part->cpu >= 0)
+		return papi_perf_event_open(&attr, -1, part->cpu, group_fd);
 	return papi_perf_event_open(&attr, 0, -1, group_fd);
 }
 
 /*
  * Test whether the newest part fits the PMU together with the parts that it runs with. Open copies
  * of them on the calling thread, and enable those. The copies form one group, apart from the groups
- * that requests have asked for. Reading a pinned group that could not be scheduled returns 0 bytes.
+ * that requests have asked for, and from IBS samplers. Reading a pinned group that could not be
+ * scheduled returns 0 bytes.
  */
 static void *test_fit_on_caller(void *context)
 {
@@ -324,7 +324,7 @@ static void *test_fit_on_caller(void *context)
 
 	for (; count < perf->nr_parts && fits; count++) {
 		const struct perf_part *part = &perf->parts[count];
-		int group_fd = common;
+		int group_fd = part->is_ibs ? -1 : common;
 
 		fds[count] = -1;
 		if (!runs_with(perf, part, &perf->parts[perf->nr_parts - 1]))
@@ -337,7 +337,7 @@ static void *test_fit_on_caller(void *context)
 		fits = fds[count] >= 0;
 		if (group_fd < 0)
 			leaders[nr_leaders++] = fds[count];
-		if (group_fd < 0 && !part->group)
+		if (group_fd < 0 && !part->group && !part->is_ibs)
 			common = fds[count];
 	}
 	for (int i = 0; i < nr_leaders && fits; i++)
@@ -450,7 +450,7 @@ static void map_for_reading(struct perf_counters *perf, struct perf_part *part,
 
 /* Append one part, which counts on @cpu, or on any CPU if that is -1. */
 static int add_on(struct perf_counters *perf, struct cpu_request *request, int cpu,
-		  size_t ring_size)
+		  size_t ring_size, bool is_ibs)
 {
 	struct perf_part *part = reallocarray(perf->parts, perf->nr_parts + 1, sizeof(*part));
 
@@ -465,6 +465,8 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		.cpu = cpu,
 		.kind = request->kind,
 		.core_pmu = request->part.core_pmu,
+		.is_ibs = is_ibs,
+		.domain = request->domain,
 		.ring_size = ring_size,
 	};
 	describe_counting(&part->attr, perf, request);
@@ -496,7 +498,7 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
  * Add a part for each online CPU. Sampling an inherited event needs that, because the kernel maps
  * such an event's ring only if the event is bound to one CPU.
  */
-static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *request)
+static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *request, bool is_ibs)
 {
 	struct ring_plan plan;
 	char cpus[4096];
@@ -511,15 +513,29 @@ static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *reque
 	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
 		if (papi_cpu_counts_on(request, cpu))
 			err = add_on(perf, request, cpu,
-				     request->trigger ? papi_perf_ring_size_on(&plan, cpu) : 0);
+				     request->trigger ? papi_perf_ring_size_on(&plan, cpu) : 0,
+				     is_ibs);
 	}
 	return err;
+}
+
+/* Add the part that counts for an IBS sampler. */
+static int add_counting_part(struct perf_counters *perf, const struct cpu_request *request)
+{
+	struct cpu_request counting = *request;
+
+	counting.trigger = NULL;
+	/* The parts of this group are read one by one, as ibs.c needs. */
+	counting.group = GROUP_OF_IBS_COUNT;
+	perf->uses_pages = false;
+	return add_on(perf, &counting, perf->cpu.options.cpu, 0, false);
 }
 
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 {
 	struct perf_counters *perf = papi_perf_of(&counters->counters);
 	const struct trigger *trigger = request->trigger;
+	bool uses_ibs;
 	int err;
 
 	if (!counters->options.multiplex && counters->counters.nr_counters > PLAIN_CAPACITY)
@@ -529,12 +545,17 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
 				  MIN_CLOCK_PERIOD_NS);
 	perf->uses_pages &= !counters->has_companions;
+	err = papi_perf_choose_ibs(perf, request, &uses_ibs);
+	if (!err && uses_ibs)
+		err = add_counting_part(perf, request);
+	if (err)
+		return err;
 
 	if ((trigger || request->group == GROUP_OF_LOAD_LATENCY) && counters->options.inherit)
-		err = add_on_each_cpu(perf, request);
+		err = add_on_each_cpu(perf, request, uses_ibs);
 	else
 		err = add_on(perf, request, counters->options.cpu,
-			     trigger ? papi_perf_ring_size(trigger->capacity) : 0);
+			     trigger ? papi_perf_ring_size(trigger->capacity) : 0, uses_ibs);
 	papi_perf_choose_reader(perf);
 	return err;
 }

@@ -81,6 +81,8 @@ static int perf_start(struct counters *counters)
 	for (int i = 0; i < perf->nr_parts; i++) {
 		struct perf_part *part = &perf->parts[i];
 
+		if (papi_perf_counts_for_ibs(perf, part))
+			save_start_reading(part);
 		if (!part->attr.sample_period)
 			continue;
 		if (part->ring_size)
@@ -229,7 +231,9 @@ static int perf_nr_events(struct cpu_counters *counters, bool with_dummies)
 {
 	const struct perf_counters *perf = papi_perf_of(&counters->counters);
 
-	return perf->nr_parts + (with_dummies && perf->nr_parts && perf->sentinel.fd >= 0);
+	if (!with_dummies)
+		return perf->nr_parts;
+	return perf->nr_parts + (perf->nr_parts && perf->sentinel.fd >= 0);
 }
 
 static bool perf_reads_fast(struct cpu_counters *counters)

@@ -11,6 +11,16 @@
 /* PERF_FORMAT_LOST, which the oldest supported kernel headers lack. */
 #define FORMAT_LOST (1U << 4)
 
+/* Only x86 samples precisely. The other drivers accept a precision and silently ignore it. */
+#if defined(__x86_64__) || defined(__i386__)
+#define HAVE_PRECISE_SAMPLING true
+#else
+#define HAVE_PRECISE_SAMPLING false
+#endif
+
+/* For an event that must have a period, but is not meant to overflow. IBS accepts it too. */
+#define LONG_PERIOD (1 << 30)
+
 /* Totals over a ring's records, up to some position. */
 struct ring_tally {
 	uint64_t position; /* ring offset of the first record that the totals do not include */
@@ -43,6 +53,12 @@ struct perf_part {
 	int cpu;
 	enum cpu_kind kind;
 	int core_pmu;
+	/*
+	 * The part only takes samples, in all modes, of which it keeps those in @domain. It follows
+	 * the part that does the counting, or another such sampler for another CPU; see ibs.c.
+	 */
+	bool is_ibs;
+	int domain;
 	/* Mapped for rdpmc, or followed by the ring; else NULL. */
 	struct perf_event_mmap_page *page;
 	size_t ring_size; /* 0 if it does not sample, or samples without a ring; see ring_size.h */
@@ -53,7 +69,7 @@ struct perf_part {
 	struct ring_tally taken[2], at_start;
 	unsigned int nr_taken; /* number of records consumed; taken[nr_taken % 2] is current */
 	uint64_t quiet_head; /* a cache for papi_perf_ring_is_quiet() */
-	struct part_reading start_reading; /* at the last start; only for sampling parts */
+	struct part_reading start_reading; /* at the last start; only for armed events */
 };
 
 /* A dummy event on the set's target; sentinel.c explains its purposes. */
@@ -97,6 +113,21 @@ int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode);
 
 /* children.c */
 int papi_perf_has_children(struct counters *counters);
+
+/* ibs.c. If IBS is to take @request's samples, set *@uses_ibs and the request's precision. */
+int papi_perf_choose_ibs(const struct perf_counters *perf, struct cpu_request *request,
+			 bool *uses_ibs);
+/* Turn the attributes of a sampling part into those of an IBS sampler. */
+void papi_perf_describe_ibs(struct perf_event_attr *attr);
+/* How many samples the samplers that follow @counting have missed since the start. */
+uint64_t papi_perf_missed_samples(const struct perf_counters *perf,
+				  const struct perf_part *counting);
+
+static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
+					    const struct perf_part *part)
+{
+	return !part->is_ibs && part + 1 < perf->parts + perf->nr_parts && part[1].is_ibs;
+}
 
 /* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);

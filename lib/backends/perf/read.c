@@ -138,7 +138,7 @@ bool papi_perf_read_part(const struct perf_part *part, struct part_reading *read
 	return true;
 }
 
-/* A sampling part's count is too low if the kernel has throttled the event. */
+/* Throttling makes a sampling part's count too low. An IBS sampler's count is not used. */
 static failure_fn *check_ring(const struct perf_part *part, const struct group_reading *group)
 {
 	const struct part_reading reading = only_member(part, group);
@@ -146,7 +146,7 @@ static failure_fn *check_ring(const struct perf_part *part, const struct group_r
 
 	if (tally.malformed)
 		return papi_perf_fail_malformed_ring;
-	return tally.throttles ? fail_throttled : NULL;
+	return tally.throttles && !part->is_ibs ? fail_throttled : NULL;
 }
 
 /*
@@ -177,14 +177,18 @@ static force_inline failure_fn *add_group(const struct perf_counters *perf, int 
 	const struct perf_part *part = &perf->parts[leader];
 	failure_fn *failure = read_group(part, reading);
 
-	if (!failure && part->ring_size)
+	/*
+	 * What a ring shows is still there after a stop. Looking through it before the stop would
+	 * add to the counts for each sample that waits.
+	 */
+	if (!failure && out && part->ring_size)
 		failure = check_ring(part, reading);
 	for (uint64_t member = 0; !failure && out && member < reading->nr_members; part++) {
 		if (member && part->leader != leader)
 			continue;
 		if (reading->members[member].id != part->id)
 			return fail_reply;
-		if (part->counter != NO_COUNTER)
+		if (part->counter != NO_COUNTER && !part->is_ibs)
 			papi_cpu_add_reading(&perf->cpu.counters, out, base, part->counter,
 					     reading->members[member].count, reading->enabled,
 					     reading->running);

@@ -74,6 +74,19 @@ static bool is_well_formed(const struct perf_part *part, const union record *rec
 	}
 }
 
+static bool is_in_kernel(const struct perf_event_header *header)
+{
+	return (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+}
+
+/* An IBS sampler runs in every mode, and only some were asked for. */
+static bool is_wanted_sample(const struct perf_part *part, const union record *record)
+{
+	return record->header.type == PERF_RECORD_SAMPLE &&
+	       (!part->is_ibs ||
+		part->domain & (is_in_kernel(&record->header) ? PAPI_DOM_KERNEL : PAPI_DOM_USER));
+}
+
 /*
  * Copy the record at @tally's position, add it to @tally, and advance the position. If the record
  * is malformed, the start of the next one is unknown, so skip to @head and return false.
@@ -89,7 +102,7 @@ static bool next_record(const struct perf_part *part, uint64_t head, struct ring
 	}
 	tally->nr_found_full += head - tally->position + ROOM_FOR_ANY_RECORD >= part->ring_size;
 	tally->position += record->header.size;
-	tally->samples += record->header.type == PERF_RECORD_SAMPLE;
+	tally->samples += is_wanted_sample(part, record);
 	tally->throttles += record->header.type == PERF_RECORD_THROTTLE;
 	if (record->header.type == PERF_RECORD_LOST)
 		tally->lost += record->lost.count;
@@ -185,15 +198,13 @@ bool papi_perf_ring_is_quiet(struct perf_part *part)
 static void decode(const struct perf_part *part, const struct perf_sample *from,
 		   PAPIX_sample_t *sample)
 {
-	bool in_kernel =
-		(from->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
 	bool has_source =
 		from->data_source && (from->data_source & ~LEVEL_NUMBER_MASK) != NO_DATA_SOURCE;
 
 	*sample = (PAPIX_sample_t){
 		.event = part->counter,
 		.flags = (from->header.misc & PERF_RECORD_MISC_EXACT_IP ? PAPIX_SAMPLE_EXACT : 0) |
-			 (in_kernel ? PAPIX_SAMPLE_KERNEL : 0) |
+			 (is_in_kernel(&from->header) ? PAPIX_SAMPLE_KERNEL : 0) |
 			 (from->data_address ? PAPIX_SAMPLE_DATA_ADDRESS : 0) |
 			 (from->latency ? PAPIX_SAMPLE_LATENCY : 0) |
 			 (has_source ? PAPIX_SAMPLE_DATA_SOURCE : 0),
@@ -232,7 +243,7 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 		 * control dependency on it, in __perf_output_begin().
 		 */
 		store_release(page->data_tail, tally.position);
-		if (is_valid && record.header.type == PERF_RECORD_SAMPLE) {
+		if (is_valid && is_wanted_sample(part, &record)) {
 			decode(part, &record.sample, sample);
 			return true;
 		}
@@ -316,7 +327,9 @@ int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *to
 		struct ring_tally tally;
 		struct part_reading now;
 
-		if (!part->ring_size)
+		if (papi_perf_counts_for_ibs(perf, part))
+			tally = (struct ring_tally){ .lost = papi_perf_missed_samples(perf, part) };
+		else if (!part->ring_size)
 			tally = tally_without_ring(part);
 		else if (papi_perf_read_part(part, &now))
 			tally = papi_perf_tally_run(part, &now);
