@@ -3,7 +3,7 @@
 
 obj-m := papi.o
 
-papi-y := $(addprefix kmod/, abi.o attr.o buffer.o counter.o device.o \
+papi-y := $(addprefix kmod/, abi.o attr.o buffer.o counter.o debug_store.o device.o \
 	exec_watch.o fit.o group.o histogram.o holders.o hook.o kernel_set.o main.o mapping.o \
 	netlink.o overflow.o page.o page_guard.o page_software.o page_time.o parking.o pmu.o \
 	quota.o read.o region.o registry.o rights.o ring.o sampler.o set.o target.o throttle.o)

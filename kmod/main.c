@@ -4,6 +4,7 @@
 #include <linux/papi_netlink.h>
 #include <net/genetlink.h>
 
+#include "debug_store.h"
 #include "device.h"
 #include "exec_watch.h"
 #include "group.h"
@@ -35,6 +36,7 @@ static int __init papi_init(void)
 	err = papi_device_init();
 	if (err)
 		goto err_netlink;
+	papi_debug_store_init();
 	return 0;
 
 err_netlink:
@@ -58,6 +60,7 @@ err_rights:
  */
 static void __exit papi_exit(void)
 {
+	papi_debug_store_exit();
 	papi_device_exit();
 	papi_netlink_exit();
 	papi_exec_watch_exit();

@@ -67,6 +67,8 @@ struct backend {
 	bool tests_fit_alone;
 	/* Check that this user can use the back end. If not, the error message says why. */
 	int (*init)(void);
+	/* Perf only: release what the back end keeps between sets. */
+	void (*shutdown)(void);
 	int (*get_capabilities)(struct capabilities *capabilities);
 	/* Create counters with no events yet, and prepare what the triggers in @specs need. */
 	int (*open)(const struct set_options *options, const struct counter_spec *specs,

@@ -77,6 +77,7 @@ int papi_cpu_backends_init(void)
 void papi_cpu_backends_shutdown(void)
 {
 	first = NULL;
+	papi_perf_backend.shutdown();
 	papi_cpu_pmus_forget();
 }
 

@@ -545,6 +545,8 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
 				  MIN_CLOCK_PERIOD_NS);
 	perf->uses_pages &= !counters->has_companions;
+	if (counters->options.probe && request->kind == KIND_CORE)
+		papi_perf_hold_debug_store();
 	err = papi_perf_choose_ibs(perf, request, &uses_ibs);
 	if (!err && uses_ibs)
 		err = add_counting_part(perf, request);

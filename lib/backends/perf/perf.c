@@ -233,7 +233,8 @@ static int perf_nr_events(struct cpu_counters *counters, bool with_dummies)
 
 	if (!with_dummies)
 		return perf->nr_parts;
-	return perf->nr_parts + (perf->nr_parts && perf->sentinel.fd >= 0);
+	return perf->nr_parts + (perf->nr_parts && perf->sentinel.fd >= 0) +
+	       papi_perf_holds_debug_store();
 }
 
 static bool perf_reads_fast(struct cpu_counters *counters)
@@ -246,6 +247,7 @@ static bool perf_reads_fast(struct cpu_counters *counters)
 const struct backend papi_perf_backend = {
 	.name = "perf",
 	.init = perf_init,
+	.shutdown = papi_perf_release_debug_store,
 	.get_capabilities = perf_get_capabilities,
 	.open = perf_open,
 	.add = papi_perf_add,

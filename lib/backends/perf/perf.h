@@ -114,6 +114,11 @@ int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode);
 /* children.c */
 int papi_perf_has_children(struct counters *counters);
 
+/* debug_store.c */
+void papi_perf_hold_debug_store(void);
+bool papi_perf_holds_debug_store(void);
+void papi_perf_release_debug_store(void);
+
 /* ibs.c. If IBS is to take @request's samples, set *@uses_ibs and the request's precision. */
 int papi_perf_choose_ibs(const struct perf_counters *perf, struct cpu_request *request,
 			 bool *uses_ibs);
