@@ -37,7 +37,9 @@ $(O)/$1-tests/%: $(O)/obj/tests/$2/%.o $(TEST_SUPPORT) $3
 endef
 $(foreach folder,lib/unit tools/unit, \
 	$(eval $(call test_programs,unit,$(folder),$(TOOLS_COMMON) $(O)/lib/libpapi.a)))
-$(foreach folder,lib/guest module harness/workloads, \
+X86_64_FOLDERS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)), \
+	lib/guest/x86_64 harness/workloads/x86_64)
+$(foreach folder,lib/guest module harness/workloads $(X86_64_FOLDERS), \
 	$(eval $(call test_programs,guest,$(folder),$(O)/lib/libpapi.so)))
 $(eval $(call test_programs,api,lib/api,$(O)/lib/libpapi.so))
 $(eval $(call test_programs,components,lib/components,$(O)/lib/libpapi.so))

@@ -2,14 +2,15 @@
 # The guests; docs/testing.md says what each is for.
 # shellcheck shell=bash disable=SC2034
 
-guests=(debug amd intel arm64 icount nopmu tickless)
-long_guests=(oldest newest ppc64le x86-32 arm32 a64fx)
+guests=(debug amd intel arm64 icount nopmu tickless spr)
+long_guests=(oldest newest ppc64le x86-32 arm32 a64fx spr-tools zen4 hybrid big-cores zen1 skylake)
 
 # Set kernel and the variables below for the guest $1. arch is the architecture of its programs.
 # KERNEL_TREE, a built x86-64 kernel tree, takes the place of Debian's kernels.
 describe_guest()
 {
 	arch=amd64 pmu=amd cpu=EPYC,pmu=on cpus=2 icount=0 kmemleak=off boot_options=
+	drivers=() has_perf=0
 	case $1 in
 	amd) kernel=6.12-amd64 ;;
 	icount) kernel=6.12-amd64 cpus=1 icount=1 ;;
@@ -30,9 +31,26 @@ describe_guest()
 	ppc64le) kernel=6.12-ppc64el arch=ppc64el pmu=power cpu=power9 cpus=1 icount=1 ;;
 	x86-32) kernel=6.12-amd64 arch=i386 ;;
 	arm32) kernel=6.1-arm64 arch=armhf pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
+	spr | spr-tools | zen4 | hybrid | big-cores | zen1 | skylake) describe_model_guest "$1" ;;
 	*) die "there is no guest $1; choose from ${guests[*]} ${long_guests[*]}" ;;
 	esac
 	[[ ! ${KERNEL_TREE-} || $kernel != *-amd64 ]] || kernel=tree-$(basename "$KERNEL_TREE")
+}
+
+# The guests that test kpapi on the rest of tests/harness/x86-pmu. They load the kernel's modules
+# that drivers names, and with has_perf they get this machine's perf.
+describe_model_guest()
+{
+	kernel=6.12-amd64 pmu=intel drivers=(rapl intel_rapl_msr) has_perf=1
+	case $1 in
+	spr) cpu=Skylake-Server,model=143,pmu=on has_perf=0 ;;
+	spr-tools) cpu=Skylake-Server,model=143,pmu=on ;;
+	zen4) cpu=EPYC-Milan,model=17,xlevel=0x80000022,pmu=on pmu=amd ;;
+	hybrid) cpu=Skylake-Client,model=151,level=0x1a,pmu=on drivers=() ;;
+	big-cores) cpu=Skylake-Client,model=151,pmu=on drivers=() ;;
+	zen1) pmu=amd drivers=() ;;
+	skylake) cpu=Skylake-Server,pmu=on drivers=() ;;
+	esac
 }
 
 # For Debian's architecture $1, set cross, the prefix of its tools, and triplet, its libraries'.

@@ -99,6 +99,11 @@ bool pmu_is(const char *name)
 	return strcmp(getenv("GUEST_PMU"), name) == 0;
 }
 
+bool guest_is(const char *name)
+{
+	return strcmp(getenv("GUEST"), name) == 0;
+}
+
 bool has_icount(void)
 {
 	return strcmp(getenv("GUEST_ICOUNT"), "1") == 0;

@@ -26,6 +26,7 @@ int root_shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool on_device(void);
 bool pmu_is(const char *name);
+bool guest_is(const char *name);
 bool has_icount(void);
 int nr_cpus(void);
 

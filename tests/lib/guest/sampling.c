@@ -109,7 +109,7 @@ static void the_caller_is_told_what_precision_it_got(void **state)
 	PAPIX_sampling_t sampling = { .period = PERIOD, .precision = PAPIX_PRECISION_EXACT };
 	int set = set_of("PAPI_TOT_CYC");
 
-	/* No guest has PEBS or IBS. */
+	/* The guests that run this have no PEBS or IBS. */
 	assert_false(PAPI_get_component_info(0)->precise_intr);
 	assert_ok(PAPIX_sample(set, PAPI_TOT_CYC, &sampling, sizeof(sampling)));
 	assert_int_equal(sampling.precision, PAPIX_PRECISION_NONE);
