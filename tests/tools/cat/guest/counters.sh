@@ -66,7 +66,7 @@ if [ "$GUEST_PMU" = intel ]; then
 	check "each qualifier is tried" prints '^BR_INST_RETIRED:NOT_TAKEN +exact .* untaken branches$'
 fi
 
-run papi analyze --presets -n 1 -b instr
+run papi analyze --presets -n 1 -b instr,branch
 sed 's/^/# /' out
 check "PAPI_TOT_INS is right" grep -Eq '^PAPI_TOT_INS +ok ' out
 if [ "$GUEST_PMU" != arm ]; then
