@@ -17,6 +17,14 @@ struct destination {
 		DESTINATION_RUN_DIRECTORY, /* see join_run_directory() */
 	} kind;
 	char *path; /* with the placeholders filled in; NULL for DESTINATION_NONE */
+	bool names_rank; /* -o has %r or %p, so no other rank has this path */
+	/*
+	 * -o has a placeholder. The user then expects a name of this result's own, but the programs
+	 * of one job share %j, %r and %h, and pids repeat. So an earlier file must be kept.
+	 */
+	bool keeps_earlier;
+	bool follows_launch; /* a run directory at the path of this file has been set aside */
+	char run[RUN_ID_SIZE]; /* the run's ID, except for DESTINATION_RUN_DIRECTORY */
 };
 
 /* The launch of this process. A process without a launcher is rank 0 of 1. */
@@ -27,6 +35,9 @@ const struct launch *this_launch(void);
  * launch uses the run directory @default_directory, and another process @default_file, which may be
  * NULL. @option names a run directory if it is a directory or ends with a slash, or if the launch
  * is parallel and @option has neither %r nor %p. Exits on an unknown placeholder.
+ *
+ * A directory that a parallel launch has left under the name of a serial process's file is set
+ * aside, and is put back at the exit if no file has taken its place.
  */
 struct destination choose_destination(const char *option, const char *default_file,
 				      const char *default_directory);

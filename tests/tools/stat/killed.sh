@@ -17,6 +17,9 @@ papi stat "$bytes" --json -o slow/file sh -c "$lasting" slow.started &
 slow=$!
 papi stat "$bytes" -r 3 --json -o repeats sh -c 'test -e once || { printf 123 >once; exit; }; '"$lasting" second.started &
 repeats=$!
+mkdir own
+papi stat "$bytes" --json -o own/%r sh -c 'until test -e own/0; do sleep 0.1; done' &
+own=$!
 
 for signal in TERM INT HUP; do
 	env --default-signal papi stat "$bytes" --json -o "$signal" sh -c "$lasting" "$signal.started" 2>err &
@@ -80,9 +83,24 @@ check "and is an error, after which the counts are printed" test "$(grep -Ec 'ca
 run papi stat "$bytes" -o gone/ sh -c 'printf 12345 >/dev/null; rm -r gone'
 check "so they are if the run directory is gone" fails_with '^io:::wchar +5 '
 
+# unread COMMAND...: run it with a standard output whose reader has gone.
+unread() {
+	run perl -e 'pipe(R, W); close R; open STDOUT, ">&W"; $SIG{PIPE} = "IGNORE"; exec @ARGV' "$@"
+}
+
+for options in -r1 -I10; do
+	unread papi stat "$bytes" $options -o - sh -c 'sleep 0.05; exit 7'
+	check "with $options, a broken pipe is one error, and the command's status stays" \
+		test "$status $(grep ^papi: err)" = '7 papi: cannot write standard output: Broken pipe'
+done
+unread papi report "$TOP/tests/fixtures/stat_run_v1"
+check "a report names that cause too" fails_with 'cannot write the output: Broken pipe$'
+
 eventually grep -q cut_short slow/file && eventually test -e repeats
 kill -KILL $slow $repeats
 check "after SIGKILL a file has the counts of 5 seconds" holds slow/file "$counted_all and .seconds > 4"
 check "and nothing is left beside it" test "$(files_in slow)" = file
+wait $own
+check "a result replaces its own checkpoint, also where earlier files are kept" test "$(files_in own) $(jq .cut_short own/0)" = '0 false'
 check "with -r it has the runs that were finished" holds repeats '.cut_short and .runs == 1 and .events[0].count == 3'
 done_testing
