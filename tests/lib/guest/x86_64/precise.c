@@ -251,18 +251,21 @@ static void pebs_samples_each_period_and_keeps_the_count(void **state)
 {
 	int set = set_of("PAPI_LD_INS", "PAPI_SR_INS");
 	struct chain chain = chain_create(cache_size(1));
+	int nr_on_time = 0;
 	long long loads;
 
 	assert_int_equal(wish(set, "PAPI_LD_INS", PERIOD, PAPIX_PRECISION_EXACT),
 			 PAPIX_PRECISION_EXACT);
 	loads = run(set, chase, TURNS, &chain);
 	assert_between(loads, TURNS, TURNS + 500);
-	assert_between(nr_samples, TURNS / PERIOD, TURNS / PERIOD + 1);
-	assert_int_equal(samples_at(0, chase_load, &chain), TURNS / PERIOD);
-	for (int i = 1; i < TURNS / PERIOD; i++)
-		assert_int_equal((samples[i].data_address - samples[i - 1].data_address) %
-					 chain.size,
-				 PERIOD * LINE_SIZE % chain.size);
+	assert_between(nr_samples, TURNS / PERIOD - 1, TURNS / PERIOD + 1);
+	assert_between(samples_at(0, chase_load, &chain), TURNS / PERIOD - 1, TURNS / PERIOD);
+	/* At this precision the driver delays a sample that is due soon after a context switch. */
+	for (int i = 1; i < nr_samples; i++)
+		nr_on_time +=
+			(samples[i].data_address - samples[i - 1].data_address) % chain.size ==
+			PERIOD * LINE_SIZE % chain.size;
+	assert_between(nr_on_time, 0.9 * nr_samples, nr_samples);
 
 	/* At this precision the address is that of the next instruction. */
 	assert_ok(demand(set, "PAPI_LD_INS", PERIOD, PAPIX_PRECISION_CONSTANT));
@@ -284,9 +287,9 @@ static void a_second_wish_for_the_exact_counter_gets_less(void **state)
 	assert_int_equal(wish(set, "PAPI_LD_INS", PERIOD, PAPIX_PRECISION_EXACT),
 			 PAPIX_PRECISION_BEST_EFFORT);
 	run(set, chase, TURNS, &chain);
-	assert_int_equal(samples_at(0, chase_load, &chain), TURNS / PERIOD);
+	assert_between(samples_at(0, chase_load, &chain), TURNS / PERIOD - 1, TURNS / PERIOD);
 	run(set, sweep, TURNS, &chain);
-	assert_int_equal(samples_at(1, sweep_store, &chain), TURNS / PERIOD);
+	assert_between(samples_at(1, sweep_store, &chain), TURNS / PERIOD - 1, TURNS / PERIOD);
 	chain_destroy(&chain);
 }
 
