@@ -28,6 +28,8 @@ _Static_assert(NO_COUNTER >= MAX_COUNTERS, "NO_COUNTER must not be a counter's i
 /* The groups that companions lead. The numbers follow those of struct counter_spec. */
 #define GROUP_OF_TOPDOWN (MAX_COUNTERS + 1)
 #define GROUP_OF_LOAD_LATENCY (MAX_COUNTERS + 2)
+/* On the perf back end, the group of the parts that count for IBS samplers. */
+#define GROUP_OF_IBS_COUNT (MAX_COUNTERS + 3)
 
 /* The common base of struct device_counters and struct perf_counters. */
 struct cpu_counters {
@@ -65,6 +67,8 @@ struct backend {
 	bool tests_fit_alone;
 	/* Check that this user can use the back end. If not, the error message says why. */
 	int (*init)(void);
+	/* Perf only: release what the back end keeps between sets. */
+	void (*shutdown)(void);
 	int (*get_capabilities)(struct capabilities *capabilities);
 	/* Create counters with no events yet, and prepare what the triggers in @specs need. */
 	int (*open)(const struct set_options *options, const struct counter_spec *specs,
@@ -78,7 +82,7 @@ struct backend {
 	int (*module_fd)(struct cpu_counters *counters);
 	/*
 	 * Perf only: how many perf events are open for the counters. With @with_dummies, the
-	 * sentinel's descriptor is included.
+	 * descriptors of the events that count nothing are included.
 	 */
 	int (*nr_perf_events)(struct cpu_counters *counters, bool with_dummies);
 	/* Can the counted thread read these running counters without a system call? */
