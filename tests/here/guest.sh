@@ -28,6 +28,8 @@ fi
 check "the report describes the machine" reports '^== What works here'
 check "and names the back end" reports '^# back end: device'
 check "instructions are right" reports '^ok - PAPI_TOT_INS for each turn of a loop of 2: 2'
+# Only x86's emulated PMU counts FLOPs, loads and misses, and interrupts in time.
+[ "$GUEST_PMU" = arm ] || check "every check passes" test "$status" = 0
 check "the command names the report" grep -q "^The report is $PWD/test-here-.*txt" out
 
 mkdir presets

@@ -3,7 +3,7 @@
 # shellcheck shell=bash disable=SC2034
 
 guests=(debug amd intel arm64 icount nopmu tickless spr)
-long_guests=(oldest newest ppc64le x86-32 arm32 a64fx spr-tools zen4 hybrid big-cores zen1 skylake)
+long_guests=(debug-rest oldest newest ppc64le x86-32 arm32 a64fx spr-tools zen4 hybrid big-cores zen1 skylake)
 
 # Set kernel and the variables below for the guest $1. arch is the architecture of its programs.
 # KERNEL_TREE, a built x86-64 kernel tree, takes the place of Debian's kernels.
@@ -20,7 +20,7 @@ describe_guest()
 	arm64) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
 	# On QEMU's own A64FX the kernel warns at boot, so another core gives that name.
 	a64fx) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1,midr=0x461f0010 cpus=1 icount=1 ;;
-	debug) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on ;;
+	debug | debug-rest) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on ;;
 	# kmemleak nearly doubles a guest's time, so only the shorter debug run has it.
 	nopmu) kernel=debug pmu=none cpu=Skylake-Server kmemleak=on ;;
 	races) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on kmemleak=on ;;
