@@ -21,9 +21,9 @@
  * before it publishes an index, and a context switch disengages it. So a thread that gets a CPU
  * while the kprobe is silent finds no index, and reads by ioctl.
  *
- * Without the generic entry code (Linux 5.9), as on RHEL 8, the kernel calls the notifiers again and
- * again for as long as the thread's flag asks for them. There the notifier clears the flag each time,
- * and pmu_watch.c has it set again whenever counters are about to move.
+ * RHEL 8 lacks the generic entry code that came in Linux 5.9, and calls the notifiers again and again
+ * for as long as the thread's flag asks for them. There the notifier clears the flag each time, and
+ * pmu_watch.c has it set again whenever counters are about to move.
  */
 #include "page_guard.h"
 
@@ -106,17 +106,24 @@ static void returning_to_user(struct user_return_notifier *notifier)
 	struct cpu_guard *guard = container_of(notifier, struct cpu_guard, notifier);
 	unsigned long flags;
 
-	/* Only the generic entry code calls this with interrupts off. */
+	/*
+	 * RHEL 8 calls this with interrupts on. The repair needs them off, and so does the list of
+	 * notifiers, which KVM can change from an interrupt.
+	 */
 	local_irq_save(flags);
 	if (READ_ONCE(guard->engaged) && !repair_own_pages())
 		WRITE_ONCE(guard->engaged, false);
 	/*
-	 * Stop the calls. TIF_USER_RETURN_NOTIFY may be cleared only if no other notifier is
-	 * registered, and unregistering is the only way to find that out.
+	 * Stop the calls if nothing is left to guard, and always on RHEL 8, whose loop would not end
+	 * otherwise. TIF_USER_RETURN_NOTIFY may be cleared only if no other notifier is registered,
+	 * and unregistering is the only way to find that out.
 	 */
 	if (PAPI_HAVE_PMU_WATCH || !READ_ONCE(guard->engaged)) {
 		user_return_notifier_unregister(notifier);
 		register_quietly(guard);
+		/* An NMI may just have engaged the guard. */
+		if (!PAPI_HAVE_PMU_WATCH && READ_ONCE(guard->engaged))
+			set_thread_flag(TIF_USER_RETURN_NOTIFY);
 	}
 	local_irq_restore(flags);
 }
@@ -204,6 +211,16 @@ static int cpu_going_offline(unsigned int cpu)
 	return 0;
 }
 
+static void watch_pmu(void)
+{
+	int err = papi_pmu_watch_init(counters_may_move);
+
+	watches_pmu = !err;
+	if (err)
+		pr_notice("cannot trace the PMU's driver (error %d), which fast reads need here\n",
+			  err);
+}
+
 int papi_page_guard_init(void)
 {
 	int err;
@@ -217,7 +234,8 @@ int papi_page_guard_init(void)
 	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "papi/page_guard:online",
 					  cpu_coming_online, cpu_going_offline);
 	if (hotplug_state >= 0) {
-		watches_pmu = PAPI_HAVE_PMU_WATCH && !papi_pmu_watch_init(counters_may_move);
+		if (PAPI_HAVE_PMU_WATCH)
+			watch_pmu();
 		return 0;
 	}
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Tells page_guard.c that counters are about to move.
+ *
  * The perf core disables the PMU around each change of its counters. The driver's function for that
- * can be traced even where the perf core itself cannot. Unlike a kprobe, a permanent ftrace callback
- * misses no call, and cannot be switched off.
+ * can be traced even where the perf core itself cannot. Unlike a kprobe, a permanent ftrace
+ * callback misses no call, and cannot be switched off.
  */
 #include "pmu_watch.h"
 

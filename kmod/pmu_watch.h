@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Notice of each change of the core PMU, for page_guard.c on kernels before 5.9 and on RHEL 8. */
+/* Notice of each change of the core PMU, for page_guard.c on RHEL 8. */
 #ifndef PAPI_PMU_WATCH_H
 #define PAPI_PMU_WATCH_H
 

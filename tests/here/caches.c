@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The presets for data cache misses against the cache sizes that the machine reports. A chase through
- * a buffer in random order must hit if the buffer fits well, and miss if it is many times too large.
+ * The presets for data cache misses against the cache sizes that the machine reports. Random loads
+ * from a buffer must hit if the buffer fits well, and mostly miss if it is many times too large.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "here.h"
 
@@ -12,49 +13,49 @@
 #define FITS_WELL 0.25
 #define TOO_LARGE 8.0
 
-static void **position;
+static struct {
+	const volatile char *bytes;
+	size_t nr_lines, line_size;
+} buffer;
 
-static void chase(unsigned long steps)
+/* The order never repeats, so that no prefetcher can learn it. */
+static void load_at_random(unsigned long count)
 {
-	void **at = position;
+	const volatile char *bytes = buffer.bytes;
+	size_t nr_lines = buffer.nr_lines, line_size = buffer.line_size;
+	static uint64_t seed = 1;
+	uint64_t state = seed;
 
-	while (steps--)
-		at = *at;
-	position = at;
-}
-
-/* Link @nr_nodes, which are @stride pointers apart, into one cycle in random order. */
-static void **make_cycle(size_t nr_nodes, size_t stride)
-{
-	void **nodes = calloc(nr_nodes * stride, sizeof(*nodes));
-
-	for (size_t i = 0; nodes && i < nr_nodes; i++) {
-		size_t before = i ? (size_t)random() % i : 0;
-
-		nodes[i * stride] = nodes[before * stride];
-		nodes[before * stride] = &nodes[i * stride];
+	while (count--) {
+		state = state * 6364136223846793005ULL + 1;
+		/* Each address depends on the last load, which gives 0, so misses do not overlap. */
+		state += bytes[((state >> 32) * nr_lines >> 32) * line_size];
 	}
-	return nodes;
+	seed = state;
 }
 
 static void expect_misses(int level, int code, const PAPI_mh_cache_info_t *cache, double factor)
 {
-	size_t size = (size_t)(cache->size * factor), line = cache->line_size;
-	void **nodes = make_cycle(size / line, line / sizeof(*nodes));
+	size_t size = (size_t)(cache->size * factor);
+	char *bytes = malloc(size);
 	char check[128];
 
 	snprintf(check, sizeof(check),
 		 "PAPI_L%d_DCM for each load from %zu KiB, in a cache of %d KiB", level,
 		 size / 1024, cache->size / 1024);
-	if (!nodes) {
+	if (!bytes) {
 		skip_check(check, "there is no memory for the buffer");
 		return;
 	}
-	position = nodes;
-	chase(size / line);
+	/* Without a write, all the pages would share one page of zeros. */
+	explicit_bzero(bytes, size);
+	buffer.bytes = bytes;
+	buffer.line_size = cache->line_size;
+	buffer.nr_lines = size / buffer.line_size;
 	/* Some processors also count the lines that they prefetch, and page walks. */
-	expect_count(check, code, chase, STEPS, factor < 1 ? 0 : 0.5, factor < 1 ? 0.1 : 3);
-	free(nodes);
+	expect_count(check, code, load_at_random, STEPS, factor < 1 ? 0 : 0.5,
+		     factor < 1 ? 0.1 : 3);
+	free(bytes);
 }
 
 static void check_level(int level, int code)

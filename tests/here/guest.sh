@@ -35,6 +35,6 @@ check "the command names the report" grep -q "^The report is $PWD/test-here-.*tx
 mkdir presets
 printf 'CPU,*\nPRESET,PAPI_TOT_CYC,DERIVED_POSTFIX,N0|5|*|,perf::CYCLES\n' >presets/broken.csv
 make_report PAPI_PRESET_DIR="$PWD/presets"
-check "a broken preset is found" grep -q '^not ok - PAPI_TOT_CYC for each turn: 10' out
+check "a broken preset is found" grep -q '^Known counts: not ok - PAPI_TOT_CYC for each turn: 10' out
 check "and fails the command" test "$status" = 1
 done_testing

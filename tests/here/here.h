@@ -39,7 +39,7 @@ long long spin_for(int milliseconds);
 
 void check_known_work(void);
 void check_caches(void);
-void check_sets(void);
+void check_sets(bool is_brief);
 void check_interrupts(void);
 
 #endif

@@ -74,7 +74,9 @@ static void check_precise_samples(void)
 		if (sampling.precision)
 			expect_precise_samples(check, set);
 		else
-			skip_check(check, "this machine does not offer precise samples");
+			skip_check(
+				check,
+				"they need PEBS or IBS, and IBS needs Linux 6.2 and the module or perf_event_paranoid 1");
 	}
 	drop_set(set);
 }

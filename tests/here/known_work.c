@@ -50,6 +50,18 @@ static void store(unsigned long count)
 		EIGHT_TIMES(word = 0);
 }
 
+/* No predictor can know the generator's next bit. The asm keeps the branch from being removed. */
+static void branch_at_random(unsigned long count)
+{
+	static uint64_t state = 1;
+
+	while (count--) {
+		state = state * 6364136223846793005ULL + 1;
+		if (state >> 63)
+			__asm__ volatile("nop");
+	}
+}
+
 void check_known_work(void)
 {
 	static const struct {
@@ -64,6 +76,7 @@ void check_known_work(void)
 		{ "PAPI_BR_CN for each turn", PAPI_BR_CN, spin, 0.99, 1.01 },
 		{ "PAPI_BR_TKN for each turn", PAPI_BR_TKN, spin, 0.99, 1.01 },
 		{ "PAPI_BR_MSP for each turn", PAPI_BR_MSP, spin, 0, 0.01 },
+		{ "PAPI_BR_MSP for each random branch", PAPI_BR_MSP, branch_at_random, 0.4, 0.65 },
 		{ "PAPI_LD_INS for each load", PAPI_LD_INS, load, 0.95, 1.1 },
 		{ "PAPI_SR_INS for each store", PAPI_SR_INS, store, 0.95, 1.1 },
 		{ "PAPI_DP_OPS for each sum of doubles", PAPI_DP_OPS, add_doubles, 0.98, 1.05 },

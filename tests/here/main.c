@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Runs every check of this machine's PMU, and fails if one does or if there is no PMU. */
+/*
+ * Runs every check of this machine's PMU, and fails if one does or if there is no PMU. With an
+ * argument, it leaves out a loop that is too long for an emulator.
+ */
 #include <stdio.h>
 
 #include "here.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const char *backend, *why;
 
@@ -14,9 +17,10 @@ int main(void)
 		return end_checks();
 	backend = PAPIX_backend(&why);
 	printf("# back end: %s (%s)\n", backend, why);
+	printf("# fast reads: %s\n", PAPI_get_component_info(0)->fast_counter_read ? "yes" : "no");
 	check_known_work();
 	check_caches();
-	check_sets();
+	check_sets(argc > 1);
 	check_interrupts();
 	return end_checks();
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What a set must do with its counters: follow a thread, inherit, take turns, and keep groups. */
 #include <ctype.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -9,38 +10,66 @@
 #include "here.h"
 
 #define TURNS 2000000
+#define LONG_TURNS 2200000000UL
 #define NR_MOVES 200
 #define NR_THREADS 4
 #define MAX_EVENTS 64
 /* The kernel changes a multiplexed set's counters every 1 to 10 ms. */
 #define MULTIPLEX_MS 1500
 
-/* Move to the next CPU that the thread may use, and give that CPU up for a moment. */
-static void move_on(const cpu_set_t *allowed)
-{
-	int cpu = sched_getcpu();
-	cpu_set_t next;
-
-	do
-		cpu = (cpu + 1) % CPU_SETSIZE;
-	while (!CPU_ISSET(cpu, allowed));
-	CPU_ZERO(&next);
-	CPU_SET(cpu, &next);
-	sched_setaffinity(0, sizeof(next), &next);
-	usleep(100);
-}
+/* The CPUs that the thread may use. They are listed beforehand, so that the search is not counted. */
+static cpu_set_t allowed;
+static int cpus[NR_MOVES], nr_cpus, nr_failed_moves;
 
 static void spin_on_the_move(unsigned long turns)
 {
-	cpu_set_t allowed;
-
-	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return;
 	for (int i = 0; i < NR_MOVES; i++) {
+		cpu_set_t next;
+
 		spin(turns / NR_MOVES);
-		move_on(&allowed);
+		CPU_ZERO(&next);
+		CPU_SET(cpus[i % nr_cpus], &next);
+		nr_failed_moves += !!sched_setaffinity(0, sizeof(next), &next);
+		usleep(100);
 	}
+}
+
+static void check_switches(void)
+{
+	const char *check = "PAPI_TOT_INS for each turn of a thread that sleeps and changes CPUs";
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed)) {
+		skip_check(check, "the thread's CPUs are unknown");
+		return;
+	}
+	for (int cpu = 0; cpu < CPU_SETSIZE && nr_cpus < NR_MOVES; cpu++) {
+		if (CPU_ISSET(cpu, &allowed))
+			cpus[nr_cpus++] = cpu;
+	}
+	if (nr_cpus == 1) {
+		skip_check(check, "the thread may use only one CPU");
+		check = "PAPI_TOT_INS for each turn of a thread that sleeps";
+	}
+	expect_count(check, PAPI_TOT_INS, spin_on_the_move, 10 * TURNS, 1.998, 2.01);
+	if (nr_failed_moves)
+		skip_check("changes of CPUs", "sched_setaffinity() refused some");
 	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
+/* Arm's counters have 32 bits, and x86's are reloaded at 2^31 or later. */
+static void check_long_count(void)
+{
+	const char *check = "PAPI_TOT_INS for each turn, in a read beyond 2^32";
+	int set = set_for(check, PAPI_TOT_INS), err;
+	long long count;
+
+	if (set == PAPI_NULL)
+		return;
+	err = PAPI_start(set);
+	spin(LONG_TURNS);
+	if (!has_failed(check, err ?: PAPI_read(set, &count)))
+		expect_between(check, (double)count / LONG_TURNS, 1.998, 2.002);
+	drop_set(set);
 }
 
 struct reading {
@@ -56,7 +85,7 @@ static void *read_set(void *argument)
 	return NULL;
 }
 
-/* The owner reads the hardware counter itself, and any other thread asks the kernel. */
+/* With fast reads the owner reads the hardware counter itself, and others ask the kernel. */
 static void check_reads_agree(void)
 {
 	const char *check = "another thread's read for each instruction of the owner's read";
@@ -135,9 +164,11 @@ static int count_multiplexed(int nr_events, int group_size, long long *turns, lo
 	return err;
 }
 
-/* Of @worst and @ratio, the one that is further from 1. */
+/* Of @worst and @ratio, the one that is further from 1. Nothing is worse than 0 divided by 0. */
 static double worse(double worst, double ratio)
 {
+	if (isnan(worst))
+		return worst;
 	return (ratio - 1) * (ratio - 1) <= (worst - 1) * (worst - 1) ? worst : ratio;
 }
 
@@ -179,10 +210,11 @@ static void check_groups(void)
 	expect_between(check, worst, 0.9999, 1.0001);
 }
 
-void check_sets(void)
+void check_sets(bool is_brief)
 {
-	expect_count("PAPI_TOT_INS for each turn of a thread that sleeps and changes CPUs",
-		     PAPI_TOT_INS, spin_on_the_move, 10 * TURNS, 1.998, 2.2);
+	check_switches();
+	if (!is_brief)
+		check_long_count();
 	check_reads_agree();
 	check_inheritance();
 	check_multiplexing();
