@@ -649,13 +649,18 @@ static __always_inline void papi_event_times_at(const struct perf_event *event, 
 
 /*
  * Assumes that since 6.1 a field of a sample is valid only if its bit is in sample_flags, and that
- * older kernels initialise every field that is used here.
+ * older kernels initialise every field that is used here. RHEL 8 is such a kernel although it has
+ * sample_flags, which shows in its not setting the bit for an address that it is given.
  * Check: perf_sample_data_init() in include/linux/perf_event.h.
  */
 static inline bool papi_sample_has(const struct perf_sample_data *data, u64 field)
 {
 #ifdef HAVE_SAMPLE_FLAGS
-	return data->sample_flags & field;
+	struct perf_sample_data with_address __uninitialized;
+
+	/* The compiler reduces this test to a constant. */
+	perf_sample_data_init(&with_address, 1, 0);
+	return !(with_address.sample_flags & PERF_SAMPLE_ADDR) || (data->sample_flags & field);
 #else
 	return true;
 #endif

@@ -63,6 +63,21 @@ static uint64_t nr_surplus_records(const struct perf_part *part, const struct ri
 	return nr_records - nr_overflows < tally->lost ? nr_records - nr_overflows : tally->lost;
 }
 
+/*
+ * Without FORMAT_LOST, as on RHEL 8, the samples that a full ring drops last are never reported. But
+ * the count tells how many were due. Each thread of an inherited set can add one too many, for the
+ * period that it did not finish. @before must have been read before @tally, so that no overflow in
+ * it has yet to reach the ring.
+ */
+static uint64_t nr_lost_by_count(const struct perf_part *part, const struct ring_tally *tally,
+				 const struct part_reading *before)
+{
+	uint64_t nr_due =
+		(before->count - READ_ONCE(part->start_reading.count)) / part->attr.sample_period;
+
+	return nr_due > tally->samples + tally->lost ? nr_due - tally->samples : tally->lost;
+}
+
 struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 				      const struct part_reading *reading)
 {
@@ -75,6 +90,8 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 		tally.lost = reading->lost - READ_ONCE(part->start_reading.lost);
 	if (!tally.lost && (counts_lost || !tally.nr_found_full))
 		return tally;
+	if (!counts_lost)
+		tally.lost = nr_lost_by_count(part, &tally, reading);
 	/* The kernel throttles only events that overflow in an interrupt. */
 	if ((part->kind == KIND_SOFTWARE && !is_clock(part)) || !papi_perf_read_part(part, &now))
 		return tally;

@@ -128,7 +128,7 @@ wait
 rm /tmp/hold
 
 reload default_rights=none
-as alice count
+as alice 'PAPI_BACKEND=device count'
 check "a site can start from no rights" fails_with 'papi grant --user .USER self'
 papi grant --user alice self
 as alice count
@@ -146,7 +146,8 @@ echo 2 >/proc/sys/kernel/perf_event_paranoid
 as alice count
 check "otherwise the library falls back to perf" prints instructions
 echo 3 >/proc/sys/kernel/perf_event_paranoid
-if [ "$GUEST_KERNEL" != debug ]; then
+# Only Debian's stock kernels refuse everything at 3.
+if [ "$GUEST_KERNEL" != debug ] && [ "${GUEST_KERNEL#tree-}" = "$GUEST_KERNEL" ]; then
 	as alice count
 	check "with neither it gives both reasons" fails_with 'no /dev/papi.*perf_event_paranoid is 3'
 fi
