@@ -119,6 +119,22 @@ static struct batch batch_from(struct papi_set *set, u32 first, struct papi_valu
 	return (struct batch){ ctx, set->counters + first, values + first, end - first };
 }
 
+/*
+ * A member gets its leader's times, which have been read before. Its own would differ, because an
+ * exiting child dissolves its copy of the group and then removes the events one by one. Estimates
+ * from different times would spoil the ratios that a group is meant to keep.
+ */
+static void read_alone(const struct papi_counter *counter, struct papi_value *values)
+{
+	const struct papi_value *of_leader = &values[counter->leader->index];
+	struct papi_value *value = &values[counter->index];
+
+	value->count =
+		perf_event_read_value(counter->event, &value->time_enabled, &value->time_running);
+	value->time_enabled = of_leader->time_enabled;
+	value->time_running = of_leader->time_running;
+}
+
 void papi_read_counts(struct papi_set *set, struct papi_value *values)
 {
 	struct batch batch;
@@ -132,10 +148,7 @@ void papi_read_counts(struct papi_set *set, struct papi_value *values)
 			read_batch(&batch);
 			i += batch.count;
 		} else {
-			values[i].count = perf_event_read_value(set->counters[i]->event,
-								&values[i].time_enabled,
-								&values[i].time_running);
-			i++;
+			read_alone(set->counters[i++], values);
 		}
 	}
 }
