@@ -7,7 +7,8 @@ enter_scratch_dir
 make_report()
 {
 	rm -f test-here-*.txt
-	run env -C "$TOP" "$@" tests/here/report --brief . "$PWD"
+	# shellcheck disable=SC2016
+	run env "$@" sh -c 'cd "$1" && tests/here/report --brief . "$2"' sh "$TOP" "$PWD"
 	cat test-here-*.txt >report
 }
 

@@ -305,22 +305,22 @@ static void what_a_query_has_found_lasts_until_a_line_or_a_shutdown(void **state
 	int nr_presets;
 
 	empty_set();
-	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOEVNT);
+	assert_code(PAPI_query_event(PAPI_BRU_IDL), PAPI_ENOEVNT);
 	snprintf(reason, sizeof(reason), "%s", PAPIX_last_error());
 	assert_code(PAPI_query_named_event("no:::such"), PAPI_ENOEVNT);
-	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOEVNT);
+	assert_code(PAPI_query_event(PAPI_BRU_IDL), PAPI_ENOEVNT);
 	assert_string_equal(PAPIX_last_error(), reason);
 
 	nr_presets = PAPI_get_component_info(0)->num_preset_events;
-	assert_ok(load(temporary_file("CPU,*\nPRESET,PAPI_CSR_SUC,NOT_DERIVED,faults\n")));
-	assert_ok(PAPI_query_event(PAPI_CSR_SUC));
-	assert_ok(PAPI_query_event(PAPI_CSR_SUC));
+	assert_ok(load(temporary_file("CPU,*\nPRESET,PAPI_BRU_IDL,NOT_DERIVED,faults\n")));
+	assert_ok(PAPI_query_event(PAPI_BRU_IDL));
+	assert_ok(PAPI_query_event(PAPI_BRU_IDL));
 	assert_int_equal(PAPI_get_component_info(0)->num_preset_events, nr_presets + 1);
 
 	PAPI_shutdown();
-	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOINIT);
+	assert_code(PAPI_query_event(PAPI_BRU_IDL), PAPI_ENOINIT);
 	init_papi(NULL);
-	assert_code(PAPI_query_event(PAPI_CSR_SUC), PAPI_ENOEVNT);
+	assert_code(PAPI_query_event(PAPI_BRU_IDL), PAPI_ENOEVNT);
 }
 
 /* The CPU time to load @count copies of @lines, where "%1$d" numbers them, and to use a preset. */

@@ -469,8 +469,10 @@ int main(void)
 		papi_test(the_task_clock_is_right_without_a_system_call),
 		papi_test(a_multiplexed_set_that_fits_is_exact_without_a_system_call),
 	};
+	/* The perf back end takes times from the events' pages only on x86. */
+	bool has_times = on_device() || !pmu_is("arm");
 
 	become_alice();
 	return cmocka_run_group_tests(tests, NULL, NULL) |
-	       (has_icount() && cmocka_run_group_tests(with_icount, NULL, NULL));
+	       (has_icount() && has_times && cmocka_run_group_tests(with_icount, NULL, NULL));
 }

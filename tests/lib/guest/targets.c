@@ -328,6 +328,8 @@ static void a_cpu_wide_set_counts_everyone_there(void **state)
 	assert_false(PAPI_get_component_info(0)->cpu);
 	assert_code(set_cpu(set, nr_cpus() - 1), PAPI_EPERM);
 	allow("cpu");
+	/* The rights in the info are those of the present timer tick. */
+	usleep(20000);
 	assert_true(PAPI_get_component_info(0)->cpu);
 	assert_ok(set_cpu(set, nr_cpus() - 1));
 	assert_ok(PAPI_state(set, &status));
