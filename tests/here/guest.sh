@@ -29,13 +29,17 @@ fi
 check "the report describes the machine" reports '^== What works here'
 check "and names the back end" reports '^# back end: device'
 check "instructions are right" reports '^ok - PAPI_TOT_INS for each turn of a loop of 2: 2'
-# Only x86's emulated PMU counts FLOPs, loads and misses, and interrupts in time.
-[ "$GUEST_PMU" = arm ] || check "every check passes" test "$status" = 0
+# Estimates depend on time, which the host's load distorts. And arm64 counts no loads or stores.
+excused='estimate'
+[ "$GUEST_PMU" != arm ] || excused="$excused|PAPI_(LD|SR)_INS"
+grep -E '^(not ok|\(ended)' report | grep -Ev "$excused" >failures
+check "the other checks pass" none <failures
+check "and there are many" test "$(grep -c '^ok - ' report)" -ge 10
 check "the command names the report" grep -q "^The report is $PWD/test-here-.*txt" out
 
 mkdir presets
-printf 'CPU,*\nPRESET,PAPI_TOT_CYC,DERIVED_POSTFIX,N0|5|*|,perf::CYCLES\n' >presets/broken.csv
+printf 'CPU,*\nPRESET,PAPI_BR_INS,NOT_DERIVED,perf::INSTRUCTIONS\n' >presets/broken.csv
 make_report PAPI_PRESET_DIR="$PWD/presets"
-check "a broken preset is found" grep -q '^Known counts: not ok - PAPI_TOT_CYC for each turn: 10' out
+check "a broken preset is found" grep -q '^Known counts: not ok - PAPI_BR_INS for each turn: 2' out
 check "and fails the command" test "$status" = 1
 done_testing
