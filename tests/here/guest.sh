@@ -32,6 +32,11 @@ check "instructions are right" reports '^ok - PAPI_TOT_INS for each turn of a lo
 # Estimates depend on time, which the host's load distorts. And arm64 counts no loads or stores.
 excused='estimate'
 [ "$GUEST_PMU" != arm ] || excused="$excused|PAPI_(LD|SR)_INS"
+# Of the emulated processors, only the recent ones mispredict.
+case $GUEST in
+spr* | zen4 | hybrid | big-cores) ;;
+*) excused="$excused|PAPI_BR_MSP for each random" ;;
+esac
 grep -E '^(not ok|\(ended)' report | grep -Ev "$excused" >failures
 check "the other checks pass" none <failures
 check "and there are many" test "$(grep -c '^ok - ' report)" -ge 10

@@ -124,7 +124,10 @@ static void terms_that_do_not_fit_together_take_turns(void **state)
 	define("EIGHTFOLD", "DERIVED_ADD", 8);
 	assert_ok(PAPI_add_named_event(set, "EIGHTFOLD"));
 	assert_ok(add_group_of(set, 1));
-	measure_bursts(set, false);
+	/* The work is steady, because estimates from separate turns cannot follow bursts. */
+	assert_ok(PAPI_start(set));
+	burn_ms(500);
+	assert_ok(PAPI_stop(set, values));
 	assert_between((double)values[0] / values[1], 4, 16);
 }
 
