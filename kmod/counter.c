@@ -380,7 +380,8 @@ void papi_counter_begin_run(struct papi_counter *counter)
 	struct perf_event *sampling = counter->sampler ?: counter->event;
 
 	counter->status = 0;
-	papi_sampler_begin_run(counter);
+	if (counter->sampler)
+		papi_sampler_begin_run(counter);
 	atomic64_set(&counter->overflows, 0);
 	atomic64_set(&counter->dropped, 0);
 	atomic64_set(&counter->throttles, 0);
@@ -422,7 +423,8 @@ void papi_counter_stop(struct papi_counter *counter)
 			perf_event_disable(counter->event);
 	}
 	counter->status |= counter_losses(counter);
-	papi_sampler_find_missed(counter);
+	if (counter->sampler)
+		papi_sampler_find_missed(counter);
 }
 
 void papi_counter_read_status(struct papi_counter *counter, struct papi_value *value)
@@ -431,7 +433,8 @@ void papi_counter_read_status(struct papi_counter *counter, struct papi_value *v
 	if (counter->set->running)
 		counter->status |= counter_losses(counter);
 
-	papi_sampler_find_missed(counter);
+	if (counter->sampler)
+		papi_sampler_find_missed(counter);
 	value->overflows = atomic64_read(&counter->overflows) + counter->missed.samples;
 	value->dropped = atomic64_read(&counter->dropped) + counter->missed.samples;
 	value->throttles = atomic64_read(&counter->throttles);

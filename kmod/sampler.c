@@ -15,7 +15,7 @@
 
 static bool may_wait(const struct papi_counter *counter)
 {
-	return counter->sampler && !papi_set_is_pinned(counter->set);
+	return !papi_set_is_pinned(counter->set);
 }
 
 static u64 count_of(struct perf_event *event)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The samples that a counter's separate sampler has missed. The caller holds the set's mutex. */
+/*
+ * The samples that a counter's separate sampler has missed. Call these only for a counter that has
+ * such a sampler, with the set's mutex held.
+ */
 #ifndef PAPI_SAMPLER_H
 #define PAPI_SAMPLER_H
 
