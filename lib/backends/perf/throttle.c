@@ -64,10 +64,10 @@ static uint64_t nr_surplus_records(const struct perf_part *part, const struct ri
 }
 
 /*
- * Without FORMAT_LOST, as on RHEL 8, the samples that a full ring drops last are never reported. But
- * the count tells how many were due. Each thread of an inherited set can add one too many, for the
- * period that it did not finish. @before must have been read before @tally, so that no overflow in
- * it has yet to reach the ring.
+ * Without FORMAT_LOST, as on RHEL 8, a ring reports dropped samples only with its next sample, which
+ * may come in the next run or never. But the count tells how many samples were due. Each thread of
+ * an inherited set can add one too many, for the period that it did not finish. @before must have
+ * been read before @tally, so that no overflow in it has yet to reach the ring.
  */
 static uint64_t nr_lost_by_count(const struct perf_part *part, const struct ring_tally *tally,
 				 const struct part_reading *before)
@@ -75,7 +75,7 @@ static uint64_t nr_lost_by_count(const struct perf_part *part, const struct ring
 	uint64_t nr_due =
 		(before->count - READ_ONCE(part->start_reading.count)) / part->attr.sample_period;
 
-	return nr_due > tally->samples + tally->lost ? nr_due - tally->samples : tally->lost;
+	return nr_due > tally->samples ? nr_due - tally->samples : 0;
 }
 
 struct ring_tally papi_perf_tally_run(const struct perf_part *part,
@@ -88,10 +88,10 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 	/* Prefer the kernel's total, since the ring reports a loss only once it has room again. */
 	if (counts_lost)
 		tally.lost = reading->lost - READ_ONCE(part->start_reading.lost);
+	else if (tally.lost || tally.nr_found_full)
+		tally.lost = nr_lost_by_count(part, &tally, reading);
 	if (!tally.lost && (counts_lost || !tally.nr_found_full))
 		return tally;
-	if (!counts_lost)
-		tally.lost = nr_lost_by_count(part, &tally, reading);
 	/* The kernel throttles only events that overflow in an interrupt. */
 	if ((part->kind == KIND_SOFTWARE && !is_clock(part)) || !papi_perf_read_part(part, &now))
 		return tally;
