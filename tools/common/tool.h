@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "allocate.h"
@@ -17,6 +18,11 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 /* Gives -1, 0 or 1, for the comparison functions of qsort() and bsearch(). */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int compare_times(struct timespec a, struct timespec b)
+{
+	return COMPARE(a.tv_sec, b.tv_sec) ?: COMPARE(a.tv_nsec, b.tv_nsec);
+}
 
 #define CPU_COMPONENT 0
 

@@ -52,8 +52,10 @@ static const char *common_name(struct reading *reading, const struct figure *fig
 	const char *name = text_in(reading->names, figure->name);
 	char *key;
 
-	if (name || figure->is_ratio)
-		return figure->is_ratio ? figure->name : name;
+	if (figure->is_ratio)
+		return figure->name;
+	if (name)
+		return name;
 	key = event_key(figure->name);
 	if (!text_in(reading->spellings, key))
 		json_object_set_new(reading->spellings, key, json_string(figure->name));

@@ -113,9 +113,7 @@ static bool is_later_recording(const char *path, struct timespec *time)
 	char *first_rank = path_in(path, RANK_PREFIX "000000" RECORDING_SUFFIX);
 	const char *file = access(first_rank, F_OK) ? path : first_rank;
 	struct stat status;
-	bool is_later = !stat(file, &status) &&
-			(COMPARE(status.st_mtime, time->tv_sec) ?:
-				 COMPARE(status.st_mtim.tv_nsec, time->tv_nsec)) > 0 &&
+	bool is_later = !stat(file, &status) && compare_times(status.st_mtim, *time) > 0 &&
 			is_complete_recording(file);
 
 	if (is_later)

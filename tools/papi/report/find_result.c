@@ -22,8 +22,7 @@ static bool is_directory(const char *path)
 
 static bool is_newer(const struct stat *a, const struct stat *b)
 {
-	return (COMPARE(a->st_mtime, b->st_mtime) ?:
-			COMPARE(a->st_mtim.tv_nsec, b->st_mtim.tv_nsec)) >= 0;
+	return compare_times(a->st_mtim, b->st_mtim) >= 0;
 }
 
 static struct result result_at(const char *path, enum result_kind kind)

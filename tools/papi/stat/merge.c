@@ -18,8 +18,8 @@ enum owner {
 struct rank_result {
 	json_t *document;
 	const struct job_file *file;
-	json_t *counts
-		[OWNER_MIXED]; /* for each owner: the names of its events, with the number 1 */
+	/* For each owner: the names of its events, each with the number 1. */
+	json_t *counts[OWNER_MIXED];
 };
 
 static bool counts_command(const json_t *document)
@@ -97,8 +97,10 @@ static void add_shared_rows(struct merged_stat *run)
 	json_object_clear(run->shared_rows);
 }
 
-/* Of the ranks that have counted the same thing, the one that has counted longest stands for all.
- * Returns true if an earlier rank has counted the same. */
+/*
+ * Of the ranks that have counted the same thing, the one that has counted longest stands for all.
+ * Returns true if an earlier rank has counted the same.
+ */
 static bool offer_shared_row(struct merged_stat *run, const struct rank_result *rank, json_t *row,
 			     enum row_kind kind, enum owner owner)
 {
@@ -136,11 +138,10 @@ static void add_row(struct merged_stat *run, const struct rank_result *rank, jso
 	if (owner == OWNER_RANK)
 		add_to_run_total(total, row, rank->file->number,
 				 place_on_axis(&run->axis, position, rank->file->number));
-	else if (owner != OWNER_MIXED && offer_shared_row(run, rank, row, kind, owner))
-		total->shared_scope = total->shared_scope ?:
-					      json_object_get(rank->document, "pids") ?
-					      "processes" :
-					      "cpus";
+	else if (owner != OWNER_MIXED && offer_shared_row(run, rank, row, kind, owner) &&
+		 !total->shared_scope)
+		total->shared_scope =
+			json_object_get(rank->document, "pids") ? "processes" : "cpus";
 }
 
 static void add_time(struct merged_stat *run, const struct rank_result *rank, const char *key,
