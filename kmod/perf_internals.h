@@ -299,7 +299,7 @@ static inline bool papi_event_is_detached(const struct perf_event *event)
  */
 static inline bool papi_event_is_throttled(const struct perf_event *event)
 {
-	return event->hw.interrupts == ~0ULL;
+	return READ_ONCE(event->hw.interrupts) == ~0ULL;
 }
 
 /*
@@ -322,7 +322,7 @@ static inline void papi_event_count_overflows_in(struct perf_event *event, u64 t
  */
 static inline void papi_event_unthrottle(struct perf_event *event)
 {
-	if (READ_ONCE(event->hw.interrupts) == ~0ULL)
+	if (papi_event_is_throttled(event))
 		perf_event_period(event, papi_event_period(event));
 }
 
