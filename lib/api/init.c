@@ -6,6 +6,7 @@
 #include "sets/fork.h"
 #include "events/component.h"
 #include "sets/start_stop.h"
+#include "sets/stream.h"
 #include "base/error.h"
 #include "sets/eventset.h"
 #include "init.h"
@@ -28,6 +29,7 @@ static void tear_down(void)
 {
 	papi_set_init_level(PAPI_NOT_INITED);
 	papi_sets_shutdown();
+	papi_streams_shutdown();
 	papi_overflow_shutdown();
 	papi_next_generation();
 	papi_threads_shutdown();

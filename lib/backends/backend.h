@@ -196,6 +196,7 @@ int papi_cpu_fail_no_cpu(int cpu);
 /* These report counts that were lost while a set ran, and are async-signal-safe. */
 int papi_cpu_fail_evicted(struct counters *counters);
 int papi_cpu_fail_shared(struct counters *counters);
+int papi_cpu_fail_escaped_child(void);
 int papi_cpu_fail_offline(void);
 
 #endif

@@ -81,6 +81,13 @@ int papi_cpu_fail_shared(struct counters *counters)
 		"multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }
 
+int papi_cpu_fail_escaped_child(void)
+{
+	return papi_fail(
+		PAPI_ECLOST,
+		"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards");
+}
+
 int papi_cpu_fail_offline(void)
 {
 	return papi_fail(PAPI_ECLOST, "the counted CPU went offline, or the PMU was removed; "

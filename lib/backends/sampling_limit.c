@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/compiler.h"
+#include "base/error.h"
 #include "message.h"
 #include "sampling_limit.h"
 
@@ -12,6 +13,9 @@
  */
 #define MAX_CYCLES_PER_SECOND 6000000000ULL
 #define MAX_EVENTS_PER_CYCLE 10
+
+/* The rate of a software clock with the kernel's shortest period. */
+#define MAX_RATE 100000
 
 uint64_t papi_sampling_limit(void)
 {
@@ -23,6 +27,21 @@ uint64_t papi_sampling_limit(void)
 	for (const char *digit = text; *digit >= '0' && *digit <= '9'; digit++)
 		rate = 10 * rate + (*digit - '0');
 	return rate;
+}
+
+int papi_check_sampling_rate(long long rate)
+{
+	uint64_t limit = papi_sampling_limit();
+
+	if (limit && limit <= MAX_RATE && (uint64_t)rate > limit)
+		return papi_failf(
+			PAPI_EINVAL,
+			"the rate may be at most %llu samples a second (kernel.perf_event_max_sample_rate)",
+			(unsigned long long)limit);
+	if (rate > MAX_RATE)
+		return papi_failf(PAPI_EINVAL, "the rate may be at most %d samples a second",
+				  MAX_RATE);
+	return PAPI_OK;
 }
 
 static void append_safe_thresholds(const struct text *message)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The kernel's limit on the rate of overflows. Everything here is async-signal-safe. */
+/* The kernel's limit on the rate of overflows. All but the check is async-signal-safe. */
 #ifndef PAPI_BACKENDS_SAMPLING_LIMIT_H
 #define PAPI_BACKENDS_SAMPLING_LIMIT_H
 
@@ -11,6 +11,9 @@
  * lowers the limit when interrupts take too long.
  */
 uint64_t papi_sampling_limit(void);
+
+/* Fail if @rate samples a second are more than the kernel or the module allows. */
+int papi_check_sampling_rate(long long rate);
 
 /*
  * Fail with PAPI_ECLOST because the kernel has throttled a counter, and name thresholds that are

@@ -45,6 +45,8 @@ struct set_options {
 	bool inherit;
 	bool from_exec;
 	bool probe; /* the caller only asks whether the events exist, and will not count */
+	PAPIX_stream_t *stream; /* takes the samples in place of the counters' own ring; or NULL */
+	int handle; /* with @stream: the set's handle, which its records carry */
 };
 
 enum trigger_kind {
@@ -57,6 +59,7 @@ enum trigger_kind {
 struct trigger {
 	enum trigger_kind kind;
 	long long period;
+	bool is_rate; /* PAPIX_SAMPLING_RATE: @period is the number of samples a second */
 	/*
 	 * The library emulates the overflows with a timer, and does not pass the trigger to the
 	 * component.

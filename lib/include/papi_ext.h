@@ -115,12 +115,18 @@ int PAPIX_set_start_on_exec(int set, int enable);
  * flag the capacity is divided among the CPUs that the target may use now; see papi_sampling(3).
  */
 #define PAPIX_SAMPLING_SHARE_CAPACITY 0x2
+/*
+ * @period is a rate: samples in each second that a thread runs. The kernel adjusts the period to
+ * keep that rate. Only for a set that has a stream.
+ */
+#define PAPIX_SAMPLING_RATE 0x4
 
 typedef struct PAPIX_sampling {
 	long long period; /* events between samples; 0 ends the event's sampling */
 	unsigned int flags; /* PAPIX_SAMPLING_* */
 	/* PAPIX_PRECISION_*: in, the precision wanted; out, the precision obtained. */
 	int precision;
+	/* A set that has a stream ignores these two. */
 	unsigned int capacity; /* samples that can wait to be read; 0 for 4096 */
 	unsigned int wakeup; /* waiting samples that make PAPIX_sample_fd() readable; 0 for 1 */
 } PAPIX_sampling_t;
@@ -151,6 +157,13 @@ typedef struct PAPIX_sample_totals {
 	long long overflows;
 	long long lost; /* samples that found the queue full, or IBS held by another event */
 	long long throttles; /* times that the kernel paused sampling; counts are then lost */
+	long long
+		missed; /* the part of @lost that is due to IBS, which no larger queue would cure */
+	/*
+	 * 0 if the set's stream has got all the side-band records. Otherwise the number lost. On the
+	 * perf back end that is only an estimate, and @lost and @overflows include those records.
+	 */
+	long long side_band_lost;
 } PAPIX_sample_totals_t;
 
 /* Set up the sampling of an event in a stopped set. Derived events cannot be sampled. */
@@ -170,6 +183,8 @@ int PAPIX_sample_fd(int set);
 int PAPIX_read_samples(int set, PAPIX_sample_t *samples, size_t size, int max);
 
 int PAPIX_get_sample_totals(int set, PAPIX_sample_totals_t *totals, size_t size);
+
+#include "papi/stream.h"
 
 /*
  * The cheapest read, for the tightest loops. PAPIX_read_inline() has the same effect as

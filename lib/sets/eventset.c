@@ -8,6 +8,7 @@
 #include "fork.h"
 #include "grace.h"
 #include "start_stop.h"
+#include "stream.h"
 #include "base/error.h"
 #include "eventset.h"
 #include "base/lock.h"
@@ -99,6 +100,8 @@ static void set_empty(struct eventset *set)
 {
 	for (int i = 0; i < set->nr_members; i++)
 		papi_trigger_free(set->members[i].trigger);
+	if (set->options.stream)
+		set->options.stream->nr_sets--;
 	free(set->members);
 	free(set->final.values);
 	free(set->final.coverage);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "eventset.h"
 #include "fork.h"
+#include "stream.h"
 #include "base/lock.h"
 #include "base/signals.h"
 #include "base/state.h"
@@ -31,6 +32,7 @@ static void drop_parents_state_if_child(void)
 	forking_process = 0;
 	papi_handles_reset(was_wiped);
 	papi_sets_forget(close_descriptors);
+	papi_streams_forget(close_descriptors);
 	papi_threads_forget_others(papi_next_generation());
 	papi_signals_forget();
 }

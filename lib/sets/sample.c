@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* PAPIX_sample(), and the calls that fetch a set's samples and their totals. */
+/* PAPIX_sample() and PAPIX_set_stream(), and the calls that fetch a set's samples and totals. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "build_counters.h"
 #include "base/lock.h"
 #include "sample.h"
+#include "sized_struct.h"
+#include "stream.h"
 #include "trigger.h"
 
 #define DEFAULT_CAPACITY 4096
+#define KNOWN_FLAGS \
+	(PAPIX_SAMPLING_REQUIRE_PRECISION | PAPIX_SAMPLING_SHARE_CAPACITY | PAPIX_SAMPLING_RATE)
 
 /* The structs' sizes in the first release, which are the smallest that a caller may pass. */
-#define SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 #define FIRST_SAMPLING_SIZE SIZE_UP_TO(PAPIX_sampling_t, wakeup)
 #define FIRST_SAMPLE_SIZE SIZE_UP_TO(PAPIX_sample_t, data_source)
 #define FIRST_TOTALS_SIZE SIZE_UP_TO(PAPIX_sample_totals_t, throttles)
 
-static int armed_member(const struct eventset *set, int counter)
+int papi_set_armed_member(const struct eventset *set, int counter)
 {
 	for (int i = 0; i < set->nr_members; i++) {
 		if (set->members[i].trigger && set->members[i].counters[0] == counter)
@@ -36,42 +38,20 @@ bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample)
 	    __atomic_test_and_set(&set->overflow.taking_samples, __ATOMIC_ACQUIRE))
 		return false;
 	while (!taken && counters->ops->take_sample(counters, sample)) {
-		sample->event = armed_member(set, sample->event);
+		sample->event = papi_set_armed_member(set, sample->event);
 		taken = sample->event >= 0;
 	}
 	__atomic_clear(&set->overflow.taking_samples, __ATOMIC_RELEASE);
 	return taken;
 }
 
-static int check_size(const void *pointer, size_t size, size_t first_size)
-{
-	if (!pointer)
-		return papi_fail_null();
-	return size < first_size ?
-		       papi_fail(PAPI_EINVAL,
-				 "the size argument is too small; pass the sizeof of the struct") :
-		       PAPI_OK;
-}
-
-/* The caller's struct may be of another release. Zero its extra fields, or leave out ours. */
-static void copy_out(void *to, size_t size, const void *from, size_t our_size)
-{
-	memset(to, 0, size);
-	memcpy(to, from, size < our_size ? size : our_size);
-}
-
 static int check_sampling(const PAPIX_sampling_t *sampling, size_t size)
 {
-	int err = check_size(sampling, size, FIRST_SAMPLING_SIZE);
+	int err = papi_check_input(sampling, size, FIRST_SAMPLING_SIZE, sizeof(*sampling));
 
 	if (err)
 		return err;
-	for (size_t i = sizeof(*sampling); i < size; i++) {
-		if (((const char *)sampling)[i])
-			return papi_fail(PAPI_ENOSUPP,
-					 "that sampling option needs a newer library");
-	}
-	if (sampling->flags & ~(PAPIX_SAMPLING_REQUIRE_PRECISION | PAPIX_SAMPLING_SHARE_CAPACITY))
+	if (sampling->flags & ~KNOWN_FLAGS)
 		return papi_fail(PAPI_EINVAL, "unknown sampling flags");
 	if (sampling->precision < PAPIX_PRECISION_NONE ||
 	    sampling->precision > PAPIX_PRECISION_EXACT)
@@ -95,6 +75,7 @@ static int arm(struct eventset *set, int event_code, const PAPIX_sampling_t *sam
 	*trigger = (struct trigger){
 		.kind = TRIGGER_SAMPLE,
 		.period = sampling->period,
+		.is_rate = sampling->flags & PAPIX_SAMPLING_RATE,
 		.precision = precision,
 		.precision_required = sampling->flags & PAPIX_SAMPLING_REQUIRE_PRECISION,
 		.capacity = sampling->capacity ?: DEFAULT_CAPACITY,
@@ -135,11 +116,58 @@ int PAPIX_sample(int handle, int event_code, PAPIX_sampling_t *sampling, size_t 
 	return papi_set_end_change(set, err);
 }
 
+/* Counters that sample nothing need no change for a stream, and arming an event opens new ones. */
+static int use_stream(struct eventset *set, PAPIX_stream_t *stream)
+{
+	int err = papi_set_check_bound(set);
+
+	if (err)
+		return err;
+	if (set->component->index != CPU_COMPONENT)
+		return papi_failf(PAPI_ECMP, "the %s component cannot write to a stream",
+				  set->component->name);
+	for (int i = 0; i < set->nr_members; i++) {
+		if (set->members[i].trigger)
+			return papi_fail(
+				PAPI_EINVAL,
+				"an event of the set is armed; call PAPIX_set_stream() before PAPIX_sample()");
+	}
+	if (stream) {
+		err = papi_stream_enter(stream);
+		if (err)
+			return err;
+		stream->nr_sets++;
+		papi_unlock();
+	}
+	if (set->options.stream)
+		set->options.stream->nr_sets--;
+	set->options.stream = stream;
+	set->options.handle = set->handle;
+	return PAPI_OK;
+}
+
+int PAPIX_set_stream(int handle, PAPIX_stream_t *stream)
+{
+	struct eventset *set;
+	int err = papi_set_begin_change(handle, &set);
+
+	return err ?: papi_set_end_change(set, use_stream(set, stream));
+}
+
 static int check_sampled(const struct eventset *set)
 {
 	if (papi_set_has_trigger(set, TRIGGER_SAMPLE))
 		return PAPI_OK;
 	return papi_fail(PAPI_EINVAL, "no event of the set is sampled; call PAPIX_sample() first");
+}
+
+static int check_own_queue(const struct eventset *set)
+{
+	if (set->options.stream)
+		return papi_fail(
+			PAPI_EINVAL,
+			"the set's samples go to a stream; use PAPIX_stream_fd() and PAPIX_read_records()");
+	return check_sampled(set);
 }
 
 int PAPIX_sample_fd(int handle)
@@ -149,7 +177,7 @@ int PAPIX_sample_fd(int handle)
 
 	if (result)
 		return result;
-	result = check_sampled(set);
+	result = check_own_queue(set);
 	if (!result && !set->counters) {
 		papi_handle_unpublish(handle);
 		result = papi_set_rebuild(set);
@@ -163,7 +191,7 @@ int PAPIX_sample_fd(int handle)
 
 int PAPIX_read_samples(int handle, PAPIX_sample_t *samples, size_t size, int max)
 {
-	int count = 0, err = check_size(samples, size, FIRST_SAMPLE_SIZE);
+	int count = 0, err = papi_check_size(samples, size, FIRST_SAMPLE_SIZE);
 	struct eventset *set;
 	PAPIX_sample_t sample;
 
@@ -175,9 +203,9 @@ int PAPIX_read_samples(int handle, PAPIX_sample_t *samples, size_t size, int max
 	set = papi_handle_get(handle);
 	if (!set)
 		return PAPI_ENOEVST;
-	err = check_sampled(set);
+	err = check_own_queue(set);
 	while (!err && count < max && papi_set_take_sample(set, &sample))
-		copy_out((char *)samples + count++ * size, size, &sample, sizeof(sample));
+		papi_copy_out((char *)samples + count++ * size, size, &sample, sizeof(sample));
 	papi_handle_put(handle);
 	return err ?: count;
 }
@@ -186,7 +214,7 @@ int PAPIX_get_sample_totals(int handle, PAPIX_sample_totals_t *totals, size_t si
 {
 	PAPIX_sample_totals_t ours = { 0 };
 	struct eventset *set;
-	int err = check_size(totals, size, FIRST_TOTALS_SIZE) ?: papi_set_enter(handle, &set);
+	int err = papi_check_size(totals, size, FIRST_TOTALS_SIZE) ?: papi_set_enter(handle, &set);
 
 	if (err)
 		return err;
@@ -195,7 +223,7 @@ int PAPIX_get_sample_totals(int handle, PAPIX_sample_totals_t *totals, size_t si
 	if (!err && set->counters && set->counters->ops->sample_totals)
 		err = set->counters->ops->sample_totals(set->counters, &ours);
 	if (!err)
-		copy_out(totals, size, &ours, sizeof(ours));
+		papi_copy_out(totals, size, &ours, sizeof(ours));
 	papi_unlock();
 	return err;
 }

@@ -11,4 +11,7 @@
  */
 bool papi_set_take_sample(struct eventset *set, PAPIX_sample_t *sample);
 
+/* The position of the armed member that uses @counter, or -1. Async-signal-safe. */
+int papi_set_armed_member(const struct eventset *set, int counter);
+
 #endif

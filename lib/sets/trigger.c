@@ -31,9 +31,15 @@ int papi_set_check_triggers(const struct eventset *set)
 {
 	const struct set_options *options = &set->options;
 
+	if (options->stream && options->cpu >= 0)
+		return papi_fail(PAPI_EINVAL, "a set that counts a CPU cannot write to a stream");
 	if (!papi_set_has_trigger(set, TRIGGER_HANDLER) &&
 	    !papi_set_has_trigger(set, TRIGGER_PROFILE))
 		return PAPI_OK;
+	if (options->stream)
+		return papi_fail(
+			PAPI_ECNFLCT,
+			"a set that has a stream cannot have overflow handlers or profiles");
 	if (!options->attached && options->cpu < 0 && !options->inherit && !options->from_exec)
 		return PAPI_OK;
 	return papi_fail(
@@ -74,6 +80,10 @@ static int check(struct eventset *set, const struct member *member, struct trigg
 			"a threshold of 0 disarms an event, but that event was not armed with this function");
 	if (!wanted->period)
 		return papi_set_check_childless(set);
+	if (wanted->is_rate && !set->options.stream)
+		return papi_fail(
+			PAPI_EINVAL,
+			"sampling at a rate needs a stream; call PAPIX_set_stream() first");
 
 	err = papi_component_capabilities(set->component, &can);
 	if (err)

@@ -21,7 +21,10 @@ bool papi_set_has_trigger(const struct eventset *set, enum trigger_kind kind);
  */
 int papi_set_arm(struct eventset *set, int event_code, struct trigger *wanted);
 
-/* Fail if the set has a handler or a profile, but does not simply count its owner. */
+/*
+ * Fail if the set has a handler or a profile, but does not simply count its owner; or if it has a
+ * stream that it cannot write to.
+ */
 int papi_set_check_triggers(const struct eventset *set);
 
 #endif

@@ -326,6 +326,8 @@ static int device_open(const struct set_options *options, const struct counter_s
 	};
 
 	err = create_set(device, capacity);
+	if (!err && options->stream)
+		err = papi_fail(PAPI_ENOSUPP, "the papi module has no streams");
 	if (!err && papi_device_prepare_triggers(device, specs, nr_specs))
 		err = fail_target(options, PAPI_IOC_RING);
 	if (err)

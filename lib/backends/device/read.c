@@ -132,9 +132,7 @@ int papi_device_fail_shared(struct counters *counters)
 	struct papi_value values[device->nr_parts];
 
 	if (!read_values(device, values) && values[0].escaped_children)
-		return papi_fail(
-			PAPI_ECLOST,
-			"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards");
+		return papi_cpu_fail_escaped_child();
 	return papi_cpu_fail_shared(counters);
 }
 

@@ -16,7 +16,8 @@
 void papi_perf_describe_ibs(struct perf_event_attr *attr)
 {
 	attr->exclude_user = attr->exclude_kernel = attr->exclude_hv = attr->exclude_guest = false;
-	attr->sample_period -= attr->sample_period % IBS_PERIOD_UNIT;
+	if (!attr->freq)
+		attr->sample_period -= attr->sample_period % IBS_PERIOD_UNIT;
 }
 
 int papi_perf_choose_ibs(const struct perf_counters *perf, struct cpu_request *request,
@@ -35,7 +36,7 @@ int papi_perf_choose_ibs(const struct perf_counters *perf, struct cpu_request *r
 
 	*uses_ibs = false;
 	if (!trigger || !precision || request->kind != KIND_CORE || access(IBS_PMU, F_OK) ||
-	    trigger->period < IBS_PERIOD_UNIT ||
+	    (!trigger->is_rate && trigger->period < IBS_PERIOD_UNIT) ||
 	    (trigger->precision_required && precision > IBS_MAX_PRECISION))
 		return PAPI_OK;
 
@@ -73,7 +74,7 @@ uint64_t papi_perf_missed_samples(const struct perf_counters *perf,
 	const struct perf_part *sampler = counting + 1, *end = perf->parts + perf->nr_parts;
 	/* The count is read first, so that a sampler that never waited has run at least as long. */
 	struct part_reading counted = reading_since_start(counting);
-	double due = (double)counted.count / (double)sampler->attr.sample_period;
+	double due = (double)papi_perf_nr_due(sampler, counted.count, counted.running);
 	uint64_t sampled = 0;
 
 	for (; sampler < end && sampler->is_ibs; sampler++)

@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "perf.h"
 #include "ring_size.h"
+#include "stream.h"
 #include "system/system.h"
 
 #define MIN_CLOCK_PERIOD_NS 10000
@@ -150,6 +150,7 @@ static void describe_sampling(struct perf_event_attr *attr, const struct trigger
 			      int precision, enum perf_age age)
 {
 	attr->sample_period = trigger->period;
+	attr->freq = trigger->is_rate;
 	attr->sample_type = SAMPLE_FIELDS | (precision ? PRECISE_SAMPLE_FIELDS : 0);
 	attr->precise_ip = precision;
 	attr->wakeup_events = trigger->wakeup;
@@ -223,6 +224,8 @@ static int open_sampling_part(const struct perf_counters *perf, struct perf_part
 			describe_sampling(&part->attr, trigger, precision, age);
 			if (part->is_ibs)
 				papi_perf_describe_ibs(&part->attr);
+			if (perf->cpu.options.stream)
+				papi_perf_describe_stream(perf, part);
 			if (open_part(perf, part, false) >= 0) {
 				request->precision = precision;
 				return part->fd;
@@ -296,7 +299,7 @@ static int open_copy(const struct perf_part *part, int group_fd)
 	struct perf_event_attr attr = part->attr;
 
 	attr.disabled = attr.pinned = group_fd < 0;
-	attr.inherit = attr.enable_on_exec = attr.use_clockid = false;
+	attr.inherit = attr.enable_on_exec = attr.use_clockid = attr.freq = false;
 	attr.sample_period = attr.precise_ip ? LONG_PERIOD : 0;
 	attr.clockid = 0;
 	attr.read_format = 0;
@@ -411,6 +414,7 @@ void papi_perf_unmap(struct perf_part *part)
 	if (part->page)
 		munmap(part->page, papi_perf_mapping_size(part));
 	part->page = NULL;
+	papi_perf_leave_stream(part);
 }
 
 /*
@@ -422,6 +426,8 @@ static int attach_ring(const struct perf_counters *perf, struct perf_part *part,
 {
 	const struct f_owner_ex owner = { F_OWNER_TID, perf->cpu.options.tid };
 
+	if (perf->cpu.options.stream)
+		return papi_perf_join_stream(perf, part);
 	if (part->ring_size && !map_part(part))
 		return papi_failf(
 			PAPI_ENOMEM,
@@ -496,24 +502,29 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 
 /*
  * Add a part for each online CPU. Sampling an inherited event needs that, because the kernel maps
- * such an event's ring only if the event is bound to one CPU.
+ * such an event's ring only if the event is bound to one CPU. A stream needs that too, because only
+ * such events can share a ring.
  */
 static int add_on_each_cpu(struct perf_counters *perf, struct cpu_request *request, bool is_ibs)
 {
+	const struct set_options *options = &perf->cpu.options;
+	/* A companion has no trigger, and needs no ring. */
+	bool has_own_rings = request->trigger && !options->stream;
 	struct ring_plan plan;
 	char cpus[4096];
 	int err = PAPI_OK;
 
 	if (papi_read_text(cpus, sizeof(cpus), "/sys/devices/system/cpu/online") < 0)
 		return papi_fail_errno("/sys/devices/system/cpu/online");
-	/* A companion has no trigger, and needs no ring. */
-	if (request->trigger)
-		papi_perf_plan_rings(&plan, request->trigger, perf->cpu.options.tid,
+	if (has_own_rings)
+		papi_perf_plan_rings(&plan, request->trigger, options->tid,
 				     papi_cpu_list_count(cpus));
+	else if (request->trigger)
+		err = papi_perf_prepare_stream(options, cpus);
 	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
 		if (papi_cpu_counts_on(request, cpu))
 			err = add_on(perf, request, cpu,
-				     request->trigger ? papi_perf_ring_size_on(&plan, cpu) : 0,
+				     has_own_rings ? papi_perf_ring_size_on(&plan, cpu) : 0,
 				     is_ibs);
 	}
 	return err;
@@ -541,7 +552,8 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	if (!counters->options.multiplex && counters->counters.nr_counters > PLAIN_CAPACITY)
 		return papi_cpu_fail_full();
 	/* The kernel would silently raise a clock's period to its minimum. */
-	if (trigger && trigger->period < MIN_CLOCK_PERIOD_NS && papi_cpu_is_clock(request))
+	if (trigger && !trigger->is_rate && trigger->period < MIN_CLOCK_PERIOD_NS &&
+	    papi_cpu_is_clock(request))
 		return papi_failf(PAPI_EINVAL, "the threshold for a clock must be at least %d",
 				  MIN_CLOCK_PERIOD_NS);
 	perf->uses_pages &= !counters->has_companions;
@@ -553,7 +565,8 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	if (err)
 		return err;
 
-	if ((trigger || request->group == GROUP_OF_LOAD_LATENCY) && counters->options.inherit)
+	if ((trigger || request->group == GROUP_OF_LOAD_LATENCY) &&
+	    (counters->options.inherit || counters->options.stream))
 		err = add_on_each_cpu(perf, request, uses_ibs);
 	else
 		err = add_on(perf, request, counters->options.cpu,

@@ -85,11 +85,12 @@ static int perf_start(struct counters *counters)
 			save_start_reading(part);
 		if (!part->attr.sample_period)
 			continue;
-		if (part->ring_size)
+		if (papi_perf_has_ring(part))
 			papi_perf_ring_start(part);
 		save_start_reading(part);
 		/* Setting the period restarts it, so the first overflow takes a full period. */
-		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
+		if (!part->attr.freq)
+			ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
 	}
 	WRITE_ONCE(perf->loss, NULL);
 	WRITE_ONCE(perf->on, true);
@@ -173,7 +174,7 @@ static const struct counters_ops perf_ops = {
 	.forget = perf_forget,
 	.truncate = perf_truncate,
 	.has_children = papi_perf_has_children,
-	.fail_shared = papi_cpu_fail_shared,
+	.fail_shared = papi_perf_fail_shared,
 	.take_sample = papi_perf_take_sample,
 	.pause = perf_pause,
 	.sample_fd = papi_perf_sample_fd,
@@ -193,6 +194,8 @@ static int perf_open(const struct set_options *options,
 		     const struct counter_spec *specs maybe_unused, int nr_specs maybe_unused,
 		     struct cpu_counters **opened)
 {
+	/* A set that has a stream samples with a part on each CPU, as an inherited set does. */
+	bool is_plain = papi_cpu_is_plain(options) && !options->stream;
 	struct perf_counters *perf;
 	int err = check_target(options);
 
@@ -210,7 +213,7 @@ static int perf_open(const struct set_options *options,
 	perf->cpu.options = *options;
 	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
 	perf->uses_pages = PAPIX_HAVE_RDPMC && papi_cpu_counts_only_owner(options) &&
-			   !options->probe && papi_cpu_nr_core_pmus() < 2;
+			   !options->probe && !options->stream && papi_cpu_nr_core_pmus() < 2;
 	perf->cpu.counters = (struct counters){
 		.read_own = papi_perf_read,
 		.read = papi_perf_read,
@@ -219,8 +222,8 @@ static int perf_open(const struct set_options *options,
 		 * Only plain sets are pinned. If another thread's counters were, that thread's exit
 		 * would erase the sign of an eviction. Their running times show any loss instead.
 		 */
-		.timed = !papi_cpu_is_plain(options),
-		.parkable = papi_cpu_is_plain(options),
+		.timed = !is_plain,
+		.parkable = is_plain,
 		.stand_still = !options->inherit && !options->from_exec,
 	};
 	*opened = &perf->cpu;

@@ -30,6 +30,23 @@ struct ring_tally {
 };
 
 /*
+ * Totals that one caller at a time writes, and that any thread or signal handler reads. A reader
+ * cannot wait for a writer that it may have interrupted, so there are two copies, as in the kernel's
+ * seqcount latch. The writer fills the copy that is not current, and then increments @sequence,
+ * which makes that copy current. A reader starts over if @sequence has changed.
+ */
+struct tally_latch {
+	struct ring_tally copies[2];
+	unsigned int sequence;
+};
+
+/* The current totals, for the writer. */
+static inline const struct ring_tally *papi_perf_latch_peek(const struct tally_latch *latch)
+{
+	return &latch->copies[latch->sequence % 2];
+}
+
+/*
  * One part's count and running time. @lost is the number of records that the kernel has dropped
  * because the ring was full; it is 0 unless the part has FORMAT_LOST.
  */
@@ -61,16 +78,32 @@ struct perf_part {
 	int domain;
 	/* Mapped for rdpmc, or followed by the ring; else NULL. */
 	struct perf_event_mmap_page *page;
-	size_t ring_size; /* 0 if it does not sample, or samples without a ring; see ring_size.h */
 	/*
-	 * Totals over the records consumed so far, in two copies; ring.c explains why. @at_start
-	 * has the totals, unconsumed records included, at the last start of the set.
+	 * A sampling part has a ring of its own, or is a source of a stream's ring, or has neither if
+	 * locked memory is short; see ring_size.h.
 	 */
-	struct ring_tally taken[2], at_start;
-	unsigned int nr_taken; /* number of records consumed; taken[nr_taken % 2] is current */
+	size_t ring_size;
+	struct perf_source *source;
+	struct tally_latch taken; /* totals over the records consumed from its own ring */
+	/* The ring's totals, unconsumed records included, at the last start of the set. */
+	struct ring_tally at_start;
 	uint64_t quiet_head; /* a cache for papi_perf_ring_is_quiet() */
 	struct part_reading start_reading; /* at the last start; only for armed events */
 };
+
+static inline bool papi_perf_has_ring(const struct perf_part *part)
+{
+	return part->ring_size || part->source;
+}
+
+/* How many samples a sampling part owes for @count events, in @running nanoseconds. */
+static inline uint64_t papi_perf_nr_due(const struct perf_part *part, uint64_t count,
+					uint64_t running)
+{
+	if (part->attr.freq)
+		return (uint64_t)((double)running / 1e9 * (double)part->attr.sample_freq);
+	return count / part->attr.sample_period;
+}
 
 /* A dummy event on the set's target; sentinel.c explains its purposes. */
 struct perf_sentinel {
@@ -161,7 +194,7 @@ int papi_perf_fail_denied(const char *what, int paranoia_allowed);
 int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
 size_t papi_perf_mapping_size(const struct perf_part *part);
-/* Unmap the part's page and ring, if it has them. */
+/* Unmap the part's page and ring, if it has them, and take it out of its stream. */
 void papi_perf_unmap(struct perf_part *part);
 
 /* page.c. Choose the fastest reader that suits the counted thread. Call after each add. */
@@ -171,6 +204,7 @@ bool papi_perf_page_tells_time(const struct perf_event_mmap_page *page);
 
 /* read.c; all of these are async-signal-safe. */
 read_fn papi_perf_read, papi_perf_read_one_group;
+int papi_perf_fail_shared(struct counters *counters);
 /* Read the group that the part at @leader leads, and add it to @out. Returns false on failure. */
 bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long *out,
 			 const long long *base);
@@ -181,6 +215,16 @@ void papi_perf_latch_loss(struct perf_counters *perf);
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
 
 /* ring.c; these are async-signal-safe, unless a comment says otherwise. */
+void papi_perf_latch_write(struct tally_latch *latch, const struct ring_tally *tally);
+/* Returns the sequence count that goes with @tally. */
+unsigned int papi_perf_latch_read(const struct tally_latch *latch, struct ring_tally *tally);
+/* Was the sample taken in one of the PAPI_DOM_* modes of @domain? */
+bool papi_perf_is_in_domain(const struct perf_event_header *sample, int domain);
+/* A sample's data source, or 0 if the hardware has reported none. */
+uint64_t papi_perf_data_source(uint64_t reported);
+/* A sample's PAPIX_SAMPLE_* flags. */
+unsigned int papi_perf_sample_flags(const struct perf_event_header *header, uint64_t data_address,
+				    uint64_t latency, uint64_t data_source);
 bool papi_perf_take_sample(struct counters *counters, PAPIX_sample_t *sample);
 /* Note the ring's totals at a start of the set. */
 void papi_perf_ring_start(struct perf_part *part);
@@ -192,8 +236,10 @@ struct ring_tally papi_perf_ring_tally(const struct perf_part *part);
  */
 bool papi_perf_ring_is_quiet(struct perf_part *part);
 int papi_perf_fail_malformed_ring(void);
-/* These two are not async-signal-safe. */
+/* Not async-signal-safe. */
 int papi_perf_sample_fd(struct counters *counters);
+
+/* totals.c */
 int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals);
 
 #define SAMPLE_FIELDS \

@@ -9,7 +9,7 @@
 
 #include "backends/sampling_limit.h"
 #include "base/error.h"
-#include "perf.h"
+#include "stream.h"
 
 /*
  * How long a CPU-wide event's time may stand still before the CPU is taken to be offline. Without a
@@ -181,7 +181,7 @@ static force_inline failure_fn *add_group(const struct perf_counters *perf, int 
 	 * What a ring shows is still there after a stop. Looking through it before the stop would
 	 * add to the counts for each sample that waits.
 	 */
-	if (!failure && out && part->ring_size)
+	if (!failure && out && papi_perf_has_ring(part))
 		failure = check_ring(part, reading);
 	for (uint64_t member = 0; !failure && out && member < reading->nr_members; part++) {
 		if (member && part->leader != leader)
@@ -231,6 +231,37 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 									 NULL;
 }
 
+/* The threads that the set's stream has shown to have run a privileged program. */
+static unsigned int count_escapes(const struct perf_counters *perf)
+{
+	unsigned int count = 0;
+
+	for (int i = 0; perf->cpu.options.stream && i < perf->nr_parts; i++) {
+		if (perf->parts[i].source)
+			count += READ_ONCE(perf->parts[i].source->source.nr_escapes);
+	}
+	return count;
+}
+
+/*
+ * Such a thread goes uncounted from then on, and nobody knows for how long. So add for each enough
+ * enabled time to make the coverage fall below 1, which marks the counts as estimates.
+ */
+static void mark_escapes(const struct perf_counters *perf, long long *out)
+{
+	const struct counters *counters = &perf->cpu.counters;
+	long long time = count_escapes(perf) * (2 * counters->time_skew + 1);
+
+	for (int i = 0; time && i < counters->nr_counters; i++)
+		out[counters->nr_counters + i] += time;
+}
+
+int papi_perf_fail_shared(struct counters *counters)
+{
+	return count_escapes(papi_perf_of(counters)) ? papi_cpu_fail_escaped_child() :
+						       papi_cpu_fail_shared(counters);
+}
+
 int papi_perf_read(struct counters *counters, long long *out, const long long *base)
 {
 	const struct perf_counters *perf = papi_perf_of(counters);
@@ -238,6 +269,8 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 
 	papi_cpu_begin_read(counters, out, base);
 	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
+	if (unlikely(perf->cpu.options.stream))
+		mark_escapes(perf, out);
 	if (failure == fail_evicted)
 		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;

@@ -4,10 +4,7 @@
  * samples, and also records that report dropped samples and throttling.
  *
  * One caller at a time consumes records, and keeps totals of them. But any thread or signal handler
- * that reads the set needs those totals, and cannot wait for a consumer that it may have
- * interrupted. So the totals are kept in two copies, as in the kernel's seqcount latch. The
- * consumer writes the copy that is not current, and then increments nr_taken, which makes that copy
- * current. A reader starts over if nr_taken has changed.
+ * that reads the set needs those totals, so they are kept in a struct tally_latch.
  */
 #include <string.h>
 #include <sys/epoll.h>
@@ -15,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "perf.h"
+#include "stream.h"
 
 /* The value of PERF_SAMPLE_DATA_SRC if the hardware has reported no data source. */
 #define NO_DATA_SOURCE                                                                             \
@@ -79,12 +76,16 @@ static bool is_in_kernel(const struct perf_event_header *header)
 	return (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
 }
 
+bool papi_perf_is_in_domain(const struct perf_event_header *sample, int domain)
+{
+	return domain & (is_in_kernel(sample) ? PAPI_DOM_KERNEL : PAPI_DOM_USER);
+}
+
 /* An IBS sampler runs in every mode, and only some were asked for. */
 static bool is_wanted_sample(const struct perf_part *part, const union record *record)
 {
 	return record->header.type == PERF_RECORD_SAMPLE &&
-	       (!part->is_ibs ||
-		part->domain & (is_in_kernel(&record->header) ? PAPI_DOM_KERNEL : PAPI_DOM_USER));
+	       (!part->is_ibs || papi_perf_is_in_domain(&record->header, part->domain));
 }
 
 /*
@@ -117,9 +118,9 @@ int papi_perf_fail_malformed_ring(void)
 }
 
 /*
- * The release stores, when take_from() calls this, pair with the acquire loads, when tally_ever()
+ * The release stores, when a latch's writer calls this, pair with the acquire loads, when a reader
  * does: a reader that sees any field of a copy being rewritten also sees the earlier increment of
- * nr_taken, and starts over.
+ * the sequence count, and starts over.
  */
 static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 {
@@ -131,19 +132,37 @@ static void copy_tally(struct ring_tally *to, const struct ring_tally *from)
 	store_release(to->malformed, load_acquire(from->malformed));
 }
 
+void papi_perf_latch_write(struct tally_latch *latch, const struct ring_tally *tally)
+{
+	copy_tally(&latch->copies[(latch->sequence + 1) % 2], tally);
+	/* Makes the new totals current. Pairs with the acquires in papi_perf_latch_read(). */
+	store_release(latch->sequence, latch->sequence + 1);
+}
+
+unsigned int papi_perf_latch_read(const struct tally_latch *latch, struct ring_tally *tally)
+{
+	unsigned int sequence;
+
+	do {
+		sequence = load_acquire(latch->sequence);
+		copy_tally(tally, &latch->copies[sequence % 2]);
+	} while (load_acquire(latch->sequence) != sequence);
+	return sequence;
+}
+
 /* The totals since the ring was mapped: the records consumed, and those still in the ring. */
 static struct ring_tally tally_ever(const struct perf_part *part)
 {
 	struct ring_tally tally;
 	union record record;
-	unsigned int nr_taken;
+	unsigned int sequence;
 
+	if (part->source)
+		return papi_perf_source_tally(part->source);
 	do {
 		uint64_t head;
 
-		/* Pairs with the release of nr_taken in take_from(). */
-		nr_taken = load_acquire(part->nr_taken);
-		copy_tally(&tally, &part->taken[nr_taken % 2]);
+		sequence = papi_perf_latch_read(&part->taken, &tally);
 		/* Pairs with the kernel's write barrier in perf_output_put_handle(). */
 		head = load_acquire(part->page->data_head);
 		while (tally.position != head)
@@ -152,7 +171,7 @@ static struct ring_tally tally_ever(const struct perf_part *part)
 		 * Pairs with the releases in take_from(), after which the kernel reuses the space.
 		 */
 		order_loads();
-	} while (load_acquire(part->nr_taken) != nr_taken);
+	} while (load_acquire(part->taken.sequence) != sequence);
 	return tally;
 }
 
@@ -195,19 +214,29 @@ bool papi_perf_ring_is_quiet(struct perf_part *part)
 	       is_quiet_now(part);
 }
 
+uint64_t papi_perf_data_source(uint64_t reported)
+{
+	return (reported & ~LEVEL_NUMBER_MASK) == NO_DATA_SOURCE ? 0 : reported;
+}
+
+unsigned int papi_perf_sample_flags(const struct perf_event_header *header, uint64_t data_address,
+				    uint64_t latency, uint64_t data_source)
+{
+	return (header->misc & PERF_RECORD_MISC_EXACT_IP ? PAPIX_SAMPLE_EXACT : 0) |
+	       (is_in_kernel(header) ? PAPIX_SAMPLE_KERNEL : 0) |
+	       (data_address ? PAPIX_SAMPLE_DATA_ADDRESS : 0) |
+	       (latency ? PAPIX_SAMPLE_LATENCY : 0) | (data_source ? PAPIX_SAMPLE_DATA_SOURCE : 0);
+}
+
 static void decode(const struct perf_part *part, const struct perf_sample *from,
 		   PAPIX_sample_t *sample)
 {
-	bool has_source =
-		from->data_source && (from->data_source & ~LEVEL_NUMBER_MASK) != NO_DATA_SOURCE;
+	uint64_t data_source = papi_perf_data_source(from->data_source);
 
 	*sample = (PAPIX_sample_t){
 		.event = part->counter,
-		.flags = (from->header.misc & PERF_RECORD_MISC_EXACT_IP ? PAPIX_SAMPLE_EXACT : 0) |
-			 (is_in_kernel(&from->header) ? PAPIX_SAMPLE_KERNEL : 0) |
-			 (from->data_address ? PAPIX_SAMPLE_DATA_ADDRESS : 0) |
-			 (from->latency ? PAPIX_SAMPLE_LATENCY : 0) |
-			 (has_source ? PAPIX_SAMPLE_DATA_SOURCE : 0),
+		.flags = papi_perf_sample_flags(&from->header, from->data_address, from->latency,
+						data_source),
 		.address = from->address,
 		.pid = (int)from->pid,
 		.tid = (int)from->tid,
@@ -216,7 +245,7 @@ static void decode(const struct perf_part *part, const struct perf_sample *from,
 		.period = (long long)part->attr.sample_period,
 		.data_address = from->data_address,
 		.latency = from->latency,
-		.data_source = has_source ? from->data_source : 0,
+		.data_source = data_source,
 	};
 }
 
@@ -227,7 +256,7 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 	union record record;
 
 	while (part->ring_size) {
-		struct ring_tally tally = part->taken[part->nr_taken % 2];
+		struct ring_tally tally = *papi_perf_latch_peek(&part->taken);
 		/* Pairs with the kernel's write barrier in perf_output_put_handle(). */
 		uint64_t head = load_acquire(page->data_head);
 		bool is_valid;
@@ -235,9 +264,7 @@ static bool take_from(struct perf_part *part, PAPIX_sample_t *sample)
 		if (tally.position == head)
 			break;
 		is_valid = next_record(part, head, &tally, &record);
-		copy_tally(&part->taken[(part->nr_taken + 1) % 2], &tally);
-		/* Makes the new totals current. Pairs with the acquires in tally_ever(). */
-		store_release(part->nr_taken, part->nr_taken + 1);
+		papi_perf_latch_write(&part->taken, &tally);
 		/*
 		 * Frees the record's space. Pairs with the kernel's load of data_tail, and the
 		 * control dependency on it, in __perf_output_begin().
@@ -303,43 +330,4 @@ int papi_perf_sample_fd(struct counters *counters)
 	}
 	perf->epoll_fd = fd;
 	return fd;
-}
-
-/* The kernel keeps no number of the samples that had no ring to go to, but the count implies it. */
-static struct ring_tally tally_without_ring(const struct perf_part *part)
-{
-	struct part_reading now;
-
-	if (!part->attr.sample_period || !papi_perf_read_part(part, &now))
-		return (struct ring_tally){ 0 };
-	return (struct ring_tally){
-		.lost = (now.count - READ_ONCE(part->start_reading.count)) /
-			part->attr.sample_period,
-	};
-}
-
-int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)
-{
-	const struct perf_counters *perf = papi_perf_of(counters);
-
-	for (int i = 0; i < perf->nr_parts; i++) {
-		const struct perf_part *part = &perf->parts[i];
-		struct ring_tally tally;
-		struct part_reading now;
-
-		if (papi_perf_counts_for_ibs(perf, part))
-			tally = (struct ring_tally){ .lost = papi_perf_missed_samples(perf, part) };
-		else if (!part->ring_size)
-			tally = tally_without_ring(part);
-		else if (papi_perf_read_part(part, &now))
-			tally = papi_perf_tally_run(part, &now);
-		else /* An evicted event cannot be read, but its ring still can. */
-			tally = papi_perf_ring_tally(part);
-		if (tally.malformed)
-			return papi_perf_fail_malformed_ring();
-		totals->overflows += (long long)(tally.samples + tally.lost);
-		totals->lost += (long long)tally.lost;
-		totals->throttles += (long long)tally.throttles;
-	}
-	return PAPI_OK;
 }

@@ -15,7 +15,7 @@ struct ring_sizes {
 	size_t other; /* on each other CPU; 0 for no ring, so that samples there count as lost */
 };
 
-/* The rings of an inherited event, which has one on each CPU. */
+/* The rings of an inherited event or a stream, which has one on each CPU. */
 struct ring_plan {
 	struct ring_sizes sizes;
 	cpu_set_t affinity[MAX_AFFINITY_CPUS / CPU_SETSIZE];
@@ -34,6 +34,9 @@ struct ring_sizes papi_perf_share_capacity(size_t capacity, int nr_allowed, int 
 /* @nr_cpus is the number of online CPUs. */
 void papi_perf_plan_rings(struct ring_plan *plan, const struct trigger *trigger, pid_t tid,
 			  int nr_cpus);
+/* The same for a stream of @capacity bytes, whose samples take up to @sample_size bytes each. */
+void papi_perf_plan_stream(struct ring_plan *plan, size_t capacity, size_t sample_size, pid_t tid,
+			   int nr_cpus);
 size_t papi_perf_ring_size_on(const struct ring_plan *plan, int cpu);
 
 #endif

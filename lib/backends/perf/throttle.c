@@ -32,6 +32,8 @@ static bool overflows_at_the_limit(const struct perf_part *part, const struct pa
 					(double)(now->count - READ_ONCE(part->start_reading.count));
 	double limit = (double)papi_sampling_limit();
 
+	if (part->attr.freq)
+		return limit && (double)part->attr.sample_freq >= SUSPECT_SHARE_OF_LIMIT * limit;
 	return limit && running &&
 	       count / (double)part->attr.sample_period / (running / 1e9) >=
 		       SUSPECT_SHARE_OF_LIMIT * limit;
@@ -73,7 +75,8 @@ static uint64_t nr_lost_by_count(const struct perf_part *part, const struct ring
 				 const struct part_reading *before)
 {
 	uint64_t nr_due =
-		(before->count - READ_ONCE(part->start_reading.count)) / part->attr.sample_period;
+		papi_perf_nr_due(part, before->count - READ_ONCE(part->start_reading.count),
+				 before->running - READ_ONCE(part->start_reading.running));
 
 	return nr_due > tally->samples ? nr_due - tally->samples : 0;
 }
@@ -96,8 +99,12 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 	if ((part->kind == KIND_SOFTWARE && !is_clock(part)) || !papi_perf_read_part(part, &now))
 		return tally;
 
-	/* Clocks and AMD's IBS do not keep exactly to the period, so their surplus is unknown. */
-	if (counts_lost && !is_clock(part) && !part->attr.precise_ip) {
+	/*
+	 * The surplus is unknown for clocks and AMD's IBS, which do not keep exactly to the period,
+	 * for a rate, and for a part that also writes side-band records.
+	 */
+	if (counts_lost && !is_clock(part) && !part->attr.precise_ip && !part->attr.freq &&
+	    !part->attr.task) {
 		uint64_t surplus = nr_surplus_records(part, &tally, &now);
 
 		tally.lost -= surplus;

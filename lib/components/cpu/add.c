@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "add.h"
+#include "backends/sampling_limit.h"
 #include "base/error.h"
 #include "companion.h"
 #include "events/native.h"
@@ -245,6 +246,8 @@ static int add_event(struct addition *addition, const struct counter_spec *spec)
 	int nr_added = 0, least_precision = PAPIX_PRECISION_EXACT;
 	int err = check_event(event, &request, counters);
 
+	if (!err && spec->trigger && spec->trigger->is_rate)
+		err = papi_check_sampling_rate(spec->trigger->period);
 	request.counter = counters->counters.nr_counters++;
 	request.trigger = spec->trigger;
 	for (int i = 0; i < event->nr_parts && !err; i++) {
@@ -262,8 +265,9 @@ static int add_event(struct addition *addition, const struct counter_spec *spec)
 				  request.name, options->cpu);
 	if (!err && spec->trigger)
 		spec->trigger->precision_obtained = least_precision;
-	/* The perf back end samples an inherited event with one perf event for each CPU. */
-	if (spec->trigger && options->inherit && counters->backend == &papi_perf_backend)
+	/* The perf back end samples such an event with one perf event for each CPU. */
+	if (spec->trigger && (options->inherit || options->stream) &&
+	    counters->backend == &papi_perf_backend)
 		nr_added = (int)sysconf(_SC_NPROCESSORS_ONLN);
 	if ((nr_added - 1) * SKEW_PER_PART_NS > counters->counters.time_skew)
 		counters->counters.time_skew = (nr_added - 1) * SKEW_PER_PART_NS;

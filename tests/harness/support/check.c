@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <dirent.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "check.h"
+
+#define NOBODY 65534
 
 /* Under TAP, cmocka drops the message of fail_msg(). */
 #define complain(file, line, format, ...)                                 \
@@ -191,6 +196,20 @@ void in_thread(void *(*function)(void *argument), void *argument)
 
 	require(!pthread_create(&thread, NULL, function, argument));
 	require(!pthread_join(thread, NULL));
+}
+
+void exec_privileged(const char *script)
+{
+	char *const arguments[] = { "sh", "-c", (char *)script, NULL };
+	int copy = memfd_create("sh", MFD_CLOEXEC), shell = open("/bin/sh", O_RDONLY);
+	char path[32];
+
+	require(sendfile(copy, shell, NULL, 1 << 30) > 0 && !fchmod(copy, 0111));
+	require(geteuid() || !seteuid(NOBODY));
+	/* On Debian's 5.10, fexecve() of a memfd fails with ENOENT. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
+	execv(path, arguments);
+	require(false);
 }
 
 int count_descriptors(void)

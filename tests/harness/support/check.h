@@ -67,6 +67,12 @@ pid_t start_child(void (*function)(void *argument), void *argument);
 void assert_child_succeeds(pid_t child);
 void in_thread(void *(*function)(void *argument), void *argument);
 
+/*
+ * Exec the shell in a way that ends the counters, as each exec does that leaves the process
+ * undumpable: with another effective user id, or from a file that the user cannot read.
+ */
+void exec_privileged(const char *script);
+
 int count_descriptors(void);
 
 /* A file that goes away with the process; the path lasts until the next call. */

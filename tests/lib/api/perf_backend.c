@@ -62,24 +62,6 @@ static int count_target(struct target *target, enum set_kind kind, void (*act)(v
 	return set;
 }
 
-/*
- * The kernel ends the counters at each exec that leaves the process undumpable. Besides a setuid
- * file, that is one with another effective user id, and one of a file that the user cannot read.
- */
-static void exec_privileged(const char *script)
-{
-	char *const arguments[] = { "sh", "-c", (char *)script, NULL };
-	int copy = memfd_create("sh", MFD_CLOEXEC), shell = open("/bin/sh", O_RDONLY);
-	char path[32];
-
-	require(sendfile(copy, shell, NULL, 1 << 30) > 0 && !fchmod(copy, 0111));
-	require(geteuid() || !seteuid(NOBODY));
-	/* On Debian's 5.10, fexecve() of a memfd fails with ENOENT. */
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
-	execv(path, arguments);
-	require(false);
-}
-
 static void run_privileged(void)
 {
 	exec_privileged("exit 0");

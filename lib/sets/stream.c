@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* The life of a stream: its options, its rings and sources, and its end. */
+#include <search.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/lock.h"
+#include "fork.h"
+#include "sized_struct.h"
+#include "stream.h"
+#include "system/system.h"
+
+#define FIRST_OPTIONS_SIZE SIZE_UP_TO(PAPIX_stream_options_t, capacity)
+
+#define FRAMES_FLAGS (PAPIX_STREAM_USER_FRAMES | PAPIX_STREAM_KERNEL_FRAMES)
+#define KNOWN_FLAGS (PAPIX_STREAM_SIDE_BAND | PAPIX_STREAM_DATA_MAPPINGS | FRAMES_FLAGS)
+
+#define DEFAULT_CAPACITY (1U << 20)
+#define DEFAULT_CAPACITY_WITH_STACKS (4U << 20)
+#define MAX_CAPACITY (1U << 30)
+
+/* The kernel's default for kernel.perf_event_max_stack, and the most that the module takes. */
+#define USUAL_MAX_FRAMES 127
+#define MAX_FRAMES 1024
+
+/* A sample's fixed fields, the markers in its call chain, and a report of losses in front of it. */
+#define SAMPLE_OVERHEAD 256
+
+#if (defined(__x86_64__) || defined(__aarch64__)) && defined(__LP64__)
+#define HAVE_STACK_COPIES true
+#else
+#define HAVE_STACK_COPIES false
+#endif
+
+/* The open streams. Guarded by the library lock. */
+static PAPIX_stream_t *streams;
+
+int papi_stream_enter(const PAPIX_stream_t *stream)
+{
+	int err = papi_enter_sets();
+
+	if (err)
+		return err;
+	for (const PAPIX_stream_t *other = streams; other; other = other->next) {
+		if (other == stream)
+			return PAPI_OK;
+	}
+	papi_unlock();
+	return papi_fail(PAPI_EINVAL,
+			 "the stream is not open; a shutdown or a fork closes all streams");
+}
+
+size_t papi_stream_sample_size(const PAPIX_stream_options_t *options)
+{
+	size_t nr_words = options->max_frames + (options->stack_size ? PAPIX_NR_REGISTERS : 0);
+
+	return SAMPLE_OVERHEAD + nr_words * sizeof(uint64_t) + options->stack_size;
+}
+
+static void free_ring(struct stream_ring *ring, bool is_mapped, bool close_descriptor)
+{
+	if (is_mapped)
+		munmap(ring->mapping, ring->mapping_size);
+	if (close_descriptor)
+		close(ring->fd);
+	free(ring);
+}
+
+int papi_stream_add_ring(PAPIX_stream_t *stream, struct stream_ring *ring)
+{
+	/* Edge-triggered, because a ring can hang up for good while the others are still in use. */
+	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET };
+	struct stream_ring **rings =
+		reallocarray(stream->rings, stream->nr_rings + 1, sizeof(struct stream_ring *));
+	int err;
+
+	if (rings)
+		stream->rings = rings;
+	if (rings && !epoll_ctl(stream->epoll_fd, EPOLL_CTL_ADD, ring->fd, &wanted)) {
+		ring->stream = stream;
+		rings[stream->nr_rings++] = ring;
+		return PAPI_OK;
+	}
+	err = rings ? papi_fail_errno("epoll_ctl") : papi_fail_nomem();
+	free_ring(ring, true, true);
+	return err;
+}
+
+void papi_stream_drop_rings(PAPIX_stream_t *stream, int first)
+{
+	while (stream->nr_rings > first)
+		free_ring(stream->rings[--stream->nr_rings], true, true);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+	const struct stream_source *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+struct stream_source *papi_stream_add_source(PAPIX_stream_t *stream, size_t size, uint64_t id,
+					     int set)
+{
+	struct stream_source *source = calloc(1, size);
+
+	if (source) {
+		*source = (struct stream_source){ .id = id, .set = set };
+		if (tsearch(source, &stream->sources, compare_ids))
+			return source;
+	}
+	free(source);
+	papi_fail_nomem();
+	return NULL;
+}
+
+void papi_stream_remove_source(PAPIX_stream_t *stream, struct stream_source *source)
+{
+	tdelete(source, &stream->sources, compare_ids);
+	free(source);
+}
+
+struct stream_source *papi_stream_find_source(const PAPIX_stream_t *stream, uint64_t id)
+{
+	struct stream_source **found =
+		tfind(&(struct stream_source){ .id = id }, &stream->sources, compare_ids);
+
+	return found ? *found : NULL;
+}
+
+static int check_options(const PAPIX_stream_options_t *options)
+{
+	if (options->flags & ~KNOWN_FLAGS)
+		return papi_fail(PAPI_EINVAL, "unknown stream flags");
+	if ((options->flags & PAPIX_STREAM_DATA_MAPPINGS) &&
+	    !(options->flags & PAPIX_STREAM_SIDE_BAND))
+		return papi_fail(PAPI_EINVAL,
+				 "PAPIX_STREAM_DATA_MAPPINGS needs PAPIX_STREAM_SIDE_BAND");
+	if (options->stack_size > PAPIX_MAX_STACK_SIZE || options->stack_size % sizeof(uint64_t))
+		return papi_failf(PAPI_EINVAL,
+				  "the stack size must be a multiple of 8, and at most %d",
+				  PAPIX_MAX_STACK_SIZE);
+	if (options->stack_size && !HAVE_STACK_COPIES)
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"stacks can be copied only for a 64-bit caller on x86 or arm64; use frame pointers");
+	if (options->capacity > MAX_CAPACITY)
+		return papi_fail(PAPI_EINVAL, "a stream's capacity may be at most 1 GiB");
+	return PAPI_OK;
+}
+
+static int choose_max_frames(PAPIX_stream_options_t *options)
+{
+	long long limit;
+	int err;
+
+	if (!(options->flags & FRAMES_FLAGS)) {
+		options->max_frames = 0;
+		return PAPI_OK;
+	}
+	err = papi_read_number(&limit, "/proc/sys/kernel/perf_event_max_stack");
+	if (err)
+		return err;
+	if (!limit)
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"kernel.perf_event_max_stack is 0, so the kernel gives no call chains");
+	if (limit < 0 || limit > MAX_FRAMES)
+		limit = limit < 0 ? USUAL_MAX_FRAMES : MAX_FRAMES;
+	if (!options->max_frames || options->max_frames > limit)
+		options->max_frames = (unsigned int)limit;
+	return PAPI_OK;
+}
+
+static int create(PAPIX_stream_t **created, const PAPIX_stream_options_t *options)
+{
+	PAPIX_stream_t *stream = calloc(1, sizeof(*stream));
+
+	if (!stream)
+		return papi_fail_nomem();
+	stream->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (stream->epoll_fd < 0) {
+		int err = papi_fail_errno("epoll_create1");
+
+		free(stream);
+		return err;
+	}
+	stream->options = *options;
+	if (!options->capacity)
+		stream->options.capacity =
+			options->stack_size ? DEFAULT_CAPACITY_WITH_STACKS : DEFAULT_CAPACITY;
+	stream->next = streams;
+	*created = streams = stream;
+	return PAPI_OK;
+}
+
+int PAPIX_open_stream(PAPIX_stream_t **stream, PAPIX_stream_options_t *options, size_t size)
+{
+	PAPIX_stream_options_t ours;
+	int err;
+
+	if (!stream)
+		return papi_fail_null();
+	err = papi_check_input(options, size, FIRST_OPTIONS_SIZE, sizeof(*options));
+	if (err)
+		return err;
+	ours = *options;
+	err = check_options(&ours) ?: choose_max_frames(&ours);
+	err = err ?: papi_enter_sets();
+	if (err)
+		return err;
+	err = create(stream, &ours);
+	if (!err)
+		*options = (*stream)->options;
+	papi_unlock();
+	return err;
+}
+
+static void free_stream(PAPIX_stream_t *stream, bool is_mapped, bool close_descriptors)
+{
+	PAPIX_stream_t **link = &streams;
+
+	while (*link != stream)
+		link = &(*link)->next;
+	*link = stream->next;
+	for (int i = 0; i < stream->nr_rings; i++)
+		free_ring(stream->rings[i], is_mapped, close_descriptors);
+	if (close_descriptors)
+		close(stream->epoll_fd);
+	tdestroy(stream->sources, free);
+	free(stream->rings);
+	free(stream);
+}
+
+int PAPIX_close_stream(PAPIX_stream_t *stream)
+{
+	int err = papi_stream_enter(stream);
+
+	if (err)
+		return err;
+	if (stream->nr_sets)
+		err = papi_fail(
+			PAPI_EINVAL,
+			"event sets still use the stream; call PAPI_cleanup_eventset() on them first");
+	else
+		free_stream(stream, true, true);
+	papi_unlock();
+	return err;
+}
+
+int PAPIX_stream_fd(PAPIX_stream_t *stream)
+{
+	int result = papi_stream_enter(stream);
+
+	if (result)
+		return result;
+	result = stream->epoll_fd;
+	papi_unlock();
+	return result;
+}
+
+void papi_streams_shutdown(void)
+{
+	while (streams)
+		free_stream(streams, true, true);
+}
+
+void papi_streams_forget(bool close_descriptors)
+{
+	while (streams)
+		free_stream(streams, false, close_descriptors);
+}
