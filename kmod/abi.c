@@ -4,7 +4,7 @@
  * that is listed here may change.
  */
 #include <linux/build_bug.h>
-#include <linux/papi_maps.h>
+#include <linux/papi_stream.h>
 #include <linux/stddef.h>
 
 static_assert(offsetofend(struct papi_ioc_info, hook_misses) == 48);
@@ -25,10 +25,20 @@ static_assert(offsetofend(struct papi_ioc_holders, holders_ptr) == 32);
 static_assert(offsetofend(struct papi_holder, name) == 32);
 static_assert(offsetof(struct papi_record, address) == 16);
 static_assert(offsetofend(struct papi_record, reserved) == 80);
+static_assert(offsetofend(struct papi_ioc_stream, reserved) == 24);
+static_assert(offsetofend(struct papi_ioc_connect, max_frames) == 32);
+static_assert(offsetofend(struct papi_ioc_losses, side_band) == 24);
+static_assert(offsetof(struct papi_stream_sample, address) == 56);
+static_assert(offsetofend(struct papi_stream_sample, reserved) == 104);
+static_assert(offsetofend(struct papi_stream_mapping, reserved) == 96);
+static_assert(offsetofend(struct papi_stream_task, name) == 72);
 
 /* These are array elements or headers of a fixed size, and cannot grow. */
 static_assert(sizeof(struct papi_histogram_region) == 16);
 static_assert(sizeof(struct papi_ring_header) == 64);
+static_assert(sizeof(struct papi_stream_header) == 64);
+static_assert(sizeof(struct papi_stream_record) == 48);
+static_assert(offsetof(struct papi_stream_record, time) == PAPI_STREAM_ALIGNMENT);
 static_assert(offsetof(struct papi_page, tick_length) == 16);
 static_assert(offsetof(struct papi_page, slots) == 64);
 static_assert(offsetof(struct papi_slot, count) == 24);

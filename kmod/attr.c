@@ -33,12 +33,16 @@ static u64 least_period(const struct papi_ioc_add *request, enum papi_pmu_class 
 
 static int check_sampling(const struct papi_ioc_add *request, enum papi_pmu_class class)
 {
-	if (request->action > PAPI_ACTION_HISTOGRAM || request->precision > PAPI_PRECISION_MAX)
+	if (request->action > PAPI_ACTION_STREAM || request->precision > PAPI_PRECISION_MAX)
 		return -EOPNOTSUPP;
+	if ((request->flags & PAPI_ADD_RATE) && request->action != PAPI_ACTION_STREAM)
+		return -EINVAL;
 	if (request->action == PAPI_ACTION_NONE)
 		return request->period || request->precision ? -EINVAL : 0;
 	if (class == PAPI_PMU_UNCORE)
 		return -EINVAL;
+	if (request->flags & PAPI_ADD_RATE)
+		return request->period && request->period <= PAPI_MAX_RATE ? 0 : -ERANGE;
 	if (request->period < least_period(request, class) || request->period > S64_MAX)
 		return -ERANGE;
 	return 0;
@@ -133,15 +137,34 @@ static void plan_counting(struct perf_event_attr *attr, const struct papi_ioc_ad
 	}
 }
 
-static void plan_sampling(struct perf_event_attr *attr, u64 period, u32 precision)
+static void plan_frames(struct perf_event_attr *attr, const struct papi_ioc_add *request,
+			const struct papi_attr_context *context)
 {
-	attr->sample_period = period;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->sample_max_stack = context->max_frames;
+	attr->exclude_callchain_user = !(context->connect_flags & PAPI_CONNECT_USER_FRAMES);
+	attr->exclude_callchain_kernel = !(context->connect_flags & PAPI_CONNECT_KERNEL_FRAMES) ||
+					 !(request->flags & PAPI_ADD_KERNEL);
+}
+
+static void plan_sampling(struct perf_event_attr *attr, const struct papi_ioc_add *request,
+			  const struct papi_attr_context *context, u32 precision)
+{
+	attr->sample_period = request->period;
+	attr->freq = !!(request->flags & PAPI_ADD_RATE);
+	/* A clock keeps a rate with a fixed period. */
+	if (attr->freq && papi_pmu_is_clock(request->type, request->config)) {
+		attr->sample_period = NSEC_PER_SEC / (u32)request->period;
+		attr->freq = false;
+	}
 	attr->precise_ip = precision;
 	/* Turns off PEBS batching, which would show the handler only a batch's last record. */
 	attr->wakeup_events = 1;
 	if (precision)
 		attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT |
 				    PERF_SAMPLE_DATA_SRC;
+	if (request->action == PAPI_ACTION_STREAM && context->max_frames)
+		plan_frames(attr, request, context);
 }
 
 /*
@@ -171,7 +194,7 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 	    (context->class != PAPI_PMU_CORE || context->sampling == PAPI_SAMPLING_IMPRECISE))
 		return -ENOENT;
 	if (!precision || context->sampling == PAPI_SAMPLING_PEBS) {
-		plan_sampling(&plan->counter, request->period, precision);
+		plan_sampling(&plan->counter, request, context, precision);
 		return 0;
 	}
 
@@ -180,13 +203,16 @@ int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *reque
 	 * event does the counting, a separate IBS event takes the samples, and the overflow handler
 	 * drops the samples of the modes that were not asked for.
 	 */
-	if (precision > IBS_MAX_PRECISION || request->period < IBS_PERIOD_UNIT)
+	if (precision > IBS_MAX_PRECISION ||
+	    (!(request->flags & PAPI_ADD_RATE) && request->period < IBS_PERIOD_UNIT))
 		return -ENOENT;
 	*sampler = plan->counter;
 	sampler->exclude_user = false;
 	sampler->exclude_kernel = false;
 	sampler->exclude_hv = false;
 	sampler->exclude_guest = false;
-	plan_sampling(sampler, round_down(request->period, IBS_PERIOD_UNIT), precision);
+	plan_sampling(sampler, request, context, precision);
+	if (!sampler->freq)
+		sampler->sample_period = round_down(request->period, IBS_PERIOD_UNIT);
 	return 0;
 }

@@ -13,7 +13,8 @@
 
 #define PAPI_ADD_MODES (PAPI_ADD_USER | PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR)
 #define PAPI_ADD_GROUPING (PAPI_ADD_LEADER | PAPI_ADD_MEMBER)
-#define PAPI_ADD_FLAGS (PAPI_ADD_MODES | PAPI_ADD_REQUIRE_PRECISION | PAPI_ADD_GROUPING)
+#define PAPI_ADD_FLAGS \
+	(PAPI_ADD_MODES | PAPI_ADD_REQUIRE_PRECISION | PAPI_ADD_GROUPING | PAPI_ADD_RATE)
 
 struct papi_attr_context {
 	enum papi_pmu_class class;
@@ -21,6 +22,8 @@ struct papi_attr_context {
 	u32 set_flags;
 	bool pinned;
 	bool user_reads;
+	/* The flags and max_frames of the set's connection, or 0. */
+	u32 connect_flags, max_frames;
 };
 
 struct papi_attr_plan {

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "attr.h"
+#include "connection.h"
 #include "counter.h"
 #include "group.h"
 #include "histogram.h"
@@ -26,6 +27,8 @@ static int errno_from_perf(int err)
 		return err;
 	case -EBUSY:
 		return -ENOSPC;
+	case -EOVERFLOW: /* more frames than kernel.perf_event_max_stack */
+		return -ERANGE;
 	default:
 		return -ENOENT;
 	}
@@ -185,6 +188,8 @@ static int counter_open_precisely(struct papi_counter *counter, const struct pap
 		.set_flags = set->flags,
 		.pinned = papi_set_is_pinned(set),
 		.user_reads = set->page.shared && !papi_set_is_for_kernel(set),
+		.connect_flags = set->connection ? set->connection->flags : 0,
+		.max_frames = set->connection ? set->connection->max_frames : 0,
 	};
 	bool required = request->flags & PAPI_ADD_REQUIRE_PRECISION;
 	struct papi_attr_plan plan;
@@ -208,6 +213,8 @@ static int check_action(const struct papi_set *set, const struct papi_ioc_add *r
 						  request->nr_regions);
 	if (request->first_region || request->nr_regions)
 		return -EINVAL;
+	if (request->action == PAPI_ACTION_STREAM)
+		return set->connection ? 0 : -EINVAL;
 	return request->action == PAPI_ACTION_RECORD && !set->ring ? -EINVAL : 0;
 }
 

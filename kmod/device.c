@@ -4,6 +4,7 @@
  * PAPI_IOC_CREATE and constant afterwards.
  */
 #include <linux/compat.h>
+#include <linux/file.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/nospec.h>
@@ -13,6 +14,7 @@
 #include <linux/uaccess.h>
 
 #include "attr.h"
+#include "connection.h"
 #include "device.h"
 #include "group.h"
 #include "histogram.h"
@@ -41,6 +43,9 @@ union argument {
 	struct papi_ioc_parking parking;
 	struct papi_ioc_children children;
 	struct papi_ioc_holders holders;
+	struct papi_ioc_stream stream;
+	struct papi_ioc_connect connect;
+	struct papi_ioc_losses losses;
 };
 
 static struct papi_set *set_of(struct file *file)
@@ -56,7 +61,8 @@ static int ioctl_info(struct file *file, union argument *argument)
 		.features = (papi_hook_serves_users() ? PAPI_FEATURE_PAGE : 0) |
 			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0) |
 			    (papi_groups_work() ? PAPI_FEATURE_GROUPS : 0) | PAPI_FEATURE_PARKING |
-			    PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY | PAPI_FEATURE_HOLDERS,
+			    PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY | PAPI_FEATURE_HOLDERS |
+			    PAPI_FEATURE_STREAMS,
 		.rights = papi_caller_rights(),
 		.max_counters = PAPI_MAX_COUNTERS,
 		.max_records = PAPI_MAX_RECORDS,
@@ -294,6 +300,30 @@ static int ioctl_holders(struct file *file, union argument *argument)
 	return result;
 }
 
+static int ioctl_stream(struct file *file, union argument *argument)
+{
+	return papi_set_add_stream(set_of(file), &argument->stream);
+}
+
+/* The connection holds the stream and not its file, so files cannot keep each other open. */
+static int ioctl_connect(struct file *file, union argument *argument)
+{
+	struct file *holder = fget(argument->connect.stream_fd);
+	int err = -EBADF;
+
+	if (!holder)
+		return err;
+	if (holder->f_op == file->f_op && set_of(holder))
+		err = papi_set_connect(set_of(file), set_of(holder), &argument->connect);
+	fput(holder);
+	return err;
+}
+
+static int ioctl_losses(struct file *file, union argument *argument)
+{
+	return papi_set_get_losses(set_of(file), &argument->losses);
+}
+
 #define NEEDS_SET BIT(0)
 #define REPLIES BIT(1)
 #define REPEATABLE BIT(2) /* harmless if its reply is lost, so the reply needs no trial copy */
@@ -330,6 +360,10 @@ static const struct command commands[] = {
 		NEEDS_SET | REPLIES),
 	COMMAND(PAPI_IOC_HOLDERS, ioctl_holders, papi_ioc_holders, holders_ptr, PAPI_HOLDERS_OF_CPU,
 		REPLIES),
+	COMMAND(PAPI_IOC_STREAM, ioctl_stream, papi_ioc_stream, reserved, 0, NEEDS_SET | REPLIES),
+	COMMAND(PAPI_IOC_CONNECT, ioctl_connect, papi_ioc_connect, max_frames, PAPI_CONNECT_FLAGS,
+		NEEDS_SET),
+	COMMAND(PAPI_IOC_LOSSES, ioctl_losses, papi_ioc_losses, side_band, 0, NEEDS_SET | REPLIES),
 };
 
 /*
@@ -435,12 +469,21 @@ static __poll_t device_poll(struct file *file, struct poll_table_struct *table)
 	struct papi_set *set = set_of(file);
 	/* Pairs with the cmpxchg() in papi_set_add_ring(). */
 	struct papi_ring *ring = set ? smp_load_acquire(&set->ring) : NULL;
+	/* Pairs with the cmpxchg() in papi_set_add_stream(). */
+	struct papi_stream *stream = set ? smp_load_acquire(&set->stream) : NULL;
+	bool is_readable = false;
 
-	if (!ring)
+	if (!ring && !stream)
 		return EPOLLERR;
-	poll_wait(file, &ring->readers, table);
-	return (papi_ring_is_readable(ring) ? EPOLLIN | EPOLLRDNORM : 0) |
-	       (READ_ONCE(set->revoked) ? EPOLLHUP : 0);
+	if (ring) {
+		poll_wait(file, &ring->readers, table);
+		is_readable = papi_ring_is_readable(ring);
+	}
+	if (stream) {
+		poll_wait(file, &stream->readers, table);
+		is_readable |= papi_stream_is_readable(stream);
+	}
+	return (is_readable ? EPOLLIN | EPOLLRDNORM : 0) | (READ_ONCE(set->revoked) ? EPOLLHUP : 0);
 }
 
 static int device_open(struct inode *inode, struct file *file)

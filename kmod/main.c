@@ -13,6 +13,7 @@
 #include "parking.h"
 #include "pmu.h"
 #include "rights.h"
+#include "side_band_hooks.h"
 #include "workqueue.h"
 
 struct workqueue_struct *papi_workqueue;
@@ -72,6 +73,7 @@ static void __exit papi_exit(void)
 	papi_hook_exit();
 	papi_group_exit();
 	papi_parking_exit();
+	papi_side_band_exit();
 	destroy_workqueue(papi_workqueue);
 	papi_rights_exit();
 }

@@ -11,6 +11,7 @@
 #include "rights.h"
 #include "ring.h"
 #include "set.h"
+#include "stream.h"
 
 /*
  * The driver counts the mappings that allow rdpmc, so each open must be paired with a close. The
@@ -63,6 +64,8 @@ int papi_mapping_create(struct papi_set *set, struct vm_area_struct *vma)
 	struct papi_histogram *histogram = smp_load_acquire(&set->histogram);
 	/* Pairs with the cmpxchg() in papi_set_add_parking(). */
 	struct papi_parking *parking = smp_load_acquire(&set->parking);
+	/* Pairs with the cmpxchg() in papi_set_add_stream(). */
+	struct papi_stream *stream = smp_load_acquire(&set->stream);
 
 	/*
 	 * Mapping the page allows rdpmc in the whole process, so a descriptor that was passed to
@@ -86,6 +89,8 @@ int papi_mapping_create(struct papi_set *set, struct vm_area_struct *vma)
 		return map_buffer(vma, histogram ? &histogram->buffer : NULL);
 	case PAPI_MAP_PARKING >> PAGE_SHIFT:
 		return map_buffer(vma, parking ? &parking->buffer : NULL);
+	case PAPI_MAP_STREAM >> PAGE_SHIFT:
+		return map_buffer(vma, stream ? &stream->buffer : NULL);
 	default:
 		return -EINVAL;
 	}

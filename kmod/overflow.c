@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The overflow handler: turns an interrupt into a histogram hit or a record in the ring. */
+/* The overflow handler: turns an interrupt into a histogram hit, or a record in a ring or stream. */
 #include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/timekeeping.h>
@@ -11,6 +11,7 @@
 #include "perf_internals.h"
 #include "ring.h"
 #include "set.h"
+#include "stream_sample.h"
 
 static bool is_user_address(u64 address)
 {
@@ -105,6 +106,8 @@ static void append_record(struct papi_counter *counter, struct papi_record *reco
 static void note_throttling(struct papi_counter *counter)
 {
 	atomic64_inc(&counter->throttles);
+	if (counter->action == PAPI_ACTION_STREAM)
+		papi_stream_write_throttle(counter);
 	if (counter->sampler)
 		return;
 	WRITE_ONCE(counter->leader->group_was_throttled, true);
@@ -134,8 +137,10 @@ static noinline void take_action(struct papi_counter *counter, struct perf_event
 	if (counter->action == PAPI_ACTION_HISTOGRAM)
 		papi_histogram_hit(set->histogram, counter->first_region, counter->nr_regions,
 				   record.address);
-	else
+	else if (counter->action == PAPI_ACTION_RECORD)
 		append_record(counter, &record, papi_event_period(event));
+	else if (!papi_stream_write_sample(counter, &record, event, data, regs))
+		atomic64_inc(&counter->dropped);
 }
 
 void papi_overflow_handler(struct perf_event *event, struct perf_sample_data *data,

@@ -43,12 +43,42 @@ static inline void papi_perf_call_update(struct perf_event *blank)
 }
 
 /*
- * exec_watch.c hooks this function. Assumes that an exec calls it, for the current thread and with
+ * exec_watch.c and side_band_hooks.c hook this function. Assumes that an exec calls it, for the current thread and with
  * in_execve set, exactly when the exec ends that thread's events; that the events are still in the
  * thread's context on entry; and that an exiting thread has PF_EXITING set by the time of the call.
  * Check: begin_new_exec() in fs/exec.c; do_exit() in kernel/exit.c.
  */
 #define PAPI_PERF_EXIT_SYMBOL "perf_event_exit_task"
+
+/*
+ * side_band_hooks.c hooks these functions. Assumes that the kernel calls them in process context,
+ * whether or not any perf event exists, and with these first arguments:
+ * - a locked vma that is new, has grown or has a new protection, before the system call returns;
+ * - a new task that has its pid and its inherited events, and has not run yet;
+ * - a task that has just got a new name. An exec does that once, with in_execve set, after it has
+ *   enabled the events that wait for it and before it can end them.
+ * Check: mmap_region(), mprotect_fixup(), do_brk_flags() and expand_downwards() in mm/;
+ * copy_process() in kernel/fork.c; __set_task_comm() and begin_new_exec() in fs/exec.c.
+ */
+#define PAPI_PERF_MAPPING_SYMBOL "perf_event_mmap"
+#define PAPI_PERF_FORK_SYMBOL "perf_event_fork"
+#define PAPI_PERF_NAME_SYMBOL "perf_event_comm"
+
+/*
+ * A function by which those hooks are tested. It is in the same file as they are, so its kprobe
+ * works in the same way, by ftrace or by a breakpoint. Assumes that it is exported, that only
+ * tracing PMUs call it, and that it does nothing for a PMU without address filters.
+ * Check: perf_event_addr_filters_sync(), has_addr_filter().
+ */
+#define PAPI_PERF_CANARY_SYMBOL "perf_event_addr_filters_sync"
+
+static inline void papi_perf_call_canary(void)
+{
+	static struct pmu blank_pmu;
+	static struct perf_event blank = { .pmu = &blank_pmu };
+
+	perf_event_addr_filters_sync(&blank);
+}
 
 /* ---- What an event is ---- */
 
@@ -61,6 +91,15 @@ static __always_inline bool papi_event_has_handler(const struct perf_event *even
 						   perf_overflow_handler_t handler)
 {
 	return event->overflow_handler == handler;
+}
+
+/*
+ * The handler that the perf core has given an event that was created without one. Assumes that this
+ * is the function that writes a sample to the event's ring. Check: perf_event_alloc().
+ */
+static inline perf_overflow_handler_t papi_event_default_handler(const struct perf_event *event)
+{
+	return event->overflow_handler;
 }
 
 static __always_inline void *papi_event_handler_data(const struct perf_event *event)
@@ -109,11 +148,17 @@ static __always_inline struct pmu *papi_event_pmu(const struct perf_event *event
 
 /*
  * Assumes that event->attr keeps the period that was asked for, even where the driver rounds or
- * splits that period. Check: perf_event_alloc(), __perf_event_period().
+ * splits that period; and that the same field has the rate of an event that samples at one.
+ * Check: perf_event_alloc(), __perf_event_period().
  */
 static inline u64 papi_event_period(const struct perf_event *event)
 {
 	return event->attr.sample_period;
+}
+
+static inline bool papi_event_has_rate(const struct perf_event *event)
+{
+	return event->attr.freq;
 }
 
 /*
@@ -228,6 +273,12 @@ static __always_inline bool papi_event_is_enabled(const struct perf_event *event
 	return papi_event_state(event) >= PERF_EVENT_STATE_INACTIVE;
 }
 
+/* Disabled, or waiting for an exec. An event that has been evicted is neither. */
+static inline bool papi_event_is_off(const struct perf_event *event)
+{
+	return papi_event_state(event) == PERF_EVENT_STATE_OFF;
+}
+
 static inline bool papi_event_has_ended(const struct perf_event *event)
 {
 	return READ_ONCE(event->state) <= PERF_EVENT_STATE_EXIT;
@@ -305,12 +356,13 @@ static inline bool papi_event_is_throttled(const struct perf_event *event)
 /*
  * For the overflow handler of an event that is not throttled: only the overflows since @tick last
  * changed are to count towards the limit. Assumes that hw.interrupts is the number that is
- * held against the limit, and that hw.freq_time_stamp is unused unless attr.freq is set.
- * Check: __perf_event_account_interrupt().
+ * held against the limit; that hw.freq_time_stamp is unused unless attr.freq is set; and that every
+ * CPU keeps its tick while such an event exists.
+ * Check: __perf_event_account_interrupt(), account_freq_event_nohz().
  */
 static inline void papi_event_count_overflows_in(struct perf_event *event, u64 tick)
 {
-	if (event->hw.freq_time_stamp == tick)
+	if (event->attr.freq || event->hw.freq_time_stamp == tick)
 		return;
 	event->hw.freq_time_stamp = tick;
 	event->hw.interrupts = 0;
@@ -691,6 +743,57 @@ static inline u64 papi_sample_source(const struct perf_sample_data *data)
 	if (!papi_sample_has(data, PERF_SAMPLE_DATA_SRC) || data->data_src.val == PERF_MEM_NA)
 		return 0;
 	return data->data_src.val;
+}
+
+/*
+ * The events that a sample stands for. Assumes that a driver gives the handler the period that the
+ * perf core had chosen for a rate. Check: perf_sample_data_init()'s callers, perf_swevent_event().
+ */
+static inline u64 papi_sample_period(const struct perf_event *event,
+				     const struct perf_sample_data *data)
+{
+	return papi_event_has_rate(event) ? data->period : papi_event_period(event);
+}
+
+/*
+ * For the overflow handler of an event with PERF_SAMPLE_CALLCHAIN; valid until that returns.
+ * @output is the default handler. Assumes that it finds the call chain unless the driver has done
+ * so, leaves it in @data, and then returns because the event has no ring. Assumes that the chain's
+ * buffer is reused only in the same context (task, softirq, interrupt or NMI) of the same CPU.
+ * Check: __perf_event_output(), perf_prepare_sample(), __perf_output_begin() in
+ * kernel/events/ring_buffer.c, get_callchain_entry() in kernel/events/callchain.c.
+ */
+static inline const struct perf_callchain_entry *
+papi_sample_callchain(perf_overflow_handler_t output, struct perf_event *event,
+		      struct perf_sample_data *data, struct pt_regs *regs)
+{
+	output(event, data, regs);
+	return data->callchain;
+}
+
+struct papi_frames {
+	const u64 *addresses;
+	u32 count;
+};
+
+/*
+ * Assumes that a chain has a marker and the kernel's frames, and then a marker and the user's, each
+ * if there are any. A broken frame pointer can lead to any value, so nothing among the user's frames
+ * is taken for a marker. Check: get_perf_callchain() in kernel/events/callchain.c.
+ */
+static inline void papi_callchain_split(const struct perf_callchain_entry *chain,
+					struct papi_frames *kernel, struct papi_frames *user)
+{
+	const u64 *next = chain->ip, *end = next + chain->nr;
+
+	*kernel = (struct papi_frames){};
+	*user = (struct papi_frames){};
+	if (next < end && *next == PERF_CONTEXT_KERNEL) {
+		for (kernel->addresses = ++next; next < end && *next != PERF_CONTEXT_USER; next++)
+			kernel->count++;
+	}
+	if (next < end && *next == PERF_CONTEXT_USER)
+		*user = (struct papi_frames){ next + 1, end - next - 1 };
 }
 
 /*

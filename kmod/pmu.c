@@ -17,6 +17,8 @@
  */
 static struct device *software_pmu;
 
+static perf_overflow_handler_t default_handler;
+
 struct pmu_search {
 	u32 type;
 	enum papi_pmu_class class;
@@ -95,6 +97,11 @@ const struct pmu *papi_pmu_software(void)
 	return papi_pmu_of_device(software_pmu);
 }
 
+perf_overflow_handler_t papi_pmu_default_handler(void)
+{
+	return default_handler;
+}
+
 int papi_pmu_init(void)
 {
 	struct perf_event_attr attr = {
@@ -108,6 +115,7 @@ int papi_pmu_init(void)
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	software_pmu = papi_pmu_device(papi_event_pmu(event));
+	default_handler = papi_event_default_handler(event);
 	perf_event_release_kernel(event);
 	return software_pmu ? 0 : -ENODEV;
 }

@@ -15,6 +15,9 @@ enum papi_pmu_class {
 
 int papi_pmu_init(void);
 
+/* The perf core's own overflow handler, which is not exported; see papi_sample_callchain(). */
+perf_overflow_handler_t papi_pmu_default_handler(void);
+
 /* The kernel's PMU for software events, which is never unregistered. */
 const struct pmu *papi_pmu_software(void);
 

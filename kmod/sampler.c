@@ -4,7 +4,7 @@
  *
  * A core has one IBS sampler. In a set that is not pinned, a counter's sampler may have to wait for
  * it while the counter itself counts on, so the counter's times show no loss. The count then tells
- * how many samples were due.
+ * how many samples were due, or at a rate the time of the wait does.
  */
 #include <linux/math64.h>
 
@@ -44,11 +44,18 @@ void papi_sampler_begin_run(struct papi_counter *counter)
 
 void papi_sampler_find_missed(struct papi_counter *counter)
 {
-	u64 due, taken;
+	u64 due, taken, waited;
 
-	if (!may_wait(counter) || !counter->set->running ||
-	    time_waited(counter->sampler) == counter->missed.waited_at_start)
+	if (!may_wait(counter) || !counter->set->running)
 		return;
+	waited = time_waited(counter->sampler) - counter->missed.waited_at_start;
+	if (!waited)
+		return;
+	if (papi_event_has_rate(counter->sampler)) {
+		counter->missed.samples =
+			mul_u64_u32_div(waited, papi_event_period(counter->sampler), NSEC_PER_SEC);
+		return;
+	}
 	due = div64_u64(count_of(counter->event) - counter->missed.count_at_start,
 			papi_event_period(counter->sampler));
 	taken = atomic64_read(&counter->overflows);

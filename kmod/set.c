@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "connection.h"
 #include "counter.h"
 #include "fit.h"
 #include "histogram.h"
@@ -53,6 +54,8 @@ void papi_set_put(struct papi_set *set)
 		synchronize_rcu();
 	papi_throttle_exit(set);
 	papi_parking_destroy(set->parking);
+	papi_connection_destroy(set->connection);
+	papi_stream_put(set->stream);
 	papi_ring_destroy(set->ring);
 	papi_histogram_destroy(set->histogram);
 	papi_page_exit(set);
@@ -140,13 +143,26 @@ static u32 set_usable_rights(const struct papi_set *set)
 	return set_creator_rights(set) & papi_caller_rights();
 }
 
-/* After an add or a remove: update each counter's index, and whether the set is hybrid. */
+static const struct papi_counter *set_find_reporter(const struct papi_set *set)
+{
+	const struct papi_counter *counter;
+	u32 i;
+
+	for_each_counter(set, i, counter) {
+		if (counter->action == PAPI_ACTION_STREAM)
+			return set->connection->flags & PAPI_CONNECT_SIDE_BAND ? counter : NULL;
+	}
+	return NULL;
+}
+
+/* After an add or a remove: update each counter's index, the reporter, and whether the set is hybrid. */
 static void set_renumber(struct papi_set *set)
 {
 	struct papi_counter *counter;
 	struct pmu *core_pmu = NULL;
 	u32 i;
 
+	WRITE_ONCE(set->reporter, set_find_reporter(set));
 	set->hybrid = false;
 	for_each_counter(set, i, counter) {
 		WRITE_ONCE(counter->index, i);
@@ -265,6 +281,7 @@ static void set_release_counters(struct papi_set *set)
 	/* From the end, so that each group's members go before its leader. */
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
+	WRITE_ONCE(set->reporter, NULL);
 }
 
 void papi_set_clear(struct papi_set *set)
@@ -360,6 +377,63 @@ int papi_set_add_parking(struct papi_set *set, u32 *map_size)
 	return err;
 }
 
+int papi_set_add_stream(struct papi_set *set, struct papi_ioc_stream *request)
+{
+	int err = set_precheck_change(set) ?: READ_ONCE(set->stream) ? -EEXIST : 0;
+	struct papi_stream *stream;
+
+	if (err)
+		return err;
+	stream = papi_stream_create(set->quota, request);
+	if (IS_ERR(stream))
+		return PTR_ERR(stream);
+	request->map_size = stream->buffer.size;
+
+	mutex_lock(&set->mutex);
+	/* Pairs with each smp_load_acquire() of the stream: in mmap(), poll() and a connect. */
+	err = set_check_change(set) ?: cmpxchg(&set->stream, NULL, stream) ? -EEXIST : 0;
+	mutex_unlock(&set->mutex);
+	if (err)
+		papi_stream_put(stream);
+	return err;
+}
+
+int papi_set_connect(struct papi_set *set, const struct papi_set *holder,
+		     const struct papi_ioc_connect *request)
+{
+	int err = set_precheck_change(set) ?: READ_ONCE(set->connection) ? -EEXIST : 0;
+	struct papi_connection *connection;
+
+	if (err)
+		return err;
+	connection = papi_connection_create(set, holder, request);
+	if (IS_ERR(connection))
+		return PTR_ERR(connection);
+
+	mutex_lock(&set->mutex);
+	err = set_check_change(set) ?: cmpxchg(&set->connection, NULL, connection) ? -EEXIST : 0;
+	mutex_unlock(&set->mutex);
+	if (err)
+		papi_connection_destroy(connection);
+	return err;
+}
+
+int papi_set_get_losses(struct papi_set *set, struct papi_ioc_losses *losses)
+{
+	struct papi_counter *counter;
+	int err;
+	u32 i;
+
+	losses->missed_samples = 0;
+	mutex_lock(&set->mutex);
+	err = set->revoked ? -EKEYREVOKED : 0;
+	for_each_counter(set, i, counter)
+		losses->missed_samples += counter->missed.samples;
+	losses->side_band = set->connection ? papi_connection_side_band_losses(set->connection) : 0;
+	mutex_unlock(&set->mutex);
+	return err;
+}
+
 int papi_set_count_children(struct papi_set *set, u32 *nr_children)
 {
 	int err = 0;
@@ -388,6 +462,8 @@ int papi_set_start(struct papi_set *set, bool resume)
 			if (!resume)
 				papi_counter_begin_run(counter);
 		}
+		if (!resume && set->connection)
+			atomic64_set(&set->connection->side_band_dropped, 0);
 		papi_page_starting(set);
 		WRITE_ONCE(set->running, true);
 		for_each_counter(set, i, counter)
@@ -460,4 +536,6 @@ void papi_set_enforce_rights(struct papi_set *set)
 	WRITE_ONCE(set->revoked, true);
 	if (set->ring)
 		wake_up_all(&set->ring->readers);
+	if (set->stream)
+		wake_up_all(&set->stream->readers);
 }

@@ -16,7 +16,7 @@
  * held over something that a user can drag out: a copy to or from user memory, or the allocation of
  * a buffer.
  *
- * The hook and the overflow handler take no lock at all. The fields that they use change only while
+ * The hooks and the overflow handler take no lock at all. The fields that they use change only while
  * the set's events are disabled or released. A software event's handler can outlast the release;
  * see papi_counter_destroy() and papi_page_software_count().
  */
@@ -73,13 +73,22 @@ struct papi_set {
 	struct papi_ring *ring;
 	struct papi_histogram *histogram;
 	struct papi_parking *parking;
+	struct papi_stream *stream; /* the stream that this set's file maps */
+	/* The set's way into a stream, its own or another set's. It precedes the counters that use it. */
+	struct papi_connection *connection;
 
 	struct mutex mutex; /* guards the fields below */
-	bool running; /* also read without the mutex, by the overflow handler and the guard */
+	bool running; /* also read without the mutex, by the overflow handler, hooks and guard */
 	bool revoked;
 	bool hybrid; /* the counters are of more than one type of core */
 	/* A software counter has had an overflow action; see papi_counter_destroy(). */
 	bool had_software_actions;
+	/*
+	 * The counter through whose event the side-band hooks find the set, so that they find it once
+	 * in each thread: the first with PAPI_ACTION_STREAM. NULL if the set wants no such records.
+	 * The hooks only compare this pointer.
+	 */
+	const struct papi_counter *reporter;
 	u32 nr_counters;
 	struct papi_counter *counters[];
 };
@@ -125,6 +134,11 @@ int papi_set_add_ring(struct papi_set *set, struct papi_ioc_ring *request);
 int papi_set_add_histogram(struct papi_set *set, const struct papi_histogram_region *regions,
 			   u32 nr_regions, bool with_summary, u32 *map_size);
 int papi_set_add_parking(struct papi_set *set, u32 *map_size);
+int papi_set_add_stream(struct papi_set *set, struct papi_ioc_stream *request);
+/* @holder has the stream. The caller keeps it alive during the call. */
+int papi_set_connect(struct papi_set *set, const struct papi_set *holder,
+		     const struct papi_ioc_connect *request);
+int papi_set_get_losses(struct papi_set *set, struct papi_ioc_losses *losses);
 int papi_set_count_children(struct papi_set *set, u32 *nr_children);
 
 int papi_set_start(struct papi_set *set, bool resume);

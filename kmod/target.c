@@ -29,6 +29,13 @@ static bool has_only_ids(const struct cred *target, kuid_t uid, kgid_t gid)
 	       gid_eq(gid, target->gid) && gid_eq(gid, target->egid) && gid_eq(gid, target->sgid);
 }
 
+bool papi_cred_covers(const struct cred *observer, const struct cred *target)
+{
+	return has_only_ids(target, observer->uid, observer->gid) &&
+	       target->user_ns == observer->user_ns &&
+	       cap_issubset(target->cap_permitted, observer->cap_permitted);
+}
+
 static bool may_access_ids(struct task_struct *task)
 {
 	const struct cred *target;
@@ -37,9 +44,7 @@ static bool may_access_ids(struct task_struct *task)
 	rcu_read_lock();
 	target = __task_cred(task);
 	allowed = ns_capable_noaudit(target->user_ns, CAP_SYS_PTRACE) ||
-		  (has_only_ids(target, current_uid(), current_gid()) &&
-		   target->user_ns == current_user_ns() &&
-		   cap_issubset(target->cap_permitted, current_cred()->cap_permitted));
+		  papi_cred_covers(current_cred(), target);
 	rcu_read_unlock();
 	return allowed;
 }

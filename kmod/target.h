@@ -11,6 +11,12 @@ struct papi_set;
 struct task_struct *papi_target_find(u32 tid);
 
 /*
+ * Whether @target has only @observer's real ids, is in its user namespace, and has no capability
+ * that @observer lacks. Call in any context.
+ */
+bool papi_cred_covers(const struct cred *observer, const struct cred *target);
+
+/*
  * Checks that the caller may observe @task. On success, @task cannot change its credentials by an
  * exec until papi_target_release().
  */

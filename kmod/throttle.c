@@ -50,7 +50,7 @@ void papi_throttle_init(struct papi_set *set)
 void papi_throttle_exit(struct papi_set *set)
 {
 	/* Only a set with one of these can have had a counter with an overflow action. */
-	if (!set->ring && !set->histogram)
+	if (!set->ring && !set->histogram && !set->connection)
 		return;
 	irq_work_sync(&set->unthrottler.queue);
 	cancel_delayed_work_sync(&set->unthrottler.resume);

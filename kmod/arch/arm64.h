@@ -11,6 +11,8 @@
 #define PAPI_ARCH_READS_COUNTERS true
 #define PAPI_ARCH_NEEDS_ANCHOR false
 #define PAPI_ARCH_RAW_CONFIG_MASK GENMASK_ULL(15, 0)
+#define PAPI_ARCH_HAS_FIRST_ARGUMENT true
+#define PAPI_ARCH_NR_REGISTERS 33
 
 #define ARM64_CONFIG1_LONG BIT(0)
 #define ARM64_CONFIG1_USER_READS BIT(1)
@@ -155,6 +157,32 @@ static inline u32 papi_arch_tick_khz(void)
 	u32 hz = arch_timer_get_cntfrq();
 
 	return papi_arm64_has_timer_errata() || hz % MSEC_PER_SEC ? 0 : hz / MSEC_PER_SEC;
+}
+
+static inline void papi_arch_save_registers(u64 *to, const struct pt_regs *regs)
+{
+	memcpy(to, regs->regs, sizeof(regs->regs));
+	to[ARRAY_SIZE(regs->regs)] = user_stack_pointer(regs);
+	to[ARRAY_SIZE(regs->regs) + 1] = regs->pc;
+}
+
+static inline bool papi_arch_is_32bit(struct pt_regs *regs)
+{
+	return compat_user_mode(regs);
+}
+
+/*
+ * The raw copy, because on some kernels the checks of hardened usercopy take a lock for memory from
+ * vmap(). The caller has checked the address.
+ */
+static inline unsigned long papi_arch_copy_from_user(void *to, unsigned long from, u32 size)
+{
+	unsigned long left;
+
+	pagefault_disable();
+	left = raw_copy_from_user(to, (const void __user *)from, size);
+	pagefault_enable();
+	return left;
 }
 
 #endif

@@ -6,6 +6,9 @@
 #define PAPI_ARCH_READS_COUNTERS false
 #define PAPI_ARCH_NEEDS_ANCHOR false
 #define PAPI_ARCH_RAW_CONFIG_MASK 0
+#define PAPI_ARCH_HAS_FIRST_ARGUMENT \
+	(IS_ENABLED(CONFIG_PPC) || IS_ENABLED(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API))
+#define PAPI_ARCH_NR_REGISTERS 0
 
 static inline enum papi_sampling papi_arch_sampling(void)
 {
@@ -32,9 +35,15 @@ static inline u64 papi_arch_counter_mask(void)
 	return 0;
 }
 
-static inline unsigned long papi_arch_first_argument(const struct pt_regs *regs)
+static inline unsigned long papi_arch_first_argument(struct pt_regs *regs)
 {
+#if defined(CONFIG_PPC)
+	return regs->gpr[3];
+#elif defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
+	return regs_get_kernel_argument(regs, 0);
+#else
 	return 0;
+#endif
 }
 
 static inline u32 papi_arch_user_index(struct perf_event *event)

@@ -16,6 +16,7 @@
 #define PAPI_ARCH_READS_COUNTERS true
 #define PAPI_ARCH_NEEDS_ANCHOR true
 #define PAPI_ARCH_RAW_CONFIG_MASK AMD64_RAW_EVENT_MASK /* includes Intel's bits */
+#define PAPI_ARCH_HAS_FIRST_ARGUMENT true
 
 #define AMD_COUNTER_BITS 48
 #define INTEL_PMU_LEAF 0xa
@@ -139,5 +140,33 @@ static inline u32 papi_arch_tick_khz(void)
 {
 	return boot_cpu_has(X86_FEATURE_CONSTANT_TSC) || !check_tsc_unstable() ? tsc_khz : 0;
 }
+
+#ifdef CONFIG_X86_64
+#define PAPI_ARCH_NR_REGISTERS 17
+
+static inline void papi_arch_save_registers(u64 *to, const struct pt_regs *regs)
+{
+	const u64 values[PAPI_ARCH_NR_REGISTERS] = {
+		regs->ax,  regs->dx,  regs->cx,	 regs->bx,  regs->si,  regs->di,
+		regs->bp,  regs->sp,  regs->r8,	 regs->r9,  regs->r10, regs->r11,
+		regs->r12, regs->r13, regs->r14, regs->r15, regs->ip,
+	};
+
+	memcpy(to, values, sizeof(values));
+}
+
+static inline bool papi_arch_is_32bit(struct pt_regs *regs)
+{
+	return !user_64bit_mode(regs);
+}
+
+/* Unlike other copies, this one refuses while the CPU has another thread's page tables. */
+static inline unsigned long papi_arch_copy_from_user(void *to, unsigned long from, u32 size)
+{
+	return copy_from_user_nmi(to, (const void __user *)from, size);
+}
+#else
+#define PAPI_ARCH_NR_REGISTERS 0
+#endif
 
 #endif

@@ -9,6 +9,7 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/fs.h>
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
@@ -22,13 +23,13 @@
 
 /*
  * If @task is undumpable, returns the user namespace in which an observer needs CAP_SYS_PTRACE;
- * otherwise NULL. The caller holds task_lock(), and the task has an mm.
+ * otherwise NULL. The caller holds task_lock() unless @task is current, and the task has an mm.
  */
 static inline struct user_namespace *papi_undumpable_in(struct task_struct *task)
 {
 #ifdef HAVE_EXEC_STATE
-	struct task_exec_state *state =
-		rcu_dereference_protected(task->exec_state, lockdep_is_held(&task->alloc_lock));
+	struct task_exec_state *state = rcu_dereference_protected(
+		task->exec_state, task == current || lockdep_is_held(&task->alloc_lock));
 
 	return READ_ONCE(state->dumpable) == TASK_DUMPABLE_OWNER ? NULL : state->user_ns;
 #else
@@ -45,6 +46,15 @@ static inline u64 papi_exec_id(const struct task_struct *task)
 	return READ_ONCE(task->self_exec_id);
 #endif
 }
+
+/* The path and the inode of a mapped file, as /proc/PID/maps shows them. */
+#ifdef HAVE_FILE_USER_PATH
+#define papi_mapped_path(file) file_user_path(file)
+#define papi_mapped_inode(file) file_user_inode(file)
+#else
+#define papi_mapped_path(file) (&(file)->f_path)
+#define papi_mapped_inode(file) file_inode(file)
+#endif
 
 /* Older kernels define this only on some architectures. */
 #ifndef TASK_SIZE_MAX

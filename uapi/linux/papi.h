@@ -12,8 +12,9 @@
  * E2BIG        the argument has a nonzero tail that this module does not know
  * EOPNOTSUPP   an unknown flag or value, or one that needs a feature that the module lacks
  * EINVAL       a wrong size, value or combination, or a nonzero reserved field
+ * EBADF        a descriptor in the argument is not open, or not of the kind that is needed
  * EBADFD       the file has no set yet
- * EEXIST       the file already has a set, or the set already has that buffer
+ * EEXIST       the file already has a set, or the set already has that buffer or a connection
  * EBUSY        the set is running
  * EALREADY     the set is stopped
  * EACCES       the caller lacks a right
@@ -24,7 +25,8 @@
  * ENXIO        no such PMU, or not one that counts
  * ENOENT       the PMU cannot count this encoding
  * ENOMEDIUM    the PMU cannot sample this event with the required precision
- * ERANGE       the period is below the minimum, or above 2^63 - 1
+ * ERANGE       the period is below the minimum or above 2^63 - 1, the rate is too high, or
+ *              the set wants more frames than kernel.perf_event_max_stack allows
  * ENOSPC       the counter does not fit on the PMU beside the others
  * EXDEV        the counter cannot join that group: it is of another PMU, or the leader has
  *              lost its target or has been inherited by a living child
@@ -56,15 +58,19 @@
 #define PAPI_IOC_PARKING _IO(PAPI_IOC_TYPE, 0x09)
 #define PAPI_IOC_CHILDREN _IO(PAPI_IOC_TYPE, 0x0a)
 #define PAPI_IOC_HOLDERS _IO(PAPI_IOC_TYPE, 0x0b)
+#define PAPI_IOC_STREAM _IO(PAPI_IOC_TYPE, 0x0c)
+#define PAPI_IOC_CONNECT _IO(PAPI_IOC_TYPE, 0x0d)
+#define PAPI_IOC_LOSSES _IO(PAPI_IOC_TYPE, 0x0e)
 
 /*
  * Offsets for mmap(), which must be MAP_SHARED. Mappings are not inherited by
- * fork(). <linux/papi_maps.h> has their layouts.
+ * fork(). <linux/papi_maps.h> and <linux/papi_stream.h> have their layouts.
  */
 #define PAPI_MAP_PAGE 0x00000000 /* read-only */
 #define PAPI_MAP_RING 0x10000000
 #define PAPI_MAP_HISTOGRAM 0x20000000
 #define PAPI_MAP_PARKING 0x30000000
+#define PAPI_MAP_STREAM 0x40000000
 
 #define PAPI_RIGHT_SELF (1U << 0) /* user mode of threads that the caller could ptrace */
 #define PAPI_RIGHT_KERNEL (1U << 1) /* kernel mode, and kernel addresses in records */
@@ -79,6 +85,7 @@
 #define PAPI_FEATURE_SUMMARY (1ULL << 4) /* PAPI_HISTOGRAM_SUMMARY */
 #define PAPI_FEATURE_HOLDERS (1ULL << 5) /* PAPI_IOC_HOLDERS */
 #define PAPI_FEATURE_GROUPS (1ULL << 6) /* counters can be grouped; see PAPI_ADD_MEMBER */
+#define PAPI_FEATURE_STREAMS (1ULL << 7) /* PAPI_IOC_STREAM, _CONNECT and _LOSSES; PAPI_ADD_RATE */
 
 /*
  * The limits on one user that are used up. If a call fails with EDQUOT and none of these explains
@@ -167,10 +174,18 @@ struct papi_ioc_create {
 #define PAPI_ADD_LEADER (1U << 4) /* begin a new group, which only PAPI_ADD_MEMBER extends */
 #define PAPI_ADD_MEMBER (1U << 5) /* join the group whose first counter is @leader */
 
+/*
+ * With PAPI_ACTION_STREAM: @period is a number of overflows for each second that a thread runs, at
+ * most PAPI_MAX_RATE. The kernel adjusts the period to keep that rate.
+ */
+#define PAPI_ADD_RATE (1U << 6)
+#define PAPI_MAX_RATE 100000
+
 /* What happens at each overflow. */
 #define PAPI_ACTION_NONE 0
 #define PAPI_ACTION_RECORD 1 /* append to the set's ring */
 #define PAPI_ACTION_HISTOGRAM 2 /* increment a bucket of the set's histogram */
+#define PAPI_ACTION_STREAM 3 /* append a sample to the stream that the set is connected to */
 
 #define PAPI_PRECISION_MAX 3
 
@@ -257,7 +272,7 @@ struct papi_ioc_switch {
  * @time_enabled: nanoseconds for which the counter should have counted
  * @time_running: nanoseconds for which the counter was on the PMU
  * @overflows: the number of overflows since the last start
- * @dropped: how many of the overflows found the ring full, or IBS taken by another event
+ * @dropped: how many of the overflows found the ring or stream full, or IBS taken by another event
  * @throttles: how many of the overflows made the kernel pause the counter. With IBS that
  *	pauses only the samples, and is no loss
  * @status: PAPI_LOST_*
@@ -434,6 +449,87 @@ struct papi_ioc_holders {
 	__u32 holder_size;
 	__u32 reserved;
 	__aligned_u64 holders_ptr;
+};
+
+#define PAPI_MIN_STREAM_SIZE (1U << 14)
+#define PAPI_MAX_STREAM_SIZE (1U << 30)
+
+/**
+ * struct papi_ioc_stream - PAPI_IOC_STREAM: give a stopped set a stream, for sets to connect to
+ * @size: sizeof(struct papi_ioc_stream)
+ * @flags: none yet
+ * @data_size: the room for records, in bytes; a power of two within the limits above
+ * @wakeup_size: poll() reports input from this many unread bytes on; at most half of @data_size
+ * @map_size: out: bytes to map at PAPI_MAP_STREAM
+ * @reserved: must be 0
+ *
+ * The set need not write to the stream itself, and may stay empty.
+ */
+struct papi_ioc_stream {
+	__u32 size;
+	__u32 flags;
+	__u32 data_size;
+	__u32 wakeup_size;
+	__u32 map_size;
+	__u32 reserved;
+};
+
+/*
+ * Record the executable mappings, forks, execs, names and exits of the threads that a counter with
+ * PAPI_ACTION_STREAM samples, while the set runs. Fails with EOPNOTSUPP unless the kernel has
+ * working kprobes, and neither PREEMPT_RT nor link-time optimisation.
+ */
+#define PAPI_CONNECT_SIDE_BAND (1U << 0)
+#define PAPI_CONNECT_DATA_MAPPINGS (1U << 1) /* with that flag: the other mappings too */
+#define PAPI_CONNECT_USER_FRAMES (1U << 2) /* the user's call chain, by frame pointers */
+#define PAPI_CONNECT_KERNEL_FRAMES (1U << 3) /* the kernel's, for counters with PAPI_ADD_KERNEL */
+
+#define PAPI_MAX_STACK_SIZE 65528
+#define PAPI_MAX_FRAMES 1024
+
+/**
+ * struct papi_ioc_connect - PAPI_IOC_CONNECT: let a stopped set on a thread write to a stream
+ * @size: sizeof(struct papi_ioc_connect)
+ * @flags: PAPI_CONNECT_*
+ * @stream_fd: a file of this device that has a stream, which the same user has created
+ * @proof_fd: the target's /proc/PID/mem. Without a @stack_size and PAPI_CONNECT_USER_FRAMES, its
+ *	/proc/PID/auxv will do. Ignored if the target shares the caller's memory
+ * @tag: any number; each of the set's records has it
+ * @stack_size: if not 0, samples have the user's registers, and up to this many bytes of the user's
+ *	stack. A multiple of 8, up to PAPI_MAX_STACK_SIZE. Only on x86-64 and arm64
+ * @max_frames: the most frames of a sample, up to PAPI_MAX_FRAMES; 0 if and only if none are wanted
+ *
+ * The largest sample must fit in a quarter of the stream.
+ *
+ * The module opens the file of @proof_fd again, so that the security modules decide whether the
+ * caller could ptrace the target. Each record is then checked against the caller's credentials of
+ * this moment; see PAPI_RECORD_WITHHELD. If the target shares the caller's memory, the records of
+ * all other processes are withheld.
+ */
+struct papi_ioc_connect {
+	__u32 size;
+	__u32 flags;
+	__s32 stream_fd;
+	__s32 proof_fd;
+	__aligned_u64 tag;
+	__u32 stack_size;
+	__u32 max_frames;
+};
+
+/**
+ * struct papi_ioc_losses - PAPI_IOC_LOSSES: what the set has lost since its last start
+ * @size: sizeof(struct papi_ioc_losses)
+ * @flags: none yet
+ * @missed_samples: out: the part of all counters' dropped overflows that is due to IBS, as of the
+ *	last PAPI_IOC_READ or stop
+ * @side_band: out: side-band records that found the stream full; at least 1 while kprobes are
+ *	switched off
+ */
+struct papi_ioc_losses {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 missed_samples;
+	__aligned_u64 side_band;
 };
 
 #endif

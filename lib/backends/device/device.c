@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "stream.h"
 #include "base/error.h"
 #include "backends/pmu.h"
 
@@ -24,7 +24,7 @@
 #define RIGHT_FOR_SHARED_CORE_EVENTS "cpu"
 #endif
 
-static int open_device(void)
+int papi_device_open_file(void)
 {
 	int fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
 
@@ -44,7 +44,7 @@ static int open_device(void)
  */
 static int get_info(struct papi_ioc_info *info)
 {
-	int err = PAPI_OK, fd = open_device();
+	int err = PAPI_OK, fd = papi_device_open_file();
 
 	*info = (struct papi_ioc_info){ .size = sizeof(*info) };
 	if (fd < 0)
@@ -178,6 +178,7 @@ static void device_close(struct counters *counters)
 	unmap(&device->ring);
 	unmap(&device->histogram);
 	unmap(&device->parking);
+	papi_device_leave_stream(device);
 	device_forget(counters, true);
 }
 
@@ -240,8 +241,7 @@ static int fail_limit(const struct set_options *options, unsigned long command)
 		what, parameter);
 }
 
-/* Turn the errno of @command into an error, for the causes that do not depend on the event. */
-static int fail_target(const struct set_options *options, unsigned long command)
+int papi_device_fail_target(const struct set_options *options, unsigned long command)
 {
 	switch (errno) {
 	case EACCES:
@@ -283,11 +283,11 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 	/* A probe never counts. A from-exec set gets no counter page, and so costs half as much. */
 	if (options->probe && options->multiplex && options->cpu < 0)
 		create.flags |= PAPI_SET_FROM_EXEC;
-	device->fd = open_device();
+	device->fd = papi_device_open_file();
 	if (device->fd < 0)
 		return device->fd;
 	if (ioctl(device->fd, PAPI_IOC_CREATE, &create))
-		return fail_target(options, PAPI_IOC_CREATE);
+		return papi_device_fail_target(options, PAPI_IOC_CREATE);
 	device->page_mapping.size = create.page_size;
 	/*
 	 * Only the counted thread may read the counter page, which rules out attached sets. The
@@ -297,6 +297,13 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 	device->all_on_page =
 		PAPIX_HAVE_RDPMC && create.page_size && !options->attached && !options->probe;
 	return PAPI_OK;
+}
+
+static bool has_trigger(const struct counter_spec *specs, int nr_specs)
+{
+	while (nr_specs && !specs[nr_specs - 1].trigger)
+		nr_specs--;
+	return nr_specs;
 }
 
 static int device_open(const struct set_options *options, const struct counter_spec *specs,
@@ -327,9 +334,9 @@ static int device_open(const struct set_options *options, const struct counter_s
 
 	err = create_set(device, capacity);
 	if (!err && options->stream)
-		err = papi_fail(PAPI_ENOSUPP, "the papi module has no streams");
-	if (!err && papi_device_prepare_triggers(device, specs, nr_specs))
-		err = fail_target(options, PAPI_IOC_RING);
+		err = has_trigger(specs, nr_specs) ? papi_device_join_stream(device) : PAPI_OK;
+	else if (!err && papi_device_prepare_triggers(device, specs, nr_specs))
+		err = papi_device_fail_target(options, PAPI_IOC_RING);
 	if (err)
 		device_close(&device->cpu.counters);
 	else
@@ -396,7 +403,7 @@ static int fail_add(struct device_counters *device, const struct cpu_request *re
 	case EACCES:
 		return fail_right(device, request);
 	default:
-		return fail_target(&device->cpu.options, PAPI_IOC_ADD);
+		return papi_device_fail_target(&device->cpu.options, PAPI_IOC_ADD);
 	}
 }
 
@@ -472,6 +479,7 @@ static int device_add(struct cpu_counters *counters, struct cpu_request *request
 	if (trigger) {
 		add.period = trigger->period;
 		add.flags |= trigger->precision_required ? PAPI_ADD_REQUIRE_PRECISION : 0;
+		add.flags |= trigger->is_rate ? PAPI_ADD_RATE : 0;
 		papi_device_choose_action(device, trigger, &add);
 	}
 	choose_group(device, request, &add);

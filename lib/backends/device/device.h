@@ -28,6 +28,7 @@ struct device_counters {
 	uint64_t clocks;
 	long long latest_clock[PLAIN_CAPACITY];
 	struct mapping page_mapping, ring, histogram, parking;
+	struct device_source *source; /* NULL unless the set writes to a stream */
 
 	/*
 	 * Cache for papi_device_thread_time(): the thread's CPU time was @time nanoseconds at the
@@ -56,7 +57,11 @@ static inline struct device_counters *papi_device_of(struct counters *counters)
 	return container_of(counters, struct device_counters, cpu.counters);
 }
 
-/* device.c. Map @mapping->size bytes at @offset, which is a PAPI_MAP_* constant. */
+/* device.c. Returns a new open file of the device, or an error code. */
+int papi_device_open_file(void);
+/* Turn the errno of @command into an error, for the causes that do not depend on the event. */
+int papi_device_fail_target(const struct set_options *options, unsigned long command);
+/* Map @mapping->size bytes at @offset, which is a PAPI_MAP_* constant. */
 int papi_device_map(const struct device_counters *device, struct mapping *mapping, off_t offset);
 
 /* read.c; all of these are async-signal-safe. */

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
 #include "backends/sampling_limit.h"
 #include "base/compiler.h"
@@ -139,6 +140,7 @@ int papi_device_fail_shared(struct counters *counters)
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)
 {
 	const struct device_counters *device = papi_device_of(counters);
+	struct papi_ioc_losses losses = { .size = sizeof(losses) };
 	struct papi_value values[device->nr_parts];
 	int err = read_values(device, values);
 
@@ -147,5 +149,13 @@ int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *
 		totals->lost += (long long)values[i].dropped;
 		totals->throttles += (long long)values[i].throttles;
 	}
-	return err;
+	if (err || (!totals->lost && !device->source))
+		return err;
+	/* A module that lacks this ioctl has no streams, and does not tell why samples were lost. */
+	if (ioctl(device->fd, PAPI_IOC_LOSSES, &losses) && errno != ENOTTY)
+		return papi_device_fail_call();
+	/* Another thread's read may have found more missed samples meanwhile. */
+	totals->missed = MIN((long long)losses.missed_samples, totals->lost);
+	totals->side_band_lost = (long long)losses.side_band;
+	return PAPI_OK;
 }

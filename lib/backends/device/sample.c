@@ -73,7 +73,7 @@ void papi_device_choose_action(const struct device_counters *device, const struc
 {
 	uint32_t first_region = 0;
 
-	add->action = PAPI_ACTION_RECORD;
+	add->action = device->source ? PAPI_ACTION_STREAM : PAPI_ACTION_RECORD;
 	for (int i = 0; i < device->nr_profiles; i++) {
 		if (device->profiles[i] == trigger) {
 			add->action = PAPI_ACTION_HISTOGRAM;

@@ -50,8 +50,8 @@ typedef struct PAPIX_stream_options {
 #define PAPIX_RECORD_FRAMES_CUT 0x200 /* the call chains have reached max_frames */
 #define PAPIX_RECORD_32BIT 0x400 /* @registers and @stack are those of a 32-bit program */
 /*
- * The caller could not ptrace the thread at that time, so this sample or mapping has no addresses,
- * registers, stack, frames or name.
+ * The caller could not ptrace the thread at that time, so this sample has nothing from user mode,
+ * or this mapping has no address and no name.
  */
 #define PAPIX_RECORD_WITHHELD 0x800
 /* An exit: the thread lives on, but has run a privileged program, which ended its counters. */
