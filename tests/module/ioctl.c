@@ -59,6 +59,9 @@ static const struct {
 	{ PAPI_IOC_PARKING, sizeof(struct papi_ioc_parking) },
 	{ PAPI_IOC_CHILDREN, sizeof(struct papi_ioc_children) },
 	{ PAPI_IOC_HOLDERS, sizeof(struct papi_ioc_holders) },
+	{ PAPI_IOC_STREAM, sizeof(struct papi_ioc_stream) },
+	{ PAPI_IOC_CONNECT, sizeof(struct papi_ioc_connect) },
+	{ PAPI_IOC_LOSSES, sizeof(struct papi_ioc_losses) },
 };
 
 static void unknown_commands(void **state)
@@ -177,7 +180,7 @@ static void bad_actions(void **state)
 	assert_errno(add_with(add.precision = 1), EINVAL);
 	assert_errno(add_with(add.nr_regions = 1), EINVAL);
 	assert_errno(add_with((RECORDING(1000))), EINVAL);
-	assert_errno(add_with((RECORDING(1000), add.action = 3)), EOPNOTSUPP);
+	assert_errno(add_with((RECORDING(1000), add.action = 4)), EOPNOTSUPP);
 	assert_errno(add_with((RECORDING(1000), add.action = PAPI_ACTION_HISTOGRAM)), EINVAL);
 
 	assert_errno(call(fd, PAPI_IOC_RING, RING(.nr_records = 8)), 0);

@@ -29,6 +29,27 @@ struct papi_ioc_add instructions_request(void)
 	};
 }
 
+struct papi_ioc_add stream_faults_request(void)
+{
+	struct papi_ioc_add add = instructions_request();
+
+	add.type = PERF_TYPE_SOFTWARE;
+	add.config = PERF_COUNT_SW_PAGE_FAULTS;
+	add.period = 1;
+	add.action = PAPI_ACTION_STREAM;
+	return add;
+}
+
+int keep_side_band_hooks(void)
+{
+	int fd = device_set(0);
+
+	require(!call(fd, PAPI_IOC_STREAM, STREAM(.data_size = PAPI_MIN_STREAM_SIZE)));
+	require(!call(fd, PAPI_IOC_CONNECT,
+		      CONNECT(.flags = PAPI_CONNECT_SIDE_BAND, .stream_fd = fd)));
+	return fd;
+}
+
 int add_instructions(int fd)
 {
 	struct papi_ioc_add add = instructions_request();

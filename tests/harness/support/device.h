@@ -3,7 +3,7 @@
 #ifndef PAPI_TEST_DEVICE_H
 #define PAPI_TEST_DEVICE_H
 
-#include <linux/papi_maps.h>
+#include <linux/papi_stream.h>
 #include <linux/perf_event.h>
 
 #include "guest.h"
@@ -21,6 +21,10 @@
 	(&(struct papi_ioc_parking){ .size = sizeof(struct papi_ioc_parking), __VA_ARGS__ })
 #define CHILDREN(...) \
 	(&(struct papi_ioc_children){ .size = sizeof(struct papi_ioc_children), __VA_ARGS__ })
+#define STREAM(...) \
+	(&(struct papi_ioc_stream){ .size = sizeof(struct papi_ioc_stream), __VA_ARGS__ })
+#define CONNECT(...) \
+	(&(struct papi_ioc_connect){ .size = sizeof(struct papi_ioc_connect), __VA_ARGS__ })
 
 /* The sizes of two arguments as they were first released. No other argument has grown. */
 #define FIRST_INFO_SIZE 48
@@ -42,6 +46,14 @@ int device_set(int nr_counters);
 /* A valid request, for a test to spoil one field of. */
 struct papi_ioc_add instructions_request(void);
 int add_instructions(int fd);
+/* Likewise, for a sample in the stream at each page fault. */
+struct papi_ioc_add stream_faults_request(void);
+
+/*
+ * A descriptor that keeps the side-band hooks installed. Tests that make allocations fail need one,
+ * because the kernel warns if it finds no memory to arm a kprobe.
+ */
+int keep_side_band_hooks(void);
 
 /* @values has room for 8; returns the errno, and their number in @count. */
 int read_device(int fd, struct papi_value *values, int *count);

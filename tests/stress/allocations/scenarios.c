@@ -279,6 +279,23 @@ static void sample(void)
 		NR_FAULTS / 10);
 }
 
+static void use_stream(void)
+{
+	PAPIX_stream_options_t options = { .flags = PAPIX_STREAM_SIDE_BAND, .capacity = 65536 };
+	int set = add(new_set(), FAULTS), code = code_for(FAULTS);
+	PAPIX_sampling_t sampling = { .period = 10 };
+	PAPIX_record_t records[64];
+	PAPIX_stream_t *stream;
+
+	TRY(PAPIX_open_stream(&stream, &options, sizeof(options)));
+	TRY_ON(set, PAPIX_set_stream(set, stream));
+	TRY_ON(set, PAPIX_sample(set, code, &sampling, sizeof(sampling)));
+	count_faults(set, 1);
+	/* Each CPU's event may leave a period unfinished. */
+	require(TRY(PAPIX_read_records(stream, records, sizeof(*records), NR_OF(records))) >=
+		NR_FAULTS / 20);
+}
+
 static void use_counter_calls(void)
 {
 	int code = code_for(FAULTS);
@@ -445,6 +462,7 @@ const struct scenario scenarios[] = {
 	{ "overflow", overflow },
 	{ "profile", profile },
 	{ "sampling", sample },
+	{ "stream", use_stream },
 	{ "counter_calls", use_counter_calls },
 	{ "regions", mark_regions, set_up_regions, find_report, .keeps_memory = true },
 	{ "process", poll_process },

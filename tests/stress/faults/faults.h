@@ -15,6 +15,7 @@ void shortage_begins(enum shortage shortage, int n);
 bool shortage_ends(enum shortage shortage);
 
 void fail_in_sets(bool is_thorough);
+void fail_in_streams(void);
 void fail_in_messages(void);
 void fail_in_loads(void);
 

@@ -74,6 +74,7 @@ int main(int argc, char **argv)
 	require(!mlockall(MCL_CURRENT));
 
 	fail_in_sets(argc == 1);
+	fail_in_streams();
 	fail_in_messages();
 	if (argc == 1)
 		fail_in_loads();

@@ -23,7 +23,7 @@ static const struct command {
 	  PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC },
 	{ PAPI_IOC_ADD, sizeof(struct papi_ioc_add),
 	  PAPI_ADD_USER | PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR | PAPI_ADD_REQUIRE_PRECISION |
-		  PAPI_ADD_LEADER | PAPI_ADD_MEMBER },
+		  PAPI_ADD_LEADER | PAPI_ADD_MEMBER | PAPI_ADD_RATE },
 	{ PAPI_IOC_REMOVE, sizeof(struct papi_ioc_remove), PAPI_REMOVE_ALL },
 	{ PAPI_IOC_START, sizeof(struct papi_ioc_switch), PAPI_START_RESUME },
 	{ PAPI_IOC_STOP, sizeof(struct papi_ioc_switch), 0 },
@@ -33,13 +33,18 @@ static const struct command {
 	{ PAPI_IOC_PARKING, sizeof(struct papi_ioc_parking), 0 },
 	{ PAPI_IOC_CHILDREN, sizeof(struct papi_ioc_children), 0 },
 	{ PAPI_IOC_HOLDERS, sizeof(struct papi_ioc_holders), PAPI_HOLDERS_OF_CPU },
+	{ PAPI_IOC_STREAM, sizeof(struct papi_ioc_stream), 0 },
+	{ PAPI_IOC_CONNECT, sizeof(struct papi_ioc_connect),
+	  PAPI_CONNECT_SIDE_BAND | PAPI_CONNECT_DATA_MAPPINGS | PAPI_CONNECT_USER_FRAMES |
+		  PAPI_CONNECT_KERNEL_FRAMES },
+	{ PAPI_IOC_LOSSES, sizeof(struct papi_ioc_losses), 0 },
 };
 
 /* Those of <linux/papi.h>, less EINTR, which only the dying get. */
 static const int documented_errors[] = {
 	ENOTTY, EFAULT,	   E2BIG,	EOPNOTSUPP, EINVAL,  EBADFD, EEXIST, EBUSY,	EALREADY,
 	EACCES, EPERM,	   EKEYREVOKED, ESRCH,	    ENODEV,  ENXIO,  ENOENT, ENOMEDIUM, ERANGE,
-	ENOSPC, EOVERFLOW, EDQUOT,	EMSGSIZE,   ENODATA, ENOMEM, EXDEV,
+	ENOSPC, EOVERFLOW, EDQUOT,	EMSGSIZE,   ENODATA, ENOMEM, EXDEV,  EBADF,
 };
 
 union argument {
@@ -54,6 +59,8 @@ union argument {
 	struct papi_ioc_parking parking;
 	struct papi_ioc_children children;
 	struct papi_ioc_holders holders;
+	struct papi_ioc_stream stream;
+	struct papi_ioc_connect connect;
 	unsigned char bytes[128];
 };
 
@@ -61,6 +68,8 @@ union argument {
 static unsigned char all_values[NR_FUZZERS][1024 * 4096];
 #define values all_values[self.number]
 static __thread struct papi_histogram_region regions[MAX_REGIONS];
+/* The position in targets[] of the thread's latest choice for a set. */
+static __thread uint32_t last_target;
 
 static uint64_t bad_pointer(void)
 {
@@ -77,7 +86,8 @@ static void fill_create(struct papi_ioc_create *create)
 		if (!one_in(8))
 			create->flags &= ~(PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC);
 	} else if (one_in(3)) {
-		create->target = targets[below(NR_TARGETS)];
+		last_target = below(NR_TARGETS);
+		create->target = targets[last_target];
 	}
 }
 
@@ -107,6 +117,7 @@ static void fill_event(struct papi_ioc_add *add)
 
 static void fill_add(struct papi_ioc_add *add)
 {
+	add->flags &= one_in(16) ? ~0U : ~PAPI_ADD_RATE;
 	/* A member needs a leader of its own PMU, so a short run must get many tries at that. */
 	if (one_in(3)) {
 		add->flags = (add->flags & ~(PAPI_ADD_LEADER | PAPI_ADD_MEMBER)) | PAPI_ADD_USER;
@@ -121,14 +132,18 @@ static void fill_add(struct papi_ioc_add *add)
 	if ((add->flags & PAPI_ADD_MEMBER) && one_in(2))
 		add->leader = below(4);
 	fill_event(add);
-	add->action =
-		pick(PAPI_ACTION_NONE, PAPI_ACTION_NONE, PAPI_ACTION_RECORD, PAPI_ACTION_HISTOGRAM);
+	add->action = pick(PAPI_ACTION_NONE, PAPI_ACTION_NONE, PAPI_ACTION_RECORD,
+			   PAPI_ACTION_HISTOGRAM, PAPI_ACTION_STREAM, PAPI_ACTION_STREAM);
 	if (add->action == PAPI_ACTION_NONE)
 		return;
 
 	add->period = pick(99, 100, 10000, 1000003, 10000019, INT64_MAX);
 	if (add->type == PERF_TYPE_SOFTWARE && add->config > PERF_COUNT_SW_TASK_CLOCK)
 		add->period = 1 + below(3);
+	if (add->action == PAPI_ACTION_STREAM && one_in(2)) {
+		add->flags |= PAPI_ADD_RATE;
+		add->period = pick(1, 10, 100, 100, 0, PAPI_MAX_RATE + 1);
+	}
 	if (one_in(4))
 		add->precision = below(PAPI_PRECISION_MAX + 1);
 	if (add->action == PAPI_ACTION_HISTOGRAM) {
@@ -169,7 +184,25 @@ static void fill_holders(struct papi_ioc_holders *holders)
 	holders->holders_ptr = (uintptr_t)values;
 }
 
-static void fill(union argument *argument, const struct command *command)
+static void fill_stream(struct papi_ioc_stream *stream)
+{
+	stream->data_size = PAPI_MIN_STREAM_SIZE << (one_in(8) ? below(18) : below(2));
+	stream->wakeup_size = below(stream->data_size / 2 + 1);
+}
+
+static void fill_connect(struct papi_ioc_connect *connect, int slot)
+{
+	if (connect->flags & PAPI_CONNECT_DATA_MAPPINGS && !one_in(8))
+		connect->flags |= PAPI_CONNECT_SIDE_BAND;
+	if (connect->flags & (PAPI_CONNECT_USER_FRAMES | PAPI_CONNECT_KERNEL_FRAMES))
+		connect->max_frames = pick(1, 8, 127, 127, 128);
+	connect->stream_fd = slot_fd(one_in(4) ? (int)below(NR_SLOTS) : slot);
+	connect->proof_fd = proof_fd_of(one_in(4) ? below(NR_TARGETS) : last_target, one_in(4));
+	connect->stack_size = one_in(8) ? PAPI_MAX_STACK_SIZE : pick(0, 8, 2048);
+	connect->tag = draw();
+}
+
+static void fill(union argument *argument, const struct command *command, int slot)
 {
 	memset(argument, 0, sizeof(*argument));
 	argument->head = (struct papi_ioc_switch){ command->size, draw() & command->flags };
@@ -198,6 +231,12 @@ static void fill(union argument *argument, const struct command *command)
 		break;
 	case PAPI_IOC_HOLDERS:
 		fill_holders(&argument->holders);
+		break;
+	case PAPI_IOC_STREAM:
+		fill_stream(&argument->stream);
+		break;
+	case PAPI_IOC_CONNECT:
+		fill_connect(&argument->connect, slot);
 		break;
 	}
 }
@@ -308,6 +347,14 @@ static void check_accepted(const struct command *command, const union argument *
 	case PAPI_IOC_PARKING:
 		expect(self.user != CAROL && !sent->parking.reserved && reply->parking.map_size);
 		break;
+	case PAPI_IOC_STREAM:
+		expect(self.user != CAROL && !sent->stream.reserved &&
+		       reply->stream.map_size > sent->stream.data_size);
+		break;
+	case PAPI_IOC_CONNECT:
+		expect(self.user != CAROL && sent->connect.stack_size <= PAPI_MAX_STACK_SIZE &&
+		       sent->connect.max_frames <= PAPI_MAX_FRAMES);
+		break;
 	case PAPI_IOC_ADD:
 		expect(!is_confined ||
 		       !(sent->add.flags & (PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR)));
@@ -334,7 +381,7 @@ static void send_ioctl(int slot, unsigned long number, uint32_t damage_one_in)
 	uint32_t written;
 	int error;
 
-	fill(&argument, command);
+	fill(&argument, command, slot);
 	if (one_in(damage_one_in)) {
 		damage(&argument, command);
 		if (one_in(16))
@@ -367,7 +414,7 @@ static void send_ioctl(int slot, unsigned long number, uint32_t damage_one_in)
 static void send_odd_ioctl(int slot)
 {
 	static const struct papi_ioc_info read_only = { .size = sizeof(read_only) };
-	unsigned long number = _IOC(below(4), PAPI_IOC_TYPE, below(16), pick(0, 8));
+	unsigned long number = _IOC(below(4), PAPI_IOC_TYPE, below(20), pick(0, 8));
 	bool is_known =
 		number == _IO(PAPI_IOC_TYPE, _IOC_NR(number)) && _IOC_NR(number) < NR_IOCTLS;
 	int error;
@@ -404,6 +451,10 @@ void fuzz_new_set(int slot)
 		send_ioctl(slot, PAPI_IOC_HISTOGRAM, 6);
 	if (one_in(2))
 		send_ioctl(slot, PAPI_IOC_PARKING, 6);
+	if (!one_in(3)) {
+		send_ioctl(slot, PAPI_IOC_STREAM, 6);
+		send_ioctl(slot, PAPI_IOC_CONNECT, 6);
+	}
 	for (uint32_t adds = below(7); adds; adds--)
 		send_ioctl(slot, PAPI_IOC_ADD, 6);
 	if (!one_in(4))

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Make STRESS_CALLS calls into the module: mostly sensible ones, each a little damaged. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -67,16 +69,31 @@ void mutate(void *memory, size_t size)
 	} while (one_in(3));
 }
 
+static void cause_side_band_records(void)
+{
+	int fd = one_in(2) ? open("/bin/true", O_RDONLY | O_CLOEXEC) : -1;
+	size_t size = getpagesize();
+
+	munmap(mmap(NULL, size, (int)pick(PROT_READ, PROT_EXEC),
+		    MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0),
+	       size);
+	close(fd);
+	prctl(PR_SET_NAME, one_in(2) ? "" : "more than sixteen bytes");
+}
+
 /* Something for the counters to count. */
 static void work(void)
 {
-	switch (below(4)) {
+	switch (below(5)) {
 	case 0:
 		fault_pages(1 + (int)below(4));
 		break;
 	case 1:
 		run_on_cpu((int)below(2));
 		run_on_any_cpu();
+		break;
+	case 2:
+		cause_side_band_records();
 		break;
 	default:
 		spin(1 + below(20000));
@@ -184,6 +201,20 @@ static void exit_as_alice(void *unused)
 	become(ALICE);
 }
 
+/* A target that has exited, or has no memory, leaves a closed descriptor. */
+static void open_proofs(void)
+{
+	for (int i = 2 * NR_FUZZERS; i < 2 * NR_TARGETS; i++) {
+		char path[32];
+		int fd;
+
+		snprintf(path, sizeof(path), "/proc/%d/%s", targets[i / 2], i % 2 ? "auxv" : "mem");
+		fd = open(path, O_RDONLY);
+		dup3(fd, proof_fd_of(i / 2, i % 2), O_CLOEXEC);
+		close(fd);
+	}
+}
+
 static void ignore(int number)
 {
 }
@@ -202,6 +233,8 @@ int main(void)
 	others[1] = start_child(potter, (void *)&users[1]);
 	others[2] = start_child(exit_as_alice, NULL);
 	others[3] = KTHREADD;
+	open_proofs();
+	keep_side_band_hooks();
 
 	allow_failures();
 	survive_faults();

@@ -11,7 +11,7 @@
 #define ARENA ((char *)0x10000000000)
 
 static const off_t offsets[NR_MAPPINGS] = { PAPI_MAP_PAGE, PAPI_MAP_RING, PAPI_MAP_HISTOGRAM,
-					    PAPI_MAP_PARKING };
+					    PAPI_MAP_PARKING, PAPI_MAP_STREAM };
 
 /* Counter pages have places of their own, where nothing may ever be writable. */
 static char *place_of(int slot, int kind)
@@ -71,12 +71,12 @@ static void reshape(int slot, int kind)
 	call_ends();
 }
 
-/* The ring's tail and the parking word come first in their mappings, and the kernel reads both. */
+/* The two tails and the parking word come first in their mappings, and the kernel reads them. */
 static void scribble(int slot, int kind)
 {
 	char *address = place_of(slot, kind) + (one_in(2) ? 0 : below(PLACE_PAGES * PAGE / 8) * 8);
-	uint64_t word = pick(below(300), below(8), PAPI_PARKING_PARKED, draw(), UINT64_MAX,
-			     PAPI_BUCKET_FULL - 1);
+	uint64_t word = pick(below(300), below(8), below(4 * PAPI_MIN_STREAM_SIZE),
+			     PAPI_PARKING_PARKED, draw(), UINT64_MAX, PAPI_BUCKET_FULL - 1);
 
 	expect(!try_copy(address, &word, sizeof(word)) || offsets[kind] != PAPI_MAP_PAGE);
 }
@@ -110,8 +110,8 @@ void report_mappings(void)
 {
 	const long *mapped = findings->mapped;
 
-	printf("# mapped: %ld pages, %ld rings, %ld histograms, %ld parking words\n", mapped[0],
-	       mapped[1], mapped[2], mapped[3]);
-	verdict(mapped[0] && mapped[1] && mapped[2] && mapped[3],
+	printf("# mapped: %ld pages, %ld rings, %ld histograms, %ld parking words, %ld streams\n",
+	       mapped[0], mapped[1], mapped[2], mapped[3], mapped[4]);
+	verdict(mapped[0] && mapped[1] && mapped[2] && mapped[3] && mapped[4],
 		"every kind of mapping is made at some time");
 }

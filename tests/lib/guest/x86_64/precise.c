@@ -6,6 +6,7 @@
 
 #include "guest.h"
 #include "loops.h"
+#include "records.h"
 
 #define TURNS 100000
 #define PERIOD 1009 /* of loads or stores */
@@ -21,6 +22,8 @@
 
 static PAPIX_sample_t samples[4096];
 static int nr_samples;
+
+extern const char __executable_start[], etext[];
 
 /* Returns the precision obtained. */
 static int wish(int set, const char *event, long long period, int precision)
@@ -44,14 +47,6 @@ static void take_samples(int set)
 {
 	nr_samples = PAPIX_read_samples(set, samples, sizeof(samples[0]), NR_OF(samples));
 	assert_true(nr_samples >= 0);
-}
-
-static PAPIX_sample_totals_t totals_of(int set)
-{
-	PAPIX_sample_totals_t totals;
-
-	assert_ok(PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
-	return totals;
 }
 
 /* Returns the count of the set's first event. */
@@ -177,6 +172,65 @@ static void a_child_is_sampled_precisely(void **state)
 	assert_true(expected >= 90);
 	assert_between(samples_at(0, chase_load, &chain), 0.9 * expected, 1.1 * expected);
 	assert_int_equal(totals_of(set).lost, 0);
+	chain_destroy(&chain);
+}
+
+static void a_load_in_a_stream_has_its_data_and_its_stack(void **state)
+{
+	PAPIX_stream_t *stream =
+		stream_with(.flags = PAPIX_STREAM_SIDE_BAND | PAPIX_STREAM_USER_FRAMES,
+			    .stack_size = 256);
+	struct chain chain = chain_create(2 * cache_size(3));
+	struct target target = target_start(chase_in_child, &chain);
+	int set, nr_loads = 0, nr_from_memory = 0;
+
+	allow_precision();
+	set = sample_loads(set_on(target.pid, stream));
+	assert_ok(PAPI_start(set));
+	target_run(&target);
+	collect(stream);
+	for_each_record(record) {
+		if (record->address != (uintptr_t)chase_load)
+			continue;
+		nr_loads++;
+		nr_from_memory += record->latency == MEMORY_CYCLES;
+		assert_int_equal(record->flags & ~PAPIX_RECORD_STACK_CUT,
+				 PAPIX_SAMPLE_EXACT | ALL_DATA);
+		assert_true(record->data_address - (uintptr_t)chain.lines < chain.size);
+		assert_true(record->registers[PAPIX_REGISTER_PC] - (uintptr_t)chase < LINE_SIZE);
+		/* The loop pushes nothing, so its return address is on top, and is in this program. */
+		assert_true(record->stack_size >= sizeof(uint64_t) && record->nr_user_frames);
+		assert_true(*(const uint64_t *)record->stack - (uintptr_t)__executable_start <
+			    (uintptr_t)(etext - __executable_start));
+	}
+	assert_true(nr_loads >= 80 && nr_from_memory >= 0.9 * nr_loads);
+	assert_int_equal(count_records(PAPIX_RECORD_EXIT), 1);
+	assert_int_equal(totals_of(set).overflows, count_records(PAPIX_RECORD_SAMPLE));
+	forget_records();
+	chain_destroy(&chain);
+}
+
+static void a_precise_event_keeps_a_rate(void **state)
+{
+	PAPIX_sampling_t sampling = { 500, PAPIX_SAMPLING_RATE, PAPIX_PRECISION_BEST_EFFORT, 0, 0 };
+	PAPIX_stream_t *stream = stream_with(.stack_size = 64);
+	struct chain chain = chain_create(2 * cache_size(3));
+	long long cycles, sum = 0;
+	int set = bound_set();
+
+	allow_precision();
+	assert_ok(PAPIX_set_stream(set, stream));
+	assert_ok(PAPIX_sample(add_all(set, "PAPI_TOT_CYC"), PAPI_TOT_CYC, &sampling,
+			       sizeof(sampling)));
+	assert_int_equal(sampling.precision, PAPIX_PRECISION_BEST_EFFORT);
+	assert_ok(PAPI_start(set));
+	chase(30 * TURNS, &chain);
+	assert_ok(PAPI_stop(set, &cycles));
+	collect(stream);
+	for_each_record(record)
+		sum += record->period;
+	assert_between(sum, 0.75 * cycles, 1.25 * cycles);
+	forget_records();
 	chain_destroy(&chain);
 }
 
@@ -370,6 +424,7 @@ static long hold_ibs(long holds)
 
 static void samples_that_a_rival_for_ibs_prevents_are_lost(void **state)
 {
+	PAPIX_sampling_t small = { .period = CYCLES_PERIOD, .precision = 1, .capacity = 1 };
 	struct chain chain = chain_create(2 * cache_size(3));
 	long long expected;
 	int set;
@@ -382,9 +437,16 @@ static void samples_that_a_rival_for_ibs_prevents_are_lost(void **state)
 	assert_int_equal(nr_samples, 0);
 	assert_between(totals_of(set).lost, expected - 1, expected + 1);
 	assert_int_equal(totals_of(set).overflows, totals_of(set).lost);
+	assert_int_equal(totals_of(set).missed, totals_of(set).lost);
 
 	sample_a_child(set, &chain);
-	assert_int_equal(totals_of(set).lost, 0);
+	assert_int_equal(totals_of(set).lost | totals_of(set).missed, 0);
+
+	/* A full queue is another matter. */
+	assert_ok(PAPIX_sample(set, PAPI_TOT_CYC, &small, sizeof(small)));
+	sample_a_child(set, &chain);
+	assert_true(totals_of(set).lost > 0);
+	assert_int_equal(totals_of(set).missed, 0);
 	chain_destroy(&chain);
 }
 
@@ -430,6 +492,8 @@ int main(void)
 	const struct CMUnitTest everywhere[] = {
 		precise_test(a_load_has_its_address_latency_and_source),
 		precise_test(a_child_is_sampled_precisely),
+		precise_test(a_load_in_a_stream_has_its_data_and_its_stack),
+		precise_test(a_precise_event_keeps_a_rate),
 		precise_test(a_whole_cpu_is_sampled_precisely),
 		precise_test(an_overflow_handler_gets_the_precise_address),
 	};
