@@ -312,9 +312,11 @@ void papi_counter_destroy(struct papi_counter *counter)
 	/*
 	 * But a software event's overflow handler may run under RCU alone, with interrupts on, and
 	 * so may still be using the counter, the set and the set's buffers. Those are all freed
-	 * only after an RCU grace period.
+	 * only after an RCU grace period. A clock overflows in a timer interrupt and needs none, which
+	 * matters to a profiler that closes a set for each of thousands of threads.
 	 */
-	if (counter->class == PAPI_PMU_SOFTWARE && counter->action)
+	if (counter->class == PAPI_PMU_SOFTWARE && counter->action &&
+	    !papi_pmu_is_clock(counter->attr.type, counter->attr.config))
 		counter->set->had_software_actions = true;
 	kfree_rcu(counter, rcu);
 }

@@ -37,8 +37,6 @@ static void find_frames(struct draft *draft, const struct papi_counter *counter,
 	struct papi_frames kernel, user;
 
 	papi_callchain_split(chain, &kernel, &user);
-	if (kernel.count + user.count >= counter->set->connection->max_frames)
-		sample->record.flags |= PAPI_RECORD_FRAMES_CUT;
 	/* The event's attributes exclude these frames too. */
 	if (counter->rights & PAPI_RIGHT_KERNEL) {
 		draft->kernel_frames = kernel.addresses;
@@ -48,6 +46,9 @@ static void find_frames(struct draft *draft, const struct papi_counter *counter,
 		draft->user_frames = user.addresses;
 		sample->nr_user_frames = user.count;
 	}
+	if (sample->nr_kernel_frames + sample->nr_user_frames >=
+	    counter->set->connection->max_frames)
+		sample->record.flags |= PAPI_RECORD_FRAMES_CUT;
 }
 
 /*
