@@ -142,6 +142,13 @@ static inline bool papi_cpu_is_plain(const struct set_options *options)
 	return papi_cpu_counts_only_owner(options) && !options->multiplex;
 }
 
+static inline bool papi_cpu_has_trigger(const struct counter_spec *specs, int nr_specs)
+{
+	while (nr_specs && !specs[nr_specs - 1].trigger)
+		nr_specs--;
+	return nr_specs;
+}
+
 /* Is the requested part one of the kernel's software clocks, which count nanoseconds? */
 static inline bool papi_cpu_is_clock(const struct cpu_request *request)
 {

@@ -299,13 +299,6 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 	return PAPI_OK;
 }
 
-static bool has_trigger(const struct counter_spec *specs, int nr_specs)
-{
-	while (nr_specs && !specs[nr_specs - 1].trigger)
-		nr_specs--;
-	return nr_specs;
-}
-
 static int device_open(const struct set_options *options, const struct counter_spec *specs,
 		       int nr_specs, struct cpu_counters **opened)
 {
@@ -334,7 +327,8 @@ static int device_open(const struct set_options *options, const struct counter_s
 
 	err = create_set(device, capacity);
 	if (!err && options->stream)
-		err = has_trigger(specs, nr_specs) ? papi_device_join_stream(device) : PAPI_OK;
+		err = papi_cpu_has_trigger(specs, nr_specs) ? papi_device_join_stream(device) :
+							      PAPI_OK;
 	else if (!err && papi_device_prepare_triggers(device, specs, nr_specs))
 		err = papi_device_fail_target(options, PAPI_IOC_RING);
 	if (err)

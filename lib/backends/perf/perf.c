@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "perf.h"
+#include "stream.h"
 #include "backends/pmu.h"
 
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
@@ -190,12 +190,13 @@ static int check_target(const struct set_options *options)
 	return papi_perf_fail_target(options);
 }
 
-static int perf_open(const struct set_options *options,
-		     const struct counter_spec *specs maybe_unused, int nr_specs maybe_unused,
-		     struct cpu_counters **opened)
+static int perf_open(const struct set_options *options, const struct counter_spec *specs,
+		     int nr_specs, struct cpu_counters **opened)
 {
 	/* A set that has a stream samples with a part on each CPU, as an inherited set does. */
 	bool is_plain = papi_cpu_is_plain(options) && !options->stream;
+	bool has_side_band = options->stream && papi_cpu_has_trigger(specs, nr_specs) &&
+			     (options->stream->options.flags & PAPIX_STREAM_SIDE_BAND);
 	struct perf_counters *perf;
 	int err = check_target(options);
 
@@ -204,7 +205,7 @@ static int perf_open(const struct set_options *options,
 	perf = calloc(1, sizeof(*perf));
 	if (!perf)
 		return papi_fail_nomem();
-	err = papi_perf_sentinel_open(&perf->sentinel, options);
+	err = papi_perf_sentinel_open(&perf->sentinel, options, has_side_band);
 	if (err) {
 		free(perf);
 		return err;

@@ -169,7 +169,9 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 
 /* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);
-int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_options *options);
+/* @has_side_band says that the set will write side-band records to a stream. */
+int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_options *options,
+			    bool has_side_band);
 void papi_perf_sentinel_unmap(const struct perf_sentinel *sentinel);
 /* Release everything but the mapping, which a forked child does not have. */
 void papi_perf_sentinel_forget(const struct perf_sentinel *sentinel, bool close_descriptor);

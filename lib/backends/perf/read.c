@@ -227,8 +227,10 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 	/* A group of several events has shown that its CPU is online, by not being dissolved. */
 	if (perf->cpu.options.cpu >= 0)
 		return last->nr_members > 1 ? NULL : check_online(last, reading.enabled);
-	return papi_perf_sentinel_saw_privileged_exec(&perf->sentinel) ? fail_privileged_exec :
-									 NULL;
+	if (papi_perf_sentinel_saw_privileged_exec(&perf->sentinel) ||
+	    (perf->cpu.options.stream && papi_perf_stream_saw_privileged_exec(perf)))
+		return fail_privileged_exec;
+	return NULL;
 }
 
 /* The threads that the set's stream has shown to have run a privileged program. */

@@ -38,6 +38,11 @@ struct perf_ring {
 	uint64_t unwrapped[];
 };
 
+/* The times of the latest records of these kinds that the set's target thread has caused, or 0. */
+struct target_marks {
+	uint64_t exec, mapping, exit;
+};
+
 /* One sampling part. Its id is the kernel's id of the event. */
 struct perf_source {
 	struct stream_source source;
@@ -49,6 +54,8 @@ struct perf_source {
 	int domain;
 	/* The part's samples and throttles among the records taken. Only those fields are used. */
 	struct tally_latch taken;
+	pid_t target;
+	struct target_marks marks; /* among the records taken; read without the lock */
 };
 
 /* stream.c. Add to the attributes of a sampling part what its set's stream asks for. */
@@ -58,11 +65,17 @@ int papi_perf_prepare_stream(const struct set_options *options, const char *cpus
 /* Make an open sampling part write to the ring of its CPU, if there is one. */
 int papi_perf_join_stream(const struct perf_counters *perf, struct perf_part *part);
 void papi_perf_leave_stream(struct perf_part *part);
+/* Do the side-band records show a privileged exec of the set's target? Async-signal-safe. */
+bool papi_perf_stream_saw_privileged_exec(const struct perf_counters *perf);
 
 /* stream_ring.c */
 extern const struct stream_ring_ops papi_perf_ring_ops;
-/* The totals since the source was added, unread records included. Async-signal-safe. */
-struct ring_tally papi_perf_source_tally(const struct perf_source *source);
+/*
+ * The totals since the source was added, unread records included. Also raises @marks to the
+ * source's own. Async-signal-safe.
+ */
+struct ring_tally papi_perf_source_tally(const struct perf_source *source,
+					 struct target_marks *marks);
 
 /* stream_record.c. Each decodes a whole record, and returns false if that is malformed. */
 bool papi_perf_decode_sample(const struct perf_event_header *header,

@@ -514,6 +514,28 @@ static void a_childs_privileged_exec_shows_in_its_exit_and_in_the_counts(void **
 	assert_true(coverage < 1);
 }
 
+static void the_targets_privileged_exec_is_an_error_before_its_records_are_read(void **state)
+{
+	for (int is_privileged = 0; is_privileged < 2; is_privileged++) {
+		PAPIX_stream_t *stream = stream_with(.flags = PAPIX_STREAM_SIDE_BAND);
+		struct target target =
+			target_start(is_privileged ? run_privileged : run_shell, NULL);
+		int set = set_on(target.pid, stream);
+		long long count;
+		double coverage;
+
+		assert_ok(add_sampled(set, FAULTS, 1, 0));
+		assert_ok(PAPI_start(set));
+		target_run(&target);
+		for (int round = 0; round < 2; round++) {
+			assert_code(PAPIX_read_with_coverage(set, &count, &coverage),
+				    is_privileged ? PAPI_ECLOST : PAPI_OK);
+			collect(stream);
+		}
+	}
+	assert_reason("the counted thread ran a privileged program");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -531,6 +553,7 @@ int main(void)
 		stream_test(lost_samples_are_counted_and_reported),
 		stream_test(a_lost_mapping_is_noticed),
 		stream_test(a_childs_privileged_exec_shows_in_its_exit_and_in_the_counts),
+		stream_test(the_targets_privileged_exec_is_an_error_before_its_records_are_read),
 	};
 
 	return cmocka_run_group_tests_name("stream", tests, NULL, NULL);
