@@ -294,7 +294,7 @@ static bool runs_with(const struct perf_counters *perf, const struct perf_part *
  * Open a copy of @part on the calling thread, which never overflows. It keeps its precision, which
  * decides on the hardware that it needs. Without a @group_fd it is pinned.
  */
-static int open_copy(const struct perf_part *part, int group_fd)
+static int open_copy(const struct perf_counters *perf, const struct perf_part *part, int group_fd)
 {
 	struct perf_event_attr attr = part->attr;
 
@@ -304,7 +304,7 @@ static int open_copy(const struct perf_part *part, int group_fd)
 	attr.clockid = 0;
 	attr.read_format = 0;
 	/* Older kernels have IBS only for whole CPUs. */
-	if (part->is_ibs && !part->attr.inherit && part->cpu >= 0)
+	if (part->is_ibs && perf->cpu.options.cpu >= 0)
 		return papi_perf_event_open(&attr, -1, part->cpu, group_fd);
 	return papi_perf_event_open(&attr, 0, -1, group_fd);
 }
@@ -334,7 +334,7 @@ static void *test_fit_on_caller(void *context)
 			continue;
 		if (part->group)
 			group_fd = fds[part->leader];
-		fds[count] = open_copy(part, group_fd);
+		fds[count] = open_copy(perf, part, group_fd);
 		if (fds[count] < 0 && papi_errno_is_transient(errno))
 			test->error = errno;
 		fits = fds[count] >= 0;
