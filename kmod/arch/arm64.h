@@ -162,7 +162,7 @@ static inline u32 papi_arch_tick_khz(void)
 static inline void papi_arch_save_registers(u64 *to, const struct pt_regs *regs)
 {
 	memcpy(to, regs->regs, sizeof(regs->regs));
-	to[ARRAY_SIZE(regs->regs)] = user_stack_pointer(regs);
+	to[ARRAY_SIZE(regs->regs)] = compat_user_mode(regs) ? regs->compat_sp : regs->sp;
 	to[ARRAY_SIZE(regs->regs) + 1] = regs->pc;
 }
 

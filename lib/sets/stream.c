@@ -189,7 +189,8 @@ static int create(PAPIX_stream_t **created, const PAPIX_stream_options_t *option
 		return err;
 	}
 	stream->options = *options;
-	if (!options->capacity)
+	stream->has_default_capacity = !options->capacity;
+	if (stream->has_default_capacity)
 		stream->options.capacity =
 			options->stack_size ? DEFAULT_CAPACITY_WITH_STACKS : DEFAULT_CAPACITY;
 	stream->next = streams;

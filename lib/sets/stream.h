@@ -68,6 +68,7 @@ struct stream_ring {
 
 struct PAPIX_stream {
 	PAPIX_stream_options_t options; /* with the defaults filled in */
+	bool has_default_capacity; /* so a back end may settle for less */
 	PAPIX_stream_t *next;
 	int nr_sets;
 	int epoll_fd;

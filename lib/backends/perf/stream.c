@@ -107,23 +107,39 @@ static int add_ring(PAPIX_stream_t *stream, int cpu, size_t size)
 	return err;
 }
 
-int papi_perf_prepare_stream(const struct set_options *options, const char *cpus)
+static int add_rings(const struct set_options *options, const char *cpus, size_t capacity)
 {
 	PAPIX_stream_t *stream = options->stream;
 	int nr_before = stream->nr_rings, err = PAPI_OK;
 	struct ring_plan plan;
 
-	if (find_ring(stream, -1))
-		return PAPI_OK;
-	papi_perf_plan_stream(&plan, stream->options.capacity,
-			      papi_stream_sample_size(&stream->options), options->tid,
-			      papi_cpu_list_count(cpus));
+	papi_perf_plan_stream(&plan, capacity, papi_stream_sample_size(&stream->options),
+			      options->tid, papi_cpu_list_count(cpus));
 	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
 		if (papi_perf_ring_size_on(&plan, cpu))
 			err = add_ring(stream, cpu, papi_perf_ring_size_on(&plan, cpu));
 	}
 	if (err)
 		papi_stream_drop_rings(stream, nr_before);
+	return err;
+}
+
+/* How much memory the user may still lock shows only by trying. */
+int papi_perf_prepare_stream(const struct set_options *options, const char *cpus)
+{
+	const PAPIX_stream_t *stream = options->stream;
+	size_t capacity = stream->options.capacity;
+	struct saved_error before;
+	int err;
+
+	if (find_ring(stream, -1))
+		return PAPI_OK;
+	papi_error_save(&before);
+	while ((err = add_rings(options, cpus, capacity)) == PAPI_ENOMEM &&
+	       stream->has_default_capacity && capacity > (size_t)getpagesize()) {
+		papi_error_restore(&before);
+		capacity /= 2;
+	}
 	return err;
 }
 

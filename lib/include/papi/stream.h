@@ -31,7 +31,10 @@ typedef struct PAPIX_stream_options {
 	unsigned int stack_size;
 	/* The most frames in both call chains together. In: 0 for the kernel's limit. Out: obtained. */
 	unsigned int max_frames;
-	/* Bytes of records that can wait to be read, at most 1 GiB. In: 0 for a default. Out: used. */
+	/*
+	 * Bytes of records that can wait to be read, at most 1 GiB. 0 is replaced by a default, of
+	 * which the perf back end takes as much as the user may lock.
+	 */
 	unsigned int capacity;
 } PAPIX_stream_options_t;
 

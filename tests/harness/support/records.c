@@ -73,6 +73,20 @@ void target_run(struct target *target)
 	assert_child_succeeds(target->pid);
 }
 
+void stop_sampling(int set)
+{
+	int result = PAPI_stop(set, NULL);
+
+	assert_true(result == PAPI_OK || result == PAPI_ECLOST);
+}
+
+void end_recording(int set, PAPIX_stream_t *stream)
+{
+	stop_sampling(set);
+	assert_ok(PAPI_cleanup_eventset(set));
+	assert_ok(PAPIX_close_stream(stream));
+}
+
 pid_t record_faults(PAPIX_stream_t *stream, void (*function)(void *argument), void *argument)
 {
 	struct target target = target_start(function, argument);
@@ -85,6 +99,7 @@ pid_t record_faults(PAPIX_stream_t *stream, void (*function)(void *argument), vo
 	assert_int_equal(totals_of(set).side_band_lost, 0);
 	assert_int_equal(totals_of(set).lost, 0);
 	assert_int_equal(totals_of(set).overflows, count_records(PAPIX_RECORD_SAMPLE));
+	end_recording(set, stream);
 	return target.pid;
 }
 

@@ -33,7 +33,12 @@ void target_release(struct target *target);
 /* Release the child, and assert that it succeeds. */
 void target_run(struct target *target);
 
-/* Sample each page fault of such a child and its children, and collect the records. */
+/* Stop the set. Its count may be an estimate, if its target ran while the CPUs' events started. */
+void stop_sampling(int set);
+/* Stop and empty the stream's only set, and close the stream, since locked memory can be scarce. */
+void end_recording(int set, PAPIX_stream_t *stream);
+
+/* Sample each page fault of such a child and its children, collect the records, and end @stream. */
 pid_t record_faults(PAPIX_stream_t *stream, void (*function)(void *argument), void *argument);
 
 /* What collect() has read since the test began, with copies of all that the records point to. */

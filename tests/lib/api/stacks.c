@@ -146,7 +146,7 @@ static void stacks_stay_whole_around_the_end_of_the_buffer(void **state)
 		assert_ok(PAPI_start(set));
 		for (int j = i; j < i + 10; j++)
 			touch_under_marker(page_in(pages, j), j);
-		assert_ok(PAPI_stop(set, NULL));
+		stop_sampling(set);
 		collect(stream);
 	}
 	for (int i = 0; i < count; i++) {

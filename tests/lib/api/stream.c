@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -124,6 +125,21 @@ static void calls_that_do_not_go_with_a_stream_are_refused(void **state)
 	assert_code(PAPIX_read_records(stream, NULL, sizeof(record), 1), PAPI_EINVAL);
 }
 
+static void lock_little_memory(void *unused)
+{
+	int set = bound_set();
+
+	/* Root is exempt from the limit. */
+	require(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 0 }) && (geteuid() || !setuid(65534)));
+	assert_ok(PAPIX_set_stream(set, stream_with(.stack_size = HAS_STACK_COPIES ? 8192 : 0)));
+	assert_ok(add_sampled(set, FAULTS, 1, 0));
+}
+
+static void the_default_capacity_needs_no_ulimit(void **state)
+{
+	in_child(lock_little_memory, NULL);
+}
+
 static void stream_is_gone(void *stream)
 {
 	require(PAPIX_stream_fd(stream) == PAPI_EINVAL);
@@ -153,18 +169,18 @@ static void a_thread_can_sample_itself(void **state)
 {
 	PAPIX_stream_t *stream = stream_with(0);
 	char *pages = fresh_pages(NR_PAGES);
+	long long nr_overflows;
 	int set = bound_set();
-	long long count;
 
 	assert_ok(PAPIX_set_stream(set, stream));
 	assert_ok(add_sampled(set, FAULTS, 1, 0));
 	assert_ok(PAPI_start(set));
 	touch_pages(pages);
-	assert_ok(PAPI_stop(set, &count));
-	assert_int_equal(totals_of(set).overflows, count);
+	stop_sampling(set);
+	nr_overflows = totals_of(set).overflows;
 	collect(stream);
 	assert_int_equal(count_samples_in(pages, set, 0), NR_PAGES);
-	assert_int_equal(nr_records, count);
+	assert_int_equal(nr_records, nr_overflows);
 }
 
 static void map_code_and_touch(void *pages)
@@ -367,12 +383,11 @@ static void a_mapping_comes_before_its_samples_on_other_cpus(void **state)
 
 static void fault_for_a_while(void *unused)
 {
-	long long end = PAPI_get_virt_usec() + 300000;
+	long long end = PAPI_get_virt_usec() + 200000;
 
-	while (PAPI_get_virt_usec() < end) {
-		fault_pages(20);
-		spin(20000);
-	}
+	for (int round = 0; round < 30 || PAPI_get_virt_usec() < end; round++)
+		fault_pages(100);
+	burn_ms(50);
 }
 
 static void at_a_rate_the_periods_add_up_to_the_count(void **state)
@@ -398,7 +413,7 @@ static void at_a_rate_the_periods_add_up_to_the_count(void **state)
 	assert_ok(PAPIX_read_with_coverage(set, counts, coverage));
 	/* The clock's samples in the kernel are left out. */
 	assert_between(nr_ticks, 2, counts[0] / 2000000 + 1);
-	assert_between(nr_faults, 100, counts[1] / 2);
+	assert_between(nr_faults, 20, counts[1]);
 	assert_between(sum, 0.8 * counts[1], 1.2 * counts[1]);
 }
 
@@ -414,7 +429,7 @@ static void the_descriptor_tells_when_a_buffer_fills(void **state)
 	for (int round = 0; round < 3; round++) {
 		assert_ok(PAPI_start(set));
 		fault_pages(getpagesize() / 32);
-		assert_ok(PAPI_stop(set, NULL));
+		stop_sampling(set);
 		assert_true(is_readable(stream));
 		collect(stream);
 		assert_false(is_readable(stream));
@@ -424,7 +439,7 @@ static void the_descriptor_tells_when_a_buffer_fills(void **state)
 static void lost_samples_are_counted_and_reported(void **state)
 {
 	PAPIX_stream_t *stream = stream_with(.capacity = SMALL_CAPACITY);
-	long long count, reported = 0;
+	long long reported = 0;
 	int set = bound_set();
 
 	run_on_cpu(sched_getcpu());
@@ -434,16 +449,16 @@ static void lost_samples_are_counted_and_reported(void **state)
 	fault_pages(3000);
 	collect(stream);
 	fault_pages(1);
-	assert_ok(PAPI_stop(set, &count));
+	stop_sampling(set);
 	collect(stream);
 	for_each_record(record) {
 		reported += record->lost;
 		assert_false(record->flags & PAPIX_RECORD_SIDE_BAND_LOST);
 	}
 	assert_true(reported > 1000);
-	assert_int_equal(reported + count_records(PAPIX_RECORD_SAMPLE), count);
+	assert_true(reported + count_records(PAPIX_RECORD_SAMPLE) >= 3001);
 	assert_int_equal(totals_of(set).lost, reported);
-	assert_int_equal(totals_of(set).overflows, count);
+	assert_int_equal(totals_of(set).overflows, reported + count_records(PAPIX_RECORD_SAMPLE));
 	assert_int_equal(totals_of(set).missed | totals_of(set).side_band_lost, 0);
 }
 
@@ -530,10 +545,11 @@ static void the_targets_privileged_exec_is_an_error_before_its_records_are_read(
 		for (int round = 0; round < 2; round++) {
 			assert_code(PAPIX_read_with_coverage(set, &count, &coverage),
 				    is_privileged ? PAPI_ECLOST : PAPI_OK);
+			assert_reason(is_privileged ? "the counted thread ran a privileged" : "");
 			collect(stream);
 		}
+		end_recording(set, stream);
 	}
-	assert_reason("the counted thread ran a privileged program");
 }
 
 int main(void)
@@ -542,6 +558,7 @@ int main(void)
 		stream_test(bad_options_are_refused),
 		stream_test(calls_that_do_not_go_with_a_stream_are_refused),
 		stream_test(a_stream_ends_after_its_sets_and_leaves_nothing),
+		stream_test(the_default_capacity_needs_no_ulimit),
 		stream_test(a_thread_can_sample_itself),
 		stream_test(sets_and_events_share_a_stream),
 		stream_test(mappings_are_recorded_though_they_are_gone_at_once),

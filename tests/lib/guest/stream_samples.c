@@ -117,6 +117,7 @@ static void sample_kernel_fault(int domain, char *page)
 	assert_ok(PAPI_start(set));
 	target_run(&target);
 	collect(stream);
+	end_recording(set, stream);
 }
 
 static void kernel_frames_need_the_kernel_domain(void **state)

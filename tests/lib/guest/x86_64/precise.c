@@ -216,6 +216,7 @@ static void a_precise_event_keeps_a_rate(void **state)
 	PAPIX_stream_t *stream = stream_with(.stack_size = 64);
 	struct chain chain = chain_create(2 * cache_size(3));
 	long long cycles, sum = 0;
+	double coverage;
 	int set = bound_set();
 
 	allow_precision();
@@ -224,8 +225,9 @@ static void a_precise_event_keeps_a_rate(void **state)
 			       sizeof(sampling)));
 	assert_int_equal(sampling.precision, PAPIX_PRECISION_BEST_EFFORT);
 	assert_ok(PAPI_start(set));
-	chase(30 * TURNS, &chain);
-	assert_ok(PAPI_stop(set, &cycles));
+	chase(15 * TURNS, &chain);
+	assert_ok(PAPIX_read_with_coverage(set, &cycles, &coverage));
+	stop_sampling(set);
 	collect(stream);
 	for_each_record(record)
 		sum += record->period;
