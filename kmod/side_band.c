@@ -139,9 +139,11 @@ static void report_mapping(struct papi_set *set, void *what)
 
 void papi_side_band_mapping(struct vm_area_struct *vma, char *path_buffer)
 {
+	struct new_mapping mapping = { .vma = vma, .path_buffer = path_buffer };
+
 	/* A thread can also grow the stack of another process, or of the program that it execs. */
 	if (vma->vm_mm == current->mm)
-		report_to_sets(report_mapping, &(struct new_mapping){ vma, path_buffer });
+		report_to_sets(report_mapping, &mapping);
 }
 
 struct task_change {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* PAPIX_sample() and PAPIX_set_stream(), and the calls that fetch a set's samples and totals. */
+/* PAPIX_sample(), and the calls that fetch a set's samples and their totals. */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -7,7 +7,6 @@
 #include "base/lock.h"
 #include "sample.h"
 #include "sized_struct.h"
-#include "stream.h"
 #include "trigger.h"
 
 #define DEFAULT_CAPACITY 4096
@@ -114,44 +113,6 @@ int PAPIX_sample(int handle, int event_code, PAPIX_sampling_t *sampling, size_t 
 		sampling->precision =
 			papi_set_find(set, event_code, PAPI_EBUG)->trigger->precision_obtained;
 	return papi_set_end_change(set, err);
-}
-
-/* Counters that sample nothing need no change for a stream, and arming an event opens new ones. */
-static int use_stream(struct eventset *set, PAPIX_stream_t *stream)
-{
-	int err = papi_set_check_bound(set);
-
-	if (err)
-		return err;
-	if (set->component->index != CPU_COMPONENT)
-		return papi_failf(PAPI_ECMP, "the %s component cannot write to a stream",
-				  set->component->name);
-	for (int i = 0; i < set->nr_members; i++) {
-		if (set->members[i].trigger)
-			return papi_fail(
-				PAPI_EINVAL,
-				"an event of the set is armed; call PAPIX_set_stream() before PAPIX_sample()");
-	}
-	if (stream) {
-		err = papi_stream_enter(stream);
-		if (err)
-			return err;
-		stream->nr_sets++;
-		papi_unlock();
-	}
-	if (set->options.stream)
-		set->options.stream->nr_sets--;
-	set->options.stream = stream;
-	set->options.handle = set->handle;
-	return PAPI_OK;
-}
-
-int PAPIX_set_stream(int handle, PAPIX_stream_t *stream)
-{
-	struct eventset *set;
-	int err = papi_set_begin_change(handle, &set);
-
-	return err ?: papi_set_end_change(set, use_stream(set, stream));
 }
 
 static int check_sampled(const struct eventset *set)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The life of a stream: its options, its rings and sources, and its end. */
+/* The life of a stream: its creation, its rings and sources, and its end. */
 #include <search.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -7,48 +7,23 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/lock.h"
-#include "fork.h"
-#include "sized_struct.h"
 #include "stream.h"
-#include "system/system.h"
-
-#define FIRST_OPTIONS_SIZE SIZE_UP_TO(PAPIX_stream_options_t, capacity)
-
-#define FRAMES_FLAGS (PAPIX_STREAM_USER_FRAMES | PAPIX_STREAM_KERNEL_FRAMES)
-#define KNOWN_FLAGS (PAPIX_STREAM_SIDE_BAND | PAPIX_STREAM_DATA_MAPPINGS | FRAMES_FLAGS)
 
 #define DEFAULT_CAPACITY (1U << 20)
 #define DEFAULT_CAPACITY_WITH_STACKS (4U << 20)
-#define MAX_CAPACITY (1U << 30)
-
-/* The kernel's default for kernel.perf_event_max_stack, and the most that the module takes. */
-#define USUAL_MAX_FRAMES 127
-#define MAX_FRAMES 1024
 
 /* A sample's fixed fields, the markers in its call chain, and a report of losses in front of it. */
 #define SAMPLE_OVERHEAD 256
 
-#if (defined(__x86_64__) || defined(__aarch64__)) && defined(__LP64__)
-#define HAVE_STACK_COPIES true
-#else
-#define HAVE_STACK_COPIES false
-#endif
-
 /* The open streams. Guarded by the library lock. */
 static PAPIX_stream_t *streams;
 
-int papi_stream_enter(const PAPIX_stream_t *stream)
+int papi_stream_check(const PAPIX_stream_t *stream)
 {
-	int err = papi_enter_sets();
-
-	if (err)
-		return err;
 	for (const PAPIX_stream_t *other = streams; other; other = other->next) {
 		if (other == stream)
 			return PAPI_OK;
 	}
-	papi_unlock();
 	return papi_fail(PAPI_EINVAL,
 			 "the stream is not open; a shutdown or a fork closes all streams");
 }
@@ -131,51 +106,7 @@ struct stream_source *papi_stream_find_source(const PAPIX_stream_t *stream, uint
 	return found ? *found : NULL;
 }
 
-static int check_options(const PAPIX_stream_options_t *options)
-{
-	if (options->flags & ~KNOWN_FLAGS)
-		return papi_fail(PAPI_EINVAL, "unknown stream flags");
-	if ((options->flags & PAPIX_STREAM_DATA_MAPPINGS) &&
-	    !(options->flags & PAPIX_STREAM_SIDE_BAND))
-		return papi_fail(PAPI_EINVAL,
-				 "PAPIX_STREAM_DATA_MAPPINGS needs PAPIX_STREAM_SIDE_BAND");
-	if (options->stack_size > PAPIX_MAX_STACK_SIZE || options->stack_size % sizeof(uint64_t))
-		return papi_failf(PAPI_EINVAL,
-				  "the stack size must be a multiple of 8, and at most %d",
-				  PAPIX_MAX_STACK_SIZE);
-	if (options->stack_size && !HAVE_STACK_COPIES)
-		return papi_fail(
-			PAPI_ENOSUPP,
-			"stacks can be copied only for a 64-bit caller on x86 or arm64; use frame pointers");
-	if (options->capacity > MAX_CAPACITY)
-		return papi_fail(PAPI_EINVAL, "a stream's capacity may be at most 1 GiB");
-	return PAPI_OK;
-}
-
-static int choose_max_frames(PAPIX_stream_options_t *options)
-{
-	long long limit;
-	int err;
-
-	if (!(options->flags & FRAMES_FLAGS)) {
-		options->max_frames = 0;
-		return PAPI_OK;
-	}
-	err = papi_read_number(&limit, "/proc/sys/kernel/perf_event_max_stack");
-	if (err)
-		return err;
-	if (!limit)
-		return papi_fail(
-			PAPI_ENOSUPP,
-			"kernel.perf_event_max_stack is 0, so the kernel gives no call chains");
-	if (limit < 0 || limit > MAX_FRAMES)
-		limit = limit < 0 ? USUAL_MAX_FRAMES : MAX_FRAMES;
-	if (!options->max_frames || options->max_frames > limit)
-		options->max_frames = (unsigned int)limit;
-	return PAPI_OK;
-}
-
-static int create(PAPIX_stream_t **created, const PAPIX_stream_options_t *options)
+int papi_stream_create(PAPIX_stream_t **created, const PAPIX_stream_options_t *options)
 {
 	PAPIX_stream_t *stream = calloc(1, sizeof(*stream));
 
@@ -198,28 +129,6 @@ static int create(PAPIX_stream_t **created, const PAPIX_stream_options_t *option
 	return PAPI_OK;
 }
 
-int PAPIX_open_stream(PAPIX_stream_t **stream, PAPIX_stream_options_t *options, size_t size)
-{
-	PAPIX_stream_options_t ours;
-	int err;
-
-	if (!stream)
-		return papi_fail_null();
-	err = papi_check_input(options, size, FIRST_OPTIONS_SIZE, sizeof(*options));
-	if (err)
-		return err;
-	ours = *options;
-	err = check_options(&ours) ?: choose_max_frames(&ours);
-	err = err ?: papi_enter_sets();
-	if (err)
-		return err;
-	err = create(stream, &ours);
-	if (!err)
-		*options = (*stream)->options;
-	papi_unlock();
-	return err;
-}
-
 static void free_stream(PAPIX_stream_t *stream, bool is_mapped, bool close_descriptors)
 {
 	PAPIX_stream_t **link = &streams;
@@ -236,37 +145,15 @@ static void free_stream(PAPIX_stream_t *stream, bool is_mapped, bool close_descr
 	free(stream);
 }
 
-int PAPIX_close_stream(PAPIX_stream_t *stream)
+void papi_stream_destroy(PAPIX_stream_t *stream)
 {
-	int err = papi_stream_enter(stream);
-
-	if (err)
-		return err;
-	if (stream->nr_sets)
-		err = papi_fail(
-			PAPI_EINVAL,
-			"event sets still use the stream; call PAPI_cleanup_eventset() on them first");
-	else
-		free_stream(stream, true, true);
-	papi_unlock();
-	return err;
-}
-
-int PAPIX_stream_fd(PAPIX_stream_t *stream)
-{
-	int result = papi_stream_enter(stream);
-
-	if (result)
-		return result;
-	result = stream->epoll_fd;
-	papi_unlock();
-	return result;
+	free_stream(stream, true, true);
 }
 
 void papi_streams_shutdown(void)
 {
 	while (streams)
-		free_stream(streams, true, true);
+		papi_stream_destroy(streams);
 }
 
 void papi_streams_forget(bool close_descriptors)

@@ -85,8 +85,15 @@ struct PAPIX_stream {
 	unsigned long long registers[MAX_STREAM_BATCH][PAPIX_NR_REGISTERS];
 };
 
-/* Take the library lock, and check that @stream is open. On failure the lock is not held. */
+/* stream_calls.c. Take the lock, and check that @stream is open. On failure the lock is not held. */
 int papi_stream_enter(const PAPIX_stream_t *stream);
+
+/* The rest is in stream.c. @options have been checked. */
+int papi_stream_create(PAPIX_stream_t **created, const PAPIX_stream_options_t *options);
+void papi_stream_destroy(PAPIX_stream_t *stream);
+
+/* Fail unless @stream, which comes from the program, is open. */
+int papi_stream_check(const PAPIX_stream_t *stream);
 
 /*
  * Give the stream a ring from malloc(), with its descriptor and its mapping. If that fails, all
