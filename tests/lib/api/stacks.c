@@ -23,7 +23,7 @@ extern const char known_fault[];
 
 #if defined(__x86_64__)
 #define PAGE_REGISTER 5
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text\n.globl fault_with_known_registers, known_fault\n"
 	"fault_with_known_registers: mov %rsi, %rsp\n"
 	".set number, 0x100\n"
 	".irp name, rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8, r9, r10, r11, r12, r13, r14, r15\n"
@@ -35,7 +35,7 @@ __asm__(".pushsection .text\n"
 	".popsection\n");
 #else
 #define PAGE_REGISTER 0
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text\n.globl fault_with_known_registers, known_fault\n"
 	"fault_with_known_registers: mov sp, x1\n"
 	".irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
 	"mov x\\n, 0x100 + \\n\n"

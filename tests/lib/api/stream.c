@@ -383,38 +383,36 @@ static void a_mapping_comes_before_its_samples_on_other_cpus(void **state)
 
 static void fault_for_a_while(void *unused)
 {
-	long long end = PAPI_get_virt_usec() + 200000;
-
-	for (int round = 0; round < 30 || PAPI_get_virt_usec() < end; round++)
-		fault_pages(100);
+	fault_pages(1000);
 	burn_ms(50);
 }
 
-static void at_a_rate_the_periods_add_up_to_the_count(void **state)
+/*
+ * The kernel begins with a period of 1 for the faults. It often overshoots for software events and
+ * then takes few samples, so only a hardware event can show that the periods add up to the count.
+ */
+static void at_a_rate_each_sample_has_its_own_period(void **state)
 {
 	PAPIX_stream_t *stream = stream_with(0);
 	struct target target = target_start(fault_for_a_while, NULL);
-	long long counts[2], sum = 0;
+	long long counts[2];
 	int set = set_on(target.pid, stream), nr_ticks = 0, nr_faults = 0;
 	double coverage[2];
 
 	assert_ok(add_sampled(set, "perf::TASK-CLOCK", 500, PAPIX_SAMPLING_RATE));
-	assert_ok(add_sampled(set, FAULTS, 1000, PAPIX_SAMPLING_RATE));
+	assert_ok(add_sampled(set, FAULTS, 50, PAPIX_SAMPLING_RATE));
 	assert_ok(PAPI_start(set));
 	target_run(&target);
 	collect(stream);
 	for_each_record(record) {
-		if (record->event)
-			sum += record->period;
-		else
-			assert_int_equal(record->period, 2000000);
+		if (!record->event || !nr_faults)
+			assert_int_equal(record->period, record->event ? 1 : 2000000);
 		*(record->event ? &nr_faults : &nr_ticks) += 1;
 	}
 	assert_ok(PAPIX_read_with_coverage(set, counts, coverage));
 	/* The clock's samples in the kernel are left out. */
 	assert_between(nr_ticks, 2, counts[0] / 2000000 + 1);
-	assert_between(nr_faults, 20, counts[1]);
-	assert_between(sum, 0.8 * counts[1], 1.2 * counts[1]);
+	assert_between(nr_faults, 2, counts[1] - 1);
 }
 
 static void the_descriptor_tells_when_a_buffer_fills(void **state)
@@ -565,7 +563,7 @@ int main(void)
 		stream_test(forks_names_execs_and_exits_are_recorded),
 		stream_test(a_set_from_an_exec_explains_every_address),
 		stream_test(a_mapping_comes_before_its_samples_on_other_cpus),
-		stream_test(at_a_rate_the_periods_add_up_to_the_count),
+		stream_test(at_a_rate_each_sample_has_its_own_period),
 		stream_test(the_descriptor_tells_when_a_buffer_fills),
 		stream_test(lost_samples_are_counted_and_reported),
 		stream_test(a_lost_mapping_is_noticed),
