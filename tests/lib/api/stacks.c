@@ -23,6 +23,7 @@ extern const char known_fault[];
 
 #if defined(__x86_64__)
 #define PAGE_REGISTER 5
+#define PERF_COPY_SLACK 0
 __asm__(".pushsection .text\n.globl fault_with_known_registers, known_fault\n"
 	"fault_with_known_registers: mov %rsi, %rsp\n"
 	".set number, 0x100\n"
@@ -35,6 +36,8 @@ __asm__(".pushsection .text\n.globl fault_with_known_registers, known_fault\n"
 	".popsection\n");
 #else
 #define PAGE_REGISTER 0
+/* The kernel copies in blocks, and gives up the last ones when it meets an unreadable page. */
+#define PERF_COPY_SLACK 128
 __asm__(".pushsection .text\n.globl fault_with_known_registers, known_fault\n"
 	"fault_with_known_registers: mov sp, x1\n"
 	".irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
@@ -93,8 +96,11 @@ static void assert_copy(unsigned int stack_size, size_t depth, size_t expected)
 {
 	const PAPIX_record_t *sample = sample_with_depth(stack_size, depth);
 
-	assert_int_equal(sample->stack_size, expected);
-	assert_memory_equal(sample->stack, scene.top - depth, expected);
+	if (expected == depth && !strcmp(PAPIX_backend(NULL), "perf"))
+		assert_between(sample->stack_size, (double)expected - PERF_COPY_SLACK, expected);
+	else
+		assert_int_equal(sample->stack_size, expected);
+	assert_memory_equal(sample->stack, scene.top - depth, sample->stack_size);
 	assert_int_equal(!!(sample->flags & PAPIX_RECORD_STACK_CUT), expected < depth);
 	assert_non_null(sample->registers);
 }
