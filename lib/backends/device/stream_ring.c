@@ -157,7 +157,7 @@ static bool ring_take_loss(struct stream_ring *base, PAPIX_record_t *record)
 	record->type = PAPIX_RECORD_LOST;
 	record->flags = side_band ? PAPIX_RECORD_SIDE_BAND_LOST : 0;
 	record->time = (long long)READ_ONCE(ring->header->lost_time);
-	record->lost = (long long)(samples + side_band);
+	record->lost = (long long)samples + (long long)side_band;
 	return true;
 }
 
