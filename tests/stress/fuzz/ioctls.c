@@ -70,6 +70,8 @@ static unsigned char all_values[NR_FUZZERS][1024 * 4096];
 static __thread struct papi_histogram_region regions[MAX_REGIONS];
 /* The position in targets[] of the thread's latest choice for a set. */
 static __thread uint32_t last_target;
+/* The thread has just tried to connect a set, whose next counter should use that. */
+static __thread bool has_connected;
 
 static uint64_t bad_pointer(void)
 {
@@ -115,8 +117,25 @@ static void fill_event(struct papi_ioc_add *add)
 	}
 }
 
+static void fill_stream_counter(struct papi_ioc_add *add)
+{
+	*add = stream_faults_request();
+	if (one_in(2)) {
+		add->flags |= PAPI_ADD_RATE;
+		add->period = pick(10, 100);
+	}
+	if (add->flags & PAPI_ADD_RATE && one_in(2)) {
+		add->type = PERF_TYPE_HARDWARE;
+		add->config = PERF_COUNT_HW_INSTRUCTIONS;
+	}
+}
+
 static void fill_add(struct papi_ioc_add *add)
 {
+	if (has_connected) {
+		fill_stream_counter(add);
+		return;
+	}
 	add->flags &= one_in(16) ? ~0U : ~PAPI_ADD_RATE;
 	/* A member needs a leader of its own PMU, so a short run must get many tries at that. */
 	if (one_in(3)) {
@@ -454,6 +473,9 @@ void fuzz_new_set(int slot)
 	if (!one_in(3)) {
 		send_ioctl(slot, PAPI_IOC_STREAM, 6);
 		send_ioctl(slot, PAPI_IOC_CONNECT, 6);
+		has_connected = true;
+		send_ioctl(slot, PAPI_IOC_ADD, 6);
+		has_connected = false;
 	}
 	for (uint32_t adds = below(7); adds; adds--)
 		send_ioctl(slot, PAPI_IOC_ADD, 6);
