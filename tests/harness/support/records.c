@@ -9,6 +9,7 @@
 
 PAPIX_record_t *records;
 int nr_records;
+static int room;
 
 PAPIX_stream_t *open_stream(PAPIX_stream_options_t options)
 {
@@ -126,8 +127,12 @@ void collect(PAPIX_stream_t *stream)
 	int count;
 
 	while ((count = PAPIX_read_records(stream, batch, sizeof(*batch), NR_OF(batch))) > 0) {
-		records = reallocarray(records, nr_records + count, sizeof(*records));
-		require(records);
+		/* Doubled, or a thread that samples its own page faults would never catch up. */
+		if (nr_records + count > room) {
+			room = 2 * (nr_records + count);
+			records = reallocarray(records, room, sizeof(*records));
+			require(records);
+		}
 		for (int i = 0; i < count; i++)
 			keep(batch[i]);
 	}
@@ -145,7 +150,7 @@ void forget_records(void)
 	}
 	free(records);
 	records = NULL;
-	nr_records = 0;
+	nr_records = room = 0;
 }
 
 int count_records(int type)
