@@ -11,11 +11,13 @@ include lib/components/gpu/build.mk
 LIB_SOURCES := $(filter-out $(GPU_UNBUILT),$(sort $(shell find lib -name '*.c')))
 ABI_SOURCES := $(filter lib/api/abi/%,$(LIB_SOURCES))
 ABI_OBJECTS := $(ABI_SOURCES:%.c=$(O)/obj/%.o)
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/obj/%.o) $(O)/obj/lib/preset_tables.o
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/obj/%.o) $(O)/obj/lib/preset_tables.o \
+	$(O)/obj/lib/metric_tables.o
 CORE_OBJECTS := $(filter-out $(ABI_OBJECTS),$(LIB_OBJECTS))
 SHARED_LIBRARIES := $(O)/lib/$(SONAME)
 LIB_HEADERS := $(patsubst lib/include/%,%,$(shell find lib/include -name '*.h'))
-LIB_CPPFLAGS := -Ilib -DSITE_PRESET_DIR='"$(SYSCONFDIR)/papi/presets"'
+LIB_CPPFLAGS := -Ilib -DSITE_PRESET_DIR='"$(SYSCONFDIR)/papi/presets"' \
+	-DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
 
 $(O)/obj/lib/%.o: OWN_CPPFLAGS := $(LIB_CPPFLAGS)
 $(O)/obj/lib/%.o: OWN_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition -pthread
@@ -29,7 +31,13 @@ $(O)/obj/lib/preset_tables.c: scripts/embed-files $(shell find lib/events/preset
 	$(Q)$(call embed_presets,arch,arch/*.csv) >>$@
 	$(Q)$(call embed_presets,generic,generic.csv) >>$@
 
-$(O)/obj/lib/preset_tables.o: $(O)/obj/lib/preset_tables.c
+$(O)/obj/lib/metric_tables.c: scripts/compile-metrics lib/metrics/built_in \
+		$(sort $(wildcard lib/metrics/built_in/*.json))
+	$(call say,GEN,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$< $(filter %.json,$^) >$@
+
+$(O)/obj/lib/preset_tables.o $(O)/obj/lib/metric_tables.o: %.o: %.c
 	$(compile)
 
 $(O)/lib/$(SONAME): $(ABI_OBJECTS)

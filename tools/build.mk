@@ -15,10 +15,11 @@ $(O)/obj/tools/page_style.c: scripts/embed-files tools/common/page.css
 $(O)/obj/tools/page_style.o: $(O)/obj/tools/page_style.c
 	$(compile)
 
-# The tools share the library's UTF-8 decoder and its notion of a run, which libpapi.so does not
-# export.
+# The tools share the library's UTF-8 decoder, its notion of a run and its synonyms of events, which
+# libpapi.so does not export.
 $(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c)) \
-		$(O)/obj/tools/page_style.o $(addprefix $(O)/obj/lib/base/,printable.o launch.o run_directory.o)
+		$(O)/obj/tools/page_style.o \
+		$(addprefix $(O)/obj/lib/base/,event_synonyms.o printable.o launch.o run_directory.o)
 	$(Q)rm -f $@
 	$(Q)$(AR) rcs $@ $^
 

@@ -11,6 +11,7 @@
 #include "init.h"
 #include "base/lock.h"
 #include "events/native.h"
+#include "metrics/catalog.h"
 #include "sets/overflow.h"
 #include "events/preset.h"
 #include "base/signals.h"
@@ -31,6 +32,7 @@ static void tear_down(void)
 	papi_overflow_shutdown();
 	papi_next_generation();
 	papi_threads_shutdown();
+	papi_metrics_shutdown();
 	papi_user_events_shutdown();
 	papi_presets_shutdown();
 	papi_natives_shutdown();

@@ -33,6 +33,8 @@ struct cpu_event {
 	struct cpu_part parts[MAX_CORE_PMUS];
 	int domain_on, domain_off; /* the PAPI_DOM_* bits that modifiers such as :u set and clear */
 	int cpu; /* the CPU that a modifier names, or -1 */
+	/* For an uncore PMU that is named without its number: count on each instance and socket. */
+	bool on_all_instances;
 	int precision;
 	int pfm_index; /* libpfm4's index of the event; -1 if libpfm4 did not encode it */
 	const char *description, *units; /* static, or NULL */

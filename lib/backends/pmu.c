@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "pmu.h"
 #include "system/system.h"
 
@@ -209,6 +210,66 @@ static int apply_terms(struct cpu_part *part, const char *pmu, char *terms, bool
 	return err;
 }
 
+struct instance_search {
+	const char *family;
+	instance_fn *visit;
+	void *context;
+};
+
+static int visit_if_instance(const char *parent maybe_unused, const char *pmu, void *context)
+{
+	const struct instance_search *search = context;
+	size_t length = strlen(search->family);
+	const char *number = pmu + length + 1;
+
+	if (strncmp(pmu, search->family, length) != 0 || pmu[length] != '_' || !*number ||
+	    number[strspn(number, "0123456789")])
+		return PAPI_OK;
+	return search->visit(search->context, pmu);
+}
+
+int papi_cpu_for_each_instance(const char *family, instance_fn *visit, void *context)
+{
+	return for_each_file(".", ".", visit_if_instance,
+			     &(struct instance_search){ family, visit, context });
+}
+
+int papi_cpu_locate_uncore_pmu(const char *pmu, uint32_t *type, char *cpus, size_t size)
+{
+	long long number;
+	int err = papi_read_number(&number, DEVICES "/%s/type", pmu) ?:
+			  papi_read_optional(cpus, size, DEVICES "/%s/cpumask", pmu);
+
+	*type = (uint32_t)number;
+	if (!err && (number < 0 || !*cpus))
+		return papi_failf(PAPI_ENOEVNT, "the PMU %s has no CPU that is online", pmu);
+	return err;
+}
+
+static int keep_first_instance(void *first, const char *pmu)
+{
+	if (!*(char *)first)
+		papi_copy_text(first, NAME_MAX + 1, pmu);
+	return PAPI_OK;
+}
+
+static int add_part(struct cpu_event *event, const char *pmu, const char *terms);
+
+/* The instances of a PMU have the same terms, so the first one encodes the event for all. */
+static int add_family(struct cpu_event *event, const char *family, const char *terms)
+{
+	char first[NAME_MAX + 1] = "";
+	int err = papi_cpu_for_each_instance(family, keep_first_instance, first);
+
+	if (!err && *first && !event->on_all_instances) {
+		event->on_all_instances = true;
+		err = add_part(event, first, terms);
+		if (err || event->kind == KIND_UNCORE)
+			return err;
+	}
+	return err ?: papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES, family);
+}
+
 static int add_part(struct cpu_event *event, const char *pmu, const char *terms)
 {
 	long long type;
@@ -220,8 +281,7 @@ static int add_part(struct cpu_event *event, const char *pmu, const char *terms)
 	if (err)
 		return err;
 	if (type < 0)
-		return papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES,
-				  pmu);
+		return add_family(event, pmu, terms);
 	if (type == PERF_TYPE_SOFTWARE)
 		kind = KIND_SOFTWARE;
 	for (int i = 0; i < event->nr_parts; i++) {

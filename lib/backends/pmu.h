@@ -34,6 +34,16 @@ int papi_cpu_core_pmu_of(uint32_t type);
  */
 int papi_cpu_pmu_parse(char *text, struct cpu_event *event);
 
+/*
+ * Call @visit for each PMU whose name is @family, an underscore and a number, as uncore_imc_3 is
+ * for uncore_imc. A nonzero result ends the search, and becomes its result.
+ */
+typedef int instance_fn(void *context, const char *pmu);
+must_check int papi_cpu_for_each_instance(const char *family, instance_fn *visit, void *context);
+
+/* Store an uncore PMU's perf type, and its list of CPUs, which has one for each socket or die. */
+must_check int papi_cpu_locate_uncore_pmu(const char *pmu, uint32_t *type, char *cpus, size_t size);
+
 /* Call @visit for each named event of the core PMUs, in the form "pmu/name/". */
 int papi_cpu_pmu_list(name_fn *visit, void *context);
 

@@ -3,6 +3,8 @@
 #ifndef PAPI_BASE_TYPED_TEXT_H
 #define PAPI_BASE_TYPED_TEXT_H
 
+#include <stdbool.h>
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -15,6 +17,14 @@ static inline char to_lower(char c)
 static inline char to_upper(char c)
 {
 	return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
+}
+
+/* Are the two the same but for letter case? */
+static inline bool papi_same_letters(const char *a, const char *b)
+{
+	for (; *a && to_lower(*a) == to_lower(*b); a++, b++)
+		;
+	return *a == *b;
 }
 
 #endif

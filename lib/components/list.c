@@ -18,6 +18,7 @@ extern struct component papi_sde_component;
 extern struct component papi_nvml_component;
 extern struct component papi_cuda_component;
 extern struct component papi_rocm_smi_component;
+extern struct component papi_topdown_component;
 
 /* sysdetect has no events. It exists because programs look for it before they query devices. */
 static const struct component_ops no_ops;
@@ -48,6 +49,7 @@ struct component *const papi_components[] = {
 	&papi_nvml_component,
 	&papi_cuda_component,
 	&papi_rocm_smi_component,
+	&papi_topdown_component,
 };
 /* clang-format on */
 

@@ -134,6 +134,11 @@ struct component {
 	 * machine, the user's rights and the component's defaults.
 	 */
 	bool has_plain_events;
+	/*
+	 * Set if the events are shares since a set's start or reset, which meters and regions cannot
+	 * add or subtract: the group of metrics that has the same values.
+	 */
+	const char *metric_group;
 	int scope; /* PAPIX_SCOPE_*; the default, 0, is the whole node */
 	/*
 	 * Set only by a component that uses a vendor's library, which is slow to start and is not

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Parsers for postfix and infix formulas, and evaluation in integers or in fractions. */
+/* Parsing the formulas of derived events, and evaluating them in integers or in fractions. */
 #include "formula.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_NESTING 32
+#include "base/compiler.h"
+
 /* Every operand but the first needs an operator, which bounds the stack of a valid formula. */
 #define MAX_STACK (FORMULA_MAX_STEPS / 2)
 
@@ -18,11 +19,15 @@ static const char symbols[] = {
 };
 
 struct parser {
+	struct infix_parser infix;
 	struct formula *formula;
-	const char *next;
 	int nr_terms;
-	int nesting;
 };
+
+static struct parser *parser_of(struct infix_parser *infix)
+{
+	return container_of(infix, struct parser, infix);
+}
 
 static bool is_operator(enum formula_op op)
 {
@@ -43,51 +48,38 @@ static const char *append(struct formula *formula, enum formula_op op, long long
 	return NULL;
 }
 
-static char peek(struct parser *parser)
+static const char *append_operator(struct infix_parser *infix, enum formula_op op)
 {
-	parser->next += strspn(parser->next, " \t");
-	return *parser->next;
+	return append(parser_of(infix)->formula, op, 0);
 }
 
-static bool take_operator(struct parser *parser, enum formula_op first, enum formula_op last,
-			  enum formula_op *op)
+static const char *parse_number(const char **next, long long *number)
 {
-	for (*op = first; *op <= last; (*op)++) {
-		if (peek(parser) == symbols[*op]) {
-			parser->next++;
-			return true;
-		}
-	}
-	return false;
-}
-
-static const char *parse_number(struct parser *parser, long long *number)
-{
-	if (!is_digit(*parser->next))
+	if (!is_digit(**next))
 		return "the formula lacks an operand: N0, N1 and so on, an unsigned integer or #";
-	for (*number = 0; is_digit(*parser->next); parser->next++) {
+	for (*number = 0; is_digit(**next); ++*next) {
 		if (__builtin_mul_overflow(*number, 10, number) ||
-		    __builtin_add_overflow(*number, *parser->next - '0', number))
+		    __builtin_add_overflow(*number, **next - '0', number))
 			return "a number in the formula does not fit in 63 bits";
 	}
-	if (*parser->next == '.')
+	if (**next == '.')
 		return "numbers in a formula are integers: write 3/2 for 1.5";
 	return NULL;
 }
 
-static const char *parse_operand(struct parser *parser)
+static const char *parse_operand(struct infix_parser *infix)
 {
-	char first = peek(parser);
-	bool is_term = first == 'N' || first == 'n';
+	const struct parser *parser = parser_of(infix);
+	bool is_term = *infix->next == 'N' || *infix->next == 'n';
 	const char *problem;
 	long long number;
 
-	if (first == symbols[FORMULA_HZ]) {
-		parser->next++;
+	if (*infix->next == symbols[FORMULA_HZ]) {
+		infix->next++;
 		return append(parser->formula, FORMULA_HZ, 0);
 	}
-	parser->next += is_term;
-	problem = parse_number(parser, &number);
+	infix->next += is_term;
+	problem = parse_number(&infix->next, &number);
 	if (problem)
 		return problem;
 	if (is_term && number >= parser->nr_terms)
@@ -95,26 +87,35 @@ static const char *parse_operand(struct parser *parser)
 	return append(parser->formula, is_term ? FORMULA_TERM : FORMULA_NUMBER, number);
 }
 
+static struct parser begin_parse(struct formula *formula, const char *text, int nr_terms)
+{
+	*formula = (struct formula){ 0 };
+	return (struct parser){
+		.infix = { .next = text,
+			   .parse_operand = parse_operand,
+			   .append_operator = append_operator },
+		.formula = formula,
+		.nr_terms = nr_terms,
+	};
+}
+
 const char *papi_formula_from_postfix(struct formula *formula, const char *text, int nr_terms)
 {
-	struct parser parser = { .formula = formula, .next = text, .nr_terms = nr_terms };
-	const char *problem;
-	enum formula_op op;
+	struct parser parser = begin_parse(formula, text, nr_terms);
+	const char **next = &parser.infix.next;
 	int depth = 0;
 
-	*formula = (struct formula){ 0 };
-	for (;;) {
-		parser.next += strspn(parser.next, "| \t");
-		if (!*parser.next)
-			break;
-		if (take_operator(&parser, FORMULA_ADD, FORMULA_DIVIDE, &op)) {
-			if (--depth < 1)
-				return "a postfix operator needs two operands before it";
-			problem = append(formula, op, 0);
-		} else {
-			depth++;
-			problem = parse_operand(&parser);
-		}
+	while (*(*next += strspn(*next, "| \t"))) {
+		const char *symbol =
+			memchr(symbols + FORMULA_ADD, **next, sizeof(symbols) - FORMULA_ADD);
+		const char *problem;
+
+		depth += symbol ? -1 : 1;
+		if (depth < 1)
+			return "a postfix operator needs two operands before it";
+		*next += !!symbol;
+		problem = symbol ? append(formula, (enum formula_op)(symbol - symbols), 0) :
+				   parse_operand(&parser.infix);
 		if (problem)
 			return problem;
 	}
@@ -123,61 +124,12 @@ const char *papi_formula_from_postfix(struct formula *formula, const char *text,
 	return depth == 1 ? NULL : "the formula lacks an operator";
 }
 
-static const char *parse_sum(struct parser *parser);
-
-static const char *parse_factor(struct parser *parser)
-{
-	const char *problem;
-
-	if (peek(parser) != '(')
-		return parse_operand(parser);
-	if (++parser->nesting > MAX_NESTING)
-		return "the formula nests parentheses more than 32 deep";
-	parser->next++;
-	problem = parse_sum(parser);
-	if (problem)
-		return problem;
-	if (peek(parser) != ')')
-		return "the formula lacks an operator or a closing parenthesis";
-	parser->next++;
-	parser->nesting--;
-	return NULL;
-}
-
-static const char *parse_product(struct parser *parser)
-{
-	const char *problem = parse_factor(parser);
-	enum formula_op op;
-
-	while (!problem && take_operator(parser, FORMULA_MULTIPLY, FORMULA_DIVIDE, &op))
-		problem = parse_factor(parser) ?: append(parser->formula, op, 0);
-	return problem;
-}
-
-static const char *parse_sum(struct parser *parser)
-{
-	const char *problem = parse_product(parser);
-	enum formula_op op;
-
-	while (!problem && take_operator(parser, FORMULA_ADD, FORMULA_SUBTRACT, &op))
-		problem = parse_product(parser) ?: append(parser->formula, op, 0);
-	return problem;
-}
-
 const char *papi_formula_from_infix(struct formula *formula, const char *text, int nr_terms)
 {
-	struct parser parser = { .formula = formula, .next = text, .nr_terms = nr_terms };
-	const char *problem;
+	struct parser parser = begin_parse(formula, text, nr_terms);
 
-	*formula = (struct formula){ 0 };
-	if (!peek(&parser))
-		return "the formula is empty";
-	problem = parse_sum(&parser);
-	if (problem)
-		return problem;
-	if (peek(&parser) == ')')
-		return "the formula lacks an opening parenthesis";
-	return peek(&parser) ? "the formula lacks an operator: + - * or /" : NULL;
+	return papi_infix_parse(&parser.infix) ?:
+	       *parser.infix.next ? "the formula lacks an operator: + - * or /" : NULL;
 }
 
 const char *papi_formula_compose(struct formula *out, const struct formula *outer,

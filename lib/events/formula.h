@@ -9,26 +9,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "infix.h"
+
 #define FORMULA_MAX_TERMS 12
 #define FORMULA_MAX_STEPS 64
-
-enum formula_op {
-	FORMULA_TERM,
-	FORMULA_NUMBER,
-	FORMULA_HZ,
-	FORMULA_ADD,
-	FORMULA_SUBTRACT,
-	FORMULA_MULTIPLY,
-	FORMULA_DIVIDE,
-};
 
 struct formula {
 	int nr_steps;
 	bool divides; /* without a division, evaluation is in exact integers unless they overflow */
-	struct formula_step {
-		enum formula_op op;
-		long long operand; /* the term's position, or the number */
-	} steps[FORMULA_MAX_STEPS];
+	struct formula_step steps[FORMULA_MAX_STEPS];
 };
 
 /* Both parsers return NULL on success, and else a static error message. */

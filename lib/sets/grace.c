@@ -9,8 +9,6 @@
  * A signal handler of the program defeats both tests, if it interrupts the call and then sleeps or
  * runs for long.
  */
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/thread.h"
 #include "grace.h"
@@ -38,16 +36,9 @@ static long long cpu_time_of(const struct thread *thread)
 
 static bool is_asleep(const struct thread *thread)
 {
-	char stat[1024];
-	const char *name_end;
+	char state;
 
-	/*
-	 * The state follows the thread's name, which is in parentheses and may itself contain ')'.
-	 */
-	if (papi_read_optional(stat, sizeof(stat), "/proc/self/task/%d/stat", thread->tid))
-		return false;
-	name_end = strrchr(stat, ')');
-	return name_end && !strncmp(name_end, ") S", strlen(") S"));
+	return !papi_thread_state(thread->tid, &state) && state == 'S';
 }
 
 void papi_set_begin_grace(struct eventset *set)

@@ -167,6 +167,17 @@ static bool next_range(const char **list, long *first, long *last)
 	return *first <= *last && *last < CPU_NUMBER_LIMIT;
 }
 
+int papi_thread_state(int tid, char *state)
+{
+	char stat[1024];
+	int err = papi_read_optional(stat, sizeof(stat), "/proc/%d/task/%d/stat", tid, tid);
+	/* The state follows the thread's name, which is in parentheses and may itself contain ')'. */
+	const char *name_end = strrchr(stat, ')');
+
+	*state = (char)(name_end && name_end[1] ? name_end[2] : '\0');
+	return err;
+}
+
 bool papi_cpu_list_has(const char *list, int cpu)
 {
 	long first, last;

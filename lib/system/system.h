@@ -54,6 +54,12 @@ must_check int papi_read_optional(char *text, size_t size, const char *path_form
 must_check int papi_read_number(long long *number, const char *path_format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/*
+ * Store the letter for the state of the thread @tid, as in /proc: 'R', 'S', 'Z' and so on, or 0 if
+ * there is no such thread. Fails only transiently.
+ */
+must_check int papi_thread_state(int tid, char *state);
+
 /* CPU lists are in the kernel's format, such as "0-3,8". */
 bool papi_cpu_list_has(const char *list, int cpu);
 int papi_cpu_list_count(const char *list);

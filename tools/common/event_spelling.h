@@ -12,10 +12,4 @@
 char *event_key(const char *name);
 bool is_same_event(const char *a, const char *b);
 
-/*
- * If @name is one of the kernel's generic events, returns the spelling that metrics use, such as
- * perf::TASK-CLOCK, as a new string. Otherwise returns NULL.
- */
-char *usual_event_name(const char *name);
-
 #endif

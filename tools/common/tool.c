@@ -169,21 +169,34 @@ int check(int result, const char *what)
 	return result;
 }
 
+static bool has_tried_init;
+
 /* This runs at exit, because the library reads preset tables lazily and so may warn late. */
 static void print_warnings(void)
 {
+	/* If PAPI_VERBOSE is set at init, the library prints its warnings itself. */
+	if (getenv("PAPI_VERBOSE") && has_tried_init)
+		return;
 	for (int i = 0; PAPIX_warning(i); i++)
 		(running && running->runs_command ? warn_once : warn_text)("warning: %s",
 									   PAPIX_warning(i));
+}
+
+void print_library_warnings_at_exit(void)
+{
+	static bool is_arranged;
+
+	if (!is_arranged)
+		atexit(print_warnings);
+	is_arranged = true;
 }
 
 void init_library(void)
 {
 	int result;
 
-	/* If PAPI_VERBOSE is set, the library prints its warnings itself. */
-	if (!getenv("PAPI_VERBOSE"))
-		atexit(print_warnings);
+	has_tried_init = true;
+	print_library_warnings_at_exit();
 	result = PAPI_library_init(PAPI_VER_CURRENT);
 	if (result < 0 && running && running->init_failure_line)
 		fprintf(stderr, "%s\n", running->init_failure_line);

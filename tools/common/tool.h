@@ -68,6 +68,8 @@ int number_argument(int key, int min, int max);
 void usage_error(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 
 void init_library(void);
+/* init_library() does this too. A command that only reads metric files needs no more of it. */
+void print_library_warnings_at_exit(void);
 /* Exit with the library's explanation if @result is an error, else return it. */
 int check(int result, const char *what);
 

@@ -3,21 +3,10 @@
 
 $(O)/obj/tools/papi/%.o: OWN_CPPFLAGS := -Itools -Itools/common -Itools/papi -Ilib \
 	-DSYSCONFDIR='"$(SYSCONFDIR)"'
-$(O)/obj/tools/papi/metrics/metric_file.o: OWN_CPPFLAGS += \
-	-DSITE_METRIC_DIR='"$(SYSCONFDIR)/papi/metrics"'
-
-$(O)/obj/tools/papi/built_in_metrics.c: scripts/embed-files tools/papi/metrics/built_in \
-		$(sort $(wildcard tools/papi/metrics/built_in/*.json))
-	$(call say,GEN,$@)
-	$(Q)mkdir -p $(@D)
-	$(Q)$< metrics/metric_file.h embedded_file built_in_metrics $(filter %.json,$^) >$@
-
-$(O)/obj/tools/papi/built_in_metrics.o: $(O)/obj/tools/papi/built_in_metrics.c
-	$(compile)
 
 $(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -lm -pthread
 $(O)/bin/papi: $(patsubst %.c,$(O)/obj/%.o,$(sort $(shell find tools/papi -name '*.c'))) \
-		$(O)/obj/tools/papi/built_in_metrics.o $(REGION_READER) $(O)/obj/tools/cat.a \
+		$(REGION_READER) $(O)/obj/tools/cat.a \
 		$(TOOLS_COMMON) $(O)/lib/libpapi.so
 	$(link)
 

@@ -20,19 +20,12 @@ static void recase(char *text, size_t length, char (*convert)(char c))
 		text[i] = convert(text[i]);
 }
 
-static bool same_letters(const char *a, const char *b)
-{
-	for (; *a && to_lower(*a) == to_lower(*b); a++, b++)
-		;
-	return *a == *b;
-}
-
 enum value_kind papi_event_list_cut_kind(char *item)
 {
 	char *suffix = strrchr(item, '=');
-	bool instant = suffix && same_letters(suffix, "=instant");
+	bool instant = suffix && papi_same_letters(suffix, "=instant");
 
-	if (!instant && !(suffix && same_letters(suffix, "=delta")))
+	if (!instant && !(suffix && papi_same_letters(suffix, "=delta")))
 		return KIND_UNSTATED;
 	*suffix = '\0';
 	return instant ? KIND_INSTANT : KIND_DELTA;
@@ -108,7 +101,7 @@ static int search_component(int component, const char *name, int *code)
 
 	for (*code = PAPI_NATIVE_MASK; !(err = PAPI_enum_cmp_event(code, modifier, component));
 	     modifier = PAPI_ENUM_EVENTS) {
-		if (!PAPI_event_code_to_name(*code, listed) && same_letters(listed, name))
+		if (!PAPI_event_code_to_name(*code, listed) && papi_same_letters(listed, name))
 			return PAPI_OK;
 	}
 	return err;

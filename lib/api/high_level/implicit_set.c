@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "implicit_set.h"
 #include "base/lock.h"
+#include "sets/discard.h"
 #include "shared.h"
 
 static per_thread struct implicit_set *own;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The plan: what regions measure. It is made from the environment at the first
- * PAPI_hl_region_begin(), is shared by all threads, and never changes. It holds no event codes or
- * handles, so it stays valid after a shutdown or a fork.
+ * The plan of regions: a meter's plan, and the layout of the measurements. It is made from the
+ * environment at the first PAPI_hl_region_begin(), is shared by all threads, and never changes. It
+ * holds no handles, so it stays valid after a shutdown or a fork.
  *
  * A measurement is an array called a row. Its columns are the cycle stamp; the real time in
  * nanoseconds, unless time_from_cycles is set; and then the events of each planned set.
@@ -13,6 +13,7 @@
 #include <papi.h>
 #include <stdbool.h>
 
+#include "api/meter/plan.h"
 #include "base/compiler.h"
 #include "clock.h"
 
@@ -33,10 +34,9 @@ enum {
 };
 
 struct planned_event {
-	char *name; /* the name by which each thread adds the event to its set */
+	const char *name; /* the name by which each thread adds the event to its set */
 	char *key; /* the name in the report: the event's label, or else @name */
 	int set_index, column; /* index in plan->sets, and the event's first column in a row */
-	int group; /* the same number above 0 for the events in one pair of braces; else 0 */
 	bool instant; /* report the value at the region's end, not the change */
 	bool is_double, is_unsigned;
 };
@@ -52,14 +52,16 @@ struct planned_set {
 
 struct dropped_event {
 	char *name, *reason;
+	const char *variable; /* the environment variable that has asked for it */
 };
 
 struct plan {
 	int nr_events, nr_sets, nr_columns, nr_dropped;
-	struct planned_event *events;
+	struct meter_plan counted;
+	struct planned_event *events; /* indexed like those of @counted */
 	struct planned_set sets[MAX_PLANNED_SETS];
 	struct dropped_event *dropped;
-	int nr_dropped_listed; /* the first so many are from PAPI_EVENTS, and the rest are defaults */
+	int nr_dropped_listed; /* the first so many were asked for, and the rest are defaults */
 	/* One set of the CPU, not multiplexed, with only integer deltas: allows the fast path. */
 	bool simple;
 	bool totals; /* keep sums in place of each call; see totals.h */
@@ -82,12 +84,6 @@ extern library_local struct plan papi_plan;
  * nothing to free.
  */
 int papi_plan_make(struct plan *plan);
-
-/* Create an empty event set with the component and the multiplexing of @planned. */
-int papi_plan_create_set(const struct planned_set *planned, int *set);
-
-/* Add to @set the plan's events of @group, as one group. */
-int papi_plan_add_group(const struct plan *plan, int group, int set);
 
 /* Print a line on standard output, if PAPI_HL_VERBOSE is set. */
 void papi_plan_say(const struct plan *plan, const char *format, ...)

@@ -17,11 +17,11 @@
 
 per_thread struct recorder *papi_own_recorder;
 
-static void close_meter(struct recorder *recorder, const char *cause)
+static void close_sets(struct recorder *recorder, const char *cause)
 {
-	papi_log_lose(&recorder->log, recorder->meter.running, cause);
+	papi_log_lose(&recorder->log, recorder->sets.running, cause);
 	recorder->fast_path = false;
-	papi_meter_close(&recorder->meter);
+	papi_thread_sets_close(&recorder->sets);
 }
 
 /* Keep the recorder: the program's own thread destructors may run later, and begin regions. */
@@ -29,7 +29,7 @@ static void thread_exits(void)
 {
 	struct recorder *recorder = papi_own_recorder;
 
-	close_meter(recorder, "the thread exited while the region was open");
+	close_sets(recorder, "the thread exited while the region was open");
 	if (recorder->is_registered && recorder->process == getpid() && papi_plan.journal)
 		papi_saver_put();
 	recorder->is_registered = false;
@@ -49,7 +49,7 @@ static int recorder_create(void)
 
 	if (!recorder)
 		return papi_fail_nomem();
-	papi_meter_init(&recorder->meter, &papi_plan);
+	papi_thread_sets_init(&recorder->sets, &papi_plan);
 	papi_log_init(&recorder->log,
 		      row_size + (papi_plan.totals ? papi_total_size(&papi_plan) : 0),
 		      &(papi_recorder_next(NULL) ?: recorder)->log);
@@ -85,8 +85,8 @@ int papi_recorder_refresh(void)
 	papi_recorders_leave_parent();
 	if (recorder && recorder->process != getpid()) {
 		err = replace_inherited(recorder);
-	} else if (recorder && recorder->meter.generation != papi_generation()) {
-		close_meter(recorder, "the library was shut down while the region was open");
+	} else if (recorder && recorder->sets.generation != papi_generation()) {
+		close_sets(recorder, "the library was shut down while the region was open");
 	}
 	papi_unlock();
 	return err;

@@ -5,13 +5,13 @@
 
 #include "cut.h"
 #include "log.h"
-#include "meter.h"
+#include "thread_sets.h"
 #include "totals.h"
 
 /* A recorder is never freed, because the report needs its log after the thread has exited. */
 struct recorder {
 	bool fast_path; /* the plan is simple, its set is running, and no read has failed */
-	struct meter meter;
+	struct thread_sets sets;
 	struct log log;
 	/* In a forked child: how many of the parent's regions, open at the fork, are not ended. */
 	unsigned long nr_inherited;

@@ -32,7 +32,7 @@ static unsigned int all_sets(void)
 /* Does the thread have a recorder that no shutdown or fork has made stale? */
 static force_inline bool is_current(const struct recorder *recorder)
 {
-	return recorder && recorder->meter.generation == papi_generation();
+	return recorder && recorder->sets.generation == papi_generation();
 }
 
 static force_inline void read_clocks(long long *row)
@@ -45,12 +45,12 @@ static force_inline void read_clocks(long long *row)
 /* PAPI_read() of the only set of a simple plan, whose handle is known to be valid. */
 static force_inline int read_directly(const struct recorder *recorder, long long *row)
 {
-	const struct handle *entry = papi_handle_entry(recorder->meter.sets[0]);
+	const struct handle *entry = papi_handle_entry(recorder->sets.handles[0]);
 	long long *values = row + papi_plan.sets[0].column;
 
 	if (likely(papi_handle_is_run_by_caller(entry)))
 		return entry->read(entry, values);
-	return PAPI_read(recorder->meter.sets[0], values);
+	return PAPI_read(recorder->sets.handles[0], values);
 }
 
 /* If an event has no value in @row, the open regions lose that event, and keep the others. */
@@ -80,15 +80,15 @@ static int read_sets(struct recorder *recorder, long long *row)
 	for (int i = 0; i < papi_plan.nr_sets; i++) {
 		int err;
 
-		if (!(recorder->meter.running & 1U << i))
+		if (!(recorder->sets.running & 1U << i))
 			continue;
-		err = papi_meter_read(&recorder->meter, i, row);
+		err = papi_thread_sets_read(&recorder->sets, i, row);
 		if (!err) {
 			note_missing_values(recorder, i, row);
 			continue;
 		}
 		papi_log_lose(&recorder->log, 1U << i, papi_last_message());
-		papi_meter_stop(&recorder->meter, i);
+		papi_thread_sets_stop(&recorder->sets, i);
 		recorder->fast_path = false;
 		result = err;
 	}
@@ -98,10 +98,10 @@ static int read_sets(struct recorder *recorder, long long *row)
 static void stop_sets(struct recorder *recorder)
 {
 	papi_log_lose(
-		&recorder->log, recorder->meter.running,
+		&recorder->log, recorder->sets.running,
 		"the thread gave up its counters while the region was open, by PAPI_hl_stop() or a rate call");
 	for (int i = 0; i < papi_plan.nr_sets; i++)
-		papi_meter_stop(&recorder->meter, i);
+		papi_thread_sets_stop(&recorder->sets, i);
 	recorder->fast_path = false;
 }
 
@@ -123,21 +123,21 @@ static int start_sets(struct recorder *recorder)
 	for (int i = 0; i < papi_plan.nr_sets; i++) {
 		int err;
 
-		if (recorder->meter.running & 1U << i)
+		if (recorder->sets.running & 1U << i)
 			continue;
 		papi_rates_yield();
-		err = papi_meter_start(&recorder->meter, i);
+		err = papi_thread_sets_start(&recorder->sets, i);
 		if (err == PAPI_EISRUN || err == PAPI_ENOMEM)
 			return err;
 		if (err && !note_start_failure(recorder))
 			return PAPI_ENOMEM;
 		result = err ?: result;
 	}
-	recorder->ever_started |= recorder->meter.running;
+	recorder->ever_started |= recorder->sets.running;
 	/* Pairs with the acquire in cut.c. */
 	store_release(recorder->log.uncounted,
 		      recorder->ever_started == all_sets() ? NULL : recorder->start_failure);
-	recorder->fast_path = papi_plan.simple && !result && !recorder->meter.left_out;
+	recorder->fast_path = papi_plan.simple && !result && !recorder->sets.left_out;
 	return result;
 }
 
@@ -146,7 +146,7 @@ static void plan_next_start(struct recorder *recorder)
 	unsigned int shift;
 
 	recorder->nr_failed_starts =
-		recorder->meter.running == all_sets() ? 0 : recorder->nr_failed_starts + 1;
+		recorder->sets.running == all_sets() ? 0 : recorder->nr_failed_starts + 1;
 	if (recorder->nr_failed_starts <= PROMPT_RETRIES)
 		return;
 	shift = recorder->nr_failed_starts - PROMPT_RETRIES;
@@ -210,7 +210,7 @@ static out_of_line int begin_slowly(const char *name)
 	if (!name)
 		return papi_fail_null();
 	if (!is_current(recorder) || !recorder->is_registered ||
-	    (recorder->meter.running != all_sets() && !recorder->pause)) {
+	    (recorder->sets.running != all_sets() && !recorder->pause)) {
 		err = papi_recorder_prepare();
 		if (err)
 			return err;
@@ -232,8 +232,8 @@ static out_of_line int begin_slowly(const char *name)
 	 * region is opened after any error, so that the program's ends still match the open regions.
 	 */
 	open_region(recorder, region);
-	if (recorder->meter.running != all_sets())
-		papi_log_lose(&recorder->log, all_sets() & ~recorder->meter.running,
+	if (recorder->sets.running != all_sets())
+		papi_log_lose(&recorder->log, all_sets() & ~recorder->sets.running,
 			      err || !recorder->start_failure ? papi_last_message() :
 								recorder->start_failure);
 	return PAPI_OK;
@@ -403,7 +403,7 @@ int PAPI_hl_read(const char *name)
 
 static bool runs_counters(void)
 {
-	return is_current(papi_own_recorder) && papi_own_recorder->meter.running;
+	return is_current(papi_own_recorder) && papi_own_recorder->sets.running;
 }
 
 void papi_regions_yield(void)

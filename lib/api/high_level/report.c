@@ -93,7 +93,7 @@ static void put_with_snapshots(struct report *report, const struct cut_entry *en
 }
 
 /* Write an entry's value, or, if it has snapshots, an object with the value and each snapshot's. */
-static force_inline void put_metric(struct report *report, const struct cut_entry *entry,
+static force_inline void put_values(struct report *report, const struct cut_entry *entry,
 				    const char *name, const struct planned_event *event,
 				    value_fn *put)
 {
@@ -116,14 +116,14 @@ static void put_entry(struct report *report, const struct cut_entry *entry)
 	if (papi_plan.totals)
 		papi_json_integer(json, "region_count", entry->nr_calls);
 	if (entry->row) {
-		put_metric(report, entry, "cycles", NULL, put_cycles);
-		put_metric(report, entry, "real_time_nsec", NULL, put_nsec);
+		put_values(report, entry, "cycles", NULL, put_cycles);
+		put_values(report, entry, "real_time_nsec", NULL, put_nsec);
 	}
 	for (int i = 0; entry->row && i < papi_plan.nr_events; i++) {
 		const struct planned_event *event = &papi_plan.events[i];
 
 		if (!entry->reason || papi_entry_has_value(entry, event))
-			put_metric(report, entry, event->key, event, put_count);
+			put_values(report, entry, event->key, event, put_count);
 	}
 	papi_json_close(json);
 }
@@ -151,7 +151,7 @@ static void put_details(struct report *report, const struct cut_entry *entry, va
 		bool applies = put == put_double ? event->is_double : is_multiplexed(event);
 
 		if (applies && papi_entry_has_value(entry, event))
-			put_metric(report, entry, event->key, event, put);
+			put_values(report, entry, event->key, event, put);
 	}
 	papi_json_close(report->json);
 }
@@ -296,6 +296,31 @@ static void put_definition(struct json *json, const struct planned_event *event)
 	papi_json_close(json);
 }
 
+static void put_unless_empty(struct json *json, const char *key, const char *text)
+{
+	if (text && *text)
+		papi_json_text(json, key, text);
+}
+
+/* A report has each formula as it is for this CPU, since it is often read on another machine. */
+static void put_metric_definition(struct json *json, const struct meter_metric *planned)
+{
+	const PAPIX_metric_t *metric = &planned->metric;
+
+	papi_json_open(json, metric->name);
+	papi_json_text(json, "group", metric->group);
+	put_unless_empty(json, "reason", planned->reason);
+	put_unless_empty(json, "formula", planned->reason ? NULL : metric->formula);
+	put_unless_empty(json, "unit", metric->unit);
+	put_unless_empty(json, "description", metric->description);
+	put_unless_empty(json, "advice", metric->advice);
+	put_unless_empty(json, "parent", metric->parent);
+	put_unless_empty(json, "sample", metric->sample);
+	if (*metric->advice)
+		papi_json_double(json, "threshold", metric->threshold);
+	papi_json_close(json);
+}
+
 static void put_header(struct report *report)
 {
 	struct json *json = report->json;
@@ -308,6 +333,12 @@ static void put_header(struct report *report)
 	papi_json_open(json, "event_definitions");
 	for (int i = 0; i < papi_plan.nr_events; i++)
 		put_definition(json, &papi_plan.events[i]);
+	papi_json_close(json);
+	if (!papi_plan.counted.nr_metrics)
+		return;
+	papi_json_open(json, "metric_definitions");
+	for (int i = 0; i < papi_plan.counted.nr_metrics; i++)
+		put_metric_definition(json, &papi_plan.counted.metrics[i]);
 	papi_json_close(json);
 }
 

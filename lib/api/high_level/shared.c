@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Helpers for all the high-level calls: initialising on demand, and discarding an event set. */
+/* Initialising on demand, for all the high-level calls. */
 #include <pthread.h>
 
 #include "sets/fork.h"
@@ -26,18 +26,4 @@ int papi_init_with_threads(void)
 	err = err ?: PAPI_thread_init(own_thread_id);
 	papi_unlock();
 	return err;
-}
-
-void papi_discard_set(int *set)
-{
-	struct saved_error saved;
-
-	if (*set == PAPI_NULL)
-		return;
-	papi_error_save(&saved);
-	PAPI_stop(*set, NULL);
-	PAPI_cleanup_eventset(*set);
-	PAPI_destroy_eventset(set);
-	*set = PAPI_NULL;
-	papi_error_restore(&saved);
 }

@@ -6,9 +6,6 @@
 /* Initialise the library and call PAPI_thread_init(), unless the program has done so. */
 int papi_init_with_threads(void);
 
-/* Stop, empty and destroy *@set, unless it is PAPI_NULL. Preserves the thread's last error. */
-void papi_discard_set(int *set);
-
 /*
  * A thread cannot measure rates and regions at once. Each kind of call stops the other kind's sets,
  * with one of these, before it starts its own.

@@ -10,6 +10,7 @@
 #include "backends/pmu.h"
 #include "base/error.h"
 #include "events/native.h"
+#include "system/probe.h"
 #include "uncore.h"
 
 #define ALL_MODES (PAPI_DOM_USER | PAPI_DOM_KERNEL)
@@ -115,6 +116,39 @@ static bool uncore_is_stem(const struct native *native)
 	return !((const struct cpu_event *)native->encoding)->nr_parts;
 }
 
+struct addition {
+	struct uncore_counters *uncore;
+	const struct native *native;
+};
+
+static int add_instance(void *context, const char *pmu)
+{
+	const struct addition *addition = context;
+	const struct cpu_event *event = addition->native->encoding;
+	struct cpu_part part = event->parts[0];
+	char cpus[CPU_LIST_SIZE];
+	int err = papi_cpu_locate_uncore_pmu(pmu, &part.type, cpus, sizeof(cpus));
+
+	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;)
+		err = papi_uncore_add_part(addition->uncore, addition->native->name, &part, cpu);
+	return err;
+}
+
+static int add_all_instances(struct uncore_counters *uncore, const struct native *native)
+{
+	const struct cpu_event *event = native->encoding;
+	char family[NAME_MAX + 1];
+
+	if (event->cpu >= 0 || uncore->options.attached)
+		return papi_failf(
+			PAPI_ECOMBO,
+			"%s counts on all sockets; to choose a CPU, name the PMU with its number",
+			native->name);
+	snprintf(family, sizeof(family), "%.*s", (int)strcspn(native->own_name, "/"), native->own_name);
+	uncore->counters.nr_counters++;
+	return papi_cpu_for_each_instance(family, add_instance, &(struct addition){ uncore, native });
+}
+
 static int uncore_add(struct counters *counters, const struct native *native,
 		      bool sibling_runs maybe_unused)
 {
@@ -129,6 +163,8 @@ static int uncore_add(struct counters *counters, const struct native *native,
 	if (((event->domain_on ?: ALL_MODES) & ~event->domain_off & ALL_MODES) != ALL_MODES)
 		return papi_failf(PAPI_EINVAL_DOM, "%s cannot tell modes apart; drop :u and :k",
 				  native->name);
+	if (event->on_all_instances)
+		return add_all_instances(uncore, native);
 	/*
 	 * Without :cpu=N, use the set's CPU only if the program attached the set. Otherwise that is
 	 * merely the CPU on which the thread happened to run. A probe may use any CPU.

@@ -32,6 +32,9 @@ extern const struct fp_loop {
 loop_fn load_and_store;
 /* Each turn has one instruction that both loads and stores, in the line at @data. */
 loop_fn increment;
+/* Each turn has 16 independent multiply-adds of four doubles. */
+loop_fn multiply_add;
+#define MULTIPLY_ADD_FLOPS 128
 /* Each turn has a branch that goes either way at random. */
 loop_fn branch_at_random;
 /* Each turn has an instruction that reads the kernel's table of segments. */
@@ -53,6 +56,10 @@ extern const char chase_load[];
 /* Each turn stores to the next line of that chain, at the address sweep_store. */
 loop_fn sweep;
 extern const char sweep_store[];
+
+/* Each turn does a multiply-add of eight doubles on the next line at @data, which has enough. */
+loop_fn stream;
+#define STREAM_FLOPS 16
 
 /* The size of the data cache at @level, from 1 to 3. PAPI must be initialised. */
 size_t cache_size(int level);

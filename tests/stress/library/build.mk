@@ -18,12 +18,12 @@ $(O)/stress-tests/threads: $(call objects_in,threads) $(TEST_SUPPORT) $(O)/lib/l
 	$(link)
 
 # With clang this is a libFuzzer program, and with another compiler it only replays files.
-PARSED_BY_TOOLS := $(filter-out %/main.c %/metric_file.c,$(sort $(shell find tools/papi \
+PARSED_BY_TOOLS := $(filter-out %/main.c,$(sort $(shell find tools/papi \
 	tools/hl_output_writer tools/region_reader -name '*.c')))
 $(addprefix $(O)/obj/tests/stress/parsers/,cat.o metrics.o tools.o): OWN_CPPFLAGS := -Itools/papi \
 	-Itools -Ilib -Itools/common -Itools/hl_output_writer -Itests/harness/support
 
-$(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(O)/obj/tools/papi/built_in_metrics.o
+$(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o)
 	$(Q)rm -f $@
 	$(Q)$(AR) qcs $@ $^
 

@@ -1,29 +1,48 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* A tool reads its metrics once and keeps them, so forgetting them takes the file's insides. */
-#define SITE_METRIC_DIR "/nonexistent"
-#include "metrics/metric_file.c"
+/* A metric file: parse it, expand each metric for one machine, and evaluate what that gives. */
+#include <math.h>
+#include <stdlib.h>
 
+#include "metrics/expand.h"
+#include "metrics/metric_file.h"
 #include "parser.h"
-#include "table.h"
+
+static int get_machine(struct machine *machine)
+{
+	*machine = (struct machine){ "GenuineIntel-6-8F", .smt = 1, .line_size = 64 };
+	return PAPI_OK;
+}
+
+static double evaluate(const struct metric_group *group, const PAPIX_metric_t *metric)
+{
+	static const char *const names[] = { "PAPI_TOT_INS", "PAPI_TOT_CYC", "a:b", "a:c" };
+	static const double counts[] = { 1000, 0, 0.5, 0x1p63 };
+	struct expanded_metric expanded;
+	PAPIX_formula_t *formula = NULL;
+	double value;
+
+	if (!papi_metric_expand(group, metric, get_machine, &expanded))
+		PAPIX_formula_create(&formula, expanded.formula, names, 4);
+	value = PAPIX_formula_value(formula, counts, 2);
+	require(!isinf(value));
+	PAPIX_formula_destroy(formula);
+	papi_expanded_free(&expanded);
+	return value;
+}
 
 void parse_metric_file(struct input input)
 {
-	json_t *counts = json_pack("{si si sf sI}", "PAPI_TOT_INS", 1000, "PAPI_TOT_CYC", 0, "a:b",
-				   0.5, "a:c", (json_int_t)INT64_MAX);
-	json_t *results;
+	const PAPIX_metric_t *metrics[64];
+	struct metric_file *file;
+	double values[64];
+	int count = 0;
 
-	groups = json_object();
-	load_text("/group.json", input.text, input.size);
-	results = evaluate_metrics(counts, 2);
-	print_json(stdout, results);
-	require_json_output();
-
-	for (const struct metric *metric = metrics; metric; metric = metric->next)
-		json_decref(metric->inputs);
-	free((void *)metrics);
-	metrics = NULL;
-	end_of_metrics = &metrics;
-	json_decref(groups);
-	json_decref(results);
-	json_decref(counts);
+	if (papi_metric_file_parse(input.text, input.size, "group", &file))
+		return;
+	for (; count < 64 && file->group.metrics[count].metric.name; count++) {
+		metrics[count] = &file->group.metrics[count].metric;
+		values[count] = evaluate(&file->group, metrics[count]);
+	}
+	require(PAPIX_find_bottleneck(metrics, values, count) < count);
+	papi_metric_file_free(file);
 }

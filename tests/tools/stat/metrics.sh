@@ -35,10 +35,34 @@ check "a mistyped group gets a suggestion" fails_with '^Did you mean cache\?$'
 run papi list --metrics --all --json
 check "the built-in files load" test ! -s err
 check "and have the documented groups" holds out \
-	'[.metrics[].group] | unique == ["branch", "cache", "cpu", "energy", "flops", "gpu", "ipc", "tlb", "writes"]'
-grep -oh 'PAPI_[A-Z0-9_]*' "$TOP"/tools/papi/metrics/built_in/*.json | sort -u >used
+	'[.metrics[].group] | unique == ["branch", "cache", "cpu", "energy", "flops", "gpu", "ipc", "memory", "tlb", "topdown", "writes"]'
+grep -oh 'PAPI_[A-Z0-9_]*' "$TOP"/lib/metrics/built_in/*.json | sort -u >used
 papi list --all --names 'PAPI_*' | sort >presets
 check "all their presets exist" test -s used -a -z "$(comm -23 used presets)"
+
+cp "$TOP/tests/fixtures/metrics_v2.json" own/tree.json
+measure -m tree
+check "a term comes from the first block for this machine that has it" holds values '.units == 4'
+check "min, max, variables and conditions work" holds values '.limited == 3 and .chosen == 2 and .guarded == null'
+check "a named event has its name in the result" holds result 'any(.events[]; .name == "minor.faults" and .count > 0)'
+check "a metric without a term for this CPU says so" reports 'absent is left out: no suitable events are known for this processor'
+check "an optional one is omitted silently" test "$(grep -c quiet err)" = 0
+check "a share above its threshold is the bottleneck before a larger one" holds result \
+	'.bottleneck | .path == ["rest", "small"] and .value == 30 and .exact and .sample == "perf::TASK-CLOCK"'
+run env PAPI_METRIC_DIR= papi report result
+check "a stored result needs no metric file" prints '^  small +30.00 .*<== bottleneck'
+check "and suggests a command that a shell takes" prints "^To find the place: papi record -e perf::TASK-CLOCK -- sh -c 'printf 12345; printf 1234567'\$"
+check "a metric without a value says why" prints '^guarded .*no value'
+run papi report --html page.html result
+check "a file's advice stays text on the page" grep -q 'Write &lt;b&gt;more' page.html
+measure -m quiet
+check "an optional metric that is asked for by name says why not" fails_with 'quiet is left out: no suitable'
+measure -m rest
+check "there is no verdict while a missing share may be larger" holds result 'has("bottleneck") | not'
+echo '{"version": 2, "metrics": [{"name": "loop", "formula": "a"}], "cpus": [{"ids": "*", "terms": {"a": "b", "b": "a"}}]}' >own/tree.json
+measure -m loop
+check "circular terms are an error" fails_with 'circular'
+rm own/tree.json
 
 mkdir -p config/papi/metrics
 printf '\357\273\277{"version": 1,\r\n"metrics": [{"name": "mine", "formula": "FAULTS"}]}\r\n' >config/papi/metrics/cpu.json
@@ -59,16 +83,16 @@ while IFS='|' read -r text complaint; do
 	check "as a whole, and alone" test "$(count '^good$') $(count '^per_write$')" = "0 1"
 done <<END
 {"version": 1,|line 2
-{"version": 2, "metrics": []}|needs "version": 1
+{"version": 3, "metrics": []}|needs "version": 1 or 2
 {"version": 1}|needs "metrics"
 {"version": 1, "metrics": [{"name": "m"}]}|metric 1 needs "formula"
-{"version": "1", "metrics": []}|"version": 1, without quotes
+{"version": "1", "metrics": []}|"version": 1 or 2, without quotes
 {"version": 1, "metrics": [{"name": "m", "formula": "A", "unit": 1}]}|metric 1: "unit" must be text
 {"version": 1, "metrics": ["m"]}|metric 1 needs "name"
 {"version": 1, "metrics": [{"name": "a,b", "formula": "A"}]}|a name has only
 =A +|a number, a name
-=(A|"\\)" is missing
-=A)|"\\(" is missing
+=(A|a closing parenthesis
+=A)|an opening parenthesis
 ={A|"}" is missing
 =perf::CYCLES|needs \\{braces\\}
 =1,5 * A|an operator is missing
@@ -76,7 +100,17 @@ done <<END
 =A /\u00a0B|not ASCII
 ={ }|a number, a name
 =2 / seconds|it has no event
-=$(printf '(%.0s' $(seq 5000))|nested too deeply
+=$(printf '(%.0s' $(seq 5000))|more than 32 deep
+=A if B|without an "else"
+=a = A|lacks its ";"
+=min(A, )|a number, a name
+{"version": 2, "metrics": [{"name": "m", "formula": "A", "threshold": "5"}]}|"threshold" must be a number
+{"version": 2, "metrics": [{"name": "m", "formula": "A", "advice": "x", "parent": "m"}]}|no earlier metric
+{"version": 2, "metrics": [{"name": "m", "formula": "A"}], "cpus": {}}|"cpus" must be a list
+{"version": 2, "metrics": [{"name": "m", "formula": "A"}], "cpus": [{"terms": {}}]}|item 1 of "cpus" needs "ids"
+{"version": 2, "metrics": [{"name": "m", "formula": "A"}], "cpus": [{"ids": "*", "terms": {"t": 6}}]}|"t" must be text
+{"version": 2, "metrics": [{"name": "m", "formula": "A"}], "cpus": [{"ids": "*", "terms": {"t": "1 +"}}]}|t: a number, a name
+{"version": 2, "metrics": [{"name": "m", "formula": "A"}], "cpus": [{"ids": "*", "events": {"e": "r00c0"}}]}|pmu/term=value/
 END
 printf '%s\n' '{"version": 1, "metrics": [{"name": "m", "formula": "{\u001bc}"}]}' >own/bad.json
 measure -m bad

@@ -6,7 +6,7 @@
 #include "document.h"
 #include "event_name.h"
 #include "events.h"
-#include "metrics/metric_input.h"
+#include "metrics/metric.h"
 #include "spelling.h"
 #include "table.h"
 #include "terminal.h"
@@ -122,25 +122,34 @@ static void search_events(struct search *search)
 	clear_progress();
 }
 
+static bool is_alternative(int index)
+{
+	const PAPIX_metric_t *metric = PAPIX_get_metric(index), *other;
+
+	while ((other = PAPIX_get_metric(--index)) && !strcmp(other->group, metric->group)) {
+		if (!strcmp(other->name, metric->name))
+			return true;
+	}
+	return false;
+}
+
+static void consider_metric(struct search *search, int index)
+{
+	int chosen = PAPIX_query_metric(index);
+	json_t *row = describe_metric(PAPIX_get_metric(chosen < 0 ? index : chosen));
+
+	json_object_del(row, "value");
+	add_row(search, row, chosen < 0 ? PAPIX_last_error() : NULL);
+}
+
 static void search_metrics(struct search *search)
 {
-	for (const struct metric *metric = first_metric(); metric; metric = metric->next) {
-		char *text = format_text("%s %s", metric->group, metric->description),
-		     *reason = NULL;
-		json_t *events = json_array();
+	for (int i = 0, count = count_metrics(); i < count; i++) {
+		const PAPIX_metric_t *metric = PAPIX_get_metric(i);
+		char *text = format_text("%s %s", metric->group, metric->description);
 
-		if (!is_later_formula(metric) && is_wanted(search, metric->name, text)) {
-			const struct metric *chosen =
-				choose_formula(metric, events, &reason) ?: metric;
-
-			add_row(search,
-				json_pack("{ss so ss ss ss}", "name", chosen->name, "group",
-					  json_text(chosen->group), "formula", chosen->formula,
-					  "unit", chosen->unit, "description", chosen->description),
-				reason);
-		}
-		json_decref(events);
-		free(reason);
+		if (!is_alternative(i) && is_wanted(search, metric->name, text))
+			consider_metric(search, i);
 		free(text);
 	}
 }

@@ -5,6 +5,7 @@
 
 #include "describe.h"
 #include "document.h"
+#include "metrics/bottleneck.h"
 
 /* A node's entry in an array of all nodes in depth-first order. Its index is the region's "id". */
 struct place {
@@ -97,24 +98,45 @@ static json_t *describe_counts(const struct job *job, const struct tree *tree,
 	return counts;
 }
 
-static json_t *describe_metrics(const struct job *job, const struct tree *tree,
-				const struct node *node)
+/* Set the "metrics" of @region, and its "bottleneck" if it has one. */
+static void add_metrics(json_t *region, const struct job *job, const struct tree *tree,
+			const struct node *node)
 {
-	struct metric_value *values = evaluate_region_metrics(&tree->metrics, tree->fields,
-							      &node->sums, tree->time_quality);
-	json_t *metrics = json_object();
+	struct metric_value *values =
+		evaluate_region_metrics(&tree->metrics, &node->sums, tree->time_quality);
+	json_t *metrics = json_object(), *tree_rows = json_array();
 
 	for (const struct metric_value *value = values; value->metric; value++) {
-		const struct metric *formula = value->metric->formula;
+		const PAPIX_metric_t *definition = &value->metric->definition;
 		json_t *metric =
 			json_pack("{so ss ss}", "value", json_number(value->value), "unit",
-				  formula->unit, "status", value->is_exact ? "exact" : "estimate");
+				  definition->unit, "status", value->is_exact ? "exact" : "estimate");
+		json_t *row = *definition->advice ? describe_metric(definition) : NULL;
 
 		add_spread(metric, job, spread_at(&node->metrics, value->metric->id));
-		json_object_set_new(metrics, formula->name, metric);
+		json_object_set_new(metrics, definition->name, metric);
+		json_object_set_new(row, "value", json_number(value->value));
+		json_object_set_new(row, "exact", json_boolean(value->is_exact));
+		json_array_append_new(tree_rows, row);
 	}
+	json_object_set_new(region, "metrics", metrics);
+	json_object_set_new(region, "bottleneck", find_bottleneck(tree_rows));
+	json_decref(tree_rows);
 	free(values);
-	return metrics;
+}
+
+/* Returns an array with a row for each metric that regions may have. */
+static json_t *describe_definitions(const struct region_metrics *metrics)
+{
+	json_t *rows = json_array();
+
+	for (int i = 0; i < metrics->count; i++) {
+		json_t *row = describe_metric(&metrics->items[i].definition);
+
+		json_object_del(row, "value");
+		json_array_append_new(rows, row);
+	}
+	return rows;
 }
 
 static json_t *describe_ranks(const struct job *job, const struct spread *ranks)
@@ -158,9 +180,8 @@ static json_t *describe_region(const struct job *job, const struct tree *tree,
 	const struct place *place = &places[id];
 	const struct node *node = place->node;
 	const struct tally *time = tally_of(&node->sums, FIELD_NSEC);
-
-	return json_pack(
-		"{sI so? si ss sI sI so? so? so? so? ss so so so so}", "id", (json_int_t)id,
+	json_t *region = json_pack(
+		"{sI so? si ss sI sI so? so? so? so? ss so so so}", "id", (json_int_t)id,
 		"parent", node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth",
 		node->depth, "name", node->name, "calls", node->sums.calls, "incomplete_calls",
 		node->sums.incomplete_calls, "seconds",
@@ -172,7 +193,10 @@ static json_t *describe_region(const struct job *job, const struct tree *tree,
 		tree->flat ? NULL : json_number(place->span / places[tree->nr_nodes].children),
 		"time_status", tally_status(time, tree->time_quality != TIME_EXACT), "ranks",
 		describe_ranks(job, &node->ranks), "threads", describe_threads(node), "counts",
-		describe_counts(job, tree, node), "metrics", describe_metrics(job, tree, node));
+		describe_counts(job, tree, node));
+
+	add_metrics(region, job, tree, node);
+	return region;
 }
 
 /* Returns the array of places. It does not recurse, since regions may nest to any depth. */
@@ -237,6 +261,7 @@ json_t *describe_warnings(const struct run *run, const struct tree *tree)
 {
 	json_t *warnings = describe_problems(run);
 
+	explain_region_metrics(&tree->metrics, warnings);
 	if (tree->lacks_hosts)
 		json_array_append_new(
 			warnings,
@@ -263,6 +288,9 @@ static json_t *describe_run(const struct run *run, const struct tree *tree,
 			  "events", describe_events(tree), "skipped", run->job.skipped, "warnings",
 			  describe_warnings(run, tree));
 
+	json_object_set_new(document, "metrics", describe_definitions(&tree->metrics));
+	json_object_set(document, "program",
+			json_object_get(json_object_get(tree->header, "kpapi"), "program"));
 	json_object_update_new(document, describe_job(&run->job));
 	describe_notices(&run->notices, document);
 	json_object_set_new(document, "complete",

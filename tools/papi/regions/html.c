@@ -5,6 +5,7 @@
 #include "describe.h"
 #include "document.h"
 #include "html.h"
+#include "metrics/bottleneck.h"
 #include "page.h"
 #include "views.h"
 
@@ -272,6 +273,24 @@ static void put_view(FILE *page, struct view view, const char *heading, const ch
 	free_view(&view);
 }
 
+static void put_bottlenecks(FILE *page, const json_t *document)
+{
+	json_t *regions = regions_to_explain(document), *operands = record_operands(document), *region;
+	const char *name;
+
+	put_view(page, bottleneck_view(document), "Bottlenecks", "In percent, with nested regions.", NULL);
+	json_object_foreach(regions, name, region) {
+		char *heading = format_text("In the region %s", text_in(region, "name"));
+
+		put_view(page, share_tree_view(document, region), heading,
+			 "Of the regions with this bottleneck, this one takes the most time.", NULL);
+		page_bottleneck(page, json_object_get(region, "bottleneck"), operands);
+		free(heading);
+	}
+	json_decref(operands);
+	json_decref(regions);
+}
+
 void write_region_page(const char *path, const struct tree *tree, const json_t *document)
 {
 	const json_t *regions = json_object_get(document, "regions");
@@ -287,6 +306,7 @@ void write_region_page(const char *path, const struct tree *tree, const json_t *
 		put_icicle(page, regions);
 		put_self_times(page, tree, number_in(document, "seconds"));
 	}
+	put_bottlenecks(page, document);
 	put_balance_charts(page, tree);
 
 	text = json_array_size(regions) == tree->nr_nodes ?

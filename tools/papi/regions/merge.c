@@ -78,7 +78,7 @@ static void spread_counts(const struct share *share, struct node *node)
 				       (double)tally_value(tally, &tree->fields[i]),
 				       share->file->number);
 	}
-	values = evaluate_region_metrics(&tree->metrics, tree->fields, share->sums,
+	values = evaluate_region_metrics(&tree->metrics, share->sums,
 					 tree->time_quality);
 	for (const struct metric_value *value = values; value->metric; value++) {
 		if (is_host == (value->metric->scope == SCOPE_NODE))
@@ -329,7 +329,7 @@ static void add_rank(void *data, const struct rank *rank)
 	merge->fields = reallocate(merge->fields, rank->nr_fields, sizeof(*merge->fields));
 	for (int i = 0; i < rank->nr_fields; i++)
 		merge->fields[i] = merge_field(tree, &rank->fields[i]);
-	choose_region_metrics(&tree->metrics, tree->fields, tree->nr_fields);
+	choose_region_metrics(&tree->metrics, rank->header, tree->fields, tree->nr_fields);
 	if (rank->nr_threads)
 		add_threads(merge, rank);
 	finish_rank(merge);

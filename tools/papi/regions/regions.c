@@ -5,6 +5,7 @@
 #include "describe.h"
 #include "document.h"
 #include "html.h"
+#include "metrics/bottleneck.h"
 #include "report/report.h"
 #include "rows.h"
 #include "terminal.h"
@@ -80,6 +81,31 @@ static void print_view(struct view view, const char *title)
 	free_view(&view);
 }
 
+/* The first region that is explained, where the most time is spent, also gets its whole tree. */
+static void print_bottlenecks(const json_t *document)
+{
+	json_t *regions = regions_to_explain(document), *operands = record_operands(document), *region;
+	bool is_first = true;
+	const char *name;
+
+	print_view(bottleneck_view(document), "Bottlenecks, in percent, with nested regions:");
+	json_object_foreach(regions, name, region) {
+		fputs("\nIn the region ", stdout);
+		print_text(stdout, text_in(region, "name"));
+		puts(":");
+		if (is_first) {
+			struct view tree = share_tree_view(document, region);
+
+			print_table(stdout, tree.columns, tree.rows);
+			free_view(&tree);
+		}
+		print_bottleneck(stdout, json_object_get(region, "bottleneck"), operands);
+		is_first = false;
+	}
+	json_decref(operands);
+	json_decref(regions);
+}
+
 static void print_amount(const char *before, long long count, const char *noun, const char *after)
 {
 	char text[COUNT_TEXT_SIZE];
@@ -125,6 +151,7 @@ static void print_tables(const struct run *run, const struct tree *tree, int top
 		printf("These are the %zu longest; -n 0 shows all.\n", shown);
 	print_view(time_view(document), "Time, summed over all threads:");
 	print_view(count_view(document), "Metrics and events, with nested regions:");
+	print_bottlenecks(document);
 	print_view(rank_view(document), "Time by rank:");
 	print_view(thread_view(document), "Time by thread:");
 	print_view(spread_view(document, top < 0 ? DEFAULT_SPREAD_REGIONS : 0), title);

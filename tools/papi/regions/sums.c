@@ -45,10 +45,15 @@ void sum_record(struct sums *sums, const struct record *record, const struct fie
 		int field = tree_fields[i];
 		long double number;
 
-		if (!value)
+		if (record->values[i].kind == VALUE_NONE)
 			continue;
-		number = value_number(value);
 		make_room(sums, field + 1);
+		if (!value) {
+			sums->tallies[field].was_passed_over = true;
+			sums->tallies[field].idle_nsec = nsec ? (double)value_number(nsec) : NAN;
+			continue;
+		}
+		number = value_number(value);
 		sums->tallies[field] = (struct tally){
 			.sum = fields[field].instant ? number * record->calls : number,
 			.min = number,
@@ -70,7 +75,7 @@ static struct tally with_absence(const struct sums *sums, int field)
 
 	if (!tally.has_value) {
 		tally.partial = sums->calls > 0;
-		tally.gaps = sums->has_counts;
+		tally.gaps |= sums->has_counts && !tally.was_passed_over;
 	}
 	return tally;
 }
@@ -90,6 +95,8 @@ static struct tally added(struct tally a, struct tally b)
 		result.chosen |= b.chosen;
 	}
 	result.partial = a.partial || b.partial;
+	result.was_passed_over = a.was_passed_over || b.was_passed_over;
+	result.idle_nsec = a.idle_nsec + b.idle_nsec;
 	result.gaps = a.gaps || b.gaps;
 	return result;
 }

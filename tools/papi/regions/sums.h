@@ -10,10 +10,12 @@ struct tally {
 	long double sum, min, max;
 	long long calls; /* the region's own calls that have a value */
 	double nsec; /* the time over which @sum was counted; NaN if that is not known */
+	double idle_nsec; /* the time of the calls in which multiplexing never scheduled the event */
 	float missed; /* the largest value.missed of any call */
 	bool has_value, real;
 	bool partial; /* some calls have no value */
-	bool gaps; /* some of those calls have values of other events, so ratios would be wrong */
+	bool was_passed_over; /* in some of those, only because multiplexing never scheduled it */
+	bool gaps; /* some of the others have values of other events, so ratios would be wrong */
 	bool chosen; /* threads shared the event, and one thread's count stands for all */
 };
 

@@ -2,6 +2,7 @@
 /* Building the region report's tables of times, counts and imbalance from its JSON document. */
 #include "describe.h"
 #include "document.h"
+#include "metrics/bottleneck.h"
 #include "views.h"
 
 static const char *keep_text(struct view *view, json_t *text)
@@ -199,12 +200,102 @@ struct view count_view(const json_t *document)
 			add_row(&view, item);
 		json_object_update_missing(metrics, json_object_get(item, "metrics"));
 	}
+	json_array_foreach(json_object_get(document, "metrics"), i, item) {
+		if (is_in_tree(item))
+			json_object_del(metrics, text_in(item, "name"));
+	}
 	json_object_foreach(metrics, name, item)
 		add_values(&view, regions, "metrics", name, text_in(item, "unit"));
 	json_array_foreach(events, i, item)
 		add_values(&view, regions, "counts", text_in(item, "name"), NULL);
 	json_decref(metrics);
 	return view;
+}
+
+struct view bottleneck_view(const json_t *document)
+{
+	const json_t *regions = json_object_get(document, "regions");
+	struct view view = new_view();
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(regions, i, item) {
+		const json_t *bottleneck = json_object_get(item, "bottleneck");
+
+		json_object_set(add_row(&view, item), "bottleneck", json_object_get(bottleneck, "name"));
+	}
+	json_array_foreach(json_object_get(document, "metrics"), i, item) {
+		if (is_in_tree(item) && !text_in(item, "parent"))
+			add_values(&view, regions, "metrics", text_in(item, "name"), NULL);
+	}
+	if (view.nr_columns == 1)
+		json_array_clear(view.rows);
+	view.is_indivisible = true;
+	add_column(&view, "bottleneck", "Bottleneck", COLUMN_TEXT);
+	return view;
+}
+
+struct view share_tree_view(const json_t *document, const json_t *region)
+{
+	struct view view = { .rows = json_array(), .texts = json_array(), .is_indivisible = true };
+	json_t *definition;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "metrics"), i, definition) {
+		const json_t *metric =
+			json_object_get(json_object_get(region, "metrics"), text_in(definition, "name"));
+		json_t *row = is_in_tree(definition) ? json_copy(definition) : NULL;
+
+		if (!row)
+			continue;
+		json_object_set_new(row, "value", value_cell(&view, metric, metric, "value"));
+		json_object_set_new(row, "remarks", json_pack("[O]", json_object_get(row, "description")));
+		json_array_append_new(view.rows, row);
+	}
+	draw_tree(view.rows, json_object_get(region, "bottleneck"));
+	add_column(&view, "name", "Metric", COLUMN_TEXT);
+	add_column(&view, "value", "%", COLUMN_NUMBER);
+	add_column(&view, "remarks", "", COLUMN_TEXT);
+	return view;
+}
+
+static double own_seconds(const json_t *region)
+{
+	return number_in(region, json_is_number(json_object_get(region, "self_seconds")) ?
+					 "self_seconds" :
+					 "seconds");
+}
+
+static int compare_own_seconds(const void *left, const void *right)
+{
+	const json_t *a = *(const json_t *const *)left, *b = *(const json_t *const *)right;
+
+	return COMPARE(own_seconds(b), own_seconds(a)) ?:
+		       COMPARE(integer_in(a, "id"), integer_in(b, "id"));
+}
+
+json_t *regions_to_explain(const json_t *document)
+{
+	const json_t *regions = json_object_get(document, "regions");
+	size_t count = json_array_size(regions);
+	json_t **order = allocate(count + 1, sizeof(json_t *)), *chosen = json_object();
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = json_array_get(regions, i);
+	qsort(order, count, sizeof(json_t *), compare_own_seconds);
+	for (size_t i = 0; i < count; i++) {
+		const char *name = text_in(json_object_get(order[i], "bottleneck"), "name");
+
+		if (name && !json_object_get(chosen, name))
+			json_object_set(chosen, name, order[i]);
+	}
+	free(order);
+	return chosen;
+}
+
+json_t *record_operands(const json_t *document)
+{
+	return json_pack("[ss]", "--", text_in(document, "program") ?: "COMMAND");
 }
 
 /* Returns a cell with a rank, and with its host if the run has several. */

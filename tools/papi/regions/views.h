@@ -17,12 +17,24 @@ struct view {
 
 struct view time_view(const json_t *document);
 struct view count_view(const json_t *document);
+/* The first level of the tree of metrics, such as the top-down tree, and each region's bottleneck. */
+struct view bottleneck_view(const json_t *document);
+/* The whole of that tree for one @region. Its rows are metrics, and are indented already. */
+struct view share_tree_view(const json_t *document, const json_t *region);
 /* The time of each region by rank, and by thread within a rank. */
 struct view rank_view(const json_t *document);
 struct view thread_view(const json_t *document);
 /* The metrics and events by rank, with a row for each, of the @top longest regions or all if 0. */
 struct view spread_view(const json_t *document, size_t top);
 void free_view(struct view *view);
+
+/*
+ * Returns a new object that maps the name of each bottleneck to the region with the most time of
+ * its own that has it. The longest comes first.
+ */
+json_t *regions_to_explain(const json_t *document);
+/* Returns a new array with the words that make papi record run the program. */
+json_t *record_operands(const json_t *document);
 
 /* Returns the legend for the marks that @view uses, which may be "". The caller frees it. */
 char *explain_marks(const struct view *view);

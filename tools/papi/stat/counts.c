@@ -1,212 +1,112 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Turning the readings of event sets into the rows of a result. */
 #include "counts.h"
+
 #include "document.h"
-#include "groups.h"
 #include "table.h"
 
-/* One event's sum over some of the sets that count it. */
-struct event_total {
-	int nr_sets;
-	long long count;
-	double real_count;
-	/* An average would let an idle CPU that is counted hide a busy one that is not. */
-	double worst_coverage;
-	char worst_place[PLACE_SIZE];
-	char *error;
-};
-
-static void add_total(struct event_total *sum, const struct event_total *term)
+static PAPIX_value_t value_of(const struct stat_targets *targets, const int *sources, int nr_sources,
+			      int index)
 {
-	if (!term->nr_sets)
-		return;
-	if (!sum->nr_sets || term->worst_coverage < sum->worst_coverage) {
-		sum->worst_coverage = term->worst_coverage;
-		memcpy(sum->worst_place, term->worst_place, PLACE_SIZE);
-	}
-	if (term->error && !sum->error)
-		sum->error = format_text("%s", term->error);
-	sum->nr_sets += term->nr_sets;
-	sum->count += term->count;
-	sum->real_count += term->real_count;
+	PAPIX_value_t value;
+
+	check(PAPIX_meter_value_of_parts(targets->plan->meter, sources, nr_sources, index, &value,
+					 sizeof(value)),
+	      "cannot take a count");
+	return value;
 }
 
-static void add_totals(const struct stat_plan *plan, struct event_total *sums,
-		       const struct event_total *terms)
+static json_t *name_source(const struct stat_targets *targets, int index)
 {
-	for (int i = 0; terms && i < plan->nr_events; i++)
-		add_total(&sums[i], &terms[i]);
+	PAPIX_part_t source = stat_source(targets, index);
+
+	if (source.kind != PAPIX_TARGET_CPU && source.kind != PAPIX_TARGET_THREAD)
+		return NULL;
+	return json_sprintf("%s %d", source.kind == PAPIX_TARGET_CPU ? "CPU" : "thread", source.id);
 }
 
-static struct event_total *new_totals(const struct stat_plan *plan)
+/* @thread_error, unless it is NULL, says why one of the event's threads could not be counted. */
+static json_t *describe_event(const struct stat_targets *targets, PAPIX_value_t value,
+			      const char *thread_error)
 {
-	return allocate(plan->nr_events, sizeof(struct event_total));
-}
+	const char *error = (value.scope == PAPIX_SCOPE_THREAD ? thread_error : NULL) ?: value.reason;
+	double coverage = error ? 0 : value.coverage;
+	json_t *row = json_pack("{so sn so sf sb sb ss sb}", "name", json_text(value.name), "count",
+				"unit", json_text(value.unit), "coverage", coverage, "exact",
+				coverage >= 1, "partial", !error && coverage <= 0, "scope",
+				value.scope == PAPIX_SCOPE_NODE ? "node" : "target", "level",
+				!!(value.flags & PAPIX_VALUE_LEVEL));
 
-static void free_totals(const struct stat_plan *plan, struct event_total *totals)
-{
-	for (int i = 0; totals && i < plan->nr_events; i++)
-		free(totals[i].error);
-	free(totals);
-}
-
-/* Add the counts of @set to @totals, which has an entry for each event of the plan. */
-static void read_set(struct stat_meter *meter, const struct metered_set *set, bool resets,
-		     struct event_total *totals)
-{
-	const struct stat_plan *plan = meter->plan;
-	int room = plan->nr_events + plan->nr_cpu_members + NR_REFERENCE_EVENTS;
-	long long *values = allocate(room, sizeof(*values));
-	double *coverage = allocate(room, sizeof(*coverage));
-	int err = (resets ? PAPIX_accum_with_coverage : PAPIX_read_with_coverage)(set->handle,
-										  values, coverage);
-	struct event_total term = { .nr_sets = 1,
-				    .error = err ? (char *)PAPIX_last_error() : NULL };
-
-	memcpy(term.worst_place, set->place, PLACE_SIZE);
-	meter->has_failed |= err && resets;
-	if (!err && resets && set->faults != NO_MEMBER) {
-		meter->reference.nanoseconds += values[set->clock];
-		meter->reference.faults += values[set->faults];
-	}
-	if (!err && set->component == CPU_COMPONENT)
-		align_stat_groups(plan, values, coverage);
-	for (int i = 0; i < plan->nr_events; i++) {
-		int member = plan->events[i].member;
-
-		if (plan->events[i].component != set->component)
-			continue;
-		if (!err && set->earlier && plan->events[i].is_total) {
-			values[member] -= set->earlier[member];
-			set->earlier[member] += resets ? values[member] : 0;
-		}
-		term.count = plan->events[i].is_double ? 0 : values[member];
-		if (plan->events[i].is_double)
-			memcpy(&term.real_count, &values[member], sizeof(term.real_count));
-		term.worst_coverage = err ? 0 : coverage[member];
-		add_total(&totals[i], &term);
-		term.real_count = 0;
-	}
-	free(coverage);
-	free(values);
-}
-
-static struct event_total *last_counts_of(const struct stat_meter *meter, int part)
-{
-	struct event_total **counts = &meter->parts[part].last_counts;
-
-	*counts = *counts ?: new_totals(meter->plan);
-	return *counts;
-}
-
-void keep_last_counts(struct stat_meter *meter, const struct metered_set *set)
-{
-	read_set(meter, set, true, last_counts_of(meter, set->part));
-}
-
-void keep_error(struct stat_meter *meter, int part, const char *error)
-{
-	struct event_total term = { .nr_sets = 1, .error = (char *)error };
-
-	for (int i = 0; i < meter->plan->nr_events; i++) {
-		if (meter->plan->events[i].component == CPU_COMPONENT)
-			add_total(&last_counts_of(meter, part)[i], &term);
-	}
-	meter->has_failed = true;
-}
-
-void free_last_counts(const struct stat_meter *meter, struct metered_part *part)
-{
-	free_totals(meter->plan, part->last_counts);
-	part->last_counts = NULL;
-}
-
-/* Nothing can be estimated for a set that never got a counter, so its total is only partial. */
-static json_t *describe_event_total(const struct planned_event *event,
-				    const struct event_total *total)
-{
-	double coverage = total->nr_sets ? total->worst_coverage : 1;
-	bool has_count = !total->error && (coverage > 0 || total->count || total->real_count != 0);
-	json_t *row = json_pack("{so sn so sf sb sb ss sb}", "name", json_text(event->name),
-				"count", "unit", json_text(event->unit), "coverage", coverage,
-				"exact", coverage >= 1, "partial", has_count && coverage <= 0,
-				"scope", event->scope == PAPIX_SCOPE_NODE ? "node" : "target",
-				"level", event->is_level);
-
-	if (coverage < 1 && total->nr_sets > 1 && *total->worst_place)
-		json_object_set_new(row, "worst_at", json_string(total->worst_place));
-	if (has_count)
-		json_object_set_new(row, "count",
-				    event->is_double ? json_number(total->real_count) :
-						       json_integer(total->count));
+	if (targets->plan->nr_passes > 1)
+		json_object_set_new(row, "pass", json_integer(value.pass + 1));
+	if (value.worst_part >= 0)
+		json_object_set_new(row, "worst_at", name_source(targets, value.worst_part));
+	if (error)
+		json_object_set_new(row, "error", json_text(error));
 	else
-		json_object_set_new(
-			row, "error",
-			json_text(total->error ?: "multiplexing never scheduled the event"));
+		json_object_set_new(row, "count",
+				    value.flags & PAPIX_VALUE_INTEGER ? json_integer(value.count) :
+									json_number(value.value));
 	return row;
 }
 
-static json_t *describe_totals(const struct stat_plan *plan, const struct event_total *totals,
-			       bool is_part)
+static json_t *describe_part(const struct stat_targets *targets, int index)
 {
-	json_t *rows = json_array();
+	struct stat_part *part = &targets->parts[index];
+	json_t *events = json_array();
 
-	for (int i = 0; i < plan->nr_events; i++) {
-		if (!is_part || plan->events[i].component == CPU_COMPONENT)
-			json_array_append_new(rows,
-					      describe_event_total(&plan->events[i], &totals[i]));
+	for (int i = 0; i < targets->plan->nr_events; i++) {
+		PAPIX_value_t value = value_of(targets, part->sources ?: &index, part->nr_sources, i);
+
+		if (value.scope == PAPIX_SCOPE_THREAD)
+			json_array_append_new(events, describe_event(targets, value, part->error));
 	}
-	return rows;
-}
-
-static json_t *describe_part(const struct stat_meter *meter, int index,
-			     const struct event_total *totals)
-{
-	struct metered_part *part = &meter->parts[index];
-	json_t *events = describe_totals(meter->plan, totals, true);
-
-	if (meter->target.breakdown == PER_SOCKET)
+	if (targets->target.breakdown == PER_SOCKET)
 		return json_pack("{si so}", "socket", part->socket, "events", events);
-	if (meter->target.breakdown == PER_CPU)
+	if (targets->target.breakdown == PER_CPU)
 		return json_pack("{si si so}", "cpu", part->cpu, "socket", part->socket, "events",
 				 events);
-	if (!part->last_counts)
+	if (is_being_counted(targets, part))
 		read_thread_name(part->tid, part->name);
 	return json_pack("{si si si so so}", "thread", index, "tid", part->tid, "pid", part->pid,
 			 "name", json_text(part->name), "events", events);
 }
 
-json_t *take_stat_counts(struct stat_meter *meter, bool resets)
+/* Thread by thread, so that one whose read has failed does not take the others' counts with it. */
+static void add_reference_counts(struct stat_targets *targets)
 {
-	const struct stat_plan *plan = meter->plan;
-	struct event_total **of_parts = allocate(meter->nr_parts + 1, sizeof(struct event_total *));
-	struct event_total *totals = new_totals(plan);
-	json_t *parts = meter->target.breakdown ? json_array() : NULL, *result;
+	const struct stat_plan *plan = targets->plan;
 
-	/* Read all sets before describing any, so that the readings are close in time. */
-	for (const struct metered_set *set = meter->sets; set < meter->sets + meter->nr_sets;
-	     set++) {
-		if (set->part != NO_PART && !of_parts[set->part])
-			of_parts[set->part] = new_totals(plan);
-		read_set(meter, set, resets, set->part == NO_PART ? totals : of_parts[set->part]);
+	for (int source = 0; plan->clock >= 0 && source < targets->nr_sources; source++) {
+		targets->reference.nanoseconds += value_of(targets, &source, 1, plan->clock).count;
+		targets->reference.faults += value_of(targets, &source, 1, plan->faults).count;
 	}
-	for (int i = 0; i < meter->nr_parts; i++) {
-		struct metered_part *part = &meter->parts[i];
+}
 
-		/* This thread exited in an earlier interval. */
-		if (!of_parts[i] && !part->last_counts)
-			continue;
-		of_parts[i] = of_parts[i] ?: new_totals(plan);
-		add_totals(plan, of_parts[i], part->last_counts);
-		add_totals(plan, totals, of_parts[i]);
-		json_array_append_new(parts, describe_part(meter, i, of_parts[i]));
-		free_totals(plan, of_parts[i]);
-		if (resets)
-			free_last_counts(meter, part);
+json_t *take_stat_counts(struct stat_targets *targets, bool resets)
+{
+	const struct stat_plan *plan = targets->plan;
+	int err = PAPIX_meter_read(plan->meter, resets ? PAPIX_METER_RESET : 0);
+	json_t *parts = targets->target.breakdown ? json_array() : NULL, *events = json_array();
+	const char *thread_error = NULL;
+
+	for (int i = 0; i < targets->nr_parts; i++) {
+		const struct stat_part *part = &targets->parts[i];
+
+		thread_error = thread_error ?: part->error;
+		/* A thread that exited in an earlier interval has no row. */
+		if (part->error || (part->nr_sources && stat_source(targets, part->sources[0]).flags &
+								PAPIX_PART_WAS_READ))
+			json_array_append_new(parts, describe_part(targets, i));
 	}
-	result = json_pack("{so so*}", "events", describe_totals(plan, totals, false), "parts",
-			   parts);
-	free_totals(plan, totals);
-	free(of_parts);
-	return result;
+	for (int i = 0; i < plan->nr_events; i++)
+		json_array_append_new(events, describe_event(targets, stat_value(plan, i), thread_error));
+	for (int i = 0; resets && i < targets->nr_parts; i++) {
+		free(targets->parts[i].error);
+		targets->parts[i].error = NULL;
+	}
+	if (resets) {
+		add_reference_counts(targets);
+		targets->has_failed |= err;
+	}
+	return json_pack("{so so*}", "events", events, "parts", parts);
 }

@@ -68,6 +68,8 @@ json_t *describe_stat_result(const struct stat_session *session, json_t *result,
 
 	if (is_last)
 		describe_end(document, session);
+	if (session->plan.nr_passes > 1)
+		json_object_set_new(document, "passes", json_integer(session->plan.nr_passes));
 	json_object_update(document, result);
 	json_decref(result);
 	return document;

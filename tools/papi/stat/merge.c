@@ -18,8 +18,8 @@ enum owner {
 struct rank_result {
 	json_t *document;
 	const struct job_file *file;
-	/* For each owner: the names of its events, each with the number 1. */
-	json_t *counts[OWNER_MIXED];
+	/* For each owner: an array with the rows of its events. */
+	json_t *events[OWNER_MIXED];
 };
 
 static bool counts_command(const json_t *document)
@@ -45,11 +45,11 @@ static enum owner owner_of_event(const json_t *document, const json_t *row)
 	return counts_command(document) ? OWNER_RANK : OWNER_TARGET;
 }
 
-static bool can_compute(const json_t *metric, const json_t *counts)
+static bool can_compute(const json_t *metric, const json_t *events)
 {
 	bool has_inputs;
 
-	compute_stat_metric(metric, counts, 1, &has_inputs);
+	compute_stat_metric(metric, events, 1, &has_inputs);
 	return has_inputs;
 }
 
@@ -57,11 +57,11 @@ static enum owner owner_of(const struct rank_result *rank, const json_t *row, en
 {
 	if (kind == ROW_EVENT)
 		return owner_of_event(rank->document, row);
-	if (kind == ROW_TIME || (!json_object_size(rank->counts[OWNER_NODE]) &&
-				 !json_object_size(rank->counts[OWNER_TARGET])))
+	if (kind == ROW_TIME || (!json_array_size(rank->events[OWNER_NODE]) &&
+				 !json_array_size(rank->events[OWNER_TARGET])))
 		return OWNER_RANK;
 	for (enum owner owner = 0; owner < OWNER_MIXED; owner++) {
-		if (can_compute(row, rank->counts[owner]))
+		if (can_compute(row, rank->events[owner]))
 			return owner;
 	}
 	return OWNER_MIXED;
@@ -122,6 +122,11 @@ static bool offer_shared_row(struct merged_stat *run, const struct rank_result *
 	return has_rival;
 }
 
+static bool is_same(const json_t *a, const json_t *b)
+{
+	return a == b || json_equal(a, b);
+}
+
 static void add_row(struct merged_stat *run, const struct rank_result *rank, json_t *row,
 		    enum row_kind kind)
 {
@@ -132,6 +137,11 @@ static void add_row(struct merged_stat *run, const struct rank_result *rank, jso
 	total->has_value[position] = json_is_number(value_in_row(row, kind));
 	if (owner == OWNER_NODE)
 		total->shared_scope = "node";
+	if (!is_same(json_object_get(row, "formula"), json_object_get(total->row, "formula"))) {
+		json_object_set_new(total->row, "formulas_differ", json_true());
+		add_rank_note(&run->notes, rank->file,
+			      "some metrics have another formula, as on another type of CPU, and so no value for the whole run");
+	}
 	if (text_in(row, "error"))
 		add_rank_note(&run->notes, rank->file, "%s was not counted: %s",
 			      text_in(row, "name"), text_in(row, "error"));
@@ -167,13 +177,12 @@ static void add_counts_of_rank(struct merged_stat *run, const struct job_file *f
 {
 	struct rank_result rank = { document,
 				    file,
-				    { json_object(), json_object(), json_object() } };
+				    { json_array(), json_array(), json_array() } };
 	json_t *row;
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "events"), i, row) {
-		json_object_set_new(rank.counts[owner_of_event(document, row)],
-				    text_in(row, "name"), json_integer(1));
+		json_array_append(rank.events[owner_of_event(document, row)], row);
 		add_row(run, &rank, row, ROW_EVENT);
 	}
 	json_array_foreach(json_object_get(document, "metrics"), i, row)
@@ -191,17 +200,12 @@ static void add_counts_of_rank(struct merged_stat *run, const struct job_file *f
 		print_stat_rows(run->csv, document, run->job.nr_files > 1 ? is_own_row : NULL,
 				&rank);
 	for (i = 0; i < OWNER_MIXED; i++)
-		json_decref(rank.counts[i]);
+		json_decref(rank.events[i]);
 }
 
 static bool has_counts(const json_t *document)
 {
 	return json_array_size(json_object_get(document, "events"));
-}
-
-static bool is_same(const json_t *a, const json_t *b)
-{
-	return a == b || json_equal(a, b);
 }
 
 static void note_differences(struct merged_stat *run, const struct job_file *file,

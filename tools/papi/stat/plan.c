@@ -1,59 +1,52 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Turning the lists of -e and -m, or the defaults, into the events and metrics of a plan. */
+/* Passing the lists of -e and -m, or the defaults, to the meter, with help for a mistyped name. */
 #include "document.h"
-#include "plan.h"
 #include "event_name.h"
-#include "event_spelling.h"
-#include "events.h"
-#include "groups.h"
-#include "metrics/metric_input.h"
+#include "plan.h"
+#include "process/uncounted.h"
 #include "spelling.h"
 #include "text.h"
 
-/* Is the event a rate, or a formula that divides? */
-static bool is_ratio(const PAPI_event_info_t *info)
+void begin_stat_plan(struct stat_plan *plan, unsigned int flags)
 {
-	return strstr(info->derived, "_PS") || strchr(info->postfix, '/');
-}
-
-/* Returns the event's position in the plan. */
-static int add_event(struct stat_plan *plan, const char *name)
-{
-	int code = resolve_event(name);
-	int component = check(PAPI_get_event_component(code), name);
-	PAPI_event_info_t info;
-
-	for (int i = 0; i < plan->nr_events; i++) {
-		if (plan->events[i].code == code)
-			return i;
-	}
-	check(PAPI_get_event_info(code, &info), name);
-	plan->events = reallocate(plan->events, plan->nr_events + 1, sizeof(*plan->events));
-	plan->events[plan->nr_events] = (struct planned_event){
-		.name = format_text("%s", PAPIX_event_label(code) ?: name),
-		.unit = format_text("%s", info.units),
-		.code = code,
-		.component = component,
-		.scope = check(PAPIX_get_component_scope(component), name),
-		.is_double = info.data_type == PAPI_DATATYPE_FP64,
-		.is_level = info.value_type == PAPI_VALUETYPE_ABSOLUTE,
-		.is_ratio = is_ratio(&info),
-		.is_total = info.value_type == PAPI_VALUETYPE_RUNNING_SUM &&
-			    info.timescope == PAPI_TIMESCOPE_POINT,
+	*plan = (struct stat_plan){
+		.clock = -1, .faults = -1, .metrics = json_array(), .notes = json_array()
 	};
-	return plan->nr_events++;
+	check(PAPIX_meter_create(&plan->meter, flags), "cannot count");
 }
 
-static void add_group(struct stat_plan *plan, const char *group)
+PAPIX_value_t stat_value(const struct stat_plan *plan, int index)
+{
+	PAPIX_value_t value;
+
+	check(PAPIX_meter_value(plan->meter, index, &value, sizeof(value)), "cannot take a count");
+	return value;
+}
+
+static int count_events(const struct stat_plan *plan)
+{
+	int count = PAPIX_meter_num_values(plan->meter);
+
+	while (count && stat_value(plan, count - 1).metric)
+		count--;
+	return count;
+}
+
+static void add_event(struct stat_plan *plan, const char *name)
+{
+	if (PAPIX_meter_add_event(plan->meter, name))
+		exit_with_text("%s", PAPIX_last_error());
+}
+
+static void check_members(const char *group)
 {
 	char *members, *rest;
 
 	if (PAPIX_group_members(group, &members))
 		usage_error("-e has the group %s, but %s", group, PAPIX_last_error());
-	begin_stat_group(plan, group);
 	rest = members;
 	for (const char *name; (name = PAPIX_next_event_name(&rest));)
-		join_stat_group(plan, add_event(plan, name));
+		resolve_event(name);
 	free(members);
 }
 
@@ -63,9 +56,10 @@ void plan_stat_events(struct stat_plan *plan, char *list)
 		if (!*name)
 			usage_error("-e has an empty name in its list");
 		if (*name == '{')
-			add_group(plan, name);
+			check_members(name);
 		else
-			add_event(plan, name);
+			resolve_event(name);
+		add_event(plan, name);
 	}
 }
 
@@ -89,160 +83,116 @@ static char *add_countable(struct stat_plan *plan, const char *const *names)
 	return reason;
 }
 
-void plan_stat_defaults(struct stat_plan *plan)
+static void add_defaults(struct stat_plan *plan)
 {
 	static const char *const software[] = { "perf::TASK-CLOCK", "perf::CONTEXT-SWITCHES",
 						"perf::CPU-MIGRATIONS", "perf::PAGE-FAULTS", NULL };
 	static const char *const hardware[] = { "PAPI_TOT_CYC", "PAPI_TOT_INS", "PAPI_BR_INS",
 						"PAPI_BR_MSP", NULL };
 	char *reason = add_countable(plan, software);
-	int nr_software = plan->nr_events;
+	int nr_software = count_events(plan);
 
 	if (!nr_software)
 		errx(EXIT_FAILURE,
 		     "nothing can be counted: %s\nRun \"papi doctor\" to find the cause.", reason);
 	free(reason);
 	reason = add_countable(plan, hardware);
-	if (plan->nr_events == nr_software)
+	if (count_events(plan) == nr_software)
 		add_stat_note(plan,
 			      format_text("counting software events only (see \"papi doctor\"): %s",
 					  reason));
 	free(reason);
 }
 
-static bool is_planned(const struct stat_plan *plan, const char *name)
-{
-	for (int i = 0; i < plan->nr_metrics; i++) {
-		if (!strcmp(plan->metrics[i]->name, name))
-			return true;
-	}
-	return false;
-}
-
-static void append_metric(struct stat_plan *plan, const struct metric *metric)
-{
-	plan->metrics =
-		reallocate(plan->metrics, plan->nr_metrics + 1, sizeof(const struct metric *));
-	plan->metrics[plan->nr_metrics++] = metric;
-}
-
-/* Add @metric and its events. Returns NULL, or why none of its formulas works, as a new string. */
-static char *add_metric(struct stat_plan *plan, const struct metric *metric)
-{
-	json_t *events = json_array();
-	char *reason = NULL;
-
-	metric = choose_formula(metric, events, &reason);
-	begin_stat_group(plan, NULL);
-	for (size_t i = 0; i < json_array_size(events); i++)
-		join_stat_group(plan,
-				add_event(plan, json_string_value(json_array_get(events, i))));
-	json_decref(events);
-	if (metric)
-		append_metric(plan, metric);
-	return reason;
-}
-
-static void __attribute__((noreturn)) fail_unknown(const char *name)
+static void suggest_metrics(const char *name)
 {
 	struct guesses guesses = { .typed = name };
 
-	warnx("there is no metric or group \"%s\"; \"papi list --metrics\" shows them", name);
-	for (const struct metric *metric = first_metric(); metric; metric = metric->next) {
+	for (int i = 0, count = count_metrics(); i < count; i++) {
+		const PAPIX_metric_t *metric = PAPIX_get_metric(i);
+
 		offer_guess(&guesses, metric->group, metric->group);
 		offer_guess(&guesses, metric->name, metric->name);
 	}
 	print_guesses(&guesses);
-	exit(EXIT_FAILURE);
-}
-
-static void add_metrics_named(struct stat_plan *plan, const char *name)
-{
-	size_t first_note = json_array_size(plan->notes);
-	bool known = false, useful = false;
-
-	for (const struct metric *metric = first_metric(); metric; metric = metric->next) {
-		char *reason;
-
-		if ((strcasecmp(name, metric->group) != 0 && strcasecmp(name, metric->name) != 0) ||
-		    is_later_formula(metric))
-			continue;
-		reason = is_planned(plan, metric->name) ? NULL : add_metric(plan, metric);
-		if (reason)
-			add_stat_note(plan,
-				      format_text("%s is left out: %s", metric->name, reason));
-		known = true;
-		useful |= !reason;
-		free(reason);
-	}
-	if (!known)
-		fail_unknown(name);
-	if (!useful)
-		exit_with_text("nothing of \"%s\" can be measured here; %s", name,
-			       json_string_value(json_array_get(plan->notes, first_note)));
 }
 
 void plan_stat_metrics(struct stat_plan *plan, char *list)
 {
-	while (list)
-		add_metrics_named(plan, strsep(&list, ","));
-}
+	while (list) {
+		const char *name;
+		int err;
 
-static bool is_input(const char *name, const char *input)
-{
-	char *usual = usual_event_name(name);
-	bool matches = !strcasecmp(name, input) || (usual && !strcasecmp(usual, input));
-
-	free(usual);
-	return matches;
-}
-
-/* The position of the event that is the metric's @input, or plan->nr_events if there is none. */
-static int find_input(const struct stat_plan *plan, const json_t *input)
-{
-	int event = 0;
-
-	while (event < plan->nr_events &&
-	       !is_input(plan->events[event].name, json_string_value(input)))
-		event++;
-	return event;
+		list += strspn(list, " ");
+		name = strsep(&list, ",");
+		err = PAPIX_meter_add_metric(plan->meter, name);
+		if (err == PAPI_ENOSUPP)
+			exit_with_text("nothing of \"%s\" can be measured here; %s", name,
+				       PAPIX_last_error());
+		if (!err)
+			continue;
+		warn_text("%s", PAPIX_last_error());
+		if (err == PAPI_ENOEVNT)
+			suggest_metrics(name);
+		exit(EXIT_FAILURE);
+	}
 }
 
 /*
- * Whether the plan has every input of @metric. Never true for an input with a wildcard, since the
- * plan may have only some of the matching events.
+ * Returns the value that counts a reference event: the user's own event @usual_name if there is one,
+ * and otherwise @reference_name, which is added. Sharing the user's event saves a counter for each
+ * thread, and on the perf back end a file descriptor.
  */
-static bool is_implied(const struct stat_plan *plan, const struct metric *metric)
+static int find_or_add_reference(struct stat_plan *plan, const char *usual_name,
+				 const char *reference_name)
 {
-	const json_t *input;
-	size_t i;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const char *name = stat_value(plan, i).name;
 
-	json_array_foreach(metric->inputs, i, input) {
-		if (find_input(plan, input) == plan->nr_events)
-			return false;
+		if (!strcasecmp(name, usual_name) || !strcmp(name, reference_name))
+			return i;
 	}
-	return true;
+	add_event(plan, reference_name);
+	return count_events(plan) - 1;
 }
 
-void plan_implied_metrics(struct stat_plan *plan)
+static void describe_metrics(struct stat_plan *plan)
 {
-	const json_t *input;
-	size_t i;
+	json_t *reasons = json_object(), *sentences;
 
-	for (const struct metric *metric = first_metric(); metric; metric = metric->next) {
-		if (is_planned(plan, metric->name) || !is_implied(plan, metric))
-			continue;
-		append_metric(plan, metric);
-		begin_stat_group(plan, NULL);
-		json_array_foreach(metric->inputs, i, input)
-			join_stat_group(plan, find_input(plan, input));
+	for (int i = count_events(plan); i < PAPIX_meter_num_values(plan->meter); i++) {
+		PAPIX_value_t value = stat_value(plan, i);
+
+		if (value.flags & PAPIX_VALUE_LEFT_OUT)
+			json_object_set_new(reasons, value.name, json_text(value.reason));
+		else
+			json_array_append_new(plan->metrics, describe_metric(value.metric));
 	}
+	sentences = explain_left_out(reasons);
+	json_array_extend(plan->notes, sentences);
+	json_decref(sentences);
+	json_decref(reasons);
+}
+
+void finish_stat_plan(struct stat_plan *plan, bool needs_reference_events)
+{
+	if (!PAPIX_meter_num_values(plan->meter))
+		add_defaults(plan);
+	plan->nr_events = count_events(plan);
+	if (plan->nr_events == PAPIX_meter_num_values(plan->meter))
+		check(PAPIX_meter_add_implied_metrics(plan->meter), "cannot read the metric files");
+	describe_metrics(plan);
+	if (needs_reference_events && plan_counts_threads(plan)) {
+		plan->clock = find_or_add_reference(plan, "perf::TASK-CLOCK", REFERENCE_CLOCK);
+		plan->faults = find_or_add_reference(plan, "perf::PAGE-FAULTS", REFERENCE_FAULTS);
+	}
+	plan->nr_passes = check(PAPIX_meter_num_passes(plan->meter), "cannot count");
 }
 
 bool plan_counts_threads(const struct stat_plan *plan)
 {
 	for (int i = 0; i < plan->nr_events; i++) {
-		if (plan->events[i].scope == PAPIX_SCOPE_THREAD)
+		if (stat_value(plan, i).scope == PAPIX_SCOPE_THREAD)
 			return true;
 	}
 	return false;
@@ -250,12 +200,7 @@ bool plan_counts_threads(const struct stat_plan *plan)
 
 void free_stat_plan(struct stat_plan *plan)
 {
-	for (int i = 0; i < plan->nr_events; i++) {
-		free(plan->events[i].name);
-		free(plan->events[i].unit);
-	}
-	free_stat_groups(plan);
-	free(plan->events);
-	free(plan->metrics);
+	PAPIX_meter_destroy(plan->meter);
+	json_decref(plan->metrics);
 	json_decref(plan->notes);
 }

@@ -1,41 +1,22 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The plan of papi stat: the events to count, and the metrics to compute from their counts. */
+/* What papi stat counts: the library's meter, filled from the lists of -e and -m. */
 #ifndef PAPI_TOOL_STAT_PLAN_H
 #define PAPI_TOOL_STAT_PLAN_H
 
 #include "metrics/metric.h"
 
-struct planned_event {
-	char *name, *unit;
-	int code, component;
-	int scope; /* PAPIX_SCOPE_* */
-	int member; /* the position in each set of the component */
-	bool is_double, is_level;
-	bool is_ratio; /* a formula whose value does not grow with the counts */
-	bool is_total; /* a running total, which the library does not reset at a start */
-};
-
-/* Events that take their turns together; see groups.c. */
-struct planned_group {
-	int *events; /* positions in the plan */
-	int nr_events;
-	int first_member; /* the position of the first event in each set */
-	char *spelling; /* as the user wrote the group in braces; NULL for any other group */
-};
-
 struct stat_plan {
-	struct planned_event *events;
-	int nr_events;
-	/*
-	 * Once they are arranged, the groups have all members of the CPU component's sets, in
-	 * order.
-	 */
-	struct planned_group *groups;
-	int nr_groups, nr_cpu_members;
-	const struct metric **metrics;
-	int nr_metrics;
+	PAPIX_meter_t *meter;
+	/* The rest is set by finish_stat_plan(). */
+	int nr_events; /* those that results show; they are the meter's first values */
+	int clock, faults; /* the values of the reference events of uncounted.h, or -1 */
+	int nr_passes;
+	json_t *metrics; /* an array with the row of each metric that is not left out */
 	json_t *notes; /* an array of messages for the user, such as what was left out */
 };
+
+/* @flags are those of PAPIX_meter_create(). */
+void begin_stat_plan(struct stat_plan *plan, unsigned int flags);
 
 /*
  * Add the events or metrics of a comma-separated @list. Both exit on a name that is unknown, and
@@ -44,11 +25,14 @@ struct stat_plan {
 void plan_stat_events(struct stat_plan *plan, char *list);
 void plan_stat_metrics(struct stat_plan *plan, char *list);
 
-/* Add those of the default events that this user can count. */
-void plan_stat_defaults(struct stat_plan *plan);
+/*
+ * Add the default events if there are none, and the metrics that follow from the events if there
+ * are no metrics.
+ */
+void finish_stat_plan(struct stat_plan *plan, bool needs_reference_events);
 
-/* Add every metric whose events are all in the plan already. */
-void plan_implied_metrics(struct stat_plan *plan);
+/* The meter's value number @index, summed over all its parts. */
+PAPIX_value_t stat_value(const struct stat_plan *plan, int index);
 
 /* Whether any event is counted per thread, as the CPU component's events are. */
 bool plan_counts_threads(const struct stat_plan *plan);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "document.h"
+#include "metrics/bottleneck.h"
 #include "parts.h"
 #include "print.h"
 #include "rank_list.h"
@@ -18,6 +19,15 @@ static const char *string_at(const json_t *object, const char *key)
 	return text_in(object, key) ?: "";
 }
 
+static const char *why_no_value(const json_t *metric)
+{
+	if (json_object_get(metric, "formulas_differ"))
+		return "the ranks have different formulas";
+	return json_is_true(json_object_get(metric, "exact")) ?
+		       "it divides by 0" :
+		       "it lacks a count, or divides by 0";
+}
+
 static json_t *remarks_on(const json_t *row)
 {
 	json_t *remarks = json_array();
@@ -25,10 +35,14 @@ static json_t *remarks_on(const json_t *row)
 	if (json_object_get(row, "error"))
 		json_array_append_new(remarks,
 				      json_sprintf("(not counted: %s)", string_at(row, "error")));
+	else if (json_is_null(json_object_get(row, "value")))
+		json_array_append_new(remarks, json_sprintf("(no value: %s)", why_no_value(row)));
 	else if (json_is_true(json_object_get(row, "partial")))
 		json_array_append_new(remarks, json_string("(partial)"));
 	else if (json_is_false(json_object_get(row, "exact")))
 		json_array_append_new(remarks, json_string("(estimate)"));
+	if (json_is_true(json_object_get(row, "several_passes")))
+		json_array_append_new(remarks, json_string("(from several runs)"));
 	if (*string_at(row, "worst_at"))
 		json_array_append_new(remarks, json_sprintf("(lowest coverage on %s)",
 							    string_at(row, "worst_at")));
@@ -75,6 +89,8 @@ json_t *stat_table_rows(const json_t *document, bool of_metrics)
 		for (size_t j = 0; !of_metrics && j < ARRAY_SIZE(counts); j++)
 			keep_fraction(row, counts[j]);
 	}
+	if (of_metrics)
+		draw_tree(rows, json_object_get(document, "bottleneck"));
 	return rows;
 }
 
@@ -212,6 +228,9 @@ char *stat_heading(const json_t *document)
 		json_is_true(json_object_get(document, "kernel")) ? " and kernel" : "");
 	if (number_in(document, "runs") > 1)
 		fprintf(stream, ", as the mean of %.0f runs", number_in(document, "runs"));
+	if (number_in(document, "passes") > 1)
+		fprintf(stream, ", %s %.0f runs that each counted some events",
+			number_in(document, "runs") > 1 ? "each of" : "from", number_in(document, "passes"));
 	if (json_is_true(json_object_get(document, "cut_short")))
 		fputs(json_object_get(document, "running") ? ", so far (cut short)" :
 							     " (cut short)",
@@ -219,6 +238,25 @@ char *stat_heading(const json_t *document)
 	if (fclose(stream))
 		err(EXIT_FAILURE, "no memory");
 	return text;
+}
+
+void show_stat_verdict(FILE *stream, const json_t *document, bool as_page)
+{
+	const json_t *bottleneck = json_object_get(document, "bottleneck");
+	const json_t *pids = json_object_get(document, "pids");
+	json_t *operands;
+
+	if (!bottleneck)
+		return;
+	if (pids)
+		operands = json_pack("[so]", "-p",
+				     json_sprintf("%lld", json_integer_value(json_array_get(pids, 0))));
+	else
+		operands = json_pack("[s]", "--");
+	if (!pids && json_array_extend(operands, json_object_get(document, "command")))
+		json_array_append_new(operands, json_string("COMMAND"));
+	(as_page ? page_bottleneck : print_bottleneck)(stream, bottleneck, operands);
+	json_decref(operands);
 }
 
 void print_stat_summary(FILE *stream, const json_t *document)
@@ -229,6 +267,9 @@ void print_stat_summary(FILE *stream, const json_t *document)
 	fprintf(stream, "\n%s:\n\n", heading);
 	free(heading);
 	print_tables(stream, document);
+	show_stat_verdict(stream, document, false);
+	if (json_object_get(document, "bottleneck"))
+		fputc('\n', stream);
 
 	fprintf(stream, "%.6f s elapsed", seconds);
 	if (number_in(document, "runs") > 1)

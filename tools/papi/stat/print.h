@@ -5,6 +5,8 @@
 
 #include "table.h"
 
+/* Say what the bottleneck is, if @document has one. */
+void show_stat_verdict(FILE *stream, const json_t *document, bool as_page);
 void print_stat_summary(FILE *stream, const json_t *document);
 void print_stat_interval(FILE *stream, const json_t *document);
 /* Print the @notes from index @first on, each as a line that starts with "papi: ". */

@@ -137,6 +137,9 @@ static void show_tables(FILE *page, const json_t *document)
 			"The value for the whole run comes from the totals of the events, and the elapsed time of the slowest rank." :
 			NULL,
 		metric_columns, marked_rows(document, true));
+	if (!page && json_object_get(document, "bottleneck"))
+		putchar('\n');
+	show_stat_verdict(page ?: stdout, document, page);
 	show_table(page, "Time", NULL, time_columns, time_rows(json_object_get(document, "times")));
 	show_table(page, "Slowest ranks", "In seconds.", slowest_columns,
 		   time_rows(json_object_get(document, "slowest")));

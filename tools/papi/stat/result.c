@@ -3,60 +3,87 @@
 #include <math.h>
 
 #include "document.h"
-#include "event_spelling.h"
+#include "metrics/bottleneck.h"
 #include "result.h"
 #include "table.h"
 
-json_t *define_stat_metric(const struct metric *metric)
+/* The rows of a result's events, as the arrays that formulas take. */
+struct count_arrays {
+	const char **names;
+	double *counts;
+	int count;
+};
+
+static struct count_arrays make_arrays(const json_t *events)
 {
-	json_t *row = describe_metric(metric, NAN);
+	int count = (int)json_array_size(events);
+	struct count_arrays arrays = { allocate(count + 1, sizeof(char *)),
+				       allocate(count + 1, sizeof(double)), count };
 
-	json_object_set_new(row, "formula", json_string(metric->formula));
-	return row;
-}
+	for (int i = 0; i < count; i++) {
+		const json_t *row = json_array_get(events, i);
 
-static json_t *evaluate(const char *formula, const json_t *counts, double seconds)
-{
-	const struct metric metric = {
-		.group = "", .name = "", .formula = formula, .unit = "", .description = ""
-	};
-	json_t *row = evaluate_metric(&metric, counts, seconds), *renamed, *count;
-	const char *name;
-
-	if (row)
-		return row;
-	/* The user may have written task-clock for the formula's perf::TASK-CLOCK. */
-	renamed = json_object();
-	json_object_foreach((json_t *)counts, name, count) {
-		char *usual = usual_event_name(name);
-
-		json_object_set(renamed, usual && !json_object_get(counts, usual) ? usual : name,
-				count);
-		free(usual);
+		arrays.names[i] = text_in(row, "name");
+		arrays.counts[i] = json_is_number(json_object_get(row, "count")) ? number_in(row, "count") :
+										    NAN;
 	}
-	row = evaluate_metric(&metric, renamed, seconds);
-	json_decref(renamed);
-	return row;
+	return arrays;
 }
 
-double compute_stat_metric(const json_t *definition, const json_t *counts, double seconds,
-			   bool *has_inputs)
+static void free_arrays(struct count_arrays *arrays)
 {
-	const char *formula = text_in(definition, "formula"), *name = text_in(definition, "name");
-	json_t *row = formula ? evaluate(formula, counts, seconds) : NULL;
-	double value;
+	free(arrays->names);
+	free(arrays->counts);
+}
+
+/* Returns NULL if the events lack an input of the metric that the row @definition describes. */
+static PAPIX_formula_t *bind_definition(const json_t *definition, const struct count_arrays *arrays)
+{
+	const char *text = text_in(definition, "formula");
+	PAPIX_formula_t *formula = text ? bind_formula(text, arrays->names, arrays->count) : NULL;
 
 	/* The first releases did not store the formula. */
-	for (const struct metric *metric = formula ? NULL : first_metric(); metric && !row;
-	     metric = metric->next) {
-		if (!strcmp(metric->name, name))
-			row = evaluate(metric->formula, counts, seconds);
+	for (int i = 0; !text && !formula && i < count_metrics(); i++) {
+		const PAPIX_metric_t *metric = PAPIX_get_metric(i);
+
+		if (!strcmp(metric->name, text_in(definition, "name")))
+			formula = bind_formula(metric->formula, arrays->names, arrays->count);
 	}
+	return formula;
+}
+
+double compute_stat_metric(const json_t *definition, const json_t *events, double seconds,
+			   bool *has_inputs)
+{
+	struct count_arrays arrays = make_arrays(events);
+	PAPIX_formula_t *formula = bind_definition(definition, &arrays);
+	double value = PAPIX_formula_value(formula, arrays.counts, seconds);
+
 	if (has_inputs)
-		*has_inputs = row;
-	value = json_is_number(json_object_get(row, "value")) ? number_in(row, "value") : NAN;
-	json_decref(row);
+		*has_inputs = formula;
+	PAPIX_formula_destroy(formula);
+	free_arrays(&arrays);
 	return value;
+}
+
+/* Give the @row of a metric the marks of the inputs of its @formula, which may be NULL. */
+static void mark_metric(json_t *row, const PAPIX_formula_t *formula, const json_t *events)
+{
+	bool is_exact = formula, is_partial = !formula, has_several_passes = false;
+	const json_t *first = json_array_get(events, PAPIX_formula_input(formula, 0));
+
+	for (int i = 0, input; (input = PAPIX_formula_input(formula, i)) >= 0; i++) {
+		const json_t *event = json_array_get(events, input);
+
+		is_exact &= json_is_true(json_object_get(event, "exact")) &&
+			    json_is_number(json_object_get(event, "count"));
+		is_partial |= json_is_true(json_object_get(event, "partial"));
+		has_several_passes |= integer_in(event, "pass") != integer_in(first, "pass");
+	}
+	json_object_set_new(row, "exact", json_boolean(is_exact));
+	json_object_set_new(row, "partial", json_boolean(is_partial));
+	if (has_several_passes)
+		json_object_set_new(row, "several_passes", json_true());
 }
 
 /*
@@ -66,46 +93,33 @@ double compute_stat_metric(const json_t *definition, const json_t *counts, doubl
 static json_t *compute_metrics(const json_t *definitions, const json_t *events, double seconds,
 			       bool is_part)
 {
-	json_t *counts = json_object(), *exact = json_object(), *present = json_object();
-	json_t *whole = json_object();
-	json_t *rows = json_array(), *item;
+	struct count_arrays arrays = make_arrays(events);
+	json_t *rows = json_array(), *definition;
 	size_t i;
 
-	json_array_foreach(events, i, item) {
-		const char *name = text_in(item, "name");
-		json_t *count = json_object_get(item, "count");
-
-		json_object_set(counts, name, count);
-		json_object_set(exact, name,
-				json_is_true(json_object_get(item, "exact")) ? count : json_null());
-		json_object_set_new(whole, name,
-				    json_is_true(json_object_get(item, "partial")) ?
-					    json_null() :
-					    json_integer(1));
-		json_object_set_new(present, name, json_integer(1));
-	}
-	json_array_foreach(definitions, i, item) {
-		bool is_exact, is_whole, applies = true;
+	json_array_foreach(definitions, i, definition) {
+		PAPIX_formula_t *formula = bind_definition(definition, &arrays);
 		json_t *row;
 
-		if (is_part)
-			compute_stat_metric(item, present, seconds, &applies);
-		if (!applies)
+		if (is_part && !formula)
 			continue;
-		row = json_copy(item);
+		row = json_copy(definition);
 		json_object_set_new(row, "value",
-				    json_number(compute_stat_metric(item, counts, seconds, NULL)));
-		compute_stat_metric(item, exact, seconds, &is_exact);
-		json_object_set_new(row, "exact", json_boolean(is_exact));
-		compute_stat_metric(item, whole, seconds, &is_whole);
-		json_object_set_new(row, "partial", json_boolean(!is_whole));
+				    json_number(PAPIX_formula_value(formula, arrays.counts, seconds)));
+		mark_metric(row, formula, events);
 		json_array_append_new(rows, row);
+		PAPIX_formula_destroy(formula);
 	}
-	json_decref(whole);
-	json_decref(present);
-	json_decref(exact);
-	json_decref(counts);
+	free_arrays(&arrays);
 	return rows;
+}
+
+void set_stat_bottleneck(json_t *result)
+{
+	json_t *bottleneck = find_bottleneck(json_object_get(result, "metrics"));
+
+	json_object_del(result, "bottleneck");
+	json_object_set_new(result, "bottleneck", bottleneck);
 }
 
 void set_stat_metrics(json_t *result, json_t *definitions)
@@ -114,13 +128,46 @@ void set_stat_metrics(json_t *result, json_t *definitions)
 	json_t *part;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "parts"), i, part)
+	json_array_foreach(json_object_get(result, "parts"), i, part) {
 		json_object_set_new(part, "metrics",
 				    compute_metrics(definitions, json_object_get(part, "events"),
 						    seconds, true));
+		set_stat_bottleneck(part);
+	}
 	json_object_set_new(
 		result, "metrics",
 		compute_metrics(definitions, json_object_get(result, "events"), seconds, false));
+	set_stat_bottleneck(result);
+}
+
+void add_earlier_passes(json_t *counts, const json_t *earlier, int pass)
+{
+	static const char *const times[] = { "seconds", "user_seconds", "system_seconds" };
+	json_t *rows = json_object_get(counts, "events"), *row;
+	size_t i;
+
+	json_array_foreach(json_object_get(earlier, "events"), i, row) {
+		if (integer_in(row, "pass") < pass)
+			json_array_set(rows, i, row);
+	}
+	for (i = 0; i < ARRAY_SIZE(times); i++) {
+		double sum = (pass - 1) * number_in(earlier, times[i]) + number_in(counts, times[i]);
+
+		if (json_object_get(counts, times[i]))
+			json_object_set_new(counts, times[i], json_real(sum / pass));
+	}
+}
+
+void mark_pass_partial(json_t *result, int pass)
+{
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "events"), i, row) {
+		if (integer_in(row, "pass") == pass)
+			mark_partial(row, 1);
+	}
+	set_stat_metrics(result, json_object_get(result, "metrics"));
 }
 
 void mark_partial(json_t *row, double counted_share)
@@ -297,6 +344,7 @@ static json_t *average_tables(const json_t *results)
 
 	average_table(average, results, "events", "count");
 	average_table(average, results, "metrics", "value");
+	set_stat_bottleneck(average);
 	return average;
 }
 

@@ -1,21 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/*
- * Arithmetic on the results of papi stat, which are the JSON that papi-stat(1) describes. Nothing
- * here needs libpapi, so it serves for stored results too.
- */
+/* Arithmetic on the results of papi stat, which are the JSON that papi-stat(1) describes. */
 #ifndef PAPI_TOOL_STAT_RESULT_H
 #define PAPI_TOOL_STAT_RESULT_H
 
 #include "metrics/metric.h"
 
-/* Returns a new row of "metrics" without a value. It has the formula, for later computations. */
-json_t *define_stat_metric(const struct metric *metric);
-
 /*
- * Returns the value of the metric that the row @definition describes, or NaN. @counts maps names of
- * events to numbers or null. Unless it is NULL, *@has_inputs says whether all inputs were numbers.
+ * Returns the value of the metric that the row @definition describes, or NaN. @events is an array of
+ * rows with "name" and "count". Unless it is NULL, *@has_inputs says whether all inputs have rows.
  */
-double compute_stat_metric(const json_t *definition, const json_t *counts, double seconds,
+double compute_stat_metric(const json_t *definition, const json_t *events, double seconds,
 			   bool *has_inputs);
 
 /*
@@ -23,6 +17,16 @@ double compute_stat_metric(const json_t *definition, const json_t *counts, doubl
  * @definitions is an array of rows of metrics, and may be the result's own.
  */
 void set_stat_metrics(json_t *result, json_t *definitions);
+/* Find the "bottleneck" anew, after the values of the metrics have changed. */
+void set_stat_bottleneck(json_t *result);
+
+/*
+ * Add to the @counts of @pass, which is numbered from 1, the events of the result of the @earlier
+ * passes. The times become the means of all these passes.
+ */
+void add_earlier_passes(json_t *counts, const json_t *earlier, int pass);
+/* Mark the events of @pass, and the metrics that use them, as lacking some of the work. */
+void mark_pass_partial(json_t *result, int pass);
 
 /* Returns the mean of an array of results, with standard deviations if there are several. */
 json_t *average_stat_results(const json_t *results);

@@ -30,7 +30,7 @@
 
 struct stat_run {
 	struct stat_session *session;
-	struct stat_meter meter;
+	struct stat_targets targets;
 	struct child child;
 	struct command_watch command_watch; /* for TARGET_COMMAND */
 	struct process_watch process_watch; /* for TARGET_PROCESSES */
@@ -54,7 +54,7 @@ static void mark_events_partial(const struct stat_plan *plan, json_t *counts, do
 	size_t i, j;
 
 	json_array_foreach(json_object_get(counts, "events"), i, row) {
-		if (plan->events[i].scope == PAPIX_SCOPE_THREAD)
+		if (stat_value(plan, (int)i).scope == PAPIX_SCOPE_THREAD)
 			mark_partial(row, counted_share);
 	}
 	json_array_foreach(json_object_get(counts, "parts"), i, part) {
@@ -65,7 +65,7 @@ static void mark_events_partial(const struct stat_plan *plan, json_t *counts, do
 
 static void mark_uncounted(const struct stat_run *run, json_t *counts, struct uncounted_work work)
 {
-	if (work.found || run->lacks_work || run->meter.may_lack_threads)
+	if (work.found || run->lacks_work || run->targets.may_lack_threads)
 		mark_events_partial(&run->session->plan, counts,
 				    work.seconds > 0 ? 1 - work.seconds / work.charged_seconds : 1);
 }
@@ -85,15 +85,15 @@ static void note_uncounted(struct stat_run *run, json_t *counts, struct uncounte
 static json_t *take_process_counts(struct stat_run *run)
 {
 	struct cpu_usage charged = update_process_watch(&run->process_watch);
-	json_t *counts = take_stat_counts(&run->meter, true);
+	json_t *counts = take_stat_counts(&run->targets, true);
 	/*
 	 * A set whose read failed added nothing to the reference counts, and would look like
 	 * uncounted work. Its events report their own error.
 	 */
-	bool is_comparable = run->lacks_work || !run->meter.has_failed;
+	bool is_comparable = run->lacks_work || !run->targets.has_failed;
 
 	if (is_comparable && plan_counts_threads(&run->session->plan))
-		note_uncounted(run, counts, find_uncounted_work(charged, run->meter.reference));
+		note_uncounted(run, counts, find_uncounted_work(charged, run->targets.reference));
 	return counts;
 }
 
@@ -103,25 +103,22 @@ static json_t *take_counts(struct stat_run *run)
 	double time = now(), seconds = time - run->last_reading;
 	json_t *counts = run->session->target.kind == TARGET_PROCESSES ?
 				 take_process_counts(run) :
-				 take_stat_counts(&run->meter, true);
+				 take_stat_counts(&run->targets, true);
 
 	run->last_reading = time;
-	run->session->lost_counts |= run->meter.has_failed;
+	run->session->lost_counts |= run->targets.has_failed;
 	json_object_set_new(counts, "seconds", json_real(seconds));
 	if (run->session->interval_ms)
 		json_object_set_new(counts, "time", json_real(time - run->start));
 	return counts;
 }
 
-/* Make a result of @counts, and return it. */
-static json_t *add_metrics(const struct stat_plan *plan, json_t *counts)
+/* Make a result of @counts, and return it. With --rerun it includes the passes that have ended. */
+static json_t *add_metrics(const struct stat_session *session, json_t *counts)
 {
-	json_t *definitions = json_array();
-
-	for (int i = 0; i < plan->nr_metrics; i++)
-		json_array_append_new(definitions, define_stat_metric(plan->metrics[i]));
-	set_stat_metrics(counts, definitions);
-	json_decref(definitions);
+	if (session->earlier_passes)
+		add_earlier_passes(counts, session->earlier_passes, session->pass + 1);
+	set_stat_metrics(counts, session->plan.metrics);
 	return counts;
 }
 
@@ -134,7 +131,7 @@ static void write_interval(struct stat_run *run)
 		note_uncounted(run, counts, find_uncounted_in_command(&run->command_watch, NULL));
 	write_stat_interval(
 		&session->output,
-		describe_stat_result(session, add_metrics(&session->plan, counts), false));
+		describe_stat_result(session, add_metrics(session, counts), false));
 }
 
 /*
@@ -150,13 +147,13 @@ static json_t *describe_so_far(struct stat_run *run)
 
 	if (json_array_size(session->results))
 		return describe_stat_runs(session, false);
-	counts = take_stat_counts(&run->meter, false);
+	counts = take_stat_counts(&run->targets, false);
 	json_object_set_new(counts, "seconds", json_real(seconds));
 	json_object_set_new(counts, "runs", session->interval_ms ? NULL : json_integer(1));
 	if (session->target.kind == TARGET_COMMAND)
 		work = find_uncounted_in_command(&run->command_watch, NULL);
 	mark_uncounted(run, counts, work);
-	return describe_stat_result(session, add_metrics(&session->plan, counts), false);
+	return describe_stat_result(session, add_metrics(session, counts), false);
 }
 
 static void checkpoint(struct stat_run *run)
@@ -205,12 +202,12 @@ static bool has_command_exited(struct stat_run *run)
 		if (!event.si_pid)
 			return false;
 		if (event.si_code == CLD_TRAPPED || event.si_code == CLD_STOPPED) {
-			resume_traced_thread(&run->meter, event.si_pid);
+			resume_traced_thread(&run->targets, event.si_pid);
 			continue;
 		}
 		if (event.si_pid == run->child.pid)
 			return true;
-		meter_exited_thread(&run->meter, event.si_pid);
+		count_exited_thread(&run->targets, event.si_pid);
 		waitpid(event.si_pid, NULL, __WALL);
 	}
 }
@@ -317,7 +314,7 @@ static void reap(struct stat_run *run, struct rusage *usage)
 		err(EXIT_FAILURE, "cannot wait for the command");
 	session->wait_status = WIFSIGNALED(status) ? status : session->wait_status ?: status;
 	session->nr_ended_runs++;
-	if (session->nr_runs > 1 && WIFEXITED(status) && WEXITSTATUS(status))
+	if (repeats_command(session) && WIFEXITED(status) && WEXITSTATUS(status))
 		json_array_append_new(session->plan.notes,
 				      json_sprintf("run %d exited with status %d",
 						   session->nr_ended_runs, WEXITSTATUS(status)));
@@ -388,7 +385,8 @@ static void start_run(struct stat_run *run)
 		trace_threads(run->child.pid);
 	if (target.kind == TARGET_COMMAND)
 		target.processes = (struct id_list){ &run->child.pid, 1 };
-	open_stat_meter(&run->meter, &session->plan, &target);
+	check(PAPIX_meter_select_pass(session->plan.meter, session->pass), "cannot count");
+	open_stat_targets(&run->targets, &session->plan, &target);
 	if (target.kind == TARGET_COMMAND)
 		start_command_watch(&run->command_watch, run->child.pid,
 				    plan_counts_threads(&session->plan));
@@ -400,7 +398,7 @@ static void start_run(struct stat_run *run)
 	 * that the time that many sets take cancels out.
 	 */
 	run->start = run->last_reading = now();
-	start_stat_meter(&run->meter);
+	start_stat_targets(&run->targets);
 	if (target.kind == TARGET_PROCESSES)
 		start_process_watch(&run->process_watch, &target.processes);
 	if (session->command)
@@ -424,6 +422,6 @@ json_t *run_stat_once(struct stat_session *session)
 	/* The command may have ended by a signal to the whole job before papi took its own. */
 	is_stat_interrupted(session);
 	end_process_watch(&run.process_watch);
-	close_stat_meter(&run.meter);
-	return add_metrics(&session->plan, counts);
+	close_stat_targets(&run.targets);
+	return add_metrics(session, counts);
 }

@@ -149,7 +149,7 @@ json_t *describe_run_totals(const struct run_totals *all, enum row_kind kind)
  */
 static json_t *usable_counts(const json_t *events, int run)
 {
-	json_t *counts = json_object(), *event;
+	json_t *counts = json_array(), *event;
 	size_t i;
 
 	json_array_foreach(events, i, event) {
@@ -159,7 +159,8 @@ static json_t *usable_counts(const json_t *events, int run)
 		if (json_object_get(event, "lacking_ranks") ||
 		    json_is_true(json_object_get(event, "level")))
 			count = NULL;
-		json_object_set(counts, text_in(event, "name"), count ?: json_null());
+		json_array_append_new(counts, json_pack("{sO sO*}", "name", json_object_get(event, "name"),
+							"count", count));
 	}
 	return counts;
 }
@@ -172,7 +173,7 @@ static json_t *compute_run_metric(const json_t *result, const json_t *metric, in
 	double value = compute_stat_metric(metric, counts, json_number_value(seconds), NULL);
 
 	json_decref(counts);
-	return json_number(value);
+	return json_number(json_object_get(metric, "formulas_differ") ? NAN : value);
 }
 
 void compute_run_metrics(json_t *result)
@@ -194,4 +195,5 @@ void compute_run_metrics(json_t *result)
 			json_object_set_new(metric, "runs", runs);
 		}
 	}
+	set_stat_bottleneck(result);
 }

@@ -7,13 +7,13 @@
 #include "cpus.h"
 #include "csv.h"
 #include "document.h"
-#include "groups.h"
 #include "load.h"
 #include "process/child.h"
 #include "process/signal_witness.h"
 #include "process/task_status.h"
 #include "rank_messages.h"
 #include "repeated_input.h"
+#include "result.h"
 #include "stat.h"
 #include "table.h"
 #include "text.h"
@@ -24,6 +24,7 @@
 #define LINGER_SECONDS 1
 
 #define OPTION_PER(breakdown) LONG_ONLY(breakdown)
+#define OPTION_RERUN LONG_ONLY(PER_SOCKET + 1)
 
 /* The argument of a -e or -m option, kept until the whole command line has been checked. */
 struct list_option {
@@ -68,6 +69,10 @@ static void check_combination(const struct stat_session *session)
 		usage_error("-r needs a command to repeat");
 	if (session->nr_runs > 1 && session->interval_ms)
 		usage_error("-r and -I exclude each other");
+	if (session->reruns && (!session->command || session->target.kind == TARGET_PROCESSES))
+		usage_error("--rerun needs a command to repeat, and cannot count -p");
+	if (session->reruns && (session->interval_ms || session->target.breakdown))
+		usage_error("--rerun gives only totals, so leave out -I and the --per options");
 	check_breakdown(session);
 }
 
@@ -107,6 +112,8 @@ static void parse_stat_options(const struct tool *tool, int argc, char **argv,
 			parse_cpu_list(&target->cpus, optarg);
 		else if (option == 'k')
 			target->with_kernel = true;
+		else if (option == OPTION_RERUN)
+			session->reruns = true;
 		else if (option == 'o')
 			output_option = optarg;
 		else if (option == OPTION_JSON || option == OPTION_CSV)
@@ -126,16 +133,16 @@ static void parse_stat_options(const struct tool *tool, int argc, char **argv,
 	check_stat_output(&session->output);
 }
 
-static void make_plan(struct stat_plan *plan, const struct list_option *lists)
+static void make_plan(struct stat_session *session, const struct list_option *lists)
 {
-	plan->notes = json_array();
+	struct stat_plan *plan = &session->plan;
+
+	begin_stat_plan(plan, (session->target.with_kernel ? PAPIX_METER_KERNEL : 0) |
+				      (session->reruns ? PAPIX_METER_PASSES : 0));
 	for (; lists->option; lists++)
 		(lists->option == 'e' ? plan_stat_events : plan_stat_metrics)(plan, lists->list);
-	if (!plan->nr_events)
-		plan_stat_defaults(plan);
-	if (!plan->nr_metrics)
-		plan_implied_metrics(plan);
-	arrange_stat_groups(plan);
+	/* For a command, the command_watch counts the reference events in a set of its own. */
+	finish_stat_plan(plan, session->target.kind == TARGET_PROCESSES);
 }
 
 /* Refuse a command whose counters the kernel would remove, rather than find that out afterwards. */
@@ -172,21 +179,51 @@ static bool repeat_input(struct stat_session *session)
 	return !error;
 }
 
+/* Returns false if the command is not to be run again. */
+static bool prepare_run(struct stat_session *session)
+{
+	if (WIFSIGNALED(session->wait_status))
+		return false;
+	if (is_stat_interrupted(session)) {
+		session->wait_status = W_EXITCODE(0, session->interrupt);
+		return false;
+	}
+	return !repeats_command(session) || repeat_input(session);
+}
+
+/*
+ * Run the command once for each pass. Returns the result, in which the events of passes that were
+ * not made have no counts; or NULL if none was made.
+ */
+static json_t *make_passes(struct stat_session *session)
+{
+	json_t *result = NULL;
+
+	for (session->pass = 0; session->pass < session->plan.nr_passes && prepare_run(session);
+	     session->pass++) {
+		session->earlier_passes = result;
+		result = run_stat_once(session);
+		json_decref(session->earlier_passes);
+		session->earlier_passes = NULL;
+		end_repeated_input();
+		/* The passes would be compared as if they had done the same work. */
+		if (session->pass && (session->interrupt || WIFSIGNALED(session->wait_status)))
+			mark_pass_partial(result, session->pass + 1);
+	}
+	return result;
+}
+
 /* A run that a signal cut short is left out, unless it is the first. */
 static void make_runs(struct stat_session *session)
 {
-	for (int run = 1; run <= session->nr_runs && !WIFSIGNALED(session->wait_status); run++) {
-		json_t *result;
+	for (int run = 1; run <= session->nr_runs; run++) {
+		json_t *result = make_passes(session);
+		bool has_all_passes = session->pass == session->plan.nr_passes;
 
-		if (is_stat_interrupted(session)) {
-			session->wait_status = W_EXITCODE(0, session->interrupt);
+		if (!result)
 			break;
-		}
-		if (session->nr_runs > 1 && !repeat_input(session))
-			break;
-		result = run_stat_once(session);
-		end_repeated_input();
-		if (run == 1 || !(session->interrupt || WIFSIGNALED(session->wait_status)))
+		if (run == 1 ||
+		    (has_all_passes && !session->interrupt && !WIFSIGNALED(session->wait_status)))
 			json_array_append(session->results, result);
 		else
 			add_stat_note(&session->plan,
@@ -194,6 +231,8 @@ static void make_runs(struct stat_session *session)
 		if (run < session->nr_runs)
 			checkpoint_stat_runs(session, number_in(result, "seconds"));
 		json_decref(result);
+		if (!has_all_passes)
+			break;
 	}
 }
 
@@ -235,10 +274,10 @@ static int run_stat(const struct command *command, int argc, char **argv)
 		/* Now, or the witness would hold the pipe of the repeated input open. */
 		start_signal_witness(session.command);
 	}
-	if (session.nr_runs > 1)
+	if (repeats_command(&session))
 		prepare_repeated_input();
 	init_library();
-	make_plan(&session.plan, lists);
+	make_plan(&session, lists);
 	free(lists);
 	check_countable(&session);
 	session.results = json_array();
@@ -264,6 +303,7 @@ const struct command stat_command = {
 			{ 'e', "events", "EVENTS", "count these comma-separated events; see papi list" },
 			{ 'm', "metrics", "METRICS", "show these metrics or groups; see papi list --metrics" },
 			{ 'r', "repeat", "N", "run N times, for means and standard deviations" },
+			{ OPTION_RERUN, "rerun", NULL, "instead of multiplexing, run once for each set that fits" },
 			{ 'I', "interval", "MS", "print the counts of every MS milliseconds" },
 			{ 'p', "pid", "PIDS", "count these running processes, not the command" },
 			{ 'a', "all-cpus", NULL, "count everything on all CPUs, not only the command" },
@@ -285,6 +325,7 @@ const struct command stat_command = {
 			PLACEHOLDERS_HELP "\n"
 			"Examples:\n"
 			"  papi stat ./solver input.dat\n"
+			"  papi stat -m topdown,memory --rerun ./solver input.dat\n"
 			"  papi stat -m cache,tlb -r 5 ./solver input.dat\n"
 			"  papi stat -e PAPI_TOT_INS,io:::wchar --json -o counts.json -- make -j8\n"
 			"  srun papi stat ./solver; papi report " DEFAULT_STAT_DIRECTORY "\n"

@@ -3,7 +3,7 @@
 #ifndef PAPI_TOOL_STAT_H
 #define PAPI_TOOL_STAT_H
 
-#include "meter.h"
+#include "targets.h"
 #include "output.h"
 
 struct stat_session {
@@ -11,6 +11,9 @@ struct stat_session {
 	struct stat_target target;
 	char **command; /* may be NULL with -p, -a or -C */
 	int nr_runs, interval_ms;
+	bool reruns; /* --rerun: each of the @nr_runs has a run of the command for each pass */
+	int pass;
+	json_t *earlier_passes; /* the result of the present run's passes so far, or NULL */
 
 	struct stat_output output;
 	json_t *results; /* of the runs that have ended */
@@ -21,6 +24,11 @@ struct stat_session {
 	bool lost_counts;
 	bool told_uncounted, told_survivors; /* these notes are not repeated for each run */
 };
+
+static inline bool repeats_command(const struct stat_session *session)
+{
+	return session->nr_runs > 1 || session->reruns;
+}
 
 /* In run.c. Make one run and return its result; with -I, the result of its last interval. */
 json_t *run_stat_once(struct stat_session *session);

@@ -14,7 +14,7 @@ void trace_threads(pid_t command)
 		err(EXIT_FAILURE, "--per-thread needs ptrace to follow the command's threads");
 }
 
-void resume_traced_thread(struct stat_meter *meter, pid_t tid)
+void resume_traced_thread(struct stat_targets *targets, pid_t tid)
 {
 	siginfo_t stop = { 0 };
 	unsigned long created;
@@ -28,9 +28,9 @@ void resume_traced_thread(struct stat_meter *meter, pid_t tid)
 	signal = stop.si_status & 0xff;
 	/* A new thread's first stop may come before or after the stop of its creator. */
 	if (event == PTRACE_EVENT_STOP)
-		meter_new_thread(meter, tid);
+		count_new_thread(targets, tid);
 	else if (event && !ptrace(PTRACE_GETEVENTMSG, tid, NULL, &created))
-		meter_new_thread(meter, (pid_t)created);
+		count_new_thread(targets, (pid_t)created);
 	/* After a stop signal, stay stopped until SIGCONT. Any other signal is delivered. */
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
 		ptrace(PTRACE_LISTEN, tid, NULL, NULL);

@@ -7,12 +7,12 @@
 #ifndef PAPI_TOOL_STAT_THREAD_TRACER_H
 #define PAPI_TOOL_STAT_THREAD_TRACER_H
 
-#include "meter.h"
+#include "targets.h"
 
 /* Trace @command, which is held before its exec, and its future threads. Exits on failure. */
 void trace_threads(pid_t command);
 
 /* Handle the ptrace stop that @tid has ready for wait(), and let the thread go on. */
-void resume_traced_thread(struct stat_meter *meter, pid_t tid);
+void resume_traced_thread(struct stat_targets *targets, pid_t tid);
 
 #endif
