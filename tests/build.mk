@@ -56,6 +56,14 @@ $(O)/cat-tests/driver: $(O)/obj/tests/tools/cat/driver.o $(O)/obj/tools/cat.a $(
 		$(O)/lib/libpapi.so
 	$(link)
 
+guest_programs += $(if $(X86_64_FOLDERS),$(O)/guest-tests/bare_bottlenecks)
+$(O)/guest-tests/bare_bottlenecks: tests/harness/workloads/x86_64/known_bottlenecks.c \
+		$(O)/obj/tests/harness/support/loops.o
+	$(call say,CC,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) -static -DWITHOUT_PAPI -Itests/harness/support $(ALL_CPPFLAGS) $(ALL_CFLAGS) \
+		-Wno-unused-parameter -o $@ $^
+
 $(O)/guest-tests/compat32: tests/module/32bit/compat.c $(wildcard uapi/linux/*.h)
 	$(call say,CC,$@)
 	$(Q)mkdir -p $(@D)

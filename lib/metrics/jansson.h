@@ -2,7 +2,7 @@
 /*
  * The few calls of the JSON library jansson that reading a metric file needs. libpapi is not linked
  * with jansson, since most programs never meet such a file. These declarations are the ABI of
- * libjansson.so.4, and tests/lib/unit/jansson.c compares them with jansson's own header.
+ * libjansson.so.4, and tests/lib/unit/metric_files.c compares them with jansson's own header.
  */
 #ifndef PAPI_METRICS_JANSSON_H
 #define PAPI_METRICS_JANSSON_H

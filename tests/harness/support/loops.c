@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <stdlib.h>
 
-#include "check.h"
 #include "loops.h"
 
 #ifdef __x86_64__
 
-#define MAX_EVENTS 16
-#define RUNS 3
-
-/* The turns are in %rdi, and the data is in %rsi. A loop fits into one cache line. */
+/* The turns are in %rdi, and the data is in %rsi. A loop begins a cache line. */
 #define LOOP(name, before, turn, after)                                                     \
 	loop_fn name;                                                                       \
 	__asm__(".pushsection .text; .balign 64; .globl " #name "; .type " #name            \
@@ -50,6 +46,12 @@ LOOP(load_and_store, "",
      "mov %eax, 16(%rsi); vmovups %ymm0, 32(%rsi)",
      "vzeroupper");
 LOOP(increment, "", "incq (%rsi)", "");
+LOOP(multiply_add, "vzeroall",
+     ".rept 2; .irp sum, 0, 1, 2, 3, 4, 5, 6, 7; vfmadd231pd %ymm8, %ymm9, %ymm\\sum; .endr; .endr",
+     "vzeroupper");
+LOOP(stream, "vzeroall",
+     "vfmadd231pd (%rsi), %ymm8, %ymm0; vfmadd231pd 32(%rsi), %ymm8, %ymm1; add $64, %rsi",
+     "vzeroupper");
 /* The sign of a linear congruential generator, which starts from the time-stamp counter. */
 LOOP(branch_at_random, "rdtsc; movabs $6364136223846793005, %rcx",
      "imul %rcx, %rax; inc %rax; js 2f; nop; 2:", "");
@@ -66,7 +68,8 @@ struct chain chain_create(size_t size)
 {
 	char *lines = aligned_alloc(LINE_SIZE, size);
 
-	require(lines);
+	if (!lines)
+		abort();
 	for (size_t offset = 0; offset < size; offset += LINE_SIZE)
 		*(void **)(lines + offset) = lines + (offset + LINE_SIZE) % size;
 	return (struct chain){ lines, lines, size };
@@ -75,50 +78,6 @@ struct chain chain_create(size_t size)
 void chain_destroy(struct chain *chain)
 {
 	free(chain->lines);
-}
-
-size_t cache_size(int level)
-{
-	const PAPI_mh_cache_info_t *cache =
-		PAPI_get_hardware_info()->mem_hierarchy.level[level - 1].cache;
-
-	while (cache->type && !(cache->type & PAPI_MH_TYPE_DATA))
-		cache++;
-	require(cache->size > 0);
-	return cache->size;
-}
-
-int init_on_cpu_0(void **state)
-{
-	run_on_cpu(0);
-	return init_papi(state);
-}
-
-/* The least of several runs, because a read that a context switch interrupts is made again. */
-static void count_run(int set, loop_fn *loop, unsigned long turns, void *data, long long *least)
-{
-	long long counts[MAX_EVENTS];
-
-	for (int run = 0; run < RUNS; run++) {
-		int started = PAPI_start(set), stopped;
-
-		loop(turns, data);
-		stopped = PAPI_stop(set, counts);
-		assert_ok(started);
-		assert_ok(stopped);
-		for (int i = 0; i < PAPI_num_events(set); i++)
-			least[i] = run && least[i] < counts[i] ? least[i] : counts[i];
-	}
-}
-
-void count_loop(int set, loop_fn *loop, unsigned long turns, void *data, long long *counts)
-{
-	long long shorter[MAX_EVENTS] = { 0 };
-
-	count_run(set, loop, turns + 1, data, counts);
-	count_run(set, loop, 1, data, shorter);
-	for (int i = 0; i < PAPI_num_events(set); i++)
-		counts[i] -= shorter[i];
 }
 
 #endif

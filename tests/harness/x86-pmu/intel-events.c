@@ -103,6 +103,13 @@ static void add_big_core_event(Event *event, const CoreType *type,
                          (umask & 0xc0 ? BIT(LEVEL_L2) : 0) |
                          (umask & 0x20 ? BEYOND_L2 : 0));
         break;
+    case 0x25:      /* L2_LINES_IN of Golden Cove */
+    case 0xf1:      /* and of Skylake */
+        if (((code & 0xff) == 0xf1) == (type->uarch == SKYLAKE)) {
+            event_add_served(event, LOADS | STORES | FETCHES,
+                             umask == 0x1f ? BEYOND_L2 : 0);
+        }
+        break;
     case 0x51:      /* L1D.REPLACEMENT */
         event_add_served(event, LOADS | STORES, umask & 1 ? BEYOND_L1 : 0);
         break;
