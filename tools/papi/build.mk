@@ -15,7 +15,20 @@ $(O)/obj/tools/papi/built_in_metrics.c: scripts/embed-files tools/papi/metrics/b
 $(O)/obj/tools/papi/built_in_metrics.o: $(O)/obj/tools/papi/built_in_metrics.c
 	$(compile)
 
-$(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -lm -pthread
+$(O)/obj/tools/papi/chart_style.c: scripts/embed-files tools/papi/roofline/chart.css
+	$(call say,GEN,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$< embedded_file.h embedded_file chart_style tools/papi/roofline/chart.css >$@
+
+$(O)/obj/tools/papi/chart_style.o: $(O)/obj/tools/papi/chart_style.c
+	$(compile)
+
+# The speed of these loops is a measurement, so the user's options must not change their code.
+$(O)/obj/tools/papi/roofline/kernels_portable.o: override CFLAGS += -O2 -fno-sanitize=all \
+	-fno-lto -fno-fast-math -ffp-contract=fast -fno-tree-vectorize -fno-tree-slp-vectorize
+
+$(O)/bin/papi: $(O)/obj/tools/papi/chart_style.o
+$(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -lhwloc -lm -pthread
 $(O)/bin/papi: $(patsubst %.c,$(O)/obj/%.o,$(sort $(shell find tools/papi -name '*.c'))) \
 		$(O)/obj/tools/papi/built_in_metrics.o $(REGION_READER) $(O)/obj/tools/cat.a \
 		$(TOOLS_COMMON) $(O)/lib/libpapi.so

@@ -20,6 +20,7 @@ struct command {
 	DO(record)		\
 	DO(report)		\
 	DO(diff)		\
+	DO(roofline)		\
 	DO(analyze)		\
 	DO(grant)		\
 	DO(revoke)		\

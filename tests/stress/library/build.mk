@@ -23,13 +23,14 @@ PARSED_BY_TOOLS := $(filter-out %/main.c %/metric_file.c,$(sort $(shell find too
 $(addprefix $(O)/obj/tests/stress/parsers/,cat.o metrics.o tools.o): OWN_CPPFLAGS := -Itools/papi \
 	-Itools -Ilib -Itools/common -Itools/hl_output_writer -Itests/harness/support
 
+$(O)/obj/tools/parsed.a: $(O)/obj/tools/papi/chart_style.o
 $(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(O)/obj/tools/papi/built_in_metrics.o
 	$(Q)rm -f $@
 	$(Q)$(AR) qcs $@ $^
 
 $(O)/stress-tests/parsers: private OWN_LDLIBS := $(if $(findstring clang,$(CC)),-fsanitize=fuzzer) \
 	-Wl,--wrap=fopen,--wrap=fail_required,--wrap=exit,--wrap=errx $(LIB_LDLIBS) \
-	-lcmocka -lmnl -ljansson -ldw -lelf -lm
+	-lcmocka -lmnl -ljansson -ldw -lelf -lhwloc -lm
 $(O)/stress-tests/parsers: $(call objects_in,parsers) $(O)/obj/tools/parsed.a $(CAT_ARCHIVE) \
 		$(TEST_SUPPORT) $(TOOLS_COMMON) $(O)/lib/libpapi.a
 	$(link)
