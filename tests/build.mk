@@ -63,6 +63,7 @@ $(O)/guest-tests/compat32: tests/module/32bit/compat.c $(wildcard uapi/linux/*.h
 		$(ALL_CFLAGS) -o $@ $<
 
 include tests/tools/record/build.mk
+include tests/tools/roofline/build.mk
 
 .PHONY: host-programs guest-programs guest-programs-32 sanitized check test test-all lint vm bench
 

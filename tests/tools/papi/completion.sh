@@ -36,6 +36,7 @@ cases=(
 	'papi report --html some-|papi report --html some-file '
 	'papi stat --per-th|papi stat --per-thread '
 	'papi stat -C 1,0|papi stat -C 1,0 '
+	'papi roofline --me|papi roofline --measure '
 	'papi di|papi diff '
 	'papi diff --allow|papi diff --allow-estimates '
 	'papi diff -t 5 some-file fol|papi diff -t 5 some-file folder/'
