@@ -5,9 +5,9 @@
 
 #include "document.h"
 #include "metric.h"
+#include "paragraph.h"
 #include "table.h"
 
-#define LINE_WIDTH 100
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
 bool is_in_tree(const json_t *row)
@@ -148,27 +148,13 @@ static char *state_bottleneck(const json_t *bottleneck)
 	return text;
 }
 
-/* Print @text in lines of at most LINE_WIDTH bytes, unless a word is longer. */
-static void print_paragraph(FILE *stream, const char *text)
-{
-	while (*text) {
-		const char *end = strlen(text) > LINE_WIDTH ? memrchr(text, ' ', LINE_WIDTH + 1) : NULL;
-		char *line = format_text("%.*s", (int)(end ? (size_t)(end - text) : strlen(text)), text);
-
-		print_text(stream, line);
-		fputc('\n', stream);
-		text += strlen(line) + !!end;
-		free(line);
-	}
-}
-
 void print_bottleneck(FILE *stream, const json_t *bottleneck, const json_t *operands)
 {
 	char *statement = state_bottleneck(bottleneck);
 	char *command = suggest_command(bottleneck, operands);
 
-	print_paragraph(stream, statement);
-	print_paragraph(stream, text_in(bottleneck, "advice") ?: "");
+	print_paragraph(stream, 0, statement);
+	print_paragraph(stream, 0, text_in(bottleneck, "advice") ?: "");
 	if (command) {
 		fputs("To find the place: ", stream);
 		print_text(stream, command);

@@ -316,12 +316,14 @@ json_t *describe_tree(const struct run *run, const struct tree *tree, size_t top
 	return document;
 }
 
-void print_tree_json(const struct run *run, const struct tree *tree, size_t top)
+void print_tree_json(const struct run *run, const struct tree *tree, size_t top, json_t *roofline)
 {
 	struct place *places = place_nodes(tree);
 	json_t *document = describe_run(run, tree, places);
-	struct json_list list = begin_json_list(stdout, document, "regions");
+	struct json_list list;
 
+	json_object_set_new(document, "roofline", roofline);
+	list = begin_json_list(stdout, document, "regions");
 	show_longest(places, tree->nr_nodes, top);
 	for (size_t id = 0; id < tree->nr_nodes; id++) {
 		json_t *region;

@@ -14,8 +14,11 @@
  */
 json_t *describe_tree(const struct run *run, const struct tree *tree, size_t top);
 
-/* Print that document on standard output, with only one region in memory at a time. */
-void print_tree_json(const struct run *run, const struct tree *tree, size_t top);
+/*
+ * Print that document on standard output, with only one region in memory at a time. Takes the
+ * reference to @roofline, which may be NULL.
+ */
+void print_tree_json(const struct run *run, const struct tree *tree, size_t top, json_t *roofline);
 
 /* Returns a new array with the document's "warnings". */
 json_t *describe_warnings(const struct run *run, const struct tree *tree);

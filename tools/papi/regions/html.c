@@ -291,7 +291,8 @@ static void put_bottlenecks(FILE *page, const json_t *document)
 	json_decref(regions);
 }
 
-void write_region_page(const char *path, const struct tree *tree, const json_t *document)
+void write_region_page(const char *path, const struct tree *tree, const json_t *document,
+		       const struct roofline *roofline)
 {
 	const json_t *regions = json_object_get(document, "regions");
 	const char *cpu = text_in(document, "cpu");
@@ -307,6 +308,7 @@ void write_region_page(const char *path, const struct tree *tree, const json_t *
 		put_self_times(page, tree, number_in(document, "seconds"));
 	}
 	put_bottlenecks(page, document);
+	page_result_roofline(page, roofline);
 	put_balance_charts(page, tree);
 
 	text = json_array_size(regions) == tree->nr_nodes ?

@@ -7,6 +7,7 @@
 #include "html.h"
 #include "metrics/bottleneck.h"
 #include "report/report.h"
+#include "roofline/results.h"
 #include "rows.h"
 #include "terminal.h"
 #include "views.h"
@@ -15,6 +16,9 @@
 #define DEFAULT_PAGE_ROWS 300
 /* The table of metrics and events by rank has several rows for each region, so it shows fewer. */
 #define DEFAULT_SPREAD_REGIONS 8
+/* Each point of the roofline takes a paragraph, and a label in the chart. */
+#define DEFAULT_POINTS 6
+#define DEFAULT_PAGE_POINTS 24
 /* A region that is nested deeper than this is not indented further, but shows its depth. */
 #define MAX_INDENT 12
 #define LINE_WIDTH 100
@@ -145,6 +149,7 @@ static void print_tables(const struct run *run, const struct tree *tree, int top
 			      format_text("Metrics and events by rank, in the %d longest regions:",
 					  DEFAULT_SPREAD_REGIONS) :
 			      format_text("Metrics and events by rank:");
+	struct roofline roofline;
 
 	print_headline(&run->job, tree, document);
 	if (shown < tree->nr_nodes)
@@ -156,6 +161,25 @@ static void print_tables(const struct run *run, const struct tree *tree, int top
 	print_view(thread_view(document), "Time by thread:");
 	print_view(spread_view(document, top < 0 ? DEFAULT_SPREAD_REGIONS : 0), title);
 	free(title);
+	roofline = make_roofline(document, NULL, top < 0 ? DEFAULT_POINTS : top);
+	print_result_roofline(stdout, &roofline);
+	free_roofline(&roofline);
+	json_decref(document);
+}
+
+static void write_page_and_json(const struct run *run, const struct tree *tree,
+				const struct report_options *options)
+{
+	int top = options->top;
+	/* Without a page, only the roofline needs this, and the JSON must not hold all regions at once. */
+	json_t *document = describe_tree(run, tree, top < 0 || !options->html ? DEFAULT_PAGE_ROWS : top);
+	struct roofline roofline = make_roofline(document, NULL, top < 0 ? DEFAULT_PAGE_POINTS : top);
+
+	if (options->html)
+		write_region_page(options->html, tree, document, &roofline);
+	if (options->json)
+		print_tree_json(run, tree, top < 0 ? 0 : top, describe_roofline(&roofline));
+	free_roofline(&roofline);
 	json_decref(document);
 }
 
@@ -165,7 +189,6 @@ int report_regions(const struct report_options *options)
 		.for_charts = options->html,
 		.watch = options->csv ? print_region_rows : NULL,
 	};
-	int top = options->top;
 	json_t *warnings;
 	struct tree tree;
 	struct run run;
@@ -178,16 +201,10 @@ int report_regions(const struct report_options *options)
 	print_warnings(warnings);
 	json_decref(warnings);
 
-	if (options->html) {
-		json_t *document = describe_tree(&run, &tree, top < 0 ? DEFAULT_PAGE_ROWS : top);
-
-		write_region_page(options->html, &tree, document);
-		json_decref(document);
-	}
-	if (options->json)
-		print_tree_json(&run, &tree, top < 0 ? 0 : top);
-	else if (!options->html && !options->csv)
-		print_tables(&run, &tree, top);
+	if (options->html || options->json)
+		write_page_and_json(&run, &tree, options);
+	else if (!options->csv)
+		print_tables(&run, &tree, options->top);
 
 	free_tree(&tree);
 	close_run(&run);

@@ -64,10 +64,12 @@ static void describe_end(json_t *document, const struct stat_session *session)
 
 json_t *describe_stat_result(const struct stat_session *session, json_t *result, bool is_last)
 {
+	const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
 	json_t *document = describe_target(session);
 
 	if (is_last)
 		describe_end(document, session);
+	json_object_set_new(document, "cpu", json_text(hardware ? hardware->model_string : NULL));
 	if (session->plan.nr_passes > 1)
 		json_object_set_new(document, "passes", json_integer(session->plan.nr_passes));
 	json_object_update(document, result);

@@ -9,6 +9,7 @@
 #include "parts.h"
 #include "print.h"
 #include "report/report.h"
+#include "roofline/results.h"
 
 #define MAX_COLUMNS 16
 
@@ -224,7 +225,8 @@ static void draw_parts(FILE *page, const json_t *document, bool of_metrics)
 	free_part_table(&table);
 }
 
-static void write_page(const char *path, const struct merged_stat *run, const json_t *document)
+static void write_page(const char *path, const struct merged_stat *run, const json_t *document,
+		       const struct roofline *roofline)
 {
 	static const struct column tiles[MAX_COLUMNS] = {
 		{ "ranks", "Ranks", COLUMN_COUNT },
@@ -249,6 +251,7 @@ static void write_page(const char *path, const struct merged_stat *run, const js
 	if (integer_in(document, "ranks") > 1)
 		draw_charts(page, run);
 	show_tables(page, document);
+	page_result_roofline(page, roofline);
 	draw_parts(page, document, false);
 	draw_parts(page, document, true);
 	close_page(page);
@@ -258,20 +261,27 @@ static void write_page(const char *path, const struct merged_stat *run, const js
 
 int report_stat(const struct report_options *options)
 {
+	struct roofline roofline = { 0 };
 	struct merged_stat run;
 	json_t *document;
 
 	merge_stat_run(&run, &options->source, options->csv ? stdout : NULL);
 	document =
 		describe_merged_stat(&run, options->top < 0 ? DEFAULT_SLOWEST_RANKS : options->top);
+	if (options->html || !options->csv)
+		roofline = make_roofline(document, NULL, 0);
+	json_object_set_new(document, "roofline", describe_roofline(&roofline));
 	if (options->html)
-		write_page(options->html, &run, document);
+		write_page(options->html, &run, document, &roofline);
 	if (options->json)
 		print_json(stdout, document);
 	else if (!options->html && !options->csv && json_object_get(document, "ranks"))
 		print_run(&run, document);
 	else if (!options->html && !options->csv)
 		print_stat_summary(stdout, document);
+	if (!options->json && !options->html)
+		print_result_roofline(stdout, &roofline);
+	free_roofline(&roofline);
 	fflush(stdout);
 	print_warnings(json_object_get(document, "warnings"));
 	json_decref(document);

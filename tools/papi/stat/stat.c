@@ -8,6 +8,7 @@
 #include "csv.h"
 #include "document.h"
 #include "load.h"
+#include "print.h"
 #include "process/child.h"
 #include "process/signal_witness.h"
 #include "process/task_status.h"
@@ -236,11 +237,24 @@ static void make_runs(struct stat_session *session)
 	}
 }
 
-/* Returns papi's exit status, unless the command's status is to take its place. */
-static int measure(struct stat_session *session)
+/* Returns the document of all runs, or NULL if none was made. */
+static json_t *measure(struct stat_session *session, const struct list_option *lists)
 {
-	bool is_parallel = papi_launch_is_parallel(this_launch());
+	json_t *document;
 
+	/* Block signals before the library starts a thread, which could otherwise receive them. */
+	block_signals();
+	if (session->command) {
+		check_command(session->command[0]);
+		/* Now, or the witness would hold the pipe of the repeated input open. */
+		start_signal_witness(session->command);
+	}
+	if (repeats_command(session))
+		prepare_repeated_input();
+	init_library();
+	make_plan(session, lists);
+	check_countable(session);
+	session->results = json_array();
 	make_runs(session);
 	if (WIFSIGNALED(session->wait_status))
 		add_stat_note(&session->plan,
@@ -249,14 +263,23 @@ static int measure(struct stat_session *session)
 	else if (session->interrupt && session->command)
 		add_stat_note(&session->plan, format_text("the command exited after a signal: %s",
 							  strsignal(session->interrupt)));
-	if (json_array_size(session->results))
-		finish_stat_output(&session->output, describe_stat_runs(session, true));
-	if (session->lost_counts && is_parallel &&
-	    session->output.destination.kind == DESTINATION_RUN_DIRECTORY)
-		warn_of_rank("some counts are missing; papi report says why");
-	if (session->interrupt && is_parallel)
-		sleep(LINGER_SECONDS);
-	return session->lost_counts || session->output.has_failed;
+	document = json_array_size(session->results) ? describe_stat_runs(session, true) : NULL;
+	json_decref(session->results);
+	free_stat_plan(&session->plan);
+	return document;
+}
+
+int count_command(char **command, char *metrics, bool reruns, json_t **result, int *wait_status)
+{
+	/* Static, as in run_stat(). */
+	static struct stat_session session;
+
+	session = (struct stat_session){ .command = command, .nr_runs = 1, .reruns = reruns };
+	session.output.destination = choose_destination(NULL, NULL, DEFAULT_STAT_DIRECTORY);
+	*result = measure(&session, (struct list_option[]){ { 'm', metrics }, { 0 } });
+	print_stat_notes(stderr, json_object_get(*result, "notes"), session.output.nr_notes_told);
+	*wait_status = session.wait_status;
+	return session.lost_counts;
 }
 
 static int run_stat(const struct command *command, int argc, char **argv)
@@ -264,31 +287,25 @@ static int run_stat(const struct command *command, int argc, char **argv)
 	struct list_option *lists = allocate(argc + 1, sizeof(*lists));
 	/* Static, because an exit handler of the output looks at it. */
 	static struct stat_session session = { .nr_runs = 1 };
-	int status;
+	bool is_parallel;
+	json_t *document;
 
 	parse_stat_options(&command->tool, argc, argv, &session, lists);
-	/* Block signals before the library starts a thread, which could otherwise receive them. */
-	block_signals();
-	if (session.command) {
-		check_command(session.command[0]);
-		/* Now, or the witness would hold the pipe of the repeated input open. */
-		start_signal_witness(session.command);
-	}
-	if (repeats_command(&session))
-		prepare_repeated_input();
-	init_library();
-	make_plan(&session, lists);
-	free(lists);
-	check_countable(&session);
-	session.results = json_array();
-	status = measure(&session);
+	is_parallel = papi_launch_is_parallel(this_launch());
+	document = measure(&session, lists);
+	if (document)
+		finish_stat_output(&session.output, document);
+	if (session.lost_counts && is_parallel &&
+	    session.output.destination.kind == DESTINATION_RUN_DIRECTORY)
+		warn_of_rank("some counts are missing; papi report says why");
+	if (session.interrupt && is_parallel)
+		sleep(LINGER_SECONDS);
 
-	json_decref(session.results);
-	free_stat_plan(&session.plan);
+	free(lists);
 	free(session.target.processes.ids);
 	free(session.target.cpus.ids);
 	free(session.output.destination.path);
-	return pass_status_on(session.wait_status) ?: status;
+	return pass_status_on(session.wait_status) ?: session.lost_counts || session.output.has_failed;
 }
 
 /* clang-format off */

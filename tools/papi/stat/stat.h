@@ -30,6 +30,13 @@ static inline bool repeats_command(const struct stat_session *session)
 	return session->nr_runs > 1 || session->reruns;
 }
 
+/*
+ * In stat.c, for other commands of papi: count the comma-separated @metrics of @command as papi stat
+ * does, but print only the notes. *@result is a new document, or NULL if no run was made. Returns
+ * whether counts were lost.
+ */
+int count_command(char **command, char *metrics, bool reruns, json_t **result, int *wait_status);
+
 /* In run.c. Make one run and return its result; with -I, the result of its last interval. */
 json_t *run_stat_once(struct stat_session *session);
 /* Between runs: whether a signal has asked papi to end. */

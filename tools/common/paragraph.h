@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Wrapping sentences for the terminal. */
-#ifndef PAPI_ROOFLINE_PARAGRAPH_H
-#define PAPI_ROOFLINE_PARAGRAPH_H
+#ifndef PAPI_TOOLS_PARAGRAPH_H
+#define PAPI_TOOLS_PARAGRAPH_H
 
 #include <stdio.h>
 
