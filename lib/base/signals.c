@@ -18,7 +18,7 @@ per_thread volatile struct deferral papi_deferral;
 
 /*
  * The numbers of the thread's deferred signals, or 0: [0] is the signal of the timer that polls
- * triggers, and [1] is OVERFLOW_SIGNAL. The library handles no others.
+ * triggers, and [1] is OVERFLOW_SIGNAL. The library defers no others.
  */
 static per_thread volatile sig_atomic_t deferred[2];
 
@@ -29,9 +29,8 @@ void papi_signals_raise_deferred(void)
 		int number = deferred[i];
 
 		deferred[i] = 0;
-		/* If a shutdown has removed the handler, the signal would kill the process. */
-		if (number && READ_ONCE(taken[number].handler))
-			raise(number);
+		if (number)
+			papi_signal_raise(number);
 	}
 }
 
@@ -56,6 +55,9 @@ int papi_signal_take(int number, signal_fn *handler)
 		.sa_flags = SA_SIGINFO | SA_RESTART,
 	};
 
+	/* SIGIO's handler raises an overflow signal, which must report the program's address. */
+	if (number == SIGIO)
+		sigaddset(&action.sa_mask, OVERFLOW_SIGNAL);
 	/* Install the handler at every call, since the program may have replaced it meanwhile. */
 	if (sigaction(number, &action, &before))
 		return papi_fail_errno("sigaction");
@@ -65,19 +67,37 @@ int papi_signal_take(int number, signal_fn *handler)
 	return PAPI_OK;
 }
 
+static bool send_with_code(pid_t tid, int number, int code)
+{
+	siginfo_t info = { .si_signo = number, .si_code = code };
+
+	info.si_timerid = -1;
+	return !syscall(SYS_rt_tgsigqueueinfo, getpid(), tid, number, &info);
+}
+
 void papi_signal_send(pid_t tid, int number)
 {
 	/* An exec discards the pending signals that have the code SI_TIMER, and no others. */
-	siginfo_t info = { .si_signo = number, .si_code = SI_TIMER };
+	send_with_code(tid, number, SI_TIMER);
+}
 
-	info.si_timerid = -1;
-	syscall(SYS_rt_tgsigqueueinfo, getpid(), tid, number, &info);
+void papi_signal_raise(int number)
+{
+	pid_t tid = (pid_t)syscall(SYS_gettid);
+
+	/*
+	 * If a shutdown has removed the handler, the signal would kill the process. With a full
+	 * queue the kernel accepts only the code SI_USER, and that only for the calling thread.
+	 */
+	if (READ_ONCE(taken[number].handler) && !send_with_code(tid, number, SI_TIMER))
+		send_with_code(tid, number, SI_USER);
 }
 
 bool papi_signal_is_ours(int number, struct sigaction *action)
 {
-	return taken[number].handler && !sigaction(number, NULL, action) &&
-	       action->sa_sigaction == taken[number].handler;
+	signal_fn *handler = READ_ONCE(taken[number].handler);
+
+	return handler && !sigaction(number, NULL, action) && action->sa_sigaction == handler;
 }
 
 /* Setting SIG_IGN discards a pending signal in all threads, even in those that block it. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The library's signals: OVERFLOW_SIGNAL, and the signal of the timer that polls triggers.
+ * The library's signals: OVERFLOW_SIGNAL, and the signal of the timer that polls triggers. SIGIO can
+ * stand in for OVERFLOW_SIGNAL, but its handler only raises that; see sets/pending_signals.h.
  *
  * The library's handlers call the program's overflow handler, and programs stop, re-arm and start
  * sets from there. If the signal had interrupted the library itself, those calls would find
@@ -42,8 +43,14 @@ int papi_signal_take(int number, signal_fn *handler);
 void papi_signal_send(pid_t tid, int number);
 
 /*
+ * Send @number to the calling thread, even if the user's queue of signals is full. Does nothing
+ * unless the library has taken that signal. Needs no lock, and is async-signal-safe.
+ */
+void papi_signal_raise(int number);
+
+/*
  * Is the library's handler installed for @number? If so, @action gets the installed action. The
- * program may have replaced the handler.
+ * program may have replaced the handler. Needs no lock, and is async-signal-safe.
  */
 bool papi_signal_is_ours(int number, struct sigaction *action);
 

@@ -244,6 +244,7 @@ struct counters {
 	bool parkable; /* parking these counters is safe, and saves time */
 	bool stand_still; /* the readings do not change between stop() and start() */
 	bool exec_discards_signals; /* an exec discards their pending overflow signals */
+	bool may_send_sigio; /* see papi_signals_catch_full_queue() */
 };
 
 static inline int papi_nr_readings(const struct counters *counters)

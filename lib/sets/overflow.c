@@ -101,8 +101,9 @@ static void deliver_overflows(int component, void *context)
 	const struct counters *paused = NULL;
 	struct eventset *set;
 	bool more = true;
+	int nr_taken = 0;
 
-	for (int nr_calls = 0; more && (set = get_active_set(component)); nr_calls++) {
+	while (more && (set = get_active_set(component))) {
 		struct counters *counters = set->counters;
 		struct call call = { 0 };
 		int handle = set->handle;
@@ -113,7 +114,7 @@ static void deliver_overflows(int component, void *context)
 		 * So after BACKLOG calls, pause the counters until the ring is empty. Only the
 		 * handler's own events go uncounted.
 		 */
-		if (more && nr_calls == BACKLOG) {
+		if (more && nr_taken++ == BACKLOG) {
 			counters->ops->pause(counters, true);
 			paused = counters;
 		} else if (!more && paused && paused == counters) {
@@ -123,6 +124,12 @@ static void deliver_overflows(int component, void *context)
 		if (call.handler)
 			call.handler(handle, call.address, call.vector, context);
 	}
+	/*
+	 * Each further overflow has queued a signal of its own. Handling those signals one by one
+	 * would cause more overflows, so that the queue could grow without end.
+	 */
+	if (nr_taken > 1)
+		papi_signals_merge();
 }
 
 static void for_each_component(int number, void (*deliver)(int component, void *context),
@@ -246,9 +253,10 @@ int papi_triggers_begin(struct eventset *set)
 
 	while (papi_set_take_sample(set, &stale))
 		;
-	return papi_set_has_trigger(set, TRIGGER_SAMPLE) ?
-		       PAPI_OK :
-		       papi_signal_take(OVERFLOW_SIGNAL, on_overflow);
+	if (papi_set_has_trigger(set, TRIGGER_SAMPLE))
+		return PAPI_OK;
+	return papi_signal_take(OVERFLOW_SIGNAL, on_overflow) ?:
+		       (set->counters->may_send_sigio ? papi_signals_catch_full_queue() : PAPI_OK);
 }
 
 bool papi_triggers_update_profiles(struct eventset *set)

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Replacing pending overflow signals by ones that an exec discards; see pending_signals.h. */
+/* Merging pending overflow signals, and making them harmless; see pending_signals.h. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "eventset.h"
 #include "pending_signals.h"
@@ -18,9 +21,54 @@ static bool discard_own(int number)
 
 	sigemptyset(&only);
 	sigaddset(&only, number);
-	while (sigtimedwait(&only, NULL, &no_wait) == number)
+	/* syscall(), because libc's sigtimedwait() is a cancellation point. */
+	while (syscall(SYS_rt_sigtimedwait, &only, NULL, &no_wait, NSIG / 8) == number)
 		was_pending = true;
 	return was_pending;
+}
+
+void papi_signals_merge(void)
+{
+	if (discard_own(OVERFLOW_SIGNAL))
+		papi_signal_raise(OVERFLOW_SIGNAL);
+}
+
+/* If the kernel could not queue even the details of a signal, it comes from "process 0". */
+static bool is_from_kernel(const siginfo_t *info)
+{
+	return info->si_code == SI_KERNEL || (info->si_code == SI_USER && !info->si_pid);
+}
+
+/*
+ * The program may have blocked the overflow signal, or may be in its overflow handler. So this
+ * delivers no overflow, but only makes room in the queue and leaves one signal there.
+ */
+static void on_full_queue(int number, siginfo_t *info, void *context maybe_unused)
+{
+	int saved_errno = errno;
+	struct sigaction now;
+
+	/* A handler that the program has installed since may call this one, with any arguments. */
+	if (!papi_signal_is_ours(number, &now))
+		return;
+	if (is_from_kernel(info)) {
+		discard_own(OVERFLOW_SIGNAL);
+		papi_signal_raise(OVERFLOW_SIGNAL);
+	} else {
+		/* A process has sent the signal, and expects the default action. */
+		signal(number, SIG_DFL);
+		raise(number);
+	}
+	errno = saved_errno;
+}
+
+int papi_signals_catch_full_queue(void)
+{
+	struct sigaction now;
+
+	if (sigaction(SIGIO, NULL, &now) || now.sa_handler != SIG_DFL)
+		return PAPI_OK;
+	return papi_signal_take(SIGIO, on_full_queue);
 }
 
 /* Is the signal pending for the thread @tid? If /proc does not tell, assume that it is. */
@@ -46,15 +94,15 @@ static bool awaits_overflows(const struct thread *thread)
 	return false;
 }
 
-/* The overflows wait in the sets' rings, so one new signal can stand for any number of old ones. */
-void papi_signals_make_exec_safe(pid_t tid)
+/* Replace the signals @number that are pending for the thread @tid by one overflow signal. */
+static void replace_pending(pid_t tid, int number)
 {
 	struct sigaction ours;
 
-	if (!papi_signal_is_ours(OVERFLOW_SIGNAL, &ours))
+	if (!papi_signal_is_ours(number, &ours))
 		return;
 	if (tid == papi_thread_tid()) {
-		if (discard_own(OVERFLOW_SIGNAL))
+		if (discard_own(number))
 			papi_signal_send(tid, OVERFLOW_SIGNAL);
 		return;
 	}
@@ -63,11 +111,17 @@ void papi_signals_make_exec_safe(pid_t tid)
 	 * No system call removes a signal from just one other thread. So discard the signal in all
 	 * threads, and send a new one to each thread that may have lost one.
 	 */
-	if (!may_be_pending(tid, OVERFLOW_SIGNAL))
+	if (!may_be_pending(tid, number))
 		return;
-	papi_signal_discard_everywhere(OVERFLOW_SIGNAL, &ours);
+	papi_signal_discard_everywhere(number, &ours);
 	for (const struct thread *thread = papi_threads_first(); thread; thread = thread->next) {
 		if (awaits_overflows(thread))
 			papi_signal_send(thread->tid, OVERFLOW_SIGNAL);
 	}
+}
+
+void papi_signals_make_exec_safe(pid_t tid)
+{
+	replace_pending(tid, OVERFLOW_SIGNAL);
+	replace_pending(tid, SIGIO);
 }

@@ -222,6 +222,7 @@ static int perf_open(const struct set_options *options,
 		.timed = !papi_cpu_is_plain(options),
 		.parkable = papi_cpu_is_plain(options),
 		.stand_still = !options->inherit && !options->from_exec,
+		.may_send_sigio = true,
 	};
 	*opened = &perf->cpu;
 	return PAPI_OK;

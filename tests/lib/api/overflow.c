@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -271,6 +273,133 @@ static void discarding_one_threads_signals_loses_no_other_threads_calls(void **s
 	assert_between(faults, 1000, 1799);
 }
 
+#define QUEUE_LIMIT 64
+
+static void limit_signal_queue(rlim_t limit)
+{
+	require(!setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){ limit, limit }));
+}
+
+static int overflow_at_each_fault(PAPI_overflow_handler_t function)
+{
+	int set = set_of(FAULTS);
+
+	seen.calls = 0;
+	require(!PAPI_overflow(set, code_of(FAULTS), 1, 0, function) && !PAPI_start(set));
+	return set;
+}
+
+/* Each overflow is a call or is reported as lost, and the later ones are all calls. */
+static void require_recovery(int set)
+{
+	PAPIX_sample_totals_t totals;
+	int calls = seen.calls;
+
+	fault_pages(100);
+	require(seen.calls >= calls + 100);
+	require(!PAPI_stop(set, NULL) && !PAPIX_get_sample_totals(set, &totals, sizeof(totals)));
+	require(totals.overflows >= 1100 && seen.calls + totals.lost == totals.overflows);
+}
+
+static void block_for_long(void *blocks_all)
+{
+	int set = overflow_at_each_fault(handler), calls;
+	sigset_t blocked;
+
+	limit_signal_queue(QUEUE_LIMIT);
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGRTMIN + 2);
+	if (blocks_all)
+		sigfillset(&blocked);
+	pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+	calls = seen.calls;
+	fault_pages(1000);
+	require(seen.calls == calls);
+	pthread_sigmask(SIG_UNBLOCK, &blocked, NULL);
+	require(seen.calls >= calls + 256);
+	require_recovery(set);
+}
+
+static void slow_handler(int set, void *address, long long vector, void *context)
+{
+	if (++seen.calls == 20)
+		fault_pages(1000);
+}
+
+static void handle_slowly(void *unused)
+{
+	int set = overflow_at_each_fault(slow_handler);
+
+	limit_signal_queue(QUEUE_LIMIT);
+	fault_pages(20);
+	require_recovery(set);
+}
+
+static void fill_the_queue_and_exec(void *by_another_thread)
+{
+	int set;
+
+	limit_signal_queue(QUEUE_LIMIT);
+	set = overflow_while_blocked(1, 0);
+	if (by_another_thread)
+		in_thread(stop_set, &set);
+	else
+		stop_set(&set);
+	exec_self();
+}
+
+static void a_full_signal_queue_does_not_end_the_program(void **state)
+{
+	in_child(block_for_long, NULL);
+	in_child(block_for_long, "all");
+	in_child(handle_slowly, NULL);
+	in_child(fill_the_queue_and_exec, NULL);
+	in_child(fill_the_queue_and_exec, "by another thread");
+}
+
+static struct sigaction librarys_action;
+static int nr_signals;
+
+static void count_signal(int number, siginfo_t *info, void *context)
+{
+	nr_signals++;
+	librarys_action.sa_sigaction(number, info, context);
+}
+
+static void count_signals_after_a_block(void *unused)
+{
+	int set = overflow_while_blocked(5, 0);
+
+	sigaction(SIGRTMIN + 2,
+		  &(struct sigaction){ .sa_sigaction = count_signal, .sa_flags = SA_SIGINFO },
+		  &librarys_action);
+	mask_signals(SIG_UNBLOCK);
+	require(!PAPI_stop(set, NULL) && seen.calls >= 200 && nr_signals < 20);
+}
+
+static void the_signals_of_handled_overflows_are_discarded(void **state)
+{
+	in_child(count_signals_after_a_block, NULL);
+}
+
+static void get_sigio(void *unused)
+{
+	overflow_at_each_fault(handler);
+	raise(SIGIO);
+}
+
+static void the_programs_action_for_sigio_holds(void **state)
+{
+	pid_t child = start_child(get_sigio, NULL);
+	int status;
+
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGIO);
+	signal(SIGIO, own_handler);
+	assert_ok(PAPI_stop(overflow_at_each_fault(handler), NULL));
+	assert_ptr_equal(signal(SIGIO, SIG_DFL), own_handler);
+}
+
 static void a_page_faults_sample_has_its_address(void **state)
 {
 	PAPIX_sampling_t sampling = { .period = 50 };
@@ -307,6 +436,9 @@ int main(int argc, char **argv)
 		papi_test(a_stopped_set_leaves_no_signal_to_the_next_program),
 		papi_test(a_set_that_another_thread_stopped_leaves_no_signal_either),
 		papi_test(discarding_one_threads_signals_loses_no_other_threads_calls),
+		papi_test(a_full_signal_queue_does_not_end_the_program),
+		papi_test(the_signals_of_handled_overflows_are_discarded),
+		papi_test(the_programs_action_for_sigio_holds),
 		papi_test(a_page_faults_sample_has_its_address),
 	};
 

@@ -195,12 +195,37 @@ static void a_lack_of_descriptors_leaves_no_fit_untested(void **state)
 	assert_ok(add_instructions(set, 0));
 }
 
+static volatile int nr_calls;
+
+static void count_call(int set, void *address, long long vector, void *context)
+{
+	nr_calls++;
+}
+
+/* The limit is for all of a user's processes together, so others can leave no room at all. */
+static void overflow_without_a_signal_queue(void *unused)
+{
+	int set = set_of(FAULTS);
+	long long faults;
+
+	require(!setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){ 0, 0 }));
+	require(!PAPI_overflow(set, code_of(FAULTS), 10, 0, count_call) && !PAPI_start(set));
+	fault_pages(1000);
+	require(!PAPI_stop(set, &faults) && faults >= 1000 && nr_calls == faults / 10);
+}
+
+static void overflows_arrive_although_no_signal_can_be_queued(void **state)
+{
+	in_child(overflow_without_a_signal_queue, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
 		papi_test(a_privileged_exec_is_an_error_even_after_the_exit),
 		papi_test(a_privileged_exec_is_an_error_while_the_program_runs),
 		papi_test(other_ends_of_the_target_are_no_error),
+		papi_test(overflows_arrive_although_no_signal_can_be_queued),
 	};
 	/* Root is exempt from the limit on threads. */
 	const struct CMUnitTest user_with_pmu[] = {
