@@ -369,8 +369,12 @@ static u32 counter_losses(struct papi_counter *counter)
 	/* The event has exited. If the target has not, the cause was a privileged exec. */
 	if (!(READ_ONCE(set->task->flags) & PF_EXITING) || papi_target_escaped(set))
 		return status | PAPI_LOST_DETACHED;
-	/* The exit overwrites an eviction's error state, but the time spent in that state shows. */
-	if (papi_set_is_pinned(set) && counter_time_off(leader) != leader->time_off)
+	/*
+	 * The exit overwrites an eviction's error state. If exec_watch.c has no hook, the time spent
+	 * in that state still shows, unless the kernel's clock is too coarse.
+	 */
+	if (papi_set_is_pinned(set) &&
+	    (READ_ONCE(leader->ended_evicted) || counter_time_off(leader) != leader->time_off))
 		status |= PAPI_LOST_EVICTED;
 	return status;
 }
@@ -387,6 +391,7 @@ void papi_counter_begin_run(struct papi_counter *counter)
 	atomic64_set(&counter->throttles, 0);
 	WRITE_ONCE(counter->group_was_throttled, false);
 	atomic_set(&counter->escaped_children, 0);
+	WRITE_ONCE(counter->ended_evicted, false);
 	if (counter->action && papi_set_is_free_running(counter->set))
 		perf_event_period(sampling, papi_event_period(sampling));
 	else if (counter->action)

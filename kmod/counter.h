@@ -55,6 +55,7 @@ struct papi_counter {
 	 */
 	bool target_escaped;
 	atomic_t escaped_children;
+	bool ended_evicted; /* also from exec_watch.c: the event was evicted when the target exited */
 
 	struct rcu_head rcu;
 };

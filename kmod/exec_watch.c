@@ -4,7 +4,7 @@
  * does, the kernel ends the thread's events with perf_event_exit_task(), just as at the thread's
  * exit. Afterwards the events do not show which of the two happened, so a short count would pass
  * for a whole one. This file hooks that function, and marks the counters of a thread that calls it
- * without exiting.
+ * without exiting. An exit erases the sign of an eviction, so the hook notes that as well.
  */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
@@ -15,7 +15,7 @@
 #include "perf_internals.h"
 #include "set.h"
 
-static void mark_counters_in(struct perf_event_context *ctx)
+static void mark_counters_in(struct perf_event_context *ctx, bool escapes)
 {
 	struct papi_counter *counter;
 	struct perf_event *event;
@@ -26,6 +26,10 @@ static void mark_counters_in(struct perf_event_context *ctx)
 		if (!papi_event_has_handler(event, papi_overflow_handler))
 			continue;
 		counter = papi_event_handler_data(event);
+		if (papi_event_is_evicted(event))
+			WRITE_ONCE(counter->ended_evicted, true);
+		if (!escapes)
+			continue;
 		/*
 		 * Tell the target from a child by the thread, and not by whether the event is a
 		 * copy: after a swap of contexts, a child can hold the original. A child is counted
@@ -40,18 +44,17 @@ static void mark_counters_in(struct perf_event_context *ctx)
 
 static void events_are_ending(void)
 {
+	bool escapes = current->in_execve && !(current->flags & PF_EXITING);
 	unsigned long flags;
 
-	if (!current->in_execve || (current->flags & PF_EXITING))
-		return;
 	/*
 	 * With interrupts off, no event of this thread can be released, so its counter and its set
 	 * stay alive during the walk.
 	 */
 	local_irq_save(flags);
 	rcu_read_lock();
-	mark_counters_in(papi_current_context());
-	mark_counters_in(papi_current_software_context());
+	mark_counters_in(papi_current_context(), escapes);
+	mark_counters_in(papi_current_software_context(), escapes);
 	rcu_read_unlock();
 	local_irq_restore(flags);
 }

@@ -239,6 +239,11 @@ struct counters {
 	 * Nanoseconds by which a running time may trail its enabled time and still count as exact.
 	 */
 	long long time_skew;
+	/*
+	 * For timed counters: NULL, or the static message that says why the counts are estimates
+	 * whatever the times show. If a read sets it, it stays set.
+	 */
+	const char *why_inexact;
 	bool own_read_is_slow; /* read_own() is expected to make a system call */
 	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
 	bool parkable; /* parking these counters is safe, and saves time */

@@ -110,7 +110,7 @@ static double coverage_of(const struct eventset *set, const struct member *membe
 {
 	const long long *enabled = deltas + set->counters->nr_counters;
 	const long long *running = enabled + set->counters->nr_counters;
-	double least = 1;
+	double least = READ_ONCE(set->counters->why_inexact) ? ALMOST_ALL : 1;
 
 	for (int i = 0; set->counters->timed && i < papi_event_nr_natives(&member->event); i++) {
 		double part = share(enabled[member->counters[i]], running[member->counters[i]]);
@@ -238,6 +238,8 @@ bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
 
 	if (!counters->timed || set->options.multiplex)
 		return false;
+	if (READ_ONCE(counters->why_inexact))
+		return true;
 	for (int i = 0; i < set->nr_members; i++) {
 		const struct member *member = &set->members[i];
 
@@ -253,6 +255,10 @@ bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
 
 int papi_set_fail_shared(const struct eventset *set)
 {
+	const char *why = set->counters ? READ_ONCE(set->counters->why_inexact) : NULL;
+
+	if (why)
+		return papi_fail(PAPI_ECLOST, why);
 	if (set->counters && set->counters->ops->fail_shared)
 		return set->counters->ops->fail_shared(set->counters);
 	return papi_fail(

@@ -244,6 +244,12 @@ static int read_and_estimate(const struct handle *entry, long long *values)
 	return PAPI_OK;
 }
 
+/* The owner's reader for timed counters whose times alone do not tell whether they are exact. */
+static int read_and_check(const struct handle *entry, long long *values)
+{
+	return read_running(entry->set, values, NULL);
+}
+
 /* The owner's reader for a small set in order: straight from the counter page. */
 static force_inline int read_unrolled(const struct handle *entry, long long *values, int count)
 {
@@ -331,7 +337,9 @@ void papi_set_choose_reader(struct eventset *set)
 	int size =
 		counters->page && counters->nr_counters <= MAX_UNROLLED ? counters->nr_counters : 0;
 
-	if (counters->timed)
+	if (counters->why_inexact)
+		set->entry->read = read_and_check;
+	else if (counters->timed)
 		set->entry->read = read_and_estimate;
 	else if (set->layout.in_order)
 		set->entry->read = in_order[size];

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "add.h"
+#include "backends/perf_clock.h"
 #include "base/error.h"
 #include "companion.h"
 #include "events/native.h"
@@ -260,6 +261,8 @@ static int add_event(struct addition *addition, const struct counter_spec *spec)
 	if (!err && !nr_added)
 		return papi_failf(PAPI_ENOEVNT, "%s is for another type of core than CPU %d",
 				  request.name, options->cpu);
+	if (!err && event->kind == KIND_CORE)
+		papi_cpu_check_perf_clock(&counters->counters);
 	if (!err && spec->trigger)
 		spec->trigger->precision_obtained = least_precision;
 	/* The perf back end samples an inherited event with one perf event for each CPU. */

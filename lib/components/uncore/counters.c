@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "backends/perf_clock.h"
 #include "base/error.h"
 #include "uncore.h"
 #include "sets/evaluate.h"
@@ -93,6 +94,7 @@ void papi_uncore_counters_init(struct uncore_counters *uncore, const struct back
 		.ops = &uncore_ops,
 		.timed = true,
 	};
+	papi_cpu_check_perf_clock(&uncore->counters);
 }
 
 static int add_cpu_set(struct uncore_counters *uncore, int cpu)

@@ -3,7 +3,8 @@
 # shellcheck shell=bash disable=SC2034
 
 guests=(debug amd intel arm64 icount nopmu tickless spr)
-long_guests=(debug-rest oldest newest ppc64le x86-32 arm32 a64fx spr-tools zen4 hybrid big-cores zen1 skylake)
+long_guests=(debug-rest oldest newest ppc64le x86-32 arm32 a64fx spr-tools zen4 hybrid big-cores zen1 skylake
+	no-tsc)
 
 # Set kernel and the variables below for the guest $1. arch is the architecture of its programs.
 # KERNEL_TREE, a built x86-64 kernel tree, takes the place of Debian's kernels.
@@ -16,6 +17,8 @@ describe_guest()
 	icount) kernel=6.12-amd64 cpus=1 icount=1 ;;
 	# The kernel stops the tick only if it trusts the time-stamp counter.
 	tickless) kernel=6.12-amd64 boot_options='nohz_full=1 tsc=reliable' ;;
+	# The scheduler's clock then advances only at timer ticks.
+	no-tsc) kernel=6.12-amd64 cpu=EPYC,pmu=on,tsc=off ;;
 	intel) kernel=6.1-amd64 pmu=intel cpu=Skylake-Server,pmu=on ;;
 	arm64) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
 	# On QEMU's own A64FX the kernel warns at boot, so another core gives that name.
