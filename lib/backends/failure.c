@@ -75,6 +75,10 @@ int papi_cpu_fail_evicted(struct counters *counters)
 
 int papi_cpu_fail_shared(struct counters *counters)
 {
+	if (papi_cpu_may_gain_core_type())
+		return papi_fail(
+			PAPI_ECLOST,
+			"the counts are not exact: the thread has run on a type of core that was offline at PAPI_library_init(), or others used the hardware counters; restart the program, or get the estimates from PAPIX_read_with_coverage()");
 	return papi_cpu_fail_naming_holders(
 		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_ALL,
 		"others used the hardware counters for part of the time, so the counts are not exact",

@@ -19,6 +19,7 @@
 #include "system/system.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
+#define CPUS "/sys/devices/system/cpu"
 
 /* Arm's architectural ("common") events are numbered 0x00 to 0x3f and 0x4000 to 0x403f. */
 #define ARM_COMMON_MASK 0x3f
@@ -26,7 +27,7 @@
 
 static struct core_pmu core_pmus[MAX_CORE_PMUS];
 static int nr_core_pmus;
-static bool core_pmus_known;
+static bool core_pmus_known, may_gain_core_type;
 
 /* For each core PMU, which of Arm's common events it implements: a bitmap for each range. */
 static struct arm_events {
@@ -88,6 +89,22 @@ static int add_if_core(const char *parent maybe_unused, const char *name, void *
 	return length < 0 ? papi_transient_only(length) : add_core_pmu(name, cpus, count);
 }
 
+/* The file "offline" would also list the CPUs that the firmware has disabled. */
+static int look_for_offline_type(int count)
+{
+	char present[sizeof(core_pmus[0].cpus)] = "", online[sizeof(present)] = "";
+	bool has_empty_pmu = false;
+	int err = PAPI_OK;
+
+	for (int i = 0; count > 1 && i < count; i++)
+		has_empty_pmu |= !*core_pmus[i].cpus;
+	if (has_empty_pmu)
+		err = papi_read_optional(present, sizeof(present), CPUS "/present") ?:
+			      papi_read_optional(online, sizeof(online), CPUS "/online");
+	may_gain_core_type = strcmp(present, online) != 0;
+	return err;
+}
+
 int papi_cpu_pmus_load(void)
 {
 	int count = 0, err;
@@ -97,6 +114,7 @@ int papi_cpu_pmus_load(void)
 	err = add_core_pmu("cpu", "", &count);
 	if (!err && !count)
 		err = for_each_file(".", ".", add_if_core, &count);
+	err = err ?: look_for_offline_type(count);
 	if (err)
 		return err;
 	nr_core_pmus = count;
@@ -112,6 +130,11 @@ int papi_cpu_nr_core_pmus(void)
 const struct core_pmu *papi_cpu_core_pmu(int index)
 {
 	return &core_pmus[index];
+}
+
+bool papi_cpu_may_gain_core_type(void)
+{
+	return may_gain_core_type;
 }
 
 int papi_cpu_core_pmu_of(uint32_t type)

@@ -25,6 +25,13 @@ must_check int papi_cpu_pmus_load(void);
 int papi_cpu_nr_core_pmus(void);
 const struct core_pmu *papi_cpu_core_pmu(int index);
 
+/*
+ * May a thread run on a type of core that no event has a part for? That is so if a core PMU had no
+ * CPU when it was read, and offline CPUs existed. The kernel refuses events for such a PMU, so only
+ * the events' running times can show what they have missed.
+ */
+bool papi_cpu_may_gain_core_type(void);
+
 /* The index of the core PMU with the perf type @type, or -1 if there is none. */
 int papi_cpu_core_pmu_of(uint32_t type);
 

@@ -292,10 +292,11 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 	/*
 	 * Only the counted thread may read the counter page, which rules out attached sets. The
 	 * module offers no page (page_size is 0) for a set that is CPU-wide, inherited or
-	 * from-exec.
+	 * from-exec. And the page has times only for a multiplexed set.
 	 */
-	device->all_on_page =
-		PAPIX_HAVE_RDPMC && create.page_size && !options->attached && !options->probe;
+	device->all_on_page = PAPIX_HAVE_RDPMC && create.page_size && !options->attached &&
+			      !options->probe &&
+			      (options->multiplex || !device->cpu.counters.timed);
 	return PAPI_OK;
 }
 
@@ -319,7 +320,7 @@ static int device_open(const struct set_options *options, const struct counter_s
 		.read = papi_device_read,
 		.ops = &device_ops,
 		.timed = options->multiplex || options->inherit || options->from_exec ||
-			 options->cpu >= 0,
+			 options->cpu >= 0 || papi_cpu_may_gain_core_type(),
 		.parkable = papi_cpu_counts_only_owner(options),
 		.stand_still = !options->inherit && !options->from_exec,
 		.exec_discards_signals = true,

@@ -198,7 +198,7 @@ static int open_part(const struct perf_counters *perf, struct perf_part *part, b
 	part->leader = alone ? perf->nr_parts : find_leader(perf, part);
 	leads = part->leader == perf->nr_parts;
 	part->attr.disabled = leads;
-	part->attr.pinned = leads && !perf->cpu.counters.timed;
+	part->attr.pinned = leads && papi_cpu_is_plain(options);
 	part->attr.enable_on_exec = leads && options->from_exec;
 	part->fd = papi_perf_event_open(&part->attr, options->cpu < 0 ? options->tid : -1,
 					part->cpu, leads ? -1 : perf->parts[part->leader].fd);

@@ -219,7 +219,7 @@ static int perf_open(const struct set_options *options,
 		 * Only plain sets are pinned. If another thread's counters were, that thread's exit
 		 * would erase the sign of an eviction. Their running times show any loss instead.
 		 */
-		.timed = !papi_cpu_is_plain(options),
+		.timed = !papi_cpu_is_plain(options) || papi_cpu_may_gain_core_type(),
 		.parkable = papi_cpu_is_plain(options),
 		.stand_still = !options->inherit && !options->from_exec,
 		.may_send_sigio = true,
