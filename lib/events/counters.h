@@ -244,6 +244,8 @@ struct counters {
 	 * whatever the times show. If a read sets it, it stays set.
 	 */
 	const char *why_inexact;
+	/* Timed counters are sums of parts that are read in turn; see sets/staggered.c. */
+	bool staggered;
 	bool own_read_is_slow; /* read_own() is expected to make a system call */
 	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
 	bool parkable; /* parking these counters is safe, and saves time */

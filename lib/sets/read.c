@@ -32,6 +32,7 @@
 #include "eventset.h"
 #include "overflow.h"
 #include "read.h"
+#include "staggered.h"
 #include "unrolled.h"
 #include "evaluate.h"
 
@@ -78,7 +79,7 @@ static int read_deltas(struct eventset *set, long long *deltas)
 		for (int i = 0; i < nr_readings; i++)
 			base[i] = peek_at(&current[i]);
 	} while (READ_ONCE(set->run.base_sequence) != sequence);
-	return papi_set_reader(set)(set->counters, deltas, base);
+	return papi_read_interval_end(set->counters, papi_set_reader(set), deltas, base);
 }
 
 static int read_running(struct eventset *set, long long *values, double *coverage)
@@ -337,7 +338,7 @@ void papi_set_choose_reader(struct eventset *set)
 	int size =
 		counters->page && counters->nr_counters <= MAX_UNROLLED ? counters->nr_counters : 0;
 
-	if (counters->why_inexact)
+	if (counters->why_inexact || counters->staggered)
 		set->entry->read = read_and_check;
 	else if (counters->timed)
 		set->entry->read = read_and_estimate;
@@ -445,7 +446,8 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 {
 	int nr_readings = papi_nr_readings(set->counters);
 	long long deltas[nr_readings], values[set->nr_members];
-	int err = papi_set_reader(set)(set->counters, set->run.next_base, papi_zero_base);
+	read_fn *read = papi_set_reader(set);
+	int err = papi_read_interval_end(set->counters, read, set->run.next_base, papi_zero_base);
 
 	if (set->layout.has_profiles)
 		papi_triggers_update_profiles(set);
@@ -462,6 +464,7 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 		for (int i = 0; i < set->nr_members; i++)
 			accumulate(set, i, &sums[i], values[i]);
 	}
+	papi_begin_interval(set->counters, read, set->run.next_base);
 	papi_clear_levels(set->counters, set->run.next_base);
 	papi_floors_suspend(set);
 	swap_bases(set);

@@ -31,6 +31,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "staggered.h"
 #include "start_stop.h"
 #include "base/error.h"
 #include "build_counters.h"
@@ -209,6 +210,7 @@ static force_inline int take_base_and_run(struct eventset *set, read_fn *read)
 	if (unlikely(err))
 		return err;
 	if (unlikely(!set->layout.direct)) {
+		papi_begin_interval(set->counters, read, set->run.base);
 		papi_clear_levels(set->counters, set->run.base);
 		papi_floors_clear(set);
 	}
@@ -467,7 +469,7 @@ static void take_final_values(struct eventset *set, read_fn *read)
 	unsigned int floor_sequence = papi_floors_sequence(set);
 
 	set->overflow.base_sequence_at_stop = READ_ONCE(set->run.base_sequence);
-	set->final.error = read(set->counters, deltas, set->run.base);
+	set->final.error = papi_read_interval_end(set->counters, read, deltas, set->run.base);
 	set->final.estimated = set->counters->timed;
 	if (set->final.error)
 		return;

@@ -11,6 +11,9 @@
 #include "device.h"
 #include "base/error.h"
 
+static const char child_escaped[] =
+	"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards";
+
 /* Turn the errno of a failed ioctl on a set into an error. */
 int papi_device_fail_call(void)
 {
@@ -63,10 +66,13 @@ static force_inline int read_values(const struct device_counters *device, struct
 /*
  * A part's enabled time. A child that runs a privileged program goes uncounted from then on, and
  * nobody knows for how long. So add for each such child the least time that makes the coverage fall
- * below 1, which marks the count as an estimate.
+ * below 1, which marks the count as an estimate. The times of staggered counters are too inexact
+ * to carry such a mark.
  */
-static uint64_t time_enabled(const struct counters *counters, const struct papi_value *value)
+static uint64_t time_enabled(struct counters *counters, const struct papi_value *value)
 {
+	if (unlikely(value->escaped_children) && counters->staggered)
+		WRITE_ONCE(counters->why_inexact, child_escaped);
 	return value->time_enabled + value->escaped_children * (uint64_t)(counters->time_skew + 1);
 }
 
@@ -132,9 +138,7 @@ int papi_device_fail_shared(struct counters *counters)
 	struct papi_value values[device->nr_parts];
 
 	if (!read_values(device, values) && values[0].escaped_children)
-		return papi_fail(
-			PAPI_ECLOST,
-			"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards");
+		return papi_fail(PAPI_ECLOST, child_escaped);
 	return papi_cpu_fail_shared(counters);
 }
 

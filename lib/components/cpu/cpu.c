@@ -162,7 +162,8 @@ static int open_on(const struct backend *backend, const struct open_request *req
 {
 	const struct counter_spec *specs = request->specs;
 	struct cpu_counters *counters;
-	int err = backend->open(request->options, specs, request->nr_specs, &counters);
+	int err = papi_cpu_pmus_load() ?:
+			  backend->open(request->options, specs, request->nr_specs, &counters);
 
 	if (err)
 		return err;

@@ -3,7 +3,11 @@
  * Alder Lake, on the kernel's own driver. In the guest "hybrid" CPU 0 is a big core and CPU 1 a
  * small one. In "big-cores" the small cores are switched off, and their PMU has no CPU.
  */
+#include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "guest.h"
 #include "loops.h"
@@ -125,6 +129,97 @@ static void presets_count_while_the_small_cores_are_offline(void **state)
 	assert_near(counts[1], 3 * TURNS);
 }
 
+/* @set has been built while the small core was offline, and has one event. */
+static void assert_work_on_the_small_core_is_missed(int set)
+{
+	long long count;
+	double coverage;
+
+	assert_between(usual_count(set, TURNS), 2 * TURNS, 2 * TURNS + 2000);
+	assert_ok(PAPI_start(set));
+	run_on_cpu(1);
+	spin(TURNS);
+	run_on_cpu(0);
+	spin(TURNS);
+	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
+	assert_reason("offline at PAPI_library_init()");
+	assert_ok(PAPIX_read_with_coverage(set, &count, &coverage));
+	assert_true(coverage > 0 && coverage < 1);
+	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
+}
+
+static void cores_that_come_online_later_are_not_missed_silently(void **state)
+{
+	int earlier, inherited;
+	long long count;
+
+	run_on_cpu(0);
+	assert_int_equal(root_shell("echo 0 >" SECOND_CPU), 0);
+	init_papi(state);
+	earlier = set_of("PAPI_TOT_INS");
+	assert_int_equal(root_shell("echo 1 >" SECOND_CPU), 0);
+	assert_work_on_the_small_core_is_missed(earlier);
+	assert_work_on_the_small_core_is_missed(set_of("PAPI_TOT_INS"));
+	inherited = bound_set();
+	assert_ok(set_inherit(inherited));
+	assert_work_on_the_small_core_is_missed(add_all(inherited, "PAPI_TOT_INS"));
+
+	shut_papi_down(state);
+	init_papi(state);
+	count_loop(set_of("PAPI_TOT_INS"), work_on_both, TURNS, NULL, &count);
+	assert_near(count, 3 * 8 * TURNS);
+}
+
+/* A child that runs on @cpu until it is killed. */
+static void spin_for_ever(void *cpu)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	run_on_cpu(*(int *)cpu);
+	for (;;)
+		spin(TURNS);
+}
+
+static int inherited_set_on(pid_t pid)
+{
+	int set = bound_set();
+
+	assert_ok(PAPI_attach(set, pid));
+	assert_ok(set_inherit(set));
+	return add_all(set, "PAPI_TOT_INS");
+}
+
+/* The parts are read one after the other, and meanwhile the target runs on. */
+static void a_running_target_is_not_taken_for_a_loss(void **state)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		pid_t child = start_child(spin_for_ever, &cpu);
+		int set = inherited_set_on(child), nr_errors = 0, when_shared;
+		long long count, sum = 0;
+
+		run_on_cpu(!cpu);
+		for (int round = 0; round < 10; round++) {
+			assert_ok(PAPI_start(set));
+			usleep(2000);
+			nr_errors += !!PAPI_read(set, &count);
+			nr_errors += !!PAPI_accum(set, &sum);
+			nr_errors += !!PAPI_read(set, &count);
+			nr_errors += !!PAPI_reset(set);
+			nr_errors += !!PAPI_stop(set, &count);
+		}
+		/* A real loss still shows: no core has counters for so many sets. */
+		assert_ok(PAPI_start(set));
+		for (int i = 0; i < 2 * ALL_COUNTERS; i++)
+			assert_ok(PAPI_start(inherited_set_on(child)));
+		usleep(500000);
+		when_shared = PAPI_stop(set, &count);
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+		assert_int_equal(nr_errors, 0);
+		assert_true(sum > 0);
+		assert_code(when_shared, PAPI_ECLOST);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -135,6 +230,9 @@ int main(void)
 	const struct CMUnitTest hybrid[] = {
 		papi_test(an_event_of_one_type_counts_only_there),
 		papi_test(each_type_fills_its_own_counters),
+		papi_test(a_running_target_is_not_taken_for_a_loss),
+		cmocka_unit_test_teardown(cores_that_come_online_later_are_not_missed_silently,
+					  restore_second_cpu),
 		cmocka_unit_test_teardown(presets_count_while_the_small_cores_are_offline,
 					  restore_second_cpu),
 	};
