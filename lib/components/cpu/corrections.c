@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Corrects the names that libpfm4 encodes as another event than Intel's event lists say. The kernel
+ * Corrects the names that libpfm4 encodes as another event than the vendor's list says. The kernel
  * accepts those encodings, so the counts would be wrong without any error. A correction applies
  * only while libpfm4 still gives the wrong code, so a libpfm4 that has the right one is left alone.
  * tests/lib/names finds the names that need a correction.
  */
+#include <fnmatch.h>
 #include <perfmon/pfmlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/error.h"
 #include "names.h"
 
 #define EVENT_AND_UMASK 0x0000ffffULL
 #define COUNTER_MASK 0xff000000ULL
+#define AMD_EVENT_SELECT 0xf000000ffULL
+#define ANY_CODE (~0ULL)
 
 /* libpfm4's names for the PMUs. */
 #define IVY_BRIDGE "ivb ivb_ep"
@@ -65,6 +70,41 @@ static const struct correction {
 	{ "gnr", "FRONTEND_RETIRED", "MISP_ANT", 0x03c6, 0x02c6, 0, 0 },
 };
 
+/* In the unit mask of a UPI header match: compare the opcode, and not just the message class. */
+#define UPI_OPCODE (1ULL << 32)
+
+#define ON_OTHER_PMU "free-running counters are events of the PMUs uncore_*_free_running_*"
+
+/* @pmus and @events are patterns for fnmatch(). */
+static const struct uncore_correction {
+	const char *pmus, *events;
+	const char *unit_mask; /* a part of the name, or NULL */
+	uint64_t wrong, right; /* @wrong is compared with the event select and the unit mask */
+	const char *refusal; /* if not NULL, there is no right code, for this reason */
+} uncore_corrections[] = {
+	{ "skx_unc_upi*", "*_BASIC_HDR_MATCH", "RSPCNFLT", 0xaa04, 0xaa04 | UPI_OPCODE, NULL },
+	{ "skx_unc_upi*", "*_BASIC_HDR_MATCH", "RSPCNFLT", 0xaa05, 0xaa05 | UPI_OPCODE, NULL },
+	{ "skx_unc_upi*", "*_BASIC_HDR_MATCH", "RSPI", 0x2a04, 0x2a04 | UPI_OPCODE, NULL },
+	{ "skx_unc_upi*", "*_BASIC_HDR_MATCH", "RSPI", 0x2a05, 0x2a05 | UPI_OPCODE, NULL },
+
+	/* The event select 0xff stands for a unit's fixed counter. */
+	{ "icx_unc_imc*", "UNC_M_HCLOCKTICKS", NULL, 0, 0xff, NULL },
+	{ "icx_unc_ubox", "UNC_U_CLOCKTICKS", NULL, 0, 0xff, NULL },
+	{ "icx_unc_i[im][oc]*", "*_FREERUN", NULL, 0, 0, ON_OTHER_PMU },
+	{ "icx_unc_iio*", "UNC_IIO_BANDWIDTH_*", NULL, 0, 0, ON_OTHER_PMU },
+
+	{ "spr_unc_imc*", "UNC_M_DRAM_PRE_ALL", NULL, 0x0044, 0x0344, NULL },
+	{ "spr_unc_imc*", "UNC_M_RDB_FULL", "_ELEM", ANY_CODE, 0,
+	  "Intel's list has no such unit mask" },
+	{ "gnr_unc_imc*", "UNC_M_CLOCKTICKS", NULL, 0x0001, 0x0101, NULL },
+};
+
+/* Some releases of libpfm4 give each of these events of Zen 5 the other's unit masks. */
+static const struct {
+	const char *name;
+	uint64_t select;
+} crossed[2] = { { "L2_PREFETCH_MISS_L3", 0x72 }, { "L2_FILL_RESPONSE_SRC", 0x100000065 } };
+
 static bool has_word(const char *text, const char *separators, const char *word)
 {
 	while (*text) {
@@ -77,17 +117,17 @@ static bool has_word(const char *text, const char *separators, const char *word)
 	return false;
 }
 
-static bool is_about(const struct correction *correction, const char *name, int index)
-{
-	pfm_event_info_t event = { .size = sizeof(event) };
-	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+/* A name as the user has typed it, and libpfm4's names for its PMU and its event. */
+struct subject {
+	const char *name, *pmu, *event;
+};
 
+static bool is_about(const struct correction *correction, const struct subject *subject)
+{
 	/* libpfm4 accepts a dot in place of a colon. */
-	return (!correction->unit_mask || has_word(name, ":.", correction->unit_mask)) &&
-	       pfm_get_event_info(index, PFM_OS_NONE, &event) == PFM_SUCCESS &&
-	       !strcmp(event.name, correction->event) &&
-	       pfm_get_pmu_info(event.pmu, &pmu) == PFM_SUCCESS &&
-	       has_word(correction->pmus, " ", pmu.name);
+	return !strcmp(subject->event, correction->event) &&
+	       has_word(correction->pmus, " ", subject->pmu) &&
+	       (!correction->unit_mask || has_word(subject->name, ":.", correction->unit_mask));
 }
 
 static void apply(const struct correction *correction, uint64_t *config)
@@ -101,16 +141,81 @@ static void apply(const struct correction *correction, uint64_t *config)
 	config[1] = (config[1] & ~(uint64_t)correction->wrong_extra) | correction->right_extra;
 }
 
-void papi_cpu_pfm_correct(const char *name, int index, uint64_t *config)
+static void correct_core(const struct subject *subject, uint64_t *config)
 {
 	for (int i = 0; i < ARRAY_SIZE(corrections); i++) {
 		const struct correction *correction = &corrections[i];
 
 		if (!((config[0] ^ correction->wrong) & EVENT_AND_UMASK) &&
 		    (config[1] & correction->wrong_extra) == correction->wrong_extra &&
-		    is_about(correction, name, index)) {
+		    is_about(correction, subject)) {
 			apply(correction, config);
 			return;
 		}
 	}
+}
+
+static int correct_uncore(const struct subject *subject, uint64_t *config)
+{
+	/* libpfm4 puts the upper bits of the unit mask into config1, which this driver ignores. */
+	if (!fnmatch("skx_unc_upi*", subject->pmu, 0)) {
+		config[0] |= config[1] << 32;
+		config[1] = 0;
+	}
+	for (int i = 0; i < ARRAY_SIZE(uncore_corrections); i++) {
+		const struct uncore_correction *c = &uncore_corrections[i];
+
+		if ((c->wrong != ANY_CODE && c->wrong != (config[0] & EVENT_AND_UMASK)) ||
+		    fnmatch(c->pmus, subject->pmu, 0) || fnmatch(c->events, subject->event, 0) ||
+		    (c->unit_mask && !strcasestr(subject->name, c->unit_mask)))
+			continue;
+		if (c->refusal)
+			return papi_failf(PAPI_ENOEVNT, "libpfm4 encodes %s as another event; %s",
+					  subject->name, c->refusal);
+		config[0] = (config[0] & ~EVENT_AND_UMASK) | c->right;
+		break;
+	}
+	return PAPI_OK;
+}
+
+/* The index in crossed[] of the event in @name, if this machine's libpfm4 crosses them; or -1. */
+static int find_crossed(const char *name)
+{
+	for (int i = 0; i < ARRAY_SIZE(crossed); i++) {
+		if (has_word(name, ":.", crossed[i].name) &&
+		    pfm_find_event("amd64_fam1ah_zen5::L2_FILL_RESPONSE_SRC:L2_HW_PF") >= 0)
+			return i;
+	}
+	return -1;
+}
+
+const char *papi_cpu_pfm_name_to_encode(const char *name, char *buffer, size_t size)
+{
+	int i = find_crossed(name);
+	const char *event = i < 0 ? NULL : strcasestr(name, crossed[i].name);
+
+	if (!event)
+		return name;
+	snprintf(buffer, size, "%.*s%s%s", (int)(event - name), name, crossed[!i].name,
+		 event + strlen(crossed[i].name));
+	return buffer;
+}
+
+int papi_cpu_pfm_correct(const char *name, int index, uint64_t *config)
+{
+	pfm_event_info_t event = { .size = sizeof(event) };
+	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+	int crossing = find_crossed(name);
+	struct subject subject;
+
+	if (crossing >= 0)
+		config[0] = (config[0] & ~AMD_EVENT_SELECT) | crossed[crossing].select;
+	if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS ||
+	    pfm_get_pmu_info(event.pmu, &pmu) != PFM_SUCCESS)
+		return PAPI_OK;
+	subject = (struct subject){ name, pmu.name, event.name };
+	if (pmu.type == PFM_PMU_TYPE_UNCORE)
+		return correct_uncore(&subject, config);
+	correct_core(&subject, config);
+	return PAPI_OK;
 }

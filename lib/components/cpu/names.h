@@ -44,9 +44,15 @@ bool papi_cpu_pfm_has_pmu(const char *name);
 void papi_cpu_pfm_get_facts(enum cpu_kind kind, struct component_facts *facts);
 
 /*
- * In corrections.c. @config holds libpfm4's encoding of @name, whose event has the index @index in
- * libpfm4. Change it if it is one of those that libpfm4 is known to get wrong.
+ * In corrections.c. The name that libpfm4 must be given for @name. That is @name itself, or in
+ * @buffer the name of the event under which libpfm4 has filed @name's unit masks.
  */
-void papi_cpu_pfm_correct(const char *name, int index, uint64_t *config);
+const char *papi_cpu_pfm_name_to_encode(const char *name, char *buffer, size_t size);
+
+/*
+ * @config holds libpfm4's encoding of that name, whose event has the index @index in libpfm4. If it
+ * is one of those that libpfm4 is known to get wrong, change it or fail.
+ */
+int papi_cpu_pfm_correct(const char *name, int index, uint64_t *config);
 
 #endif

@@ -98,9 +98,10 @@ static int adopt(const char *name, const struct perf_event_attr *attr, struct cp
 	struct cpu_part part = { attr->type,
 				 { attr->config, attr->config1, attr->config2 },
 				 papi_cpu_core_pmu_of(attr->type) };
+	int err = papi_cpu_pfm_correct(name, event->pfm_index, part.config);
 
-	papi_cpu_pfm_correct(name, event->pfm_index, part.config);
-
+	if (err)
+		return err;
 	/* A modifier after a dot, as in "EVENT.u", is parsed by libpfm4 and not by name.c. */
 	if (attr->exclude_user != attr->exclude_kernel)
 		event->domain_on |= attr->exclude_user ? PAPI_DOM_KERNEL : PAPI_DOM_USER;
@@ -128,18 +129,21 @@ int papi_cpu_pfm_find(const char *name, struct cpu_event *event)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	pfm_perf_encode_arg_t encoding = { .attr = &attr, .size = sizeof(encoding) };
+	char buffer[PAPI_HUGE_STR_LEN + 2];
+	const char *to_encode =
+		is_ready() ? papi_cpu_pfm_name_to_encode(name, buffer, sizeof(buffer)) : name;
 	int result = PFM_ERR_NOTFOUND;
 
 	/* libpfm4 would stop at a comma, and encode only what comes before it. */
 	if (is_ready() && !strchr(name, ','))
-		result = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT,
-						   &encoding);
+		result = pfm_get_os_event_encoding(to_encode, PFM_PLM0 | PFM_PLM3,
+						   PFM_OS_PERF_EVENT, &encoding);
 	if (result == PFM_SUCCESS) {
 		event->pfm_index = encoding.idx;
 		return adopt(name, &attr, event);
 	}
 	if (result == PFM_ERR_UMASK) {
-		event->pfm_index = pfm_find_event(name);
+		event->pfm_index = pfm_find_event(to_encode);
 		if (event->pfm_index >= 0) {
 			event->kind = is_uncore(event->pfm_index) ? KIND_UNCORE : KIND_CORE;
 			return PAPI_OK;

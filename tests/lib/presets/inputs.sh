@@ -12,20 +12,26 @@ declare -A emulators=([amd64]=qemu-x86_64 [arm64]=qemu-aarch64 [armhf]=qemu-arm
 	[ppc64el]=qemu-ppc64le)
 sysroot_packages=(libc6-dev libgcc-12-dev libpfm4-dev linux-libc-dev)
 
-# One line for each core event, with the columns that vendor_list.c reads. Arm's lists refer to
-# events that $common defines.
+# One line for each core event, or with $uncore for each other event, with the columns that
+# vendor_list.c reads. Arm's lists refer to events that $common defines.
 # shellcheck disable=SC2016
 flatten='($common | add | map({(.EventName | ascii_upcase): .}) | add) as $by_name |
 	arrays[] | ($by_name[.ArchStdEvent // "" | ascii_upcase] // {}) + . |
-	select(.EventName and (.Unit | not)) |
+	select(.EventName and (.Unit != null) == $uncore) |
 	[.EventName, .EventCode, .UMask, .CounterMask, .Invert, .EdgeDetect, .AnyThread, .MSRValue,
-		.Counter // "-"] | map(. // "0") | @tsv'
+		.PortMask, .FCMask, .Counter // "-"] | map(. // "0") | @tsv'
 
 fetch_sysroot()
 {
 	use_architecture "$1"
 	unpack "$dir" "${sysroot_packages[@]}"
 	drop_architecture
+}
+
+# flatten_list IS_UNCORE FOLDER
+flatten_list()
+{
+	jq -r --slurpfile common "$dir/linux/common.json" --argjson uncore "$1" "$flatten" "$2"*.json
 }
 
 fetch_lists()
@@ -39,14 +45,15 @@ fetch_lists()
 		--wildcards '*/tools/perf/pmu-events/arch' '*/arch/x86/events/intel/core.c'
 	cat "$lists"/arm64/{common-and-microarch,recommended}.json >"$dir/linux/common.json"
 	for folder in "$lists"/x86/*/ "$lists"/arm64/{arm/neoverse-*,fujitsu/*}/; do
-		jq -r --slurpfile common "$dir/linux/common.json" "$flatten" "$folder"*.json \
-			>"$dir/$(basename "$folder")"
+		flatten_list false "$folder" >"$dir/$(basename "$folder")"
+		flatten_list true "$folder" >"$dir/$(basename "$folder")-uncore"
 	done
 	mv "$dir/linux/arch/x86/events/intel/core.c" "$dir/intel-driver.c"
 	rm -r "$dir/linux"
 }
 
-# Print a folder that has a file for each CPU's list, and the source of the kernel's Intel driver.
+# Print a folder that has the files CPU and CPU-uncore for each CPU's list, and the source of the
+# kernel's Intel driver.
 vendor_lists()
 {
 	cached presets/lists "$flatten" fetch_lists

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A vendor's list of one CPU's core events, as inputs.sh has converted it. */
+/* A vendor's list of one CPU's core or uncore events, as inputs.sh has converted it. */
 #ifndef PAPI_TESTS_PRESETS_VENDOR_LIST_H
 #define PAPI_TESTS_PRESETS_VENDOR_LIST_H
 
