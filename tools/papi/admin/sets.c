@@ -7,8 +7,8 @@
 
 #include "command.h"
 #include "document.h"
+#include "listing.h"
 #include "names.h"
-#include "netlink.h"
 #include "table.h"
 
 static const char *const state_names[] = { "stopped", "running", "revoked", "parked" };
@@ -97,9 +97,10 @@ static json_t *describe_set(const struct attributes *attributes)
 	return set;
 }
 
-/* Each set comes with its user's account. Take those out of @sets, and return one for each user. */
-static json_t *take_accounts(json_t *sets)
+/* Each set comes with its user's account. Move those to "users", one for each user. */
+static void separate_accounts(json_t *document)
 {
+	json_t *sets = json_object_get(document, "sets");
 	json_t *accounts = json_array(), *seen = json_object(), *set;
 	size_t i;
 
@@ -113,7 +114,7 @@ static json_t *take_accounts(json_t *sets)
 		json_object_del(set, "account");
 	}
 	json_decref(seen);
-	return accounts;
+	json_object_set_new(document, "users", accounts);
 }
 
 static void print_sets(json_t *sets)
@@ -167,25 +168,25 @@ static void print_accounts(json_t *accounts)
 	print_table(stdout, columns, accounts);
 }
 
+static void print_sets_and_accounts(json_t *document)
+{
+	print_sets(json_object_get(document, "sets"));
+	print_accounts(json_object_get(document, "users"));
+}
+
 static int list_sets(const struct command *command, int argc, char **argv)
 {
-	json_t *sets = json_array(), *accounts, *document;
-	bool as_json = false;
+	static const struct listing listing = {
+		.request = PAPI_CMD_GET_SETS,
+		.key = "sets",
+		.describe = describe_set,
+		.complete = separate_accounts,
+		.print = print_sets_and_accounts,
+	};
 	int status;
 
-	while (next_option(&command->tool, argc, argv))
-		as_json = true;
 	known_names = json_object();
-	status = netlink_dump(PAPI_CMD_GET_SETS, describe_set, sets);
-	accounts = take_accounts(sets);
-	document = json_pack("{so so}", "sets", sets, "users", accounts);
-	if (!status && as_json) {
-		print_json(stdout, document);
-	} else if (!status) {
-		print_sets(sets);
-		print_accounts(accounts);
-	}
-	json_decref(document);
+	status = run_listing(&listing, command, argc, argv);
 	json_decref(known_names);
 	return status;
 }

@@ -2,38 +2,9 @@
 /* The commands that show the module's state: papi grants and papi kernel. */
 #include "command.h"
 #include "document.h"
+#include "listing.h"
 #include "names.h"
-#include "netlink.h"
 #include "table.h"
-
-struct listing {
-	uint8_t request;
-	const char *key;
-	message_fn *describe;
-	/* Rewrites a row for the table, merging several JSON values into one cell. May be NULL. */
-	void (*condense)(json_t *row);
-	struct column columns[12];
-};
-
-static int list(const struct listing *listing, const struct command *command, int argc, char **argv)
-{
-	json_t *rows = json_array(), *document = json_pack("{so}", listing->key, rows);
-	bool as_json = false;
-	int status;
-
-	while (next_option(&command->tool, argc, argv))
-		as_json = true;
-	status = netlink_dump(listing->request, listing->describe, rows);
-	if (!status && as_json) {
-		print_json(stdout, document);
-	} else if (!status) {
-		for (size_t i = 0; listing->condense && i < json_array_size(rows); i++)
-			listing->condense(json_array_get(rows, i));
-		print_table(stdout, listing->columns, rows);
-	}
-	json_decref(document);
-	return status;
-}
 
 static json_t *describe_grant(const struct attributes *attributes)
 {
@@ -49,18 +20,28 @@ static json_t *describe_grant(const struct attributes *attributes)
 			 json_text(name_of_id(group, id)), "id", (json_int_t)id, "rights", rights);
 }
 
+static void print_grants(json_t *document)
+{
+	static const struct column columns[] = {
+		{ "kind", "KIND", COLUMN_TEXT },
+		{ "name", "NAME", COLUMN_TEXT },
+		{ "rights", "RIGHTS", COLUMN_TEXT },
+		{ 0 },
+	};
+
+	print_table(stdout, columns, json_object_get(document, "grants"));
+}
+
 static int list_grants(const struct command *command, int argc, char **argv)
 {
 	static const struct listing listing = {
 		.request = PAPI_CMD_GET_GRANTS,
 		.key = "grants",
 		.describe = describe_grant,
-		.columns = { { "kind", "KIND", COLUMN_TEXT },
-			     { "name", "NAME", COLUMN_TEXT },
-			     { "rights", "RIGHTS", COLUMN_TEXT } },
+		.print = print_grants,
 	};
 
-	return list(&listing, command, argc, argv);
+	return run_listing(&listing, command, argc, argv);
 }
 
 static json_t *describe_total(const struct counter_attributes *counter)
@@ -92,20 +73,33 @@ static void condense_region(json_t *region)
 	}
 }
 
+static void print_regions(json_t *document)
+{
+	static const struct column columns[] = {
+		{ "name", "REGION", COLUMN_TEXT },
+		{ "calls", "CALLS", COLUMN_NUMBER },
+		{ "dropped", "DROPPED", COLUMN_NUMBER },
+		{ "totals", "TOTALS", COLUMN_TEXT },
+		{ 0 },
+	};
+	json_t *regions = json_object_get(document, "regions"), *region;
+	size_t i;
+
+	json_array_foreach(regions, i, region)
+		condense_region(region);
+	print_table(stdout, columns, regions);
+}
+
 static int list_regions(const struct command *command, int argc, char **argv)
 {
 	static const struct listing listing = {
 		.request = PAPI_CMD_GET_REGIONS,
 		.key = "regions",
 		.describe = describe_region,
-		.condense = condense_region,
-		.columns = { { "name", "REGION", COLUMN_TEXT },
-			     { "calls", "CALLS", COLUMN_NUMBER },
-			     { "dropped", "DROPPED", COLUMN_NUMBER },
-			     { "totals", "TOTALS", COLUMN_TEXT } },
+		.print = print_regions,
 	};
 
-	return list(&listing, command, argc, argv);
+	return run_listing(&listing, command, argc, argv);
 }
 
 /* clang-format off */
