@@ -58,3 +58,10 @@ char *format_text(const char *format, ...)
 	va_end(args);
 	return text;
 }
+
+char *path_in(const char *directory, const char *name)
+{
+	const char *slash = strrchr(directory, '/');
+
+	return format_text("%s%s%s", directory, slash && !slash[1] ? "" : "/", name);
+}

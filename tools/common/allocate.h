@@ -21,4 +21,7 @@ void *extend_array(void *array, int *count, int needed, size_t size);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *vformat_text(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 
+/* Returns the path of the file @name in @directory. The caller frees the path. */
+char *path_in(const char *directory, const char *name);
+
 #endif

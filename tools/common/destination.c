@@ -196,7 +196,7 @@ static bool has_file_of_rank(const char *path, long rank)
 		char *name;
 
 		papi_run_file_name(&file, suffixes[i]);
-		name = format_text("%s/%s", path, file.name);
+		name = path_in(path, file.name);
 		is_there = !access(name, F_OK);
 		free(name);
 	}

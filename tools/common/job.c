@@ -26,13 +26,6 @@ bool has_suffix(const char *path, const char *suffix)
 	return !strcmp(strrchr(path, '.') ?: "", suffix);
 }
 
-char *path_in(const char *directory, const char *name)
-{
-	const char *slash = strrchr(directory, '/');
-
-	return format_text("%s%s%s", directory, slash && !slash[1] ? "" : "/", name);
-}
-
 long long rank_in_name(const char *path, const char *suffix)
 {
 	const char *name = basename(path), *rest;

@@ -48,8 +48,6 @@ struct job {
 
 /* Whether @path ends in @suffix, which begins with its only dot. */
 bool has_suffix(const char *path, const char *suffix);
-/* Returns the path of the file @name in @directory. The caller frees the path. */
-char *path_in(const char *directory, const char *name);
 
 /*
  * Returns N if the last part of @path is rank_N followed by @suffix, and otherwise NO_RANK.
