@@ -4,9 +4,14 @@
  * perf_event_open(), if this user may call that. So every set that works without the module still
  * works once the module is loaded. PAPI_BACKEND forces one back end, with no fallback.
  */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "backend.h"
 #include "base/error.h"
@@ -96,6 +101,33 @@ const struct backend *papi_cpu_first_backend(const char **why)
 }
 
 /*
+ * A seccomp filter may kill the caller of perf_event_open(), as systemd's do by default, and the
+ * only way to find out is to make the call in a child. A bare clone() runs no fork handlers, and
+ * its child sends no SIGCHLD and is invisible to the program's wait().
+ */
+static bool survives_perf_event_open(void)
+{
+	sigset_t all, before;
+	int status = -1;
+	long child;
+
+	if (prctl(PR_GET_SECCOMP) <= 0)
+		return true;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+	if (!child) {
+		prctl(PR_SET_DUMPABLE, 0);
+		syscall(SYS_perf_event_open, NULL, 0L, -1L, -1L, 0L);
+		syscall(SYS_exit_group, 0L);
+	}
+	if (child > 0)
+		waitpid((pid_t)child, &status, __WCLONE);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return !status;
+}
+
+/*
  * The perf back end is probed only when a set first needs it, because most programs never do, and
  * the probe costs system calls.
  */
@@ -106,7 +138,7 @@ int papi_cpu_fallback_backend(const struct backend **backend)
 		int err;
 
 		papi_error_save(&before);
-		err = papi_perf_backend.init();
+		err = survives_perf_event_open() ? papi_perf_backend.init() : PAPI_EPERM;
 		if (papi_is_transient(err))
 			return err;
 		papi_error_restore(&before);

@@ -73,6 +73,11 @@ part_device() {
 	check "a variable that forces a shut back end" finds 1 'fail +library' 'unset PAPI_BACKEND'
 	doctor 'without_perf kill'
 	check "the module works under a filter that kills" all_is_well
+	echo 1 >/proc/sys/kernel/perf_event_paranoid
+	run su alice -c "PATH=$PATH; without_perf allow papi_command_line perf::CYCLES:k"
+	echo 3 >/proc/sys/kernel/perf_event_paranoid
+	check "under a harmless filter, perf still takes what the module refuses" \
+		grep -Eq '^perf::CYCLES:k.*[1-9]' out
 }
 
 part_groups() {
