@@ -36,6 +36,7 @@ DKMS builds the module for each kernel whose headers are installed.
 
 %package libs
 Summary:        kpapi's libraries
+Recommends:     jansson
 
 %description libs
 libpapi and libsde, in %{home}.

@@ -290,7 +290,9 @@ static int add_family(struct cpu_event *event, const char *family, const char *t
 		if (err || event->kind == KIND_UNCORE)
 			return err;
 	}
-	return err ?: papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES, family);
+	return err   ?:
+		       papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES,
+				  family);
 }
 
 static int add_part(struct cpu_event *event, const char *pmu, const char *terms)

@@ -126,8 +126,8 @@ static int topdown_find(const char *name, void **encoding)
 	while (share < shares + ARRAY_SIZE(shares) && strcmp(share->event, name) != 0)
 		share++;
 	if (share == shares + ARRAY_SIZE(shares))
-		return papi_failf(PAPI_ENOEVNT, "there is no event \"%s\"; papi_native_avail lists them",
-				  name);
+		return papi_failf(PAPI_ENOEVNT,
+				  "there is no event \"%s\"; papi_native_avail lists them", name);
 	definition = find_built_in(share->metric);
 	err = check_countable(definition, PAPI_ENOEVNT);
 	if (err)
@@ -188,8 +188,9 @@ static double estimate(const struct counters *inputs, const long long *readings,
 
 	if (!inputs->timed)
 		return (double)readings[index];
-	return running[index] > 0 ? (double)papi_scale(readings[index], enabled[index], running[index]) :
-				    __builtin_nan("");
+	return running[index] > 0 ?
+		       (double)papi_scale(readings[index], enabled[index], running[index]) :
+		       __builtin_nan("");
 }
 
 static int read_shares(struct topdown_counters *topdown, read_fn *read, long long *out,
@@ -326,8 +327,10 @@ static int add_input(struct input_list *list, const char *name, bool is_multiple
 	}
 	if (papi_event_is_derived(&event) || native->component != cpu_component() ||
 	    list->count == MAX_INPUT_EVENTS)
-		return papi_failf(PAPI_ECOMBO, "%s has been redefined, and is no single counter", name);
-	list->keys[list->count] = event.native && native->label ? native->label : papi_event_name(code);
+		return papi_failf(PAPI_ECOMBO, "%s has been redefined, and is no single counter",
+				  name);
+	list->keys[list->count] =
+		event.native && native->label ? native->label : papi_event_name(code);
 	list->specs[list->count++] = (struct counter_spec){
 		.native = native,
 		.group = is_multiplexed ? papi_group_from(0) : 0,
@@ -345,8 +348,9 @@ static int add_share(struct topdown_counters *topdown, struct input_list *list,
 
 	for (int i = 0; i < resolved.nr_events && !err; i++)
 		err = add_input(list, resolved.events[i], is_multiplexed);
-	err = err ?: PAPIX_formula_create(&topdown->formulas[index], resolved.formula, list->keys,
-					  list->count);
+	err = err   ?:
+		      PAPIX_formula_create(&topdown->formulas[index], resolved.formula, list->keys,
+					   list->count);
 	topdown->is_level[index] = true;
 	papi_expanded_free(&resolved);
 	return err;
@@ -365,7 +369,9 @@ static int topdown_open(const struct set_options *options, const struct counter_
 	for (int i = 0; i < nr_specs && !err; i++)
 		err = add_share(topdown, &list, specs[i].native->encoding, options->multiplex);
 	sibling_runs |= !papi_switch_off_own_parked_set(cpu_component());
-	err = err ?: cpu_component()->ops->open(options, list.specs, list.count, sibling_runs, &inputs);
+	err = err   ?:
+		      cpu_component()->ops->open(options, list.specs, list.count, sibling_runs,
+						 &inputs);
 	if (err) {
 		free_topdown(topdown);
 		return err;

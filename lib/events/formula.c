@@ -129,7 +129,8 @@ const char *papi_formula_from_infix(struct formula *formula, const char *text, i
 	struct parser parser = begin_parse(formula, text, nr_terms);
 
 	return papi_infix_parse(&parser.infix) ?:
-	       *parser.infix.next ? "the formula lacks an operator: + - * or /" : NULL;
+		       *parser.infix.next      ? "the formula lacks an operator: + - * or /" :
+						 NULL;
 }
 
 const char *papi_formula_compose(struct formula *out, const struct formula *outer,

@@ -22,7 +22,9 @@ struct token {
 };
 
 static const struct token functions[] = { { "min", FORMULA_MIN }, { "max", FORMULA_MAX }, { 0 } };
-static const struct token products[] = { { "*", FORMULA_MULTIPLY }, { "/", FORMULA_DIVIDE }, { 0 } };
+static const struct token products[] = { { "*", FORMULA_MULTIPLY },
+					 { "/", FORMULA_DIVIDE },
+					 { 0 } };
 static const struct token sums[] = { { "+", FORMULA_ADD }, { "-", FORMULA_SUBTRACT }, { 0 } };
 static const struct token comparisons[] = {
 	{ "<=", FORMULA_AT_MOST },

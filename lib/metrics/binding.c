@@ -17,7 +17,7 @@ struct PAPIX_formula {
 	/* The count at @position is a summand of the expression's @input. */
 	struct link {
 		int input, position;
-	} *links;
+	} * links;
 	int nr_links;
 };
 
@@ -27,7 +27,8 @@ static bool has_label(const char *input, const char *label)
 	size_t length, skip = strlen("name=");
 	const char *term = papi_find_label_term(input, &length);
 
-	return term && length == skip + strlen(label) && !strncmp(term + skip, label, length - skip);
+	return term && length == skip + strlen(label) &&
+	       !strncmp(term + skip, label, length - skip);
 }
 
 bool papi_input_matches(const char *input, const char *event)

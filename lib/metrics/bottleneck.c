@@ -48,7 +48,8 @@ static int worst_child(const struct shares *shares, const char *parent, double w
 		if (worst < 0 || is_worse(shares, i, worst))
 			worst = i;
 	}
-	return worst >= 0 && shares->values[worst] > 0 && shares->values[worst] >= whole ? worst : -1;
+	return worst >= 0 && shares->values[worst] > 0 && shares->values[worst] >= whole ? worst :
+											   -1;
 }
 
 int PAPIX_find_bottleneck(const PAPIX_metric_t *const *metrics, const double *values, int count)

@@ -139,9 +139,11 @@ static int list_group(const struct metric_group *group)
 	for (int i = 0; i < count; i++) {
 		int first = 0;
 
-		while (strcmp(group->metrics[first].metric.name, group->metrics[i].metric.name) != 0)
+		while (strcmp(group->metrics[first].metric.name, group->metrics[i].metric.name) !=
+		       0)
 			first++;
-		catalog[nr_entries++] = (struct catalog_entry){ group, &group->metrics[i], first < i };
+		catalog[nr_entries++] =
+			(struct catalog_entry){ group, &group->metrics[i], first < i };
 	}
 	return PAPI_OK;
 }

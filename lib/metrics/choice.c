@@ -17,10 +17,12 @@ static int describe_machine(struct machine *machine)
 {
 	const PAPI_hw_info_t *hardware;
 	long long smt, line_size;
-	int err = papi_hardware(&hardware) ?: papi_read_number(&smt, SYSFS_SYSTEM "/cpu/smt/active");
+	int err =
+		papi_hardware(&hardware) ?: papi_read_number(&smt, SYSFS_SYSTEM "/cpu/smt/active");
 
-	err = err ?: papi_read_number(&line_size,
-				      SYSFS_SYSTEM "/cpu/cpu0/cache/index0/coherency_line_size");
+	err = err   ?:
+		      papi_read_number(&line_size,
+				       SYSFS_SYSTEM "/cpu/cpu0/cache/index0/coherency_line_size");
 	err = err ?: papi_cpu_id(&machine->cpu_id);
 	if (err)
 		return err;

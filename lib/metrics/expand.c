@@ -54,7 +54,8 @@ static int find_constant(struct expansion *expansion, const char *name, const ch
 	*value = constant->value;
 	if (!err && !constant->name)
 		return papi_failf(PAPI_EINVAL,
-				  "%s is none of the constants #smt, #revision and #line_size", name);
+				  "%s is none of the constants #smt, #revision and #line_size",
+				  name);
 	return err;
 }
 
@@ -205,7 +206,8 @@ static int expand_input(struct expansion *expansion, const char *name, int depth
 	if (*name == '#')
 		return assign_constant(expansion, name);
 	if (depth == MAX_TERM_DEPTH)
-		return papi_failf(PAPI_EINVAL, "the terms that lead to %s are circular, or nest too deeply",
+		return papi_failf(PAPI_EINVAL,
+				  "the terms that lead to %s are circular, or nest too deeply",
 				  name);
 	err = look_up(expansion, SECTION_TERMS, name, &found, &is_known);
 	if (found)
@@ -215,7 +217,8 @@ static int expand_input(struct expansion *expansion, const char *name, int depth
 	if (found)
 		return add_named_event(expansion->result, found);
 	if (!err && is_known)
-		return papi_failf(PAPI_ENOEVNT, "no suitable events are known for this processor, %s",
+		return papi_failf(PAPI_ENOEVNT,
+				  "no suitable events are known for this processor, %s",
 				  expansion->machine.cpu_id);
 	return err ?: papi_expanded_add_event(expansion->result, name);
 }

@@ -12,9 +12,9 @@ int papi_jansson_open(struct jansson *jansson)
 	jansson->library = dlopen("libjansson.so.4", RTLD_NOW | RTLD_LOCAL);
 	if (!jansson->library)
 		return papi_fail_if_transient(errno) ?:
-			       papi_failf(PAPI_ENOSUPP,
-					  "metric files need the library jansson; install it (%s)",
-					  dlerror());
+						       papi_failf(PAPI_ENOSUPP,
+								  "metric files need the library jansson; install it (%s)",
+								  dlerror());
 	if (FIND(jansson, loadb) && FIND(jansson, delete) && FIND(jansson, object_get) &&
 	    FIND(jansson, object_iter) && FIND(jansson, object_iter_next) &&
 	    FIND(jansson, object_iter_key) && FIND(jansson, object_size) &&

@@ -146,7 +146,8 @@ static int read_metric(struct reader *reader, json *object, struct metric_defini
 	metric->group = reader->file->group.name;
 	metric->threshold = reader->jansson.number_value(threshold);
 	definition->optional = optional && optional->type == JANSSON_TRUE;
-	return check_metric_name(metric->name) ?: check_formula(metric->name, metric->formula, false);
+	return check_metric_name(metric->name) ?:
+						 check_formula(metric->name, metric->formula, false);
 }
 
 static int check_parent(const struct metric_definition *metrics, const PAPIX_metric_t *child)
@@ -161,7 +162,8 @@ static int check_parent(const struct metric_definition *metrics, const PAPIX_met
 		return papi_failf(PAPI_EINVAL, "%s: its parent \"%s\" is no earlier metric",
 				  child->name, child->parent);
 	if (!*child->advice || !*parent->metric.advice)
-		return papi_failf(PAPI_EINVAL, "%s and its parent both need \"advice\"", child->name);
+		return papi_failf(PAPI_EINVAL, "%s and its parent both need \"advice\"",
+				  child->name);
 	return PAPI_OK;
 }
 
@@ -174,7 +176,8 @@ static int read_metrics(struct reader *reader, json *array)
 	if (!metrics)
 		return papi_fail_nomem();
 	if (!count)
-		return papi_fail(PAPI_EINVAL, "it needs \"metrics\": [ ... ], with at least one metric");
+		return papi_fail(PAPI_EINVAL,
+				 "it needs \"metrics\": [ ... ], with at least one metric");
 	reader->file->group.metrics = metrics;
 	for (size_t i = 0; i < count && !err; i++) {
 		snprintf(reader->place, sizeof(reader->place), "metric %zu", i + 1);
@@ -190,16 +193,18 @@ static int check_event(const struct metric_pair *event)
 	const char *slash = strchr(event->text, '/');
 
 	if (!slash || !strchr(slash + 1, '/'))
-		return papi_failf(PAPI_EINVAL,
-				  "%s: an encoding has the form pmu/term=value/; put any other event in \"terms\"",
-				  event->name);
+		return papi_failf(
+			PAPI_EINVAL,
+			"%s: an encoding has the form pmu/term=value/; put any other event in \"terms\"",
+			event->name);
 	return check_metric_name(event->name);
 }
 
 static int check_term(const struct metric_pair *term)
 {
 	if (*term->name >= '0' && *term->name <= '9')
-		return papi_failf(PAPI_EINVAL, "\"%s\": a term cannot begin with a digit", term->name);
+		return papi_failf(PAPI_EINVAL, "\"%s\": a term cannot begin with a digit",
+				  term->name);
 	return check_name(term->name, "", "the name of a term has only letters, digits and '_'") ?:
 		       check_formula(term->name, term->text, true);
 }
@@ -210,7 +215,8 @@ static int check_sample(const struct metric_pair *sample)
 }
 
 static int read_pairs(struct reader *reader, json *block, const char *key,
-		      int (*check)(const struct metric_pair *pair), const struct metric_pair **pairs)
+		      int (*check)(const struct metric_pair *pair),
+		      const struct metric_pair **pairs)
 {
 	const struct jansson *jansson = &reader->jansson;
 	json *object = member_of(reader, block, key, 2);
@@ -228,7 +234,8 @@ static int read_pairs(struct reader *reader, json *block, const char *key,
 	     at = jansson->object_iter_next(object, at), pair++) {
 		const struct text_key text = { jansson->object_iter_key(at), &pair->text, true, 2 };
 
-		err = keep_text(reader, text.key, &pair->name) ?: read_texts(reader, object, &text, 1);
+		err = keep_text(reader, text.key, &pair->name) ?:
+								 read_texts(reader, object, &text, 1);
 		err = err ?: check(pair);
 	}
 	return err;
@@ -284,14 +291,16 @@ static int read_document(struct reader *reader, json *document)
 
 static int read_json(struct reader *reader, const char *text, size_t size)
 {
-	size_t mark = strlen(BYTE_ORDER_MARK), skip = strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark;
+	size_t mark = strlen(BYTE_ORDER_MARK),
+	       skip = strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark;
 	struct jansson_error error = { 0 };
 	struct jansson_value *document;
 	int err = papi_jansson_open(&reader->jansson);
 
 	if (err)
 		return err;
-	document = reader->jansson.loadb(text + skip, size - skip, JANSSON_REJECT_DUPLICATES, &error);
+	document =
+		reader->jansson.loadb(text + skip, size - skip, JANSSON_REJECT_DUPLICATES, &error);
 	if (document) {
 		err = read_document(reader, document);
 		reader->jansson.delete(document);

@@ -15,7 +15,8 @@ struct metric_file {
  * An error that is not transient is the file's fault, or means that jansson is missing. The message
  * does not name the file. After an error *@file is NULL.
  */
-must_check int papi_metric_file_read(const char *path, const char *group, struct metric_file **file);
+must_check int papi_metric_file_read(const char *path, const char *group,
+				     struct metric_file **file);
 /* The same for a file's content. A NUL follows the @size bytes of @text. */
 must_check int papi_metric_file_parse(const char *text, size_t size, const char *group,
 				      struct metric_file **file);

@@ -6,24 +6,19 @@
 #include <stdbool.h>
 
 #define REAL_TIME "Real time in s"
+#define IPC "IPC"
 
-enum divisor {
-	BY_NSEC_PER_SECOND,
-	BY_CYCLES,
-	BY_MICROSECONDS
-};
-
-/* One derived value: @label is its key in the output, and @field the clock or event to divide. */
+/* One derived value, whose key in the output is @label. */
 struct derivation {
-	const char *label, *field;
-	enum divisor divisor;
+	const char *label;
+	/* The clocks or events that @formula calls "value" and "divisor". @divisor may be NULL. */
+	const char *field, *divisor;
+	const char *formula;
 };
 
 /* In the order of the output, ending with a zeroed entry. */
 extern const struct derivation derivations[];
 
-/* Returns the field that @derivation divides by, or NULL if it divides by a constant. */
-const char *divisor_field(const struct derivation *derivation);
 /*
  * Returns the derived value, rounded to two decimals. It is not finite if @divisor is needed and is
  * 0.

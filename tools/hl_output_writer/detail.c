@@ -30,7 +30,7 @@ static json_t *convert_number(const struct derivation *derivation, const json_t 
 	if (isfinite(number))
 		return real_value(number);
 	/* After a division by 0, upstream prints 0.0 for IPC and 0 for a rate. */
-	return derivation && derivation->divisor == BY_CYCLES ? json_real(0) : json_integer(0);
+	return derivation && !strcmp(derivation->label, IPC) ? json_real(0) : json_integer(0);
 }
 
 /* As convert_number(), but @value may also be an object with the values of PAPI_hl_read() calls. */
@@ -62,10 +62,10 @@ static json_t *derive_region(json_t *region)
 	if (calls)
 		json_object_set_new(derived, "Region count", integer_value(number_of(calls)));
 	for (const struct derivation *derivation = derivations; derivation->label; derivation++) {
-		const json_t *divisor = json_object_get(region, divisor_field(derivation));
+		const json_t *divisor = json_object_get(region, derivation->divisor);
 
 		value = json_object_get(region, derivation->field);
-		if (value && (divisor || !divisor_field(derivation)))
+		if (value && (divisor || !derivation->divisor))
 			json_object_set_new(derived, derivation->label,
 					    convert_value(derivation, value, divisor));
 	}

@@ -172,10 +172,10 @@ static void add_derived(json_t *entry, const struct region *region)
 
 	for (const struct derivation *derivation = derivations; derivation->label; derivation++) {
 		const struct series *series = find_series(region, derivation->field);
-		const struct series *divisor = find_series(region, divisor_field(derivation));
+		const struct series *divisor = find_series(region, derivation->divisor);
 
 		if (!is_summable(region, series) ||
-		    (divisor_field(derivation) && !is_summable(region, divisor)))
+		    (derivation->divisor && !is_summable(region, divisor)))
 			continue;
 		/* As upstream's, the real time is that of the longest call, not the total. */
 		json_object_set_new(entry, derivation->label,

@@ -65,8 +65,8 @@ static void unlock_output(const struct held_back *held)
 
 static void say_dropped(const struct dropped_event *dropped, const char *where)
 {
-	papi_print_line(stderr, "PAPI-HL Warning: \"%s\" of %s is not counted%s: %s",
-			dropped->name, dropped->variable, where, dropped->reason);
+	papi_print_line(stderr, "PAPI-HL Warning: \"%s\" of %s is not counted%s: %s", dropped->name,
+			dropped->variable, where, dropped->reason);
 }
 
 /*

@@ -110,6 +110,7 @@ static void describe_program(struct plan *plan)
 		 PAPI_VERSION_MINOR(version), PAPI_VERSION_REVISION(version),
 		 PAPI_VERSION_INCREMENT(version));
 	snprintf(plan->program, sizeof(plan->program), "%s", program_invocation_short_name);
+	snprintf(plan->command, sizeof(plan->command), "%s", program_invocation_name);
 }
 
 static int describe_machine(struct plan *plan)

@@ -39,6 +39,7 @@ struct planned_event {
 	int set_index, column; /* index in plan->sets, and the event's first column in a row */
 	bool instant; /* report the value at the region's end, not the change */
 	bool is_double, is_unsigned;
+	bool is_for_metrics; /* only a metric has asked for it */
 };
 
 /* The events of one component. Each thread builds one event set from this. */
@@ -72,6 +73,7 @@ struct plan {
 	/* The run directory, as an absolute path, because the program may call chdir(). */
 	char *directory;
 	char version[PAPI_MIN_STR_LEN], program[PAPI_MAX_STR_LEN];
+	char command[PAPI_HUGE_STR_LEN]; /* the program as it was called, without its arguments */
 	char cpu_model[PAPI_MAX_STR_LEN];
 	int max_mhz, min_mhz;
 };

@@ -76,9 +76,10 @@ static struct planned_set describe_set(const struct planner *planner, int index)
 		.component = index,
 		.component_name = component->name,
 		.scope = component->scope,
-		.multiplexed = index == CPU_COMPONENT ? planner->multiplexes_cpu :
-							planner->multiplexes_uncore &&
-								!strcmp(component->name, UNCORE_COMPONENT),
+		.multiplexed = index == CPU_COMPONENT ?
+				       planner->multiplexes_cpu :
+				       planner->multiplexes_uncore &&
+					       !strcmp(component->name, UNCORE_COMPONENT),
 	};
 }
 
@@ -163,7 +164,8 @@ static bool is_plain_text(const char *label)
 static int choose_key(const struct plan *plan, int code, const char *name, const char **key)
 {
 	*key = PAPIX_event_label(code);
-	if (!*key || !**key || !is_plain_text(*key) || has_key(plan, *key) || is_field_of_region(*key))
+	if (!*key || !**key || !is_plain_text(*key) || has_key(plan, *key) ||
+	    is_field_of_region(*key))
 		*key = name;
 	if (has_key(plan, *key))
 		return papi_fail(PAPI_EINVAL, "the event is in the list twice");
@@ -191,7 +193,8 @@ static int admit_next_event(struct planner *planner, enum value_kind kind)
 	const PAPI_event_info_t *info = &planner->info;
 	struct plan *plan = planner->plan;
 	const struct meter_event *counted = &plan->counted.events[plan->nr_events];
-	struct planned_event *event = reallocarray(plan->events, plan->nr_events + 1, sizeof(*event));
+	struct planned_event *event =
+		reallocarray(plan->events, plan->nr_events + 1, sizeof(*event));
 	int code = counted->code, set_index, err;
 	const char *key = counted->name;
 
@@ -326,14 +329,20 @@ static int admit_metric(void *context, const struct meter_metric *metric, int fi
 		const char *key = plan->counted.events[plan->nr_events].key;
 
 		err = admit_next_event(planner, KIND_UNSTATED);
-		if (err == PAPI_ECNFLCT && planner->lacks_counters)
-			papi_fail(err, "its events do not fit the free counters, and PAPI_MULTIPLEX is 0");
-		else if (err && !papi_is_transient(err))
+		if (!err)
+			plan->events[plan->nr_events - 1].is_for_metrics = true;
+		else if (err == PAPI_ECNFLCT && planner->lacks_counters)
+			papi_fail(
+				err,
+				"its events do not fit the free counters, and PAPI_MULTIPLEX is 0");
+		else if (!papi_is_transient(err))
 			papi_failf(err, "%s: %s", key, papi_last_message());
 	}
-	for (int i = 0, input; !err && (input = PAPIX_formula_input(metric->formula, i)) >= 0; i++) {
+	for (int i = 0, input; !err && (input = PAPIX_formula_input(metric->formula, i)) >= 0;
+	     i++) {
 		if (plan->events[input].instant)
-			err = papi_failf(PAPI_ECOMBO, "%s is read at a region's end, and has no sum over calls",
+			err = papi_failf(PAPI_ECOMBO,
+					 "%s is read at a region's end, and has no sum over calls",
 					 plan->events[input].key);
 	}
 	if (err)
@@ -348,7 +357,8 @@ static int add_metrics_item(struct planner *planner, char *item)
 
 	/* Nothing else tells the user of a bad metric file. */
 	if (err == PAPI_ENOEVNT && PAPIX_warning(first_warning))
-		papi_failf(err, "there is no such metric or group, and %s", PAPIX_warning(first_warning));
+		papi_failf(err, "there is no such metric or group, and %s",
+			   PAPIX_warning(first_warning));
 	return drop_if_failed(planner, item, err);
 }
 
@@ -404,8 +414,10 @@ int papi_plan_choose_events(struct plan *plan, const char *events, const char *m
 		err = add_lists(planner, events, metrics);
 	}
 	/* No copies: a call of a region is often shorter than a turn, and then nothing aligns them. */
-	err = err ?: papi_groups_arrange(&plan->counted,
-					 planner->multiplexes_cpu ? TURNS_MULTIPLEXED : TURNS_NONE);
+	err = err   ?:
+		      papi_groups_arrange(&plan->counted, planner->multiplexes_cpu ?
+								  TURNS_MULTIPLEXED :
+								  TURNS_NONE);
 	free(planner);
 	return err;
 }

@@ -249,6 +249,7 @@ static void put_process(struct json *json, const struct launch *launch)
 	papi_json_integer(json, "start_nsec",
 			  launch->start.tv_sec * NSEC_PER_SEC + launch->start.tv_nsec);
 	papi_json_text(json, "program", papi_plan.program);
+	papi_json_text(json, "command", papi_plan.command);
 }
 
 /* The run's ID must be within the first RUN_HEAD_SIZE bytes of the file. */
@@ -292,6 +293,8 @@ static void put_definition(struct json *json, const struct planned_event *event)
 		papi_json_text(json, "multiplexed", "true");
 	if (event->is_double)
 		papi_json_text(json, "rounded", "true");
+	if (event->is_for_metrics)
+		papi_json_text(json, "for_metrics", "true");
 	papi_json_text(json, "scope", scopes[set->scope]);
 	papi_json_close(json);
 }

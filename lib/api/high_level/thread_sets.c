@@ -64,7 +64,8 @@ static int build_set(struct thread_sets *sets, int index, int *set)
 	sets->is_one_by_one &= ~(1U << index);
 	sets->is_one_by_one |= sets->left_out ? 1U << index : 0;
 	if (!err && !sets->left_out)
-		err = papi_groups_fill_set(&plan->counted, plan->sets[index].component, 0, *set, &culprit);
+		err = papi_groups_fill_set(&plan->counted, plan->sets[index].component, 0, *set,
+					   &culprit);
 	for (int i = 0; sets->left_out && i < plan->nr_events && !err; i++) {
 		if (is_counted_in(sets, i, index))
 			err = PAPI_add_named_event(*set, plan->events[i].name);

@@ -10,7 +10,8 @@ struct thread_sets {
 	const struct plan *plan;
 	unsigned int generation; /* the generation in which the handles in @handles are valid */
 	unsigned int running; /* a bit for each set that is running */
-	unsigned int is_one_by_one; /* a bit for each set that was built without the plan's groups */
+	unsigned int
+		is_one_by_one; /* a bit for each set that was built without the plan's groups */
 	int handles[MAX_PLANNED_SETS];
 	/* For each multiplexed set: the time of its last reset; see multiplexing_nsec(). */
 	long long last_nsec[MAX_PLANNED_SETS];

@@ -66,7 +66,8 @@ static int extend_group(struct meter_group *group, const int *events, int count)
 
 int papi_groups_begin(struct meter_plan *plan, const char *spelling)
 {
-	struct meter_group *groups = reallocarray(plan->groups, plan->nr_groups + 1, sizeof(*groups));
+	struct meter_group *groups =
+		reallocarray(plan->groups, plan->nr_groups + 1, sizeof(*groups));
 	char *copy = groups && spelling ? strdup(spelling) : NULL;
 
 	plan->groups = groups ?: plan->groups;
@@ -79,7 +80,8 @@ int papi_groups_begin(struct meter_plan *plan, const char *spelling)
 /* The kernel's clocks count all the time, and so need no group. */
 int papi_groups_join(struct meter_plan *plan, int event)
 {
-	if (plan->events[event].component != CPU_COMPONENT || !strcmp(plan->events[event].unit, "ns"))
+	if (plan->events[event].component != CPU_COMPONENT ||
+	    !strcmp(plan->events[event].unit, "ns"))
 		return PAPI_OK;
 	return extend_group(&plan->groups[plan->nr_groups - 1], &event, 1);
 }
@@ -158,7 +160,8 @@ static void place(struct arranger *arranger, const int *events, int count, const
 	struct meter_plan *plan = arranger->plan;
 
 	arranger->err = arranger->err ?: papi_groups_begin(plan, spelling);
-	arranger->err = arranger->err ?: extend_group(&plan->groups[plan->nr_groups - 1], events, count);
+	arranger->err =
+		arranger->err ?: extend_group(&plan->groups[plan->nr_groups - 1], events, count);
 }
 
 /* Returns the first of the placed groups that has @event, or NULL. */
@@ -171,7 +174,8 @@ static struct meter_group *home_of(const struct meter_plan *plan, int event)
 	return NULL;
 }
 
-static struct event_list list_unplaced(const struct meter_plan *plan, const struct meter_group *wanted)
+static struct event_list list_unplaced(const struct meter_plan *plan,
+				       const struct meter_group *wanted)
 {
 	struct event_list list = { 0 };
 
@@ -231,7 +235,8 @@ static void place_metric(struct arranger *arranger, const struct meter_group *wa
 {
 	struct meter_plan *plan = arranger->plan;
 
-	for (struct meter_group *group = plan->groups; group < plan->groups + plan->nr_groups; group++) {
+	for (struct meter_group *group = plan->groups; group < plan->groups + plan->nr_groups;
+	     group++) {
 		if (!group->spelling && has_all_placed(group, wanted, rest->count) &&
 		    try_to_extend(arranger, group, rest->events, rest->count))
 			return;
@@ -269,7 +274,8 @@ static bool everything_fits(struct arranger *arranger)
 	struct event_list all = { 0 };
 
 	for (int i = 0; i < arranger->plan->nr_events; i++) {
-		if (arranger->plan->events[i].component == CPU_COMPONENT && !extend_list(&all, &i, 1))
+		if (arranger->plan->events[i].component == CPU_COMPONENT &&
+		    !extend_list(&all, &i, 1))
 			return false;
 	}
 	return fits(arranger, all.events, all.count);
@@ -306,7 +312,8 @@ static int assign_passes(struct arranger *arranger)
 
 			for (int j = 0; j < i; j++) {
 				if (groups[j].pass == groups[i].pass)
-					extend_list(&present, groups[j].events, groups[j].nr_events);
+					extend_list(&present, groups[j].events,
+						    groups[j].nr_events);
 			}
 			if (fits_beside(arranger, present.events, present.count, groups[i].events,
 					groups[i].nr_events))
@@ -319,7 +326,8 @@ static int assign_passes(struct arranger *arranger)
 
 static void assign_members(struct meter_plan *plan)
 {
-	for (struct meter_group *group = plan->groups; group < plan->groups + plan->nr_groups; group++) {
+	for (struct meter_group *group = plan->groups; group < plan->groups + plan->nr_groups;
+	     group++) {
 		for (const struct meter_group *before = plan->groups; before < group; before++)
 			group->first_member += before->pass == group->pass ? before->nr_events : 0;
 		for (int i = 0; i < group->nr_events; i++) {
@@ -329,7 +337,8 @@ static void assign_members(struct meter_plan *plan)
 			plan->events[group->events[i]].member = group->first_member + i;
 		}
 	}
-	for (struct meter_event *event = plan->events; event < plan->events + plan->nr_events; event++) {
+	for (struct meter_event *event = plan->events; event < plan->events + plan->nr_events;
+	     event++) {
 		for (const struct meter_event *before = plan->events; before < event; before++)
 			event->member += event->component != CPU_COMPONENT &&
 					 before->component == event->component;

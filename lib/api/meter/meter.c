@@ -65,8 +65,9 @@ static int begin_planning(const PAPIX_meter_t *meter, const char *name)
 	int err = name ? papi_meter_check(meter) : papi_fail_null();
 
 	if (!err && meter->plan.nr_passes)
-		return papi_fail(PAPI_EISRUN,
-				 "add all events and metrics before the meter's first target or start");
+		return papi_fail(
+			PAPI_EISRUN,
+			"add all events and metrics before the meter's first target or start");
 	return err ?: papi_enter_sets();
 }
 
@@ -173,9 +174,10 @@ static int check_process_events(const PAPIX_meter_t *meter)
 		const struct meter_event *event = &meter->plan.events[i];
 
 		if (event->component != CPU_COMPONENT && event->scope != PAPIX_SCOPE_NODE)
-			return papi_failf(PAPI_ECOMBO,
-					  "cannot count %s: it belongs to a process, and no target is one",
-					  event->key);
+			return papi_failf(
+				PAPI_ECOMBO,
+				"cannot count %s: it belongs to a process, and no target is one",
+				event->key);
 	}
 	return PAPI_OK;
 }
@@ -197,7 +199,8 @@ int PAPIX_meter_start(PAPIX_meter_t *meter)
 	 */
 	meter->start_nsec = papi_clock_nsec(CLOCK_MONOTONIC);
 	meter->seconds = NAN;
-	for (struct part *part = meter->parts; part < meter->parts + meter->nr_parts && !err; part++) {
+	for (struct part *part = meter->parts; part < meter->parts + meter->nr_parts && !err;
+	     part++) {
 		if (part->state == PART_OPEN)
 			err = papi_part_start(part);
 		else
@@ -211,9 +214,9 @@ int PAPIX_meter_start(PAPIX_meter_t *meter)
 
 static int check_running(const PAPIX_meter_t *meter)
 {
-	return papi_meter_check(meter) ?:
-	       meter->is_running       ? PAPI_OK :
-					 papi_fail(PAPI_ENOTRUN, "the meter is not running");
+	return papi_meter_check(meter)	 ?:
+		       meter->is_running ? PAPI_OK :
+					   papi_fail(PAPI_ENOTRUN, "the meter is not running");
 }
 
 /* Returns the first error of any part. */
@@ -235,7 +238,8 @@ static int take_reading(PAPIX_meter_t *meter, bool resets)
 	meter->seconds = (double)(now - meter->start_nsec) / NSEC_PER_SEC;
 	if (resets)
 		meter->start_nsec = now;
-	return failed ? papi_failf(failed->error, "%s", failed->reason ?: PAPI_strerror(failed->error)) :
+	return failed ? papi_failf(failed->error, "%s",
+				   failed->reason ?: PAPI_strerror(failed->error)) :
 			PAPI_OK;
 }
 
@@ -265,7 +269,8 @@ int PAPIX_meter_end_part(PAPIX_meter_t *meter, int index)
 	if (err)
 		return err;
 	if (index < 0 || index >= meter->nr_parts || meter->parts[index].state != PART_OPEN)
-		return papi_failf(PAPI_EINVAL, "the meter has no part %d, or that has ended", index);
+		return papi_failf(PAPI_EINVAL, "the meter has no part %d, or that has ended",
+				  index);
 	part = &meter->parts[index];
 	if (!meter->is_running) {
 		papi_part_release(meter, part);

@@ -26,7 +26,8 @@ int papi_meter_finish_plan(PAPIX_meter_t *meter)
 	if (err || meter->plan.nr_passes)
 		return err;
 	if (!meter->plan.nr_events)
-		return papi_fail(PAPI_EINVAL, "the meter has nothing to count; add an event or a metric");
+		return papi_fail(PAPI_EINVAL,
+				 "the meter has nothing to count; add an event or a metric");
 	return papi_groups_arrange(&meter->plan, meter->flags & PAPIX_METER_PASSES ?
 							 TURNS_IN_PASSES :
 							 TURNS_WITH_COPIES);

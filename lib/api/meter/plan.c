@@ -113,7 +113,8 @@ static int bind_formula(const struct meter_plan *plan, const char *text, PAPIX_f
 static int append_bound_metric(struct meter_plan *plan, const PAPIX_metric_t *metric)
 {
 	PAPIX_formula_t *formula;
-	int err = bind_formula(plan, metric->formula, &formula) ?: append_metric(plan, metric, NULL);
+	int err =
+		bind_formula(plan, metric->formula, &formula) ?: append_metric(plan, metric, NULL);
 
 	if (err)
 		PAPIX_formula_destroy(formula);
@@ -198,7 +199,8 @@ int papi_meter_plan_add_metrics(struct meter_plan *plan, const char *name, metri
 		const struct meter_metric *planned = find_metric(plan, metric->name);
 		bool is_named = papi_same_letters(name, metric->name);
 
-		if (entries[i].is_alternative || !(is_named || papi_same_letters(name, metric->group)))
+		if (entries[i].is_alternative ||
+		    !(is_named || papi_same_letters(name, metric->group)))
 			continue;
 		err = planned && !planned->reason ? PAPI_OK :
 						    add_metric(plan, entries, i, check, context);
@@ -209,7 +211,8 @@ int papi_meter_plan_add_metrics(struct meter_plan *plan, const char *name, metri
 		if (!planned && (is_named || !entries[i].definition->optional))
 			err = append_metric(plan, metric, papi_last_message());
 		if (!err && !first.code) {
-			papi_failf(PAPI_ENOSUPP, "%s is left out: %s", metric->name, papi_last_message());
+			papi_failf(PAPI_ENOSUPP, "%s is left out: %s", metric->name,
+				   papi_last_message());
 			papi_error_save(&first);
 		}
 	}
@@ -221,7 +224,8 @@ int papi_meter_plan_add_metrics(struct meter_plan *plan, const char *name, metri
 	if (err || first.code)
 		return err ?: papi_error_restore(&first);
 	return papi_failf(PAPI_ENOEVNT,
-			  "there is no metric or group \"%s\"; \"papi list --metrics\" shows them", name);
+			  "there is no metric or group \"%s\"; \"papi list --metrics\" shows them",
+			  name);
 }
 
 /* Never adds a formula with a glob, since the plan may have only some of the matching events. */

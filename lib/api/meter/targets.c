@@ -65,8 +65,9 @@ static struct part *append_part(PAPIX_meter_t *meter, const struct target *targe
 		.nr_members = nr_members,
 		.set = PAPI_NULL,
 		.values = values,
-		.earlier = !target->id && has_totals(&meter->plan, component) ? values + nr_members :
-										 NULL,
+		.earlier = !target->id && has_totals(&meter->plan, component) ?
+				   values + nr_members :
+				   NULL,
 		.coverage = (double *)(values + 2L * nr_members),
 	};
 	return &parts[meter->nr_parts++];
@@ -80,7 +81,8 @@ static int aim_set(int set, const struct target *target)
 
 	if (target->kind == PAPIX_TARGET_CPU) {
 		err = PAPI_set_opt(PAPI_CPU_ATTACH, &cpu);
-		return err == PAPI_EINVAL ? papi_failf(PAPI_ENOTRUN, "%s", papi_last_message()) : err;
+		return err == PAPI_EINVAL ? papi_failf(PAPI_ENOTRUN, "%s", papi_last_message()) :
+					    err;
 	}
 	err = target->id ? PAPI_attach(set, target->id) : PAPI_OK;
 	if (!err && target->flags & PAPIX_TARGET_INHERIT)
@@ -128,7 +130,8 @@ static int add_part(PAPIX_meter_t *meter, const struct target *target, int compo
 	if (!part)
 		return nr_members ? papi_fail_nomem() : PAPI_OK;
 	what = component == CPU_COMPONENT ? name_of(target) : first_event_of(plan, component);
-	err = PAPI_create_eventset(&part->set) ?: PAPI_assign_eventset_component(part->set, component);
+	err = PAPI_create_eventset(&part->set) ?:
+						 PAPI_assign_eventset_component(part->set, component);
 	err = err ?: aim_set(part->set, target);
 	if (err == PAPI_ECMP && component != CPU_COMPONENT) {
 		drop_parts(meter, meter->nr_parts - 1);
@@ -264,8 +267,9 @@ static int add_present_threads(PAPIX_meter_t *meter, int pid, unsigned int flags
 	err = err ?: list_threads(pid, &after);
 	*is_complete = true;
 	for (int i = 0; i < after.count; i++)
-		*is_complete &= before.count && bsearch(&after.entries[i], before.entries, before.count,
-							sizeof(struct dirent *), compare_entries);
+		*is_complete &=
+			before.count && bsearch(&after.entries[i], before.entries, before.count,
+						sizeof(struct dirent *), compare_entries);
 	free_thread_list(&before);
 	free_thread_list(&after);
 	return err;
@@ -280,8 +284,8 @@ static int add_process(PAPIX_meter_t *meter, int pid, unsigned int flags)
 		drop_parts(meter, first);
 		err = add_present_threads(meter, pid ?: getpid(), flags, &is_complete);
 		if (!err && meter->nr_parts == first)
-			err = papi_failf(PAPI_ENOTRUN, "the process has exited, or there is no process %d",
-					 pid);
+			err = papi_failf(PAPI_ENOTRUN,
+					 "the process has exited, or there is no process %d", pid);
 	}
 	for (int i = first; i < meter->nr_parts; i++)
 		meter->parts[i].lacks_threads = !is_complete;
@@ -290,7 +294,8 @@ static int add_process(PAPIX_meter_t *meter, int pid, unsigned int flags)
 
 static bool has_part(const PAPIX_meter_t *meter, int kind, int id)
 {
-	for (const struct part *part = meter->parts; part < meter->parts + meter->nr_parts; part++) {
+	for (const struct part *part = meter->parts; part < meter->parts + meter->nr_parts;
+	     part++) {
 		if (part->kind == kind && part->id == id && part->state == PART_OPEN)
 			return true;
 	}
@@ -303,8 +308,9 @@ static int check_target(const PAPIX_meter_t *meter, const struct target *target)
 	int id = real_id(target);
 
 	if (target->kind < PAPIX_TARGET_THREAD || target->kind > PAPIX_TARGET_CPU || id < 0)
-		return papi_fail(PAPI_EINVAL,
-				 "a target is a thread, a process or a CPU, with an id of 0 or more");
+		return papi_fail(
+			PAPI_EINVAL,
+			"a target is a thread, a process or a CPU, with an id of 0 or more");
 	if (target->flags & ~(is_cpu ? 0 : PAPIX_TARGET_INHERIT | PAPIX_TARGET_FROM_EXEC))
 		return papi_failf(PAPI_EINVAL, "the flags %#x do not all suit this kind of target",
 				  target->flags);

@@ -126,9 +126,11 @@ static PAPIX_value_t compute_metric(const PAPIX_meter_t *meter, const struct met
 		result.scope = input.scope < result.scope ? input.scope : result.scope;
 		result.pass = input.pass > result.pass ? input.pass : result.pass;
 	}
-	result.value = result.reason ? NAN : PAPIX_formula_value(metric->formula, counts, meter->seconds);
+	result.value =
+		result.reason ? NAN : PAPIX_formula_value(metric->formula, counts, meter->seconds);
 	if (!result.reason && isnan(result.value))
-		result.reason = "the formula has no value for these counts, as when it divides by 0";
+		result.reason =
+			"the formula has no value for these counts, as when it divides by 0";
 	return result;
 }
 
@@ -166,8 +168,8 @@ static int check_part(const PAPIX_meter_t *meter, int index)
 	return PAPI_OK;
 }
 
-int PAPIX_meter_value_of_parts(const PAPIX_meter_t *meter, const int *parts, int nr_parts, int index,
-			       PAPIX_value_t *value, size_t size)
+int PAPIX_meter_value_of_parts(const PAPIX_meter_t *meter, const int *parts, int nr_parts,
+			       int index, PAPIX_value_t *value, size_t size)
 {
 	int err = meter && parts && value ? PAPI_OK : papi_fail_null();
 

@@ -139,7 +139,8 @@ int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 		return err;
 	cpu_set = &uncore->cpu_sets[index];
 	if (cpu_set->counters->counters.nr_counters == MAX_COUNTERS)
-		return papi_failf(PAPI_ECOUNT, "a set holds at most %d counters for each CPU", MAX_COUNTERS);
+		return papi_failf(PAPI_ECOUNT, "a set holds at most %d counters for each CPU",
+				  MAX_COUNTERS);
 	request.counter = cpu_set->counters->counters.nr_counters++;
 	cpu_set->counter_of[request.counter] = (unsigned char)(uncore->counters.nr_counters - 1);
 	return uncore->backend->add(cpu_set->counters, &request);

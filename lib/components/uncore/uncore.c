@@ -144,9 +144,11 @@ static int add_all_instances(struct uncore_counters *uncore, const struct native
 			PAPI_ECOMBO,
 			"%s counts on all sockets; to choose a CPU, name the PMU with its number",
 			native->name);
-	snprintf(family, sizeof(family), "%.*s", (int)strcspn(native->own_name, "/"), native->own_name);
+	snprintf(family, sizeof(family), "%.*s", (int)strcspn(native->own_name, "/"),
+		 native->own_name);
 	uncore->counters.nr_counters++;
-	return papi_cpu_for_each_instance(family, add_instance, &(struct addition){ uncore, native });
+	return papi_cpu_for_each_instance(family, add_instance,
+					  &(struct addition){ uncore, native });
 }
 
 static int uncore_add(struct counters *counters, const struct native *native,

@@ -17,7 +17,8 @@ typedef struct PAPIX_metric {
 	 */
 	const char *advice; /* what it means if this node is the bottleneck */
 	const char *parent; /* empty at the first level */
-	const char *sample; /* an event whose samples show where the node's share arises, or empty */
+	const char
+		*sample; /* an event whose samples show where the node's share arises, or empty */
 	double threshold; /* a share above this one is a problem */
 } PAPIX_metric_t;
 
@@ -158,8 +159,8 @@ typedef struct PAPIX_part {
 int PAPIX_meter_num_parts(const PAPIX_meter_t *meter);
 int PAPIX_meter_part(const PAPIX_meter_t *meter, int index, PAPIX_part_t *part, size_t size);
 /* As PAPIX_meter_value(), but for the sum of only these parts, such as the CPUs of a socket. */
-int PAPIX_meter_value_of_parts(const PAPIX_meter_t *meter, const int *parts, int nr_parts, int index,
-			       PAPIX_value_t *value, size_t size);
+int PAPIX_meter_value_of_parts(const PAPIX_meter_t *meter, const int *parts, int nr_parts,
+			       int index, PAPIX_value_t *value, size_t size);
 /* Take the last counts of a part for the next reading, and free its counters. */
 int PAPIX_meter_end_part(PAPIX_meter_t *meter, int index);
 

@@ -60,7 +60,8 @@ static void metrics_have_values_units_and_coverage(void **state)
 	assert_true(value_named(meter, "kilofaults").value == faults.value / 1e3);
 	assert_string_equal(value_named(meter, "kilofaults").unit, "k");
 	rate = value_named(meter, "fault_rate");
-	assert_true(rate.value == faults.value / rate.seconds && rate.coverage == 1 && !rate.reason);
+	assert_true(rate.value == faults.value / rate.seconds && rate.coverage == 1 &&
+		    !rate.reason);
 	assert_string_equal(rate.metric->group, "own");
 	PAPIX_meter_destroy(meter);
 }
@@ -169,7 +170,8 @@ static void a_process_includes_earlier_and_later_threads(void **state)
 
 	start_helper(&earlier);
 	assert_ok(PAPIX_meter_add_target(meter, PAPIX_TARGET_PROCESS, 0, PAPIX_TARGET_INHERIT));
-	assert_code(PAPIX_meter_add_target(meter, PAPIX_TARGET_THREAD, earlier.tid, 0), PAPI_ECNFLCT);
+	assert_code(PAPIX_meter_add_target(meter, PAPIX_TARGET_THREAD, earlier.tid, 0),
+		    PAPI_ECNFLCT);
 	assert_int_equal(PAPIX_meter_num_parts(meter), 2);
 	assert_ok(PAPIX_meter_start(meter));
 	start_helper(&later);
@@ -234,7 +236,8 @@ static void calls_out_of_order_are_refused(void **state)
 	assert_code(PAPIX_meter_start(meter), PAPI_EISRUN);
 	assert_code(PAPIX_meter_add_metric(meter, "own"), PAPI_EISRUN);
 	assert_code(PAPIX_meter_value(meter, 1, &value, sizeof(value)), PAPI_ENOEVNT);
-	assert_code(PAPIX_meter_value_of_parts(meter, &(int){ 1 }, 1, 0, &value, sizeof(value)), PAPI_EINVAL);
+	assert_code(PAPIX_meter_value_of_parts(meter, &(int){ 1 }, 1, 0, &value, sizeof(value)),
+		    PAPI_EINVAL);
 	assert_code(PAPIX_meter_start(NULL), PAPI_EINVAL);
 	PAPIX_meter_destroy(meter);
 	PAPIX_meter_destroy(NULL);

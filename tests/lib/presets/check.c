@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Resolve the preset tables for every CPU of one architecture, with that architecture's libpfm4.
- * Usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER COMBINATIONS LIST_FOLDER
+ * Resolve the preset tables for every CPU of one architecture, with that architecture's libpfm4,
+ * and check the built-in metrics on top of them.
+ * Usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER COMBINATIONS METRICS LIST_FOLDER
  */
 #include <fnmatch.h>
 #include <glob.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +13,11 @@
 #include "base/error.h"
 #include "constraints.h"
 #include "events/event_file.h"
+#include "metrics.h"
+#include "problem.h"
 #include "terms.h"
 #include "vendor_list.h"
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define MAX_CPUS 128
 #define INTEL_FP_ARITH 0xc7
 
@@ -57,20 +58,7 @@ struct resolution {
 
 static struct cpu cpus[MAX_CPUS];
 static int nr_cpus;
-static const char *table_folder, *combinations_path, *list_folder;
-static int nr_problems;
-
-static void __attribute__((format(printf, 1, 2))) problem(const char *format, ...)
-{
-	va_list args;
-
-	printf("# ");
-	va_start(args, format);
-	vprintf(format, args);
-	va_end(args);
-	printf("\n");
-	nr_problems++;
-}
+static const char *table_folder, *combinations_path, *metrics_path, *list_folder;
 
 static void complain(void *context, const char *origin, int number, const char *text)
 {
@@ -312,11 +300,10 @@ static void check_combination(const struct resolution *resolution,
 		problem("%s does not fit the counters of %s", names, resolution->cpu->vendor_list);
 }
 
-static void check_combinations(const struct resolution *resolution)
+static void check_combinations(const struct resolution *resolution,
+			       const struct constraints *constraints)
 {
 	const struct cpu *cpu = resolution->cpu;
-	const struct constraints *constraints = read_constraints(
-		list_folder, cpu->vendor_list, cpu->driver_table, cpu->nr_counters);
 	FILE *file = fopen(combinations_path, "r");
 	char line[256], pattern[128], names[128], with_totals[256];
 	int nr_checked = 0;
@@ -361,10 +348,19 @@ static void check_includes(const struct resolution *resolution, const char *name
 	free(list.events);
 }
 
+static int natives_of(const void *resolution, const char *name, const struct term **natives)
+{
+	const struct preset *preset = chosen(resolution, name);
+
+	*natives = preset ? preset->natives : NULL;
+	return preset ? preset->nr_natives : 0;
+}
+
 static void check_cpu(const struct cpu *cpu)
 {
 	static struct resolution resolution;
 	const struct event_file_reader reader = { is_this_cpu, define, complain, &resolution };
+	const struct constraints *constraints;
 	int count;
 
 	memset(&resolution, 0, sizeof(resolution));
@@ -382,7 +378,12 @@ static void check_cpu(const struct cpu *cpu)
 		problem("%s %s has %d presets, not %d", cpu->pmu, cpu->id, count, cpu->nr_presets);
 	if (!*cpu->vendor_list)
 		return;
-	check_combinations(&resolution);
+	constraints = read_constraints(list_folder, cpu->vendor_list, cpu->driver_table,
+				       cpu->nr_counters);
+	check_combinations(&resolution, constraints);
+	check_metrics(&(struct metric_cpu){ cpu->id, cpu->vendor_list, constraints, natives_of,
+					    &resolution },
+		      list_folder, metrics_path);
 	check_includes(&resolution, "PAPI_FP_INS", "FP_[HSD]P_SPEC");
 	check_includes(&resolution, "PAPI_FP_OPS",
 		       "fp_ret_sse_avx_ops.@(add_sub|mult|div|*mac)_flops");
@@ -436,10 +437,9 @@ static void read_cpus(const char *path)
 /* Ends one TAP test, which fails if there were problems since the last. */
 static bool verdict(const char *architecture, const char *first, const char *second)
 {
-	bool ok = !nr_problems;
+	bool ok = !take_problems();
 
 	printf("%s - presets %s: %s %s\n", ok ? "ok" : "not ok", architecture, first, second);
-	nr_problems = 0;
 	return ok;
 }
 
@@ -448,14 +448,15 @@ int main(int argc, char **argv)
 	int nr_checked = 0;
 	bool ok;
 
-	if (argc != 6) {
+	if (argc != 7) {
 		fprintf(stderr,
-			"usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER COMBINATIONS LIST_FOLDER\n");
+			"usage: check ARCHITECTURE CPU_LIST TABLE_FOLDER COMBINATIONS METRICS LIST_FOLDER\n");
 		return 2;
 	}
 	table_folder = argv[3];
 	combinations_path = argv[4];
-	list_folder = argv[5];
+	metrics_path = argv[5];
+	list_folder = argv[6];
 	if (!terms_init())
 		problem("libpfm4 does not start");
 	read_cpus(argv[2]);

@@ -92,19 +92,20 @@ static bool matches(const char *text, const char *pattern)
 	return result;
 }
 
-static uint64_t field(const char *text, const char *name)
+uint64_t sysfs_field(const char *text, const char *name)
 {
 	const char *found = strstr(text, name);
 
 	return found ? strtoull(found + strlen(name), NULL, 0) : 0;
 }
 
-static uint64_t x86_config(const char *text)
+uint64_t x86_config(const char *text)
 {
-	uint64_t event = field(text, "event=");
+	uint64_t event = sysfs_field(text, "event=");
 
-	return (event & 0xff) | (event >> 8) << 32 | field(text, "umask=") << 8 |
-	       field(text, "edge=") << 18 | field(text, "inv=") << 23 | field(text, "cmask=") << 24;
+	return (event & 0xff) | (event >> 8) << 32 | sysfs_field(text, "umask=") << 8 |
+	       sysfs_field(text, "edge=") << 18 | sysfs_field(text, "inv=") << 23 |
+	       sysfs_field(text, "cmask=") << 24;
 }
 
 static struct term encode_name(enum term_kind kind, const char *name)

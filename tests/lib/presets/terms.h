@@ -25,6 +25,10 @@ struct term {
 bool terms_init(void);
 bool libpfm_has_pmu(const char *pmu);
 
+/* For a @text such as "cpu/event=0xc4,umask=0x01/": the number after @name, or 0; and the config. */
+uint64_t sysfs_field(const char *text, const char *name);
+uint64_t x86_config(const char *text);
+
 /* @pmu is libpfm4's name for the CPU, or "-". */
 struct term encode_term(const char *pmu, const char *text);
 

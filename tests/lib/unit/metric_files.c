@@ -9,8 +9,8 @@
 #include "metrics/jansson.h"
 #include "metrics/metric_file.h"
 
-#define SAME_FIELD(ours, theirs, field)                                    \
-	_Static_assert(offsetof(ours, field) == offsetof(theirs, field) && \
+#define SAME_FIELD(ours, theirs, field)                                                    \
+	_Static_assert(offsetof(ours, field) == offsetof(theirs, field) &&                 \
 			       sizeof(((ours *)0)->field) == sizeof(((theirs *)0)->field), \
 		       #field)
 SAME_FIELD(struct jansson_value, json_t, type);
@@ -31,7 +31,8 @@ SAME_TYPE(NULL);
 /* In the formulas, a is 6, b is 2, "min" is 5, "unknown" has no count, and 4 seconds have passed. */
 static double value_of(const char *text)
 {
-	static const char *const names[] = { "a", NULL, "b", "min", "unknown", "x:1", "X:2", "task-clock" };
+	static const char *const names[] = { "a",	NULL,  "b",   "min",
+					     "unknown", "x:1", "X:2", "task-clock" };
 	static const double counts[] = { 6, NAN, 2, 5, NAN, 10, 20, 7 };
 	PAPIX_formula_t *formula;
 	double value;
@@ -52,7 +53,8 @@ static void formulas_have_their_values(void **state)
 		{ "a / b / 2 + -b * -.5e1", 11.5 },
 		{ "a / seconds", 1.5 },
 		{ "min(a, b) + max(a, 7, b) + min", 14 },
-		{ "(a < 6) + 2 * (a <= 6) + 4 * (a > b) + 8 * (b >= a) + 16 * (a == 6) + 32 * (a != 6)", 22 },
+		{ "(a < 6) + 2 * (a <= 6) + 4 * (a > b) + 8 * (b >= a) + 16 * (a == 6) + 32 * (a != 6)",
+		  22 },
 		{ "a + 1 if b > 2 else b + 1 if a else 0", 3 },
 		{ "1 if b else a / 0", 1 },
 		{ "c = a * b; c = c + 1; a = 1; c + a", 14 },
@@ -95,7 +97,8 @@ static void a_missing_event_is_no_syntax_error(void **state)
 {
 	PAPIX_formula_t *formula;
 
-	assert_code(PAPIX_formula_create(&formula, "a + b", (const char *[]){ "a" }, 1), PAPI_ENOEVNT);
+	assert_code(PAPIX_formula_create(&formula, "a + b", (const char *[]){ "a" }, 1),
+		    PAPI_ENOEVNT);
 	assert_reason("b was not counted");
 	assert_null(formula);
 }
@@ -114,7 +117,8 @@ static void assert_same_group(const struct metric_group *built, const struct met
 	int i;
 
 	for (i = 0; parsed->metrics[i].metric.name; i++) {
-		const PAPIX_metric_t *a = &built->metrics[i].metric, *b = &parsed->metrics[i].metric;
+		const PAPIX_metric_t *a = &built->metrics[i].metric,
+				     *b = &parsed->metrics[i].metric;
 
 		assert_string_equal(a->group, b->group);
 		assert_string_equal(a->name, b->name);

@@ -431,6 +431,27 @@ static void use_sde(void)
 	TRY_SDE(papi_sde_shutdown(library));
 }
 
+static void use_meter(void)
+{
+	PAPIX_meter_t *meter;
+	PAPIX_value_t value;
+
+	TRY(PAPIX_meter_create(&meter, 0));
+	TRY(PAPIX_meter_add_event(meter, "{" FAULTS ",perf::MINOR-FAULTS}"));
+	TRY(PAPIX_meter_add_event(meter, "io:::wchar"));
+	TRY(PAPIX_meter_add_metric(meter, "cpu"));
+	TRY(PAPIX_meter_add_target(meter, PAPIX_TARGET_PROCESS, 0, 0));
+	TRY(PAPIX_meter_start(meter));
+	fault_pages(NR_FAULTS);
+	TRY(PAPIX_meter_read(meter, 0));
+	for (int i = 0; i < PAPIX_meter_num_values(meter); i++) {
+		TRY(PAPIX_meter_value(meter, i, &value, sizeof(value)));
+		note("%s: %s", value.name, value.reason ?: "counted");
+		require(i || value.count >= NR_FAULTS);
+	}
+	PAPIX_meter_destroy(meter);
+}
+
 const struct scenario scenarios[] = {
 	{ "init", only_init },
 	{ "names", look_up_names },
@@ -447,6 +468,7 @@ const struct scenario scenarios[] = {
 	{ "sampling", sample },
 	{ "counter_calls", use_counter_calls },
 	{ "regions", mark_regions, set_up_regions, find_report, .keeps_memory = true },
+	{ "meter", use_meter },
 	{ "process", poll_process },
 	{ "devices", poll_devices, make_up_node },
 	{ "sde", use_sde },

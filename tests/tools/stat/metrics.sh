@@ -50,7 +50,7 @@ check "an optional one is omitted silently" test "$(grep -c quiet err)" = 0
 check "a share above its threshold is the bottleneck before a larger one" holds result \
 	'.bottleneck | .path == ["rest", "small"] and .value == 30 and .exact and .sample == "perf::TASK-CLOCK"'
 run env PAPI_METRIC_DIR= papi report result
-check "a stored result needs no metric file" prints '^  small +30.00 .*<== bottleneck'
+check "a stored result needs no metric file" prints '^  small +30.0 .*<== bottleneck'
 check "and suggests a command that a shell takes" prints "^To find the place: papi record -e perf::TASK-CLOCK -- sh -c 'printf 12345; printf 1234567'\$"
 check "a metric without a value says why" prints '^guarded .*no value'
 run papi report --html page.html result

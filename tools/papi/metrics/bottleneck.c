@@ -20,7 +20,8 @@ static int parent_of(const json_t *rows, int index)
 {
 	const json_t *parent = json_object_get(json_array_get(rows, index), "parent");
 
-	while (--index >= 0 && !json_equal(parent, json_object_get(json_array_get(rows, index), "name")))
+	while (--index >= 0 &&
+	       !json_equal(parent, json_object_get(json_array_get(rows, index), "name")))
 		;
 	return index;
 }
@@ -50,7 +51,9 @@ json_t *find_bottleneck(const json_t *rows)
 
 		metrics[i] = metric_of_row(row);
 		pointers[i] = &metrics[i];
-		values[i] = json_is_number(json_object_get(row, "value")) ? number_in(row, "value") : NAN;
+		values[i] = json_is_number(json_object_get(row, "value")) ?
+				    number_in(row, "value") :
+				    NAN;
 	}
 	found = PAPIX_find_bottleneck(pointers, values, count);
 	free(values);
@@ -66,9 +69,12 @@ void draw_tree(json_t *rows, const json_t *bottleneck)
 		json_t *row = json_array_get(rows, i);
 		int depth = 0;
 
+		if (is_in_tree(row) && json_is_number(json_object_get(row, "value")))
+			json_object_set_new(row, "value",
+					    json_sprintf(SHARE_FORMAT, number_in(row, "value")));
 		if (json_equal(json_object_get(row, "name"), json_object_get(bottleneck, "name")))
-			json_array_insert_new(json_object_get(row, "remarks"), 0,
-					      json_string("<== bottleneck"));
+			json_array_append_new(json_object_get(row, "remarks"),
+					      json_string(" <== bottleneck"));
 		for (int at = parent_of(rows, i); at >= 0; at = parent_of(rows, at))
 			depth++;
 		if (!depth)
@@ -140,9 +146,10 @@ static char *suggest_command(const json_t *bottleneck, const json_t *operands)
 static char *state_bottleneck(const json_t *bottleneck)
 {
 	char *name = name_bottleneck(bottleneck);
-	char *text = format_text("The bottleneck is %s, with %s%.1f%%.", name,
-				 json_is_true(json_object_get(bottleneck, "exact")) ? "" : "an estimated ",
-				 number_in(bottleneck, "value"));
+	char *text = format_text(
+		"The bottleneck is %s, with %s%.1f%%.", name,
+		json_is_true(json_object_get(bottleneck, "exact")) ? "" : "an estimated ",
+		number_in(bottleneck, "value"));
 
 	free(name);
 	return text;
@@ -174,7 +181,7 @@ void page_bottleneck(FILE *page, const json_t *bottleneck, const json_t *operand
 	fputs("</strong> ", page);
 	print_markup(page, text_in(bottleneck, "advice") ?: "");
 	if (command) {
-		fputs("<br>To find the place: <code>", page);
+		fputs("<br/>To find the place: <code>", page);
 		print_markup(page, command);
 		fputs("</code>", page);
 	}

@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define SHARE_FORMAT "%.1f"
+
 bool is_in_tree(const json_t *row);
 
 /*
@@ -19,7 +21,7 @@ bool is_in_tree(const json_t *row);
 json_t *find_bottleneck(const json_t *rows);
 
 /*
- * Prepare the rows for a table: indent each by its depth in the tree, and put a mark first among
+ * Prepare the rows for a table: indent each by its depth in the tree, and put a mark last among
  * the "remarks" of @bottleneck, which may be NULL.
  */
 void draw_tree(json_t *rows, const json_t *bottleneck);

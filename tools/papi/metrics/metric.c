@@ -22,7 +22,8 @@ json_t *describe_metric(const PAPIX_metric_t *metric)
 			 metric->description, "formula", metric->formula, "parent",
 			 text_unless_empty(metric->parent), "threshold",
 			 *metric->advice ? json_number(metric->threshold) : NULL, "advice",
-			 text_unless_empty(metric->advice), "sample", text_unless_empty(metric->sample));
+			 text_unless_empty(metric->advice), "sample",
+			 text_unless_empty(metric->sample));
 }
 
 PAPIX_metric_t metric_of_row(const json_t *row)

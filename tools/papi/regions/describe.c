@@ -108,9 +108,9 @@ static void add_metrics(json_t *region, const struct job *job, const struct tree
 
 	for (const struct metric_value *value = values; value->metric; value++) {
 		const PAPIX_metric_t *definition = &value->metric->definition;
-		json_t *metric =
-			json_pack("{so ss ss}", "value", json_number(value->value), "unit",
-				  definition->unit, "status", value->is_exact ? "exact" : "estimate");
+		json_t *metric = json_pack("{so ss ss}", "value", json_number(value->value), "unit",
+					   definition->unit, "status",
+					   value->is_exact ? "exact" : "estimate");
 		json_t *row = *definition->advice ? describe_metric(definition) : NULL;
 
 		add_spread(metric, job, spread_at(&node->metrics, value->metric->id));
@@ -181,9 +181,9 @@ static json_t *describe_region(const struct job *job, const struct tree *tree,
 	const struct node *node = place->node;
 	const struct tally *time = tally_of(&node->sums, FIELD_NSEC);
 	json_t *region = json_pack(
-		"{sI so? si ss sI sI so? so? so? so? ss so so so}", "id", (json_int_t)id,
-		"parent", node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth",
-		node->depth, "name", node->name, "calls", node->sums.calls, "incomplete_calls",
+		"{sI so? si ss sI sI so? so? so? so? ss so so so}", "id", (json_int_t)id, "parent",
+		node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth", node->depth,
+		"name", node->name, "calls", node->sums.calls, "incomplete_calls",
 		node->sums.incomplete_calls, "seconds",
 		time->has_value || place->span > 0 ? json_seconds(place->span) : NULL,
 		"seconds_per_call",
@@ -245,14 +245,18 @@ static void show_longest(struct place *places, size_t count, size_t top)
 
 static json_t *describe_events(const struct tree *tree)
 {
+	const json_t *definitions = json_object_get(tree->header, "event_definitions");
 	json_t *events = json_array();
 
 	for (int i = FIRST_EVENT; i < tree->nr_fields; i++) {
 		const struct field *field = &tree->fields[i];
+		json_t *event = json_pack("{ss ss ss}", "name", field->name, "type",
+					  field->instant ? "instant" : "delta", "scope",
+					  scope_names[field->scope]);
 
-		json_array_append_new(events, json_pack("{ss ss ss}", "name", field->name, "type",
-							field->instant ? "instant" : "delta",
-							"scope", scope_names[field->scope]));
+		if (json_object_get(json_object_get(definitions, field->name), "for_metrics"))
+			json_object_set_new(event, "for_metrics", json_true());
+		json_array_append_new(events, event);
 	}
 	return events;
 }
@@ -289,8 +293,8 @@ static json_t *describe_run(const struct run *run, const struct tree *tree,
 			  describe_warnings(run, tree));
 
 	json_object_set_new(document, "metrics", describe_definitions(&tree->metrics));
-	json_object_set(document, "program",
-			json_object_get(json_object_get(tree->header, "kpapi"), "program"));
+	json_object_set(document, "command",
+			json_object_get(json_object_get(tree->header, "kpapi"), "command"));
 	json_object_update_new(document, describe_job(&run->job));
 	describe_notices(&run->notices, document);
 	json_object_set_new(document, "complete",

@@ -275,15 +275,18 @@ static void put_view(FILE *page, struct view view, const char *heading, const ch
 
 static void put_bottlenecks(FILE *page, const json_t *document)
 {
-	json_t *regions = regions_to_explain(document), *operands = record_operands(document), *region;
+	json_t *regions = regions_to_explain(document), *operands = record_operands(document),
+	       *region;
 	const char *name;
 
-	put_view(page, bottleneck_view(document), "Bottlenecks", "In percent, with nested regions.", NULL);
+	put_view(page, bottleneck_view(document), "Bottlenecks", "In percent, with nested regions.",
+		 NULL);
 	json_object_foreach(regions, name, region) {
 		char *heading = format_text("In the region %s", text_in(region, "name"));
 
 		put_view(page, share_tree_view(document, region), heading,
-			 "Of the regions with this bottleneck, this one takes the most time.", NULL);
+			 "Of the regions with this bottleneck, this one takes the most time.",
+			 NULL);
 		page_bottleneck(page, json_object_get(region, "bottleneck"), operands);
 		free(heading);
 	}

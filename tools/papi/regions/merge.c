@@ -78,8 +78,7 @@ static void spread_counts(const struct share *share, struct node *node)
 				       (double)tally_value(tally, &tree->fields[i]),
 				       share->file->number);
 	}
-	values = evaluate_region_metrics(&tree->metrics, share->sums,
-					 tree->time_quality);
+	values = evaluate_region_metrics(&tree->metrics, share->sums, tree->time_quality);
 	for (const struct metric_value *value = values; value->metric; value++) {
 		if (is_host == (value->metric->scope == SCOPE_NODE))
 			add_to_spreads(&node->metrics, value->metric->id, value->value,

@@ -18,8 +18,10 @@ static json_t *read_definition(const char *name, const json_t *definition)
 	struct value threshold;
 
 	json_object_set_new(row, "name", json_string(name));
-	if (json_object_get(row, "threshold") && parse_value(json_object_get(row, "threshold"), &threshold))
-		json_object_set_new(row, "threshold", json_number((double)value_number(&threshold)));
+	if (json_object_get(row, "threshold") &&
+	    parse_value(json_object_get(row, "threshold"), &threshold))
+		json_object_set_new(row, "threshold",
+				    json_number((double)value_number(&threshold)));
 	return row;
 }
 
@@ -35,7 +37,8 @@ static bool store_definitions(struct region_metrics *metrics, json_t *definition
 		const json_t *formula = json_object_get(definition, "formula");
 
 		if (text_in(definition, "reason"))
-			json_object_set(metrics->left_out, name, json_object_get(definition, "reason"));
+			json_object_set(metrics->left_out, name,
+					json_object_get(definition, "reason"));
 		if (!json_is_string(formula) || json_is_null(known) ||
 		    json_equal(formula, json_object_get(known, "formula")))
 			continue;
@@ -119,7 +122,8 @@ void explain_region_metrics(const struct region_metrics *metrics, json_t *warnin
 		if (json_is_null(row))
 			json_object_set_new(
 				reasons, name,
-				json_string("the ranks have different formulas, as on different types of CPU"));
+				json_string(
+					"the ranks have different formulas, as on different types of CPU"));
 	}
 	sentences = explain_left_out(reasons);
 	json_array_extend(warnings, sentences);
@@ -134,8 +138,8 @@ void explain_region_metrics(const struct region_metrics *metrics, json_t *warnin
  * which multiplexing passed an event over are taken to have had the event's mean rate. A negative
  * count of a node, such as energy, comes from a counter that wrapped.
  */
-static bool gather_inputs(const struct region_metric *metric, const struct sums *sums, double *counts,
-			  bool *is_exact)
+static bool gather_inputs(const struct region_metric *metric, const struct sums *sums,
+			  double *counts, bool *is_exact)
 {
 	for (int i = 0, input; (input = PAPIX_formula_input(metric->formula, i)) >= 0; i++) {
 		const struct tally *tally = tally_of(sums, input);
@@ -163,7 +167,8 @@ static double seconds_of(const struct region_metric *metric, const struct sums *
 }
 
 struct metric_value *evaluate_region_metrics(const struct region_metrics *metrics,
-					     const struct sums *sums, enum time_quality time_quality)
+					     const struct sums *sums,
+					     enum time_quality time_quality)
 {
 	struct metric_value *values = allocate(metrics->count + 1, sizeof(*values)), *next = values;
 	double *counts = allocate(metrics->nr_fields + 1, sizeof(*counts));

@@ -51,6 +51,7 @@ struct metric_value {
 
 /* Returns a new array of the values that @sums gives, which ends with a zeroed entry. */
 struct metric_value *evaluate_region_metrics(const struct region_metrics *metrics,
-					     const struct sums *sums, enum time_quality time_quality);
+					     const struct sums *sums,
+					     enum time_quality time_quality);
 
 #endif

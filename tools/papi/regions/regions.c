@@ -88,7 +88,8 @@ static void print_view(struct view view, const char *title)
 /* The first region that is explained, where the most time is spent, also gets its whole tree. */
 static void print_bottlenecks(const json_t *document)
 {
-	json_t *regions = regions_to_explain(document), *operands = record_operands(document), *region;
+	json_t *regions = regions_to_explain(document), *operands = record_operands(document),
+	       *region;
 	bool is_first = true;
 	const char *name;
 
@@ -172,8 +173,10 @@ static void write_page_and_json(const struct run *run, const struct tree *tree,
 {
 	int top = options->top;
 	/* Without a page, only the roofline needs this, and the JSON must not hold all regions at once. */
-	json_t *document = describe_tree(run, tree, top < 0 || !options->html ? DEFAULT_PAGE_ROWS : top);
-	struct roofline roofline = make_roofline(document, NULL, top < 0 ? DEFAULT_PAGE_POINTS : top);
+	json_t *document =
+		describe_tree(run, tree, top < 0 || !options->html ? DEFAULT_PAGE_ROWS : top);
+	struct roofline roofline =
+		make_roofline(document, NULL, top < 0 ? DEFAULT_PAGE_POINTS : top);
 
 	if (options->html)
 		write_region_page(options->html, tree, document, &roofline);

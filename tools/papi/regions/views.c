@@ -155,7 +155,8 @@ static json_t *value_cell(struct view *view, const json_t *count, const json_t *
 		return json_null();
 	/* The values of a spread are integers where they can be, but a column should look alike. */
 	real = json_pack("{sf}", key, number_in(from, key));
-	text = format_cell(&column, is_whole ? from : real);
+	text = view->has_shares ? format_text(SHARE_FORMAT, number_in(from, key)) :
+				  format_cell(&column, is_whole ? from : real);
 	json_decref(real);
 	view->has_mean |= mean;
 	return marked(view, text, estimate || (partial && mean), partial && !mean);
@@ -196,8 +197,7 @@ struct view count_view(const json_t *document)
 	size_t i;
 
 	json_array_foreach(regions, i, item) {
-		if (json_array_size(events))
-			add_row(&view, item);
+		add_row(&view, item);
 		json_object_update_missing(metrics, json_object_get(item, "metrics"));
 	}
 	json_array_foreach(json_object_get(document, "metrics"), i, item) {
@@ -206,8 +206,12 @@ struct view count_view(const json_t *document)
 	}
 	json_object_foreach(metrics, name, item)
 		add_values(&view, regions, "metrics", name, text_in(item, "unit"));
-	json_array_foreach(events, i, item)
-		add_values(&view, regions, "counts", text_in(item, "name"), NULL);
+	json_array_foreach(events, i, item) {
+		if (!json_object_get(item, "for_metrics"))
+			add_values(&view, regions, "counts", text_in(item, "name"), NULL);
+	}
+	if (view.nr_columns == 1)
+		json_array_clear(view.rows);
 	json_decref(metrics);
 	return view;
 }
@@ -219,10 +223,12 @@ struct view bottleneck_view(const json_t *document)
 	json_t *item;
 	size_t i;
 
+	view.is_indivisible = view.has_shares = true;
 	json_array_foreach(regions, i, item) {
 		const json_t *bottleneck = json_object_get(item, "bottleneck");
 
-		json_object_set(add_row(&view, item), "bottleneck", json_object_get(bottleneck, "name"));
+		json_object_set(add_row(&view, item), "bottleneck",
+				json_object_get(bottleneck, "name"));
 	}
 	json_array_foreach(json_object_get(document, "metrics"), i, item) {
 		if (is_in_tree(item) && !text_in(item, "parent"))
@@ -230,26 +236,26 @@ struct view bottleneck_view(const json_t *document)
 	}
 	if (view.nr_columns == 1)
 		json_array_clear(view.rows);
-	view.is_indivisible = true;
 	add_column(&view, "bottleneck", "Bottleneck", COLUMN_TEXT);
 	return view;
 }
 
 struct view share_tree_view(const json_t *document, const json_t *region)
 {
-	struct view view = { .rows = json_array(), .texts = json_array(), .is_indivisible = true };
+	struct view view = { .rows = json_array(), .texts = json_array(), .has_shares = true };
 	json_t *definition;
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "metrics"), i, definition) {
-		const json_t *metric =
-			json_object_get(json_object_get(region, "metrics"), text_in(definition, "name"));
+		const json_t *metric = json_object_get(json_object_get(region, "metrics"),
+						       text_in(definition, "name"));
 		json_t *row = is_in_tree(definition) ? json_copy(definition) : NULL;
 
 		if (!row)
 			continue;
 		json_object_set_new(row, "value", value_cell(&view, metric, metric, "value"));
-		json_object_set_new(row, "remarks", json_pack("[O]", json_object_get(row, "description")));
+		json_object_set_new(row, "remarks",
+				    json_pack("[O]", json_object_get(row, "description")));
 		json_array_append_new(view.rows, row);
 	}
 	draw_tree(view.rows, json_object_get(region, "bottleneck"));
@@ -295,7 +301,7 @@ json_t *regions_to_explain(const json_t *document)
 
 json_t *record_operands(const json_t *document)
 {
-	return json_pack("[ss]", "--", text_in(document, "program") ?: "COMMAND");
+	return json_pack("[ss]", "--", text_in(document, "command") ?: "COMMAND");
 }
 
 /* Returns a cell with a rank, and with its host if the run has several. */
@@ -394,15 +400,18 @@ struct view thread_view(const json_t *document)
 	add_column(&view, "mean_seconds", "Mean", COLUMN_NUMBER);
 	add_column(&view, "max_seconds", "Max", COLUMN_NUMBER);
 	add_column(&view, "slowest", "At thread", COLUMN_NUMBER);
-	json_array_foreach(json_object_get(document, "events"), i, event)
-		add_uneven_counts(&view, json_object_get(document, "regions"),
-				  text_in(event, "name"));
+	json_array_foreach(json_object_get(document, "events"), i, event) {
+		if (!json_object_get(event, "for_metrics"))
+			add_uneven_counts(&view, json_object_get(document, "regions"),
+					  text_in(event, "name"));
+	}
 	if (!has_threads)
 		json_array_clear(view.rows);
 	return view;
 }
 
-static void add_spread_rows(struct view *view, const json_t *region, const char *section)
+static void add_spread_rows(struct view *view, const json_t *region, const char *section,
+			    const json_t *hidden)
 {
 	static const char *const keys[] = { "min", "mean", "max" };
 	const char *name;
@@ -411,7 +420,7 @@ static void add_spread_rows(struct view *view, const json_t *region, const char 
 	json_object_foreach(json_object_get(region, section), name, count) {
 		json_t *spread = json_object_get(count, "spread"), *row;
 
-		if (!spread)
+		if (!spread || json_object_get(hidden, name))
 			continue;
 		row = add_row(view, region);
 		json_object_update(row, spread);
@@ -451,16 +460,20 @@ struct view spread_view(const json_t *document, size_t top)
 	static const struct column columns[] = { SPREAD_COLUMNS(COLUMN_NUMBER) };
 	const json_t *regions = json_object_get(document, "regions");
 	const json_t *last = last_of_longest(regions, top);
+	json_t *hidden = json_object(), *event, *region;
 	struct view view = new_view();
-	json_t *region;
 	size_t i;
 
+	json_array_foreach(json_object_get(document, "events"), i, event)
+		json_object_set(hidden, text_in(event, "name"),
+				json_object_get(event, "for_metrics"));
 	json_array_foreach(regions, i, region) {
 		if (last && compare_longest_first(&region, &last) > 0)
 			continue;
-		add_spread_rows(&view, region, "metrics");
-		add_spread_rows(&view, region, "counts");
+		add_spread_rows(&view, region, "metrics", NULL);
+		add_spread_rows(&view, region, "counts", hidden);
 	}
+	json_decref(hidden);
 	view.is_indivisible = true;
 	add_column(&view, "quantity", "Metric or event", COLUMN_TEXT);
 	for (i = 0; i < ARRAY_SIZE(columns); i++)

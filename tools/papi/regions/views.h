@@ -12,6 +12,7 @@ struct view {
 	json_t *rows; /* empty if there is nothing to show */
 	json_t *texts; /* owns the columns' strings */
 	bool is_indivisible; /* a row cannot be told by its first column alone */
+	bool has_shares; /* its values are the percentages of a tree of metrics */
 	bool has_estimate, has_partial, has_mean;
 };
 

@@ -12,7 +12,7 @@
  */
 static double read_numbers(const char *folder, const char *name, const char *key, double *second)
 {
-	char *path = format_text("%s/%s", folder, name), line[256], *end;
+	char *path = path_in(folder, name), line[256], *end;
 	FILE *file = fopen(path, "re");
 	double number = NAN;
 

@@ -103,12 +103,15 @@ static void check_placeable(char **command)
 	const char *why;
 
 	if (papi_launch_is_parallel(this_launch()))
-		usage_error("behind a launcher, run \"papi stat -m memory COMMAND\", and then \"papi report\"");
+		usage_error(
+			"behind a launcher, run \"papi stat -m memory COMMAND\", and then \"papi report\"");
 	check_command(command[0]);
 	init_library();
 	why = why_no_metric("fp_operations");
 	if (why)
-		exit_with_text("cannot place a command under the roofs without counting its FLOPs; %s", why);
+		exit_with_text(
+			"cannot place a command under the roofs without counting its FLOPs; %s",
+			why);
 }
 
 static void show_command(const struct roofline_options *options, const struct roofline *roofline)

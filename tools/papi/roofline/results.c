@@ -69,7 +69,8 @@ static void place_on_threads(struct roofline_point *point, const json_t *documen
 	double mean = ceil(busy_seconds / point->seconds - THREAD_SLACK);
 
 	point->threads = (int)fmin(fmax(fmax(mean, (double)least), 1), INT_MAX);
-	point->nodes = (int)fmin((double)json_array_size(json_object_get(document, "hosts")), point->threads);
+	point->nodes = (int)fmin((double)json_array_size(json_object_get(document, "hosts")),
+				 point->threads);
 }
 
 static void add_point(struct roofline *roofline, struct roofline_point point)
@@ -83,7 +84,8 @@ static void add_point(struct roofline *roofline, struct roofline_point point)
 /* Only a command has the CPU time that tells on how many cores it ran. */
 static void add_command(struct roofline *roofline, const json_t *result)
 {
-	const char *program = json_string_value(json_array_get(json_object_get(result, "command"), 0));
+	const char *program =
+		json_string_value(json_array_get(json_object_get(result, "command"), 0));
 	double seconds = number_in(result, "seconds");
 	struct roofline_point point = point_of(json_object_get(result, "metrics"), seconds);
 

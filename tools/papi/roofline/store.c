@@ -37,7 +37,7 @@ static char *users_folder(void)
 }
 
 /* The name has the model and the cores for people, and a hash (FNV-1a) of the whole description. */
-static char *path_in(const char *folder, const json_t *node)
+static char *file_of_roofs(const char *folder, const json_t *node)
 {
 	char *description = json_dumps(node, JSON_COMPACT | JSON_SORT_KEYS);
 	char model[MAX_MODEL_IN_NAME + 1] = "";
@@ -173,7 +173,7 @@ static void search_folder(struct search *search, const char *folder, bool expect
 	if (count < 0 && (expected || (errno != ENOENT && errno != ENOTDIR)))
 		warn_text("warning: %s is skipped: %m", folder);
 	for (int i = 0; i < count; i++) {
-		char *path = format_text("%s/%s", folder, entries[i]->d_name);
+		char *path = path_in(folder, entries[i]->d_name);
 
 		consider_file(search, path);
 		free(path);
@@ -185,7 +185,7 @@ static void search_folder(struct search *search, const char *folder, bool expect
 /* The usual case is that the user's file for this very node is sound. That takes a single open(). */
 static json_t *read_usual_file(const struct search *search, const char *folder)
 {
-	char *path = path_in(folder, search->node), *fault;
+	char *path = file_of_roofs(folder, search->node), *fault;
 	json_t *roofs = read_roofs(path, &fault);
 
 	free(fault);
@@ -287,7 +287,7 @@ void store_roofs(json_t *roofs, bool replaces_sound_ones)
 		warnx("warning: the roofs are not stored, because neither HOME nor XDG_CACHE_HOME is set");
 		return;
 	}
-	path = path_in(folder, json_object_get(roofs, "node"));
+	path = file_of_roofs(folder, json_object_get(roofs, "node"));
 	stored = read_roofs(path, &fault);
 	if (fault)
 		keep_unreadable_file(path);

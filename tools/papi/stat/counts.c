@@ -4,8 +4,8 @@
 #include "document.h"
 #include "table.h"
 
-static PAPIX_value_t value_of(const struct stat_targets *targets, const int *sources, int nr_sources,
-			      int index)
+static PAPIX_value_t value_of(const struct stat_targets *targets, const int *sources,
+			      int nr_sources, int index)
 {
 	PAPIX_value_t value;
 
@@ -28,7 +28,8 @@ static json_t *name_source(const struct stat_targets *targets, int index)
 static json_t *describe_event(const struct stat_targets *targets, PAPIX_value_t value,
 			      const char *thread_error)
 {
-	const char *error = (value.scope == PAPIX_SCOPE_THREAD ? thread_error : NULL) ?: value.reason;
+	const char *error =
+		(value.scope == PAPIX_SCOPE_THREAD ? thread_error : NULL) ?: value.reason;
 	double coverage = error ? 0 : value.coverage;
 	json_t *row = json_pack("{so sn so sf sb sb ss sb}", "name", json_text(value.name), "count",
 				"unit", json_text(value.unit), "coverage", coverage, "exact",
@@ -55,7 +56,8 @@ static json_t *describe_part(const struct stat_targets *targets, int index)
 	json_t *events = json_array();
 
 	for (int i = 0; i < targets->plan->nr_events; i++) {
-		PAPIX_value_t value = value_of(targets, part->sources ?: &index, part->nr_sources, i);
+		PAPIX_value_t value =
+			value_of(targets, part->sources ?: &index, part->nr_sources, i);
 
 		if (value.scope == PAPIX_SCOPE_THREAD)
 			json_array_append_new(events, describe_event(targets, value, part->error));
@@ -94,12 +96,14 @@ json_t *take_stat_counts(struct stat_targets *targets, bool resets)
 
 		thread_error = thread_error ?: part->error;
 		/* A thread that exited in an earlier interval has no row. */
-		if (part->error || (part->nr_sources && stat_source(targets, part->sources[0]).flags &
-								PAPIX_PART_WAS_READ))
+		if (part->error ||
+		    (part->nr_sources &&
+		     stat_source(targets, part->sources[0]).flags & PAPIX_PART_WAS_READ))
 			json_array_append_new(parts, describe_part(targets, i));
 	}
 	for (int i = 0; i < plan->nr_events; i++)
-		json_array_append_new(events, describe_event(targets, stat_value(plan, i), thread_error));
+		json_array_append_new(events,
+				      describe_event(targets, stat_value(plan, i), thread_error));
 	for (int i = 0; resets && i < targets->nr_parts; i++) {
 		free(targets->parts[i].error);
 		targets->parts[i].error = NULL;

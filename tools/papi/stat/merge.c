@@ -139,8 +139,9 @@ static void add_row(struct merged_stat *run, const struct rank_result *rank, jso
 		total->shared_scope = "node";
 	if (!is_same(json_object_get(row, "formula"), json_object_get(total->row, "formula"))) {
 		json_object_set_new(total->row, "formulas_differ", json_true());
-		add_rank_note(&run->notes, rank->file,
-			      "some metrics have another formula, as on another type of CPU, and so no value for the whole run");
+		add_rank_note(
+			&run->notes, rank->file,
+			"some metrics have another formula, as on another type of CPU, and so no value for the whole run");
 	}
 	if (text_in(row, "error"))
 		add_rank_note(&run->notes, rank->file, "%s was not counted: %s",
@@ -175,9 +176,7 @@ static double optional_number(const json_t *document, const char *key)
 static void add_counts_of_rank(struct merged_stat *run, const struct job_file *file,
 			       json_t *document)
 {
-	struct rank_result rank = { document,
-				    file,
-				    { json_array(), json_array(), json_array() } };
+	struct rank_result rank = { document, file, { json_array(), json_array(), json_array() } };
 	json_t *row;
 	size_t i;
 

@@ -23,9 +23,8 @@ static const char *why_no_value(const json_t *metric)
 {
 	if (json_object_get(metric, "formulas_differ"))
 		return "the ranks have different formulas";
-	return json_is_true(json_object_get(metric, "exact")) ?
-		       "it divides by 0" :
-		       "it lacks a count, or divides by 0";
+	return json_is_true(json_object_get(metric, "exact")) ? "it divides by 0" :
+								"it lacks a count, or divides by 0";
 }
 
 static json_t *remarks_on(const json_t *row)
@@ -230,7 +229,8 @@ char *stat_heading(const json_t *document)
 		fprintf(stream, ", as the mean of %.0f runs", number_in(document, "runs"));
 	if (number_in(document, "passes") > 1)
 		fprintf(stream, ", %s %.0f runs that each counted some events",
-			number_in(document, "runs") > 1 ? "each of" : "from", number_in(document, "passes"));
+			number_in(document, "runs") > 1 ? "each of" : "from",
+			number_in(document, "passes"));
 	if (json_is_true(json_object_get(document, "cut_short")))
 		fputs(json_object_get(document, "running") ? ", so far (cut short)" :
 							     " (cut short)",
@@ -249,8 +249,9 @@ void show_stat_verdict(FILE *stream, const json_t *document, bool as_page)
 	if (!bottleneck)
 		return;
 	if (pids)
-		operands = json_pack("[so]", "-p",
-				     json_sprintf("%lld", json_integer_value(json_array_get(pids, 0))));
+		operands = json_pack(
+			"[so]", "-p",
+			json_sprintf("%lld", json_integer_value(json_array_get(pids, 0))));
 	else
 		operands = json_pack("[s]", "--");
 	if (!pids && json_array_extend(operands, json_object_get(document, "command")))

@@ -11,7 +11,4 @@ bool thread_has_exited(pid_t tid);
 /* Leaves @name as it is if the thread is gone. */
 void read_thread_name(pid_t tid, char name[THREAD_NAME_SIZE]);
 
-/* Returns the IDs of all threads of @processes. The caller frees the list's array. */
-struct id_list threads_of(const struct id_list *processes);
-
 #endif

@@ -24,8 +24,9 @@ static struct count_arrays make_arrays(const json_t *events)
 		const json_t *row = json_array_get(events, i);
 
 		arrays.names[i] = text_in(row, "name");
-		arrays.counts[i] = json_is_number(json_object_get(row, "count")) ? number_in(row, "count") :
-										    NAN;
+		arrays.counts[i] = json_is_number(json_object_get(row, "count")) ?
+					   number_in(row, "count") :
+					   NAN;
 	}
 	return arrays;
 }
@@ -104,8 +105,9 @@ static json_t *compute_metrics(const json_t *definitions, const json_t *events, 
 		if (is_part && !formula)
 			continue;
 		row = json_copy(definition);
-		json_object_set_new(row, "value",
-				    json_number(PAPIX_formula_value(formula, arrays.counts, seconds)));
+		json_object_set_new(
+			row, "value",
+			json_number(PAPIX_formula_value(formula, arrays.counts, seconds)));
 		mark_metric(row, formula, events);
 		json_array_append_new(rows, row);
 		PAPIX_formula_destroy(formula);
@@ -151,7 +153,8 @@ void add_earlier_passes(json_t *counts, const json_t *earlier, int pass)
 			json_array_set(rows, i, row);
 	}
 	for (i = 0; i < ARRAY_SIZE(times); i++) {
-		double sum = (pass - 1) * number_in(earlier, times[i]) + number_in(counts, times[i]);
+		double sum =
+			(pass - 1) * number_in(earlier, times[i]) + number_in(counts, times[i]);
 
 		if (json_object_get(counts, times[i]))
 			json_object_set_new(counts, times[i], json_real(sum / pass));

@@ -129,9 +129,8 @@ static void write_interval(struct stat_run *run)
 
 	if (session->target.kind == TARGET_COMMAND)
 		note_uncounted(run, counts, find_uncounted_in_command(&run->command_watch, NULL));
-	write_stat_interval(
-		&session->output,
-		describe_stat_result(session, add_metrics(session, counts), false));
+	write_stat_interval(&session->output,
+			    describe_stat_result(session, add_metrics(session, counts), false));
 }
 
 /*

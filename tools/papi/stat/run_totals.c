@@ -159,8 +159,9 @@ static json_t *usable_counts(const json_t *events, int run)
 		if (json_object_get(event, "lacking_ranks") ||
 		    json_is_true(json_object_get(event, "level")))
 			count = NULL;
-		json_array_append_new(counts, json_pack("{sO sO*}", "name", json_object_get(event, "name"),
-							"count", count));
+		json_array_append_new(counts,
+				      json_pack("{sO sO*}", "name", json_object_get(event, "name"),
+						"count", count));
 	}
 	return counts;
 }

@@ -305,7 +305,8 @@ static int run_stat(const struct command *command, int argc, char **argv)
 	free(session.target.processes.ids);
 	free(session.target.cpus.ids);
 	free(session.output.destination.path);
-	return pass_status_on(session.wait_status) ?: session.lost_counts || session.output.has_failed;
+	return pass_status_on(session.wait_status) ?:
+						     session.lost_counts || session.output.has_failed;
 }
 
 /* clang-format off */

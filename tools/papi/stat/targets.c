@@ -49,7 +49,8 @@ static struct stat_part *find_or_add_cpu_part(struct stat_targets *targets, int 
 /* Give the meter's new threads and CPUs their places in the breakdown. */
 static void adopt_sources(struct stat_targets *targets)
 {
-	for (; targets->nr_sources < PAPIX_meter_num_parts(targets->plan->meter); targets->nr_sources++) {
+	for (; targets->nr_sources < PAPIX_meter_num_parts(targets->plan->meter);
+	     targets->nr_sources++) {
 		PAPIX_part_t source = stat_source(targets, targets->nr_sources);
 		struct stat_part *part;
 
@@ -83,7 +84,8 @@ static void add_processes(const struct stat_targets *targets)
 	if (target->kind == TARGET_COMMAND)
 		flags = PAPIX_TARGET_FROM_EXEC | (target->breakdown == PER_THREAD ? 0 : flags);
 	for (int i = 0; i < target->processes.count; i++)
-		has_any |= add_target(targets, PAPIX_TARGET_PROCESS, target->processes.ids[i], flags);
+		has_any |=
+			add_target(targets, PAPIX_TARGET_PROCESS, target->processes.ids[i], flags);
 	if (!has_any)
 		errx(EXIT_FAILURE, "the process has exited");
 }
@@ -96,7 +98,8 @@ static void add_cpus(const struct stat_targets *targets)
 		PAPIX_value_t event = stat_value(targets->plan, i);
 
 		if (event.scope == PAPIX_SCOPE_PROCESS)
-			exit_with_text("cannot count %s with -a or -C: it belongs to a process", event.name);
+			exit_with_text("cannot count %s with -a or -C: it belongs to a process",
+				       event.name);
 	}
 	for (int cpu = 0, end = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < end; cpu++) {
 		if (chosen->count && !id_list_has(chosen, cpu))
@@ -117,7 +120,8 @@ void open_stat_targets(struct stat_targets *targets, struct stat_plan *plan,
 	 */
 	getrlimit(RLIMIT_NOFILE, &limit);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-	*targets = (struct stat_targets){ .plan = plan, .target = *target, .descriptor_limit = limit };
+	*targets =
+		(struct stat_targets){ .plan = plan, .target = *target, .descriptor_limit = limit };
 	(target->kind == TARGET_CPUS ? add_cpus : add_processes)(targets);
 	adopt_sources(targets);
 	if (targets->may_lack_threads)
@@ -135,13 +139,15 @@ void start_stat_targets(const struct stat_targets *targets)
 void count_new_thread(struct stat_targets *targets, pid_t tid)
 {
 	int err = PAPIX_meter_add_target(targets->plan->meter, PAPIX_TARGET_THREAD, tid, 0);
-	char *reason = err ? format_text("cannot count thread %d: %s", tid, PAPIX_last_error()) : NULL;
+	char *reason =
+		err ? format_text("cannot count thread %d: %s", tid, PAPIX_last_error()) : NULL;
 	bool is_known = false;
 
 	adopt_sources(targets);
 	for (int i = 0; err && i < targets->nr_parts && !is_known; i++)
-		is_known = targets->parts[i].tid == tid &&
-			   (targets->parts[i].error || is_being_counted(targets, &targets->parts[i]));
+		is_known =
+			targets->parts[i].tid == tid &&
+			(targets->parts[i].error || is_being_counted(targets, &targets->parts[i]));
 	/* A thread that was killed before its first instruction has nothing to count. */
 	if (!err || is_known || thread_has_exited(tid)) {
 		free(reason);
@@ -154,11 +160,13 @@ void count_new_thread(struct stat_targets *targets, pid_t tid)
 /* A thread that execs takes over the ID of its process, and no exit is reported for its old ID. */
 void count_exited_thread(struct stat_targets *targets, pid_t tid)
 {
-	for (struct stat_part *part = targets->parts; part < targets->parts + targets->nr_parts; part++) {
+	for (struct stat_part *part = targets->parts; part < targets->parts + targets->nr_parts;
+	     part++) {
 		if ((part->tid != tid && part->pid != tid) || !is_being_counted(targets, part))
 			continue;
 		read_thread_name(tid, part->name);
-		check(PAPIX_meter_end_part(targets->plan->meter, part->sources[0]), "cannot take a count");
+		check(PAPIX_meter_end_part(targets->plan->meter, part->sources[0]),
+		      "cannot take a count");
 	}
 }
 

@@ -44,7 +44,8 @@ struct stat_targets {
 	struct stat_part *parts;
 	int nr_parts;
 	int nr_sources; /* how many of the meter's parts have been looked at */
-	struct rlimit descriptor_limit; /* the original limit, which close_stat_targets() restores */
+	struct rlimit
+		descriptor_limit; /* the original limit, which close_stat_targets() restores */
 	/* For TARGET_PROCESSES: the reference events' sums over all threads, since the start. */
 	struct reference_counts reference;
 	bool may_lack_threads; /* new threads kept appearing while the sets were opened */

@@ -50,10 +50,8 @@ static const struct {
 	loop_fn *run;
 	unsigned long turns;
 } loops[] = {
-	{ "chase", chase, 2 * NR_LINES },
-	{ "stream", run_stream, 2 * NR_LINES },
-	{ "fma", multiply_add, 512000 },
-	{ "branches", branch_at_random, 512000 },
+	{ "chase", chase, 2 * NR_LINES },   { "stream", run_stream, 2 * NR_LINES },
+	{ "fma", multiply_add, 512000 },    { "branches", branch_at_random, 512000 },
 	{ "divide", run_division, 512000 },
 };
 

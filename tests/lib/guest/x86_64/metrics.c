@@ -181,10 +181,12 @@ static void the_vector_share_is_one_of_operations(void **state)
 	double operations[2] = { 0 };
 
 	for (const struct fp_loop *loop = fp_loops; loop->run; loop++)
-		operations[loop->elements > 1] += loop->elements * (loop->operation == FP_FMA ? 2 : 1);
+		operations[loop->elements > 1] +=
+			loop->elements * (loop->operation == FP_FMA ? 2 : 1);
 	measure_loop(meter, all_fp_loops);
 	assert_near(value_named(meter, "vector_share").value,
-		    100 * operations[1] / (operations[0] + operations[1]), is_exact(meter) ? 1e-4 : 0.03);
+		    100 * operations[1] / (operations[0] + operations[1]),
+		    is_exact(meter) ? 1e-4 : 0.03);
 	PAPIX_meter_destroy(meter);
 }
 
@@ -262,7 +264,7 @@ static void passes_give_exact_counts(void **state)
 	PAPIX_meter_destroy(meter);
 }
 
-#define LEVEL_1                                                                \
+#define LEVEL_1                                                               \
 	"topdown:::TOPDOWN_RETIRING_PERC", "topdown:::TOPDOWN_BAD_SPEC_PERC", \
 		"TOPDOWN_FE_BOUND_PERC", "topdown:::TOPDOWN_BE_BOUND_PERC"
 
@@ -285,7 +287,8 @@ static void the_component_gives_shares_since_a_start_or_reset(void **state)
 		branch_at_random(TURNS, NULL);
 		assert_ok(PAPI_stop(set, shares.values));
 		assert_between(shares.percent[1], 70, 90);
-		assert_between(shares.percent[0] + shares.percent[1] + shares.percent[2] + shares.percent[3],
+		assert_between(shares.percent[0] + shares.percent[1] + shares.percent[2] +
+				       shares.percent[3],
 			       98, 100 + 1e-9);
 	}
 }
@@ -321,13 +324,15 @@ static void the_component_has_level_2(void **state)
 		assert_ok(PAPI_assign_eventset_component(set, component));
 		assert_ok(PAPI_set_multiplex(set));
 	}
-	for (int how = PAPI_ENUM_FIRST; !PAPI_enum_cmp_event(&code, how, component); how = PAPI_ENUM_EVENTS) {
+	for (int how = PAPI_ENUM_FIRST; !PAPI_enum_cmp_event(&code, how, component);
+	     how = PAPI_ENUM_EVENTS) {
 		PAPI_event_info_t info;
 
 		assert_ok(PAPI_get_event_info(code, &info));
 		assert_int_equal(info.data_type, PAPI_DATATYPE_FP64);
 		assert_ok(PAPI_add_event(set, code));
-		position = strcmp(info.symbol, "topdown:::TOPDOWN_CORE_BOUND_PERC") ? position : count;
+		position =
+			strcmp(info.symbol, "topdown:::TOPDOWN_CORE_BOUND_PERC") ? position : count;
 		count++;
 	}
 	assert_int_equal(count, 12);
