@@ -16,6 +16,8 @@ run papi report
 check "example: the tour finds heat's hot function" prints '^[6-9][0-9]\.[0-9]% +[0-9]+ +heat +relax$'
 run multiplex
 check "example: multiplex" prints '^PAPI_TOT_INS +[1-9][0-9]+ +counted +[0-9]+% of the time'
+run meter ipc
+check "example: meter" prints '^ipc = [01]\.[0-9]{2} $'
 run overflow
 check "example: overflow" prints '^[3-9] calls in [4-9][0-9]{7} instructions'
 run profile

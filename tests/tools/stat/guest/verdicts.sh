@@ -66,6 +66,9 @@ check "the stream has 2 * 8 MiB" near 17 "$(counted core_dram_bytes)" 1
 check "and 16 operations for each line" reports '^arithmetic_intensity +0\.2[45]'
 check "the verdict is the same" reports '^  memory_bound .*<== bottleneck'
 
+run papi roofline -t 1 --rerun bare_bottlenecks 1 stream
+check "papi roofline places the stream at its intensity" reports '^bare_bottlenecks +1 +[-0-9.e]+ +0\.[12][0-9]* '
+
 # Most calls are shorter than a turn of multiplexing, which Zen 4 needs for level 2.
 for backend in device perf; do
 	rm -rf papi_hl_output
