@@ -54,7 +54,7 @@ check "a stored result needs no metric file" prints '^  small +30.0 .*<== bottle
 check "and suggests a command that a shell takes" prints "^To find the place: papi record -e perf::TASK-CLOCK -- sh -c 'printf 12345; printf 1234567'\$"
 check "a metric without a value says why" prints '^guarded .*no value'
 run papi report --html page.html result
-check "a file's advice stays text on the page" grep -q 'Write &lt;b&gt;more' page.html
+check "a file's advice stays text on the page" grep -q 'Write &#60;b&#62;more' page.html
 measure -m quiet
 check "an optional metric that is asked for by name says why not" fails_with 'quiet is left out: no suitable'
 measure -m rest
