@@ -25,6 +25,7 @@ struct diagnosis {
 	json_t *findings;
 	const char *check; /* the name of the check that is running */
 	glob_t core_pmus; /* the sysfs folders of the processor's core PMUs */
+	bool has_pmu_without_cpus;
 	bool device_opens, device_counts, device_has_page;
 	bool perf_works, perf_kills;
 	bool library_works, software_works, hardware_works;

@@ -54,6 +54,14 @@ static void explain_slow_reads(struct diagnosis *diagnosis)
 			       "with several types of core, only the module has fast reads");
 		return;
 	}
+	if (diagnosis->has_pmu_without_cpus &&
+	    sysconf(_SC_NPROCESSORS_ONLN) < sysconf(_SC_NPROCESSORS_CONF)) {
+		add_slow_reads(diagnosis, "hybrid",
+			       "a type of core is offline, and reads must notice if it comes back");
+		add_fix(diagnosis,
+			"bring one such core online, or disable them all in the firmware");
+		return;
+	}
 	add_slow_reads(diagnosis, "rdpmc-off", "the kernel does not allow rdpmc");
 	add_fix(diagnosis, "echo 1 | sudo tee %s/rdpmc", pmu);
 }

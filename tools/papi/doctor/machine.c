@@ -52,6 +52,7 @@ void diagnose_pmu(struct diagnosis *diagnosis)
 	for (size_t i = 0; i < pmus->gl_pathc; i++) {
 		bool is_empty = !*read_setting(pmus->gl_pathv[i]);
 
+		diagnosis->has_pmu_without_cpus |= is_empty;
 		*strrchr(pmus->gl_pathv[i], '/') = '\0';
 		add_finding(diagnosis, VERDICT_OK, "ok", "the kernel drives the PMU \"%s\" of %s%s",
 			    pmus->gl_pathv[i] + strlen(PMUS),

@@ -127,6 +127,9 @@ static void presets_count_while_the_small_cores_are_offline(void **state)
 	count_loop(set_of("PAPI_TOT_INS", "PAPI_LD_INS"), load_and_store, TURNS, line, counts);
 	assert_near(counts[0], 8 * TURNS);
 	assert_near(counts[1], 3 * TURNS);
+	if (on_device())
+		assert_int_equal(
+			root_shell("papi doctor 2>&1 | grep -q 'a type of core is offline'"), 0);
 }
 
 /* @set has been built while the small core was offline, and has one event. */
