@@ -49,7 +49,8 @@ describe_model_guest()
 	spr) cpu=Skylake-Server,model=143,pmu=on has_perf=0 ;;
 	spr-tools) cpu=Skylake-Server,model=143,pmu=on ;;
 	zen4) cpu=EPYC-Milan,model=17,xlevel=0x80000022,pmu=on pmu=amd ;;
-	hybrid) cpu=Skylake-Client,model=151,level=0x1a,pmu=on drivers=() ;;
+	# On a busy host the kernel may distrust the TSC, and the CPUs' clocks then drift apart.
+	hybrid) cpu=Skylake-Client,model=151,level=0x1a,pmu=on drivers=() boot_options=tsc=reliable ;;
 	big-cores) cpu=Skylake-Client,model=151,pmu=on drivers=() ;;
 	zen1) pmu=amd drivers=() ;;
 	skylake) cpu=Skylake-Server,pmu=on drivers=() ;;
