@@ -22,6 +22,8 @@
 /* Four times the L3 of the model's recent cores. */
 #define MEMORY_SIZE (8 << 20)
 #define NR_LINES (MEMORY_SIZE / LINE_SIZE)
+/* Enough that the cache misses of the start, which differ between runs, take under 1% of the slots. */
+#define TURNS 2048000
 
 static struct chain chain;
 static char *array;
@@ -50,9 +52,9 @@ static const struct {
 	loop_fn *run;
 	unsigned long turns;
 } loops[] = {
-	{ "chase", chase, 2 * NR_LINES },   { "stream", run_stream, 2 * NR_LINES },
-	{ "fma", multiply_add, 512000 },    { "branches", branch_at_random, 512000 },
-	{ "divide", run_division, 512000 },
+	{ "chase", chase, 2 * NR_LINES },  { "stream", run_stream, 2 * NR_LINES },
+	{ "fma", multiply_add, TURNS },	   { "branches", branch_at_random, TURNS },
+	{ "divide", run_division, TURNS },
 };
 
 static void run_loop(const char *name, long nr_calls)
