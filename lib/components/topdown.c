@@ -239,7 +239,7 @@ static int move_origin(struct topdown_counters *topdown)
 	struct origin *next = &topdown->origins[~sequence & 1];
 	int err;
 
-	/* A reader of two resets ago must see the present sequence before it sees these stores. */
+	/* A slow reader may still be in @next. If it sees these stores, it must see @sequence changed. */
 	order_stores();
 	err = read_since_origin(topdown, topdown->inputs->read, next, sequence);
 	if (err)
@@ -260,7 +260,7 @@ static int topdown_start(struct counters *counters)
 	return err ?: move_origin(topdown_of(counters));
 }
 
-/* A loss of counts stays until the next start, so the next read reports an error of this one. */
+/* A reset cannot fail. A loss of counts stays until the next start, so the next read reports it. */
 static void topdown_reset(struct counters *counters)
 {
 	move_origin(topdown_of(counters));

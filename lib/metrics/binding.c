@@ -138,7 +138,7 @@ double PAPIX_formula_value(const PAPIX_formula_t *formula, const double *counts,
 	for (int i = 0; i < formula->nr_links; i++) {
 		const struct link *link = &formula->links[i];
 
-		/* Also if a condition passes the count over, as the condition may be about it. */
+		/* Even if the count is only in the branch of a condition that is not taken. */
 		if (isnan(counts[link->position]))
 			return NAN;
 		inputs[link->input] += counts[link->position];

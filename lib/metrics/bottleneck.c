@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* A share without a value is taken to be no problem if it can be at most this large. */
+#define HARMLESS_SHARE 10
+
 struct shares {
 	const PAPIX_metric_t *const *metrics;
 	const double *values;
@@ -35,7 +38,7 @@ static bool is_worse(const struct shares *shares, int a, int b)
 
 /*
  * Returns the worst child of @parent, whose own share is @whole. Returns -1 if there is none, or if
- * a child that has no value may be larger.
+ * a child that has no value may be worse.
  */
 static int worst_child(const struct shares *shares, const char *parent, double whole)
 {
@@ -48,8 +51,9 @@ static int worst_child(const struct shares *shares, const char *parent, double w
 		if (worst < 0 || is_worse(shares, i, worst))
 			worst = i;
 	}
-	return worst >= 0 && shares->values[worst] > 0 && shares->values[worst] >= whole ? worst :
-											   -1;
+	if (worst < 0 || shares->values[worst] <= 0 || shares->values[worst] < whole)
+		return -1;
+	return is_problem(shares, worst) || whole <= HARMLESS_SHARE ? worst : -1;
 }
 
 int PAPIX_find_bottleneck(const PAPIX_metric_t *const *metrics, const double *values, int count)

@@ -17,6 +17,7 @@
 static struct metric_file *files; /* in the order of their priority */
 static struct catalog_entry *catalog;
 static int nr_entries;
+static int first_warning, nr_warnings;
 
 /* Hidden files and editors' backups are not meant to be read, so skipping them needs no warning. */
 static int is_visible(const struct dirent *entry)
@@ -153,7 +154,9 @@ int papi_metric_catalog(const struct catalog_entry **entries)
 	int err = PAPI_OK;
 
 	if (!catalog) {
+		first_warning = papi_next_warning_index();
 		err = load_files();
+		nr_warnings = papi_next_warning_index() - first_warning;
 		for (const struct metric_file *file = files; file && !err; file = file->next)
 			err = list_group(&file->group);
 		for (const struct metric_group *group = papi_built_in_metrics; group->name && !err;
@@ -166,8 +169,15 @@ int papi_metric_catalog(const struct catalog_entry **entries)
 	return err ?: nr_entries;
 }
 
+int papi_metric_file_warnings(int *first)
+{
+	*first = first_warning;
+	return nr_warnings;
+}
+
 void papi_metrics_shutdown(void)
 {
+	nr_warnings = 0;
 	while (files) {
 		struct metric_file *file = files;
 

@@ -50,6 +50,9 @@ struct catalog_entry {
  */
 must_check int papi_metric_catalog(const struct catalog_entry **entries);
 
+/* Returns how many warnings the reading of the files gave; *@first is the index of the first. */
+int papi_metric_file_warnings(int *first);
+
 void papi_metrics_shutdown(void);
 
 #endif

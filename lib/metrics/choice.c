@@ -34,27 +34,36 @@ static int describe_machine(struct machine *machine)
 	return PAPI_OK;
 }
 
-static int add_matches(struct expanded_metric *resolved, const char *glob)
+static int list_matches(struct expanded_metric *matches, const char *glob)
 {
 	const char *mark = strstr(glob, ":::");
 	struct component *component =
 		mark ? papi_component_named(glob, mark - glob) : papi_components[CPU_COMPONENT];
 	int err = component ? papi_component_use(component, PAPI_ENOEVNT) : PAPI_ENOCMP;
 	struct native *native;
-	bool has_match = false;
 
 	if (err)
 		return err;
 	for (err = papi_native_first(component, &native); !err;
 	     err = err ?: papi_native_next(native, &native)) {
-		if (!papi_input_matches(glob, native->name))
-			continue;
-		has_match = true;
-		err = papi_expanded_add_event(resolved, native->name);
+		if (papi_input_matches(glob, native->name))
+			err = papi_expanded_add_event(matches, native->name);
 	}
-	if (papi_is_transient(err) || has_match)
+	if (papi_is_transient(err) || matches->nr_events)
 		return papi_transient_only(err);
 	return papi_fail(PAPI_ENOEVNT, "this machine has no such event");
+}
+
+static int add_matches(struct expanded_metric *resolved, const char *glob)
+{
+	struct expanded_metric matches = { 0 };
+	int err = list_matches(&matches, glob);
+
+	for (int i = 0; i < matches.nr_events && !err; i++)
+		err = papi_expanded_add_event(resolved, matches.events[i]);
+	err = err ?: papi_expanded_pin(resolved, glob, matches.events, matches.nr_events);
+	papi_expanded_free(&matches);
+	return err;
 }
 
 static int add_if_countable(struct expanded_metric *resolved, const char *name)
@@ -65,7 +74,7 @@ static int add_if_countable(struct expanded_metric *resolved, const char *name)
 	return err ?: papi_expanded_add_event(resolved, name);
 }
 
-/* A message about a labelled event, which only a definition has named, is clear without its name. */
+/* Put the event's name before the last error, unless it is an encoding from a list of "cpus". */
 static int blame(int err, const char *event)
 {
 	if (!err || papi_is_transient(err) || strstr(event, ",name="))

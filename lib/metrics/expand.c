@@ -156,6 +156,21 @@ append_text(struct expanded_metric *result, const char *format, ...)
 	return PAPI_OK;
 }
 
+int papi_expanded_pin(struct expanded_metric *expanded, const char *name, char *const *events,
+		      int count)
+{
+	char *rest = expanded->formula;
+	int err;
+
+	expanded->formula = NULL;
+	err = append_text(expanded, "{%s} =", name);
+	for (int i = 0; i < count && !err; i++)
+		err = append_text(expanded, "%s {%s}", i ? " +" : "", events[i]);
+	err = err ?: append_text(expanded, "; %s", rest);
+	free(rest);
+	return err;
+}
+
 static bool is_assigned(const struct expansion *expansion, const char *name)
 {
 	for (int i = 0; i < expansion->nr_assigned; i++) {

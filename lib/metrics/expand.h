@@ -36,6 +36,12 @@ must_check int papi_metric_expand(const struct metric_group *group, const PAPIX_
 
 /* Append a copy of @name, unless the list has it. */
 must_check int papi_expanded_add_event(struct expanded_metric *expanded, const char *name);
+/*
+ * Make the formula's input @name stand for the sum of exactly the @count @events, whatever else is
+ * counted beside them.
+ */
+must_check int papi_expanded_pin(struct expanded_metric *expanded, const char *name,
+				 char *const *events, int count);
 void papi_expanded_free(struct expanded_metric *expanded);
 
 #endif

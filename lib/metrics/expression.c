@@ -137,13 +137,18 @@ static const char *parse_operand(struct infix_parser *infix)
 	return append_real(compiler, number);
 }
 
-/* If "NAME =" comes next, consume it and return the name. */
+/* If "NAME =" or "{NAME} =" comes next, consume it and return the name. */
 static const char *take_variable(struct compiler *compiler)
 {
 	const char *start = compiler->infix.next + strspn(compiler->infix.next, INFIX_BLANKS);
 	size_t length = starts_number(start) ? 0 : word_length(start);
-	const char *after = start + length + strspn(start + length, INFIX_BLANKS);
+	const char *after = start + length;
 
+	if (*start == '{' && strchr(start, '}')) {
+		length = strcspn(++start, "}");
+		after = start + length + 1;
+	}
+	after += strspn(after, INFIX_BLANKS);
 	if (!length || after[0] != '=' || after[1] == '=')
 		return NULL;
 	compiler->infix.next = after + 1;
@@ -221,7 +226,10 @@ int papi_expression_compile(const char *text, struct expression **expression)
 	if (*compiler.infix.next & 0x80)
 		problem = "a sign or a space is not ASCII; type it again";
 	free(compiler.expression);
-	papi_fail(PAPI_EINVAL, problem);
+	if (*compiler.infix.next)
+		papi_failf(PAPI_EINVAL, "%s, at \"%.20s\"", problem, compiler.infix.next);
+	else
+		papi_fail(PAPI_EINVAL, problem);
 	return PAPI_EINVAL;
 }
 

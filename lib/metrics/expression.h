@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * The formula of a metric, compiled. Its text is an expression in the grammar of events/infix.c,
- * which any number of assignments "NAME = expression;" may precede.
+ * which any number of assignments "NAME = expression;" may precede. Such a name hides an event
+ * of that name.
  */
 #ifndef PAPI_METRICS_EXPRESSION_H
 #define PAPI_METRICS_EXPRESSION_H

@@ -4,10 +4,16 @@
 
 #include <dlfcn.h>
 
+#include "base/linkage.h"
+
 #define FIND(jansson, name) ((jansson)->name = dlsym((jansson)->library, "json_" #name))
 
 int papi_jansson_open(struct jansson *jansson)
 {
+	if (papi_program_is_static())
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"metric files need the library jansson, which a static program cannot load");
 	errno = 0;
 	jansson->library = dlopen("libjansson.so.4", RTLD_NOW | RTLD_LOCAL);
 	if (!jansson->library)

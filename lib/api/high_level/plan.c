@@ -121,6 +121,7 @@ static int describe_machine(struct plan *plan)
 	if (err)
 		return err;
 	snprintf(plan->cpu_model, sizeof(plan->cpu_model), "%s", hardware->model_string);
+	plan->nr_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
 	plan->max_mhz = hardware->cpu_max_mhz;
 	plan->min_mhz = hardware->cpu_min_mhz;
 

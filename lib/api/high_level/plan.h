@@ -35,7 +35,7 @@ enum {
 
 struct planned_event {
 	const char *name; /* the name by which each thread adds the event to its set */
-	char *key; /* the name in the report: the event's label, or else @name */
+	const char *key; /* the name in the report: the event's label, or else @name */
 	int set_index, column; /* index in plan->sets, and the event's first column in a row */
 	bool instant; /* report the value at the region's end, not the change */
 	bool is_double, is_unsigned;
@@ -75,6 +75,7 @@ struct plan {
 	char version[PAPI_MIN_STR_LEN], program[PAPI_MAX_STR_LEN];
 	char command[PAPI_HUGE_STR_LEN]; /* the program as it was called, without its arguments */
 	char cpu_model[PAPI_MAX_STR_LEN];
+	int nr_cpus; /* that are online */
 	int max_mhz, min_mhz;
 };
 

@@ -13,6 +13,7 @@
 #include "base/printable.h"
 #include "event_list.h"
 #include "events/event.h"
+#include "metrics/catalog.h"
 #include "sets/discard.h"
 
 #define UNCORE_COMPONENT "perf_event_uncore"
@@ -26,7 +27,7 @@ struct planner {
 	int sets[MAX_PLANNED_SETS];
 	bool multiplexes_cpu, multiplexes_uncore;
 	bool lacks_counters; /* an event was dropped that multiplexing would have kept */
-	const char *variable; /* that whose list is being added */
+	const char *variable; /* the environment variable whose list is being added */
 	PAPI_event_info_t info;
 };
 
@@ -121,15 +122,6 @@ static int add_to_planned_set(struct planner *planner, int code)
 	return index;
 }
 
-static bool has_key(const struct plan *plan, const char *key)
-{
-	for (int i = 0; i < plan->nr_events; i++) {
-		if (!strcmp(plan->events[i].key, key))
-			return true;
-	}
-	return false;
-}
-
 /* In the report, each region has these keys as well as those of its events. */
 static bool is_field_of_region(const char *key)
 {
@@ -157,19 +149,15 @@ static bool is_plain_text(const char *label)
 	return true;
 }
 
-/*
- * The report's key for an event is its label. If it has none, or the label is taken (as
- * "name=cycles" always is), the key is the event's whole name.
- */
-static int choose_key(const struct plan *plan, int code, const char *name, const char **key)
+/* The report's key for an event is its label, if that is usable, and else its whole name. */
+static bool is_usable_label(const char *label)
 {
-	*key = PAPIX_event_label(code);
-	if (!*key || !**key || !is_plain_text(*key) || has_key(plan, *key) ||
-	    is_field_of_region(*key))
-		*key = name;
-	if (has_key(plan, *key))
-		return papi_fail(PAPI_EINVAL, "the event is in the list twice");
-	if (is_field_of_region(*key))
+	return is_plain_text(label) && !is_field_of_region(label);
+}
+
+static int check_key(const char *key)
+{
+	if (is_field_of_region(key))
 		return papi_fail(PAPI_EINVAL, "every region has a field of that name already");
 	return PAPI_OK;
 }
@@ -196,13 +184,12 @@ static int admit_next_event(struct planner *planner, enum value_kind kind)
 	struct planned_event *event =
 		reallocarray(plan->events, plan->nr_events + 1, sizeof(*event));
 	int code = counted->code, set_index, err;
-	const char *key = counted->name;
 
 	if (!event)
 		return papi_fail_nomem();
 	plan->events = event;
 	err = PAPI_get_event_info(code, &planner->info) ?: check_presence(code);
-	err = err ?: choose_key(plan, code, counted->name, &key) ?: check_kind(info, kind);
+	err = err ?: check_key(counted->key) ?: check_kind(info, kind);
 	set_index = err ?: add_to_planned_set(planner, code);
 	if (set_index < 0)
 		return set_index;
@@ -211,16 +198,19 @@ static int admit_next_event(struct planner *planner, enum value_kind kind)
 	event += plan->nr_events++;
 	*event = (struct planned_event){
 		.name = counted->name,
-		.key = strdup(key),
+		.key = counted->key,
 		.set_index = set_index,
 		.instant = kind == KIND_INSTANT,
 		.is_double = counted->is_double,
 		.is_unsigned = info->data_type == PAPI_DATATYPE_UINT64 && kind == KIND_INSTANT,
 	};
-	return event->key ? PAPI_OK : papi_fail_nomem();
+	return PAPI_OK;
 }
 
-/* Undo admit_next_event() until @count events are left. Sets empty in the reverse of their order. */
+/*
+ * Undo admit_next_event() until @count events are left. A set that loses its last event is
+ * always the last of the plan.
+ */
 static void retract_events(struct planner *planner, int count)
 {
 	struct plan *plan = planner->plan;
@@ -232,7 +222,6 @@ static void retract_events(struct planner *planner, int count)
 
 		PAPI_remove_named_event(planner->sets[event->set_index], event->name);
 		plan->nr_sets -= !--plan->sets[event->set_index].nr_events;
-		free(event->key);
 	}
 	papi_error_restore(&saved);
 }
@@ -319,6 +308,27 @@ static int add_events_item(struct planner *planner, char *item)
 	return *item == '{' ? add_group(planner, item) : add_or_drop(planner, item, KIND_UNSTATED);
 }
 
+/* Fails if a report could not compute @formula from the sums of its events. */
+static int check_inputs(const struct plan *plan, const PAPIX_formula_t *formula)
+{
+	const struct meter_event *events = plan->counted.events;
+
+	for (int i = 0, input; (input = PAPIX_formula_input(formula, i)) >= 0; i++) {
+		const struct meter_event *first = &events[PAPIX_formula_input(formula, 0)];
+
+		if (plan->events[input].instant)
+			return papi_failf(PAPI_ECOMBO,
+					  "%s is read at a region's end, and has no sum over calls",
+					  events[input].key);
+		if (PAPIX_formula_uses_time(formula) && events[input].scope != first->scope)
+			return papi_failf(
+				PAPI_ECOMBO,
+				"%s and %s are not both of a thread, of a process or of a node, so no one time of a region suits them",
+				first->key, events[input].key);
+	}
+	return PAPI_OK;
+}
+
 static int admit_metric(void *context, const struct meter_metric *metric, int first_new)
 {
 	struct planner *planner = context;
@@ -338,13 +348,7 @@ static int admit_metric(void *context, const struct meter_metric *metric, int fi
 		else if (!papi_is_transient(err))
 			papi_failf(err, "%s: %s", key, papi_last_message());
 	}
-	for (int i = 0, input; !err && (input = PAPIX_formula_input(metric->formula, i)) >= 0;
-	     i++) {
-		if (plan->events[input].instant)
-			err = papi_failf(PAPI_ECOMBO,
-					 "%s is read at a region's end, and has no sum over calls",
-					 plan->events[input].key);
-	}
+	err = err ?: check_inputs(plan, metric->formula);
 	if (err)
 		retract_events(planner, first_new);
 	return err;
@@ -352,14 +356,20 @@ static int admit_metric(void *context, const struct meter_metric *metric, int fi
 
 static int add_metrics_item(struct planner *planner, char *item)
 {
-	int first_warning = papi_next_warning_index();
-	int err = papi_meter_plan_add_metrics(&planner->plan->counted, item, admit_metric, planner);
+	return drop_if_failed(
+		planner, item,
+		papi_meter_plan_add_metrics(&planner->plan->counted, item, admit_metric, planner));
+}
 
-	/* Nothing else tells the user of a bad metric file. */
-	if (err == PAPI_ENOEVNT && PAPIX_warning(first_warning))
-		papi_failf(err, "there is no such metric or group, and %s",
-			   PAPIX_warning(first_warning));
-	return drop_if_failed(planner, item, err);
+/* List the metric files that were skipped as left out, since nothing else tells the user of them. */
+static int drop_bad_files(struct planner *planner)
+{
+	int first, count = papi_metric_file_warnings(&first), err = PAPI_OK;
+
+	for (int i = first; i < first + count && PAPIX_warning(i) && !err; i++)
+		err = drop_if_failed(planner, "a metric file",
+				     papi_failf(PAPI_EINVAL, "%s", PAPIX_warning(i)));
+	return err;
 }
 
 static int add_list(struct planner *planner, const char *variable, const char *list,
@@ -384,8 +394,11 @@ static int add_lists(struct planner *planner, const char *events, const char *me
 
 	for (int i = 0; i < MAX_PLANNED_SETS; i++)
 		planner->sets[i] = PAPI_NULL;
+	plan->counted.is_usable_label = is_usable_label;
 	err = add_list(planner, "PAPI_EVENTS", events, add_events_item) ?:
 		      add_list(planner, "PAPI_METRICS", metrics, add_metrics_item);
+	if (!err && *metrics)
+		err = drop_bad_files(planner);
 	plan->nr_dropped_listed = plan->nr_dropped;
 	for (int i = 0; i < ARRAY_SIZE(defaults) && !err && !plan->nr_events; i++)
 		err = add_list(planner, "PAPI_EVENTS", defaults[i], add_events_item);
@@ -413,7 +426,7 @@ int papi_plan_choose_events(struct plan *plan, const char *events, const char *m
 		planner->multiplexes_cpu = true;
 		err = add_lists(planner, events, metrics);
 	}
-	/* No copies: a call of a region is often shorter than a turn, and then nothing aligns them. */
+	/* A meter counts a shared event in each group (see groups.c), but that needs many turns in each call. */
 	err = err   ?:
 		      papi_groups_arrange(&plan->counted, planner->multiplexes_cpu ?
 								  TURNS_MULTIPLEXED :
@@ -424,8 +437,6 @@ int papi_plan_choose_events(struct plan *plan, const char *events, const char *m
 
 void papi_plan_free_events(struct plan *plan)
 {
-	while (plan->nr_events)
-		free(plan->events[--plan->nr_events].key);
 	while (plan->nr_dropped) {
 		free(plan->dropped[--plan->nr_dropped].name);
 		free(plan->dropped[plan->nr_dropped].reason);
@@ -434,6 +445,6 @@ void papi_plan_free_events(struct plan *plan)
 	free(plan->dropped);
 	plan->events = NULL;
 	plan->dropped = NULL;
-	plan->nr_sets = plan->nr_dropped_listed = 0;
+	plan->nr_events = plan->nr_sets = plan->nr_dropped_listed = 0;
 	papi_meter_plan_free(&plan->counted);
 }

@@ -250,6 +250,7 @@ static void put_process(struct json *json, const struct launch *launch)
 			  launch->start.tv_sec * NSEC_PER_SEC + launch->start.tv_nsec);
 	papi_json_text(json, "program", papi_plan.program);
 	papi_json_text(json, "command", papi_plan.command);
+	papi_json_integer(json, "node_cpus", papi_plan.nr_cpus);
 }
 
 /* The run's ID must be within the first RUN_HEAD_SIZE bytes of the file. */

@@ -204,8 +204,8 @@ static void add_interval(long long *totals, long long estimate, double coverage,
 
 /*
  * Read a multiplexed set. Subtracting two estimates, each scaled over the whole run, would say
- * little about the time between them, and could even give a negative value. So the set is reset
- * after each read, and each interval's unscaled count and missed time are added to running totals.
+ * little about the time between them, and could even give a negative value. So each read also
+ * resets the set, and each interval's unscaled count and missed time are added to running totals.
  * Those totals can be subtracted, and the report scales each region by its own coverage.
  */
 static int read_multiplexed(struct thread_sets *sets, int index, int nr_events, long long *columns)
@@ -213,19 +213,22 @@ static int read_multiplexed(struct thread_sets *sets, int index, int nr_events, 
 	const struct planned_set *planned = &sets->plan->sets[index];
 	long long *totals = sets->mpx_totals + planned->column;
 	/* NOLINTNEXTLINE(clang-analyzer-core.VLASize): a running set has an event */
-	long long estimates[nr_events], nsec;
+	long long estimates[nr_events], now, nsec;
 	double coverage[nr_events];
-	int err = PAPIX_read_with_coverage(sets->handles[index], estimates, coverage);
+	int err;
 
+	memset(estimates, 0, sizeof(estimates));
+	err = PAPIX_accum_with_coverage(sets->handles[index], estimates, coverage);
 	if (err)
 		return err;
-	nsec = multiplexing_nsec(planned) - sets->last_nsec[index];
+	now = multiplexing_nsec(planned);
+	nsec = now - sets->last_nsec[index];
+	sets->last_nsec[index] = now;
 	for (long i = 0; i < nr_events; i++)
 		add_interval(totals + i * NR_MPX_COLUMNS, estimates[i], coverage[i],
 			     nsec > 0 ? nsec : 1);
 	memcpy(columns, totals, sizeof(*columns) * NR_MPX_COLUMNS * nr_events);
-	sets->last_nsec[index] = multiplexing_nsec(planned);
-	return PAPI_reset(sets->handles[index]);
+	return PAPI_OK;
 }
 
 /* Read the @nr_events members of a set into @columns, side by side. */

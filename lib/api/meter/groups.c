@@ -186,7 +186,7 @@ static struct event_list list_unplaced(const struct meter_plan *plan,
 	return list;
 }
 
-/* Does @group have all events of @wanted but its @nr_unplaced ones, and at least one? */
+/* Is @group the home of all those events of @wanted that have a group yet? There must be some. */
 static bool has_all_placed(const struct meter_group *group, const struct meter_group *wanted,
 			   int nr_unplaced)
 {
@@ -210,8 +210,8 @@ static bool join_leftovers(struct arranger *arranger, int first, const int *even
 }
 
 /*
- * A formula that is too large for the PMU is usually a product of ratios, of which the first have
- * been placed for other metrics. So the remaining events stay together, as far as they can.
+ * A metric that is too large for the PMU is usually another metric times a ratio, as in level 2 of
+ * the top-down tree. The other metric's events have a group already, so keep the @rest together.
  */
 static void place_leftovers(struct arranger *arranger, const struct event_list *rest)
 {
@@ -250,7 +250,7 @@ static void place_metric(struct arranger *arranger, const struct meter_group *wa
 
 /*
  * The next group to place, or -1. One that shares an event with the placed groups comes first,
- * because a group can be aligned with only one other.
+ * because its estimates can be scaled to agree with only one earlier group; see the top of this file.
  */
 static int choose_next(const struct meter_plan *plan, const struct meter_plan *wanted)
 {

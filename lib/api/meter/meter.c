@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/state.h"
+#include "base/thread.h"
 #include "events/component.h"
 #include "groups.h"
 #include "sets/discard.h"
@@ -36,7 +37,7 @@ static void clear_targets(PAPIX_meter_t *meter)
 {
 	while (meter->nr_parts)
 		papi_part_release(meter, &meter->parts[--meter->nr_parts]);
-	meter->has_target = meter->has_process = meter->is_running = false;
+	meter->has_target = meter->has_process = meter->is_running = meter->follows_starter = false;
 	meter->seconds = NAN;
 }
 
@@ -188,8 +189,10 @@ int PAPIX_meter_start(PAPIX_meter_t *meter)
 
 	if (!err && meter->is_running)
 		return papi_fail(PAPI_EISRUN, "the meter is running already");
-	if (!err && !meter->has_target)
+	if (!err && !meter->has_target) {
 		err = PAPIX_meter_add_target(meter, PAPIX_TARGET_THREAD, 0, 0);
+		meter->follows_starter = !err;
+	}
 	err = err ?: check_process_events(meter);
 	if (err)
 		return err;
@@ -201,6 +204,9 @@ int PAPIX_meter_start(PAPIX_meter_t *meter)
 	meter->seconds = NAN;
 	for (struct part *part = meter->parts; part < meter->parts + meter->nr_parts && !err;
 	     part++) {
+		if (meter->follows_starter && part->kind == PAPIX_TARGET_THREAD &&
+		    !part->is_attached)
+			part->id = papi_thread_tid();
 		if (part->state == PART_OPEN)
 			err = papi_part_start(part);
 		else
@@ -272,13 +278,11 @@ int PAPIX_meter_end_part(PAPIX_meter_t *meter, int index)
 		return papi_failf(PAPI_EINVAL, "the meter has no part %d, or that has ended",
 				  index);
 	part = &meter->parts[index];
-	if (!meter->is_running) {
-		papi_part_release(meter, part);
-		return PAPI_OK;
+	if (meter->is_running) {
+		papi_part_read(meter, part, false);
+		part->was_read = false;
 	}
-	papi_part_read(meter, part, false);
 	papi_discard_set(&part->set);
 	part->state = PART_ENDED;
-	part->was_read = false;
 	return PAPI_OK;
 }

@@ -11,8 +11,8 @@
 enum part_state {
 	PART_OPEN,
 	PART_ENDED, /* the set is gone, and its last counts wait for the next reading */
-	PART_REPORTED, /* a reading that reset the meter has those counts */
-	PART_GONE,
+	PART_REPORTED, /* the latest reading has those counts, and the next one will not */
+	PART_GONE, /* only its number and its target are left */
 };
 
 /* One event set, with the plan's events of one component. */
@@ -21,6 +21,7 @@ struct part {
 	int component, nr_members;
 	int set;
 	enum part_state state;
+	bool is_attached; /* if not, the set of a thread counts whichever thread starts it */
 	bool was_read, lacks_threads;
 	/* The latest reading, for each member. These three are one block, which @values owns. */
 	long long *values;
@@ -37,16 +38,17 @@ struct part {
 struct PAPIX_meter {
 	struct meter_plan plan;
 	unsigned int flags; /* PAPIX_METER_* */
-	unsigned int generation; /* that in which the sets' handles are valid */
+	unsigned int generation; /* papi_generation() at the creation; a fork or shutdown ends it */
 	int pass;
 	struct part *parts;
 	int nr_parts, room;
 	bool has_target, has_process, is_running;
+	bool follows_starter; /* no target was given, so each start counts the calling thread */
 	long long start_nsec; /* of the time that the next reading will cover */
 	double seconds; /* that the latest reading covers; NaN before the first */
 };
 
-/* Fails if @meter is NULL, or is one of before a shutdown or a fork. */
+/* Fails if @meter is NULL, or was created before a shutdown or a fork. */
 must_check int papi_meter_check(const PAPIX_meter_t *meter);
 
 /* Arrange the plan, unless that is done. No event or metric can be added afterwards. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/state.h"
+#include "base/thread.h"
 #include "events/component.h"
 #include "groups.h"
 #include "meter.h"
@@ -14,8 +15,9 @@ int papi_meter_check(const PAPIX_meter_t *meter)
 	if (!meter)
 		return papi_fail_null();
 	if (meter->generation != papi_generation())
-		return papi_fail(PAPI_ENOEVST,
-				 "the meter is one of before a shutdown or a fork; create another");
+		return papi_fail(
+			PAPI_ENOEVST,
+			"the meter was created before a shutdown or a fork; create another");
 	return PAPI_OK;
 }
 
@@ -35,8 +37,14 @@ int papi_meter_finish_plan(PAPIX_meter_t *meter)
 
 int papi_part_start(struct part *part)
 {
-	int err = PAPI_start(part->set);
+	int err = PAPI_OK;
 
+	if (part->kind == PAPIX_TARGET_THREAD && !part->is_attached &&
+	    part->id != papi_thread_tid()) {
+		err = PAPI_attach(part->set, part->id);
+		part->is_attached = !err;
+	}
+	err = err ?: PAPI_start(part->set);
 	part->was_read = false;
 	if (!err && part->earlier)
 		err = PAPIX_read_with_coverage(part->set, part->earlier, part->coverage);

@@ -18,7 +18,27 @@ static void free_event(struct meter_event *event)
 	free(event->unit);
 }
 
-static int describe_event(struct meter_event *event, const char *name, int code)
+static bool has_key(const struct meter_plan *plan, const char *key)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (!strcmp(plan->events[i].key, key))
+			return true;
+	}
+	return false;
+}
+
+/* Formulas find events by their keys, so an event whose label is taken goes by its whole name. */
+static const char *choose_key(const struct meter_plan *plan, const char *name, int code)
+{
+	const char *label = PAPIX_event_label(code);
+
+	if (!label || !*label || has_key(plan, label) ||
+	    (plan->is_usable_label && !plan->is_usable_label(label)))
+		return name;
+	return label;
+}
+
+static int describe_event(struct meter_event *event, const char *name, const char *key, int code)
 {
 	PAPI_event_info_t *info = malloc(sizeof(*info));
 	int err = info ? PAPI_get_event_info(code, info) : PAPI_ENOMEM;
@@ -26,7 +46,7 @@ static int describe_event(struct meter_event *event, const char *name, int code)
 	if (!err)
 		*event = (struct meter_event){
 			.name = strdup(name),
-			.key = strdup(PAPIX_event_label(code) ?: name),
+			.key = strdup(key),
 			.unit = strdup(info->units),
 			.code = code,
 			.component = info->component_index,
@@ -50,6 +70,7 @@ static int describe_event(struct meter_event *event, const char *name, int code)
 
 int papi_meter_plan_add_event(struct meter_plan *plan, const char *name, int code)
 {
+	const char *key = choose_key(plan, name, code);
 	struct meter_event event = { 0 }, *events;
 	int err;
 
@@ -57,11 +78,13 @@ int papi_meter_plan_add_event(struct meter_plan *plan, const char *name, int cod
 		if (plan->events[i].code == code)
 			return i;
 	}
+	if (has_key(plan, key))
+		return papi_failf(PAPI_ECOMBO, "another event has the label %s", key);
 	events = reallocarray(plan->events, plan->nr_events + 1, sizeof(*events));
 	if (!events)
 		return papi_fail_nomem();
 	plan->events = events;
-	err = describe_event(&event, name, code);
+	err = describe_event(&event, name, key, code);
 	if (err) {
 		free_event(&event);
 		return err;
@@ -123,15 +146,31 @@ static int append_bound_metric(struct meter_plan *plan, const PAPIX_metric_t *me
 	return err;
 }
 
-static int add_events_as_group(struct meter_plan *plan, const struct expanded_metric *resolved)
+/* The formula calls @event by its label or by @name, and either may differ from its key. */
+static int pin_to_key(struct expanded_metric *resolved, const char *name,
+		      const struct meter_event *event)
+{
+	const char *label = PAPIX_event_label(event->code);
+	int err = PAPI_OK;
+
+	if (label && *label && strcmp(label, event->key) != 0 && strstr(resolved->formula, label))
+		err = papi_expanded_pin(resolved, label, &event->key, 1);
+	if (!err && !papi_input_matches(name, event->key))
+		err = papi_expanded_pin(resolved, name, &event->key, 1);
+	return err;
+}
+
+static int add_events_as_group(struct meter_plan *plan, struct expanded_metric *resolved)
 {
 	int err = papi_groups_begin(plan, NULL);
 
 	for (int i = 0; i < resolved->nr_events && !err; i++) {
-		int code, position = PAPI_event_name_to_code(resolved->events[i], &code);
+		const char *name = resolved->events[i];
+		int code, position = PAPI_event_name_to_code(name, &code);
 
-		position = position ?: papi_meter_plan_add_event(plan, resolved->events[i], code);
+		position = position ?: papi_meter_plan_add_event(plan, name, code);
 		err = position < 0 ? position : papi_groups_join(plan, position);
+		err = err ?: pin_to_key(resolved, name, &plan->events[position]);
 	}
 	return err;
 }
@@ -147,10 +186,11 @@ static int add_metric(struct meter_plan *plan, const struct catalog_entry *entri
 
 	if (chosen < 0)
 		return chosen;
+	err = add_events_as_group(plan, &resolved);
 	metric = entries[chosen].definition->metric;
 	metric.formula = resolved.formula;
 	metric.sample = resolved.sample;
-	err = add_events_as_group(plan, &resolved) ?: append_bound_metric(plan, &metric);
+	err = err ?: append_bound_metric(plan, &metric);
 	if (!err && check)
 		err = check(context, &plan->metrics[plan->nr_metrics - 1], before.nr_events);
 	if (err)
@@ -202,6 +242,14 @@ int papi_meter_plan_add_metrics(struct meter_plan *plan, const char *name, metri
 		if (entries[i].is_alternative ||
 		    !(is_named || papi_same_letters(name, metric->group)))
 			continue;
+		if (planned && !planned->reason && !is_named &&
+		    strcmp(planned->metric.group, metric->group) != 0) {
+			err = papi_failf(
+				PAPI_ECOMBO,
+				"the groups %s and %s both have a metric %s; rename one, or ask for the metrics by name",
+				planned->metric.group, metric->group, metric->name);
+			break;
+		}
 		err = planned && !planned->reason ? PAPI_OK :
 						    add_metric(plan, entries, i, check, context);
 		has_any |= !err;
@@ -211,8 +259,8 @@ int papi_meter_plan_add_metrics(struct meter_plan *plan, const char *name, metri
 		if (!planned && (is_named || !entries[i].definition->optional))
 			err = append_metric(plan, metric, papi_last_message());
 		if (!err && !first.code) {
-			papi_failf(PAPI_ENOSUPP, "%s is left out: %s", metric->name,
-				   papi_last_message());
+			papi_failf(PAPI_ENOSUPP, "%s%s%s", is_named ? "" : metric->name,
+				   is_named ? "" : ": ", papi_last_message());
 			papi_error_save(&first);
 		}
 	}

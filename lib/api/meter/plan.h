@@ -29,7 +29,7 @@ struct meter_group {
 	int nr_events;
 	int pass, first_member;
 	char *spelling; /* as the user wrote the group in braces; NULL for any other group */
-	bool has_leftovers; /* made of what is left of groups that are too large for the PMU */
+	bool has_leftovers; /* it has events of metrics that are too large for one group */
 };
 
 struct meter_metric {
@@ -45,6 +45,7 @@ struct meter_plan {
 	struct meter_group *groups;
 	struct meter_metric *metrics;
 	int nr_events, nr_groups, nr_metrics;
+	bool (*is_usable_label)(const char *label); /* NULL if any label may become a key */
 	int nr_passes; /* 0 until the groups have been arranged */
 };
 

@@ -26,6 +26,16 @@ static void drop_parts(PAPIX_meter_t *meter, int first)
 		papi_part_release(meter, &meter->parts[--meter->nr_parts]);
 }
 
+/* Is the target among the first @nr_parts parts, and still being counted? */
+static bool has_part(const PAPIX_meter_t *meter, int nr_parts, int kind, int id)
+{
+	for (const struct part *part = meter->parts; part < meter->parts + nr_parts; part++) {
+		if (part->kind == kind && part->id == id && part->state == PART_OPEN)
+			return true;
+	}
+	return false;
+}
+
 static bool has_totals(const struct meter_plan *plan, int component)
 {
 	for (int i = 0; i < plan->nr_events; i++) {
@@ -64,6 +74,7 @@ static struct part *append_part(PAPIX_meter_t *meter, const struct target *targe
 		.component = component,
 		.nr_members = nr_members,
 		.set = PAPI_NULL,
+		.is_attached = target->id,
 		.values = values,
 		.earlier = !target->id && has_totals(&meter->plan, component) ?
 				   values + nr_members :
@@ -287,19 +298,13 @@ static int add_process(PAPIX_meter_t *meter, int pid, unsigned int flags)
 			err = papi_failf(PAPI_ENOTRUN,
 					 "the process has exited, or there is no process %d", pid);
 	}
-	for (int i = first; i < meter->nr_parts; i++)
+	for (int i = first; i < meter->nr_parts && !err; i++) {
 		meter->parts[i].lacks_threads = !is_complete;
-	return err ?: add_other_parts(meter, PAPIX_TARGET_PROCESS, pid);
-}
-
-static bool has_part(const PAPIX_meter_t *meter, int kind, int id)
-{
-	for (const struct part *part = meter->parts; part < meter->parts + meter->nr_parts;
-	     part++) {
-		if (part->kind == kind && part->id == id && part->state == PART_OPEN)
-			return true;
+		if (has_part(meter, first, PAPIX_TARGET_THREAD, meter->parts[i].id))
+			err = papi_failf(PAPI_ECNFLCT, "the meter counts the thread %d already",
+					 meter->parts[i].id);
 	}
-	return false;
+	return err ?: add_other_parts(meter, PAPIX_TARGET_PROCESS, pid);
 }
 
 static int check_target(const PAPIX_meter_t *meter, const struct target *target)
@@ -315,8 +320,8 @@ static int check_target(const PAPIX_meter_t *meter, const struct target *target)
 		return papi_failf(PAPI_EINVAL, "the flags %#x do not all suit this kind of target",
 				  target->flags);
 	/* A process's id is also that of its main thread. */
-	if (has_part(meter, is_cpu ? PAPIX_TARGET_CPU : PAPIX_TARGET_THREAD, id) ||
-	    has_part(meter, target->kind, id))
+	if (has_part(meter, meter->nr_parts, is_cpu ? PAPIX_TARGET_CPU : PAPIX_TARGET_THREAD, id) ||
+	    has_part(meter, meter->nr_parts, target->kind, id))
 		return papi_failf(PAPI_ECNFLCT, "the meter counts the target %d already", id);
 	return PAPI_OK;
 }
@@ -330,8 +335,10 @@ static int add_parts(PAPIX_meter_t *meter, const struct target *target)
 	if (target->kind == PAPIX_TARGET_PROCESS)
 		return add_process(meter, target->id, target->flags);
 	err = add_thread(meter, target->id, target->flags);
+	if (err || target->id || has_part(meter, meter->nr_parts, PAPIX_TARGET_PROCESS, getpid()))
+		return err;
 	/* Events such as io's and sde's have no count for one thread, so take the whole process's. */
-	return err || target->id ? err : add_other_parts(meter, PAPIX_TARGET_PROCESS, 0);
+	return add_other_parts(meter, PAPIX_TARGET_PROCESS, 0);
 }
 
 int PAPIX_meter_add_target(PAPIX_meter_t *meter, int kind, int id, unsigned int flags)

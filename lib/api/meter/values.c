@@ -53,7 +53,7 @@ static const char *why_unread(const PAPIX_meter_t *meter, const struct meter_eve
 		return "the meter has not been read yet";
 	if (event->pass != meter->pass)
 		return "the event is counted in another pass";
-	/* Without a selection, all threads have ended before the latest reset, and counted nothing. */
+	/* In the total, this means that every part ended before the latest reset, so the count is 0. */
 	return selection->parts ? "these parts do not count the event" : NULL;
 }
 

@@ -74,7 +74,7 @@ typedef struct PAPIX_meter PAPIX_meter_t;
 #define PAPIX_METER_PASSES 0x2 /* do not multiplex, but count one pass at a time */
 
 int PAPIX_meter_create(PAPIX_meter_t **meter, unsigned int flags);
-/* Accepts NULL, and a meter of before a shutdown or a fork. */
+/* Accepts NULL, and a meter that was created before a shutdown or a fork. */
 void PAPIX_meter_destroy(PAPIX_meter_t *meter);
 
 /*

@@ -75,7 +75,7 @@ static void a_metric_that_cannot_be_had_says_why(void **state)
 	assert_true(isnan(value.value) && value.flags & PAPIX_VALUE_LEFT_OUT);
 	assert_non_null(strstr(value.reason, "NO_SUCH_EVENT"));
 	assert_code(PAPIX_meter_add_metric(meter, "impossible"), PAPI_ENOSUPP);
-	assert_reason("impossible is left out: NO_SUCH_EVENT");
+	assert_reason("NO_SUCH_EVENT");
 	assert_code(PAPIX_meter_add_metric(meter, "unheard_of"), PAPI_ENOEVNT);
 	assert_code(PAPIX_meter_add_event(meter, "{perf::TASK-CLOCK,NO_SUCH_EVENT}"), PAPI_ENOEVNT);
 	assert_ok(PAPIX_meter_add_metric(meter, "own"));
@@ -183,6 +183,59 @@ static void a_process_includes_earlier_and_later_threads(void **state)
 	PAPIX_meter_destroy(meter);
 }
 
+static void a_thread_is_not_counted_twice(void **state)
+{
+	PAPIX_meter_t *meter = meter_of_events(FAULTS);
+	struct helper_thread helper;
+
+	start_helper(&helper);
+	assert_ok(PAPIX_meter_add_target(meter, PAPIX_TARGET_THREAD, helper.tid, 0));
+	assert_code(PAPIX_meter_add_target(meter, PAPIX_TARGET_PROCESS, 0, 0), PAPI_ECNFLCT);
+	assert_int_equal(PAPIX_meter_num_parts(meter), 1);
+	finish_helper(&helper);
+	PAPIX_meter_destroy(meter);
+}
+
+static void a_part_that_ends_after_the_stop_keeps_its_counts(void **state)
+{
+	PAPIX_meter_t *meter = meter_of_events(FAULTS);
+	struct helper_thread helper;
+
+	start_helper(&helper);
+	assert_ok(PAPIX_meter_add_target(meter, PAPIX_TARGET_THREAD, helper.tid, 0));
+	assert_ok(PAPIX_meter_start(meter));
+	finish_helper(&helper);
+	assert_ok(PAPIX_meter_stop(meter));
+	assert_ok(PAPIX_meter_end_part(meter, 0));
+	assert_between(value_at(meter, 0).count, PAGES, PAGES + SLACK);
+	PAPIX_meter_destroy(meter);
+}
+
+static void *meter_own_faults(void *meter)
+{
+	require(!PAPIX_meter_start(meter));
+	fault_pages(PAGES);
+	require(!PAPIX_meter_stop(meter));
+	return NULL;
+}
+
+static void a_target_stays_itself_whoever_starts_the_meter(void **state)
+{
+	PAPIX_meter_t *targeted = meter_of_events(FAULTS), *untargeted = meter_of_events(FAULTS);
+	pthread_t thread;
+
+	assert_ok(PAPIX_meter_add_target(targeted, PAPIX_TARGET_THREAD, 0, 0));
+	require(!pthread_create(&thread, NULL, meter_own_faults, targeted) &&
+		!pthread_join(thread, NULL));
+	assert_between(value_at(targeted, 0).count, 0, SLACK);
+	meter_own_faults(untargeted);
+	require(!pthread_create(&thread, NULL, meter_own_faults, untargeted) &&
+		!pthread_join(thread, NULL));
+	assert_between(value_at(untargeted, 0).count, PAGES, PAGES + SLACK);
+	PAPIX_meter_destroy(targeted);
+	PAPIX_meter_destroy(untargeted);
+}
+
 static void a_part_can_join_and_end_while_the_meter_runs(void **state)
 {
 	PAPIX_meter_t *meter = meter_of_events(FAULTS);
@@ -276,6 +329,9 @@ int main(void)
 		papi_test(a_query_finds_the_alternative_that_works),
 		papi_test(a_reset_begins_the_next_interval),
 		papi_test(a_process_includes_earlier_and_later_threads),
+		papi_test(a_thread_is_not_counted_twice),
+		papi_test(a_part_that_ends_after_the_stop_keeps_its_counts),
+		papi_test(a_target_stays_itself_whoever_starts_the_meter),
 		papi_test(a_part_can_join_and_end_while_the_meter_runs),
 		papi_test(calls_out_of_order_are_refused),
 		papi_test(a_meter_of_before_a_fork_or_shutdown_touches_no_set),

@@ -56,13 +56,35 @@ check "a metric without a value says why" prints '^guarded .*no value'
 run papi report --html page.html result
 check "a file's advice stays text on the page" grep -q 'Write &#60;b&#62;more' page.html
 measure -m quiet
-check "an optional metric that is asked for by name says why not" fails_with 'quiet is left out: no suitable'
+check "an optional metric that is asked for by name says why not" fails_with '"quiet" can be measured here; no suitable'
 measure -m rest
 check "there is no verdict while a missing share may be larger" holds result 'has("bottleneck") | not'
+measure -m large
+check "nor while one may be a problem, and the known ones are none" holds result 'has("bottleneck") | not'
+measure -e software/config=1,name=minor.faults/ -m labelled
+check "a formula keeps its event if another has the same label" holds result \
+	'(.metrics[0].formula | contains("{minor.faults} = {software/config=5")) and (.events | map(.name) | unique | length == 2)'
+measure -m ' "units",;limited '
+check "a list of metrics is split like one of events" holds result '[.metrics[].name] == ["units", "limited"]'
+echo '{"version": 1, "metrics": [{"name": "units", "formula": "{perf::PAGE-FAULT*}"}]}' >own/globs.json
+measure -e perf::PAGE-FAULTS:u=1 -m globs
+check "a glob leaves out the user's other events" holds result '.metrics[0].value == .events[1].count'
+measure -m globs,tree
+check "two metrics of one name are an error" fails_with 'globs and tree both have a metric units'
+rm own/globs.json
 echo '{"version": 2, "metrics": [{"name": "loop", "formula": "a"}], "cpus": [{"ids": "*", "terms": {"a": "b", "b": "a"}}]}' >own/tree.json
 measure -m loop
 check "circular terms are an error" fails_with 'circular'
 rm own/tree.json
+
+# A set has room for fewer events than these, so they take two passes.
+many=$(seq -f 'software/config=2,name=a%g/' -s , 200)
+run papi stat --json -o result --rerun -e "$many" -m cpu sh -c '[ -e once ] && sleep 0.5; touch once'
+check "a rate of --rerun has the time of its own pass" holds result \
+	'.passes == 2 and (.events[] | select(.name == "perf::TASK-CLOCK")) as $clock | $clock.pass == 2 and
+	 ($clock.count / 1e9 / .metrics[0].value | . > 0.5) and .seconds < $clock.count / 1e9 / .metrics[0].value'
+run papi stat --json -o result --rerun -e "$many" sh -c '[ -e twice ] && exit 3; touch twice'
+check "a pass that fails alone is partial" holds result '[.events[] | [.pass, .partial]] | unique == [[1, false], [2, true]]'
 
 mkdir -p config/papi/metrics
 printf '\357\273\277{"version": 1,\r\n"metrics": [{"name": "mine", "formula": "FAULTS"}]}\r\n' >config/papi/metrics/cpu.json
@@ -95,7 +117,7 @@ done <<END
 =A)|an opening parenthesis
 ={A|"}" is missing
 =perf::CYCLES|needs \\{braces\\}
-=1,5 * A|an operator is missing
+=1,5 * A|an operator is missing.* at ",5
 =A \u2212 B|not ASCII
 =A /\u00a0B|not ASCII
 ={ }|a number, a name
@@ -114,7 +136,7 @@ done <<END
 END
 printf '%s\n' '{"version": 1, "metrics": [{"name": "m", "formula": "{\u001bc}"}]}' >own/bad.json
 measure -m bad
-check "a file's control characters stay off the terminal" fails_with 'm is left out: \?c: '
+check "a file's control characters stay off the terminal" fails_with 'm: \?c: '
 run env PAPI_METRIC_DIR=/no/such papi list --metrics
 check "a missing folder is named" reports '/no/such is skipped'
 done_testing

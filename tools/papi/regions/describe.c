@@ -291,10 +291,13 @@ static json_t *describe_run(const struct run *run, const struct tree *tree,
 			  tree->flat ? NULL : json_seconds(places[tree->nr_nodes].children),
 			  "events", describe_events(tree), "skipped", run->job.skipped, "warnings",
 			  describe_warnings(run, tree));
+	const json_t *own_header = json_object_get(tree->header, "kpapi");
+	struct value node_cpus;
 
 	json_object_set_new(document, "metrics", describe_definitions(&tree->metrics));
-	json_object_set(document, "command",
-			json_object_get(json_object_get(tree->header, "kpapi"), "command"));
+	json_object_set(document, "command", json_object_get(own_header, "command"));
+	if (parse_value(json_object_get(own_header, "node_cpus"), &node_cpus))
+		json_object_set_new(document, "node_cpus", json_integer(node_cpus.as_signed));
 	json_object_update_new(document, describe_job(&run->job));
 	describe_notices(&run->notices, document);
 	json_object_set_new(document, "complete",

@@ -51,6 +51,15 @@ static bool store_definitions(struct region_metrics *metrics, json_t *definition
 	return has_changed;
 }
 
+static bool has_glob(const char *formula)
+{
+	for (const char *name = formula; (name = strchr(name, '{')); name++) {
+		if (name[strcspn(name, "*}")] == '*')
+			return true;
+	}
+	return false;
+}
+
 /* Add @definition, if @names has all its events. */
 static void add_item(struct region_metrics *metrics, PAPIX_metric_t definition,
 		     const struct field *fields, const char *const *names)
@@ -58,6 +67,8 @@ static void add_item(struct region_metrics *metrics, PAPIX_metric_t definition,
 	struct region_metric metric = {
 		.definition = definition,
 		.formula = bind_formula(definition.formula, names, metrics->nr_fields),
+		.may_lack_events =
+			!json_object_size(metrics->stored) && has_glob(definition.formula),
 	};
 
 	/* Only a damaged report can have a formula without an event. */
@@ -178,7 +189,8 @@ struct metric_value *evaluate_region_metrics(const struct region_metrics *metric
 		bool uses_time = PAPIX_formula_uses_time(metric->formula);
 		struct metric_value result = {
 			.metric = metric,
-			.is_exact = !uses_time || time_quality == TIME_EXACT,
+			.is_exact = !metric->may_lack_events &&
+				    (!uses_time || time_quality == TIME_EXACT),
 		};
 		const struct metric_value *earlier = values;
 		double seconds;

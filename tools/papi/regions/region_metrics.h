@@ -18,6 +18,7 @@ struct region_metric {
 	PAPIX_formula_t *formula; /* bound to the indexes of the fields */
 	int id; /* the same for all formulas of one metric */
 	enum scope scope; /* the widest of its inputs */
+	bool may_lack_events; /* it sums a glob, of whose events the user may have listed only some */
 	bool is_mixed; /* its inputs have different scopes */
 };
 

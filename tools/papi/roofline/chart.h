@@ -24,6 +24,7 @@ struct roofline_point {
 	const char *traffic[NR_LEVELS]; /* what the bytes are, or NULL for the level's name */
 	int threads; /* that worked at the same time: at most the CPUs that they were allowed */
 	int nodes; /* over which the threads were spread; 0 counts as 1 */
+	bool assumes_overlap; /* @seconds is right only if the threads worked at the same time */
 	bool is_estimate;
 };
 

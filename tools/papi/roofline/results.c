@@ -43,7 +43,9 @@ static double take_value(struct roofline_point *point, const json_t *metrics, co
 static struct roofline_point point_of(const json_t *metrics, double rate_seconds)
 {
 	struct roofline_point point = UNKNOWN_POINT;
-	double double_flops = MEGA * take_value(&point, metrics, "dp_flops") * rate_seconds;
+	double time_ratio = number_in(find_metric(metrics, "dp_flops"), "time_ratio") ?: 1;
+	double double_flops =
+		MEGA * take_value(&point, metrics, "dp_flops") * rate_seconds * time_ratio;
 
 	point.flops = MEGA * take_value(&point, metrics, "fp_operations");
 	point.vector_share = take_value(&point, metrics, "vector_share") / 100;
@@ -109,6 +111,10 @@ static void add_region(struct roofline *roofline, const json_t *document, const 
 	point.seconds = number_in(json_object_get(region, "ranks"), "max_seconds");
 	place_on_threads(&point, document, busy_seconds,
 			 integer_in(json_object_get(region, "threads"), "count"));
+	/* A report does not say when each thread was in the region. */
+	point.assumes_overlap = integer_in(json_object_get(region, "threads"), "count") >
+				integer_in(json_object_get(region, "ranks"), "count");
+	point.is_estimate |= point.assumes_overlap;
 	add_point(roofline, point);
 }
 
@@ -121,7 +127,9 @@ static int compare_longest_first(const void *left, const void *right)
 
 static json_t *load_roofs_for(const json_t *document, const struct roofline *roofline)
 {
-	json_t *node = json_pack("{ss}", "model", text_in(document, "cpu") ?: ""), *roofs;
+	json_t *node = json_pack("{ss sO*}", "model", text_in(document, "cpu") ?: "", "cpus",
+				 json_object_get(document, "node_cpus")),
+	       *roofs;
 	int threads = 1;
 	char *why_not;
 

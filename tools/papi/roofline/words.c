@@ -254,6 +254,9 @@ static char *tell_caveats(const struct verdict *verdict)
 
 	if (verdict->standing == STANDING_UNKNOWN)
 		return NULL;
+	if (verdict->point.assumes_overlap)
+		say(&text,
+		    "Its threads are taken to have run at the same time; if they took turns, it is slower.");
 	if (verdict->binding_level == NO_LEVEL && isnan(verdict->point.double_share))
 		say(&text, "Its precision is unknown, and is taken to be %s.",
 		    precision_words[verdict->double_share ? PRECISION_DOUBLE : PRECISION_SINGLE]);

@@ -70,6 +70,7 @@ json_t *describe_stat_result(const struct stat_session *session, json_t *result,
 	if (is_last)
 		describe_end(document, session);
 	json_object_set_new(document, "cpu", json_text(hardware ? hardware->model_string : NULL));
+	json_object_set_new(document, "node_cpus", json_integer(sysconf(_SC_NPROCESSORS_ONLN)));
 	if (session->plan.nr_passes > 1)
 		json_object_set_new(document, "passes", json_integer(session->plan.nr_passes));
 	json_object_update(document, result);

@@ -156,8 +156,8 @@ static json_t *sorted_ids(json_t *ids)
 
 static json_t *describe_ranks(struct merged_stat *run, int nr_slowest, json_t *warnings)
 {
-	static const char *const common[] = { "target",	 "command", "kernel",
-					      "backend", "cpu",	    "passes" };
+	static const char *const common[] = { "target", "command",   "kernel", "backend",
+					      "cpu",	"node_cpus", "passes" };
 	json_t *document = json_object();
 
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)

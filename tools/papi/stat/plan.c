@@ -119,13 +119,13 @@ static void suggest_metrics(const char *name)
 
 void plan_stat_metrics(struct stat_plan *plan, char *list)
 {
-	while (list) {
-		const char *name;
-		int err;
+	const char *name = PAPIX_next_event_name(&list);
 
-		list += strspn(list, " ");
-		name = strsep(&list, ",");
-		err = PAPIX_meter_add_metric(plan->meter, name);
+	if (!name)
+		usage_error("-m names no metric");
+	for (; name; name = PAPIX_next_event_name(&list)) {
+		int err = PAPIX_meter_add_metric(plan->meter, name);
+
 		if (err == PAPI_ENOSUPP)
 			exit_with_text("nothing of \"%s\" can be measured here; %s", name,
 				       PAPIX_last_error());

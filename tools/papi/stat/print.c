@@ -23,8 +23,9 @@ static const char *why_no_value(const json_t *metric)
 {
 	if (json_object_get(metric, "formulas_differ"))
 		return "the ranks have different formulas";
-	return json_is_true(json_object_get(metric, "exact")) ? "it divides by 0" :
-								"it lacks a count, or divides by 0";
+	return json_is_true(json_object_get(metric, "exact")) ?
+		       "its formula has none for these counts, as after a division by 0" :
+		       "it lacks a count, or divides by 0";
 }
 
 static json_t *remarks_on(const json_t *row)

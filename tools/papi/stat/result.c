@@ -53,12 +53,37 @@ static PAPIX_formula_t *bind_definition(const json_t *definition, const struct c
 	return formula;
 }
 
+/* With --rerun: the time of the pass of the row @event, over the mean time of all passes. */
+static double time_ratio_of(const json_t *event)
+{
+	return number_in(event, "time_ratio") ?: 1;
+}
+
+/* Each count of a rate is divided by the time of its own pass. */
+static double evaluate(const PAPIX_formula_t *formula, const struct count_arrays *arrays,
+		       const json_t *events, double seconds)
+{
+	double *counts = allocate(arrays->count + 1, sizeof(*counts)), value;
+
+	for (int i = 0, input; (input = PAPIX_formula_input(formula, i)) >= 0; i++) {
+		const json_t *event = json_array_get(events, input);
+
+		counts[input] = arrays->counts[input];
+		if (PAPIX_formula_uses_time(formula) &&
+		    !json_is_true(json_object_get(event, "level")))
+			counts[input] /= time_ratio_of(event);
+	}
+	value = PAPIX_formula_value(formula, counts, seconds);
+	free(counts);
+	return value;
+}
+
 double compute_stat_metric(const json_t *definition, const json_t *events, double seconds,
 			   bool *has_inputs)
 {
 	struct count_arrays arrays = make_arrays(events);
 	PAPIX_formula_t *formula = bind_definition(definition, &arrays);
-	double value = PAPIX_formula_value(formula, arrays.counts, seconds);
+	double value = evaluate(formula, &arrays, events, seconds);
 
 	if (has_inputs)
 		*has_inputs = formula;
@@ -83,6 +108,8 @@ static void mark_metric(json_t *row, const PAPIX_formula_t *formula, const json_
 	}
 	json_object_set_new(row, "exact", json_boolean(is_exact));
 	json_object_set_new(row, "partial", json_boolean(is_partial));
+	if (PAPIX_formula_uses_time(formula))
+		json_object_set(row, "time_ratio", json_object_get(first, "time_ratio"));
 	if (has_several_passes)
 		json_object_set_new(row, "several_passes", json_true());
 }
@@ -105,9 +132,8 @@ static json_t *compute_metrics(const json_t *definitions, const json_t *events, 
 		if (is_part && !formula)
 			continue;
 		row = json_copy(definition);
-		json_object_set_new(
-			row, "value",
-			json_number(PAPIX_formula_value(formula, arrays.counts, seconds)));
+		json_object_set_new(row, "value",
+				    json_number(evaluate(formula, &arrays, events, seconds)));
 		mark_metric(row, formula, events);
 		json_array_append_new(rows, row);
 		PAPIX_formula_destroy(formula);
@@ -146,11 +172,12 @@ void add_earlier_passes(json_t *counts, const json_t *earlier, int pass)
 {
 	static const char *const times[] = { "seconds", "user_seconds", "system_seconds" };
 	json_t *rows = json_object_get(counts, "events"), *row;
+	double own_seconds = number_in(counts, "seconds");
 	size_t i;
 
 	json_array_foreach(json_object_get(earlier, "events"), i, row) {
 		if (integer_in(row, "pass") < pass)
-			json_array_set(rows, i, row);
+			json_array_set_new(rows, i, json_copy(row));
 	}
 	for (i = 0; i < ARRAY_SIZE(times); i++) {
 		double sum =
@@ -158,6 +185,14 @@ void add_earlier_passes(json_t *counts, const json_t *earlier, int pass)
 
 		if (json_object_get(counts, times[i]))
 			json_object_set_new(counts, times[i], json_real(sum / pass));
+	}
+	json_array_foreach(rows, i, row) {
+		double seconds = integer_in(row, "pass") < pass ?
+					 time_ratio_of(row) * number_in(earlier, "seconds") :
+					 own_seconds;
+
+		json_object_set_new(row, "time_ratio",
+				    json_number(seconds / number_in(counts, "seconds")));
 	}
 }
 
@@ -308,6 +343,7 @@ static json_t *average_rows(const json_t *rows, const char *key)
 	size_t i;
 
 	set_mean(average, rows, key);
+	set_mean(average, rows, "time_ratio");
 	json_array_foreach(rows, i, row)
 		take_worst_marks(average, row);
 	json_object_set_new(average, "stddev", json_number(deviation_of(values)));

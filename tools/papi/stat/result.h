@@ -22,7 +22,7 @@ void set_stat_bottleneck(json_t *result);
 
 /*
  * Add to the @counts of @pass, which is numbered from 1, the events of the result of the @earlier
- * passes. The times become the means of all these passes.
+ * passes. The times become the means of all these passes, and each event gets a "time_ratio".
  */
 void add_earlier_passes(json_t *counts, const json_t *earlier, int pass);
 /* Mark the events of @pass, and the metrics that use them, as lacking some of the work. */

@@ -312,6 +312,7 @@ static void reap(struct stat_run *run, struct rusage *usage)
 	if (wait4(run->child.pid, &status, 0, usage) < 0)
 		err(EXIT_FAILURE, "cannot wait for the command");
 	session->wait_status = WIFSIGNALED(status) ? status : session->wait_status ?: status;
+	session->last_wait_status = status;
 	session->nr_ended_runs++;
 	if (repeats_command(session) && WIFEXITED(status) && WEXITSTATUS(status))
 		json_array_append_new(session->plan.notes,

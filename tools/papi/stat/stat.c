@@ -199,6 +199,7 @@ static bool prepare_run(struct stat_session *session)
 static json_t *make_passes(struct stat_session *session)
 {
 	json_t *result = NULL;
+	int first_status = 0;
 
 	for (session->pass = 0; session->pass < session->plan.nr_passes && prepare_run(session);
 	     session->pass++) {
@@ -207,9 +208,13 @@ static json_t *make_passes(struct stat_session *session)
 		json_decref(session->earlier_passes);
 		session->earlier_passes = NULL;
 		end_repeated_input();
-		/* The passes would be compared as if they had done the same work. */
-		if (session->pass && (session->interrupt || WIFSIGNALED(session->wait_status)))
-			mark_pass_partial(result, session->pass + 1);
+		/* A pass that ends otherwise than the first has probably done other work. */
+		if (!session->pass)
+			first_status = session->last_wait_status;
+		else if (session->interrupt || session->last_wait_status != first_status)
+			mark_pass_partial(result, session->interrupt || session->last_wait_status ?
+							  session->pass + 1 :
+							  1);
 	}
 	return result;
 }
@@ -246,7 +251,7 @@ static json_t *measure(struct stat_session *session, const struct list_option *l
 	block_signals();
 	if (session->command) {
 		check_command(session->command[0]);
-		/* Now, or the witness would hold the pipe of the repeated input open. */
+		/* The witness is a child, and must not inherit the pipe that repeats the input. */
 		start_signal_witness(session->command);
 	}
 	if (repeats_command(session))

@@ -11,7 +11,7 @@ struct stat_session {
 	struct stat_target target;
 	char **command; /* may be NULL with -p, -a or -C */
 	int nr_runs, interval_ms;
-	bool reruns; /* --rerun: each of the @nr_runs has a run of the command for each pass */
+	bool reruns; /* --rerun: the command is started @nr_runs times for each pass */
 	int pass;
 	json_t *earlier_passes; /* the result of the present run's passes so far, or NULL */
 
@@ -21,6 +21,7 @@ struct stat_session {
 	int interrupt; /* the signal that has asked papi to end, or 0 */
 	int nr_ended_runs;
 	int wait_status; /* of the first run that failed, or of a run that a signal ended */
+	int last_wait_status;
 	bool lost_counts;
 	bool told_uncounted, told_survivors; /* these notes are not repeated for each run */
 };
