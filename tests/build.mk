@@ -56,6 +56,14 @@ $(O)/cat-tests/driver: $(O)/obj/tests/tools/cat/driver.o $(O)/obj/tools/cat.a $(
 		$(O)/lib/libpapi.so
 	$(link)
 
+guest_programs += $(if $(X86_64_FOLDERS),$(O)/guest-tests/bare_bottlenecks)
+$(O)/guest-tests/bare_bottlenecks: tests/harness/workloads/x86_64/known_bottlenecks.c \
+		$(O)/obj/tests/harness/support/loops.o
+	$(call say,CC,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) -static -DWITHOUT_PAPI -Itests/harness/support $(ALL_CPPFLAGS) $(ALL_CFLAGS) \
+		-Wno-unused-parameter -o $@ $^
+
 $(O)/guest-tests/compat32: tests/module/32bit/compat.c $(wildcard uapi/linux/*.h)
 	$(call say,CC,$@)
 	$(Q)mkdir -p $(@D)
@@ -63,6 +71,7 @@ $(O)/guest-tests/compat32: tests/module/32bit/compat.c $(wildcard uapi/linux/*.h
 		$(ALL_CFLAGS) -o $@ $<
 
 include tests/tools/record/build.mk
+include tests/tools/roofline/build.mk
 
 .PHONY: host-programs guest-programs guest-programs-32 sanitized check test test-all lint vm bench
 

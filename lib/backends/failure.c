@@ -75,18 +75,18 @@ int papi_cpu_fail_evicted(struct counters *counters)
 
 int papi_cpu_fail_shared(struct counters *counters)
 {
+	if (papi_cpu_may_gain_core_type())
+		return papi_fail(
+			PAPI_ECLOST,
+			"the counts are not exact: the thread has run on a type of core that was offline at PAPI_library_init(), or others used the hardware counters; restart the program, or get the estimates from PAPIX_read_with_coverage()");
 	return papi_cpu_fail_naming_holders(
 		PAPI_ECLOST, container_of(counters, struct cpu_counters, counters), CULPRITS_ALL,
 		"others used the hardware counters for part of the time, so the counts are not exact",
 		"multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }
 
-int papi_cpu_fail_escaped_child(void)
-{
-	return papi_fail(
-		PAPI_ECLOST,
-		"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards");
-}
+const char papi_cpu_child_escaped[] =
+	"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards";
 
 int papi_cpu_fail_offline(void)
 {

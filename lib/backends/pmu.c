@@ -15,10 +15,12 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "pmu.h"
 #include "system/system.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
+#define CPUS "/sys/devices/system/cpu"
 
 /* Arm's architectural ("common") events are numbered 0x00 to 0x3f and 0x4000 to 0x403f. */
 #define ARM_COMMON_MASK 0x3f
@@ -26,7 +28,7 @@
 
 static struct core_pmu core_pmus[MAX_CORE_PMUS];
 static int nr_core_pmus;
-static bool core_pmus_known;
+static bool core_pmus_known, may_gain_core_type;
 
 /* For each core PMU, which of Arm's common events it implements: a bitmap for each range. */
 static struct arm_events {
@@ -88,6 +90,22 @@ static int add_if_core(const char *parent maybe_unused, const char *name, void *
 	return length < 0 ? papi_transient_only(length) : add_core_pmu(name, cpus, count);
 }
 
+/* The file "offline" would also list the CPUs that the firmware has disabled. */
+static int look_for_offline_type(int count)
+{
+	char present[sizeof(core_pmus[0].cpus)] = "", online[sizeof(present)] = "";
+	bool has_empty_pmu = false;
+	int err = PAPI_OK;
+
+	for (int i = 0; count > 1 && i < count; i++)
+		has_empty_pmu |= !*core_pmus[i].cpus;
+	if (has_empty_pmu)
+		err = papi_read_optional(present, sizeof(present), CPUS "/present") ?:
+			      papi_read_optional(online, sizeof(online), CPUS "/online");
+	may_gain_core_type = strcmp(present, online) != 0;
+	return err;
+}
+
 int papi_cpu_pmus_load(void)
 {
 	int count = 0, err;
@@ -97,6 +115,7 @@ int papi_cpu_pmus_load(void)
 	err = add_core_pmu("cpu", "", &count);
 	if (!err && !count)
 		err = for_each_file(".", ".", add_if_core, &count);
+	err = err ?: look_for_offline_type(count);
 	if (err)
 		return err;
 	nr_core_pmus = count;
@@ -112,6 +131,11 @@ int papi_cpu_nr_core_pmus(void)
 const struct core_pmu *papi_cpu_core_pmu(int index)
 {
 	return &core_pmus[index];
+}
+
+bool papi_cpu_may_gain_core_type(void)
+{
+	return may_gain_core_type;
 }
 
 int papi_cpu_core_pmu_of(uint32_t type)
@@ -209,6 +233,68 @@ static int apply_terms(struct cpu_part *part, const char *pmu, char *terms, bool
 	return err;
 }
 
+struct instance_search {
+	const char *family;
+	instance_fn *visit;
+	void *context;
+};
+
+static int visit_if_instance(const char *parent maybe_unused, const char *pmu, void *context)
+{
+	const struct instance_search *search = context;
+	size_t length = strlen(search->family);
+	const char *number = pmu + length + 1;
+
+	if (strncmp(pmu, search->family, length) != 0 || pmu[length] != '_' || !*number ||
+	    number[strspn(number, "0123456789")])
+		return PAPI_OK;
+	return search->visit(search->context, pmu);
+}
+
+int papi_cpu_for_each_instance(const char *family, instance_fn *visit, void *context)
+{
+	return for_each_file(".", ".", visit_if_instance,
+			     &(struct instance_search){ family, visit, context });
+}
+
+int papi_cpu_locate_uncore_pmu(const char *pmu, uint32_t *type, char *cpus, size_t size)
+{
+	long long number;
+	int err = papi_read_number(&number, DEVICES "/%s/type", pmu) ?:
+			  papi_read_optional(cpus, size, DEVICES "/%s/cpumask", pmu);
+
+	*type = (uint32_t)number;
+	if (!err && (number < 0 || !*cpus))
+		return papi_failf(PAPI_ENOEVNT, "the PMU %s has no CPU that is online", pmu);
+	return err;
+}
+
+static int keep_first_instance(void *first, const char *pmu)
+{
+	if (!*(char *)first)
+		papi_copy_text(first, NAME_MAX + 1, pmu);
+	return PAPI_OK;
+}
+
+static int add_part(struct cpu_event *event, const char *pmu, const char *terms);
+
+/* The instances of a PMU have the same terms, so the first one encodes the event for all. */
+static int add_family(struct cpu_event *event, const char *family, const char *terms)
+{
+	char first[NAME_MAX + 1] = "";
+	int err = papi_cpu_for_each_instance(family, keep_first_instance, first);
+
+	if (!err && *first && !event->on_all_instances) {
+		event->on_all_instances = true;
+		err = add_part(event, first, terms);
+		if (err || event->kind == KIND_UNCORE)
+			return err;
+	}
+	return err   ?:
+		       papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES,
+				  family);
+}
+
 static int add_part(struct cpu_event *event, const char *pmu, const char *terms)
 {
 	long long type;
@@ -220,8 +306,7 @@ static int add_part(struct cpu_event *event, const char *pmu, const char *terms)
 	if (err)
 		return err;
 	if (type < 0)
-		return papi_failf(PAPI_ENOEVNT, "this machine has no PMU \"%s\"; see " DEVICES,
-				  pmu);
+		return add_family(event, pmu, terms);
 	if (type == PERF_TYPE_SOFTWARE)
 		kind = KIND_SOFTWARE;
 	for (int i = 0; i < event->nr_parts; i++) {

@@ -184,6 +184,7 @@ int PAPIX_read_samples(int set, PAPIX_sample_t *samples, size_t size, int max);
 
 int PAPIX_get_sample_totals(int set, PAPIX_sample_totals_t *totals, size_t size);
 
+#include "papi/metrics.h"
 #include "papi/stream.h"
 
 /*

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "backends/perf_clock.h"
 #include "base/error.h"
 #include "uncore.h"
 #include "sets/evaluate.h"
@@ -93,6 +94,7 @@ void papi_uncore_counters_init(struct uncore_counters *uncore, const struct back
 		.ops = &uncore_ops,
 		.timed = true,
 	};
+	papi_cpu_check_perf_clock(&uncore->counters);
 }
 
 static int add_cpu_set(struct uncore_counters *uncore, int cpu)
@@ -136,6 +138,9 @@ int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 	if (err)
 		return err;
 	cpu_set = &uncore->cpu_sets[index];
+	if (cpu_set->counters->counters.nr_counters == MAX_COUNTERS)
+		return papi_failf(PAPI_ECOUNT, "a set holds at most %d counters for each CPU",
+				  MAX_COUNTERS);
 	request.counter = cpu_set->counters->counters.nr_counters++;
 	cpu_set->counter_of[request.counter] = (unsigned char)(uncore->counters.nr_counters - 1);
 	return uncore->backend->add(cpu_set->counters, &request);
