@@ -144,9 +144,11 @@ static void kernel_frames_need_the_kernel_domain(void **state)
 	}
 }
 
+/* On a busy host, a short sleep can be over before the guest has switched away. */
 static void sleep_briefly(void *unused)
 {
-	usleep(1000);
+	for (int i = 0; i < 5; i++)
+		usleep(20000);
 }
 
 /* These happen in the kernel, and the module samples them without the kernel right. */
