@@ -164,6 +164,8 @@ void papi_polled_describe(const struct native *native, struct event_description 
 
 static bool is_listed_under(const struct polled_event *event, const char *stem)
 {
+	if (event->is_alias)
+		return false;
 	if (!stem)
 		return !event->is_qualified;
 	return event->is_qualified && !strncmp(event->name, stem, strlen(stem)) &&

@@ -184,6 +184,15 @@ static bool may_have_missed_wrap(struct counter *counter)
 	return seen_ns && now_ns - seen_ns > counter->event->wrap_ns;
 }
 
+static int check_not_saturated(const struct polled_event *event, long long value)
+{
+	if (!event->ceiling || value != event->ceiling)
+		return PAPI_OK;
+	return papi_fail(
+		PAPI_ECLOST,
+		"the port's counter is stuck at its maximum; an administrator can reset it with perfquery -R");
+}
+
 /*
  * Convert the raw *@value to a count that never decreases, by adding back wraparounds. @before is
  * the counter's @count from before the raw value was fetched.
@@ -191,12 +200,11 @@ static bool may_have_missed_wrap(struct counter *counter)
 static int advance(struct counter *counter, long long before, long long *value)
 {
 	const struct polled_event *event = counter->event;
+	int err = check_not_saturated(event, *value);
 	const char *loss;
 
-	if (event->ceiling && *value == event->ceiling)
-		return papi_fail(
-			PAPI_ECLOST,
-			"the device's counter is stuck at its maximum; an administrator must reset it");
+	if (err)
+		return err;
 	if (event->modulus) {
 		if (*value >= event->modulus)
 			return papi_fail_garbled();
@@ -411,7 +419,7 @@ static int add_event(struct polled_counters *set, const struct polled_event *eve
 {
 	int index = set->counters.nr_counters, err;
 	struct counter *counter = &set->each[index];
-	long long values[MAX_COUNTERS];
+	long long values[MAX_COUNTERS] = { 0 };
 
 	counter->event = event;
 	err = find_source(set, counter);
@@ -424,7 +432,8 @@ static int add_event(struct polled_counters *set, const struct polled_event *eve
 	err = fetch(set, counter->source, values);
 	if (err && err != PAPI_ENOMEM)
 		return papi_failf(PAPI_ENOEVNT, "%s: %s", event->source, papi_last_message());
-	return err;
+	/* A saturated counter would fail every read of the set, and so cost the other events. */
+	return err ?: check_not_saturated(event, values[index]);
 }
 
 int papi_polled_add(struct counters *counters, const struct native *native,

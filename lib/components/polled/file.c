@@ -4,6 +4,7 @@
  * locks, locale and cancellation points.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -25,6 +26,21 @@ static long transfer(long call, int fd, void *buffer, size_t size, unsigned long
 long papi_read_at(int fd, void *buffer, size_t size, unsigned long offset)
 {
 	return transfer(SYS_preadv, fd, buffer, size, offset);
+}
+
+/* Open, parse and close a file that holds one number. */
+int papi_read_number_file(const char *path, long long *value)
+{
+	char text[32] = "";
+	struct snapshot snapshot = { .data = text };
+	long length;
+
+	snapshot.fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	if (snapshot.fd < 0)
+		return papi_fail_if_transient(errno) ?: papi_fail_gone();
+	length = papi_read_at(snapshot.fd, text, sizeof(text) - 1, 0);
+	syscall(SYS_close, snapshot.fd);
+	return length < 0 ? papi_fail_gone() : papi_parse_lone_number(&snapshot, value);
 }
 
 /* @value must not be negative. */

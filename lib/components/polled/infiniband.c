@@ -7,6 +7,7 @@
 #include "system/system.h"
 
 #define DEVICES "/sys/class/infiniband/"
+#define PORTS DEVICES "*/ports/*/"
 #define PORT_ACTIVE 4
 
 /*
@@ -59,11 +60,19 @@ static void describe_standard(struct polled_event *event, const char *file, bool
 	}
 }
 
-static int offer_counter(struct polled_component *polled, const char *path)
+/* "lifespan" sets how long the kernel may cache the counters. */
+static bool is_counter(const char *file)
+{
+	return strcmp(file, "lifespan") != 0;
+}
+
+static int offer_in_port(struct polled_component *polled, const char *path, bool is_alias)
 {
 	char device[64], port[8], folder[16], file[64];
 	char name[PAPI_2MAX_STR_LEN], text[PAPI_2MAX_STR_LEN];
-	struct polled_event event = { .name = name, .text = text, .source = path };
+	struct polled_event event = {
+		.name = name, .text = text, .source = path, .is_alias = is_alias
+	};
 	long long state;
 	bool extended;
 	int err;
@@ -71,8 +80,7 @@ static int offer_counter(struct polled_component *polled, const char *path)
 	if (sscanf(path, DEVICES "%63[^/]/ports/%7[^/]/%15[^/]/%63s", device, port, folder, file) !=
 	    4)
 		return PAPI_OK;
-	/* "lifespan" is no counter: it sets how long the kernel may cache the counters. */
-	if (!strcmp(file, "lifespan"))
+	if (!is_counter(file))
 		return PAPI_OK;
 	err = papi_read_number(&state, DEVICES "%s/ports/%s/state", device, port);
 	if (err || state != PORT_ACTIVE)
@@ -80,15 +88,49 @@ static int offer_counter(struct polled_component *polled, const char *path)
 
 	extended = strcmp(folder, "counters") != 0;
 	describe_standard(&event, file, extended);
-	snprintf(name, sizeof(name), "%s_%s%s:%s", device, port, extended ? "_ext" : "", file);
+	snprintf(name, sizeof(name), "%s_%s%s:%s", device, port, extended || is_alias ? "_ext" : "",
+		 file);
 	snprintf(text, sizeof(text), "%s/%s of port %s of %s", folder, file, port, device);
 	return papi_polled_offer(polled, &event);
 }
 
+static int offer_port_counter(struct polled_component *polled, const char *path)
+{
+	return offer_in_port(polled, path, false);
+}
+
+static int offer_ext_alias(struct polled_component *polled, const char *path)
+{
+	return offer_in_port(polled, path, true);
+}
+
+/* Some drivers, such as that of AWS's EFA, have counters for the whole device. */
+static int offer_device_counter(struct polled_component *polled, const char *path)
+{
+	char device[64], file[64], name[PAPI_2MAX_STR_LEN], text[PAPI_2MAX_STR_LEN];
+	const struct polled_event event = { .name = name, .text = text, .source = path };
+
+	if (sscanf(path, DEVICES "%63[^/]/hw_counters/%63s", device, file) != 2 ||
+	    !is_counter(file))
+		return PAPI_OK;
+	snprintf(name, sizeof(name), "%s_ext:%s", device, file);
+	snprintf(text, sizeof(text), "hw_counters/%s of %s", file, device);
+	return papi_polled_offer(polled, &event);
+}
+
+/*
+ * Upstream PAPI 7 adds "_ext" to traffic counters of the folder "counters" too. Those aliases come
+ * last, so that a file of the same name in counters_ext is found first.
+ */
 static int infiniband_scan(struct polled_component *polled)
 {
-	return papi_polled_glob(polled, DEVICES "*/ports/*/{counters,counters_ext,hw_counters}/*",
-				offer_counter);
+	int err = papi_polled_glob(polled, PORTS "{counters,counters_ext,hw_counters}/*",
+				   offer_port_counter);
+
+	err = err ?: papi_polled_glob(polled, DEVICES "*/hw_counters/*", offer_device_counter);
+	return err   ?:
+		       papi_polled_glob(polled, PORTS "counters/*_{xmit,rcv}_{data,packets}",
+					offer_ext_alias);
 }
 
 static struct polled_component infiniband = {

@@ -7,10 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "polled.h"
+#include "system/system.h"
 
 #define OLD_ROOT "/proc/fs/lustre/llite"
 #define NEW_ROOT "/sys/kernel/debug/lustre/llite"
+/* Has a folder for each mount in every release that uses NEW_ROOT, and anyone may list it. */
+#define MOUNTS "/sys/fs/lustre/llite"
 
 #define COUNT_WORD 0
 #define SUM_WORD 5
@@ -81,16 +85,47 @@ static int offer_file(struct polled_component *polled, const char *path)
 	return err;
 }
 
+/* Ends the search at the first mount. */
+static int note_mount(struct polled_component *polled maybe_unused, const char *path maybe_unused)
+{
+	return PAPI_EPERM;
+}
+
+/*
+ * Lustre is mounted, but its files in debugfs cannot be read. A kernel in lockdown opens no debugfs
+ * file that has a write bit, as Lustre's do, and refuses chmod there too.
+ */
+static int fail_denied(void)
+{
+	char modes[80];
+	int err = papi_read_optional(modes, sizeof(modes), "/sys/kernel/security/lockdown");
+
+	if (err)
+		return err;
+	if (*modes && !strstr(modes, "[none]"))
+		return papi_fail(
+			PAPI_EPERM,
+			"the kernel is in lockdown, as it is under Secure Boot, and lets not even root read Lustre's statistics in debugfs; boot without lockdown, or count the process's traffic with io:::rchar and io:::wchar");
+	return papi_fail(PAPI_EPERM, "this user may not read Lustre's statistics in " NEW_ROOT
+				     "; that needs root, or debugfs mounted with mode=755");
+}
+
 static int lustre_scan(struct polled_component *polled)
 {
-	return papi_polled_glob(polled, "{" OLD_ROOT "," NEW_ROOT "}/*/{stats,read_ahead_stats}",
-				offer_file);
+	int err = papi_polled_glob(polled, "{" OLD_ROOT "," NEW_ROOT "}/*/{stats,read_ahead_stats}",
+				   offer_file);
+
+	if (err)
+		return err;
+	err = polled->nr_events ? papi_polled_try(polled, polled->events[0]) :
+				  papi_polled_glob(polled, MOUNTS "/*", note_mount);
+	return err == PAPI_EPERM ? fail_denied() : papi_transient_only(err);
 }
 
 static struct polled_component lustre = {
 	.scan = lustre_scan,
-	.if_absent = "no Lustre mount shows in " OLD_ROOT " or " NEW_ROOT
-		     "; the latter needs root, or debugfs mounted with a mode that lets users in",
+	.if_absent = "no Lustre file system is mounted: there is none in " MOUNTS ", " OLD_ROOT
+		     " or debugfs",
 	.changes = true,
 };
 

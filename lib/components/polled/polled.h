@@ -42,11 +42,14 @@ struct polled_event {
 	int data_type, location;
 	/* The name is another event's plus a qualifier, and is listed under it. */
 	bool is_qualified;
+	/* Another name of an event. It is not listed, so a sum over a pattern takes the event once. */
+	bool is_alias;
 
 	parse_fn *parse; /* NULL if the file is one number */
 	/* Static data; @detail and @arguments are for parse(), get() and set(). */
 	const void *detail;
 	long long arguments[4];
+	double scale; /* for parse() too */
 
 	long long modulus; /* if not 0, the raw count wraps to 0 at this value */
 	long long wrap_ns; /* if not 0, the shortest time in which the count can wrap fully */
@@ -107,6 +110,7 @@ int papi_polled_read_file(struct snapshot *snapshot, size_t size, long long cook
 int papi_polled_try(const struct polled_component *polled, const struct polled_event *event);
 
 /* In file.c. All are async-signal-safe, and none is a cancellation point. */
+int papi_read_number_file(const char *path, long long *value);
 long papi_read_at(int fd, void *buffer, size_t size, unsigned long offset);
 int papi_write_number(int fd, long long value);
 /* Find a complete line that starts with @key and a blank. Returns the text after @key, or NULL. */

@@ -14,9 +14,13 @@
 
 #define ZONES "/sys/class/powercap/intel-rapl:"
 
+/* No processor package draws more than this, in microwatts, when averaged over a minute. */
+#define POWER_CEILING 1000000000
+
 struct zone {
 	const char *path;
-	unsigned long package;
+	/* The kernel's number for the zone or, if this is a subzone, for the zone that holds it. */
+	unsigned long top;
 	char suffix[64], name[64];
 };
 
@@ -56,9 +60,27 @@ static const struct attribute {
 };
 
 /*
- * Set where the energy counter wraps, and how soon it can. Averaged over minutes, a zone draws no
- * more than its rated power, and a subzone without a rating no more than its package's. The event's
- * modulus stays 0 if the counter's range is unknown.
+ * The most that the zone can draw over minutes, in microwatts. That is its rated power, or else its
+ * package's, unless the firmware has set the package's limit higher. AMD's zones have no rating.
+ */
+static int find_highest_power(const struct zone *zone, long long *power)
+{
+	long long limit = 0;
+	int err = papi_read_number(power, "%s/constraint_0_max_power_uw", zone->path);
+
+	if (!err && *power <= 0)
+		err = papi_read_number(power, ZONES "%lx/constraint_0_max_power_uw", zone->top);
+	err = err ?: papi_read_number(&limit, ZONES "%lx/constraint_0_power_limit_uw", zone->top);
+	if (*power <= 0 || limit > POWER_CEILING)
+		limit = POWER_CEILING;
+	if (limit > *power)
+		*power = limit;
+	return err;
+}
+
+/*
+ * Set where the energy counter wraps, and how soon it can. The event's modulus stays 0 if the
+ * counter's range is unknown.
  */
 static int describe_wrap(struct polled_event *event, const struct zone *zone)
 {
@@ -67,12 +89,9 @@ static int describe_wrap(struct polled_event *event, const struct zone *zone)
 
 	if (err || range <= 0 || range > LLONG_MAX / 2)
 		return err;
-	err = papi_read_number(&power, "%s/constraint_0_max_power_uw", zone->path);
-	if (!err && power <= 0)
-		err = papi_read_number(&power, ZONES "%lx/constraint_0_max_power_uw",
-				       zone->package);
+	err = find_highest_power(zone, &power);
 	event->modulus = range + 1;
-	if (power > 0 && range / power < INT_MAX)
+	if (range / power < INT_MAX)
 		event->wrap_ns = (long long)(1e9 * (double)range / (double)power);
 	return err;
 }
@@ -110,20 +129,63 @@ static int offer_attribute(struct polled_component *polled, const struct zone *z
 	return papi_polled_offer(polled, &event);
 }
 
+/*
+ * Make the events' suffix from the name of a top-level zone. The kernel's number will not do: it
+ * is in order of discovery, and the platform's zone, psys, takes a number between two packages.
+ * @suffix stays empty for an unknown name.
+ */
+static void make_suffix(const char *name, char *suffix, size_t size)
+{
+	char package[8], die[8];
+	int nr_numbers = sscanf(name, "package-%7[0-9]-die-%7[0-9]", package, die);
+
+	if (nr_numbers == 2)
+		snprintf(suffix, size, "ZONE%s_DIE%s", package, die);
+	else if (nr_numbers == 1)
+		snprintf(suffix, size, "ZONE%s", package);
+	else if (sscanf(name, "psys-%7[0-9]", package) == 1)
+		snprintf(suffix, size, "PSYS%s", package);
+	else if (!strcmp(name, "psys"))
+		snprintf(suffix, size, "PSYS");
+}
+
+/*
+ * On AMD processors, whose zones have no power limits, the kernel fills the subzone "core" from a
+ * register that covers one core.
+ */
+static int qualify_single_core(struct zone *zone)
+{
+	long long limit;
+	int err;
+
+	if (strcmp(zone->name, "core") != 0)
+		return PAPI_OK;
+	err = papi_read_number(&limit, ZONES "%lx/constraint_0_power_limit_uw", zone->top);
+	if (limit < 0)
+		strcpy(zone->name, "core, which covers only one of the package's cores");
+	return err;
+}
+
 static int offer_zone(struct polled_component *polled, const char *path)
 {
 	struct zone zone = { .path = path };
+	size_t length;
 	char *end;
 	int err;
 
 	/* The kernel numbers zones in hexadecimal. */
-	zone.package = strtoul(path + strlen(ZONES), &end, 16);
-	if (*end == ':')
-		snprintf(zone.suffix, sizeof(zone.suffix), "ZONE%lu_SUBZONE%lu", zone.package,
+	zone.top = strtoul(path + strlen(ZONES), &end, 16);
+	err = papi_read_optional(zone.name, sizeof(zone.name), ZONES "%lx/name", zone.top);
+	make_suffix(zone.name, zone.suffix, sizeof(zone.suffix));
+	length = strlen(zone.suffix);
+	if (err || !length)
+		return err;
+	if (*end == ':') {
+		snprintf(zone.suffix + length, sizeof(zone.suffix) - length, "_SUBZONE%lu",
 			 strtoul(end + 1, NULL, 16));
-	else
-		snprintf(zone.suffix, sizeof(zone.suffix), "ZONE%lu", zone.package);
-	err = papi_read_optional(zone.name, sizeof(zone.name), "%s/name", path);
+		err = papi_read_optional(zone.name, sizeof(zone.name), "%s/name", path);
+		err = err ?: qualify_single_core(&zone);
+	}
 	for (int i = 0; i < ARRAY_SIZE(attributes) && !err; i++)
 		err = offer_attribute(polled, &zone, &attributes[i]);
 	return err;
@@ -136,7 +198,9 @@ static int powercap_scan(struct polled_component *polled)
 
 static struct polled_component powercap = {
 	.scan = powercap_scan,
-	.if_absent = "there is no " ZONES "0; on an x86 machine, modprobe intel_rapl_msr",
+	.if_absent =
+		"there is no " ZONES
+		"0; on an x86 machine, modprobe intel_rapl_msr, or on a Xeon 6 or later, intel_rapl_tpmi",
 	.if_denied = "the kernel lets only root read it, but the rapl component needs only a grant",
 };
 

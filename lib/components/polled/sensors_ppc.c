@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,7 @@
 #define COUNTER_RECORD 2
 #define FULL_RECORD_SIZE 48
 #define COUNTER_RECORD_SIZE 24
+#define POWER_SENSOR 0x80
 
 struct field {
 	int offset, size;
@@ -40,29 +42,39 @@ static const struct field header_name_size = { 13, 1 };
 static const struct field header_ping = { 16, 4 }, header_pong = { 20, 4 };
 
 static const struct field name_text = { 0, 16 }, name_units = { 16, 4 }, name_id = { 20, 2 };
-static const struct field name_mantissa = { 26, 3 }, name_exponent = { 29, 1 };
+static const struct field name_frequency = { 22, 4 }, name_scale = { 26, 4 }, name_type = { 30, 2 };
 static const struct field name_record_type = { 34, 1 }, name_record_offset = { 35, 4 };
 
 static const struct field record_id = { 0, 2 }, record_time = { 2, 8 };
+
+enum meaning {
+	SAMPLE,
+	SUM_OF_SAMPLES,
+	NR_SAMPLES,
+	ENERGY, /* the sum of a power sensor's samples, divided by their frequency */
+	OCCURRENCES,
+};
 
 static const struct reading {
 	const char *qualifier, *text;
 	struct field field;
 	int record_type;
-	enum polled_kind kind;
+	enum meaning meaning;
 } readings[] = {
-	{ "", "Latest sample", { 10, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":min", "Minimum since the OCC's reset", { 12, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":max", "Maximum since the OCC's reset", { 14, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":csm_min", "CSM's minimum", { 16, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":csm_max", "CSM's maximum", { 18, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":profiler_min", "The profiler's minimum", { 20, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":profiler_max", "The profiler's maximum", { 22, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":job_scheduler_min", "The scheduler's minimum", { 24, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":job_scheduler_max", "The scheduler's maximum", { 26, 2 }, FULL_RECORD, POLLED_LEVEL },
-	{ ":accumulator", "Sum of the samples", { 28, 8 }, FULL_RECORD, POLLED_COUNT },
-	{ "", "Latest sample", { 18, 1 }, COUNTER_RECORD, POLLED_LEVEL },
-	{ ":accumulator", "Sum of the samples", { 10, 8 }, COUNTER_RECORD, POLLED_COUNT },
+	{ "", "Latest sample", { 10, 2 }, FULL_RECORD, SAMPLE },
+	{ ":min", "Minimum since the OCC's reset", { 12, 2 }, FULL_RECORD, SAMPLE },
+	{ ":max", "Maximum since the OCC's reset", { 14, 2 }, FULL_RECORD, SAMPLE },
+	{ ":csm_min", "CSM's minimum", { 16, 2 }, FULL_RECORD, SAMPLE },
+	{ ":csm_max", "CSM's maximum", { 18, 2 }, FULL_RECORD, SAMPLE },
+	{ ":profiler_min", "The profiler's minimum", { 20, 2 }, FULL_RECORD, SAMPLE },
+	{ ":profiler_max", "The profiler's maximum", { 22, 2 }, FULL_RECORD, SAMPLE },
+	{ ":job_scheduler_min", "The scheduler's minimum", { 24, 2 }, FULL_RECORD, SAMPLE },
+	{ ":job_scheduler_max", "The scheduler's maximum", { 26, 2 }, FULL_RECORD, SAMPLE },
+	{ ":accumulator", "Sum of the samples", { 28, 8 }, FULL_RECORD, SUM_OF_SAMPLES },
+	{ ":update_tag", "Number of samples", { 36, 4 }, FULL_RECORD, NR_SAMPLES },
+	{ ":energy", "Energy used", { 28, 8 }, FULL_RECORD, ENERGY },
+	{ "", "Latest sample", { 18, 1 }, COUNTER_RECORD, SAMPLE },
+	{ ":accumulator", "Sum of the samples", { 10, 8 }, COUNTER_RECORD, OCCURRENCES },
 };
 
 /*
@@ -113,6 +125,16 @@ static bool read_record(const struct polled_event *event, int fd, int which, uns
 	       is_valid(fd, buffer) && get(record, record_id) == (uint64_t)event->arguments[ARG_ID];
 }
 
+static int scale_to_energy(const struct polled_event *event, long long *value)
+{
+	double microjoules = (double)*value * event->scale;
+
+	if (!(microjoules >= 0 && microjoules < 0x1p62))
+		return papi_fail_garbled();
+	*value = (long long)microjoules;
+	return PAPI_OK;
+}
+
 static int sensors_ppc_parse(const struct polled_event *event, const struct snapshot *snapshot,
 			     long long *value)
 {
@@ -129,7 +151,7 @@ static int sensors_ppc_parse(const struct polled_event *event, const struct snap
 			has_ping = get(ping, record_time) > get(pong, record_time);
 		if (has_ping || has_pong) {
 			*value = (long long)get(has_ping ? ping : pong, reading->field);
-			return PAPI_OK;
+			return reading->meaning == ENERGY ? scale_to_energy(event, value) : PAPI_OK;
 		}
 	}
 	return papi_fail_gone();
@@ -142,15 +164,62 @@ static int take_no_snapshot(struct snapshot *snapshot maybe_unused, size_t size 
 	return PAPI_OK;
 }
 
-/* Values stay integers, and the sensor's scale becomes part of its unit, as in "1e-2 A". */
-static void format_units(char *units, size_t size, const unsigned char *sensor)
+/* A scale or a frequency is a mantissa of 24 bits, and then a signed decimal exponent of 8 bits. */
+static int mantissa_of(const unsigned char *sensor, struct field field)
 {
-	int mantissa = (int)get(sensor, name_mantissa);
-	int exponent = (int)(get(sensor, name_exponent) ^ 0x80) - 0x80;
-	int used = mantissa == 1 && !exponent ? 0 :
-						snprintf(units, size, "%de%d ", mantissa, exponent);
+	return (int)(get(sensor, field) >> 8);
+}
 
-	snprintf(units + used, size - used, "%.*s", name_units.size, sensor + name_units.offset);
+static int exponent_of(const unsigned char *sensor, struct field field)
+{
+	return (int)((get(sensor, field) & 0xff) ^ 0x80) - 0x80;
+}
+
+static double value_of(const unsigned char *sensor, struct field field)
+{
+	int exponent = exponent_of(sensor, field);
+	double power = 1;
+
+	for (int i = 0; i < abs(exponent); i++)
+		power *= 10;
+	return exponent < 0 ? mantissa_of(sensor, field) / power :
+			      mantissa_of(sensor, field) * power;
+}
+
+static bool sensor_has(const unsigned char *sensor, const struct reading *reading)
+{
+	if (reading->record_type != (int)get(sensor, name_record_type))
+		return false;
+	return reading->meaning != ENERGY ||
+	       (get(sensor, name_type) == POWER_SENSOR && mantissa_of(sensor, name_frequency));
+}
+
+/* Samples stay integers, and the sensor's scale becomes part of their unit, as in "1e-2 A". */
+static void format_units(char *units, size_t size, const unsigned char *sensor,
+			 enum meaning meaning)
+{
+	int mantissa = mantissa_of(sensor, name_scale), exponent = exponent_of(sensor, name_scale);
+	char scale[24] = "";
+
+	if (mantissa != 1 || exponent)
+		snprintf(scale, sizeof(scale), "%de%d ", mantissa, exponent);
+	if (meaning == ENERGY || meaning == NR_SAMPLES)
+		snprintf(units, size, meaning == ENERGY ? "uJ" : "samples");
+	else
+		snprintf(units, size, "%s%.*s%s", scale, name_units.size,
+			 sensor + name_units.offset, meaning == SUM_OF_SAMPLES ? " * samples" : "");
+}
+
+static void describe_count(struct polled_event *event, const unsigned char *sensor,
+			   enum meaning meaning)
+{
+	double hertz = value_of(sensor, name_frequency);
+
+	event->kind = meaning == SAMPLE ? POLLED_LEVEL : POLLED_COUNT;
+	event->scale = meaning == ENERGY ? 1e6 * value_of(sensor, name_scale) / hertz : 0;
+	event->modulus = meaning == NR_SAMPLES ? 1LL << 32 : 0;
+	/* Below 1 Hz, a wrap takes more than a century. */
+	event->wrap_ns = hertz >= 1 ? (long long)(1e9 * (double)event->modulus / hertz) : 0;
 }
 
 static int offer_sensor(struct polled_component *polled, int occ, const unsigned char *header,
@@ -172,15 +241,15 @@ static int offer_sensor(struct polled_component *polled, int occ, const unsigned
 	};
 	int err = PAPI_OK;
 
-	format_units(units, sizeof(units), sensor);
 	for (int i = 0; i < ARRAY_SIZE(readings) && !err; i++) {
-		if (readings[i].record_type != (int)get(sensor, name_record_type))
+		if (!sensor_has(sensor, &readings[i]))
 			continue;
 		snprintf(name, sizeof(name), "%.*s:occ=%d%s", name_text.size, sensor, occ,
 			 readings[i].qualifier);
 		snprintf(text, sizeof(text), "%s, of the sensor %.*s of OCC %d", readings[i].text,
 			 name_text.size, sensor, occ);
-		event.kind = readings[i].kind;
+		format_units(units, sizeof(units), sensor, readings[i].meaning);
+		describe_count(&event, sensor, readings[i].meaning);
 		event.is_qualified = *readings[i].qualifier;
 		event.detail = &readings[i];
 		err = papi_polled_offer(polled, &event);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The rapl component. Energy comes from the kernel's "power" PMU, which handles wraparound. The
- * ratings, which are constants such as the thermal design power, come from powercap's files in
- * sysfs.
+ * The rapl component. Energy comes from the kernel's PMUs "power" and, for the cores of AMD
+ * processors, "power_core", which handle wraparound. The ratings, which are constants such as the
+ * thermal design power, come from powercap's files in sysfs.
  */
 #include <errno.h>
 #include <locale.h>
@@ -18,10 +18,13 @@
 #include "uncore.h"
 #include "sets/evaluate.h"
 
-#define POWER_PMU "/sys/bus/event_source/devices/power"
+#define PMUS "/sys/bus/event_source/devices/"
+#define PACKAGE_PMU "power"
+#define CORE_PMU "power_core"
+#define CORE_EVENT "energy-core"
 #define ZONE "/sys/class/powercap/intel-rapl:%x"
 #define MAX_PACKAGES 64
-#define MAX_DIES 16
+#define MAX_CORES 512 /* of one package */
 
 /*
  * An energy has a @pmu_event. A rating has a @file in its package's powercap zone, which holds the
@@ -36,6 +39,7 @@ static const struct quantity {
 	{ "DRAM_ENERGY", "energy-ram", NULL, "nJ", NULL, "Energy used by the memory of" },
 	{ "PSYS_ENERGY", "energy-psys", NULL, "nJ", NULL,
 	  "Energy used by the platform, as seen by" },
+	{ "CORE_ENERGY", CORE_EVENT, NULL, "nJ", NULL, "Energy used by the core of" },
 	{ "THERMAL_SPEC", NULL, "constraint_0_max_power_uw", "W", "uW", "Thermal design power of" },
 	{ "MINIMUM_POWER", NULL, "constraint_0_min_power_uw", "W", "uW", "Lowest power limit of" },
 	{ "MAXIMUM_POWER", NULL, "constraint_1_max_power_uw", "W", "uW", "Highest power limit of" },
@@ -45,13 +49,14 @@ static const struct quantity {
 
 struct rapl_event {
 	const struct quantity *quantity;
-	int package;
+	int number; /* of the package or, for the energy of one core, of the CPU */
 	bool raw; /* the "_CNT" form of the event, which is not scaled */
 	long long rating; /* a rating's value: an integer if @raw, otherwise the bits of a double */
 
+	const char *pmu, *pmu_event;
 	struct cpu_part part;
 	double nanojoules; /* energy per count of the PMU */
-	int nr_cpus, cpus[MAX_DIES]; /* one CPU of each die; every die has its own counter */
+	int nr_cpus, cpus[MAX_CORES]; /* one CPU of each die or core that has its own counter */
 };
 
 struct rapl_counters {
@@ -60,39 +65,54 @@ struct rapl_counters {
 	bool is_level[MAX_COUNTERS];
 };
 
+static bool is_per_core(const struct quantity *quantity)
+{
+	return quantity->pmu_event && !strcmp(quantity->pmu_event, CORE_EVENT);
+}
+
+/* What comes between an event's quantity and its number. */
+static const char *qualifier_of(const struct quantity *quantity)
+{
+	return is_per_core(quantity) ? ":CPU" : ":PACKAGE";
+}
+
+/* Collect the CPUs through which the event's PMU counts the event's package or core. */
 static int find_cpus(struct rapl_event *event)
 {
 	char cpus[4096];
-	int err = papi_read_optional(cpus, sizeof(cpus), POWER_PMU "/cpumask");
+	int err = papi_read_optional(cpus, sizeof(cpus), PMUS "%s/cpumask", event->pmu);
 
-	for (int cpu = -1;
-	     !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0 && event->nr_cpus < MAX_DIES;) {
-		long long package;
+	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
+		long long number = cpu;
 
-		err = papi_read_number(&package,
-				       "/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
-				       cpu);
-		if (package == event->package)
-			event->cpus[event->nr_cpus++] = cpu;
+		if (!is_per_core(event->quantity))
+			err = papi_read_number(
+				&number,
+				"/sys/devices/system/cpu/cpu%d/topology/physical_package_id", cpu);
+		if (number != event->number)
+			continue;
+		if (event->nr_cpus == MAX_CORES)
+			return PAPI_ENOEVNT;
+		event->cpus[event->nr_cpus++] = cpu;
 	}
 	/* Every die reports the same platform energy, so count it only once. */
-	if (event->nr_cpus && !strcmp(event->quantity->pmu_event, "energy-psys"))
+	if (event->nr_cpus && !strcmp(event->pmu_event, "energy-psys"))
 		event->nr_cpus = 1;
 	return err;
 }
 
 /* @joules is the energy of one count, or 0 if the PMU has no such event. Fails only transiently. */
-static int read_scale(const char *pmu_event, double *joules)
+static int read_scale(const char *pmu, const char *pmu_event, double *joules)
 {
 	char text[64], *end;
 	locale_t locale;
-	int length, err = papi_read_optional(text, sizeof(text), POWER_PMU "/events/%s.unit",
+	int length, err = papi_read_optional(text, sizeof(text), PMUS "%s/events/%s.unit", pmu,
 					     pmu_event);
 
 	*joules = 0;
 	if (err || strcmp(text, "Joules") != 0)
 		return err;
-	length = papi_read_text(text, sizeof(text), POWER_PMU "/events/%s.scale", pmu_event);
+	length = papi_read_text(text, sizeof(text), PMUS "%s/events/%s.scale", pmu, pmu_event);
 	if (length <= 0)
 		return papi_transient_only(length);
 
@@ -107,20 +127,37 @@ static int read_scale(const char *pmu_event, double *joules)
 	return PAPI_OK;
 }
 
-static int resolve_energy(struct rapl_event *event)
+static int resolve_on(struct rapl_event *event, const char *pmu, const char *pmu_event)
 {
 	char name[PAPI_MIN_STR_LEN];
 	struct cpu_event parsed;
-	double joules = 0;
-	int err = find_cpus(event) ?: read_scale(event->quantity->pmu_event, &joules);
+	double joules;
+	int err = read_scale(pmu, pmu_event, &joules);
 
-	if (err || !event->nr_cpus || !(joules > 0))
+	if (err || !(joules > 0))
 		return err ?: PAPI_ENOEVNT;
+	event->pmu = pmu;
+	event->pmu_event = pmu_event;
 	event->nanojoules = 1e9 * joules;
-	snprintf(name, sizeof(name), "power/%s/", event->quantity->pmu_event);
+	err = find_cpus(event);
+	if (err || !event->nr_cpus)
+		return err ?: PAPI_ENOEVNT;
+	snprintf(name, sizeof(name), "%s/%s/", pmu, pmu_event);
 	err = papi_cpu_parse(name, &parsed);
 	if (!err)
 		event->part = parsed.parts[0];
+	return err;
+}
+
+static int resolve_energy(struct rapl_event *event)
+{
+	const char *pmu_event = event->quantity->pmu_event;
+	int err =
+		resolve_on(event, is_per_core(event->quantity) ? CORE_PMU : PACKAGE_PMU, pmu_event);
+
+	/* AMD has no counter for all the cores of a package, so add up those of each core. */
+	if (err == PAPI_ENOEVNT && !event->nr_cpus && !strcmp(pmu_event, "energy-cores"))
+		return resolve_on(event, CORE_PMU, CORE_EVENT);
 	return err;
 }
 
@@ -133,7 +170,7 @@ static int resolve_rating(struct rapl_event *event)
 	char name[64], wanted[64];
 	long long value;
 
-	snprintf(wanted, sizeof(wanted), "package-%d", event->package);
+	snprintf(wanted, sizeof(wanted), "package-%d", event->number);
 	for (int zone = 0;; zone++) {
 		int err = papi_read_optional(name, sizeof(name), ZONE "/name", zone);
 
@@ -153,24 +190,24 @@ static int resolve_rating(struct rapl_event *event)
 
 static void format_name(char *name, size_t size, const struct rapl_event *event)
 {
-	snprintf(name, size, "%s%s:PACKAGE%d", event->quantity->name, event->raw ? "_CNT" : "",
-		 event->package);
+	snprintf(name, size, "%s%s%s%d", event->quantity->name, event->raw ? "_CNT" : "",
+		 qualifier_of(event->quantity), event->number);
 }
 
 static bool parse_name(const char *name, struct rapl_event *event)
 {
-	const char *package = strstr(name, ":PACKAGE");
+	const char *number = strpbrk(strchrnul(name, ':'), "0123456789");
 	char candidate[PAPI_MAX_STR_LEN];
 
-	for (int i = 0; package && i < 2 * ARRAY_SIZE(quantities); i++) {
+	for (int i = 0; number && i < 2 * ARRAY_SIZE(quantities); i++) {
 		*event = (struct rapl_event){
 			.quantity = &quantities[i / 2],
 			.raw = i % 2,
-			.package = (int)strtol(package + strlen(":PACKAGE"), NULL, 10),
+			.number = (int)strtol(number, NULL, 10),
 		};
 		format_name(candidate, sizeof(candidate), event);
 		if (!strcmp(candidate, name))
-			return event->package >= 0;
+			return true;
 	}
 	return false;
 }
@@ -196,22 +233,42 @@ static int rapl_find(const char *name, void **encoding)
 	return PAPI_OK;
 }
 
-static int rapl_list(name_fn *visit, void *context)
+/* Visit the events of the package or, if @per_core, of the CPU that has this @number. */
+static int list_quantities(int number, bool per_core, name_fn *visit, void *context)
 {
+	struct rapl_event event = { .number = number };
 	char name[PAPI_MAX_STR_LEN];
 	int err = PAPI_OK;
 
+	for (int i = 0; i < 2 * ARRAY_SIZE(quantities) && !err; i++) {
+		event.quantity = &quantities[i / 2];
+		event.raw = i % 2;
+		format_name(name, sizeof(name), &event);
+		if (is_per_core(event.quantity) == per_core)
+			err = visit(context, name);
+	}
+	return err;
+}
+
+static int rapl_list(name_fn *visit, void *context)
+{
+	char cores[4096];
+	int err = papi_read_optional(cores, sizeof(cores), PMUS CORE_PMU "/cpumask");
+
 	for (int package = 0; package < MAX_PACKAGES && !err; package++) {
-		struct rapl_event event = { .quantity = quantities, .package = package };
+		struct rapl_event event = {
+			.quantity = quantities,
+			.number = package,
+			.pmu = PACKAGE_PMU,
+			.pmu_event = quantities->pmu_event,
+		};
 
 		err = find_cpus(&event);
-		for (int i = 0; event.nr_cpus && i < 2 * ARRAY_SIZE(quantities) && !err; i++) {
-			event.quantity = &quantities[i / 2];
-			event.raw = i % 2;
-			format_name(name, sizeof(name), &event);
-			err = visit(context, name);
-		}
+		if (!err && event.nr_cpus)
+			err = list_quantities(package, false, visit, context);
 	}
+	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cores, cpu)) >= 0;)
+		err = list_quantities(cpu, true, visit, context);
 	return err;
 }
 
@@ -221,10 +278,10 @@ static void rapl_describe(const struct native *native, struct event_description 
 	const struct quantity *quantity = event->quantity;
 	const char *units = event->raw ? quantity->raw_units : quantity->units;
 
-	snprintf(description->text, sizeof(description->text), "%s package %d", quantity->text,
-		 event->package);
+	snprintf(description->text, sizeof(description->text), "%s %s %d", quantity->text,
+		 is_per_core(quantity) ? "CPU" : "package", event->number);
 	snprintf(description->units, sizeof(description->units), "%s", units ?: "");
-	description->location = PAPI_LOCATION_PACKAGE;
+	description->location = is_per_core(quantity) ? PAPI_LOCATION_CORE : PAPI_LOCATION_PACKAGE;
 	description->data_type =
 		quantity->file && !event->raw ? PAPI_DATATYPE_FP64 : PAPI_DATATYPE_UINT64;
 	if (quantity->file)
@@ -237,9 +294,9 @@ static int rapl_read_units(const struct native *native, char *units, size_t size
 	const struct rapl_event *event = native->encoding;
 	char name[PAPI_MIN_STR_LEN];
 
-	if (!event->raw || !event->quantity->pmu_event)
+	if (!event->raw || !event->pmu)
 		return PAPI_OK;
-	snprintf(name, sizeof(name), "power/%s/", event->quantity->pmu_event);
+	snprintf(name, sizeof(name), "%s/%s/", event->pmu, event->pmu_event);
 	return papi_cpu_pmu_units(name, units, size);
 }
 
@@ -316,8 +373,9 @@ static int check_has_energy(void)
 {
 	for (int i = 0; i < ARRAY_SIZE(quantities); i++) {
 		double joules = 0;
-		int err = quantities[i].pmu_event ? read_scale(quantities[i].pmu_event, &joules) :
-						    PAPI_OK;
+		int err = quantities[i].pmu_event ?
+				  read_scale(PACKAGE_PMU, quantities[i].pmu_event, &joules) :
+				  PAPI_OK;
 
 		if (err || joules > 0)
 			return err;
@@ -330,13 +388,15 @@ static int check_has_energy(void)
 static int rapl_init(void)
 {
 	long long type;
-	int err = papi_read_number(&type, POWER_PMU "/type");
+	int err = papi_read_number(&type, PMUS PACKAGE_PMU "/type");
 
 	if (err)
 		return err;
 	if (type < 0)
-		return papi_fail(PAPI_ENOSUPP,
-				 "there is no " POWER_PMU "; on an x86 machine, modprobe rapl");
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"there is no " PMUS PACKAGE_PMU
+			"; on an x86 machine, modprobe rapl, or on a Xeon 6 or later, intel_rapl_tpmi");
 	return check_has_energy() ?: papi_uncore_check_access((uint32_t)type);
 }
 

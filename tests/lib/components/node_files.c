@@ -14,7 +14,9 @@ static void an_absent_component_keeps_its_index_and_says_why(void **state)
 		{ "infiniband", "ibstat" },
 		{ "lustre", "debugfs" },
 		{ "powercap", "modprobe intel_rapl_msr" },
+		{ "powercap", "Xeon 6 or later, intel_rapl_tpmi" },
 		{ "rapl", "modprobe rapl" },
+		{ "rapl", "Xeon 6 or later, intel_rapl_tpmi" },
 		{ "powercap_ppc", "OPAL" },
 		{ "sensors_ppc", "OPAL" },
 		{ "coretemp", "k10temp" },
@@ -63,6 +65,45 @@ static void sensors_are_levels(void **state)
 	assert_ok(PAPI_reset(set));
 	assert_reads(set, -5500, 1200, 900);
 	assert_code(PAPI_write(set, (long long[3]){ 0 }), PAPI_ENOSUPP);
+}
+
+/* As ACPI's power meter on Grace, and a device with an energy counter. */
+static void hwmon_gives_power_and_energy(void **state)
+{
+	int set;
+
+	put(HWMON "1/device/name", "power_meter\n");
+	put(HWMON "1/device/power1_average", "95000000\n");
+	put(HWMON "1/device/power1_average_interval", "50\n");
+	put(HWMON "1/device/power1_oem_info", "Grace Power Socket 0\n");
+	put(HWMON "2/power1_input", "12000000\n");
+	put(HWMON "2/power1_input_highest", "99000000\n");
+	put(HWMON "2/curr1_input", "1500\n");
+	put(HWMON "2/energy1_input", "5000000000000\n");
+	assert_int_equal(component("coretemp")->num_native_events, 4);
+	assert_string_equal(info_of("hwmon1:power1_average")->long_descr,
+			    "Power: power_meter, Grace Power Socket 0");
+	assert_string_equal(info_of("hwmon2:energy1_input")->units, "uJ");
+	set = started("hwmon1:power1_average", "hwmon2:power1_input", "hwmon2:curr1_input",
+		      "hwmon2:energy1_input");
+	put(HWMON "2/energy1_input", "5000000000700\n");
+	assert_reads(set, 95000000, 12000000, 1500, 700);
+}
+
+static void a_faulty_sensor_gives_no_value(void **state)
+{
+	int set;
+
+	put(HWMON "0/temp1_input", "45000\n");
+	put(HWMON "0/temp1_fault", "0\n");
+	put(HWMON "0/temp2_input", "127000\n");
+	put(HWMON "0/temp2_fault", "1\n");
+	set = events("coretemp:::hwmon0:temp1_input");
+	assert_code(PAPI_add_named_event(set, "coretemp:::hwmon0:temp2_input"), PAPI_ENOEVNT);
+	assert_reason("reports a fault");
+	assert_reads(start(set), 45000);
+	put(HWMON "0/temp1_fault", "1\n");
+	assert_read_fails(set, PAPI_ECLOST, "reports a fault");
 }
 
 static void a_garbled_file_is_an_error(void **state)
@@ -156,6 +197,51 @@ static void a_saturated_counter_is_an_error(void **state)
 	assert_reason("maximum");
 }
 
+static void a_saturated_counter_is_refused_and_spares_the_others(void **state)
+{
+	int set;
+
+	put_ports();
+	put(PORT "1/counters/port_xmit_wait", "4294967295\n");
+	assert_int_equal(component("infiniband")->num_native_events, 4);
+	set = events("infiniband:::mlx4_0_1:port_rcv_data");
+	assert_code(PAPI_add_named_event(set, "infiniband:::mlx4_0_1:port_xmit_wait"), PAPI_ECLOST);
+	assert_reason("perfquery -R");
+	start(add_all(set, "infiniband:::mlx4_0_1:link_downed"));
+	put(PORT "1/counters/port_rcv_data", "130\n");
+	assert_reads(set, 30, 0);
+}
+
+static void traffic_counters_have_upstreams_names_too(void **state)
+{
+	int set;
+
+	put_ports();
+	put(PORT "1/counters/port_xmit_packets", "1\n");
+	put(PORT "1/counters_ext/port_xmit_packets", "1\n");
+	set = started("infiniband:::mlx4_0_1_ext:port_rcv_data",
+		      "infiniband:::mlx4_0_1:port_rcv_data",
+		      "infiniband:::mlx4_0_1_ext:port_xmit_packets");
+	put(PORT "1/counters/port_rcv_data", "108\n");
+	put(PORT "1/counters_ext/port_xmit_packets", "4\n");
+	assert_reads(set, 8, 8, 3);
+	assert_code(PAPI_query_named_event("infiniband:::mlx4_0_1_ext:link_downed"), PAPI_ENOEVNT);
+	/* Each file is listed once. */
+	assert_int_equal(component("infiniband")->num_native_events, 6);
+}
+
+static void a_device_may_have_counters_of_its_own(void **state)
+{
+	int set;
+
+	put("/sys/class/infiniband/efa_0/hw_counters/lifespan", "10\n");
+	put("/sys/class/infiniband/efa_0/hw_counters/submitted_cmds", "10\n");
+	assert_int_equal(component("infiniband")->num_native_events, 1);
+	set = started("infiniband:::efa_0_ext:submitted_cmds");
+	put("/sys/class/infiniband/efa_0/hw_counters/submitted_cmds", "12\n");
+	assert_reads(set, 2);
+}
+
 static void a_reset_by_someone_else_ends_the_measurement(void **state)
 {
 	int set;
@@ -212,6 +298,29 @@ static void a_current_lustre_is_read_from_debugfs(void **state)
 	assert_read_fails(set, PAPI_ESYS, "cut short");
 	put(NEW_LUSTRE "stats", LUSTRE_TIMES);
 	assert_read_fails(set, PAPI_ECLOST, "has reset");
+}
+
+static void assert_lustre_denied(void **state, const char *lockdown, const char *remedy)
+{
+	put("/sys/kernel/security/lockdown", lockdown);
+	PAPI_shutdown();
+	init_papi(state);
+	assert_int_equal(component("lustre")->disabled, PAPI_EPERM);
+	assert_non_null(strstr(component("lustre")->disabled_reason, remedy));
+}
+
+static void the_remedy_for_a_hidden_lustre_depends_on_lockdown(void **state)
+{
+	put("/sys/fs/lustre/llite/scratch-ffff02/blocksize", "4096\n");
+	put(NEW_LUSTRE "stats", LUSTRE_TIMES);
+	override_modes(false);
+	require(!chmod("/sys/kernel/debug", 0));
+	assert_lustre_denied(state, "[none] integrity confidentiality\n", "mode=755");
+	assert_lustre_denied(state, "none [integrity] confidentiality\n", "boot without lockdown");
+
+	/* Root finds the files, but may not open them. */
+	require(!chmod("/sys/kernel/debug", 0700) && !chmod(NEW_LUSTRE "stats", 0));
+	assert_lustre_denied(state, "none [integrity] confidentiality\n", "boot without lockdown");
 }
 
 /* The report is written at exit. */
@@ -276,13 +385,19 @@ int main(void)
 		tree_test(an_absent_component_keeps_its_index_and_says_why),
 		tree_test(a_preset_wakes_no_other_component),
 		tree_test(sensors_are_levels),
+		tree_test(hwmon_gives_power_and_energy),
+		tree_test(a_faulty_sensor_gives_no_value),
 		tree_test(a_garbled_file_is_an_error),
 		tree_test(stealtime_is_read_for_each_of_many_cpus),
 		tree_test(active_ports_give_deltas),
 		tree_test(a_saturated_counter_is_an_error),
+		tree_test(a_saturated_counter_is_refused_and_spares_the_others),
+		tree_test(traffic_counters_have_upstreams_names_too),
+		tree_test(a_device_may_have_counters_of_its_own),
 		tree_test(a_reset_by_someone_else_ends_the_measurement),
 		tree_test(an_old_lustre_is_read_from_proc),
 		tree_test(a_current_lustre_is_read_from_debugfs),
+		tree_test(the_remedy_for_a_hidden_lustre_depends_on_lockdown),
 		tree_test(regions_report_events_of_three_components),
 		tree_test(a_sensor_that_fails_in_a_region_spares_the_others),
 	};

@@ -5,7 +5,8 @@
 
 #include "tree.h"
 
-#define ZONE "/sys/class/powercap/intel-rapl:0"
+#define ZONES "/sys/class/powercap/intel-rapl:"
+#define ZONE ZONES "0"
 #define CAP "/sys/firmware/opal/powercap/system-powercap/powercap-"
 #define SENSORS "/sys/firmware/opal/exports/occ_inband_sensors"
 
@@ -52,6 +53,78 @@ static void a_wrap_that_could_go_unseen_is_an_error(void **state)
 	set = started("powercap:::ENERGY_UJ:ZONE0_SUBZONE10");
 	usleep(510000);
 	assert_read_fails(set, PAPI_ECLOST, "more often");
+}
+
+/* A zone as AMD's are, with no limit and no rating. */
+static void put_bare_zone(const char *number, const char *name, long long energy, long long range)
+{
+	char path[128], text[32];
+
+	snprintf(path, sizeof(path), ZONES "%s/name", number);
+	snprintf(text, sizeof(text), "%s\n", name);
+	put(path, text);
+	snprintf(path, sizeof(path), ZONES "%s/energy_uj", number);
+	snprintf(text, sizeof(text), "%lld\n", energy);
+	put(path, text);
+	snprintf(path, sizeof(path), ZONES "%s/max_energy_range_uj", number);
+	snprintf(text, sizeof(text), "%lld\n", range);
+	put(path, text);
+}
+
+/* Each zone has used @step times its place in the list. */
+static void put_mixed_zones(long long step)
+{
+	static const char *const zones[][2] = {
+		{ "0", "package-0" },	    { "1", "psys" },   { "2", "package-1" },
+		{ "2:0", "dram" },	    { "3", "psys-1" }, { "4", "package-2-die-0" },
+		{ "a", "package-2-die-1" },
+	};
+
+	for (int i = 0; i < NR_OF(zones); i++)
+		put_bare_zone(zones[i][0], zones[i][1], step * (i + 1), 262143328850);
+}
+
+static void zones_are_found_by_name(void **state)
+{
+	int set;
+
+	put_mixed_zones(0);
+	set = started("powercap:::ENERGY_UJ:ZONE0", "powercap:::ENERGY_UJ:PSYS",
+		      "powercap:::ENERGY_UJ:ZONE1", "powercap:::ENERGY_UJ:ZONE1_SUBZONE0",
+		      "powercap:::ENERGY_UJ:PSYS1", "powercap:::ENERGY_UJ:ZONE2_DIE0",
+		      "powercap:::ENERGY_UJ:ZONE2_DIE1");
+	put_mixed_zones(10);
+	assert_reads(set, 10, 20, 30, 40, 50, 60, 70);
+	assert_code(PAPI_query_named_event("powercap:::ENERGY_UJ:ZONE2"), PAPI_ENOEVNT);
+}
+
+/* These ranges last 50 ms at 1 kW and at 500 W, and 2.5 s at the rating of 10 W. */
+static void a_wrap_is_suspected_without_a_rating_or_above_it(void **state)
+{
+	int set;
+
+	put_bare_zone("0", "package-0", 0, 50000000);
+	put_bare_zone("1", "package-1", 0, 25000000);
+	put(ZONES "1/constraint_0_max_power_uw", "10000000\n");
+	put(ZONES "1/constraint_0_power_limit_uw", "500000000\n");
+	for (int package = 0; package < 2; package++) {
+		set = events(package ? "powercap:::ENERGY_UJ:ZONE1" : "powercap:::ENERGY_UJ:ZONE0");
+		start(set);
+		usleep(60000);
+		assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
+		assert_reason("more often");
+	}
+}
+
+static void amds_core_zone_is_described_as_one_core(void **state)
+{
+	put_zones();
+	put_bare_zone("0:0", "core", 0, 65532610987);
+	put_bare_zone("1", "package-1", 0, 65532610987);
+	put_bare_zone("1:0", "core", 0, 65532610987);
+	assert_null(strstr(info_of("powercap:::ENERGY_UJ:ZONE0_SUBZONE0")->long_descr, "only one"));
+	assert_non_null(
+		strstr(info_of("powercap:::ENERGY_UJ:ZONE1_SUBZONE0")->long_descr, "only one"));
 }
 
 static void limits_are_written_all_or_none(void **state)
@@ -125,7 +198,8 @@ struct __attribute__((packed)) occ_buffer {
 		uint64_t time;
 		uint16_t samples[9];
 		uint64_t sum;
-		uint8_t rest[12];
+		uint32_t update_tag;
+		uint8_t rest[8];
 	} full;
 	struct __attribute__((packed)) {
 		uint16_t id;
@@ -203,7 +277,7 @@ static void occ_sensors_are_listed_with_their_qualifiers(void **state)
 	code = code_of("sensors_ppc:::CURVDD:occ=1");
 	while (PAPI_enum_event(&code, PAPI_NTV_ENUM_UMASKS) == PAPI_OK)
 		count++;
-	assert_int_equal(count, 9);
+	assert_int_equal(count, 10);
 	assert_code(PAPI_query_named_event("sensors_ppc:::CURVDD:occ=2"), PAPI_ENOEVNT);
 }
 
@@ -231,17 +305,45 @@ static void occ_readings_come_from_the_newest_valid_buffer(void **state)
 	assert_read_fails(set, PAPI_ECLOST, "does not answer");
 }
 
+/* 300 W for 2 s, sampled at 2 kHz, while the number of samples wraps. */
+static void a_power_sensor_gives_energy_and_a_mean(void **state)
+{
+	struct occ_buffer *ping = &occs[0].buffers[0];
+	int set;
+
+	put_occs();
+	occs[0].names[0] = (struct occ_name){ "PWRSYS",		"W",
+					      htobe16(7),	htobe32(0x203),
+					      htobe32(0x100),	htobe16(0x80),
+					      .record_type = 1, .record_at = htobe32(8) };
+	ping->full.update_tag = htobe32(UINT32_MAX - 999);
+	put_bytes(SENSORS, occs, sizeof(occs));
+	assert_string_equal(info_of("PWRSYS:occ=0:accumulator")->units, "W * samples");
+	assert_string_equal(info_of("PWRSYS:occ=0:energy")->units, "uJ");
+	assert_code(PAPI_query_named_event("sensors_ppc:::CURVDD:occ=1:energy"), PAPI_ENOEVNT);
+
+	set = started("PWRSYS:occ=0:energy", "PWRSYS:occ=0:accumulator", "PWRSYS:occ=0:update_tag");
+	ping->full.sum = htobe64(be64toh(ping->full.sum) + 300 * 4000);
+	ping->full.update_tag = htobe32(3000);
+	put_bytes(SENSORS, occs, sizeof(occs));
+	assert_reads(set, 600000000, 300 * 4000, 4000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		tree_test(energy_is_a_delta_across_wraps),
 		tree_test(a_wrap_that_could_go_unseen_is_an_error),
+		tree_test(zones_are_found_by_name),
+		tree_test(a_wrap_is_suspected_without_a_rating_or_above_it),
+		tree_test(amds_core_zone_is_described_as_one_core),
 		tree_test(limits_are_written_all_or_none),
 		tree_test(a_refused_write_undoes_the_others),
 		tree_test(a_user_reads_limits_but_no_energy),
 		tree_test(the_system_cap_stays_within_its_range),
 		tree_test(occ_sensors_are_listed_with_their_qualifiers),
 		tree_test(occ_readings_come_from_the_newest_valid_buffer),
+		tree_test(a_power_sensor_gives_energy_and_a_mean),
 	};
 
 	_Static_assert(sizeof(struct occ) == 0x25800, "an OCC's block");
