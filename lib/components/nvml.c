@@ -117,7 +117,8 @@ static const struct query {
 	CLOCKS("sm", NVML_CLOCK_SM, "the multiprocessors"),
 	CLOCKS("memory", NVML_CLOCK_MEM, "the memory"),
 	{ "total_memory", "bytes", "Size of the memory", POLLED_LEVEL, TOTAL_MEMORY, 0 },
-	{ "allocated_memory", "bytes", "Memory in use", POLLED_LEVEL, USED_MEMORY, 0 },
+	{ "allocated_memory", "bytes", "Memory in use, with what the driver reserves", POLLED_LEVEL,
+	  USED_MEMORY, 0 },
 	{ "unallocated_memory", "bytes", "Free memory", POLLED_LEVEL, FREE_MEMORY, 0 },
 	{ "gpu_utilization", "%", "Recent share of time in which a kernel ran", POLLED_LEVEL,
 	  GPU_BUSY, 0 },
@@ -267,7 +268,7 @@ static int offer_device(struct polled_component *polled, unsigned int index, cha
 		*blank = '_';
 	nvml.nvmlDeviceGetPowerManagementLimitConstraints(devices[index], &least, &most);
 	for (int i = 0; i < ARRAY_SIZE(queries) && !err; i++) {
-		const struct polled_event event = {
+		struct polled_event event = {
 			.name = name,
 			.source = name,
 			.text = queries[i].text,
@@ -281,6 +282,13 @@ static int offer_device(struct polled_component *polled, unsigned int index, cha
 
 		snprintf(name, sizeof(name), "%s:device_%u:%s", model, index, queries[i].name);
 		err = papi_polled_offer_if_read(polled, &event);
+		/* Upstream PAPI has this event with two characters swapped. */
+		if (!err && !strcmp(queries[i].name, "l1_double_ecc_errors")) {
+			snprintf(name, sizeof(name), "%s:device_%u:1l_double_ecc_errors", model,
+				 index);
+			event.is_alias = true;
+			err = papi_polled_offer_if_read(polled, &event);
+		}
 	}
 	return err;
 }

@@ -14,7 +14,7 @@
 #include "base/error.h"
 #include "counters.h"
 
-/* The position in papi_components[] of the cpu component, which also counts all presets. */
+/* The position in papi_components[] of the cpu component, which also counts most presets. */
 #define CPU_COMPONENT 0
 /* Used in place of PAPI_PMU_MAX, whose value differs between the PAPI releases that we serve. */
 #define MAX_PMU_NAMES 80

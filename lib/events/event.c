@@ -7,6 +7,7 @@
 #include "base/state.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "cuda_presets.h"
 #include "event.h"
 #include "base/lock.h"
 #include "preset.h"
@@ -128,7 +129,7 @@ int papi_event_query(int code, struct event *event)
 {
 	int err = try_event(code, event);
 
-	if (papi_preset_at(code) && !papi_is_transient(err))
+	if (papi_preset_is_of_cpu(code) && !papi_is_transient(err))
 		papi_preset_note_query(code, !err);
 	return err;
 }
@@ -206,7 +207,7 @@ int PAPI_get_event_component(int code)
 	int result;
 
 	if (papi_preset_at(code))
-		return 0;
+		return papi_preset_is_of_cpu(code) ? CPU_COMPONENT : papi_cuda_presets_component();
 	papi_lock();
 	result = papi_event_resolve(code, &event) ?: papi_event_native(&event, 0)->component->index;
 	papi_unlock();

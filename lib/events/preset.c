@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/typed_text.h"
+#include "cuda_presets.h"
 #include "preset.h"
 
 /*
@@ -92,10 +93,8 @@ void papi_presets_end_batch(void)
 
 const struct preset *papi_preset_at(int code)
 {
-	int index = code & PAPI_UE_AND_MASK;
-
-	return (code & PAPI_UE_MASK) == PAPI_PRESET_MASK && index < NR_PRESETS ? &presets[index] :
-										 NULL;
+	return papi_preset_is_of_cpu(code) ? &presets[code & PAPI_UE_AND_MASK] :
+					     papi_cuda_preset_at(code);
 }
 
 static bool find_in_any_case(const char *name, int *code)
@@ -117,7 +116,8 @@ static bool find_in_any_case(const char *name, int *code)
 
 bool papi_preset_find(const char *name, int *code)
 {
-	return !strncmp(name, PRESET_PREFIX, strlen(PRESET_PREFIX)) && find_in_any_case(name, code);
+	return !strncmp(name, PRESET_PREFIX, strlen(PRESET_PREFIX)) &&
+	       (find_in_any_case(name, code) || papi_cuda_preset_find(name, code));
 }
 
 /* @context points to the tier that the line belongs to. */
@@ -134,7 +134,8 @@ static int keep_line(void *context, const struct event_line *line)
 		return PAPI_OK;
 	}
 	if (!find_in_any_case(line->name, &code)) {
-		papi_warn("%s:%d: %s is not a preset", line->origin, line->number, line->name);
+		papi_warn("%s:%d: %s is not a preset of the CPU", line->origin, line->number,
+			  line->name);
 		return PAPI_OK;
 	}
 	saved = papi_save_line(line);
@@ -381,6 +382,8 @@ int papi_preset_resolve(int code, const struct definition **definition)
 	int index = code & PAPI_UE_AND_MASK;
 	int err = PAPI_OK;
 
+	if (!papi_preset_is_of_cpu(code))
+		return papi_cuda_preset_resolve(code, definition);
 	if (!definitions[index])
 		err = papi_component_use(papi_components[CPU_COMPONENT], PAPI_ENOEVNT) ?:
 			      resolve(index);
@@ -399,7 +402,7 @@ void papi_preset_note_query(int code, bool is_available)
 
 bool papi_preset_is_known_available(int code)
 {
-	return papi_preset_at(code) &&
+	return papi_preset_is_of_cpu(code) &&
 	       READ_ONCE(availability[code & PAPI_UE_AND_MASK]) == AVAILABLE;
 }
 
@@ -442,6 +445,7 @@ void papi_presets_shutdown(void)
 			searches[i].hopeless_with = 0;
 	}
 	has_other_lines = false;
+	papi_cuda_presets_shutdown();
 	for (enum tier tier = 0; tier < NR_TIERS; tier++)
 		forget_tier(tier);
 }

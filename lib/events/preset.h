@@ -12,6 +12,12 @@ struct preset {
 	const char *name, *short_description, *long_description;
 };
 
+/* The other presets are the cuda component's; see cuda_presets.h. */
+static inline bool papi_preset_is_of_cpu(int code)
+{
+	return (code & PAPI_UE_MASK) == PAPI_PRESET_MASK && (code & PAPI_UE_AND_MASK) < NR_PRESETS;
+}
+
 /* Look a preset up by code or by name. Neither needs the library lock or records an error. */
 const struct preset *papi_preset_at(int code);
 bool papi_preset_find(const char *name, int *code);
@@ -23,7 +29,7 @@ bool papi_preset_find(const char *name, int *code);
 int papi_preset_resolve(int code, const struct definition **definition);
 
 /*
- * Record what a query of the preset @code has found. An available preset stays so until it is
+ * Record what a query of the CPU's preset @code has found. An available one stays so until it is
  * overridden or the library is shut down, and papi_preset_is_known_available() needs no lock.
  */
 void papi_preset_note_query(int code, bool is_available);

@@ -124,6 +124,22 @@ static void print_totals(const struct listing *listing)
 	putchar('\n');
 }
 
+/* There are none unless the cuda component works. */
+static void list_gpu_presets(struct listing *listing)
+{
+	int code = PAPI_PRESET_MASK;
+	PAPI_event_info_t info;
+
+	if (PAPI_enum_event(&code, PAPI_PRESET_ENUM_FIRST_COMP))
+		return;
+	putchar('\n');
+	print_heading(listing, "PAPI Component Preset Events");
+	do {
+		if (!PAPI_get_event_info(code, &info))
+			list_event(listing, &info);
+	} while (!PAPI_enum_event(&code, PAPI_ENUM_EVENTS));
+}
+
 static void list_events(struct listing *listing)
 {
 	PAPI_event_info_t preset = { 0 }, user = { 0 };
@@ -132,6 +148,7 @@ static void list_events(struct listing *listing)
 	print_heading(listing, "PAPI Preset Events");
 	while (next_preset(&preset))
 		list_event(listing, &preset);
+	list_gpu_presets(listing);
 
 	/* User events belong to no category. */
 	if (!listing->categories && next_user_event(&user)) {

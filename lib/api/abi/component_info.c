@@ -13,7 +13,7 @@
 #include "events/event.h"
 #include "base/lock.h"
 #include "sets/overflow.h"
-#include "events/preset.h"
+#include "events/cuda_presets.h"
 
 /* Static, because programs keep the pointers that PAPI_get_component_info() returns. */
 static PAPI_component_info_t infos[MAX_COMPONENTS];
@@ -94,6 +94,26 @@ static int survey(struct component *component, PAPI_component_info_t *info)
 	return component->index == CPU_COMPONENT ? try_presets_if_cheap(component) : PAPI_OK;
 }
 
+/* Returns the number of the component's presets that may be available, or a transient error. */
+static int count_presets(const struct component *component)
+{
+	struct event event;
+	int count = 0;
+
+	if (component->index == CPU_COMPONENT)
+		return papi_presets_bound();
+	if (component->index != papi_cuda_presets_component())
+		return 0;
+	for (int i = 0; i < NR_CUDA_PRESETS; i++) {
+		int err = papi_event_resolve(FIRST_CUDA_PRESET + i, &event);
+
+		if (papi_is_transient(err))
+			return err;
+		count += !err;
+	}
+	return count;
+}
+
 /*
  * Fill in the fields that can change between calls: rights are granted and revoked, events are
  * registered or tried, and the program can set the defaults.
@@ -103,7 +123,7 @@ static int refresh(struct component *component, PAPI_component_info_t *info)
 	PAPI_itimer_option_t timer;
 	struct capabilities can;
 	int nr_natives = papi_natives_count(component);
-	int nr_presets = component->index == CPU_COMPONENT ? papi_presets_bound() : 0;
+	int nr_presets = count_presets(component);
 	int err = nr_natives < 0 ? nr_natives : nr_presets < 0 ? nr_presets : PAPI_OK;
 
 	err = err ?: papi_component_capabilities(component, &can);

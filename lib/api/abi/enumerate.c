@@ -3,9 +3,9 @@
 #include "abi.h"
 #include "base/state.h"
 #include "base/error.h"
+#include "events/cuda_presets.h"
 #include "events/event.h"
 #include "base/lock.h"
-#include "events/preset.h"
 #include "events/user_event.h"
 
 static int no_more_events(void)
@@ -29,23 +29,46 @@ static bool wants_available(int modifier)
 	return modifier == PAPI_PRESET_ENUM_AVAIL;
 }
 
+static bool is_enumerated(int code)
+{
+	/* The cuda presets of devices other than 0 are not. */
+	if (papi_cuda_preset_at(code))
+		return code < FIRST_CUDA_PRESET + NR_CUDA_PRESETS;
+	return papi_preset_at(code) || papi_user_event_at(code);
+}
+
+/* A disabled component has no presets. */
+static int first_cuda_preset(int *code)
+{
+	int err = papi_component_use(papi_components[papi_cuda_presets_component()], PAPI_ENOEVNT);
+
+	if (!err)
+		*code = FIRST_CUDA_PRESET;
+	return err;
+}
+
 /*
  * Step to the next preset or user event; their codes are consecutive. A modifier that names a
- * category of presets is accepted but filters nothing.
+ * category of presets is accepted but filters nothing. The CPU's presets do not lead on to the cuda
+ * component's, since a program that lists them should not start NVIDIA's driver.
  */
-static int step_in_order(int *code, int modifier)
+static int step_in_order(int *code, int modifier, int index)
 {
 	int next = modifier == PAPI_ENUM_FIRST ? *code & PAPI_UE_MASK : (int)(*code + 1U);
+	bool is_for_cuda = index == papi_cuda_presets_component();
 	struct event event;
 
 	if (modifier < 0 || modifier >= PAPI_NTV_ENUM_UMASKS)
 		return bad_modifier(modifier);
 #if PAPI_ABI >= 702
-	/* Only the CPU component has presets. */
 	if (modifier == PAPI_PRESET_ENUM_FIRST_COMP)
-		return no_more_events();
+		return !index || is_for_cuda ? first_cuda_preset(code) : no_more_events();
 #endif
-	for (; papi_preset_at(next) || papi_user_event_at(next); next++) {
+	if (is_for_cuda && next == PAPI_PRESET_MASK)
+		return first_cuda_preset(code);
+	if (index && !(is_for_cuda && papi_cuda_preset_at(next)))
+		return no_more_events();
+	for (; is_enumerated(next); next++) {
 		int err = wants_available(modifier) ? papi_event_query(next, &event) : PAPI_OK;
 
 		if (!err) {
@@ -118,7 +141,7 @@ int PAPI_enum_cmp_event(int *code, int modifier, int index)
 		err = papi_fail(PAPI_EINVAL,
 				"start from PAPI_PRESET_MASK, PAPI_NATIVE_MASK or PAPI_UE_MASK");
 	else
-		err = index ? no_more_events() : step_in_order(code, modifier);
+		err = step_in_order(code, modifier, index);
 	papi_unlock();
 	return err;
 }

@@ -106,7 +106,10 @@ static int describe(int code, PAPI_event_info_t *info)
 		SET_TEXT(info->short_descr, preset->short_description);
 		SET_TEXT(info->long_descr, preset->long_description);
 		SET_TEXT(info->derived, "NOT_DERIVED");
-		info->event_type = preset_categories[code & PAPI_UE_AND_MASK];
+		info->component_index = PAPI_get_event_component(code);
+		info->event_type = papi_preset_is_of_cpu(code) ?
+					   preset_categories[code & PAPI_UE_AND_MASK] :
+					   PAPI_PRESET_BIT_FP;
 	}
 	if (!err && event.definition)
 		describe_definition(event.definition, info);

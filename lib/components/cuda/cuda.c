@@ -8,6 +8,7 @@
 
 #include "components/gpu/gpu.h"
 #include "events/native.h"
+#include "gate.h"
 #include "session.h"
 
 struct cuda_counters {
@@ -90,9 +91,13 @@ static void cuda_forget(struct counters *counters, bool close_descriptors maybe_
 	free(set);
 }
 
-/* The counters have been stopped already, so only their memory is left to free. */
+/* The counters have been stopped already. */
 static void cuda_close(struct counters *counters)
 {
+	if (!cuda_of(counters)->is_probe) {
+		papi_cuda_sessions_tidy();
+		papi_cuda_watcher_remove();
+	}
 	cuda_forget(counters, true);
 }
 
@@ -131,6 +136,9 @@ static int cuda_add(struct counters *counters, const struct native *native,
 	if (!gpu_set)
 		return papi_fail_nomem();
 	gpu_set->metrics[gpu_set->nr_metrics++] = metric;
+	err = set->is_probe ? PAPI_OK : papi_cuda_learn_availability(metric->device);
+	if (err)
+		return err;
 	err = set->separately ?
 		      papi_cuda_config_make(&config, &metric, 1) :
 		      papi_cuda_config_make(&config, gpu_set->metrics, gpu_set->nr_metrics);
@@ -157,6 +165,8 @@ static int cuda_open(const struct set_options *options, const struct counter_spe
 		return papi_fail_nomem();
 	set->is_probe = options->probe;
 	set->separately = options->probe && options->multiplex;
+	if (!set->is_probe)
+		papi_cuda_watcher_add();
 	set->counters = (struct counters){
 		.read_own = cuda_read,
 		.read = cuda_read,
@@ -175,7 +185,7 @@ static int cuda_open(const struct set_options *options, const struct counter_spe
 static int cuda_init(void)
 {
 	int nr_devices = papi_cuda_count_devices();
-	int err = nr_devices < 0 ? nr_devices : papi_cupti_start();
+	int err = nr_devices < 0 ? nr_devices : papi_cupti_start(nr_devices);
 
 	err = err ?: papi_cuda_metrics_init(nr_devices);
 	if (err)

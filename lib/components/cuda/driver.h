@@ -23,7 +23,8 @@
 	X(cuCtxGetId)			\
 	X(cuCtxPushCurrent)		\
 	X(cuCtxPopCurrent)		\
-	X(cuCtxSynchronize)
+	X(cuCtxSynchronize)		\
+	X(cuStreamIsCapturing)
 /* clang-format on */
 
 struct cuda_driver {

@@ -5,6 +5,7 @@
 
 #include "base/compiler.h"
 #include "base/error.h"
+#include "capture.h"
 #include "gate.h"
 #include "base/signals.h"
 
@@ -15,6 +16,7 @@ static struct gate *gates;
 
 /* Guarded by the library lock. */
 static CUpti_SubscriberHandle subscriber;
+static int nr_watchers;
 
 /* The gate that this thread is inside, or has closed. Its further driver calls are not held. */
 static per_thread struct gate *current_gate;
@@ -60,10 +62,11 @@ static void leave(bool with_kernel)
 	papi_signals_resume();
 }
 
+/* A graph's launch counts as one. A launch during a capture may only have been recorded. */
 static bool has_launched_kernel(const CUpti_CallbackData *call)
 {
-	return strstr(call->functionName, "Launch") && strstr(call->functionName, "Kernel") &&
-	       !*(CUresult *)call->functionReturnValue;
+	return strstr(call->functionName, "Launch") && !strstr(call->functionName, "HostFunc") &&
+	       !*(CUresult *)call->functionReturnValue && !papi_cuda_is_capturing();
 }
 
 /*
@@ -82,7 +85,10 @@ static void CUPTIAPI on_driver_call(void *unused maybe_unused, CUpti_CallbackDom
 	const CUpti_CallbackData *call = data;
 	int cancel_state;
 
-	if (domain != CUPTI_CB_DOMAIN_DRIVER_API || !submits_work(call->functionName))
+	if (domain != CUPTI_CB_DOMAIN_DRIVER_API)
+		return;
+	papi_cuda_captures_follow(call);
+	if (!submits_work(call->functionName))
 		return;
 	papi_signals_defer();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
@@ -101,36 +107,51 @@ static void unsubscribe(void)
 	if (subscriber)
 		papi_cupti.cuptiUnsubscribe(subscriber);
 	subscriber = NULL;
+	papi_cuda_captures_drop();
 }
 
-/* CUPTI allows one subscriber in a process, so subscribe only while a set is counting. */
-static int subscribe(void)
+/* During a capture the callbacks are kept, or the next event set would not know of that capture. */
+static void unsubscribe_if_unused(void)
+{
+	if (!gates && !nr_watchers && !papi_cuda_is_capturing())
+		unsubscribe();
+}
+
+/*
+ * CUPTI allows one subscriber in a process, so subscribe only while there is an event set. Returns
+ * false if the callbacks are wanted, but another tool has them.
+ */
+static bool subscribe(void)
 {
 	const char *wanted = getenv("PAPI_CUDA_HOLD_LAUNCHES");
 	CUpti_SubscriberHandle handle;
 
-	if (subscriber || (wanted && !strcmp(wanted, "0")))
-		return PAPI_OK;
-	if (!papi_cupti.cuptiSubscribe(&handle, on_driver_call, NULL)) {
-		subscriber = handle;
-		if (!papi_cupti.cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API))
-			return PAPI_OK;
-		unsubscribe();
+	if (wanted && !strcmp(wanted, "0")) {
+		if (!gates)
+			unsubscribe();
+		return true;
 	}
-	return papi_fail(
-		PAPI_ECNFLCT,
-		"another tool has CUPTI's callbacks, so a kernel that one thread launches while another reads would not be counted; run without that tool, or set PAPI_CUDA_HOLD_LAUNCHES=0 if only the reading thread launches");
+	if (subscriber || papi_cupti.cuptiSubscribe(&handle, on_driver_call, NULL))
+		return subscriber;
+	subscriber = handle;
+	if (papi_cupti.cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API))
+		unsubscribe();
+	return subscriber;
 }
 
 int papi_cuda_gate_add(struct gate *gate, CUcontext context)
 {
-	int err = subscribe();
+	bool is_safe = subscribe();
 
 	pthread_mutex_lock(&mutex);
 	*gate = (struct gate){ .next = gates, .context = context };
 	gates = gate;
 	pthread_mutex_unlock(&mutex);
-	return err;
+	if (is_safe)
+		return PAPI_OK;
+	return papi_fail(
+		PAPI_ECNFLCT,
+		"another tool has CUPTI's callbacks, so a kernel that one thread launches while another reads would not be counted; run without that tool, or set PAPI_CUDA_HOLD_LAUNCHES=0 if only the reading thread launches");
 }
 
 static void close_and_wait(struct gate *gate)
@@ -152,8 +173,25 @@ void papi_cuda_gate_remove(struct gate *gate)
 	*link = gate->next;
 	pthread_cond_broadcast(&changed);
 	pthread_mutex_unlock(&mutex);
-	if (!gates)
-		unsubscribe();
+	unsubscribe_if_unused();
+}
+
+/* If another tool has the callbacks, the start will say so. */
+void papi_cuda_watcher_add(void)
+{
+	nr_watchers++;
+	subscribe();
+}
+
+void papi_cuda_watcher_remove(void)
+{
+	nr_watchers--;
+	unsubscribe_if_unused();
+}
+
+void papi_cuda_gates_shutdown(void)
+{
+	unsubscribe();
 }
 
 bool papi_cuda_gate_close(struct gate *gate)
@@ -184,4 +222,6 @@ void papi_cuda_gates_forget(void)
 	pthread_cond_init(&changed, NULL);
 	gates = NULL;
 	subscriber = NULL;
+	nr_watchers = 0;
+	papi_cuda_captures_forget();
 }

@@ -33,6 +33,16 @@ void papi_cuda_gate_remove(struct gate *gate);
 bool papi_cuda_gate_close(struct gate *gate);
 void papi_cuda_gate_open(struct gate *gate);
 
+/*
+ * A watcher keeps CUPTI's callbacks while there is no gate, so that a start knows of the graph
+ * captures that began before it. Each event set is a watcher. These need the library lock.
+ */
+void papi_cuda_watcher_add(void);
+void papi_cuda_watcher_remove(void);
+
+/* Give CUPTI's callbacks up for good. There must be no gate. */
+void papi_cuda_gates_shutdown(void);
+
 /* In a forked child: drop the parent's gates, without calling CUPTI. */
 void papi_cuda_gates_forget(void);
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "availability.h"
 #include "base/error.h"
 #include "metrics.h"
 #include "events/native.h"
@@ -17,6 +18,9 @@
 static struct chip {
 	char name[PAPI_MIN_STR_LEN];
 	CUpti_Profiler_Host_Object *host;
+	struct saved_error why_left_out; /* if @host is NULL */
+	uint8_t *availability; /* see availability.h */
+	bool was_asked; /* for @availability */
 } * chips;
 static int nr_chips;
 
@@ -27,11 +31,12 @@ static const char *const default_suffixes[CUPTI_METRIC_TYPE__COUNT] = {
 	[CUPTI_METRIC_TYPE_THROUGHPUT] = ".avg.pct_of_peak_sustained_elapsed",
 };
 
-static int open_host(const char *chip, CUpti_Profiler_Host_Object **host)
+static int open_host(const struct chip *chip, CUpti_Profiler_Host_Object **host)
 {
 	PARAMS(params, Profiler_Host_Initialize, pHostObject,
-	       .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip);
-	int err = papi_cupti_check(papi_cupti.cuptiProfilerHostInitialize(&params), chip);
+	       .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip->name,
+	       .pCounterAvailabilityImage = chip->availability);
+	int err = papi_cupti_check(papi_cupti.cuptiProfilerHostInitialize(&params), chip->name);
 
 	*host = err ? NULL : params.pHostObject;
 	return err;
@@ -45,20 +50,37 @@ static void close_host(CUpti_Profiler_Host_Object *host)
 		papi_cupti.cuptiProfilerHostDeinitialize(&params);
 }
 
+int papi_cuda_learn_availability(int device)
+{
+	struct chip *chip = &chips[device];
+	int err =
+		chip->was_asked ? PAPI_OK : papi_cuda_get_availability(device, &chip->availability);
+
+	chip->was_asked = !err;
+	return err;
+}
+
 static int open_chip(int device)
 {
 	PARAMS(params, Device_GetChipName, pChipName, .deviceIndex = device);
 	struct chip *chip = &chips[device];
-	int err = papi_cupti_check(papi_cupti.cuptiDeviceGetChipName(&params),
-				   "CUPTI does not know the GPU");
+	int err = papi_cupti_check_device(device);
 
+	err = err   ?:
+		      papi_cupti_check(papi_cupti.cuptiDeviceGetChipName(&params),
+				       "CUPTI does not know the GPU");
 	if (err)
 		return err;
 	snprintf(chip->name, sizeof(chip->name), "%s", params.pChipName);
-	if (!open_host(chip->name, &chip->host))
+	if (!open_host(chip, &chip->host))
 		return PAPI_OK;
-	return papi_failf(PAPI_ENOSUPP, "this release of CUPTI has no metrics for the chip %s",
-			  papi_last_message());
+	/* CUPTI knows a chip that is newer than itself only by the availability image. */
+	err = papi_cuda_learn_availability(device);
+	if (err || (chip->availability && !open_host(chip, &chip->host)))
+		return err;
+	return papi_failf(PAPI_ENOSUPP,
+			  "this release of CUPTI has no metrics for the chip %s; try a newer one",
+			  chip->name);
 }
 
 int papi_cuda_metrics_init(int nr_devices)
@@ -70,9 +92,11 @@ int papi_cuda_metrics_init(int nr_devices)
 		return papi_fail_nomem();
 	for (nr_chips = 0; nr_chips < nr_devices; nr_chips++) {
 		err = open_chip(nr_chips);
-		if (err)
-			papi_warn("cuda: device %d is left out: %s", nr_chips, papi_last_message());
 		nr_open += !err;
+		if (!err)
+			continue;
+		papi_error_save(&chips[nr_chips].why_left_out);
+		papi_warn("cuda: device %d is left out: %s", nr_chips, papi_last_message());
 	}
 	if (nr_open)
 		return PAPI_OK;
@@ -82,8 +106,10 @@ int papi_cuda_metrics_init(int nr_devices)
 
 void papi_cuda_metrics_shutdown(void)
 {
-	while (nr_chips)
+	while (nr_chips) {
 		close_host(chips[--nr_chips].host);
+		free(chips[nr_chips].availability);
+	}
 	free(chips);
 	chips = NULL;
 }
@@ -186,8 +212,8 @@ int papi_cuda_find(const char *event, void **encoding)
 				  "there is no device %d; CUDA numbers the devices from 0 to %d",
 				  device, nr_chips - 1);
 	if (!chips[device].host)
-		return papi_failf(PAPI_ENOEVNT,
-				  "this release of CUPTI has no metrics for device %d", device);
+		return papi_failf(PAPI_ENOEVNT, "there are no metrics for device %d: %s", device,
+				  chips[device].why_left_out.message);
 	/* Some CUPTI releases accept a base name without a suffix, which cannot be counted. */
 	if (!*suffix_of(name) || !get_properties(device, name, &properties))
 		return fail_unknown(device, name);
@@ -254,15 +280,25 @@ static int check_scheduling(CUptiResult result)
 	return papi_cupti_check(result, "CUPTI cannot schedule the metrics");
 }
 
-static int make_image(struct config *config)
+/* The names are valid for the chip, so with an availability image a refusal is due to that image. */
+static int add_metrics(struct config *config, const struct chip *chip)
 {
 	PARAMS(add, Profiler_Host_ConfigAddMetrics, numMetrics, .pHostObject = config->host,
 	       .ppMetricNames = config->names, .numMetrics = config->nr_names);
+	int err = check_scheduling(papi_cupti.cuptiProfilerHostConfigAddMetrics(&add));
+
+	if (err != PAPI_EMISC || !chip->availability)
+		return err;
+	return papi_failf(PAPI_ENOEVNT, "this GPU, as it is set up, lacks a counter for %s (%s)",
+			  config->names[config->nr_names - 1], papi_last_message());
+}
+
+static int make_image(struct config *config)
+{
 	PARAMS(size, Profiler_Host_GetConfigImageSize, configImageSize,
 	       .pHostObject = config->host);
 	PARAMS(get, Profiler_Host_GetConfigImage, pConfigImage, .pHostObject = config->host);
-	int err = check_scheduling(papi_cupti.cuptiProfilerHostConfigAddMetrics(&add) ?:
-					   papi_cupti.cuptiProfilerHostGetConfigImageSize(&size));
+	int err = check_scheduling(papi_cupti.cuptiProfilerHostGetConfigImageSize(&size));
 
 	if (err)
 		return err;
@@ -294,6 +330,7 @@ static int check_passes(const struct config *config)
 
 int papi_cuda_config_make(struct config *config, const struct metric *const *metrics, int count)
 {
+	const struct chip *chip = &chips[metrics[0]->device];
 	int err;
 
 	*config = (struct config){ .names = calloc(count, sizeof(const char *)) };
@@ -310,7 +347,8 @@ int papi_cuda_config_make(struct config *config, const struct metric *const *met
 	/*
 	 * Metrics cannot be removed from a host object, so each configuration needs a new object.
 	 */
-	err = open_host(chips[metrics[0]->device].name, &config->host) ?: make_image(config);
+	err = open_host(chip, &config->host) ?: add_metrics(config, chip);
+	err = err ?: make_image(config);
 	err = err ?: check_passes(config);
 	if (err)
 		papi_cuda_config_free(config);

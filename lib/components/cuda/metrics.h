@@ -36,6 +36,12 @@ void papi_cuda_describe(const struct native *native, struct event_description *d
 int papi_cuda_list(name_fn *visit, void *context);
 
 /*
+ * Ask the GPU which counters it has, so that later configurations refuse the others. That may
+ * create a context for a moment, so call it only for a GPU that the program is going to use.
+ */
+int papi_cuda_learn_availability(int device);
+
+/*
  * Build the configuration for @count metrics (at least one), all of the same device. Fails with
  * PAPI_EMULPASS if the GPU cannot count them in a single pass.
  */

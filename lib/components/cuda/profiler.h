@@ -22,6 +22,8 @@
 	X(cuptiUnsubscribe)				\
 	X(cuptiEnableDomain)				\
 	X(cuptiProfilerInitialize)			\
+	X(cuptiProfilerDeviceSupported)			\
+	X(cuptiProfilerGetCounterAvailability)		\
 	X(cuptiDeviceGetChipName)			\
 	X(cuptiProfilerHostInitialize)			\
 	X(cuptiProfilerHostDeinitialize)		\
@@ -62,7 +64,10 @@ extern struct cupti papi_cupti;
 	}
 
 /* Call only after the CUDA driver has started: without a driver, CUPTI 13.2 overflows the stack. */
-int papi_cupti_start(void);
+int papi_cupti_start(int nr_devices);
+
+/* Fail with PAPI_ENOSUPP and the remedy if CUPTI says that it cannot profile the GPU as it is. */
+int papi_cupti_check_device(int ordinal);
 
 /* Returns PAPI_OK if @result is success; otherwise fails with the message "@doing: cause". */
 int papi_cupti_check(CUptiResult result, const char *doing);

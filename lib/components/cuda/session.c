@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "capture.h"
 #include "gate.h"
 #include "range.h"
 #include "session.h"
@@ -15,7 +16,7 @@ struct context {
 	unsigned long long id;
 };
 
-/* One for each GPU. Lock order: the library lock, the session's mutex, the mutex in gate.c. */
+/* One for each GPU. Lock order: the library lock, the session's mutex, then those of gate.c and capture.c. */
 struct session {
 	CUdevice device;
 	struct context noted; /* see papi_cuda_note_context(); guarded by the library lock */
@@ -50,22 +51,6 @@ int papi_cuda_sessions_init(int nr_devices)
 	if (err)
 		papi_cuda_sessions_shutdown();
 	return err;
-}
-
-/*
- * No session needs to be ended here. Either all sets have stopped, or this is a forked child, in
- * which the sets and the driver's objects belong to the parent.
- */
-void papi_cuda_sessions_shutdown(void)
-{
-	if (initialised_by != getpid())
-		papi_cuda_gates_forget();
-	while (nr_sessions--) {
-		papi_cuda_config_free(&sessions[nr_sessions].config);
-		free(sessions[nr_sessions].range.data);
-	}
-	free(sessions);
-	sessions = NULL;
 }
 
 int papi_cuda_sessions_check(void)
@@ -128,10 +113,8 @@ static int choose_context(struct session *session)
 	return papi_cuda_check(result, "CUDA cannot make a context on the GPU");
 }
 
-static void close_if_unused(struct session *session)
+static void close_session(struct session *session)
 {
-	if (session->gpu_sets || !session->context.handle)
-		return;
 	papi_cuda_gate_remove(&session->gate);
 	papi_cuda_config_free(&session->config);
 	if (session->retained)
@@ -198,25 +181,13 @@ static int wait_for_work(void)
 	return papi_cuda_check(papi_cu.cuCtxSynchronize(), "the GPU's work has failed");
 }
 
-/*
- * Wait for the context's work, end the current range, and give its counts to every running gpu_set.
- * Then begin a new range with the configuration @next, which the session takes over. If @next is
- * NULL, no new range begins. On failure every gpu_set loses its counts.
- */
-static int switch_range(struct session *session, struct config *next)
+/* The core of switch_range(). The session's context is current, and captures are barred. */
+static int replace_range(struct session *session, struct config *next)
 {
 	struct range *range = &session->range;
-	CUcontext popped;
 	bool had_kernels;
 	int err;
 
-	if (!is_alive(&session->context) || papi_cu.cuCtxPushCurrent(session->context.handle)) {
-		/* The profiler object was destroyed with the context. */
-		range->profiler = NULL;
-		papi_fail(PAPI_ECLOST, "the CUDA context was destroyed or reset");
-		mark_all_lost(session);
-		return PAPI_ECLOST;
-	}
 	/*
 	 * Wait once with the gate still open, because a running kernel may depend on work that
 	 * another thread has yet to submit. Then wait again for what was submitted meanwhile.
@@ -235,11 +206,51 @@ static int switch_range(struct session *session, struct config *next)
 		err = papi_cuda_range_begin(range, session->context.handle, &session->config);
 	if (err)
 		papi_cuda_range_abandon(range);
-	papi_cu.cuCtxPopCurrent(&popped);
 	papi_cuda_gate_open(&session->gate);
 	if (err)
 		mark_all_lost(session);
 	return err;
+}
+
+/*
+ * Wait for the context's work, end the current range, and give its counts to every running gpu_set.
+ * Then begin a new range with the configuration @next, which the session takes over. If @next is
+ * NULL, no new range begins. During a graph capture the call fails and changes nothing. After any
+ * other failure every gpu_set has lost its counts.
+ */
+static int switch_range(struct session *session, struct config *next)
+{
+	CUcontext popped;
+	int err;
+
+	if (!is_alive(&session->context) || papi_cu.cuCtxPushCurrent(session->context.handle)) {
+		/* The profiler object was destroyed with the context. */
+		session->range.profiler = NULL;
+		papi_fail(PAPI_ECLOST, "the CUDA context was destroyed or reset");
+		mark_all_lost(session);
+		return PAPI_ECLOST;
+	}
+	err = papi_cuda_captures_bar();
+	if (!err) {
+		err = replace_range(session, next);
+		papi_cuda_captures_allow();
+	}
+	papi_cu.cuCtxPopCurrent(&popped);
+	return err;
+}
+
+/*
+ * A stop during a graph capture has to leave the range open. Such a range is ended here, or the
+ * session stays open if the capture still goes on.
+ */
+static void close_if_unused(struct session *session)
+{
+	if (session->gpu_sets || !session->context.handle)
+		return;
+	if (session->range.profiler)
+		switch_range(session, NULL);
+	if (!session->range.profiler)
+		close_session(session);
 }
 
 static bool is_additive(const struct gpu_set *gpu_set)
@@ -327,7 +338,10 @@ int papi_cuda_gpu_set_start(struct gpu_set *gpu_set)
 	pthread_mutex_lock(&session->mutex);
 	/* A read that loses the counts cannot close the session, as it lacks the library lock. */
 	close_if_unused(session);
-	err = join(session, gpu_set);
+	if (papi_cuda_is_capturing() || (session->context.handle && !session->gpu_sets))
+		err = papi_cuda_fail_capturing();
+	else
+		err = join(session, gpu_set);
 	close_if_unused(session);
 	pthread_mutex_unlock(&session->mutex);
 	return err;
@@ -345,9 +359,9 @@ int papi_cuda_gpu_set_read(struct gpu_set *gpu_set, double *values)
 	papi_signals_defer();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&session->mutex);
-	if (gpu_set->running)
-		switch_range(session, &session->config);
-	err = gpu_set->loss.code ? papi_error_restore(&gpu_set->loss) : PAPI_OK;
+	err = gpu_set->running ? switch_range(session, &session->config) : PAPI_OK;
+	if (gpu_set->loss.code)
+		err = papi_error_restore(&gpu_set->loss);
 	for (int i = 0; i < gpu_set->nr_metrics; i++)
 		values[i] = gpu_set->values[i];
 	pthread_mutex_unlock(&session->mutex);
@@ -361,9 +375,49 @@ void papi_cuda_gpu_set_stop(struct gpu_set *gpu_set)
 	struct session *session = &sessions[gpu_set->device];
 
 	pthread_mutex_lock(&session->mutex);
-	if (gpu_set->running &&
-	    !switch_range(session, session->gpu_sets->next ? &session->config : NULL))
+	if (gpu_set->running)
+		switch_range(session, session->gpu_sets->next ? &session->config : NULL);
+	/* A switch that has lost the counts has detached the set already. */
+	if (gpu_set->running)
 		detach(session, gpu_set);
 	close_if_unused(session);
 	pthread_mutex_unlock(&session->mutex);
+}
+
+void papi_cuda_sessions_tidy(void)
+{
+	struct saved_error last;
+
+	papi_error_save(&last);
+	for (int i = 0; i < nr_sessions; i++) {
+		pthread_mutex_lock(&sessions[i].mutex);
+		close_if_unused(&sessions[i]);
+		pthread_mutex_unlock(&sessions[i].mutex);
+	}
+	papi_error_restore(&last);
+}
+
+/*
+ * All sets have stopped, or this is a forked child, in which the sets and the driver's objects
+ * belong to the parent. A range that a capture keeps from ending is left to CUPTI, with its data.
+ */
+void papi_cuda_sessions_shutdown(void)
+{
+	bool is_child = initialised_by != getpid();
+
+	if (is_child)
+		papi_cuda_gates_forget();
+	else
+		papi_cuda_sessions_tidy();
+	for (struct session *session = sessions; session < sessions + nr_sessions; session++) {
+		if (!is_child && session->context.handle)
+			close_session(session);
+		else
+			free(session->range.data);
+		papi_cuda_config_free(&session->config);
+	}
+	papi_cuda_gates_shutdown();
+	free(sessions);
+	sessions = NULL;
+	nr_sessions = 0;
 }

@@ -37,6 +37,10 @@ int papi_cuda_sessions_check(void);
  */
 void papi_cuda_note_context(int device);
 
+/* Release the GPUs whose last set was stopped during a graph capture, if the capture is over. */
+void papi_cuda_sessions_tidy(void);
+
+/* During a graph capture, a start or a read fails with PAPI_ECNFLCT, and no count is lost. */
 int papi_cuda_gpu_set_start(struct gpu_set *gpu_set);
 int papi_cuda_gpu_set_read(struct gpu_set *gpu_set, double *values);
 void papi_cuda_gpu_set_stop(struct gpu_set *gpu_set);

@@ -4,7 +4,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include <cupti_result.h>
+#include <cupti_profiler_target.h>
+#include <papi_cuda_std_event_defs.h>
 
 #include "../components/tree.h"
 #include "kernel.h"
@@ -56,11 +57,14 @@ static void counts_run_from_start_or_reset(void **state)
 	launch(kernel, 2, 7);
 	assert_ok(PAPI_stop(set, values));
 	assert_int_equal(values[0], second);
-	assert_false(cuda_state.nr_profilers || cuda_state.subscribed);
+	assert_false(cuda_state.nr_profilers);
 
 	launch(kernel, 1, 1);
 	cuda_state.skips_empty_ranges = true;
 	assert_reads(start(set), 0);
+	assert_ok(PAPI_stop(set, NULL));
+	assert_ok(PAPI_cleanup_eventset(set));
+	assert_false(cuda_state.subscribed);
 }
 
 static void assert_refused(const char *name, int code, const char *reason)
@@ -197,7 +201,7 @@ static void missing_permission_is_explained(void **state)
 	assert_reason("another profiler");
 	make_fail("cuDevicePrimaryCtxRetain", CUDA_ERROR_OUT_OF_MEMORY);
 	assert_code(PAPI_start(set), PAPI_ENOMEM);
-	assert_false(cuda_state.nr_profilers || cuda_state.subscribed);
+	assert_false(cuda_state.nr_profilers);
 	make_fail(NULL, 0);
 	assert_reads(start(set), 0, 0);
 }
@@ -424,9 +428,10 @@ static void a_set_counts_on_after_its_thread(void **state)
 
 static void another_subscriber_is_left_alone(void **state)
 {
-	int set = events(BLOCKS);
+	int set;
 
 	cuda_state.subscribed = true;
+	set = events(BLOCKS);
 	assert_code(PAPI_start(set), PAPI_ECNFLCT);
 	assert_reason("PAPI_CUDA_HOLD_LAUNCHES=0");
 	assert_false(cuda_state.nr_profilers);
@@ -439,6 +444,177 @@ static void another_subscriber_is_left_alone(void **state)
 	assert_ok(PAPI_stop(set, NULL));
 	assert_true(cuda_state.subscribed);
 	cuda_state.subscribed = false;
+}
+
+static void *read_during_capture(void *set)
+{
+	long long count;
+
+	require(PAPI_read(*(int *)set, &count) == PAPI_ECNFLCT);
+	return NULL;
+}
+
+static void a_read_during_a_capture_fails_and_loses_nothing(void **state)
+{
+	int set = started(BLOCKS);
+	CUgraphExec graph;
+	CUstream stream;
+
+	launch(kernel, 1, 1);
+	stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	/* A second begin fails, and so has no end. */
+	require(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+	assert_read_fails(set, PAPI_ECNFLCT, "capturing a CUDA graph");
+	assert_code(PAPI_reset(set), PAPI_ECNFLCT);
+	in_thread(read_during_capture, &set);
+	assert_int_equal(guest_result(BLOCKS, false), PAPI_ECNFLCT);
+	graph = end_capture(stream);
+	assert_reads(set, 1);
+	require(!cuGraphLaunch(graph, stream));
+	assert_reads(set, 11);
+
+	/* A launch that was only captured is not missing from an empty range, but a graph's is. */
+	cuda_state.skips_ranges = true;
+	end_capture(begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10));
+	assert_reads(set, 11);
+	require(!cuGraphLaunch(graph, stream));
+	assert_read_fails(set, PAPI_ECLOST, "nothing for a kernel");
+}
+
+static void a_start_or_stop_during_a_capture_leaves_it_whole(void **state)
+{
+	/* This capture is older than the set. */
+	CUstream stream = begin_capture(CU_STREAM_DEFAULT, kernel, 10);
+	int set = events(BLOCKS);
+
+	assert_code(PAPI_start(set), PAPI_ECNFLCT);
+	end_capture(stream);
+
+	stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	assert_code(PAPI_start(set), PAPI_ECNFLCT);
+	end_capture(stream);
+
+	start(set);
+	launch(kernel, 1, 1);
+	stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	assert_code(PAPI_stop(set, NULL), PAPI_ECNFLCT);
+	assert_reason("capturing a CUDA graph");
+	assert_ok(PAPI_cleanup_eventset(set));
+	assert_code(PAPI_start(add_all(set, BLOCKS)), PAPI_ECNFLCT);
+	end_capture(stream);
+	start(set);
+	launch(kernel, 2, 1);
+	assert_reads(set, 2);
+}
+
+static void *capture_when_told(void *stream)
+{
+	enter_device(0);
+	sem_wait(&go);
+	*(CUstream *)stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	leave_device();
+	return NULL;
+}
+
+static void let_it_try_to_capture(void)
+{
+	cuda_state.in_synchronize = NULL;
+	sem_post(&go);
+	usleep(100000);
+}
+
+static void a_capture_waits_for_a_read_to_end(void **state)
+{
+	int set = started(BLOCKS);
+	pthread_t thread;
+	CUstream stream;
+
+	require(!sem_init(&go, 0, 0));
+	require(!pthread_create(&thread, NULL, capture_when_told, &stream));
+	cuda_state.in_synchronize = let_it_try_to_capture;
+	assert_reads(set, 0);
+	pthread_join(thread, NULL);
+	end_capture(stream);
+}
+
+static void the_gpu_says_which_counters_it_has(void **state)
+{
+	int set = new_set();
+
+	cuda_state.unavailable = "dram__bytes_read.sum";
+	cuda_state.describes_new_chip = true;
+	assert_ok(PAPI_query_named_event(BLOCKS ":device=2"));
+	/* The other GPUs are asked only when the program wants to count on them. */
+	assert_int_equal(cuda_state.nr_availability_queries, 1);
+	assert_code(PAPI_add_named_event(set, BYTES ":device=1"), PAPI_ENOEVNT);
+	assert_reason("lacks a counter for dram__bytes_read.sum");
+	assert_int_equal(cuda_state.nr_availability_queries, 2);
+
+	make_fail("cuptiProfilerGetCounterAvailability", CUPTI_ERROR_HARDWARE_BUSY);
+	assert_reads(start(add_all(set, BLOCKS ":device=0", BLOCKS ":device=2")), 0, 0);
+}
+
+#define MODE(name) offsetof(CUpti_Profiler_DeviceSupported_Params, name)
+
+static void an_unsupported_mode_is_named_with_its_remedy(void **state)
+{
+	static const struct {
+		size_t mode;
+		const char *remedy;
+	} modes[] = {
+		{ MODE(sli), "switch SLI off" },
+		{ MODE(vGpu), "pass the whole GPU through" },
+		{ MODE(confidentialCompute), "confidential computing" },
+		{ MODE(cmp), "crypto mining" },
+		{ MODE(wsl), "under this WSL" },
+		{ MODE(architecture), "libcupti.so.12" },
+	};
+	int set;
+
+	cuda_state.is_volta = true;
+	for (int i = 0; i < NR_OF(modes); i++) {
+		PAPI_shutdown();
+		init_papi(state);
+		cuda_state.bad_mode = modes[i].mode;
+		assert_refused(BLOCKS ":device=1", PAPI_ENOEVNT, modes[i].remedy);
+	}
+	set = events(BLOCKS);
+	make_fail("cuptiRangeProfilerEnable", CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED);
+	assert_code(PAPI_start(set), PAPI_ENOSUPP);
+	assert_reason("nvidia-smi -mig 0");
+}
+
+static void presets_have_upstreams_codes_and_take_a_device(void **state)
+{
+	int index = PAPI_get_component_index("cuda"), code = PAPI_PRESET_MASK, set = new_set();
+	long long fmas;
+
+	assert_int_equal((unsigned int)PAPI_CUDA_FP16_FMA, 0x80000080);
+	assert_int_equal(code_of("PAPI_CUDA_FP8_OPS:device=0"), (int)0x80000085);
+	assert_int_equal(PAPI_get_event_component(PAPI_CUDA_FP_FMA), index);
+	while (!PAPI_enum_event(&code, PAPI_ENUM_EVENTS))
+		assert_int_equal(PAPI_get_event_component(code), 0);
+	assert_int_equal(cuda_state.nr_inits, 1);
+
+	assert_ok(PAPI_enum_event(&code, PAPI_PRESET_ENUM_FIRST_COMP));
+	assert_int_equal(code, PAPI_CUDA_FP16_FMA);
+	assert_ok(PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, index));
+	while (!PAPI_enum_cmp_event(&code, PAPI_PRESET_ENUM_AVAIL, index))
+		continue;
+	assert_int_equal(code, PAPI_CUDA_FP8_OPS);
+	assert_int_equal(info_of("PAPI_CUDA_FP_FMA")->count, 3);
+	assert_code(PAPI_query_named_event("PAPI_CUDA_FP8_OPS:device=1"), PAPI_ENOEVNT);
+	assert_reason("GA100");
+	assert_code(PAPI_query_named_event("PAPI_CUDA_FP_FMA:device=5"), PAPI_ENOEVNT);
+	assert_reason("no device 5");
+
+	assert_ok(PAPI_add_event(set, PAPI_CUDA_FP32_FMA));
+	start(add_all(set, "PAPI_CUDA_BF16_FMA", "PAPI_CUDA_FP_FMA:device=1"));
+	fmas = launch(kernel, 1, 1);
+	enter_device(1);
+	launch(kernel, 3, 1);
+	leave_device();
+	assert_reads(set, fmas, 0, 3 * fmas);
 }
 
 static void try_in_child(void *unused)
@@ -521,6 +697,12 @@ int main(void)
 		cuda_test(a_handler_may_stop_its_set_during_a_launch),
 		cuda_test(a_set_counts_on_after_its_thread),
 		cuda_test(another_subscriber_is_left_alone),
+		cuda_test(a_read_during_a_capture_fails_and_loses_nothing),
+		cuda_test(a_start_or_stop_during_a_capture_leaves_it_whole),
+		cuda_test(a_capture_waits_for_a_read_to_end),
+		cuda_test(the_gpu_says_which_counters_it_has),
+		cuda_test(an_unsupported_mode_is_named_with_its_remedy),
+		cuda_test(presets_have_upstreams_codes_and_take_a_device),
 		cuda_test(a_child_is_told_and_harms_nothing),
 		cuda_test(it_starts_only_for_one_of_its_events),
 		cuda_test(device_queries_ask_the_driver),

@@ -45,6 +45,26 @@ static void blocks_are_counted_exactly(void **state)
 	assert_code(PAPI_query_named_event(MANY_PASSES), PAPI_EMULPASS);
 }
 
+static void a_capture_survives_and_its_graph_is_counted(void **state)
+{
+	int set = started(BLOCKS);
+	CUstream stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 7);
+	CUgraphExec graph;
+
+	assert_read_fails(set, PAPI_ECNFLCT, "capturing a CUDA graph");
+	graph = end_capture(stream);
+	require(!cuGraphLaunch(graph, stream) && !cuGraphLaunch(graph, stream));
+	assert_reads(set, 14);
+}
+
+static void presets_count_multiply_adds(void **state)
+{
+	int set = started("PAPI_CUDA_FP32_FMA", "PAPI_CUDA_FP64_FMA", "PAPI_CUDA_FP_FMA");
+	long long fmas = launch(kernel, 5, 100);
+
+	assert_reads(set, fmas, 0, fmas);
+}
+
 static void *launch_many(void *nr_done)
 {
 	enter_device(0);
@@ -125,6 +145,8 @@ int main(void)
 		papi_test(energy_is_used_under_load),
 		papi_test(multiply_adds_are_counted_exactly),
 		papi_test(blocks_are_counted_exactly),
+		papi_test(a_capture_survives_and_its_graph_is_counted),
+		papi_test(presets_count_multiply_adds),
 		papi_test(reads_lose_no_launch_of_other_threads),
 	};
 

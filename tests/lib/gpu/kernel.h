@@ -57,14 +57,41 @@ static inline CUfunction load_kernel(void)
 }
 
 /* In the current context, without waiting. Returns the number of multiply-adds. */
-static inline long long launch(CUfunction kernel, unsigned int blocks, unsigned int turns)
+static inline long long launch_on(CUstream stream, CUfunction kernel, unsigned int blocks,
+				  unsigned int turns)
 {
 	float seed = -0.75F;
 	CUdeviceptr out = 0;
 
-	require(!cuLaunchKernel(kernel, blocks, 1, 1, THREADS_PER_BLOCK, 1, 1, 0, NULL,
+	require(!cuLaunchKernel(kernel, blocks, 1, 1, THREADS_PER_BLOCK, 1, 1, 0, stream,
 				(void *[]){ &turns, &seed, &out }, NULL));
 	return 1LL * blocks * THREADS_PER_BLOCK * turns * FMAS_PER_TURN;
+}
+
+static inline long long launch(CUfunction kernel, unsigned int blocks, unsigned int turns)
+{
+	return launch_on(NULL, kernel, blocks, turns);
+}
+
+/* Begin to capture a new stream with these @flags, and let it record one launch. */
+static inline CUstream begin_capture(unsigned int flags, CUfunction kernel, unsigned int blocks)
+{
+	CUstream stream;
+
+	require(!cuStreamCreate(&stream, flags));
+	require(!cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+	launch_on(stream, kernel, blocks, 1);
+	return stream;
+}
+
+/* Ends the program if the capture was broken. */
+static inline CUgraphExec end_capture(CUstream stream)
+{
+	CUgraphExec executable;
+	CUgraph graph;
+
+	require(!cuStreamEndCapture(stream, &graph) && !cuGraphInstantiate(&executable, graph, 0));
+	return executable;
 }
 
 /* Make the device's primary context current, as the CUDA runtime would. */

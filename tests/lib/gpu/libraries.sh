@@ -78,12 +78,24 @@ run env LD_DEBUG=libs PAPI_CUDA_{DRIVER,CUPTI}="$PWD/root/lib64/libcuda.so.1" \
 	papi_command_line cuda:::dram__bytes_read.sum
 check "CUPTI's helpers are loaded from beside it" loaded cuda-12/lib/libnvperf_target
 
+# A driver that brings no CUPTI along, and two libraries that only have CUPTI's names.
+mkdir -p both/lib
+cc -shared -o both/driver.so "$BUILD/obj/tests/lib/gpu/stand-ins/driver.o" \
+	-Wl,--defsym=call_subscriber=cuInit,--defsym=lose_profiler=cuInit
+cp root/lib64/libnvidia-ml.so.1 both/lib/libcupti.so.12
+cp root/lib64/libnvidia-ml.so.1 both/lib/libcupti.so.13
+both=(env PAPI_CUDA_DRIVER="$PWD/both/driver.so" LD_LIBRARY_PATH="$PWD/both/lib")
+run "${both[@]}" papi_component_avail
+check "the newest CUPTI is taken" reason cuda '.*libcupti.so.13: undefined'
+run "${both[@]}" STAND_IN_VOLTA=1 papi_component_avail
+check "but CUPTI 12 for a Volta GPU" reason cuda '.*libcupti.so.12: undefined'
+
 build()
 {
 	run make -C "$TOP" O="$PWD/build" WERROR=1 CFLAGS=-O0 "$@"
 }
 
-objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{cuda,driver,gate,metrics,profiler,range,session}}.o)
+objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{availability,capture,cuda,driver,gate,metrics,profiler,range,session}}.o)
 build PAPI_CUDA_ROOT="$CUDA_13" PAPI_ROCMSMI_ROOT="$ROCM_7" "${objects[@]}"
 check "the components compile with the headers of CUDA 13 and ROCm 7" omits NOTE
 build "${objects[@]}"

@@ -44,6 +44,7 @@ static void each_event_has_its_own_reading(void **state)
 		{ H100 "temperature", 44 },
 		{ H100 "pstate", 2 },
 		{ H100 "l1_single_ecc_errors", 100 },
+		{ H100 "1l_double_ecc_errors", 200 },
 		{ H100 "l2_double_ecc_errors", 201 },
 		{ H100 "memory_single_ecc_errors", 102 },
 		{ H100 "regfile_double_ecc_errors", 203 },

@@ -69,4 +69,15 @@ check "a ratio, which would cover only its end, is left out" \
 	grep -q 'covers only the time since the last read' out
 check "unless the reading at the end is asked for" documents_hold out \
 	"[.[0].threads[].regions[][\"$blocks.max\"]] == [\"0\", \"2\"]"
+
+rm -r papi_hl_output
+run env PAPI_EVENTS="$blocks.sum" "$BUILD/gpu-tests/regions" capture
+check "a region inside a graph capture leaves the capture whole" test "$status" = 0
+cat papi_hl_output/*.json >out
+check "the regions around it count, with the graph's launch" documents_hold out \
+	"[.[0].threads[].regions[][\"$blocks.sum\"]] == [\"4\", \"3\"]"
+check "and the report says why that region has no count" grep -q 'capturing a CUDA graph' out
+
+run papi_avail -a
+check "papi_avail lists the presets of cuda" test "$(count '^PAPI_CUDA_')" = 6
 done_testing

@@ -3,6 +3,7 @@
  * Stands in for the half of CUPTI that needs a GPU. The metrics, their schedules
  * and the passes come from the real library, against which this one is linked.
  */
+#include <dlfcn.h>
 #include <math.h>
 
 #include <cupti_profiler_host.h>
@@ -50,6 +51,7 @@ static CUpti_CallbackFunc subscriber;
 	CHECK(params, __typeof__(*params), pRangeProfilerObject);            \
 	rule(profiler->step == (from) && *top_context == profiler->context); \
 	MAY_FAIL();                                                          \
+	break_capture(profiler->context);                                    \
 	profiler->step = (to)
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *data)
@@ -102,6 +104,73 @@ CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params *params)
 	return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiProfilerDeviceSupported(CUpti_Profiler_DeviceSupported_Params *params)
+{
+	CUpti_Profiler_Support_Level *level = &params->isSupported;
+
+	CHECK(params, CUpti_Profiler_DeviceSupported_Params, api);
+	rule(initialised && params->api == CUPTI_PROFILER_RANGE_PROFILING);
+	while (level <= &params->wsl)
+		*level++ = CUPTI_PROFILER_CONFIGURATION_SUPPORTED;
+	if (params->cuDevice == 1 && cuda_state.bad_mode) {
+		level = (void *)((char *)params + cuda_state.bad_mode);
+		params->isSupported = *level = CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED;
+	}
+	return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailability_Params *params)
+{
+	CUcontext context = params->ctx ?: *top_context;
+
+	CHECK(params, CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage);
+	rule(initialised && context && context->id);
+	MAY_FAIL();
+	break_capture(context);
+	if (profilers[context->device].step != OFF)
+		return CUPTI_ERROR_HARDWARE_BUSY;
+	if (params->pCounterAvailabilityImage) {
+		rule(params->counterAvailabilityImageSize == sizeof(int));
+		*(int *)params->pCounterAvailabilityImage = MAGIC;
+		cuda_state.nr_availability_queries++;
+	}
+	params->counterAvailabilityImageSize = sizeof(int);
+	return CUPTI_SUCCESS;
+}
+
+#define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+
+/* The latest host object, if it has an availability image. */
+static CUpti_Profiler_Host_Object *filtering_host;
+
+/* The real library cannot read the made-up image, so this one plays its effects. */
+CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *params)
+{
+	CUpti_Profiler_Host_Initialize_Params plain = *params;
+	const int *image = (const int *)params->pCounterAvailabilityImage;
+	CUptiResult result;
+
+	rule(!image || *image == MAGIC);
+	plain.pCounterAvailabilityImage = NULL;
+	if (image && cuda_state.describes_new_chip && !strcmp(plain.pChipName, "GZ999"))
+		plain.pChipName = "GH100";
+	result = REAL(cuptiProfilerHostInitialize)(&plain);
+	params->pHostObject = plain.pHostObject;
+	filtering_host = image ? plain.pHostObject : NULL;
+	return result;
+}
+
+CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetrics_Params *params)
+{
+	for (size_t i = 0; cuda_state.unavailable && i < params->numMetrics; i++) {
+		if (params->pHostObject == filtering_host &&
+		    !strcmp(params->ppMetricNames[i], cuda_state.unavailable))
+			return CUPTI_ERROR_INVALID_METRIC_NAME;
+	}
+	return REAL(cuptiProfilerHostConfigAddMetrics)(params);
+}
+
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params *params)
 {
 	CUpti_RangeProfiler_Object *profiler = &profilers[params->ctx->device];
@@ -109,6 +178,7 @@ CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params *params)
 	CHECK(params, CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject);
 	rule(initialised && params->ctx->id);
 	MAY_FAIL();
+	break_capture(params->ctx);
 	if (getenv("STAND_IN_ADMIN_ONLY"))
 		return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
 	if (profiler->step != OFF)
@@ -135,6 +205,7 @@ CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params *params
 	CUcontext context = params->pRangeProfilerObject->context;
 
 	rule(params->pRangeProfilerObject->step != OFF);
+	break_capture(context);
 	lose_profiler(context);
 	/* The GPU goes on meanwhile, uncounted. */
 	if (cuda_state.between_ranges)
@@ -243,8 +314,8 @@ static double evaluate(const struct image *image, const char *name)
 	snprintf(word, sizeof(word), " %s ", name);
 	if (cuda_state.gives_nan || !strstr(image->names, word))
 		return NAN;
-	if (!strcmp(name, "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"))
-		return work->fmas;
+	if (strstr(name, "__sass_thread_inst_executed_op_"))
+		return strstr(name, "_op_ffma_pred_on.sum") ? work->fmas : 0;
 	if (!strcmp(name, "dram__bytes_read.sum"))
 		return work->bytes;
 	if (!strcmp(name, "sm__ctas_launched.sum"))

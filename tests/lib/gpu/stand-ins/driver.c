@@ -79,6 +79,12 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 {
 	ENTER();
 	*value = 1000 * device + attribute;
+	if (!cuda_state.is_volta && !getenv("STAND_IN_VOLTA"))
+		return CUDA_SUCCESS;
+	if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+		*value = 7;
+	if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+		*value = 0;
 	return CUDA_SUCCESS;
 }
 
@@ -162,16 +168,27 @@ CUresult cuCtxGetId(CUcontext context, unsigned long long *id)
 	return *id ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
+static void add_work(struct work *total, const struct work *more)
+{
+	total->fmas += more->fmas;
+	total->blocks += more->blocks;
+	total->bytes += more->bytes;
+}
+
 void do_pending_work(CUcontext context)
 {
 	pthread_mutex_lock(&mutex);
-	if (context->range) {
-		context->range->fmas += context->pending.fmas;
-		context->range->blocks += context->pending.blocks;
-		context->range->bytes += context->pending.bytes;
-	}
+	if (context->range)
+		add_work(context->range, &context->pending);
 	context->pending = (struct work){ 0 };
 	pthread_mutex_unlock(&mutex);
+}
+
+bool break_capture(CUcontext context)
+{
+	if (context->capturing)
+		context->capturing->is_invalid = true;
+	return context->capturing;
 }
 
 CUresult cuCtxSynchronize(void)
@@ -179,6 +196,8 @@ CUresult cuCtxSynchronize(void)
 	ENTER_CONTEXT();
 	if (cuda_state.in_synchronize)
 		cuda_state.in_synchronize();
+	if (break_capture(CURRENT))
+		return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 	do_pending_work(CURRENT);
 	return CUDA_SUCCESS;
 }
@@ -196,32 +215,108 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 	return *function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
+/* Tell CUPTI's subscriber of the entry to this function; LEAVE() tells of the exit. */
+#define ANNOUNCE()                               \
+	uint64_t between = UINT64_MAX;           \
+	CUpti_CallbackData call = {              \
+		.callbackSite = CUPTI_API_ENTER, \
+		.functionName = __func__,        \
+		.context = CURRENT,              \
+		.correlationData = &between,     \
+	};                                       \
+	ENTER_CONTEXT();                         \
+	call_subscriber(&call)
+
+#define LEAVE(result) leave_call(&call, result)
+
+static CUresult leave_call(CUpti_CallbackData *call, CUresult result)
+{
+	call->callbackSite = CUPTI_API_EXIT;
+	call->functionReturnValue = &result;
+	call_subscriber(call);
+	return result;
+}
+
+static void submit(CUstream stream, const struct work *work)
+{
+	pthread_mutex_lock(&mutex);
+	cuda_state.nr_launches++;
+	add_work(stream && stream == CURRENT->capturing ? &stream->captured : &CURRENT->pending,
+		 work);
+	pthread_mutex_unlock(&mutex);
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned int blocks, unsigned int grid_y,
 			unsigned int grid_z, unsigned int threads, unsigned int block_y,
 			unsigned int block_z, unsigned int shared, CUstream stream,
 			void **parameters, void **extra)
 {
-	uint64_t between = UINT64_MAX;
-	CUpti_CallbackData call = {
-		.callbackSite = CUPTI_API_ENTER,
-		.functionName = __func__,
-		.context = CURRENT,
-		.correlationData = &between,
+	const struct work work = {
+		.fmas = 1.0 * blocks * threads * FMAS_PER_TURN * *(unsigned int *)parameters[0],
+		.blocks = blocks,
+		.bytes = 1.0 * blocks * threads * BYTES_PER_THREAD,
 	};
 
-	ENTER_CONTEXT();
-	call_subscriber(&call);
+	ANNOUNCE();
 	if (cuda_state.in_launch)
 		cuda_state.in_launch();
-	pthread_mutex_lock(&mutex);
-	cuda_state.nr_launches++;
-	CURRENT->pending.fmas +=
-		1.0 * blocks * threads * FMAS_PER_TURN * *(unsigned int *)parameters[0];
-	CURRENT->pending.blocks += blocks;
-	CURRENT->pending.bytes += 1.0 * blocks * threads * BYTES_PER_THREAD;
-	pthread_mutex_unlock(&mutex);
-	call.callbackSite = CUPTI_API_EXIT;
-	call.functionReturnValue = &(CUresult){ CUDA_SUCCESS };
-	call_subscriber(&call);
+	submit(stream, &work);
+	return LEAVE(CUDA_SUCCESS);
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned int flags)
+{
+	static struct CUstream_st streams[32];
+	static int nr_streams;
+
+	ENTER_CONTEXT();
+	rule(nr_streams < 32);
+	*stream = &streams[nr_streams++];
+	**stream = (struct CUstream_st){ CURRENT, .is_blocking = flags != CU_STREAM_NON_BLOCKING };
 	return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
+{
+	ANNOUNCE();
+	if (stream->context->capturing)
+		return LEAVE(CUDA_ERROR_ILLEGAL_STATE);
+	stream->is_invalid = false;
+	stream->captured = (struct work){ 0 };
+	stream->context->capturing = stream;
+	return LEAVE(CUDA_SUCCESS);
+}
+
+/* A graph, and its executable form, are the work that the stream has captured. */
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
+{
+	ANNOUNCE();
+	if (stream->context->capturing != stream)
+		return LEAVE(CUDA_ERROR_ILLEGAL_STATE);
+	stream->context->capturing = NULL;
+	*graph = stream->is_invalid ? NULL : (CUgraph)&stream->captured;
+	return LEAVE(*graph ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+{
+	ENTER_CONTEXT();
+	rule(stream == CU_STREAM_LEGACY);
+	*status = CU_STREAM_CAPTURE_STATUS_NONE;
+	return CURRENT->capturing && CURRENT->capturing->is_blocking ?
+		       CUDA_ERROR_STREAM_CAPTURE_IMPLICIT :
+		       CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned long long flags)
+{
+	*executable = (CUgraphExec)graph;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
+{
+	ANNOUNCE();
+	submit(stream, (const struct work *)executable);
+	return LEAVE(CUDA_SUCCESS);
 }

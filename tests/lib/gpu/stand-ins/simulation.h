@@ -28,10 +28,19 @@ struct CUctx_st {
 	unsigned long long id; /* 0 once it is destroyed */
 	struct work pending;
 	struct work *range;
+	struct CUstream_st *capturing;
+};
+
+struct CUstream_st {
+	CUcontext context;
+	bool is_blocking, is_invalid;
+	struct work captured;
 };
 
 extern __thread CUcontext *top_context;
 
+/* What any call that waits for the context does to a capture. Returns true if there was one. */
+bool break_capture(CUcontext context);
 void do_pending_work(CUcontext context);
 void call_subscriber(CUpti_CallbackData *call);
 void lose_profiler(CUcontext context);

@@ -30,6 +30,13 @@ extern struct cuda_state {
 	const char *failing; /* a function, which returns @result */
 	int result;
 	bool drops_ranges, gives_nan, skips_empty_ranges, skips_ranges;
+	/* What the availability image says: a metric is missing; the unknown chip is a GH100. */
+	const char *unavailable;
+	bool describes_new_chip;
+	int nr_availability_queries;
+	bool is_volta;
+	/* The offset of a mode in CUpti_Profiler_DeviceSupported_Params that device 1 is in, or 0. */
+	size_t bad_mode;
 	void (*between_ranges)(void), (*in_launch)(void), (*in_synchronize)(void);
 } cuda_state;
 
