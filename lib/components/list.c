@@ -19,6 +19,9 @@ extern struct component papi_nvml_component;
 extern struct component papi_cuda_component;
 extern struct component papi_rocm_smi_component;
 extern struct component papi_topdown_component;
+extern struct component papi_amd_smi_component;
+extern struct component papi_rocp_sdk_component;
+extern struct component papi_rocm_component;
 
 /* sysdetect has no events. It exists because programs look for it before they query devices. */
 static const struct component_ops no_ops;
@@ -50,6 +53,9 @@ struct component *const papi_components[] = {
 	&papi_cuda_component,
 	&papi_rocm_smi_component,
 	&papi_topdown_component,
+	&papi_amd_smi_component,
+	&papi_rocp_sdk_component,
+	&papi_rocm_component,
 };
 /* clang-format on */
 

@@ -11,9 +11,9 @@
 #include <rocm_smi/rocm_smi.h>
 
 #include "base/error.h"
+#include "components/gpu/amd_board.h"
 #include "components/gpu/gpu.h"
 #include "components/gpu/vendor.h"
-#include "components/polled/polled.h"
 
 /* clang-format off */
 #define FUNCTIONS(X)				\
@@ -243,13 +243,9 @@ static rsmi_status_t get_energy(uint32_t device, uint64_t *microjoules)
 	uint64_t count = 0, timestamp;
 	float step = 0;
 	rsmi_status_t status = smi.rsmi_dev_energy_count_get(device, &count, &step, &timestamp);
-	long double energy = (long double)count * step + 0.5L;
 
-	/* The driver leaves all bits set where the firmware has no such counter. */
-	if (!status && (step <= 0 || energy >= (long double)LLONG_MAX))
+	if (!status && !papi_amd_scale_energy(count, step, microjoules))
 		return RSMI_STATUS_NOT_SUPPORTED;
-	if (!status)
-		*microjoules = (uint64_t)energy;
 	return status;
 }
 
@@ -336,24 +332,24 @@ static rsmi_status_t get_quantity(uint32_t device, const struct query *query, ui
 	return RSMI_STATUS_NOT_SUPPORTED;
 }
 
-/* An event's arguments[0] is its device, and arguments[1] the index in its suffix. */
 static int smi_get(const struct polled_event *event, long long *value)
 {
 	uint32_t narrow = 0;
 	uint64_t wide = 0;
-	rsmi_status_t status = get_quantity(event->arguments[0], event->detail, event->arguments[1],
-					    &narrow, &wide);
+	rsmi_status_t status = get_quantity(event->arguments[ARG_DEVICE], event->detail,
+					    event->arguments[ARG_INDEX], &narrow, &wide);
 
 	if (status)
-		return fail(status, event->name);
+		return papi_amd_check_awake(event->arguments[ARG_BOARD]) ?:
+									   fail(status, event->name);
 	*value = (long long)(wide ?: narrow);
 	return PAPI_OK;
 }
 
 static int smi_set(const struct polled_event *event, long long value)
 {
-	rsmi_status_t status =
-		smi.rsmi_dev_power_cap_set(event->arguments[0], event->arguments[1], value);
+	rsmi_status_t status = smi.rsmi_dev_power_cap_set(event->arguments[ARG_DEVICE],
+							  event->arguments[ARG_INDEX], value);
 
 	if (status == RSMI_STATUS_INVALID_ARGS)
 		return papi_fail(PAPI_EINVAL, "the GPU has refused that power cap");
@@ -386,7 +382,8 @@ static bool format_suffix(char *text, size_t size, enum suffix suffix, int index
 }
 
 /* Offer every event of @query that can be read. @device is -1 for the queries in of_library[]. */
-static int offer_query(struct polled_component *polled, const struct query *query, int device)
+static int offer_query(struct polled_component *polled, const struct query *query, int device,
+		       long long board)
 {
 	char name[PAPI_MAX_STR_LEN], suffix[32];
 	struct polled_event event = {
@@ -398,7 +395,7 @@ static int offer_query(struct polled_component *polled, const struct query *quer
 		.data_type =
 			query->quantity == UNIQUE_ID ? PAPI_DATATYPE_UINT64 : PAPI_DATATYPE_INT64,
 		.detail = query,
-		.arguments = { device },
+		.arguments = { [ARG_DEVICE] = device, [ARG_BOARD] = board },
 	};
 	uint64_t least = 0, most = LLONG_MAX;
 	int err = PAPI_OK;
@@ -414,11 +411,33 @@ static int offer_query(struct polled_component *polled, const struct query *quer
 			snprintf(name, sizeof(name), "%s", query->name);
 		else
 			snprintf(name, sizeof(name), "%s:device=%d%s", query->name, device, suffix);
-		event.arguments[1] = i;
-		err = papi_polled_offer_if_read(polled, &event);
+		event.arguments[ARG_INDEX] = i;
+		err = papi_amd_offer(polled, &event);
 		/* Clock levels have no gaps, and each try queries the firmware, so stop early. */
 		if (query->suffix == INDEXES && polled->nr_events == nr_before)
 			break;
+	}
+	return err;
+}
+
+/* Is the quantity one that gets added up over GPUs, or set, and that a partition does not have? */
+static bool is_of_board(const struct query *query)
+{
+	return query->kind != POLLED_LEVEL || query->quantity == AVERAGE_POWER ||
+	       query->quantity == SOCKET_POWER;
+}
+
+static int offer_device(struct polled_component *polled, int device)
+{
+	uint64_t pci_id;
+	long long board = smi.rsmi_dev_pci_id_get(device, &pci_id) ? UNKNOWN_BOARD :
+								     papi_amd_board_of(pci_id);
+	bool is_first = !papi_amd_board_is_offered(polled, board);
+	int err = PAPI_OK;
+
+	for (int i = 0; i < ARRAY_SIZE(of_device) && !err; i++) {
+		if (is_first || !is_of_board(&of_device[i]))
+			err = offer_query(polled, &of_device[i], device, board);
 	}
 	return err;
 }
@@ -442,11 +461,9 @@ static int smi_scan(struct polled_component *polled)
 		return fail(status, "ROCm SMI cannot count the GPUs");
 
 	for (int i = 0; count && i < ARRAY_SIZE(of_library) && !err; i++)
-		err = offer_query(polled, &of_library[i], -1);
-	for (uint32_t device = 0; device < count; device++) {
-		for (int i = 0; i < ARRAY_SIZE(of_device) && !err; i++)
-			err = offer_query(polled, &of_device[i], (int)device);
-	}
+		err = offer_query(polled, &of_library[i], -1, UNKNOWN_BOARD);
+	for (uint32_t device = 0; device < count && !err; device++)
+		err = offer_device(polled, (int)device);
 	return err;
 }
 

@@ -4,10 +4,14 @@
 #define PAPI_GPU_H
 
 #include <papi.h>
+#include <stdbool.h>
+
+#include "base/compiler.h"
 
 #define NVML_DESCRIPTION "Power, clocks, temperature and memory of NVIDIA GPUs"
 #define CUDA_DESCRIPTION "Hardware counters of NVIDIA GPUs"
 #define ROCM_SMI_DESCRIPTION "Power, clocks, temperature and memory of AMD GPUs"
+#define AMD_SMI_DESCRIPTION "Power, activity, temperature and memory of AMD GPUs"
 
 /*
  * The device queries for one vendor's GPUs. They are called with the library lock held, but
@@ -21,6 +25,12 @@ struct gpu_type {
 };
 
 extern const struct gpu_type papi_cuda_gpus, papi_amd_gpus;
+
+/* A may_own() for a component whose events need their prefix. */
+static inline bool papi_owns_only_prefixed(const char *name maybe_unused)
+{
+	return false;
+}
 
 /* Intern @text: *@kept is a copy that is never freed. Needs the library lock. */
 int papi_keep_text(const char *text, const char **kept);

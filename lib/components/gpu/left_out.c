@@ -32,3 +32,7 @@ const struct gpu_type papi_cuda_gpus = { .count = cuda_init };
 #ifdef WITHOUT_rocm_smi
 LEFT_OUT(rocm_smi, ROCM_SMI_DESCRIPTION, "rocm_smi.h", "PAPI_ROCMSMI_ROOT");
 #endif
+
+#ifdef WITHOUT_amd_smi
+LEFT_OUT(amd_smi, AMD_SMI_DESCRIPTION, "amdsmi.h", "PAPI_AMDSMI_ROOT");
+#endif

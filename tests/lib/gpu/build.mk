@@ -2,16 +2,20 @@
 
 STAND_IN_CUDA := $(O)/lib/libcuda-stand-in.so
 STAND_IN_NVML := $(O)/lib/stand-ins/libnvidia-ml.so.1
+# It is rocprofiler-sdk too, but a program that is linked with it must look like one that uses HIP.
+STAND_IN_ROCM := $(O)/lib/stand-ins/libhsa-runtime64.so.1
 
-$(O)/obj/tests/lib/gpu/%.o: OWN_CPPFLAGS := -Itests/harness/support $(GPU_CPPFLAGS)
-$(O)/obj/tests/lib/gpu/stand-ins/%.o: OWN_CFLAGS := -fPIC -Wno-unused-parameter -Wno-missing-prototypes
+$(O)/obj/tests/lib/gpu/%.o: OWN_CPPFLAGS := -Itests/harness/support -Ilib $(GPU_CPPFLAGS)
+$(O)/obj/tests/lib/gpu/stand-ins/%.o: OWN_CFLAGS := -fPIC -Wno-unused-parameter -Wno-missing-prototypes \
+	-Wno-missing-field-initializers
 
 # Not named libcuda.so.1, which the real CUPTI would load and call into.
 $(STAND_IN_CUDA): $(O)/obj/tests/lib/gpu/stand-ins/driver.o $(O)/obj/tests/lib/gpu/stand-ins/cupti.o
 $(STAND_IN_CUDA): private OWN_LDLIBS := -L$(PAPI_CUDA_ROOT)/lib -Wl,-rpath,$(PAPI_CUDA_ROOT)/lib \
 	-Wl,--no-as-needed -lcupti
 $(STAND_IN_NVML): $(O)/obj/tests/lib/gpu/stand-ins/nvml.o
-$(STAND_IN_CUDA) $(STAND_IN_NVML):
+$(STAND_IN_ROCM): $(addprefix $(O)/obj/tests/lib/gpu/stand-ins/,rocprofiler.o kfd.o)
+$(STAND_IN_CUDA) $(STAND_IN_NVML) $(STAND_IN_ROCM):
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -o $@ $^ $(OWN_LDLIBS)
@@ -25,6 +29,7 @@ $(O)/gpu-tests/%: $(O)/obj/tests/lib/gpu/%.o $(TEST_SUPPORT) $(O)/lib/libpapi.so
 	$(link)
 $(O)/gpu-tests/cuda $(O)/gpu-tests/hardware $(O)/gpu-tests/regions: $(STAND_IN_CUDA)
 $(O)/gpu-tests/nvml: $(STAND_IN_NVML)
+$(O)/gpu-tests/rocp_sdk $(O)/gpu-tests/amd_regions: $(STAND_IN_ROCM)
 
 # The same program, on the driver's own library.
 $(O)/gpu-tests/real-hardware: private OWN_LDLIBS := -lpapi -l:libcuda.so.1 -lcmocka -pthread

@@ -19,7 +19,7 @@ loaded()
 
 loads_no_vendor()
 {
-	[[ $status == 0 ]] && loaded libpapi && ! grep -Eq 'libnvidia|libcuda|libcupti|librocm' err
+	[[ $status == 0 ]] && loaded libpapi && ! grep -Eq 'libnvidia|libcuda|libcupti|librocm|libamd_smi|libhsa|librocprof' err
 }
 
 # Without privileges, so that NVIDIA's libraries cannot try to load their kernel module.
@@ -36,9 +36,11 @@ else
 	check "the real NVML without a GPU" reason nvml "NVML does not start: .*module is not loaded"
 	check "the real CUDA driver without a GPU" reason cuda "CUDA does not start: the driver finds no GPU"
 	check "the real ROCm SMI, which would print, is not asked" reason rocm_smi "there is no AMD GPU"
+	check "nor is AMD SMI" reason amd_smi "there is no AMD GPU"
+	check "nor rocprofiler-sdk" reason rocp_sdk "there is no AMD GPU"
 	run without_gpu PAPI_NVML_MAIN=/missing.so papi doctor
 	check "papi doctor says nothing of GPUs where there is none" \
-		test "$(count '^ok +library') $(count 'nvml|cuda|rocm|GPU')" = '1 0'
+		test "$(count '^ok +library') $(count 'nvml|cuda|roc[mp]|amd_smi|GPU')" = '1 0'
 fi
 
 run env LD_DEBUG=libs LD_LIBRARY_PATH="$BUILD/lib/stand-ins" papi_command_line io:::rchar
@@ -96,14 +98,15 @@ build()
 }
 
 objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{availability,capture,cuda,driver,gate,metrics,profiler,range,session}}.o)
-build PAPI_CUDA_ROOT="$CUDA_13" PAPI_ROCMSMI_ROOT="$ROCM_7" "${objects[@]}"
+build PAPI_CUDA_ROOT="$CUDA_13" PAPI_ROCMSMI_ROOT="$ROCM_7" PAPI_AMDSMI_ROOT="$AMD_SMI" \
+	"${objects[@]}"
 check "the components compile with the headers of CUDA 13 and ROCm 7" omits NOTE
 build "${objects[@]}"
 check "make remembers the roots" omits 'CC|NOTE'
 
 left_out=$PWD/build/obj/lib/components/gpu/left_out.o
-build PAPI_CUDA_ROOT=none PAPI_ROCMSMI_ROOT=none "$left_out"
-check "make says what it leaves out" test "$status$(count 'NOTE .* is left out: it needs')" = 03
+build PAPI_CUDA_ROOT=none PAPI_ROCMSMI_ROOT=none PAPI_AMDSMI_ROOT=none "$left_out"
+check "make says what it leaves out" test "$status$(count 'NOTE .* is left out: it needs')" = 04
 
 run env LIBRARY_PATH="$DRIVER/lib" make -s -C "$TOP" O="$BUILD" \
 	CFLAGS=-fsanitize=address,undefined "$BUILD/gpu-tests/real-hardware"

@@ -68,6 +68,21 @@ static void readings_follow_the_files(void **state)
 	assert_read_fails(set, PAPI_ECLOST, "reset the counter");
 }
 
+/* The driver refuses to read the sensors of a GPU that it has switched off. */
+static void a_sleeping_gpu_keeps_its_events(void **state)
+{
+	int set = new_set();
+
+	put(DEVICE "power/runtime_status", "suspended\n");
+	require(!rename(HWMON "power1_average", HWMON "gone"));
+	assert_code(PAPI_add_named_event(set, SMI "power_average:device=0:sensor=0"), PAPI_ENOEVNT);
+	assert_reason("0000:43:00.0/power/control");
+
+	put(DEVICE "power/runtime_status", "active\n");
+	require(!rename(HWMON "gone", HWMON "power1_average"));
+	assert_reads(start(add_all(set, SMI "power_average:device=0:sensor=0")), 42000000);
+}
+
 static void the_cap_is_written(void **state)
 {
 	int set = started(SMI "busy_percent:device=0", SMI "power_cap:device=0:sensor=0");
@@ -130,6 +145,7 @@ int main(void)
 		papi_test(each_event_has_its_own_reading),
 		papi_test(only_what_a_gpu_has_is_offered),
 		papi_test(readings_follow_the_files),
+		papi_test(a_sleeping_gpu_keeps_its_events),
 		papi_test(the_cap_is_written),
 		papi_test(device_queries_ask_the_kernel),
 	};

@@ -303,7 +303,7 @@ int main(int argc, char **argv)
 		       -1, 0);
 	require(outcome != MAP_FAILED && mkdtemp(scratch));
 	/* These would load their vendors' libraries, whose requests are not ours. */
-	setenv("PAPI_DISABLE_COMPONENTS", "nvml,cuda,rocm_smi", 1);
+	setenv("PAPI_DISABLE_COMPONENTS", "nvml,cuda,rocm_smi,amd_smi,rocp_sdk,rocm", 1);
 
 	hold_software_events();
 	/* Once and not in each child, since for root it reads thousands of tracepoints. */

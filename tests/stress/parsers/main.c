@@ -66,7 +66,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	require(chosen);
 	stdout = fdopen(memfd_create("output", 0), "w+");
 	/* These would load their vendors' libraries, or ask the kernel over netlink. */
-	setenv("PAPI_DISABLE_COMPONENTS", "nvml,cuda,rocm_smi,net", 1);
+	setenv("PAPI_DISABLE_COMPONENTS", "nvml,cuda,rocm_smi,amd_smi,rocp_sdk,rocm,net", 1);
 	unsetenv("DEBUGINFOD_URLS");
 	hold_software_events();
 	if (chosen->parse == parse_node_files)

@@ -32,6 +32,8 @@ static const struct check {
 	{ "nvml", diagnose_gpu, ALWAYS },
 	{ "cuda", diagnose_gpu, ALWAYS },
 	{ "rocm_smi", diagnose_gpu, ALWAYS },
+	{ "amd_smi", diagnose_gpu, ALWAYS },
+	{ "rocp_sdk", diagnose_gpu, ALWAYS },
 	{ "loop", diagnose_loop, WITH_LIBRARY },
 };
 

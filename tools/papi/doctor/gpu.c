@@ -11,8 +11,18 @@
 #define NVIDIA "0x10de"
 #define AMD "0x1002"
 
-/* Every GPU that CUPTI knows has this metric. */
-#define TRIAL_METRIC "cuda:::sm__ctas_launched.sum"
+/* For a component with hardware counters: an event that all its GPUs have. Otherwise NULL. */
+static const char *trial_event_of(const char *component)
+{
+	if (!strcmp(component, "cuda"))
+		return "cuda:::sm__ctas_launched.sum";
+	return strcmp(component, "rocp_sdk") ? NULL : "rocp_sdk:::SQ_WAVES";
+}
+
+static const char *vendor_of(const char *component)
+{
+	return strcmp(component, "cuda") != 0 && strcmp(component, "nvml") != 0 ? AMD : NVIDIA;
+}
 
 /* A GPU has the PCI class of display controllers (0x03) or of accelerators (0x12). */
 static bool is_gpu_of(const char *device, const char *vendor)
@@ -40,12 +50,10 @@ static bool has_gpu_of(const char *vendor)
 }
 
 /* The driver checks this user's permission only when counters are started, so start one. */
-static bool can_start(struct diagnosis *diagnosis)
+static bool can_start(struct diagnosis *diagnosis, const char *event)
 {
 	int set = create_set(NULL, 0);
-	int err = PAPI_add_named_event(set, TRIAL_METRIC) ?:
-			  PAPI_start(set)		  ?:
-							    PAPI_stop(set, NULL);
+	int err = PAPI_add_named_event(set, event) ?: PAPI_start(set) ?: PAPI_stop(set, NULL);
 
 	if (err)
 		add_finding(diagnosis, VERDICT_NOTE,
@@ -65,10 +73,10 @@ void diagnose_gpu(struct diagnosis *diagnosis)
 		return;
 	info = started_component(PAPI_get_component_index(name));
 	if (is_usable(info)) {
-		if (strcmp(name, "cuda") != 0 || can_start(diagnosis))
+		if (!trial_event_of(name) || can_start(diagnosis, trial_event_of(name)))
 			add_finding(diagnosis, VERDICT_OK, "ok", "%d events; see papi list -c %s",
 				    info->num_native_events, name);
-	} else if (has_gpu_of(strcmp(name, "rocm_smi") ? NVIDIA : AMD)) {
+	} else if (has_gpu_of(vendor_of(name))) {
 		add_finding(diagnosis, VERDICT_NOTE, "gpu-disabled", "%s", info->disabled_reason);
 	}
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * What tests see of the libraries that stand in for NVIDIA's. Those return the errors
+ * What tests see of the libraries that stand in for the vendors'. Those return the errors
  * that the headers document, and abort where the real ones would do something undefined.
  */
 #ifndef PAPI_TEST_STAND_IN_H
@@ -39,6 +39,39 @@ extern struct cuda_state {
 	size_t bad_mode;
 	void (*between_ranges)(void), (*in_launch)(void), (*in_synchronize)(void);
 } cuda_state;
+
+/*
+ * For rocprofiler-sdk, the HSA runtime and /dev/kfd. Node 0 is a CPU. HSA shows the nodes 2, 1 and
+ * 4 in that order, as ROCR_VISIBLE_DEVICES=1,0,3 would. Node 4 is a gfx1100, the others gfx942s.
+ */
+extern struct rocp_state {
+	int nr_registrations, nr_contexts, nr_active, nr_configs, nr_warnings;
+	enum {
+		LOCK_FREE,
+		LOCK_OURS,
+		LOCK_ANOTHERS
+	} locks[5]; /* by node */
+	bool lacks_capability;
+	bool locks_once; /* as ROCm 7.0, whose SDK does not lock at each start, nor unlock */
+	enum {
+		DRIVER_IN_LINUX,
+		DRIVER_FROM_AMD,
+		DRIVER_WITHOUT_LOCKS
+	} driver;
+	const char *failing; /* a function, which returns @result */
+	int result;
+	bool gives_no_records;
+} rocp_state;
+
+/*
+ * Let the GPU @node work. Instance i of SQ_WAVES, TCC_HIT and TCC_MISS counts i + 1 times these
+ * numbers, and stays at 2^32 - 1 on the gfx1100.
+ */
+void rocp_work(int node, double waves, double hits, double misses);
+int hsa_init(void);
+
+#define NR_SQ_INSTANCES 32 /* 8 XCCs with 4 shader engines */
+#define NR_TCC_INSTANCES 128 /* 8 XCCs with 16 channels */
 
 /* For each thread of a kernel; a kernel's first parameter is its number of turns. */
 #define FMAS_PER_TURN 4
