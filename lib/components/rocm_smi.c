@@ -3,6 +3,7 @@
  * The rocm_smi component: a polled component that reads AMD's management library, ROCm SMI.
  * rocm_smi.h documents that library, which does its own locking for each device.
  */
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -491,7 +492,8 @@ static bool smi_may_own(const char *name)
 		if (!strcmp(name, of_library[i].name))
 			return true;
 	}
-	return strstr(name, ":device=");
+	/* The names of cuda have two underscores in a row, and those of rocp_sdk start with a capital. */
+	return strstr(name, ":device=") && islower((unsigned char)*name) && !strstr(name, "__");
 }
 
 struct component papi_rocm_smi_component = {

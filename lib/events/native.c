@@ -104,7 +104,8 @@ static int find_in(struct component *component, const char *name, size_t prefix_
 
 /*
  * Look up a name without a prefix in one component after another. Such a name is most likely meant
- * as a CPU event, so if no component knows it, report the cpu component's error message.
+ * as a CPU event, so if no component knows it, report the cpu component's error message, unless the
+ * name has the form of a GPU's event.
  */
 static int find_anywhere(const char *name, struct native **native)
 {
@@ -117,8 +118,11 @@ static int find_anywhere(const char *name, struct native **native)
 	for (int i = 1; i < papi_nr_components && err == PAPI_ENOEVNT; i++) {
 		struct component *component = papi_components[i];
 
-		if (!component->needs_prefix && (!component->may_own || component->may_own(name)))
-			err = find_in(component, name, 0, native);
+		if (component->needs_prefix || (component->may_own && !component->may_own(name)))
+			continue;
+		err = find_in(component, name, 0, native);
+		if (err == PAPI_ENOEVNT && component->may_own)
+			papi_error_save(&first);
 	}
 	return err == PAPI_ENOEVNT ? papi_error_restore(&first) : err;
 }
