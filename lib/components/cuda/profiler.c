@@ -78,7 +78,7 @@ static int load_perfworks(void)
 
 	if (host && *host && !dlopen(host, RTLD_NOW))
 		return papi_failf(PAPI_ENOSUPP, "PAPI_CUDA_PERFWORKS: %s", dlerror());
-	if (!dladdr(papi_cupti.cuptiProfilerHostInitialize, &cupti))
+	if (!dladdr(papi_cupti.cuptiGetResultString, &cupti))
 		return PAPI_OK;
 	slash = strrchr(cupti.dli_fname, '/');
 	if (!slash)

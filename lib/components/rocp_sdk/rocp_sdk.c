@@ -186,9 +186,9 @@ static void rocp_forget(struct counters *counters, bool close_descriptors maybe_
 	free(rocp_of(counters));
 }
 
+/* The counters have been stopped already, and so have left their sessions. */
 static void rocp_close(struct counters *counters)
 {
-	rocp_stop(counters);
 	rocp_forget(counters, true);
 }
 

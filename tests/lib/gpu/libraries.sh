@@ -86,11 +86,12 @@ cc -shared -o both/driver.so "$BUILD/obj/tests/lib/gpu/stand-ins/driver.o" \
 	-Wl,--defsym=call_subscriber=cuInit,--defsym=lose_profiler=cuInit
 cp root/lib64/libnvidia-ml.so.1 both/lib/libcupti.so.12
 cp root/lib64/libnvidia-ml.so.1 both/lib/libcupti.so.13
+ln -s libcupti.so.13 both/lib/libcupti.so
 both=(env PAPI_CUDA_DRIVER="$PWD/both/driver.so" LD_LIBRARY_PATH="$PWD/both/lib")
 run "${both[@]}" papi_component_avail
-check "the newest CUPTI is taken" reason cuda '.*libcupti.so.13: undefined'
+check "the toolkit's own CUPTI is taken" reason cuda '.*both/lib/libcupti.so: undefined'
 run "${both[@]}" STAND_IN_VOLTA=1 papi_component_avail
-check "but CUPTI 12 for a Volta GPU" reason cuda '.*libcupti.so.12: undefined'
+check "but CUPTI 12 for a Volta GPU" reason cuda '.*both/lib/libcupti.so.12: undefined'
 
 build()
 {

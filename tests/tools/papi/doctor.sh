@@ -62,11 +62,11 @@ put 2-63,66-127 cpu/nohz_full
 check "tickless CPUs throttle the perf back end" finds sampling note tickless \
 	'nohz_full=2-63,66-127.* about (1000|400|333|100) overflows.*use the module'
 
-check "no word of GPUs on a machine without any" never 'nvml|cuda|rocm|GPU'
+check "no word of GPUs on a machine without any" never 'nvml|cuda|roc[mp]|amd_smi|GPU'
 put 0x10de bus/pci/devices/0000:17:00.0/vendor
 put 0x030200 bus/pci/devices/0000:17:00.0/class
 check "an NVIDIA GPU that cannot be used gets a note" finds nvml note gpu-disabled .
-check "but AMD's component does not" never 'rocm'
+check "but AMD's component does not" never 'roc[mp]|amd_smi'
 
 put 4 bus/event_source/devices/cpu_core/type
 put 0-11 bus/event_source/devices/cpu_core/cpus
