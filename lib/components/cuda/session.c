@@ -123,13 +123,15 @@ static void close_session(struct session *session)
 	session->context.handle = NULL;
 }
 
+/* Does nothing to a set that has lost its counts, and so is detached already. */
 static void detach(struct session *session, struct gpu_set *gpu_set)
 {
 	struct gpu_set **link = &session->gpu_sets;
 
-	while (*link != gpu_set)
+	while (*link && *link != gpu_set)
 		link = &(*link)->next;
-	*link = gpu_set->next;
+	if (*link)
+		*link = gpu_set->next;
 	gpu_set->running = false;
 }
 
@@ -377,9 +379,7 @@ void papi_cuda_gpu_set_stop(struct gpu_set *gpu_set)
 	pthread_mutex_lock(&session->mutex);
 	if (gpu_set->running)
 		switch_range(session, session->gpu_sets->next ? &session->config : NULL);
-	/* A switch that has lost the counts has detached the set already. */
-	if (gpu_set->running)
-		detach(session, gpu_set);
+	detach(session, gpu_set);
 	close_if_unused(session);
 	pthread_mutex_unlock(&session->mutex);
 }

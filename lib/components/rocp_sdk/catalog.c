@@ -248,7 +248,7 @@ int papi_rocp_list_dimensions(const char *name, name_fn *visit, void *context)
 	struct dimensions dimensions;
 	int err = papi_rocp_check_usable() ?: parse(name, &event);
 
-	if (err || event.nr_positions)
+	if (err || !event.counter || event.nr_positions)
 		return err;
 	get_dimensions(&event, &dimensions);
 	for (int i = 0; i < dimensions.count && !err; i++) {

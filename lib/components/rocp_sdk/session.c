@@ -46,17 +46,21 @@ static void add_counter(struct selection *selection, struct rocp_id id)
 static int select_counters(struct selection *selection, int device,
 			   const struct rocp_events *events)
 {
+	int first = 0;
+
+	while (events->each[first]->device != device)
+		first++;
 	*selection = (struct selection){
+		.gpu = events->each[first]->gpu,
 		.ids = calloc((size_t)events->count * (MAX_INPUTS + 1), sizeof(struct rocp_id)),
 	};
 	if (!selection->ids)
 		return papi_fail_nomem();
-	for (int i = 0; i < events->count; i++) {
+	for (int i = first; i < events->count; i++) {
 		const struct rocp_event *event = events->each[i];
 
 		if (event->device != device)
 			continue;
-		selection->gpu = event->gpu;
 		selection->has_quotient |= event->kind == ROCP_QUOTIENT;
 		add_counter(selection, event->counter->id);
 		for (int input = 0; input < event->nr_inputs; input++)

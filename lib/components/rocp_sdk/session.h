@@ -12,7 +12,7 @@
 
 #include "catalog.h"
 
-/* The events of a set, on any devices. The functions below take those of @device from them. */
+/* The events of a set, on any devices. The functions below take those of @device, at least one. */
 struct rocp_events {
 	int count;
 	const struct rocp_event *each[MAX_COUNTERS];

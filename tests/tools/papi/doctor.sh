@@ -23,7 +23,7 @@ doctor() {
 		mount --bind module /sys/module
 		mount --bind bus /sys/bus
 		exec env "$@" papi doctor --json' sh PAPI_BACKEND=perf PATH="$PWD/bin:$PATH" \
-		PAPI_NVML_MAIN=/missing.so PAPI_CUDA_DRIVER=/missing.so PAPI_ROCMSMI_LIB=/missing.so
+		PAPI_NVML_MAIN=/missing.so PAPI_CUDA_DRIVER=/missing.so PAPI_ROCMSMI_LIB=/missing.so \
 		PAPI_AMDSMI_LIB=/missing.so PAPI_ROCP_SDK_LIB=/missing.so
 }
 
