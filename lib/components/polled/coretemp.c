@@ -14,6 +14,8 @@
 #define HWMON "/sys/class/hwmon/"
 
 #define MAX_PATH 256
+/* ACPI's mark for an unknown power, in microwatts. Older kernels pass it on as a reading. */
+#define UNKNOWN_POWER (1000LL * UINT32_MAX)
 
 static const struct sensor_type {
 	const char *prefix, *what, *units;
@@ -46,6 +48,14 @@ static int parse_unless_faulty(const struct polled_event *event, const struct sn
 	if (!err && is_faulty)
 		return papi_fail(PAPI_ECLOST, "the sensor reports a fault, such as a loose wire");
 	return err ?: papi_parse_lone_number(snapshot, value);
+}
+
+static int parse_power(const struct polled_event *event maybe_unused,
+		       const struct snapshot *snapshot, long long *value)
+{
+	int err = papi_parse_lone_number(snapshot, value);
+
+	return !err && *value == UNKNOWN_POWER ? papi_fail_gone() : err;
 }
 
 /*
@@ -84,7 +94,9 @@ static int offer_sensor(struct polled_component *polled, const char *path)
 	snprintf(text, sizeof(text), "%s: %s, %s", type->what, chip, label);
 	event.units = type->units;
 	event.kind = type->kind;
-	if (!access(fault_path(&event, fault), R_OK))
+	if (!strcmp(type->prefix, "power"))
+		event.parse = parse_power;
+	else if (!access(fault_path(&event, fault), R_OK))
 		event.parse = parse_unless_faulty;
 	return papi_polled_offer(polled, &event);
 }

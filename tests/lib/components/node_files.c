@@ -88,6 +88,8 @@ static void hwmon_gives_power_and_energy(void **state)
 		      "hwmon2:energy1_input");
 	put(HWMON "2/energy1_input", "5000000000700\n");
 	assert_reads(set, 95000000, 12000000, 1500, 700);
+	put(HWMON "1/device/power1_average", "4294967295000\n");
+	assert_read_fails(set, PAPI_ECLOST, "does not answer");
 }
 
 static void a_faulty_sensor_gives_no_value(void **state)
