@@ -4,19 +4,13 @@
 #include <string.h>
 
 #include "meter.h"
+#include "sets/sized_struct.h"
 
 /* The parts to sum. If @parts is NULL, those are all. */
 struct selection {
 	const int *parts;
 	int count;
 };
-
-/* Copy a struct to a caller that may know an older, shorter version of it, or a newer one. */
-static void copy_out(void *to, size_t size, const void *from, size_t own_size)
-{
-	memset(to, 0, size);
-	memcpy(to, from, size < own_size ? size : own_size);
-}
 
 /* An average would let an idle CPU that is counted hide a busy one that is not. */
 static void take_coverage(PAPIX_value_t *sum, double coverage, int part)
@@ -150,7 +144,7 @@ static int get_value(const PAPIX_meter_t *meter, const struct selection *selecti
 	result = index < plan->nr_events ?
 			 sum_event(meter, index, selection) :
 			 compute_metric(meter, &plan->metrics[index - plan->nr_events], selection);
-	copy_out(value, size, &result, sizeof(result));
+	papi_copy_out(value, size, &result, sizeof(result));
 	return PAPI_OK;
 }
 
@@ -199,6 +193,6 @@ int PAPIX_meter_part(const PAPIX_meter_t *meter, int index, PAPIX_part_t *descri
 			 (part->state != PART_OPEN ? PAPIX_PART_HAS_ENDED : 0) |
 			 (part->lacks_threads ? PAPIX_PART_LACKS_THREADS : 0),
 	};
-	copy_out(description, size, &result, sizeof(result));
+	papi_copy_out(description, size, &result, sizeof(result));
 	return PAPI_OK;
 }
