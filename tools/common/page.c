@@ -46,13 +46,34 @@ static void print_name(FILE *page, const struct column *column, const json_t *ro
 	free(text);
 }
 
+/* The script of the open page, or NULL, and the random nonce that lets only this script run. */
+static struct {
+	const char *text;
+	char nonce[2 * sizeof(unsigned long long[2]) + 1];
+} script;
+
 FILE *open_page(const char *path, const char *title, const char *subtitle)
 {
-	FILE *page = start_replacing(path);
+	return open_page_with_script(path, title, subtitle, NULL);
+}
 
+FILE *open_page_with_script(const char *path, const char *title, const char *subtitle,
+			    const char *script_text)
+{
+	FILE *page = start_replacing(path);
+	unsigned long long random[2];
+
+	script.text = script_text;
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"
-	      "<meta http-equiv=\"Content-Security-Policy\" content=\"" POLICY "\"/>\n"
-	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n",
+	      "<meta http-equiv=\"Content-Security-Policy\" content=\"" POLICY,
+	      page);
+	if (script.text) {
+		if (getentropy(random, sizeof(random)))
+			err(EXIT_FAILURE, "cannot write %s", path);
+		sprintf(script.nonce, "%016llx%016llx", random[0], random[1]);
+		fprintf(page, "; script-src 'nonce-%s'", script.nonce);
+	}
+	fputs("\"/>\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n",
 	      page);
 	print_element(page, "title", NULL, title);
 	fprintf(page, "\n<style>\n%s</style>\n</head>\n<body>\n<section class=\"top\">\n",
@@ -65,8 +86,12 @@ FILE *open_page(const char *path, const char *title, const char *subtitle)
 
 void close_page(FILE *page)
 {
-	fputs("</section>\n<footer>Made by kpapi " KPAPI_VERSION "</footer>\n</body>\n</html>\n",
-	      page);
+	fputs("</section>\n<footer>Made by kpapi " KPAPI_VERSION "</footer>\n", page);
+	/* The CDATA section keeps the page well-formed XML. */
+	if (script.text)
+		fprintf(page, "<script nonce=\"%s\">//<![CDATA[\n%s//]]></script>\n", script.nonce,
+			script.text);
+	fputs("</body>\n</html>\n", page);
 	finish_replacing(page);
 }
 

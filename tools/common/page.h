@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A self-contained HTML page, with a light and a dark theme and no script. These functions escape
+ * A self-contained HTML page, with a light and a dark theme. These functions escape
  * every string that they are given. For other markup, write to the page's stream directly, using
  * the classes of page.css, and print_markup() for any text.
  */
@@ -11,6 +11,9 @@
 
 /* The file @path is replaced only at close_page(). Both exit on an error. @subtitle may be NULL. */
 FILE *open_page(const char *path, const char *title, const char *subtitle);
+/* The same for a page that runs @script, which must be the tool's own code and hold no user's text. */
+FILE *open_page_with_script(const char *path, const char *title, const char *subtitle,
+			    const char *script);
 void close_page(FILE *page);
 
 /* Start a section, which lasts until the next section. @explanation may be NULL. */

@@ -12,12 +12,19 @@ $(O)/obj/tools/papi/built_in_metrics.c: scripts/embed-files tools/papi/metrics/b
 	$(Q)mkdir -p $(@D)
 	$(Q)$< metrics/metric_file.h embedded_file built_in_metrics $(filter %.json,$^) >$@
 
-$(O)/obj/tools/papi/built_in_metrics.o: $(O)/obj/tools/papi/built_in_metrics.c
+$(O)/obj/tools/papi/flame_graph_script.c: scripts/embed-files tools/papi/profile/flame_graph.js
+	$(call say,GEN,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$< embedded_file.h embedded_file flame_graph_script $(filter %.js,$^) >$@
+
+PAPI_EMBEDDED := $(addprefix $(O)/obj/tools/papi/,built_in_metrics.o flame_graph_script.o)
+
+$(PAPI_EMBEDDED): %.o: %.c
 	$(compile)
 
 $(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -lm -pthread
 $(O)/bin/papi: $(patsubst %.c,$(O)/obj/%.o,$(sort $(shell find tools/papi -name '*.c'))) \
-		$(O)/obj/tools/papi/built_in_metrics.o $(REGION_READER) $(O)/obj/tools/cat.a \
+		$(PAPI_EMBEDDED) $(REGION_READER) $(O)/obj/tools/cat.a \
 		$(TOOLS_COMMON) $(O)/lib/libpapi.so
 	$(link)
 

@@ -23,7 +23,7 @@ PARSED_BY_TOOLS := $(filter-out %/main.c %/metric_file.c,$(sort $(shell find too
 $(addprefix $(O)/obj/tests/stress/parsers/,cat.o metrics.o tools.o): OWN_CPPFLAGS := -Itools/papi \
 	-Itools -Ilib -Itools/common -Itools/hl_output_writer -Itests/harness/support
 
-$(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(O)/obj/tools/papi/built_in_metrics.o
+$(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(PAPI_EMBEDDED)
 	$(Q)rm -f $@
 	$(Q)$(AR) qcs $@ $^
 

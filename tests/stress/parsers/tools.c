@@ -157,14 +157,13 @@ FILE *__wrap_fopen(const char *path, const char *mode)
 /* A process chooses its own name, and those of the files that it maps. */
 void parse_process_files(struct input input)
 {
-	struct identity identity;
-	struct maps maps;
+	struct maps maps = { 0 };
 
 	impostor = as_file(input);
-	if (read_maps(1, &maps))
-		find_mapping(&maps, maps.mappings[0].start);
-	free_maps(&maps);
-	read_identity(1, &identity);
+	read_maps(1, &maps, true);
+	for (size_t i = 0; i < maps.count; i++)
+		require(find_mapping(&maps, maps.mappings[i].start) == &maps.mappings[i]);
+	free(maps.mappings);
 	read_task_status(1);
 	impostor = NULL;
 }

@@ -7,7 +7,7 @@
  *   open LIB, close     load a library and work a unit in it; unload it
  *   threads N           a unit in each of N threads
  *   fork, thread        leave the rest to a child; or to a thread, and end the first
- *   calls N             make N system calls
+ *   untraced            fail if there is a tracer, or if an ignored signal interrupts a wait
  *   await FILE          sleep until FILE exists
  *   exec COMMAND...
  */
@@ -15,6 +15,7 @@
 #include <err.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/wait.h>
 
 #include "work.h"
@@ -67,6 +68,21 @@ static void leave_to_child(void)
 		exit(wait(&status) < 0 || status);
 }
 
+/* An ignored signal is delivered only to a traced process, whose wait then fails with EINTR. */
+static void check_untraced(void)
+{
+	struct epoll_event event;
+
+	if (system("grep -q '^TracerPid:.0$' /proc/$PPID/status"))
+		errx(EXIT_FAILURE, "there is a tracer");
+	if (!fork()) {
+		usleep(50000);
+		_exit(EXIT_SUCCESS);
+	}
+	if (epoll_wait(epoll_create1(0), &event, 1, 200))
+		err(EXIT_FAILURE, "epoll_wait");
+}
+
 static void *run_steps(void *steps)
 {
 	void *library = NULL;
@@ -89,9 +105,8 @@ static void *run_steps(void *steps)
 		} else if (!strcmp(step, "thread")) {
 			pthread_create(&thread, NULL, run_steps, next);
 			pthread_exit(NULL);
-		} else if (!strcmp(step, "calls")) {
-			for (long left = atol(*next++); left > 0; left--)
-				getppid();
+		} else if (!strcmp(step, "untraced")) {
+			check_untraced();
 		} else if (!strcmp(step, "await")) {
 			for (const char *path = *next++; access(path, F_OK);)
 				usleep(10000);

@@ -30,7 +30,7 @@ check "papi record takes an untidy name" test "$status" = 0
 run papi record -o recording -e '{faults,task-clock}' true
 check "but no group" fails_with 'one event is needed here'
 run papi record -o recording -e faults,task-clock true
-check "and no list" exits_with 2 'samples one event'
+check "and a list" exits_with 0 'samples of faults.*; .* samples of task-clock'
 
 for typed in perf::PAGE-FAULTS:PMC0 page_fualts:zz page_fualts:uu PAPI_TOT_INX PAPI_L3_DCX; do
 	run papi stat -e $typed true

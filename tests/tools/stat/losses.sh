@@ -69,10 +69,10 @@ if command -v setcap >/dev/null && setcap cap_net_raw+ep capable; then
 fi
 
 record='papi record -e perf::TASK-CLOCK -c 5000000'
-run as_user "$record --no-ptrace sh -c './setuid spin $ms; true'"
+run as_user "$record sh -c './setuid spin $ms; true'"
 check "record tells of a setuid child" reports 'went uncounted'
 run as_user "$record sh -c './unreadable spin $ms; true'"
-check "and, with ptrace, of an unreadable one" reports 'went uncounted'
+check "and of an unreadable one" reports 'went uncounted'
 run papi report --json
 check "the report has the warning" prints 'went uncounted'
 check "and no total" prints '"count": null'

@@ -83,7 +83,7 @@ static void later_additions_are_skipped(void **state)
 
 	assert_true(read_bytes(text, strlen(text)));
 	assert_int_equal(recording.nr_samples, 1);
-	assert_int_equal(last_sample.milliseconds, 3);
+	assert_int_equal(last_sample.nanoseconds, 3000000);
 	assert_int_equal(last_sample.tid, 8);
 	assert_int_equal(last_sample.address, 0xff);
 }
@@ -91,7 +91,7 @@ static void later_additions_are_skipped(void **state)
 static void each_fault_is_named(void **state)
 {
 	assert_refused("PERFILE2", "not a recording");
-	assert_refused("papi-recording\t2\n", "version 2");
+	assert_refused("papi-recording\t3\n", "version 3");
 	assert_refused("papi-recording\t1\n", "before it says what was sampled");
 	assert_refused(START "sample\t1\t0\n", "line 5 has too few fields");
 	assert_refused(START "sample\t1\t1\t8\t0\tff\n", "no earlier line");
@@ -102,7 +102,7 @@ static void each_fault_is_named(void **state)
 	assert_refused(START "note\t%00\n", "bad % escape");
 	assert_refused(START "note\ta\r\n", "not text");
 	assert_refused(START "object\t/o\t../../x\t1\t1\n", "bad build ID");
-	assert_refused(START "event\tF\t\t1\t0\tperf\n", "second event");
+	assert_refused(START "event\tF\t\t1\t0\tperf\n", "one event too many");
 	assert_refused(START "function\t1\t10\t8\tf\n", "no earlier line");
 	assert_refused(START "function\t0\t10\t8\t\n", "without a name");
 	assert_refused(START "run\tid\t2147483648\t1\th\t\t0\n", "too large");

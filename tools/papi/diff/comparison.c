@@ -6,6 +6,7 @@
 #include "document.h"
 #include "event_spelling.h"
 #include "input.h"
+#include "profile/format.h"
 #include "stat/print.h"
 #include "text.h"
 #include "tool.h"
@@ -18,7 +19,7 @@ struct reading {
 	json_t *names; /* maps a name to the one under which it is compared */
 	json_t *indexes; /* maps a place and a name to an index into the pairs */
 	/* What all results should have in common, as the first one has it. */
-	char *first_path, *event, *target;
+	char *first_path, *events, *event_keys, *target;
 	json_int_t size;
 	bool counts_kernel, has_warned_of_size;
 };
@@ -108,17 +109,56 @@ static void check_target(struct reading *reading, const char *path, const json_t
 	free(target);
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Returns a new list of a profile's events. With @as_keys, their spelling and order do not show. */
+static char *list_events(const json_t *profile, bool as_keys)
+{
+	char *names[MAX_EVENTS], *list = format_text("%s", "");
+	size_t count = 0;
+
+	for (; count < MAX_EVENTS && sampled_event(profile, count); count++) {
+		const char *name = text_in(sampled_event(profile, count), "event") ?: "";
+
+		names[count] = as_keys ? event_key(name) : format_text("%s", name);
+	}
+	if (as_keys)
+		qsort(names, count, sizeof(*names), compare_texts);
+	for (size_t i = 0; i < count; i++) {
+		char *before = list;
+
+		list = format_text("%s%s%s", before, i ? " and " : "", names[i]);
+		free(before);
+		free(names[i]);
+	}
+	return list;
+}
+
+static void check_events(struct reading *reading, const char *path, const json_t *profile)
+{
+	char *keys = list_events(profile, true), *events = list_events(profile, false);
+
+	reading->events = reading->events ?: format_text("%s", events);
+	reading->event_keys = reading->event_keys ?: format_text("%s", keys);
+	if (strcmp(keys, reading->event_keys) != 0)
+		exit_with_text("cannot compare different events: %s samples %s, and %s samples %s",
+			       reading->first_path, reading->events, path, events);
+	free(keys);
+	free(events);
+}
+
 static void check_comparable(struct reading *reading, const char *path, const json_t *result,
 			     enum result_kind kind)
 {
 	struct comparison *comparison = reading->comparison;
-	const char *event = text_in(result, "event") ?: "";
 	json_int_t size = integer_in(result, "size") ?: 1;
 	bool counts_kernel = json_is_true(json_object_get(result, "kernel"));
 
 	if (!reading->first_path) {
 		reading->first_path = format_text("%s", path);
-		reading->event = format_text("%s", event);
 		reading->size = size;
 		reading->counts_kernel = counts_kernel;
 		comparison->kind = kind;
@@ -127,9 +167,8 @@ static void check_comparable(struct reading *reading, const char *path, const js
 		exit_with_text("cannot compare different kinds of result: %s is %s, and %s is %s",
 			       reading->first_path, name_result_kind(comparison->kind), path,
 			       name_result_kind(kind));
-	if (!is_same_event(event, reading->event))
-		exit_with_text("cannot compare different events: %s samples %s, and %s samples %s",
-			       reading->first_path, reading->event, path, event);
+	if (kind == RESULT_RECORDING)
+		check_events(reading, path, result);
 	if (counts_kernel != reading->counts_kernel)
 		exit_with_text("cannot compare %s and %s: only one of them counts kernel mode",
 			       reading->first_path, path);
@@ -207,7 +246,8 @@ void compare_results(struct comparison *comparison, char **const paths[NR_SIDES]
 	json_decref(reading.names);
 	json_decref(reading.indexes);
 	free(reading.first_path);
-	free(reading.event);
+	free(reading.events);
+	free(reading.event_keys);
 	free(reading.target);
 }
 

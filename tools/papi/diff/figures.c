@@ -194,18 +194,23 @@ static void list_regions(const json_t *result, const struct figure_sink *sink)
 
 /* Profiles */
 
-/* Each event is sampled with a chance of 1 in @period, so the samples have a binomial variance. */
-static void emit_samples(const json_t *profile, int place, double nr_samples,
+/*
+ * Each event is sampled with a chance of 1 in the period, so the samples have a binomial variance.
+ * At a rate the periods vary, and their mean stands for them.
+ */
+static void emit_samples(const json_t *event, int place, const json_t *tally,
 			 const struct figure_sink *sink)
 {
-	double period = number_in(profile, "period");
+	double nr_samples = number_in(tally, "samples"), period = number_in(event, "period");
 	struct figure figure = {
 		.place = place,
-		.name = text_in(profile, "event") ?: "",
-		.unit = text_in(profile, "units"),
+		.name = text_in(event, "event") ?: "",
+		.unit = text_in(event, "units"),
 		.observations = once(ACCURACY_SAMPLED),
 	};
 
+	if (integer_in(event, "rate") && nr_samples > 0)
+		period = number_in(tally, "estimate") / nr_samples;
 	figure.observations.mean = nr_samples * period;
 	figure.observations.sampling_variance = nr_samples * period * fmax(period - 1, 0);
 	sink->take(sink->data, &figure);
@@ -234,33 +239,52 @@ static char *without_clone_suffix(const char *name)
 	return format_text("%.*s", (int)length, name);
 }
 
+/* Returns what a profile or a function's @row has of the event at @position. */
+static const json_t *tally_in(const json_t *row, size_t position)
+{
+	return json_array_get(json_object_get(row, "by_event"), position) ?: row;
+}
+
 /*
  * Functions are matched by name alone, because two builds often have different file names. Code
  * without a name is matched by its object.
  */
-static void list_profile(const json_t *profile, const struct figure_sink *sink)
+static void list_event(const json_t *profile, size_t position, const struct figure_sink *sink)
 {
 	const json_t *functions = json_object_get(profile, "functions");
-	json_t *by_name = json_object(), *samples;
+	const json_t *event = sampled_event(profile, position);
+	json_t *by_name = json_object(), *sum;
 	const char *key;
 
-	emit_samples(profile, 0, number_in(profile, "samples"), sink);
+	emit_samples(event, 0, tally_in(profile, position), sink);
 	for (size_t i = 0; i < json_array_size(functions); i++) {
-		const json_t *row = json_array_get(functions, i);
+		const json_t *row = json_array_get(functions, i), *tally = tally_in(row, position);
 		char *name = text_in(row, "symbol") ?
 				     without_clone_suffix(text_in(row, "function") ?: "") :
 				     format_text(UNKNOWN_FUNCTION " in %s",
 						 text_in(row, "object") ?: "");
 
+		sum = json_object_get(by_name, name);
 		json_object_set_new(
 			by_name, name,
-			json_real(number_in(by_name, name) + (double)integer_in(row, "samples")));
+			json_pack("{sf sf}", "samples",
+				  number_in(sum, "samples") + number_in(tally, "samples"),
+				  "estimate",
+				  number_in(sum, "estimate") + number_in(tally, "estimate")));
 		free(name);
 	}
-	json_object_foreach(by_name, key, samples)
-		emit_samples(profile, find_place(sink->places, 0, key), json_number_value(samples),
-			     sink);
+	json_object_foreach(by_name, key, sum) {
+		if (number_in(sum, "samples") > 0)
+			emit_samples(event, find_place(sink->places, 0, key), sum, sink);
+	}
 	json_decref(by_name);
+}
+
+const json_t *sampled_event(const json_t *profile, size_t position)
+{
+	if (!json_object_get(profile, "by_event"))
+		return position ? NULL : profile;
+	return json_array_get(json_object_get(profile, "events"), position);
 }
 
 void list_figures(const json_t *result, enum result_kind kind, const struct figure_sink *sink)
@@ -270,5 +294,6 @@ void list_figures(const json_t *result, enum result_kind kind, const struct figu
 	else if (kind == RESULT_REGIONS)
 		list_regions(result, sink);
 	else
-		list_profile(result, sink);
+		for (size_t i = 0; sampled_event(result, i); i++)
+			list_event(result, i, sink);
 }

@@ -34,6 +34,9 @@ struct figure_sink {
 void init_places(struct places *places);
 void forget_places(struct places *places);
 
+/* Returns the object that has the event, units and period of a profile's event, or NULL past the last. */
+const json_t *sampled_event(const json_t *profile, size_t position);
+
 /* @result comes from load_result(). */
 void list_figures(const json_t *result, enum result_kind kind, const struct figure_sink *sink);
 

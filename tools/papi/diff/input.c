@@ -59,7 +59,7 @@ json_t *load_result(struct result *found)
 		return describe_regions(source);
 	if (found->kind == RESULT_STAT)
 		return load_stat_result(source);
-	result = load_profile(source, NULL);
+	result = load_profile(source, &(struct profile_options){ 0 }, NULL, NULL);
 	if (!result)
 		exit(EXIT_FAILURE);
 	return result;

@@ -26,7 +26,7 @@ void start_distribution(struct distribution *distribution, const struct sampled_
 		.code = code,
 		.interval = interval,
 		.nr_intervals = length / interval + 1,
-		.spreads = allocate(code->nr_functions, sizeof(struct spread)),
+		.spreads = allocate(code->nr_sampled, sizeof(struct spread)),
 	};
 	for (size_t i = 0; i <= CHARTED_FUNCTIONS; i++)
 		distribution->over_ranks[i] = json_array();
@@ -89,7 +89,7 @@ static json_t *describe_timeline(const struct distribution *distribution)
 	const struct sampled_code *code = distribution->code;
 	json_t *all_series = json_array();
 
-	for (size_t i = 0; i <= CHARTED_FUNCTIONS && i < code->nr_functions; i++) {
+	for (size_t i = 0; i <= CHARTED_FUNCTIONS && i < code->nr_sampled; i++) {
 		json_t *samples = json_array();
 
 		for (uint64_t at = 0; at < distribution->nr_intervals; at++)
@@ -109,7 +109,7 @@ static json_t *describe_balance(const struct distribution *distribution)
 	for (size_t i = 0; i < distribution->nr_ranks; i++)
 		json_array_append_new(ranks, json_integer(distribution->ranks[i]));
 	for (size_t i = 0; i <= CHARTED_FUNCTIONS; i++) {
-		if (i < code->nr_functions || i == CHARTED_FUNCTIONS)
+		if (i < code->nr_sampled || i == CHARTED_FUNCTIONS)
 			json_array_append_new(
 				all_series,
 				describe_series(code, i, json_incref(distribution->over_ranks[i])));
@@ -121,7 +121,7 @@ static void add_spreads(struct distribution *distribution, json_t *profile)
 {
 	const struct sampled_code *code = distribution->code;
 
-	for (size_t i = 0; i < code->nr_functions; i++) {
+	for (size_t i = 0; i < code->nr_sampled; i++) {
 		add_idle_ranks(distribution, &distribution->spreads[i]);
 		json_object_update_new(code->functions[i]->row,
 				       describe_spread(&distribution->spreads[i]));

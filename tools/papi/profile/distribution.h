@@ -17,7 +17,7 @@ struct distribution {
 
 	long long *ranks; /* the numbers of the ranks that have been added */
 	size_t nr_ranks;
-	struct spread total, *spreads; /* of all samples, and for each of code->functions */
+	struct spread total, *spreads; /* of all samples, and for each sampled function */
 	/* An array with the samples of each rank: for each charted function, and for all samples. */
 	json_t *over_ranks[CHARTED_FUNCTIONS + 1];
 };

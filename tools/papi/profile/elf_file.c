@@ -57,3 +57,17 @@ void close_elf_file(struct elf_file *file)
 	close(file->fd);
 	free(file->build_id);
 }
+
+bool find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (gelf_getshdr(section, header) &&
+		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
+			return true;
+	}
+	return false;
+}

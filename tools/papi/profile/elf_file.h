@@ -20,4 +20,7 @@ struct elf_file {
 bool open_elf_file(const char *path, struct elf_file *file);
 void close_elf_file(struct elf_file *file);
 
+/* Get the header of the section @name, or return false. */
+bool find_section(Elf *elf, const char *name, GElf_Shdr *header);
+
 #endif

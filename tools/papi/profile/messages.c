@@ -3,7 +3,7 @@
 #include "table.h"
 #include "messages.h"
 
-char *describe_sampling(const char *event, const char *units, long long period, int precision)
+char *describe_sampling(const struct recorded_event *event)
 {
 	static const char *const precisions[] = {
 		[PAPIX_PRECISION_NONE] = "without precise sampling",
@@ -13,8 +13,12 @@ char *describe_sampling(const char *event, const char *units, long long period, 
 	};
 	char count[COUNT_TEXT_SIZE];
 
-	return format_text("%s, one every %s%s%s (%s)", event, format_count(count, period),
-			   *units ? " " : "", units, precisions[precision]);
+	if (event->rate)
+		return format_text("%s, about %s a second (%s)", event->name,
+				   format_count(count, event->rate), precisions[event->precision]);
+	return format_text("%s, one every %s%s%s (%s)", event->name,
+			   format_count(count, event->period), *event->units ? " " : "",
+			   event->units, precisions[event->precision]);
 }
 
 char *describe_lost(long long lost)
@@ -23,8 +27,20 @@ char *describe_lost(long long lost)
 
 	return !lost ? NULL :
 		       format_text("%s samples were lost, which may skew the shares; record with a "
-				   "larger --period or --buffer",
+				   "larger --period or --buffer, or a lower --frequency",
 				   format_count(count, lost));
+}
+
+char *describe_lost_to_rival(long long lost)
+{
+	char count[COUNT_TEXT_SIZE];
+
+	return !lost ? NULL :
+		       format_text(
+			       "%s samples were lost while another profiler held the processor's "
+			       "IBS sampler, which may skew the shares; end that profiler, or "
+			       "record with --no-precise",
+			       format_count(count, lost));
 }
 
 char *describe_throttles(long long throttles)
@@ -33,7 +49,8 @@ char *describe_throttles(long long throttles)
 
 	return !throttles ?
 		       NULL :
-		       format_text("the kernel throttled the sampling %s times, which may skew "
-				   "the shares; record with a larger --period",
-				   format_count(count, throttles));
+		       format_text(
+			       "the kernel throttled the sampling %s times, which may skew "
+			       "the shares; record with a larger --period, or a lower --frequency",
+			       format_count(count, throttles));
 }

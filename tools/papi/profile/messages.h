@@ -3,11 +3,17 @@
 #ifndef PAPI_PROFILE_MESSAGES_H
 #define PAPI_PROFILE_MESSAGES_H
 
-/* Such as "PAPI_TOT_CYC, one every 1,000,003 (precise: at the exact instruction)". */
-char *describe_sampling(const char *event, const char *units, long long period, int precision);
+#include "recording.h"
 
-/* Warnings about lost samples and throttles. Both return NULL if the number is 0. */
+/* Such as "PAPI_TOT_CYC, one every 1,000,003 (precise: at the exact instruction)". */
+char *describe_sampling(const struct recorded_event *event);
+
+/*
+ * Warnings about samples that found the ring full, samples that another event's hold on IBS
+ * prevented, and throttles. Each returns NULL if the number is 0.
+ */
 char *describe_lost(long long lost);
+char *describe_lost_to_rival(long long lost);
 char *describe_throttles(long long throttles);
 
 #endif

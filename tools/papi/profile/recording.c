@@ -24,6 +24,7 @@ struct reader {
 	char *line;
 	char *rest; /* the fields of the line that have not been parsed yet */
 	size_t line_number;
+	long long version;
 	uint32_t checksum, checksum_before_line;
 	bool has_ended;
 };
@@ -175,7 +176,7 @@ static uint32_t take_index(struct reader *reader, size_t count)
 	uint64_t position = take_unsigned(reader, 10, UINT32_MAX);
 
 	if (position >= count)
-		fail_damaged(reader, "names a process or an object that no earlier line defines");
+		fail_damaged(reader, "refers to something that no earlier line defines");
 	return position;
 }
 
@@ -245,15 +246,33 @@ static void read_note(struct reader *reader, struct recording *recording)
 
 static void read_event(struct reader *reader, struct recording *recording)
 {
-	if (recording->event) {
-		fail_damaged(reader, "has a second event");
+	struct recorded_event *event = &recording->events[recording->nr_events];
+
+	if (recording->nr_events == (reader->version == 1 ? 1 : MAX_EVENTS) ||
+	    recording->nr_samples) {
+		fail_damaged(reader, "has one event too many");
 		return;
 	}
-	recording->event = take_text(reader);
-	recording->units = take_text(reader);
-	recording->period = take_number(reader);
-	recording->precision = (long long)take_unsigned(reader, 10, PAPIX_PRECISION_EXACT);
+	recording->nr_events++;
+	event->name = take_text(reader);
+	event->units = take_text(reader);
+	event->period = take_number(reader);
+	event->precision = (long long)take_unsigned(reader, 10, PAPIX_PRECISION_EXACT);
+	free(recording->backend);
 	recording->backend = take_text(reader);
+	if (reader->version > 1)
+		event->rate = take_number(reader);
+}
+
+static void read_contents(struct reader *reader, struct recording *recording)
+{
+	uint64_t unwinding = take_unsigned(reader, 10, UNWINDING_FRAME_POINTERS);
+
+	recording->unwinding = has_failed(reader) ? UNWINDING_NONE : unwinding;
+	recording->has_memory_samples = take_unsigned(reader, 10, 1);
+	recording->attached = take_number(reader);
+	if (recording->nr_samples)
+		fail_damaged(reader, "must come before the samples");
 }
 
 static void read_object(struct reader *reader, struct recording *recording)
@@ -305,18 +324,80 @@ static void read_function(struct reader *reader, struct recording *recording)
 		fail_damaged(reader, "has a function without a name");
 }
 
+static uint32_t take_caller(struct reader *reader, const struct recording *recording)
+{
+	return take_index(reader, FIRST_FRAME + recording->nr_frames);
+}
+
+static void read_frame(struct reader *reader, struct recording *recording)
+{
+	struct recorded_frame frame = { .caller = take_caller(reader, recording) }, *frames;
+
+	frame.object = take_index(reader, recording->nr_objects);
+	frame.address = take_unsigned(reader, 16, UINT64_MAX);
+	frames = make_room(reader, recording->frames, recording->nr_frames, sizeof(frame));
+	if (!frames)
+		return;
+	recording->frames = frames;
+	frame.depth = frame.caller < FIRST_FRAME ? 1 : frames[frame.caller - FIRST_FRAME].depth + 1;
+	if (frame.depth > MAX_STACK_DEPTH)
+		fail_damaged(reader, "makes a stack too deep");
+	frames[recording->nr_frames++] = frame;
+}
+
+static void read_data(struct reader *reader, struct recording *recording)
+{
+	struct recorded_data *data =
+		make_room(reader, recording->data, recording->nr_data, sizeof(*data));
+
+	if (!data)
+		return;
+	recording->data = data;
+	data += recording->nr_data++;
+	data->kind = take_text(reader);
+	data->name = take_text(reader);
+	data->path = take_text(reader);
+	data->size = take_number(reader);
+}
+
+/* The fields after a sample's address. In version 1, a report needs none of them. */
+static void read_sample_details(struct reader *reader, const struct recording *recording,
+				struct recorded_sample *sample)
+{
+	uint64_t flags;
+
+	take_field(reader); /* the CPU */
+	flags = take_unsigned(reader, 16, UINT32_MAX);
+	sample->event = take_index(reader, recording->nr_events);
+	sample->period = take_number(reader);
+	sample->caller = take_caller(reader, recording);
+	sample->has_access = recording->has_memory_samples && (flags & DATA_FLAGS);
+	if (!sample->has_access)
+		return;
+	take_field(reader); /* the data address */
+	sample->latency = take_number(reader);
+	sample->source = take_unsigned(reader, 16, UINT64_MAX);
+	sample->data = take_index(reader, recording->nr_data);
+}
+
 static void read_sample(struct reader *reader, struct recording *recording)
 {
-	struct recorded_sample sample;
+	struct recorded_sample sample = { .nanoseconds = take_time(reader) };
 
-	sample.milliseconds = take_time(reader) / 1000000;
 	sample.process = take_index(reader, recording->nr_processes);
 	sample.tid = take_unsigned(reader, 10, UINT32_MAX);
 	sample.object = take_index(reader, recording->nr_objects);
 	sample.address = take_unsigned(reader, 16, UINT64_MAX);
+	if (reader->version > 1)
+		read_sample_details(reader, recording, &sample);
+	if (!recording->nr_events)
+		fail_damaged(reader, "has a sample before any event");
 	if (has_failed(reader) || !reader->sink)
 		return;
+	sample.period = sample.period ?: recording->events[sample.event].period ?: 1;
 	recording->nr_samples++;
+	recording->events[sample.event].nr_samples++;
+	recording->events[sample.event].sum_of_periods += (double)sample.period;
 	reader->sink->take(reader->sink->data, recording, &sample);
 }
 
@@ -324,13 +405,21 @@ static void read_losses(struct reader *reader, struct recording *recording)
 {
 	recording->lost = take_number(reader);
 	recording->throttles = take_number(reader);
+	if (reader->version > 1)
+		recording->lost_to_rival = (long long)take_unsigned(reader, 10, recording->lost);
 }
 
 static void read_count(struct reader *reader, struct recording *recording)
 {
-	recording->has_count = true;
-	recording->count = take_number(reader);
-	recording->coverage = (long long)take_unsigned(reader, 10, FULL_COVERAGE);
+	long long count = take_number(reader);
+	long long coverage = (long long)take_unsigned(reader, 10, FULL_COVERAGE);
+	uint32_t position = reader->version > 1 ? take_index(reader, recording->nr_events) : 0;
+
+	if (has_failed(reader))
+		return;
+	recording->events[position].has_count = true;
+	recording->events[position].count = count;
+	recording->events[position].coverage = coverage;
 }
 
 static void read_signal(struct reader *reader, struct recording *recording)
@@ -358,11 +447,12 @@ static const struct {
 	const char *name;
 	void (*read)(struct reader *reader, struct recording *recording);
 } kinds[] = {
-	{ "sample", read_sample },   { "check", read_check },	    { "object", read_object },
-	{ "process", read_process }, { "note", read_note },	    { "argument", read_argument },
-	{ "losses", read_losses },   { "event", read_event },	    { "count", read_count },
-	{ "end", read_end },	     { "function", read_function }, { "run", read_origin },
-	{ "signal", read_signal },
+	{ "sample", read_sample },     { "frame", read_frame },	    { "check", read_check },
+	{ "object", read_object },     { "process", read_process }, { "note", read_note },
+	{ "argument", read_argument }, { "losses", read_losses },   { "event", read_event },
+	{ "count", read_count },       { "end", read_end },	    { "function", read_function },
+	{ "run", read_origin },	       { "signal", read_signal },   { "contents", read_contents },
+	{ "data", read_data },
 };
 
 /* Lines of an unknown kind are skipped, so that a later release can add kinds. */
@@ -382,7 +472,6 @@ static void read_line(struct reader *reader)
 static void start_reading(struct reader *reader)
 {
 	static const char magic[] = RECORDING_MAGIC "\t";
-	long long version;
 	size_t length;
 
 	*reader->recording = (struct recording){ .origin.rank = NO_RANK };
@@ -400,11 +489,11 @@ static void start_reading(struct reader *reader)
 	consume(reader, magic, length);
 	if (!next_line(reader))
 		return;
-	version = take_number(reader);
-	if (version != RECORDING_VERSION)
+	reader->version = take_number(reader);
+	if (reader->version < 1 || reader->version > RECORDING_VERSION)
 		fail(reader,
-		     "the file has format version %lld, and this papi reads only version %d",
-		     version, RECORDING_VERSION);
+		     "the file has format version %lld, and this papi reads versions 1 to %d",
+		     reader->version, RECORDING_VERSION);
 }
 
 bool read_recording_head(FILE *stream, struct recording *recording)
@@ -429,7 +518,7 @@ bool read_recording(FILE *stream, struct recording *recording, const struct samp
 		read_line(&reader);
 	if (recording->complete && getc(stream) != EOF)
 		fail_damaged(&reader, "ends the recording, but more follows");
-	if (!recording->event)
+	if (!recording->nr_events)
 		fail(&reader, "the file ends before it says what was sampled");
 	free(reader.line);
 	return !has_failed(&reader);
@@ -446,8 +535,10 @@ void free_recording(struct recording *recording)
 {
 	free_texts(&recording->arguments);
 	free_texts(&recording->notes);
-	free(recording->event);
-	free(recording->units);
+	for (size_t i = 0; i < recording->nr_events; i++) {
+		free(recording->events[i].name);
+		free(recording->events[i].units);
+	}
 	free(recording->backend);
 	for (size_t i = 0; i < recording->nr_objects; i++) {
 		free(recording->objects[i].name);
@@ -460,4 +551,11 @@ void free_recording(struct recording *recording)
 	for (size_t i = 0; i < recording->nr_functions; i++)
 		free(recording->functions[i].symbol);
 	free(recording->functions);
+	free(recording->frames);
+	for (size_t i = 0; i < recording->nr_data; i++) {
+		free(recording->data[i].kind);
+		free(recording->data[i].name);
+		free(recording->data[i].path);
+	}
+	free(recording->data);
 }

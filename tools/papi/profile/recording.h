@@ -11,7 +11,18 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "format.h"
 #include "origin.h"
+
+struct recorded_event {
+	char *name, *units;
+	long long period, rate; /* one of them is 0; the rate is in samples a second */
+	long long precision;
+	long long nr_samples;
+	double sum_of_periods;
+	bool has_count;
+	long long count, coverage;
+};
 
 struct recorded_object {
 	char *name; /* a path, or a name in brackets */
@@ -31,11 +42,31 @@ struct recorded_process {
 	char *name;
 };
 
-/* The reader has checked that object and process are valid indexes into the recording's arrays. */
+/* A call on a stack. Its number is its index in the recording's frames, plus FIRST_FRAME. */
+struct recorded_frame {
+	uint64_t address; /* within the call instruction */
+	uint32_t object; /* a valid index into the recording's objects */
+	uint32_t caller; /* the number of an earlier frame, or an enum stack_end */
+	uint32_t depth; /* at most MAX_STACK_DEPTH */
+};
+
+/* What a load has read: a variable or a mapping. */
+struct recorded_data {
+	char *kind, *name, *path;
+	long long size;
+};
+
+/* The reader has checked that each index and the frame's number are valid in the recording. */
 struct recorded_sample {
 	uint64_t address;
-	uint32_t object, process, tid;
-	uint32_t milliseconds;
+	uint32_t object, process, tid, event;
+	uint32_t caller; /* as in a frame; STACK_WHOLE in a recording without stacks */
+	long long nanoseconds;
+	long long period; /* the events that the sample stands for; at least 1 */
+
+	bool has_access; /* the rest is valid; only in a recording of memory samples */
+	uint32_t data;
+	uint64_t latency, source;
 };
 
 struct texts {
@@ -47,19 +78,24 @@ struct texts {
 struct recording {
 	struct origin origin;
 	struct texts arguments, notes;
-	char *event, *units, *backend;
-	long long period, precision;
+	struct recorded_event events[MAX_EVENTS];
+	size_t nr_events;
+	char *backend;
+	enum unwinding unwinding;
+	bool has_memory_samples;
+	long long attached; /* the process of -p, or 0 */
 
 	struct recorded_object *objects;
 	struct recorded_process *processes;
 	struct recorded_function *functions;
-	size_t nr_objects, nr_processes, nr_functions;
+	struct recorded_frame *frames;
+	struct recorded_data *data;
+	size_t nr_objects, nr_processes, nr_functions, nr_frames, nr_data;
 	long long nr_samples;
 
 	long long nanoseconds; /* the latest time on any line, counted from the start */
 	long long lost, throttles;
-	bool has_count;
-	long long count, coverage;
+	long long lost_to_rival; /* those of the lost samples for which another event held IBS */
 	bool complete; /* false if the file was cut short; exit_code and signal are then unknown */
 	long long exit_code, signal;
 	long long forwarded_signal; /* the last signal that asked papi record to end, or 0 */

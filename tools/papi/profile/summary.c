@@ -105,24 +105,28 @@ static char *describe_cut(const struct recording *recording)
 	return NULL;
 }
 
-static char *describe_poor_coverage(const struct recording *recording)
+/* The lost samples of several events cannot be told apart, so each event gets the benefit of all. */
+static char *describe_poor_coverage(const struct recording *recording,
+				    const struct recorded_event *event)
 {
-	double coverage = (double)recording->coverage / FULL_COVERAGE;
-	double sampled = ((double)recording->nr_samples + (double)recording->lost) *
-			 (double)recording->period;
+	const char *name = recording->nr_events > 1 ? event->name : "the event";
+	double coverage = (double)event->coverage / FULL_COVERAGE;
+	double sampled = event->sum_of_periods *
+			 (1 + share_of((double)recording->lost, (double)event->nr_samples));
 
-	if (!recording->has_count)
+	if (!event->has_count)
 		return NULL;
 	if (coverage < GOOD_COVERAGE)
 		return format_text(
-			"the event was sampled only %.0f%% of the time, because other events occupied the hardware counters",
-			100 * coverage);
-	if (recording->nr_samples && sampled < GOOD_COVERAGE * (double)recording->count)
+			"%s was sampled only %.0f%% of the time, because other events occupied the hardware counters",
+			name, 100 * coverage);
+	if (event->nr_samples && sampled < GOOD_COVERAGE * (double)event->count)
 		return format_text(
-			"the samples represent only %.0f%% of the events; the rest occurred %sin "
+			"the samples represent only %.0f%% of %s; the rest occurred %sin "
 			"threads that ended before their next sample",
-			100 * sampled / (double)recording->count,
-			strcmp(recording->units, "ns") ? "" : "in the kernel, or ");
+			100 * sampled / (double)event->count,
+			recording->nr_events > 1 ? event->name : "the events",
+			strcmp(event->units, "ns") ? "" : "in the kernel, or ");
 	return NULL;
 }
 
@@ -135,30 +139,71 @@ static void collect_warnings(struct summary *summary, const struct recording *re
 	warn_for_rank(summary, rank, cut);
 	for (size_t i = 0; i < recording->notes.count; i++)
 		warn_for_rank(summary, rank, format_text("%s", recording->notes.items[i]));
-	warn_for_rank(summary, rank, describe_lost(recording->lost));
+	warn_for_rank(summary, rank, describe_lost(recording->lost - recording->lost_to_rival));
+	warn_for_rank(summary, rank, describe_lost_to_rival(recording->lost_to_rival));
 	warn_for_rank(summary, rank, describe_throttles(recording->throttles));
-	warn_for_rank(summary, rank, describe_poor_coverage(recording));
+	for (size_t i = 0; i < recording->nr_events; i++)
+		warn_for_rank(summary, rank,
+			      describe_poor_coverage(recording, &recording->events[i]));
+}
+
+/* Returns a new text that is equal for two recordings only if their samples can be added up. */
+static char *describe_settings(const struct recording *recording)
+{
+	static const char *const unwindings[] = { "", " with -g", " with --frame-pointers" };
+	char *text = format_text("%s", ""), *before;
+
+	for (size_t i = 0; i < recording->nr_events; i++) {
+		const struct recorded_event *event = &recording->events[i];
+
+		before = text;
+		text = format_text("%s%s%s %s %lld", before, i ? " and " : "", event->name,
+				   event->rate ? "at the rate" : "every",
+				   event->rate ?: event->period);
+		free(before);
+	}
+	before = text;
+	text = format_text("%s%s%s", before, unwindings[recording->unwinding],
+			   recording->has_memory_samples ? " with --memory" : "");
+	free(before);
+	return text;
 }
 
 static void start_summary(struct summary *summary, const struct recording *recording)
 {
+	struct recording *all = &summary->all;
 	json_t *command = json_array();
 
+	summary->settings = describe_settings(recording);
+	summary->shown_event = select_event(summary->options, recording);
+	if (summary->shown_event < 0)
+		exit_with_text("the recording has no event %s; it samples %s",
+			       summary->options->event, summary->settings);
 	for (size_t i = 0; i < recording->arguments.count; i++)
 		json_array_append_new(command, json_text(recording->arguments.items[i]));
 	summary->facts =
-		json_pack("{so so so sI so}", "command", command, "event",
-			  json_text(recording->event), "units", json_text(recording->units),
-			  "period", recording->period, "backend", json_text(recording->backend));
+		json_pack("{so so}", "command", command, "backend", json_text(recording->backend));
 	summary->warning_indexes = json_object();
-	summary->all = (struct recording){
-		.event = format_text("%s", recording->event),
-		.period = recording->period,
-		.precision = recording->precision,
-		.coverage = FULL_COVERAGE,
-		.has_count = true,
+	*all = (struct recording){
+		.nr_events = recording->nr_events,
+		.unwinding = recording->unwinding,
+		.has_memory_samples = recording->has_memory_samples,
+		.attached = recording->attached,
 		.complete = true,
 	};
+	for (size_t i = 0; i < all->nr_events; i++) {
+		const struct recorded_event *event = &recording->events[i];
+
+		all->events[i] = (struct recorded_event){
+			.name = format_text("%s", event->name),
+			.units = format_text("%s", event->units),
+			.period = event->period,
+			.rate = event->rate,
+			.precision = event->precision,
+			.coverage = FULL_COVERAGE,
+			.has_count = true,
+		};
+	}
 }
 
 /* Only a forged file has numbers that are large enough to overflow. */
@@ -168,23 +213,34 @@ static void add_saturating(long long *sum, long long value)
 		*sum = LLONG_MAX;
 }
 
+static void add_event(struct recorded_event *all, const struct recorded_event *event)
+{
+	all->nr_samples += event->nr_samples;
+	add_saturating(&all->count, event->count);
+	all->precision = MIN(all->precision, event->precision);
+	all->coverage = MIN(all->coverage, event->coverage);
+	all->has_count &= event->has_count;
+}
+
 char *add_to_summary(struct summary *summary, const struct recording *recording, long long rank)
 {
 	struct recording *all = &summary->all;
+	char *settings, *mismatch = NULL;
 
 	if (!summary->facts)
 		start_summary(summary, recording);
-	if (strcmp(recording->event, all->event) != 0 || recording->period != all->period)
-		return format_text("it samples %s every %lld, but the first rank %s every %lld",
-				   recording->event, recording->period, all->event, all->period);
-	all->nr_samples += recording->nr_samples;
+	settings = describe_settings(recording);
+	if (strcmp(settings, summary->settings) != 0 || recording->nr_events != all->nr_events)
+		mismatch = format_text("it samples %s, but the first rank %s", settings,
+				       summary->settings);
+	free(settings);
+	if (mismatch)
+		return mismatch;
+	for (size_t i = 0; i < all->nr_events; i++)
+		add_event(&all->events[i], &recording->events[i]);
 	add_saturating(&all->lost, recording->lost);
 	add_saturating(&all->throttles, recording->throttles);
-	add_saturating(&all->count, recording->count);
 	all->nanoseconds = MAX(all->nanoseconds, recording->nanoseconds);
-	all->precision = MIN(all->precision, recording->precision);
-	all->coverage = MIN(all->coverage, recording->coverage);
-	all->has_count &= recording->has_count;
 	all->complete &= recording->complete;
 	all->exit_code = all->exit_code ?: recording->exit_code;
 	all->signal = all->signal ?: recording->signal;
@@ -204,7 +260,8 @@ void describe_ending(json_t *object, const struct recording *recording)
 	json_object_set_new(object, "seconds", json_real((double)recording->nanoseconds / 1e9));
 	json_object_set_new(object, "complete", json_boolean(complete));
 	json_object_set_new(object, "exit_code",
-			    integer_if(complete && !recording->signal, recording->exit_code));
+			    integer_if(complete && !recording->signal && !recording->attached,
+				       recording->exit_code));
 	json_object_set_new(object, "signal",
 			    integer_if(complete && recording->signal, recording->signal));
 }
@@ -243,10 +300,39 @@ static void add_warnings(json_t *profile, struct summary *summary, const struct 
 			    text_in(json_array_get(job->skipped, 0), "file"),
 			    text_in(json_array_get(job->skipped, 0), "reason"));
 	add_rank_warnings(profile, summary);
-	if (summary->all.nr_samples < ENOUGH_SAMPLES)
+	if (!summary->selected.samples && text_in(profile, "filter"))
+		add_warning(profile, "no sample passes the filter");
+	else if (summary->selected.samples < ENOUGH_SAMPLES)
 		add_warning(profile, "%s; record a longer run, or with a smaller --period",
-			    summary->all.nr_samples ? "with so few samples the shares are rough" :
-						      "there are no samples");
+			    summary->selected.samples ? "with so few samples the shares are rough" :
+							"there are no samples");
+}
+
+static json_t *describe_event(const struct recorded_event *event)
+{
+	return json_pack(
+		"{so so so so sI so so sI}", "event", json_text(event->name), "units",
+		json_text(event->units), "period", integer_if(!event->rate, event->period), "rate",
+		integer_if(event->rate, event->rate), "precision", event->precision, "count",
+		integer_if(event->has_count, event->count), "coverage",
+		event->has_count ? json_real((double)event->coverage / FULL_COVERAGE) : json_null(),
+		"samples", event->nr_samples);
+}
+
+/* The shown event's keys are also those of the profile itself. Frees the events' names. */
+static void add_events(json_t *profile, struct summary *summary)
+{
+	json_t *events = add_table(profile, "events");
+
+	for (size_t i = 0; i < summary->all.nr_events; i++) {
+		json_array_append_new(events, describe_event(&summary->all.events[i]));
+		free(summary->all.events[i].name);
+		free(summary->all.events[i].units);
+	}
+	json_object_update(profile, json_array_get(events, summary->shown_event));
+	json_object_set_new(profile, "samples", json_integer(summary->selected.samples));
+	json_object_set_new(profile, "estimate", json_real(summary->selected.estimate));
+	set_new_text(profile, "filter", describe_filters(summary->options));
 }
 
 json_t *finish_summary(struct summary *summary, const struct job *job)
@@ -263,15 +349,11 @@ json_t *finish_summary(struct summary *summary, const struct job *job)
 	if (job->missing.count || job->nr_read < job->nr_files)
 		json_object_set_new(profile, "complete", json_false());
 	json_object_set_new(profile, "cut_short", json_boolean(summary->is_cut_short));
-	json_object_set_new(profile, "precision", json_integer(all->precision));
-	json_object_set_new(profile, "count", integer_if(all->has_count, all->count));
-	json_object_set_new(profile, "coverage",
-			    all->has_count ? json_real((double)all->coverage / FULL_COVERAGE) :
-					     json_null());
-	json_object_set_new(profile, "samples", json_integer(all->nr_samples));
+	json_object_set_new(profile, "attached", integer_if(all->attached, all->attached));
+	add_events(profile, summary);
 	json_object_set_new(profile, "lost", json_integer(all->lost));
 	json_object_set_new(profile, "throttles", json_integer(all->throttles));
 	add_warnings(profile, summary, job);
-	free(all->event);
+	free(summary->settings);
 	return profile;
 }

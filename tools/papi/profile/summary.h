@@ -4,12 +4,17 @@
 #define PAPI_PROFILE_SUMMARY_H
 
 #include "job.h"
-#include "recording.h"
+#include "options.h"
+#include "rows.h"
 
-/* Start with a zeroed struct, and set @has_ranks for the recordings of a run. */
+/* Start with a zeroed struct, and set the first two members. */
 struct summary {
-	bool has_ranks;
+	const struct profile_options *options;
+	bool has_ranks; /* the recordings are those of a run */
+	int shown_event; /* the position of the event that the tables are of */
+	struct tally selected; /* its samples that pass the filters; the caller adds them up */
 	json_t *facts; /* the command and the sampling, from the first recording */
+	char *settings; /* the events and their periods, which all recordings must share */
 	/* The sums, the longest time, the worst precision and coverage, and the first failure. */
 	struct recording all;
 	bool is_cut_short;

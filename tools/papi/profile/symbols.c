@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Looking up symbols and source lines with libdw, and demangling C++ names. */
 #include <dlfcn.h>
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 
 #include "elf_file.h"
+#include "inlined.h"
 #include "symbols.h"
 #include "tool.h"
 
@@ -26,12 +26,16 @@ void free_places(struct place *places, size_t nr_places)
 	for (size_t i = 0; i < nr_places; i++) {
 		free(places[i].symbol);
 		free(places[i].file);
+		for (size_t j = 0; j < places[i].nr_inlined; j++) {
+			free(places[i].inlined[j].symbol);
+			free(places[i].inlined[j].file);
+		}
+		free(places[i].inlined);
 	}
 	free(places);
 }
 
-/* Returns the index of the first place whose address is at least @address. */
-static size_t first_place_from(const struct place *places, size_t count, uint64_t address)
+size_t first_place_from(const struct place *places, size_t count, uint64_t address)
 {
 	size_t low = 0;
 
@@ -46,24 +50,33 @@ static size_t first_place_from(const struct place *places, size_t count, uint64_
 	return low;
 }
 
-/* The length of a symbol's name without a version suffix, as in "memcpy@@GLIBC_2.14". */
 static size_t length_without_version(const char *name)
 {
 	return 1 + strcspn(name + 1, "@");
 }
 
+char *without_version(const char *name)
+{
+	return format_text("%.*s", (int)length_without_version(name), name);
+}
+
+/* The name with the fewest leading underscores wins, and then the shortest: malloc, not __libc_malloc. */
+bool is_better_alias(const char *name, const char *other)
+{
+	if (strspn(name, "_") != strspn(other, "_"))
+		return strspn(name, "_") < strspn(other, "_");
+	return length_without_version(name) < length_without_version(other);
+}
+
 /*
  * Whether the symbol @name, which starts at @address, should replace the one found so far. Among
- * nested symbols the innermost wins. Among aliases, the name with the fewest leading underscores
- * wins, and then the shortest: malloc, not __libc_malloc.
+ * nested symbols the innermost wins.
  */
 static bool is_better_symbol(const struct place *place, const char *name, uint64_t address)
 {
 	if (!place->symbol || address != place->symbol_address)
 		return !place->symbol || address > place->symbol_address;
-	if (strspn(name, "_") != strspn(place->symbol, "_"))
-		return strspn(name, "_") < strspn(place->symbol, "_");
-	return length_without_version(name) < strlen(place->symbol);
+	return is_better_alias(name, place->symbol);
 }
 
 void name_places(const struct recorded_function *function, struct place *places, size_t nr_places)
@@ -76,18 +89,33 @@ void name_places(const struct recorded_function *function, struct place *places,
 		if (!is_better_symbol(place, name, start))
 			continue;
 		free(place->symbol);
-		place->symbol = format_text("%.*s", (int)length_without_version(name), name);
+		place->symbol = without_version(name);
 		place->symbol_address = start;
 		place->symbol_size = function->size;
 	}
 }
 
+/* What is wanted of a file. */
+struct query {
+	take_symbol_fn *take_symbol;
+	void *data;
+	struct place *places; /* those that need lines and inlined calls */
+	size_t nr_places;
+};
+
 /*
- * Name all places in one pass over the symbol table; libdw's own lookup would make a pass for each
- * address. An address gets a name only if it lies inside the symbol, because in a stripped file the
- * nearest preceding symbol usually belongs to another function.
+ * All places are named in one pass over the symbol table; libdw's own lookup would make a pass for
+ * each address. An address gets a name only if it lies inside the symbol, because in a stripped
+ * file the nearest preceding symbol usually belongs to another function.
  */
-static void find_symbols(Dwfl_Module *module, struct place *places, size_t count)
+static void name_query_places(void *data, const struct recorded_function *symbol)
+{
+	const struct query *query = data;
+
+	name_places(symbol, query->places, query->nr_places);
+}
+
+static void find_symbols(Dwfl_Module *module, const struct query *query)
 {
 	int nr_symbols = dwfl_module_getsymtab(module);
 
@@ -101,27 +129,37 @@ static void find_symbols(Dwfl_Module *module, struct place *places, size_t count
 		if (!name || !*name || section == SHN_UNDEF ||
 		    GELF_ST_TYPE(symbol.st_info) == STT_TLS)
 			continue;
-		name_places(&(struct recorded_function){ .address = start,
-							 .size = symbol.st_size,
-							 .symbol = (char *)name },
-			    places, count);
+		query->take_symbol(query->data,
+				   &(struct recorded_function){ .address = start,
+								.size = symbol.st_size,
+								.symbol = (char *)name });
+	}
+}
+
+static void find_plt(Elf *elf, const struct query *query)
+{
+	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got" };
+	GElf_Shdr section;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (find_section(elf, names[i], &section))
+			query->take_symbol(query->data,
+					   &(struct recorded_function){ .address = section.sh_addr,
+									.size = section.sh_size,
+									.symbol = PLT_FUNCTION });
 	}
 }
 
 static void find_line(Dwarf_Die *unit, Dwarf_Addr bias, struct place *place)
 {
 	Dwarf_Line *line = dwarf_getsrc_die(unit, place->address - bias);
-	const char *file = dwarf_linesrc(line, NULL, NULL), *folder;
-	Dwarf_Attribute attribute;
+	const char *file = dwarf_linesrc(line, NULL, NULL);
 	int number;
 
 	/* The compiler uses line 0 for code that belongs to no source line. */
 	if (!file || dwarf_lineno(line, &number) || number <= 0)
 		return;
-	folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-	place->file = *file != '/' && folder && *folder == '/' ?
-			      format_text("%s/%s", folder, file) :
-			      format_text("%s", file);
+	place->file = source_path(unit, file);
 	place->line = number;
 }
 
@@ -134,6 +172,8 @@ static void find_lines(Dwfl_Module *module, struct place *places, size_t count)
 	Dwarf_Addr bias, base, start, end;
 
 	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+		bool has_places = false;
+
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
 			/*
 			 * The linker gives the address 0 or 1 to the ranges of code that it
@@ -143,15 +183,17 @@ static void find_lines(Dwfl_Module *module, struct place *places, size_t count)
 				continue;
 			for (size_t i = first_place_from(places, count, start + bias);
 			     i < count && places[i].address < end + bias; i++) {
+				has_places = true;
 				if (!places[i].file)
 					find_line(unit, bias, &places[i]);
 			}
 		}
+		if (has_places)
+			find_inlined_calls(unit, bias, places, count);
 	}
 }
 
-static void read_module(const char *path, int fd, struct place *places, size_t count,
-			bool with_lines)
+static void read_module(const char *path, int fd, const struct query *query)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = dwfl_build_id_find_elf,
@@ -165,9 +207,9 @@ static void read_module(const char *path, int fd, struct place *places, size_t c
 
 	if (module) {
 		dwfl_report_end(session, NULL, NULL);
-		find_symbols(module, places, count);
-		if (with_lines)
-			find_lines(module, places, count);
+		find_symbols(module, query);
+		if (query->nr_places)
+			find_lines(module, query->places, query->nr_places);
 	} else {
 		close(own_fd);
 	}
@@ -175,11 +217,11 @@ static void read_module(const char *path, int fd, struct place *places, size_t c
 }
 
 /*
- * If the file at @path is the recorded build, fill in @places and return NULL. Otherwise return the
+ * If the file at @path is the recorded build, answer @query and return NULL. Otherwise return the
  * reason.
  */
 static const char *try_file(const struct recorded_object *object, const char *path,
-			    struct place *places, size_t count, bool with_lines)
+			    const struct query *query)
 {
 	struct elf_file file;
 	bool same;
@@ -188,36 +230,39 @@ static const char *try_file(const struct recorded_object *object, const char *pa
 		return strerror(errno);
 	same = *object->build_id ? !strcmp(file.build_id, object->build_id) :
 				   file.size == object->size && file.modified == object->modified;
-	if (same)
-		read_module(path, file.fd, places, count, with_lines);
+	if (same) {
+		find_plt(file.elf, query);
+		read_module(path, file.fd, query);
+	}
 	close_elf_file(&file);
 	return same ? NULL : "the file has changed since the recording";
 }
 
-void look_up_symbols(const struct recorded_object *object, struct place *places, size_t nr_places)
+void list_symbols(const struct recorded_object *object, const char *path, take_symbol_fn *take,
+		  void *data)
 {
-	try_file(object, object->name, places, nr_places, false);
+	try_file(object, path, &(struct query){ .take_symbol = take, .data = data });
 }
 
 char *look_up_places(const struct recorded_object *object, const char *folder, struct place *places,
 		     size_t nr_places)
 {
 	const char *id = object->build_id, *why;
+	struct query query = { name_query_places, &query, places, nr_places };
 	char *failure, *copy, *debug_file;
 
 	if (*object->name != '/')
 		return NULL;
 	if (!object->size)
 		return format_text("the file was deleted or unreadable during the recording");
-	why = try_file(object, object->name, places, nr_places, true);
+	why = try_file(object, object->name, &query);
 	if (!why)
 		return NULL;
 
 	failure = format_text("%s", why);
 	copy = format_text("%s%s", folder, strrchr(object->name, '/'));
 	debug_file = format_text(BUILD_ID_FOLDER "/%.2s/%s.debug", id, *id ? id + 2 : "");
-	if (!try_file(object, copy, places, nr_places, true) ||
-	    (*id && !try_file(object, debug_file, places, nr_places, true))) {
+	if (!try_file(object, copy, &query) || (*id && !try_file(object, debug_file, &query))) {
 		free(failure);
 		failure = NULL;
 	}

@@ -1,121 +1,154 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Parsing /proc/PID/maps and /proc/PID/stat. */
+/* Keeping a process's mappings up to date, and parsing /proc/PID/maps. */
 #include <inttypes.h>
+#include <search.h>
 
 #include "maps.h"
 #include "tool.h"
 
 #define DELETED " (deleted)"
 #define ESCAPED_NEWLINE "\\012"
-/* The number of fields between the name and the start time in /proc/PID/stat. */
-#define FIELDS_BEFORE_START_TIME 19
 
-static FILE *open_proc(pid_t tid, const char *file)
+static int compare_names(const void *a, const void *b)
 {
-	char path[64];
-
-	/* A thread's files are cheaper to read than the process's, which sum over all threads. */
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, file);
-	return fopen(path, "re");
+	return strcmp(a, b);
 }
 
-/* Take the name from a line of maps, undoing the kernel's suffix and its escape for newlines. */
-static void set_name(struct mapping *mapping, const char *text)
+/* Returns the one lasting copy of @text, without the kernel's suffix for a deleted file. */
+static const char *keep_name(const char *text)
 {
-	size_t length = strcspn(text, "\n"), suffix = strlen(DELETED);
+	static void *names;
+	size_t length = strlen(text), suffix = strlen(DELETED);
+	char *name = format_text("%s", text), **kept;
 
-	mapping->is_deleted = length > suffix && !strncmp(text + length - suffix, DELETED, suffix);
-	mapping->name =
-		format_text("%.*s", (int)(length - (mapping->is_deleted ? suffix : 0)), text);
-	for (char *at = mapping->name; (at = strstr(at, ESCAPED_NEWLINE));) {
+	if (length > suffix && !strcmp(name + length - suffix, DELETED))
+		name[length - suffix] = '\0';
+	kept = tsearch(name, &names, compare_names);
+	if (!kept)
+		errx(EXIT_FAILURE, "no memory for a mapping");
+	if (*kept != name)
+		free(name);
+	return *kept;
+}
+
+size_t first_mapping_from(const struct maps *maps, uint64_t address)
+{
+	size_t low = 0, high = maps->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (maps->mappings[middle].end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct mapping *find_mapping(const struct maps *maps, uint64_t address)
+{
+	size_t at = first_mapping_from(maps, address);
+
+	return at < maps->count && maps->mappings[at].start <= address ? &maps->mappings[at] : NULL;
+}
+
+static bool is_anonymous_data(const struct mapping *mapping)
+{
+	return !*mapping->name && !mapping->is_executable;
+}
+
+/*
+ * The kernel puts a new anonymous mapping just below the last one, merges the two, and reports the
+ * merged range. Take the known part off again, so that each large malloc() stays an object of its
+ * own.
+ */
+static void undo_merge(const struct maps *maps, struct mapping *mapping)
+{
+	const struct mapping *known;
+
+	while ((known = find_mapping(maps, mapping->end - 1)) && is_anonymous_data(known) &&
+	       known->end == mapping->end && known->start > mapping->start)
+		mapping->end = known->start;
+}
+
+void add_mapping(struct maps *maps, struct mapping mapping)
+{
+	struct mapping pieces[3];
+	size_t first, end, nr_pieces = 0;
+
+	if (mapping.end <= mapping.start)
+		return;
+	mapping.name = keep_name(mapping.name);
+	if (is_anonymous_data(&mapping))
+		undo_merge(maps, &mapping);
+	first = end = first_mapping_from(maps, mapping.start);
+	while (end < maps->count && maps->mappings[end].start < mapping.end)
+		end++;
+
+	/* The mappings from @first to before @end overlap the new one. Keep what sticks out. */
+	if (first < end && maps->mappings[first].start < mapping.start) {
+		pieces[nr_pieces] = maps->mappings[first];
+		pieces[nr_pieces++].end = mapping.start;
+	}
+	pieces[nr_pieces++] = mapping;
+	if (first < end && maps->mappings[end - 1].end > mapping.end) {
+		pieces[nr_pieces] = maps->mappings[end - 1];
+		pieces[nr_pieces].offset += mapping.end - pieces[nr_pieces].start;
+		pieces[nr_pieces++].start = mapping.end;
+	}
+	maps->mappings = reallocate(maps->mappings, maps->count + nr_pieces, sizeof(mapping));
+	memmove(maps->mappings + first + nr_pieces, maps->mappings + end,
+		(maps->count - end) * sizeof(mapping));
+	memcpy(maps->mappings + first, pieces, nr_pieces * sizeof(mapping));
+	maps->count += nr_pieces - (end - first);
+}
+
+struct maps copy_maps(const struct maps *maps)
+{
+	struct maps copy = { allocate(maps->count, sizeof(struct mapping)), maps->count };
+
+	for (size_t i = 0; i < maps->count; i++)
+		copy.mappings[i] = maps->mappings[i];
+	return copy;
+}
+
+static void add_line(struct maps *maps, char *line, bool with_data)
+{
+	struct mapping mapping = { 0 };
+	char modes[5] = "";
+	int name_at = 0;
+
+	line[strcspn(line, "\n")] = '\0';
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+		   &mapping.start, &mapping.end, modes, &mapping.offset, &mapping.inode,
+		   &name_at) < 5)
+		return;
+	mapping.name = line + name_at;
+	mapping.is_executable = modes[2] == 'x';
+	for (char *at = line + name_at; (at = strstr(at, ESCAPED_NEWLINE));) {
 		const char *rest = at + strlen(ESCAPED_NEWLINE);
 
 		*at++ = '\n';
 		memmove(at, rest, strlen(rest) + 1);
 	}
+	if (mapping.is_executable || with_data)
+		add_mapping(maps, mapping);
 }
 
-static void add_mapping(struct maps *maps, const char *line)
+void read_maps(pid_t tid, struct maps *maps, bool with_data)
 {
-	struct mapping mapping = { 0 };
-	char modes[5];
-	int name_at = 0;
-
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-		   &mapping.start, &mapping.end, modes, &mapping.offset, &mapping.inode,
-		   &name_at) < 5 ||
-	    modes[2] != 'x')
-		return;
-	set_name(&mapping, line + name_at);
-	maps->mappings = reallocate(maps->mappings, maps->count + 1, sizeof(mapping));
-	maps->mappings[maps->count++] = mapping;
-}
-
-bool read_maps(pid_t tid, struct maps *maps)
-{
-	FILE *stream = open_proc(tid, "maps");
-	char *line = NULL;
+	char *path = format_text("/proc/%d/maps", tid), *line = NULL;
+	FILE *stream = fopen(path, "re");
 	size_t size = 0;
 
-	*maps = (struct maps){ 0 };
+	free(path);
 	if (!stream)
-		return false;
+		return;
 	while (getline(&line, &size, stream) > 0)
-		add_mapping(maps, line);
+		add_line(maps, line, with_data);
 	free(line);
 	fclose(stream);
-	return maps->count;
-}
-
-void free_maps(struct maps *maps)
-{
-	for (size_t i = 0; i < maps->count; i++)
-		free(maps->mappings[i].name);
-	free(maps->mappings);
-	*maps = (struct maps){ 0 };
-}
-
-static int compare_address(const void *key, const void *item)
-{
-	const struct mapping *mapping = item;
-	uint64_t address = *(const uint64_t *)key;
-
-	return address < mapping->start ? -1 : address >= mapping->end;
-}
-
-struct mapping *find_mapping(const struct maps *maps, uint64_t address)
-{
-	if (!maps->count)
-		return NULL;
-	return bsearch(&address, maps->mappings, maps->count, sizeof(*maps->mappings),
-		       compare_address);
-}
-
-/* Read up to @size - 1 bytes of the file into @text, which is left empty on failure. */
-static void read_proc(pid_t tid, const char *file, char *text, size_t size)
-{
-	FILE *stream = open_proc(tid, file);
-
-	text[stream ? fread(text, 1, size - 1, stream) : 0] = '\0';
-	if (stream)
-		fclose(stream);
-}
-
-bool read_identity(pid_t pid, struct identity *identity)
-{
-	char text[1024], *name, *rest;
-
-	read_proc(pid, "stat", text, sizeof(text));
-	name = strchr(text, '(');
-	rest = strrchr(text, ')');
-	if (!name || !rest)
-		return false;
-	*rest++ = '\0';
-	snprintf(identity->name, sizeof(identity->name), "%s", name + 1);
-	for (int i = 0; i < FIELDS_BEFORE_START_TIME && *rest; i++)
-		rest = strchrnul(rest + 1, ' ');
-	identity->start_time = strtoull(rest, NULL, 10);
-	return true;
 }
 
 void check_proc(void)

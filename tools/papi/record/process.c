@@ -1,232 +1,206 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The table of sampled processes, and the resolution of their samples to objects. */
+/* The table of processes, and how forks, execs, mappings and exits change it. */
+#include <fcntl.h>
+#include <limits.h>
 #include <search.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
-#include "object.h"
+#include "base/run_directory.h"
+#include "jit.h"
 #include "process.h"
-#include "profile/format.h"
-#include "sampler.h"
 #include "tool.h"
-#include "writer.h"
 
-static void *processes; /* a tsearch() tree of struct process, by pid */
-static struct process *first_pending;
+/* For a process whose threads are not all known. Its entry then stays until the pid is reused. */
+#define UNCOUNTED_THREADS (LONG_MAX / 2)
 
-int compare_pids(const void *a, const void *b)
+static struct {
+	void *tree; /* for tsearch(), by pid */
+	bool keeps_data_mappings;
+	unsigned long nr_losses;
+} processes;
+
+void want_data_mappings(void)
 {
-	pid_t left = *(const pid_t *)a, right = *(const pid_t *)b;
-
-	return COMPARE(left, right);
+	processes.keeps_data_mappings = true;
 }
 
-struct process *find_process(pid_t pid)
+static int compare_pids(const void *a, const void *b)
 {
-	struct process **found = tfind(&pid, &processes, compare_pids), *process;
+	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
+}
 
-	if (found)
-		return *found;
-	process = allocate(1, sizeof(*process));
-	process->pid = pid;
-	process->index = -1;
-	if (!tsearch(process, &processes, compare_pids))
+static struct process *find_process(pid_t pid)
+{
+	struct process **found = tfind(&pid, &processes.tree, compare_pids);
+
+	return found ? *found : NULL;
+}
+
+static void free_process(void *node)
+{
+	struct process *process = node;
+
+	if (process->anonymous)
+		write_jit_names(process);
+	free(process->maps.mappings);
+	free(process);
+}
+
+static void end_process(struct process *process)
+{
+	tdelete(process, &processes.tree, compare_pids);
+	free_process(process);
+}
+
+void end_processes(void)
+{
+	tdestroy(processes.tree, free_process);
+	processes.tree = NULL;
+}
+
+/* Add a process with one thread and no mappings, in the place of any that had @pid. */
+static struct process *begin_process(pid_t pid, const char *name, long long start)
+{
+	struct process *process = allocate(1, sizeof(*process)), *earlier = find_process(pid);
+
+	*process = (struct process){ pid, .index = -1, .nr_threads = 1,
+				     .nr_losses = processes.nr_losses, .start = start };
+	snprintf(process->name, sizeof(process->name), "%s", name);
+	if (earlier)
+		end_process(earlier);
+	if (!tsearch(process, &processes.tree, compare_pids))
 		errx(EXIT_FAILURE, "no memory for a process");
 	return process;
 }
 
-static void add_pending(struct process *process, const PAPIX_sample_t *sample)
+/* @tid may be the only thread left, and the main thread has no mappings once it has exited. */
+static void read_from_proc(struct process *process, pid_t tid)
 {
-	process->pending = grow_array(process->pending, process->nr_pending, sizeof(*sample));
-	process->pending[process->nr_pending++] = *sample;
-	if (!process->is_listed) {
-		process->is_listed = true;
-		process->next_pending = first_pending;
-		first_pending = process;
+	char *path = format_text("/proc/%d/comm", process->pid), name[PROCESS_NAME_SIZE];
+	size_t length = papi_read_head(AT_FDCWD, path, name, sizeof(name));
+
+	if (length)
+		snprintf(process->name, sizeof(process->name), "%.*s", (int)length - 1, name);
+	free(path);
+	read_maps(tid, &process->maps, processes.keeps_data_mappings);
+	process->nr_threads = UNCOUNTED_THREADS;
+	process->nr_losses = processes.nr_losses;
+}
+
+struct process *process_of(const PAPIX_record_t *record)
+{
+	struct process *process = find_process(record->pid);
+
+	if (process && process->nr_losses == processes.nr_losses)
+		return process;
+	process = process ?: begin_process(record->pid, "", 0);
+	read_from_proc(process, record->tid);
+	return process;
+}
+
+static void follow_fork(const PAPIX_record_t *record)
+{
+	struct process *parent, *child;
+
+	parent = process_of(
+		&(PAPIX_record_t){ .pid = record->parent_pid, .tid = record->parent_tid });
+	if (record->pid == record->parent_pid) {
+		parent->nr_threads++;
+		return;
+	}
+	child = begin_process(record->pid, parent->name, parent->start);
+	child->forked_from = parent->pid;
+	child->maps = copy_maps(&parent->maps);
+	for (size_t i = 0; i < child->maps.count; i++) {
+		if (child->maps.mappings[i].object == parent->anonymous)
+			child->maps.mappings[i].object = NULL;
 	}
 }
 
-void collect_samples(void)
+static void follow_mapping(const PAPIX_record_t *record)
 {
-	PAPIX_sample_t samples[256];
-	int count;
-
-	do {
-		count = take_samples(samples, ARRAY_SIZE(samples));
-		for (int i = 0; i < count; i++)
-			add_pending(find_process(samples[i].pid), &samples[i]);
-	} while (count == ARRAY_SIZE(samples));
-}
-
-static void forget_maps(struct process *process)
-{
-	free_maps(&process->maps);
-	free_maps(&process->earlier_maps);
-}
-
-/*
- * Without ptrace, a new name or start time is the only sign of an exec or a reused pid. Either one
- * gives the process a new entry in the recording.
- */
-static void update_identity(struct process *process)
-{
-	struct identity now;
-
-	if (!read_identity(process->pid, &now))
+	if (record->flags & PAPIX_RECORD_WITHHELD)
 		return;
-	if (now.start_time != process->identity.start_time)
-		forget_maps(process);
-	if (now.start_time != process->identity.start_time ||
-	    strcmp(now.name, process->identity.name) != 0)
-		process->index = -1;
-	process->identity = now;
+	add_mapping(&process_of(record)->maps,
+		    (struct mapping){
+			    .start = record->address,
+			    .end = record->address + record->length,
+			    .offset = record->offset,
+			    .inode = record->inode,
+			    .name = record->name,
+			    .is_executable = record->protection & PROT_EXEC,
+			    .time = record->time,
+		    });
 }
 
-bool refresh_maps(struct process *process, pid_t tid)
+void follow_record(const PAPIX_record_t *record)
 {
-	struct maps maps;
+	struct process *process = find_process(record->pid);
 
-	update_identity(process);
-	/* Thread @tid may have exited by now, so fall back to the main thread. */
-	if (!read_maps(tid, &maps) && (tid == process->pid || !read_maps(process->pid, &maps)))
-		return false;
-	free_maps(&process->earlier_maps);
-	process->earlier_maps = process->maps;
-	process->maps = maps;
-	process->has_fresh_maps = true;
-	return true;
+	switch (record->type) {
+	case PAPIX_RECORD_MAPPING:
+		follow_mapping(record);
+		break;
+	case PAPIX_RECORD_FORK:
+		follow_fork(record);
+		break;
+	case PAPIX_RECORD_EXEC:
+		begin_process(record->pid, record->name ?: "", record->time);
+		break;
+	case PAPIX_RECORD_NAME:
+		if (process && record->tid == record->pid && record->name)
+			snprintf(process->name, sizeof(process->name), "%s", record->name);
+		break;
+	case PAPIX_RECORD_EXIT:
+		if (process && process->nr_losses == processes.nr_losses && !--process->nr_threads)
+			end_process(process);
+		break;
+	case PAPIX_RECORD_LOST:
+		processes.nr_losses += !!(record->flags & PAPIX_RECORD_SIDE_BAND_LOST);
+		break;
+	}
 }
 
-static uint64_t file_offset(const struct mapping *mapping, uint64_t address)
+/* Shared anonymous memory and memfd_create() have names that look like paths. */
+static bool is_anonymous(const char *name)
 {
-	return address - mapping->start + mapping->offset;
+	return !*name || !strncmp(name, "[anon", 5) || !strcmp(name, "[heap]") ||
+	       !strncmp(name, "/memfd:", 7) || !strcmp(name, "/dev/zero");
 }
 
-static bool is_same_code(const struct mapping *a, const struct mapping *b, uint64_t address)
+static struct object *anonymous_object(struct process *process)
 {
-	return a->inode == b->inode && !strcmp(a->name, b->name) &&
-	       (!a->inode || file_offset(a, address) == file_offset(b, address));
+	struct stat status;
+	char *path;
+
+	if (process->anonymous)
+		return process->anonymous;
+	path = format_text("/proc/%d", process->pid);
+	process->owner = stat(path, &status) ? geteuid() : status.st_uid;
+	free(path);
+	return process->anonymous = new_anonymous_object();
 }
 
-/*
- * Returns the object of @mapping. If the file cannot be read, as when it was deleted, use the
- * object of @earlier, which is the same mapping in the previous reading or NULL.
- */
-static struct object *object_of(struct mapping *mapping, const struct mapping *earlier, pid_t tid)
+struct object *object_of(struct process *process, struct mapping *mapping)
 {
 	if (!mapping->object)
-		mapping->object = identify_object(tid, mapping);
-	if (!mapping->object && earlier)
-		mapping->object = earlier->object;
+		mapping->object = identify_object(process->pid, mapping);
 	if (!mapping->object)
-		mapping->object = named_object(*mapping->name ? mapping->name : OBJECT_ANONYMOUS);
+		mapping->object = is_anonymous(mapping->name) ? anonymous_object(process) :
+								named_object(mapping->name);
 	return mapping->object;
 }
 
-/*
- * Warn once that the code at an address changed between two readings of the mappings. A process
- * that does this may also have done so unnoticed, which would misattribute samples.
- */
-static void note_replaced_code(const struct process *process)
+struct site *site_at(struct process *process, uint64_t address)
 {
-	static bool is_noted;
-
-	if (!is_noted)
-		write_note(
-			"process %d replaced mapped code while its system calls were not traced; "
-			"some samples may have no name, or be attributed to the wrong code",
-			process->pid);
-	is_noted = true;
-}
-
-/*
- * Returns the object in which @sample fell, and sets @address to the address to record.
- *
- * If @maps_refreshed, the sample was taken between the two readings process->earlier_maps and
- * process->maps; otherwise it was taken after both. A sample between two readings that map
- * different code at its address is ambiguous, and goes to the unknown object. The exception is a
- * process with traced system calls: its samples are resolved before each call, so the later reading
- * applies.
- */
-static struct object *locate_sample(struct process *process, const PAPIX_sample_t *sample,
-				    bool maps_refreshed, uint64_t *address)
-{
-	struct mapping *later = find_mapping(&process->maps, sample->address);
-	struct mapping *earlier = find_mapping(&process->earlier_maps, sample->address);
-	bool agree = later && earlier && is_same_code(later, earlier, sample->address);
-	struct mapping *mapping = later;
+	struct mapping *mapping = find_mapping(&process->maps, address);
 	struct object *object;
 
-	*address = 0;
-	if (sample->flags & PAPIX_SAMPLE_KERNEL)
-		return named_object(OBJECT_KERNEL);
-	if (maps_refreshed && earlier && !agree && !(later && process->traces_syscalls))
-		mapping = later ? NULL : earlier;
-	if (later && !mapping)
-		note_replaced_code(process);
-
-	*address = sample->address;
-	if (!mapping)
-		return named_object(OBJECT_UNKNOWN);
-	object = object_of(mapping, agree ? earlier : NULL, process->pid);
-	if (*mapping->name)
-		*address = linked_address(object, file_offset(mapping, sample->address));
-	return object;
-}
-
-static void write_pending(struct process *process, bool maps_refreshed)
-{
-	for (size_t i = 0; i < process->nr_pending; i++) {
-		uint64_t address;
-		struct object *object =
-			locate_sample(process, &process->pending[i], maps_refreshed, &address);
-
-		if (process->index < 0)
-			process->index = write_process(process->pid, process->identity.name);
-		write_sample(&process->pending[i], process->index, object_index(object), address);
-		note_sampled_address(object, address);
-	}
-	free(process->pending);
-	process->pending = NULL;
-	process->nr_pending = 0;
-}
-
-void resolve_samples(struct process *process, pid_t tid)
-{
-	bool needs_refresh = !process->traces_syscalls || !process->has_fresh_maps;
-
-	if (!process->nr_pending)
-		return;
-	tid = tid ?: process->pending[process->nr_pending - 1].tid;
-	write_pending(process, needs_refresh && refresh_maps(process, tid));
-}
-
-void resolve_all_samples(void)
-{
-	collect_samples();
-	for (; first_pending; first_pending = first_pending->next_pending) {
-		resolve_samples(first_pending, 0);
-		first_pending->is_listed = false;
-	}
-}
-
-static void unlist(struct process *process)
-{
-	struct process **link = &first_pending;
-
-	while (*link && *link != process)
-		link = &(*link)->next_pending;
-	if (*link)
-		*link = process->next_pending;
-}
-
-void end_process(pid_t pid)
-{
-	struct process *process;
-
-	collect_samples();
-	process = find_process(pid);
-	write_pending(process, false);
-	unlist(process);
-	tdelete(process, &processes, compare_pids);
-	forget_maps(process);
-	free(process);
+	if (!mapping || !mapping->is_executable)
+		return NULL;
+	object = object_of(process, mapping);
+	if (!object->is_anonymous)
+		address = linked_address(object, address - mapping->start + mapping->offset);
+	return site_in(object, address);
 }

@@ -1,61 +1,52 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Resolving samples to objects. A sample carries only a run-time address, whose meaning depends on
- * the mappings that its process had at that moment. So each sample stays pending until the mappings
- * have been read again. It is then resolved: written to the recording as an object and an address
- * within that object.
+ * The processes that are being recorded. A sample carries only run-time addresses, whose meaning
+ * depends on the mappings that its process had at that moment. The stream has records of forks,
+ * execs and mappings between the samples, in the order of time, so following those keeps each
+ * process as it was at the sample that comes next.
  */
 #ifndef PAPI_RECORD_PROCESS_H
 #define PAPI_RECORD_PROCESS_H
 
 #include <papi_ext.h>
 
-#include "maps.h"
+#include "object.h"
 
+#define PROCESS_NAME_SIZE 64
+
+/* One program that a process runs. An exec begins a new struct process. */
 struct process {
-	pid_t pid; /* must be the first member; see compare_pids() */
-	struct identity identity;
+	pid_t pid; /* must be the first member */
+	char name[PROCESS_NAME_SIZE];
 	int index; /* its number in the recording; -1 until its first sample is written */
+	long nr_threads;
+	struct maps maps;
+	unsigned long
+		nr_losses; /* the losses of records that its mappings have been mended after */
 
-	struct maps maps, earlier_maps; /* the latest reading of the mappings, and the one before */
-	PAPIX_sample_t *pending; /* samples that are not yet resolved */
-	size_t nr_pending;
-	struct process *next_pending; /* in the list of processes that may have such samples */
-	bool is_listed; /* the process is on that list */
-
-	/* The tracer stops the process at each system call, so no mapping can change unnoticed. */
-	bool traces_syscalls;
-	bool has_fresh_maps; /* no syscall stop since maps was read; valid if traces_syscalls */
-	long long nr_stops; /* syscall stops so far */
+	/* For the names of JIT-compiled code. */
+	struct object *anonymous; /* NULL until a sample needs it */
+	long long start; /* of the program, on CLOCK_MONOTONIC; 0 if that is not known */
+	pid_t forked_from; /* if it runs the same program as that process; else 0 */
+	uid_t owner;
 };
 
-/* Returns the entry for @pid, and creates it if there is none. */
-struct process *find_process(pid_t pid);
-
-/* Empty the sampler's ring, and add each sample to the pending samples of its process. */
-void collect_samples(void);
+/* Keep the mappings that are not executable too. */
+void want_data_mappings(void);
 
 /*
- * Read the mappings of @process again, through thread @tid. Returns false, and keeps the old
- * mappings, if the process has exited.
+ * Returns the process of @record. If that started before the recording, or if records were lost,
+ * its mappings are read from /proc.
  */
-bool refresh_maps(struct process *process, pid_t tid);
+struct process *process_of(const PAPIX_record_t *record);
+/* Follow a record that is not a sample. */
+void follow_record(const PAPIX_record_t *record);
+/* Write what is still to be written of the processes that have not ended. */
+void end_processes(void);
 
-/*
- * Resolve the pending samples of @process. Unless the mappings are known to be current, they are
- * first read again through thread @tid, or through the thread of the latest sample if @tid is 0.
- */
-void resolve_samples(struct process *process, pid_t tid);
-/* Collect new samples, and resolve those of all processes. */
-void resolve_all_samples(void);
-
-/*
- * Call after process @pid has exec'd or exited, when its old mappings can no longer be read.
- * Resolves its remaining samples with the latest reading, and frees its entry.
- */
-void end_process(pid_t pid);
-
-/* A tsearch() comparison for structs whose first member is a pid_t. */
-int compare_pids(const void *a, const void *b);
+/* Returns the object behind an executable @mapping of @process. */
+struct object *object_of(struct process *process, struct mapping *mapping);
+/* Returns the site of the run-time @address, or NULL if @process has no code there. */
+struct site *site_at(struct process *process, uint64_t address);
 
 #endif

@@ -1,35 +1,29 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The event set that samples the command, with all its threads and children. */
+/* The event sets that sample the target, with all its threads and children, and their stream. */
 #ifndef PAPI_RECORD_SAMPLER_H
 #define PAPI_RECORD_SAMPLER_H
 
-#include <papi_ext.h>
-#include <stdbool.h>
-#include <sys/types.h>
-
 #include "destination.h"
-
-/* A member that is NULL or 0 selects the default. */
-struct sampler_options {
-	const char *event;
-	int period, buffer;
-};
+#include "settings.h"
 
 /*
- * Start sampling @pid at its next exec; exits on failure. Returns a file descriptor that becomes
- * readable when the ring is filling up and take_samples() should be called.
+ * Start sampling, and write the events to the recording: the command @pid from its next exec, or the
+ * running process @pid. Both exit on failure. @settings must stay valid.
  */
-int start_sampler(const struct sampler_options *options, pid_t pid);
+void sample_command(const struct settings *settings, pid_t pid);
+void sample_process(const struct settings *settings, pid_t pid);
 
-/* Move up to @max samples from the ring to @samples, and return their number. */
-int take_samples(PAPIX_sample_t *samples, int max);
+/* Returns a descriptor that becomes readable when take_records() should be called. */
+int sampler_fd(void);
+/* Take up to @max records, and return their number. They are valid until the next call. */
+int take_records(PAPIX_record_t *records, int max);
 
 /* Write the numbers of lost samples and of throttles to the recording, if they have changed. */
 void record_losses(void);
 
 /*
- * Stop sampling. The event's total count is written to the recording only if @is_total_complete,
- * which says that all of the command's work was counted. take_samples() still works afterwards.
+ * Stop sampling. The events' total counts are written to the recording only if @is_total_complete,
+ * which says that all of the target's work was counted. take_records() still works afterwards.
  */
 void stop_sampler(bool is_total_complete);
 

@@ -12,7 +12,8 @@
 #include "tool.h"
 #include "writer.h"
 
-#define DATA_FLAGS (PAPIX_SAMPLE_DATA_ADDRESS | PAPIX_SAMPLE_LATENCY | PAPIX_SAMPLE_DATA_SOURCE)
+/* The flags of a record that are PAPIX_SAMPLE_* flags. */
+#define SAMPLE_FLAGS 0xff
 
 static struct {
 	const char *path;
@@ -22,8 +23,9 @@ static struct {
 	uint32_t checksum;
 	bool has_unchecked_lines, has_failed;
 	long long start;
-	int nr_objects, nr_processes;
-	long long nr_samples;
+	int nr_events, nr_objects, nr_processes, nr_data;
+	uint32_t nr_frames;
+	long long periods[MAX_EVENTS], nr_samples[MAX_EVENTS];
 } writer;
 
 static void fail(void)
@@ -94,14 +96,12 @@ static long long since_start(long long time)
 	return time > writer.start ? time - writer.start : 0;
 }
 
-void start_recording(char *const *argv)
+void start_recording(void)
 {
 	writer.path = "the recording";
 	writer.stream = open_memstream(&writer.early_lines, &writer.early_size);
 	if (!writer.stream)
 		err(EXIT_FAILURE, "cannot start the recording");
-	while (*argv)
-		put_text_line("argument", *argv++);
 }
 
 static char *make_head(const char *run)
@@ -164,14 +164,25 @@ bool finish_recording(int status)
 	return !writer.has_failed;
 }
 
-void write_event(const char *name, const char *units, const PAPIX_sampling_t *sampling)
+void write_argument(const char *argument)
+{
+	put_text_line("argument", argument);
+}
+
+void write_contents(enum unwinding unwinding, bool has_memory_samples, pid_t attached)
+{
+	put("contents\t%d\t%d\t%d\n", unwinding, has_memory_samples, attached);
+}
+
+void write_event(const struct recorded_event *event)
 {
 	put("event");
-	put_text(name);
-	put_text(units);
-	put("\t%lld\t%d", sampling->period, sampling->precision);
+	put_text(event->name);
+	put_text(event->units);
+	put("\t%lld\t%lld", event->period, event->precision);
 	put_text(PAPIX_backend(NULL) ?: "");
-	put("\n");
+	put("\t%lld\n", event->rate);
+	writer.periods[writer.nr_events++] = event->period;
 }
 
 void write_note(const char *format, ...)
@@ -188,12 +199,12 @@ void write_note(const char *format, ...)
 
 void write_losses(const PAPIX_sample_totals_t *totals)
 {
-	put("losses\t%lld\t%lld\n", totals->lost, totals->throttles);
+	put("losses\t%lld\t%lld\t%lld\n", totals->lost, totals->throttles, totals->missed);
 }
 
-void write_count(long long count, double coverage)
+void write_count(int event, long long count, double coverage)
 {
-	put("count\t%lld\t%.0f\n", count, floor(fmin(coverage, 1) * FULL_COVERAGE));
+	put("count\t%lld\t%.0f\t%d\n", count, floor(fmin(coverage, 1) * FULL_COVERAGE), event);
 }
 
 void write_signal(int signal)
@@ -225,19 +236,42 @@ int write_process(int pid, const char *name)
 	return writer.nr_processes++;
 }
 
-void write_sample(const PAPIX_sample_t *sample, int process, int object, uint64_t address)
+uint32_t write_frame(uint32_t caller, int object, uint64_t address)
 {
-	put("sample\t%lld\t%d\t%u\t%d\t%" PRIx64 "\t%u\t%x", since_start(sample->time), process,
-	    sample->tid, object, address, sample->cpu, sample->flags);
-	/* Kernel data addresses become 0, so that the file does not reveal the kernel's layout. */
-	if (sample->flags & DATA_FLAGS)
-		put("\t%llx\t%llu\t%llx", sample->data_address >> 63 ? 0 : sample->data_address,
-		    sample->latency, sample->data_source);
-	put("\n");
-	writer.nr_samples++;
+	put("frame\t%" PRIu32 "\t%d\t%" PRIx64 "\n", caller, object, address);
+	return FIRST_FRAME + writer.nr_frames++;
 }
 
-long long count_written_samples(void)
+int write_data(const char *kind, const char *name, const char *path, long long size)
 {
-	return writer.nr_samples;
+	put("data");
+	put_text(kind);
+	put_text(name);
+	put_text(path);
+	put("\t%lld\n", size);
+	return writer.nr_data++;
+}
+
+void write_sample(const struct resolved_sample *sample)
+{
+	const PAPIX_record_t *record = sample->record;
+	long long period = record->period == writer.periods[record->event] ? 0 : record->period;
+
+	put("sample\t%lld\t%d\t%u\t%d\t%" PRIx64 "\t%u\t%x\t%d\t%lld\t%" PRIu32,
+	    since_start(record->time), sample->process, record->tid, sample->object,
+	    sample->address, record->cpu, record->flags & SAMPLE_FLAGS, record->event, period,
+	    sample->caller);
+	/* Kernel data addresses become 0, so that the file does not reveal the kernel's layout. */
+	if (record->flags & DATA_FLAGS)
+		put("\t%llx\t%llu\t%llx", record->data_address >> 63 ? 0 : record->data_address,
+		    record->latency, record->data_source);
+	if (sample->data >= 0)
+		put("\t%d", sample->data);
+	put_bytes("\n");
+	writer.nr_samples[record->event]++;
+}
+
+long long count_written_samples(int event)
+{
+	return writer.nr_samples[event];
 }

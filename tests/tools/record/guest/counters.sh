@@ -79,7 +79,7 @@ check "and in the report" prints '^Warning: .*throttled the sampling [1-9]'
 cat >flood <<END
 kill -STOP \$PPID; $workload faults 1000 split; kill -CONT \$PPID
 END
-record "-e page-faults --buffer 64 --no-ptrace sh flood"
+record "-e page-faults --buffer 64 sh flood"
 check "lost samples are said at once" grep -Eq ' [34],[0-9]{3} samples were lost' said
 check "and in the report" prints '^Warning: +[34],[0-9]{3} samples were lost'
 
@@ -92,10 +92,7 @@ for turn in 1 2; do
 	touch seen; wait; rm seen
 done
 END
-for flag in -- --no-ptrace; do
-	timeout 120 papi record -e page-faults $flag sh reuse 2>said
-	run papi report --top 0
-	check "a reused pid is another process, with $flag" \
-		test "$(count '% +[0-9]+ +5000 +workload$')" = 2
-done
+timeout 120 papi record -e page-faults sh reuse 2>said
+run papi report --top 0
+check "a reused pid is another process" test "$(count '% +[0-9]+ +5000 +workload$')" = 2
 done_testing
