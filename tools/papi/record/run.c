@@ -40,7 +40,6 @@ struct run {
 	int signal_fd;
 	bool has_ended, has_child_ended;
 	int status;
-	struct rusage usage; /* the command's, once it has ended */
 	struct command_watch watch;
 	struct news news;
 	long long pause, next_tick, next_losses;
@@ -49,15 +48,13 @@ struct run {
 /* papi is a subreaper, so its children include the command's orphans. */
 static void reap_children(struct run *run)
 {
-	struct rusage usage;
 	int status;
 
-	for (pid_t pid; (pid = wait4(-1, &status, __WALL | WNOHANG, &usage)) > 0;) {
+	for (pid_t pid; (pid = waitpid(-1, &status, __WALL | WNOHANG)) > 0;) {
 		if (pid != run->child.pid)
 			continue;
 		run->has_ended = run->has_child_ended = true;
 		run->status = status;
-		run->usage = usage;
 	}
 }
 
@@ -116,31 +113,14 @@ static void follow_target(struct run *run)
 	}
 }
 
-/*
- * Warn about work that the counters missed, and about processes that outlive the command. Returns
- * true if work was missed, which makes the events' totals too low.
- */
-static bool note_missing_work(struct run *run)
+static void note_survivors(struct run *run)
 {
-	struct uncounted_work work = { 0 };
-	char *notes[2] = { 0 };
+	char *note = describe_survivors(&run->watch);
 
-	if (!run->attached) {
-		work = find_uncounted_in_command(&run->watch, &run->usage);
-		notes[0] = work.found ? describe_uncounted_work(work) : NULL;
-		notes[1] = describe_survivors(&run->watch);
-	}
-	if (run->news.has_escape && !work.found)
-		notes[0] = format_text(
-			"some CPU time went uncounted: the kernel ends all counting of a program that "
-			"is setuid, setgid or unreadable, or has file capabilities; run papi as "
-			"that program's owner");
-	for (size_t i = 0; i < ARRAY_SIZE(notes); i++) {
-		if (notes[i])
-			write_note("%s", notes[i]);
-		free(notes[i]);
-	}
-	return work.found || run->news.has_escape;
+	if (note)
+		write_note("%s", note);
+	free(note);
+	end_command_watch(&run->watch);
 }
 
 /*
@@ -211,7 +191,8 @@ static bool watch_command(struct run *run, char **argv)
 	while (*argv)
 		write_argument(*argv++);
 	sample_command(run->settings, run->child.pid);
-	start_command_watch(&run->watch, run->child.pid, true);
+	/* The records tell of privileged programs. Reference events would slow each new thread down. */
+	start_command_watch(&run->watch, run->child.pid, false);
 	if (obstacle)
 		write_note("the command may give no samples: %s", obstacle);
 	return obstacle;
@@ -246,9 +227,9 @@ static bool finish(struct run *run, bool is_countable)
 {
 	end_timer(run);
 	write_waiting_samples(run->settings, &run->news);
-	stop_sampler(!note_missing_work(run) && is_countable);
+	stop_sampler(is_countable && !run->news.has_escape);
 	if (!run->attached)
-		end_command_watch(&run->watch);
+		note_survivors(run);
 	/* An inherited set samples on after its stop, for as long as any of its threads lives. */
 	for (long long end = PAPI_get_real_nsec() + LOSS_INTERVAL;
 	     !write_waiting_samples(run->settings, &run->news) && PAPI_get_real_nsec() < end;)
