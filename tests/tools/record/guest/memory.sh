@@ -1,0 +1,68 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-3-Clause
+# papi record --memory with the emulated PEBS or IBS. Run as root; it records as alice.
+. tests/harness/tap.sh
+enter_scratch_dir
+
+chmod 777 .
+arrays="/opt/papi/guest-tests/arrays 200000"
+
+record() {
+	su alice -c "PATH=$PATH papi record $*" 2>said
+}
+
+# cell PATTERN HEADING: of the first row that matches, without its punctuation.
+cell() {
+	awk -v row="$1" -v heading="$2" '
+		$1 == "Cycles" { for (i = 1; i <= NF; i++) if ($i == heading) at = i }
+		$0 ~ row { gsub(/[,.%]/, "", $at); print $at; exit }' out
+}
+
+# is_served PATTERN LEVEL LEAST_LATENCY MOST_LATENCY: for at least 90% of at least 50 loads.
+is_served() {
+	grep -E "$1" out
+	between 900 "$(cell "$1" "$2")" 1000 && between "$3" "$(cell "$1" Latency)" "$4" &&
+		[ "$(cell "$1" Loads)" -ge 50 ]
+}
+
+# IBS counts the three operations of a turn, and so needs a period that is no multiple of 3.
+period=1009
+if [ "$GUEST_PMU" = amd ]; then
+	period=4016
+	if [ "$PAPI_BACKEND" = perf ]; then
+		record "--memory $arrays"
+		check "on perf, IBS needs more than the default permission" grep -q 'cannot sample loads.*paranoid' said
+		echo 1 >/proc/sys/kernel/perf_event_paranoid
+	fi
+fi
+
+record "--memory -c $period $arrays"
+run papi report
+sed -n '1,32s/^/# /p' out
+check "the small array is served by the L1" is_served ' variable +arrays +small_array$' L1 0 15
+check "and the large one by memory, at its latency" is_served ' variable +arrays +large_array$' RAM 230 250
+check "the heap is an object" is_served ' heap .*\[heap\]$' L1 0 15
+check "so is a thread's stack" is_served ' stack .*\[stack\]$' L1 0 15
+check "and each large allocation" is_served ' 4,19[0-9],[0-9]+ +mapping .*\[anonymous\]$' RAM 230 250
+check "also the one beside it" is_served ' 8,39[0-9],[0-9]+ +mapping .*\[anonymous\]$' L1 0 15
+check "the function that misses has most of the cycles" between 900 "$(cell '% +arrays +miss$' Cycles)" 1000
+check "and the other one hits" is_served '% +arrays +hit$' L1 0 15
+check "the line is named" is_served \
+	"arrays.c:$(grep -n 'line that misses' "$TOP/tests/tools/record/arrays.c" | cut -d : -f 1) +arrays +miss\$" RAM 230 250
+
+record "--memory -g --stack-size 4 -c $((period * 5)) $arrays"
+run papi report --folded
+check "loads can have stacks too" prints '^_start;.*;main;miss [1-9][0-9]+$'
+check "and none has a wrong caller" test "$(grep -E ';(hit|miss) ' out | grep -Evc '(main|on_stack|\[cut\]);(hit|miss) ')" = 0
+
+if [ "$GUEST_PMU" = amd ]; then
+	# perf's pinned event takes each CPU's IBS sampler.
+	perf record -q -a -o /dev/null -e cycles:Dp -c 60000000 su alice -c \
+		"PATH=$PATH papi record -c 100003 $arrays" 2>said
+	check "samples that a rival for IBS prevents get their own advice" grep -q 'lost while another profiler held' said
+	check "and not that for a full buffer" eval '! grep -e --buffer said'
+	perf record -q -a -o /dev/null -e cycles:Dp -c 60000000 su alice -c \
+		"PATH=$PATH papi record --no-precise -c 100003 $arrays" 2>said
+	check "which helps" eval '! grep lost said && grep -E "has [1-9][0-9,]+ samples" said'
+fi
+done_testing
