@@ -25,7 +25,12 @@ static void report_each_way(int (*report)(const struct report_options *options),
 
 void parse_recording(struct input input)
 {
-	report_each_way(report_recording, as_file(input));
+	const char *path = as_file(input);
+
+	report_each_way(report_recording, path);
+	report_recording(&(struct report_options){
+		.source.path = path, .profile = { .folded = true, .pprof = "/dev/null" } });
+	discard_output();
 }
 
 static void write_as_upstream(const char *path, bool detail, bool derived)

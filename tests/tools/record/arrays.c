@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * Usage: arrays TURNS
- * Follows pointers through arrays, for TURNS loads each. In the emulated processors, the small ones
+ * Follows pointers through arrays, for 15 * TURNS loads each. In the emulated processors, the small ones
  * fit the L1 cache, and the large ones fit no cache.
  */
 #include <pthread.h>
@@ -21,12 +21,16 @@ static void **link_lines(char *array, size_t size)
 	return (void **)array;
 }
 
-#define CHASE(start)                                      \
-	do {                                              \
-		void **next = (start);                    \
-                                                          \
-		for (long left = turns; left > 0; left--) \
-			next = *(void *volatile *)next;   \
+#define LOAD(pointer) (*(void *volatile *)(pointer))
+#define FIVE_LOADS(pointer) LOAD(LOAD(LOAD(LOAD(LOAD(pointer)))))
+
+/* IBS picks among all operations, so nearly all are loads. A turn has a prime number of them. */
+#define CHASE(start)                                                     \
+	do {                                                             \
+		void *next = (start);                                    \
+                                                                         \
+		for (long left = turns; left > 0; left--)                \
+			next = FIVE_LOADS(FIVE_LOADS(FIVE_LOADS(next))); \
 	} while (0)
 
 static void __attribute__((noinline)) hit(void **start)

@@ -8,6 +8,9 @@
 
 #define FIXTURE "tests/fixtures/recording_v1.data"
 #define START "papi-recording\t1\nevent\tE\t\t1\t0\tperf\nobject\t/o\tab\t1\t1\nprocess\t7\tp\n"
+#define START_2                                                             \
+	"papi-recording\t2\ncontents\t1\t1\t0\nevent\tE\t\t7\t0\tperf\t0\n" \
+	"object\t/o\tab\t1\t1\nprocess\t7\tp\n"
 
 static struct recording recording;
 static char fixture[8192];
@@ -113,6 +116,42 @@ static void each_fault_is_named(void **state)
 	fixture[fixture_size] = '\0';
 }
 
+static void version_2_has_periods_callers_and_accesses(void **state)
+{
+	static const char text[] =
+		START_2 "frame\t1\t0\t10\nframe\t3\t0\t20\ndata\theap\th\t\t0\n"
+			"sample\t1\t0\t8\t0\tff\t0\t0\t0\t0\t0\n"
+			"sample\t2\t0\t8\t0\tff\t0\t38\t0\t9\t4\t1000\t250\t42\t0\n";
+
+	assert_true(read_bytes(text, strlen(text)));
+	assert_int_equal(recording.events[0].sum_of_periods, 7 + 9);
+	assert_int_equal(recording.frames[last_sample.caller - FIRST_FRAME].address, 0x20);
+	assert_int_equal(recording.frames[0].caller, STACK_TOO_DEEP);
+	assert_int_equal(last_sample.latency, 250);
+	assert_int_equal(last_sample.source, 0x42);
+}
+
+static void each_fault_of_version_2_is_named(void **state)
+{
+	static char deep[32 * MAX_STACK_DEPTH] = START_2 "frame\t0\t0\t1\n";
+	char *end = strchr(deep, '\0');
+
+	assert_refused(START_2 "frame\t3\t0\t10\n", "no earlier line");
+	assert_refused(START_2 "frame\t0\t1\t10\n", "no earlier line");
+	assert_refused(START_2 "sample\t1\t0\t8\t0\tff\t0\t0\t1\t0\t0\n", "no earlier line");
+	assert_refused(START_2 "sample\t1\t0\t8\t0\tff\t0\t0\t0\t0\t3\n", "no earlier line");
+	assert_refused(START_2 "sample\t1\t0\t8\t0\tff\t0\t8\t0\t0\t0\t1\t1\t1\t0\n",
+		       "no earlier line");
+	assert_refused(START_2 "count\t1\t1\t1\n", "no earlier line");
+	assert_refused(START_2 "losses\t1\t0\t2\n", "too large");
+	assert_refused(START_2 "contents\t3\t0\t0\n", "too large");
+	assert_refused(START_2 "sample\t1\t0\t8\t0\tff\t0\t0\t0\t0\t0\nevent\tF\t\t1\t0\tperf\t0\n",
+		       "one event too many");
+	for (int i = 0; i < MAX_STACK_DEPTH; i++)
+		end += sprintf(end, "frame\t%d\t0\t1\n", FIRST_FRAME + i);
+	assert_refused(deep, "too deep");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -120,6 +159,8 @@ int main(void)
 		cmocka_unit_test(no_changed_byte_passes_for_whole),
 		cmocka_unit_test(later_additions_are_skipped),
 		cmocka_unit_test(each_fault_is_named),
+		cmocka_unit_test(version_2_has_periods_callers_and_accesses),
+		cmocka_unit_test(each_fault_of_version_2_is_named),
 	};
 
 	return cmocka_run_group_tests(tests, load_fixture, NULL);

@@ -254,7 +254,8 @@ char *look_up_places(const struct recorded_object *object, const char *folder, s
 	if (*object->name != '/')
 		return NULL;
 	if (!object->size)
-		return format_text("the file was deleted or unreadable during the recording");
+		return format_text(
+			"the file was deleted, rewritten or unreadable during the recording");
 	why = try_file(object, object->name, &query);
 	if (!why)
 		return NULL;

@@ -52,6 +52,22 @@ static bool is_same_function(const struct site *a, const struct site *b)
 	return function && function == symbol_at(b->object, b->address);
 }
 
+/*
+ * With PEBS, perf can give the sampled instruction's address with the later interrupt's stack
+ * pointer. The chain begins where the interrupt was, and so shows whether the two fit together.
+ */
+static bool has_mixed_registers(struct process *process, const PAPIX_record_t *sample,
+				const struct user_stack *stack)
+{
+	const struct site *interrupted;
+
+	if (!stack->depth || !sample->nr_user_frames ||
+	    sample->user_frames[0] == sample->registers[PAPIX_REGISTER_PC])
+		return false;
+	interrupted = site_at(process, sample->user_frames[0]);
+	return !interrupted || !is_same_function(interrupted, stack->sites[0]);
+}
+
 uint32_t write_callers(struct process *process, const PAPIX_record_t *sample,
 		       const struct site *site, enum unwinding unwinding)
 {
@@ -64,6 +80,8 @@ uint32_t write_callers(struct process *process, const PAPIX_record_t *sample,
 		return add_kernel_frames(has_gap ? STACK_TOO_DEEP : add_user_frames(&stack, 0),
 					 sample, site);
 	}
+	if (has_mixed_registers(process, sample, &stack))
+		return STACK_LOST_TRACK;
 	/*
 	 * A precise sample's instruction ran some time before the registers were saved. By then its
 	 * function may have called another, or have returned, which leaves its callers unknown.

@@ -3,14 +3,18 @@
  * Finding the data object at an address. That is done while recording, because a report that
  * counted each data address would need memory for nearly every sample.
  */
+#include <fcntl.h>
 #include <jansson.h>
 
+#include "base/run_directory.h"
 #include "data.h"
 #include "tool.h"
 #include "writer.h"
 
 /* A program's variables lie within so many mappings of its code. */
 #define MAPPINGS_OF_A_PROGRAM 8
+/* In /proc/PID/stat. */
+#define START_BRK_FIELD 47
 
 static int find_data(const char *kind, const char *name, const char *path, uint64_t size)
 {
@@ -82,12 +86,34 @@ static int find_anonymous(const struct maps *maps, const struct mapping *mapping
 	return index;
 }
 
-static int find_mapped_data(const struct maps *maps, const struct mapping *mapping)
+/* Returns 0 if the process is gone. */
+static uint64_t read_heap_start(pid_t pid)
 {
-	if (!strcmp(mapping->name, "[heap]"))
-		return find_data("heap", mapping->name, "", 0);
+	char *path = format_text("/proc/%d/stat", pid), text[1024];
+	const char *field =
+		papi_read_head(AT_FDCWD, path, text, sizeof(text)) ? strrchr(text, ')') : NULL;
+
+	free(path);
+	/* The name, which ends with that parenthesis, is the second field. */
+	for (int number = 2; field && number < START_BRK_FIELD; number++)
+		field = strchr(field + 1, ' ');
+	return field ? strtoull(field, NULL, 10) : 0;
+}
+
+/* perf reports the heap's first mapping before the kernel knows it for the heap, and so without a name. */
+static bool is_heap(const struct process *process, const struct mapping *mapping)
+{
+	if (*mapping->name)
+		return !strcmp(mapping->name, "[heap]");
+	return read_heap_start(process->pid) - mapping->start < mapping->end - mapping->start;
+}
+
+static int find_mapped_data(const struct process *process, const struct mapping *mapping)
+{
+	if (is_heap(process, mapping))
+		return find_data("heap", "[heap]", "", 0);
 	if (!*mapping->name)
-		return find_anonymous(maps, mapping);
+		return find_anonymous(&process->maps, mapping);
 	return find_data("mapping", mapping->name, "", mapping->end - mapping->start);
 }
 
@@ -107,6 +133,6 @@ int write_data_of(struct process *process, const PAPIX_record_t *sample)
 	    (sample->registers && !*mapping->name &&
 	     find_mapping(&process->maps, sample->registers[PAPIX_REGISTER_SP]) == mapping))
 		return find_data("stack", "[stack]", "", 0);
-	mapping->data = mapping->data ?: 1 + find_mapped_data(&process->maps, mapping);
+	mapping->data = mapping->data ?: 1 + find_mapped_data(process, mapping);
 	return mapping->data - 1;
 }

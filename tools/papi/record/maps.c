@@ -116,6 +116,7 @@ struct maps copy_maps(const struct maps *maps)
 static void add_line(struct maps *maps, char *line, bool with_data)
 {
 	struct mapping mapping = { 0 };
+	const struct mapping *known;
 	char modes[5] = "";
 	int name_at = 0;
 
@@ -132,6 +133,12 @@ static void add_line(struct maps *maps, char *line, bool with_data)
 		*at++ = '\n';
 		memmove(at, rest, strlen(rest) + 1);
 	}
+	/* Keep what is known of a mapping, since its file may be gone by now. */
+	known = find_mapping(maps, mapping.start);
+	if (known && known->start == mapping.start && known->end == mapping.end &&
+	    known->inode == mapping.inode && known->is_executable == mapping.is_executable &&
+	    known->offset == mapping.offset)
+		return;
 	if (mapping.is_executable || with_data)
 		add_mapping(maps, mapping);
 }

@@ -13,6 +13,8 @@
 
 /* For a process whose threads are not all known. Its entry then stays until the pid is reused. */
 #define UNCOUNTED_THREADS (LONG_MAX / 2)
+/* Reading /proc after each of many losses would cause more of them. In nanoseconds. */
+#define MENDING_INTERVAL 100000000
 
 static struct {
 	void *tree; /* for tsearch(), by pid */
@@ -92,10 +94,12 @@ struct process *process_of(const PAPIX_record_t *record)
 {
 	struct process *process = find_process(record->pid);
 
-	if (process && process->nr_losses == processes.nr_losses)
+	if (process &&
+	    (process->nr_losses == processes.nr_losses || record->time < process->next_mending))
 		return process;
 	process = process ?: begin_process(record->pid, "", 0);
 	read_from_proc(process, record->tid);
+	process->next_mending = record->time + MENDING_INTERVAL;
 	return process;
 }
 
@@ -103,8 +107,8 @@ static void follow_fork(const PAPIX_record_t *record)
 {
 	struct process *parent, *child;
 
-	parent = process_of(
-		&(PAPIX_record_t){ .pid = record->parent_pid, .tid = record->parent_tid });
+	parent = process_of(&(PAPIX_record_t){
+		.pid = record->parent_pid, .tid = record->parent_tid, .time = record->time });
 	if (record->pid == record->parent_pid) {
 		parent->nr_threads++;
 		return;

@@ -23,6 +23,7 @@ struct process {
 	struct maps maps;
 	unsigned long
 		nr_losses; /* the losses of records that its mappings have been mended after */
+	long long next_mending; /* the earliest time for that */
 
 	/* For the names of JIT-compiled code. */
 	struct object *anonymous; /* NULL until a sample needs it */

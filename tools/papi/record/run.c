@@ -175,12 +175,16 @@ static void prepare(const struct run *run)
 static void attach(struct run *run)
 {
 	struct id_list threads = threads_of(&(struct id_list){ &run->attached, 1 });
+	int i = 0;
 
-	for (int i = 0; i < threads.count && !write_arguments_of(threads.ids[i]); i++)
-		;
-	free(threads.ids);
+	while (i < threads.count && !write_arguments_of(threads.ids[i]))
+		i++;
 	start_clock();
 	sample_process(run->settings, run->attached);
+	/* The stream has only the mappings that are made from now on. */
+	if (i < threads.count)
+		process_of(&(PAPIX_record_t){ .pid = run->attached, .tid = threads.ids[i] });
+	free(threads.ids);
 }
 
 /* Returns whether the command is a privileged program, whose counters the kernel removes at exec. */
@@ -231,7 +235,7 @@ static bool finish(struct run *run, bool is_countable)
 	if (!run->attached)
 		note_survivors(run);
 	/* An inherited set samples on after its stop, for as long as any of its threads lives. */
-	for (long long end = PAPI_get_real_nsec() + LOSS_INTERVAL;
+	for (long long end = PAPI_get_real_nsec() + LONGEST_TICK;
 	     !write_waiting_samples(run->settings, &run->news) && PAPI_get_real_nsec() < end;)
 		;
 	/* A launcher may signal the command first, which can end before papi has its own signal. */

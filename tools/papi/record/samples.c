@@ -49,10 +49,11 @@ static void take_record(const struct settings *settings, const PAPIX_record_t *r
 		return;
 	}
 	if ((record->flags & PAPIX_RECORD_ESCAPED) && !news->has_escape)
-		write_note("the work of %s, process %d, went uncounted: the kernel ends all counting "
-			   "of a program that is setuid, setgid or unreadable, or has file "
-			   "capabilities; run papi as that program's owner",
-			   process_of(record)->name, record->pid);
+		write_note(
+			"the work of %s, process %d, went uncounted: the kernel ends all counting "
+			"of a program that is setuid, setgid or unreadable, or has file "
+			"capabilities; run papi as that program's owner",
+			process_of(record)->name, record->pid);
 	follow_record(record);
 	news->has_new_code |= record->type == PAPIX_RECORD_MAPPING && record->inode;
 	news->has_losses |=

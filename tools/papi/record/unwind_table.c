@@ -23,13 +23,14 @@ struct unwind_table {
 struct unwind_table *take_unwind_table(struct elf_file *file, const char *name)
 {
 	struct unwind_table *table = allocate(1, sizeof(*table));
-	GElf_Shdr section;
+	GElf_Shdr section, usual;
 	GElf_Ehdr header;
 
 	table->elf = file->elf;
 	table->eh_frame = dwarf_getcfi_elf(table->elf);
-	/* libdw reads all debug sections along with this one, which few compilers use. */
-	if (find_section(table->elf, ".debug_frame", &section)) {
+	/* libdw reads all debug sections along with this one, so it must be worth their memory. */
+	if (find_section(table->elf, ".debug_frame", &section) &&
+	    (!find_section(table->elf, ".eh_frame", &usual) || section.sh_size > usual.sh_size)) {
 		table->dwarf = dwarf_begin_elf(table->elf, DWARF_C_READ, NULL);
 		table->debug_frame = dwarf_getcfi(table->dwarf);
 	}

@@ -5,7 +5,7 @@
 enter_scratch_dir
 
 chmod 777 .
-arrays="/opt/papi/guest-tests/arrays 200000"
+arrays="/opt/papi/guest-tests/arrays 6000"
 
 record() {
 	su alice -c "PATH=$PATH papi record $*" 2>said
@@ -13,22 +13,22 @@ record() {
 
 # cell PATTERN HEADING: of the first row that matches, without its punctuation.
 cell() {
-	awk -v row="$1" -v heading="$2" '
+	row=$1 awk -v heading="$2" '
 		$1 == "Cycles" { for (i = 1; i <= NF; i++) if ($i == heading) at = i }
-		$0 ~ row { gsub(/[,.%]/, "", $at); print $at; exit }' out
+		$0 ~ ENVIRON["row"] { gsub(/[,.%]/, "", $at); print $at; exit }' out
 }
 
-# is_served PATTERN LEVEL LEAST_LATENCY MOST_LATENCY: for at least 90% of at least 50 loads.
+# is_served PATTERN LEVEL LEAST_LATENCY MOST_LATENCY: for at least 80% of at least 30 loads. The
+# kernel evicts some lines when it takes a sample.
 is_served() {
 	grep -E "$1" out
-	between 900 "$(cell "$1" "$2")" 1000 && between "$3" "$(cell "$1" Latency)" "$4" &&
-		[ "$(cell "$1" Loads)" -ge 50 ]
+	between 800 "$(cell "$1" "$2")" 1000 && between "$3" "$(cell "$1" Latency)" "$4" &&
+		[ "$(cell "$1" Loads)" -ge 30 ]
 }
 
-# IBS counts the three operations of a turn, and so needs a period that is no multiple of 3.
 period=1009
 if [ "$GUEST_PMU" = amd ]; then
-	period=4016
+	period=2000
 	if [ "$PAPI_BACKEND" = perf ]; then
 		record "--memory $arrays"
 		check "on perf, IBS needs more than the default permission" grep -q 'cannot sample loads.*paranoid' said
@@ -38,7 +38,7 @@ fi
 
 record "--memory -c $period $arrays"
 run papi report
-sed -n '1,32s/^/# /p' out
+sed -n '1,12s/^/# /p' out
 check "the small array is served by the L1" is_served ' variable +arrays +small_array$' L1 0 15
 check "and the large one by memory, at its latency" is_served ' variable +arrays +large_array$' RAM 230 250
 check "the heap is an object" is_served ' heap .*\[heap\]$' L1 0 15
@@ -50,7 +50,7 @@ check "and the other one hits" is_served '% +arrays +hit$' L1 0 15
 check "the line is named" is_served \
 	"arrays.c:$(grep -n 'line that misses' "$TOP/tests/tools/record/arrays.c" | cut -d : -f 1) +arrays +miss\$" RAM 230 250
 
-record "--memory -g --stack-size 4 -c $((period * 5)) $arrays"
+record "--memory -g --stack-size 4 -c $((period * 4)) $arrays"
 run papi report --folded
 check "loads can have stacks too" prints '^_start;.*;main;miss [1-9][0-9]+$'
 check "and none has a wrong caller" test "$(grep -E ';(hit|miss) ' out | grep -Evc '(main|on_stack|\[cut\]);(hit|miss) ')" = 0

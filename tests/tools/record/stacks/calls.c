@@ -12,6 +12,7 @@
  *   deep N      below N frames of descend(), of about 300 bytes each
  *   bare        through assembly that has no unwind table, and leaves the frame pointer alone
  *   jit         through generated code, which it names in /tmp/perf-PID.map; then prints its pid
+ *   trampoline  the same, with the code that "python -X perf" generates
  *   await FILE  sleep until FILE exists
  *
  * These are for a clock or for cycles instead:
@@ -114,26 +115,29 @@ static void FRAME descend(long depth)
 	KEEP_FRAME();
 }
 
-/* Each calls its argument. The second is copied, and keeps a frame pointer as JIT compilers do. */
+/* Each calls its argument. The templates are copied; the first keeps a frame pointer. */
 void bare(void (*function)(void));
-extern const char template[], template_end[];
+extern const char template[], trampoline[], templates_end[];
 
 #if defined(__aarch64__)
 #define BARE_CODE "str x30, [sp, -16]!; blr x0; ldr x30, [sp], 16; ret"
 #define JIT_CODE "stp x29, x30, [sp, -16]!; mov x29, sp; blr x0; ldp x29, x30, [sp], 16; ret"
+#define TRAMPOLINE_CODE JIT_CODE
 #else
 #define BARE_CODE "push %rbx; call *%rdi; pop %rbx; ret"
 #define JIT_CODE "push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret"
+#define TRAMPOLINE_CODE "sub $8, %rsp; call *%rdi; add $8, %rsp; ret"
 #endif
 
 asm(".pushsection .text; .p2align 4; .type bare, %function\n"
     "bare: " BARE_CODE "; .size bare, . - bare\n"
     "template: " JIT_CODE "\n"
-    "template_end: .popsection");
+    "trampoline: " TRAMPOLINE_CODE "\n"
+    "templates_end: .popsection");
 
-static void FRAME run_generated_code(void)
+static void FRAME run_generated_code(const char *start, const char *end)
 {
-	size_t size = template_end - template;
+	size_t size = end - start;
 	char *code = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char path[32];
@@ -143,7 +147,7 @@ static void FRAME run_generated_code(void)
 	map = fopen(path, "a");
 	if (!map || code == MAP_FAILED)
 		err(EXIT_FAILURE, "cannot generate code");
-	memcpy(code, template, size);
+	memcpy(code, start, size);
 	__builtin___clear_cache(code, code + size);
 	fprintf(map, "%p %zx compiled just; in time 2\r\n", code, size);
 	fclose(map);
@@ -207,7 +211,9 @@ int main(int argc, char **argv)
 		else if (!strcmp(step, "bare"))
 			bare(leaf);
 		else if (!strcmp(step, "jit"))
-			run_generated_code();
+			run_generated_code(template, trampoline);
+		else if (!strcmp(step, "trampoline"))
+			run_generated_code(trampoline, templates_end);
 		else if (!strcmp(step, "await"))
 			await(*next++);
 		else if (!strcmp(step, "libm"))
