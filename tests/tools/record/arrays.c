@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * Usage: arrays TURNS
- * Follows pointers through arrays, for 15 * TURNS loads each. In the emulated processors, the small ones
+ * Follows pointers through arrays, for 105 * TURNS loads each. In the emulated processors, the small ones
  * fit the L1 cache, and the large ones fit no cache.
  */
 #include <pthread.h>
@@ -24,13 +24,19 @@ static void **link_lines(char *array, size_t size)
 #define LOAD(pointer) (*(void *volatile *)(pointer))
 #define FIVE_LOADS(pointer) LOAD(LOAD(LOAD(LOAD(LOAD(pointer)))))
 
-/* IBS picks among all operations, so nearly all are loads. A turn has a prime number of them. */
-#define CHASE(start)                                                     \
-	do {                                                             \
-		void *next = (start);                                    \
-                                                                         \
-		for (long left = turns; left > 0; left--)                \
-			next = FIVE_LOADS(FIVE_LOADS(FIVE_LOADS(next))); \
+#define SEVEN_TIMES(load, pointer) load(load(load(load(load(load(load(pointer)))))))
+#define FIFTEEN_LOADS(pointer) FIVE_LOADS(FIVE_LOADS(FIVE_LOADS(pointer)))
+
+/*
+ * IBS picks among all operations, and the emulated one can fall into step with a loop. So nearly
+ * all of a turn's operations are loads, and their number is a large prime.
+ */
+#define CHASE(start)                                             \
+	do {                                                     \
+		void *next = (start);                            \
+                                                                 \
+		for (long left = turns; left > 0; left--)        \
+			next = SEVEN_TIMES(FIFTEEN_LOADS, next); \
 	} while (0)
 
 static void __attribute__((noinline)) hit(void **start)

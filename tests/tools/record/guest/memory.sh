@@ -5,7 +5,7 @@
 enter_scratch_dir
 
 chmod 777 .
-arrays="/opt/papi/guest-tests/arrays 6000"
+arrays="/opt/papi/guest-tests/arrays 900"
 
 record() {
 	su alice -c "PATH=$PATH papi record $*" 2>said
@@ -55,14 +55,22 @@ run papi report --folded
 check "loads can have stacks too" prints '^_start;.*;main;miss [1-9][0-9]+$'
 check "and none has a wrong caller" test "$(grep -E ';(hit|miss) ' out | grep -Evc '(main|on_stack|\[cut\]);(hit|miss) ')" = 0
 
+# beside_rival OPTIONS: once papi has started, perf's pinned event takes each CPU's IBS sampler.
+beside_rival() {
+	rm -f papi.data held
+	record "$1 -c 100003 /opt/papi/guest-tests/workload await held spins 500000 split" &
+	eventually test -e papi.data
+	perf record -q -a -o /dev/null -e cycles:Dp -c 60000000 sh -c \
+		'touch held; until grep -q ^end papi.data; do sleep 0.2; done'
+	wait
+	cat said
+}
+
 if [ "$GUEST_PMU" = amd ]; then
-	# perf's pinned event takes each CPU's IBS sampler.
-	perf record -q -a -o /dev/null -e cycles:Dp -c 60000000 su alice -c \
-		"PATH=$PATH papi record -c 100003 $arrays" 2>said
+	beside_rival ''
 	check "samples that a rival for IBS prevents get their own advice" grep -q 'lost while another profiler held' said
 	check "and not that for a full buffer" eval '! grep -e --buffer said'
-	perf record -q -a -o /dev/null -e cycles:Dp -c 60000000 su alice -c \
-		"PATH=$PATH papi record --no-precise -c 100003 $arrays" 2>said
-	check "which helps" eval '! grep lost said && grep -E "has [1-9][0-9,]+ samples" said'
+	beside_rival --no-precise
+	check "which helps" eval '! grep lost said && grep -E "has [1-9][0-9]+ samples" said'
 fi
 done_testing

@@ -39,5 +39,5 @@ fi
 # shellcheck disable=SC2086
 papi record -o root.data $read_zeros 2>said
 run papi report --folded root.data
-check "root has their names" prints ';vfs_read;.*read_zero'
+check "root has their names" prints ';ksys_read;vfs_read;'
 done_testing
