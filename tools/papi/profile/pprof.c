@@ -4,6 +4,7 @@
  * names and lines, so pprof needs none of the programs.
  */
 #include <limits.h>
+#include <math.h>
 
 #include "document.h"
 #include "replace.h"
@@ -152,7 +153,7 @@ static uint64_t location_id(struct pprof *pprof, const struct location *location
 
 static uint64_t rounded(double value)
 {
-	return value < (double)LLONG_MAX ? (uint64_t)(value + 0.5) : LLONG_MAX;
+	return value < (double)LLONG_MAX ? llround(value) : LLONG_MAX;
 }
 
 static void put_sample(struct pprof *pprof, const struct stack *stack, size_t nr_events,

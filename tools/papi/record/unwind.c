@@ -121,8 +121,10 @@ static bool restore(struct unwinder *unwinder, const struct register_rule *rule,
 
 static void set_register(struct registers *registers, int number, uint64_t value, bool is_valid)
 {
+	uint64_t bit = 1ULL << number;
+
 	registers->values[number] = value;
-	registers->known = (registers->known & ~(1ULL << number)) | (uint64_t)is_valid << number;
+	registers->known = is_valid ? registers->known | bit : registers->known & ~bit;
 }
 
 /* Keep the chain in step with a move to the frame @caller, and take its return address if needed. */

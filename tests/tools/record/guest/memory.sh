@@ -28,7 +28,8 @@ is_served() {
 
 period=1009
 if [ "$GUEST_PMU" = amd ]; then
-	period=2000
+	# IBS also runs in the kernel. With a shorter period, perf's handling of a sample causes the next.
+	period=10000 arrays="${arrays% *} 4500"
 	if [ "$PAPI_BACKEND" = perf ]; then
 		record "--memory $arrays"
 		check "on perf, IBS needs more than the default permission" grep -q 'cannot sample loads.*paranoid' said
@@ -50,7 +51,7 @@ check "and the other one hits" is_served '% +arrays +hit$' L1 0 15
 check "the line is named" is_served \
 	"arrays.c:$(grep -n 'line that misses' "$TOP/tests/tools/record/arrays.c" | cut -d : -f 1) +arrays +miss\$" RAM 230 250
 
-record "--memory -g --stack-size 4 -c $((period * 4)) $arrays"
+record "--memory -g --stack-size 4 -c $((period * 3)) $arrays"
 run papi report --folded
 check "loads can have stacks too" prints '^_start;.*;main;miss [1-9][0-9]+$'
 check "and none has a wrong caller" test "$(grep -E ';(hit|miss) ' out | grep -Evc '(main|on_stack|\[cut\]);(hit|miss) ')" = 0
