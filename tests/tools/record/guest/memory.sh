@@ -18,18 +18,20 @@ cell() {
 		$0 ~ ENVIRON["row"] { gsub(/[,.%]/, "", $at); print $at; exit }' out
 }
 
-# is_served PATTERN LEVEL LEAST_LATENCY MOST_LATENCY: for at least 80% of at least 30 loads. The
+# is_served PATTERN LEVEL LEAST_LATENCY MOST_LATENCY: for at least 80% of at least $least loads. The
 # kernel evicts some lines when it takes a sample.
 is_served() {
 	grep -E "$1" out
 	between 800 "$(cell "$1" "$2")" 1000 && between "$3" "$(cell "$1" Latency)" "$4" &&
-		[ "$(cell "$1" Loads)" -ge 30 ]
+		[ "$(cell "$1" Loads)" -ge "$least" ]
 }
 
-period=1009
+period=1009 least=80
 if [ "$GUEST_PMU" = amd ]; then
 	# IBS also runs in the kernel. With a shorter period, perf's handling of a sample causes the next.
-	period=10000 arrays="${arrays% *} 4500"
+	period=10000 arrays="${arrays% *} 6000"
+	# The emulator restarts IBS at a loop's start, so most samples can fall on the loop's counter.
+	least=10
 	if [ "$PAPI_BACKEND" = perf ]; then
 		record "--memory $arrays"
 		check "on perf, IBS needs more than the default permission" grep -q 'cannot sample loads.*paranoid' said
