@@ -135,11 +135,11 @@ static inline bool papi_cpu_counts_only_owner(const struct set_options *options)
 
 /*
  * A plain set counts only the thread that created it, and has none of the options that would make
- * its counts estimates.
+ * its counts estimates. A stream is one: on the perf back end it takes a part on each CPU.
  */
 static inline bool papi_cpu_is_plain(const struct set_options *options)
 {
-	return papi_cpu_counts_only_owner(options) && !options->multiplex;
+	return papi_cpu_counts_only_owner(options) && !options->multiplex && !options->stream;
 }
 
 static inline bool papi_cpu_has_trigger(const struct counter_spec *specs, int nr_specs)
@@ -203,7 +203,8 @@ int papi_cpu_fail_no_cpu(int cpu);
 /* These report counts that were lost while a set ran, and are async-signal-safe. */
 int papi_cpu_fail_evicted(struct counters *counters);
 int papi_cpu_fail_shared(struct counters *counters);
-int papi_cpu_fail_escaped_child(void);
 int papi_cpu_fail_offline(void);
+/* The message for counts that lack a child after its privileged exec. */
+extern const char papi_cpu_child_escaped[];
 
 #endif

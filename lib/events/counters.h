@@ -242,11 +242,19 @@ struct counters {
 	 * Nanoseconds by which a running time may trail its enabled time and still count as exact.
 	 */
 	long long time_skew;
+	/*
+	 * For timed counters: NULL, or the static message that says why the counts are estimates
+	 * whatever the times show. If a read sets it, it stays set.
+	 */
+	const char *why_inexact;
+	/* Timed counters are sums of parts that are read in turn; see sets/staggered.c. */
+	bool staggered;
 	bool own_read_is_slow; /* read_own() is expected to make a system call */
 	bool has_fallback; /* after a failed add(), open() may succeed on the other back end */
 	bool parkable; /* parking these counters is safe, and saves time */
 	bool stand_still; /* the readings do not change between stop() and start() */
 	bool exec_discards_signals; /* an exec discards their pending overflow signals */
+	bool may_send_sigio; /* see papi_signals_catch_full_queue() */
 };
 
 static inline int papi_nr_readings(const struct counters *counters)

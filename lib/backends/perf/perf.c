@@ -193,8 +193,6 @@ static int check_target(const struct set_options *options)
 static int perf_open(const struct set_options *options, const struct counter_spec *specs,
 		     int nr_specs, struct cpu_counters **opened)
 {
-	/* A set that has a stream samples with a part on each CPU, as an inherited set does. */
-	bool is_plain = papi_cpu_is_plain(options) && !options->stream;
 	bool has_side_band = options->stream && papi_cpu_has_trigger(specs, nr_specs) &&
 			     (options->stream->options.flags & PAPIX_STREAM_SIDE_BAND);
 	struct perf_counters *perf;
@@ -223,9 +221,10 @@ static int perf_open(const struct set_options *options, const struct counter_spe
 		 * Only plain sets are pinned. If another thread's counters were, that thread's exit
 		 * would erase the sign of an eviction. Their running times show any loss instead.
 		 */
-		.timed = !is_plain,
-		.parkable = is_plain,
+		.timed = !papi_cpu_is_plain(options) || papi_cpu_may_gain_core_type(),
+		.parkable = papi_cpu_is_plain(options),
 		.stand_still = !options->inherit && !options->from_exec,
+		.may_send_sigio = true,
 	};
 	*opened = &perf->cpu;
 	return PAPI_OK;

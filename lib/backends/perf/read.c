@@ -247,21 +247,24 @@ static unsigned int count_escapes(const struct perf_counters *perf)
 
 /*
  * Such a thread goes uncounted from then on, and nobody knows for how long. So add for each enough
- * enabled time to make the coverage fall below 1, which marks the counts as estimates.
+ * enabled time to make the coverage fall below 1, which marks the counts as estimates. The times of
+ * staggered counters are too inexact to carry such a mark.
  */
-static void mark_escapes(const struct perf_counters *perf, long long *out)
+static void mark_escapes(struct counters *counters, long long *out)
 {
-	const struct counters *counters = &perf->cpu.counters;
-	long long time = count_escapes(perf) * (2 * counters->time_skew + 1);
+	long long time = count_escapes(papi_perf_of(counters)) * (2 * counters->time_skew + 1);
 
+	if (time && counters->staggered)
+		WRITE_ONCE(counters->why_inexact, papi_cpu_child_escaped);
 	for (int i = 0; time && i < counters->nr_counters; i++)
 		out[counters->nr_counters + i] += time;
 }
 
 int papi_perf_fail_shared(struct counters *counters)
 {
-	return count_escapes(papi_perf_of(counters)) ? papi_cpu_fail_escaped_child() :
-						       papi_cpu_fail_shared(counters);
+	return count_escapes(papi_perf_of(counters)) ?
+		       papi_fail(PAPI_ECLOST, papi_cpu_child_escaped) :
+		       papi_cpu_fail_shared(counters);
 }
 
 int papi_perf_read(struct counters *counters, long long *out, const long long *base)
@@ -272,7 +275,7 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 	papi_cpu_begin_read(counters, out, base);
 	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
 	if (unlikely(perf->cpu.options.stream))
-		mark_escapes(perf, out);
+		mark_escapes(counters, out);
 	if (failure == fail_evicted)
 		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;

@@ -5,6 +5,7 @@
 
 #include "describe.h"
 #include "document.h"
+#include "metrics/bottleneck.h"
 
 /* A node's entry in an array of all nodes in depth-first order. Its index is the region's "id". */
 struct place {
@@ -97,24 +98,45 @@ static json_t *describe_counts(const struct job *job, const struct tree *tree,
 	return counts;
 }
 
-static json_t *describe_metrics(const struct job *job, const struct tree *tree,
-				const struct node *node)
+/* Set the "metrics" of @region, and its "bottleneck" if it has one. */
+static void add_metrics(json_t *region, const struct job *job, const struct tree *tree,
+			const struct node *node)
 {
-	struct metric_value *values = evaluate_region_metrics(&tree->metrics, tree->fields,
-							      &node->sums, tree->time_quality);
-	json_t *metrics = json_object();
+	struct metric_value *values =
+		evaluate_region_metrics(&tree->metrics, &node->sums, tree->time_quality);
+	json_t *metrics = json_object(), *tree_rows = json_array();
 
 	for (const struct metric_value *value = values; value->metric; value++) {
-		const struct metric *formula = value->metric->formula;
-		json_t *metric =
-			json_pack("{so ss ss}", "value", json_number(value->value), "unit",
-				  formula->unit, "status", value->is_exact ? "exact" : "estimate");
+		const PAPIX_metric_t *definition = &value->metric->definition;
+		json_t *metric = json_pack("{so ss ss}", "value", json_number(value->value), "unit",
+					   definition->unit, "status",
+					   value->is_exact ? "exact" : "estimate");
+		json_t *row = *definition->advice ? describe_metric(definition) : NULL;
 
 		add_spread(metric, job, spread_at(&node->metrics, value->metric->id));
-		json_object_set_new(metrics, formula->name, metric);
+		json_object_set_new(metrics, definition->name, metric);
+		json_object_set_new(row, "value", json_number(value->value));
+		json_object_set_new(row, "exact", json_boolean(value->is_exact));
+		json_array_append_new(tree_rows, row);
 	}
+	json_object_set_new(region, "metrics", metrics);
+	json_object_set_new(region, "bottleneck", find_bottleneck(tree_rows));
+	json_decref(tree_rows);
 	free(values);
-	return metrics;
+}
+
+/* Returns an array with a row for each metric that regions may have. */
+static json_t *describe_definitions(const struct region_metrics *metrics)
+{
+	json_t *rows = json_array();
+
+	for (int i = 0; i < metrics->count; i++) {
+		json_t *row = describe_metric(&metrics->items[i].definition);
+
+		json_object_del(row, "value");
+		json_array_append_new(rows, row);
+	}
+	return rows;
 }
 
 static json_t *describe_ranks(const struct job *job, const struct spread *ranks)
@@ -158,11 +180,10 @@ static json_t *describe_region(const struct job *job, const struct tree *tree,
 	const struct place *place = &places[id];
 	const struct node *node = place->node;
 	const struct tally *time = tally_of(&node->sums, FIELD_NSEC);
-
-	return json_pack(
-		"{sI so? si ss sI sI so? so? so? so? ss so so so so}", "id", (json_int_t)id,
-		"parent", node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth",
-		node->depth, "name", node->name, "calls", node->sums.calls, "incomplete_calls",
+	json_t *region = json_pack(
+		"{sI so? si ss sI sI so? so? so? so? ss so so so}", "id", (json_int_t)id, "parent",
+		node->depth ? json_integer((json_int_t)place->parent) : NULL, "depth", node->depth,
+		"name", node->name, "calls", node->sums.calls, "incomplete_calls",
 		node->sums.incomplete_calls, "seconds",
 		time->has_value || place->span > 0 ? json_seconds(place->span) : NULL,
 		"seconds_per_call",
@@ -172,7 +193,10 @@ static json_t *describe_region(const struct job *job, const struct tree *tree,
 		tree->flat ? NULL : json_number(place->span / places[tree->nr_nodes].children),
 		"time_status", tally_status(time, tree->time_quality != TIME_EXACT), "ranks",
 		describe_ranks(job, &node->ranks), "threads", describe_threads(node), "counts",
-		describe_counts(job, tree, node), "metrics", describe_metrics(job, tree, node));
+		describe_counts(job, tree, node));
+
+	add_metrics(region, job, tree, node);
+	return region;
 }
 
 /* Returns the array of places. It does not recurse, since regions may nest to any depth. */
@@ -221,14 +245,18 @@ static void show_longest(struct place *places, size_t count, size_t top)
 
 static json_t *describe_events(const struct tree *tree)
 {
+	const json_t *definitions = json_object_get(tree->header, "event_definitions");
 	json_t *events = json_array();
 
 	for (int i = FIRST_EVENT; i < tree->nr_fields; i++) {
 		const struct field *field = &tree->fields[i];
+		json_t *event = json_pack("{ss ss ss}", "name", field->name, "type",
+					  field->instant ? "instant" : "delta", "scope",
+					  scope_names[field->scope]);
 
-		json_array_append_new(events, json_pack("{ss ss ss}", "name", field->name, "type",
-							field->instant ? "instant" : "delta",
-							"scope", scope_names[field->scope]));
+		if (json_object_get(json_object_get(definitions, field->name), "for_metrics"))
+			json_object_set_new(event, "for_metrics", json_true());
+		json_array_append_new(events, event);
 	}
 	return events;
 }
@@ -237,6 +265,7 @@ json_t *describe_warnings(const struct run *run, const struct tree *tree)
 {
 	json_t *warnings = describe_problems(run);
 
+	explain_region_metrics(&tree->metrics, warnings);
 	if (tree->lacks_hosts)
 		json_array_append_new(
 			warnings,
@@ -262,7 +291,13 @@ static json_t *describe_run(const struct run *run, const struct tree *tree,
 			  tree->flat ? NULL : json_seconds(places[tree->nr_nodes].children),
 			  "events", describe_events(tree), "skipped", run->job.skipped, "warnings",
 			  describe_warnings(run, tree));
+	const json_t *own_header = json_object_get(tree->header, "kpapi");
+	struct value node_cpus;
 
+	json_object_set_new(document, "metrics", describe_definitions(&tree->metrics));
+	json_object_set(document, "command", json_object_get(own_header, "command"));
+	if (parse_value(json_object_get(own_header, "node_cpus"), &node_cpus))
+		json_object_set_new(document, "node_cpus", json_integer(node_cpus.as_signed));
 	json_object_update_new(document, describe_job(&run->job));
 	describe_notices(&run->notices, document);
 	json_object_set_new(document, "complete",
@@ -288,12 +323,14 @@ json_t *describe_tree(const struct run *run, const struct tree *tree, size_t top
 	return document;
 }
 
-void print_tree_json(const struct run *run, const struct tree *tree, size_t top)
+void print_tree_json(const struct run *run, const struct tree *tree, size_t top, json_t *roofline)
 {
 	struct place *places = place_nodes(tree);
 	json_t *document = describe_run(run, tree, places);
-	struct json_list list = begin_json_list(stdout, document, "regions");
+	struct json_list list;
 
+	json_object_set_new(document, "roofline", roofline);
+	list = begin_json_list(stdout, document, "regions");
 	show_longest(places, tree->nr_nodes, top);
 	for (size_t id = 0; id < tree->nr_nodes; id++) {
 		json_t *region;
