@@ -16,11 +16,11 @@
 #include "process/child.h"
 #include "process/command_watch.h"
 #include "process/task_status.h"
+#include "process/threads.h"
 #include "rank_messages.h"
 #include "run.h"
 #include "sampler.h"
 #include "samples.h"
-#include "stat/process.h"
 #include "writer.h"
 
 #define MILLISECOND 1000000LL
@@ -174,7 +174,7 @@ static void prepare(const struct run *run)
 
 static void attach(struct run *run)
 {
-	struct id_list threads = threads_of(&(struct id_list){ &run->attached, 1 });
+	struct id_list threads = threads_of(run->attached);
 	int i = 0;
 
 	while (i < threads.count && !write_arguments_of(threads.ids[i]))

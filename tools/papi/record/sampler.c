@@ -3,7 +3,7 @@
 
 #include "event_name.h"
 #include "process/task_status.h"
-#include "stat/process.h"
+#include "process/threads.h"
 #include "profile/messages.h"
 #include "rank_messages.h"
 #include "sampler.h"
@@ -226,7 +226,7 @@ void sample_command(const struct settings *settings, pid_t pid)
  * Start a set on each thread of @process. Returns false if new threads appeared meanwhile, since
  * there is no telling whether they inherited a set.
  */
-static bool start_present_threads(const struct settings *settings, const struct id_list *process)
+static bool start_present_threads(const struct settings *settings, pid_t process)
 {
 	struct id_list before = threads_of(process), after;
 	bool is_complete = true;
@@ -251,10 +251,9 @@ static bool start_present_threads(const struct settings *settings, const struct 
 
 void sample_process(const struct settings *settings, pid_t pid)
 {
-	const struct id_list process = { &pid, 1 };
 	PAPIX_record_t records[64];
 
-	for (int attempt = 1; !start_present_threads(settings, &process); attempt++) {
+	for (int attempt = 1; !start_present_threads(settings, pid); attempt++) {
 		if (attempt == MAX_ATTACH_ATTEMPTS) {
 			write_note(
 				"threads kept starting while papi attached; some may be missing");
