@@ -24,6 +24,7 @@
  *
  * papi_arch_save_registers()   stores a user's registers in the order of <linux/papi_stream.h>
  * papi_arch_is_32bit()         whether a user's registers are those of a 32-bit program
+ * papi_arch_is_entry_stack()   whether the kernel uses this stack before it has saved those
  * papi_arch_copy_from_user()   copies resident memory from a user address, in any context; returns
  *                              the number of bytes that it could not copy
  */
@@ -51,6 +52,11 @@ enum papi_sampling {
 #if !PAPI_ARCH_NR_REGISTERS
 static inline void papi_arch_save_registers(u64 *to, const struct pt_regs *regs)
 {
+}
+
+static inline bool papi_arch_is_entry_stack(unsigned long sp)
+{
+	return false;
 }
 
 static inline bool papi_arch_is_32bit(struct pt_regs *regs)

@@ -41,7 +41,7 @@ struct papi_connection *papi_connection_create(const struct papi_set *set,
 		return ERR_PTR(err);
 	if (!stream)
 		return ERR_PTR(-EBADF);
-	/* Only the holder's user can map the stream. See struct papi_stream for the account. */
+	/* Only the holder's user can map the stream. Its memory is charged to the holder's quota, which must outlast it. */
 	if (!uid_eq(holder->cred->euid, set->cred->euid) || holder->quota != set->quota)
 		return ERR_PTR(-EPERM);
 	if (!papi_stream_can_hold(stream, largest_sample(request)))

@@ -756,6 +756,22 @@ static inline u64 papi_sample_period(const struct perf_event *event,
 }
 
 /*
+ * All software events that match get the same @data, and newer kernels keep the first call chain in
+ * it, whatever the next event may see. Assumes that an event has finished with @data when the next
+ * one's handler runs. Check: do_perf_sw_event(), perf_sample_save_callchain().
+ */
+static inline void papi_sample_drop_shared_callchain(struct perf_event *event,
+						     struct perf_sample_data *data)
+{
+#ifdef HAVE_SAMPLE_DYN_SIZE
+	if (is_software_event(event) && (data->sample_flags & PERF_SAMPLE_CALLCHAIN)) {
+		data->dyn_size -= (1 + data->callchain->nr) * sizeof(u64);
+		data->sample_flags &= ~PERF_SAMPLE_CALLCHAIN;
+	}
+#endif
+}
+
+/*
  * For the overflow handler of an event with PERF_SAMPLE_CALLCHAIN; valid until that returns.
  * @output is the default handler. Assumes that it finds the call chain unless the driver has done
  * so, leaves it in @data, and then returns because the event has no ring. Assumes that the chain's
@@ -767,7 +783,9 @@ static inline const struct perf_callchain_entry *
 papi_sample_callchain(perf_overflow_handler_t output, struct perf_event *event,
 		      struct perf_sample_data *data, struct pt_regs *regs)
 {
+	papi_sample_drop_shared_callchain(event, data);
 	output(event, data, regs);
+	papi_sample_drop_shared_callchain(event, data);
 	return data->callchain;
 }
 

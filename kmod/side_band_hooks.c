@@ -28,7 +28,7 @@ static int canary_called(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* Guards the installation and removal. It ranks above the locks of kprobes and CPU hotplug. */
+/* Guards the installation and removal. It is taken before the locks of kprobes and CPU hotplug. */
 static DEFINE_MUTEX(hooks_lock);
 static bool is_installed;
 /* Rises only under the lock, and only while the hooks are installed. */
@@ -51,8 +51,13 @@ static int fork_called(struct kprobe *probe, struct pt_regs *regs)
 
 static int name_called(struct kprobe *probe, struct pt_regs *regs)
 {
-	papi_side_band_task(current->in_execve ? PAPI_STREAM_EXEC : PAPI_STREAM_NAME,
-			    (struct task_struct *)papi_arch_first_argument(regs));
+	struct task_struct *task = (struct task_struct *)papi_arch_first_argument(regs);
+
+	/* Older kernels name a new kernel thread in the context of whoever has asked for it. */
+	if (same_thread_group(task, current))
+		papi_side_band_task(task == current && current->in_execve ? PAPI_STREAM_EXEC :
+									    PAPI_STREAM_NAME,
+				    task);
 	return 0;
 }
 

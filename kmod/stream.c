@@ -23,7 +23,7 @@ struct papi_stream *papi_stream_create(struct papi_quota *quota,
 
 	if (!is_power_of_2(request->data_size) || request->data_size < PAPI_MIN_STREAM_SIZE ||
 	    request->data_size > PAPI_MAX_STREAM_SIZE ||
-	    request->wakeup_size > request->data_size / 2 || request->reserved)
+	    request->wakeup_size > request->data_size / 4 || request->reserved)
 		return ERR_PTR(-EINVAL);
 
 	stream = kzalloc(sizeof(*stream), GFP_KERNEL_ACCOUNT);
@@ -41,7 +41,7 @@ struct papi_stream *papi_stream_create(struct papi_quota *quota,
 	stream->data = stream->header + 1;
 	stream->size = request->data_size;
 	stream->wakeup_size = max(request->wakeup_size, 1U);
-	/* Positions are even, so no stamp is 0, which is what a new buffer holds. */
+	/* The key is odd and positions are even, so no stamp is 0, which is what a new buffer holds. */
 	stream->key = get_random_u64() | 1;
 	stream->header->key = stream->key;
 	stream->header->data_offset = sizeof(*stream->header);
@@ -113,7 +113,22 @@ static void stream_count_loss(struct papi_stream *stream, const struct papi_stre
 								  &header->lost_samples));
 }
 
-/* Until the commit, the stamp in the caller's copy is the record's position. */
+/*
+ * A wakeup costs the sampled thread another interrupt, so there is only one for each poll(). The
+ * caller's cmpxchg or increment pairs with the barrier in papi_stream_is_readable(): either that
+ * function sees the new head, or this one sees its request.
+ */
+static void stream_wake_reader(struct papi_stream *stream)
+{
+	s64 head;
+
+	if (atomic_read_acquire(&stream->reader_waits) &&
+	    stream_fill(stream, &head) >= stream->wakeup_size &&
+	    atomic_xchg(&stream->reader_waits, 0))
+		irq_work_queue(&stream->notify);
+}
+
+/* The field "stamp" of the caller's copy is borrowed, to keep the record's position for the commit. */
 void *papi_stream_reserve(struct papi_stream *stream, struct papi_stream_record *record,
 			  u32 rest_size)
 {
@@ -133,6 +148,7 @@ void *papi_stream_reserve(struct papi_stream *stream, struct papi_stream_record 
 			padding = 0;
 		if (fill > room || padding + size > room - fill) {
 			stream_count_loss(stream, record);
+			stream_wake_reader(stream);
 			return NULL;
 		}
 	} while (atomic64_cmpxchg(&stream->head, head, head + padding + size) != head);
@@ -150,28 +166,18 @@ void *papi_stream_reserve(struct papi_stream *stream, struct papi_stream_record 
 void papi_stream_commit(struct papi_stream *stream, const struct papi_stream_record *record)
 {
 	const size_t body = offsetofend(struct papi_stream_record, stamp);
-	s64 head;
 
 	memcpy((void *)record_at(stream, record->stamp) + body, (const void *)record + body,
 	       record->fixed_size - body);
 	stream_stamp(stream, record->stamp);
-
-	/*
-	 * A wakeup costs the sampled thread another interrupt, so there is only one for each poll().
-	 * The reservation's cmpxchg pairs with the barrier in papi_stream_is_readable(): either
-	 * that function sees the new head, or this one sees its request.
-	 */
-	if (atomic_read_acquire(&stream->reader_waits) &&
-	    stream_fill(stream, &head) >= stream->wakeup_size &&
-	    atomic_xchg(&stream->reader_waits, 0))
-		irq_work_queue(&stream->notify);
+	stream_wake_reader(stream);
 }
 
 bool papi_stream_is_readable(struct papi_stream *stream)
 {
 	s64 head;
 
-	/* Fully ordered; see papi_stream_commit(). */
+	/* Fully ordered; see stream_wake_reader(). */
 	atomic_xchg(&stream->reader_waits, 1);
 	return stream_fill(stream, &head) >= stream->wakeup_size;
 }

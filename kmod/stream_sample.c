@@ -37,12 +37,12 @@ static void find_frames(struct draft *draft, const struct papi_counter *counter,
 	struct papi_frames kernel, user;
 
 	papi_callchain_split(chain, &kernel, &user);
-	/* The event's attributes exclude these frames too. */
+	/* The attributes exclude what may not be seen, but a driver can supply a chain of its own. */
 	if (counter->rights & PAPI_RIGHT_KERNEL) {
 		draft->kernel_frames = kernel.addresses;
 		sample->nr_kernel_frames = kernel.count;
 	}
-	if (shows_user) {
+	if (shows_user && (counter->set->connection->flags & PAPI_CONNECT_USER_FRAMES)) {
 		draft->user_frames = user.addresses;
 		sample->nr_user_frames = user.count;
 	}
@@ -60,13 +60,16 @@ static struct pt_regs *find_user_regs(struct pt_regs *regs)
 	struct pt_regs *user = task_pt_regs(current);
 	unsigned long sp = kernel_stack_pointer(regs);
 
-	/* An NMI has come while they were being saved, when kernel addresses can be among them. */
-	if (sp > (unsigned long)user && sp <= (unsigned long)(user + 1))
+	/* A thread can put any value in its stack pointer, and must learn nothing from the result. */
+	if (user_stack_pointer(user) >= TASK_SIZE_MAX)
 		return NULL;
 	if (user_stack_pointer(regs) == user_stack_pointer(user))
 		return user;
-	/* With a user's stack pointer, an NMI has come before any of them was saved. */
-	return sp >= TASK_SIZE_MAX ? user : NULL;
+	/* Unless the thread is well inside the kernel, they are those of an earlier entry. */
+	if (user_mode(regs) || sp < TASK_SIZE_MAX || papi_arch_is_entry_stack(sp))
+		return NULL;
+	/* An NMI has come while they were being saved, when kernel addresses can be among them. */
+	return sp > (unsigned long)user && sp <= (unsigned long)(user + 1) ? NULL : user;
 }
 
 /*
@@ -75,7 +78,7 @@ static struct pt_regs *find_user_regs(struct pt_regs *regs)
  */
 static u32 readable_size(unsigned long sp, u32 limit)
 {
-	/* The first stack of a process has only the arguments and the environment above this. */
+	/* The main thread's stack has only the arguments and the environment above this. */
 	unsigned long top = READ_ONCE(current->mm->start_stack) + sizeof(u64), end, address;
 	u8 byte;
 
@@ -91,6 +94,9 @@ static u32 readable_size(unsigned long sp, u32 limit)
 	return end - sp;
 }
 
+/* An interrupt that comes between the accesses can only make the budget a little inexact. */
+static DEFINE_PER_CPU(struct papi_copy_budget, copy_budget);
+
 static void find_stack(struct draft *draft, u32 limit, struct pt_regs *regs)
 {
 	struct papi_stream_sample *sample = &draft->sample;
@@ -101,6 +107,9 @@ static void find_stack(struct draft *draft, u32 limit, struct pt_regs *regs)
 	draft->user_regs = user;
 	sample->nr_registers = PAPI_ARCH_NR_REGISTERS;
 	sample->stack_size = readable_size(user_stack_pointer(user), limit);
+	if (irqs_disabled() && !papi_copy_budget_take(this_cpu_ptr(&copy_budget),
+						      sample->record.time, sample->stack_size))
+		sample->stack_size = limit = 0;
 	if (sample->stack_size == limit)
 		sample->record.flags |= PAPI_RECORD_STACK_CUT;
 	if (papi_arch_is_32bit(user))

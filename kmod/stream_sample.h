@@ -9,6 +9,27 @@
 struct papi_counter;
 
 /*
+ * A thread can have thousands of counters that overflow in one interrupt. So a CPU copies only so
+ * many bytes of stacks in each millisecond while interrupts are off, which takes a fraction of that.
+ */
+#define PAPI_COPY_BUDGET (2 << 20)
+
+struct papi_copy_budget {
+	u64 start; /* of the present millisecond, in nanoseconds */
+	u32 used;
+};
+
+static inline bool papi_copy_budget_take(struct papi_copy_budget *budget, u64 now, u32 size)
+{
+	if (now - budget->start >= NSEC_PER_MSEC)
+		*budget = (struct papi_copy_budget){ .start = now };
+	if (budget->used + size > PAPI_COPY_BUDGET)
+		return false;
+	budget->used += size;
+	return true;
+}
+
+/*
  * @decoded is from papi_overflow_decode(), and the last three arguments are the overflow handler's.
  * Returns false if the stream is full.
  */

@@ -166,6 +166,11 @@ static inline void papi_arch_save_registers(u64 *to, const struct pt_regs *regs)
 	to[ARRAY_SIZE(regs->regs) + 1] = regs->pc;
 }
 
+static inline bool papi_arch_is_entry_stack(unsigned long sp)
+{
+	return false;
+}
+
 static inline bool papi_arch_is_32bit(struct pt_regs *regs)
 {
 	return compat_user_mode(regs);

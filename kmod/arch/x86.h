@@ -155,6 +155,11 @@ static inline void papi_arch_save_registers(u64 *to, const struct pt_regs *regs)
 	memcpy(to, values, sizeof(values));
 }
 
+static inline bool papi_arch_is_entry_stack(unsigned long sp)
+{
+	return sp >> P4D_SHIFT == CPU_ENTRY_AREA_BASE >> P4D_SHIFT;
+}
+
 static inline bool papi_arch_is_32bit(struct pt_regs *regs)
 {
 	return !user_64bit_mode(regs);

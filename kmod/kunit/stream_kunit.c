@@ -4,6 +4,7 @@
 #include <linux/workqueue.h>
 
 #include "../stream.h"
+#include "../stream_sample.h"
 
 #define SIZE PAPI_MIN_STREAM_SIZE
 #define NR_WRITERS 4
@@ -167,7 +168,18 @@ static void many_writers_lose_and_tear_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total + stream->header->lost_samples, NR_WRITERS * PER_WRITER);
 }
 
+static void stack_copies_have_a_budget_for_each_millisecond(struct kunit *test)
+{
+	struct papi_copy_budget budget = {};
+	u64 start = NSEC_PER_SEC;
+
+	KUNIT_EXPECT_TRUE(test, papi_copy_budget_take(&budget, start, PAPI_COPY_BUDGET - 8));
+	KUNIT_EXPECT_FALSE(test, papi_copy_budget_take(&budget, start + NSEC_PER_MSEC - 1, 16));
+	KUNIT_EXPECT_TRUE(test, papi_copy_budget_take(&budget, start + NSEC_PER_MSEC, 16));
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(stack_copies_have_a_budget_for_each_millisecond),
 	KUNIT_CASE(records_of_any_size_stay_in_one_piece),
 	KUNIT_CASE(side_band_records_get_the_last_eighth),
 	KUNIT_CASE(nothing_in_the_header_is_trusted),

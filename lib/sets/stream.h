@@ -32,6 +32,7 @@ struct stream_source {
 struct stream_item {
 	PAPIX_record_t record; /* @record.event is the index of a counter, not yet of a member */
 	struct stream_source *source; /* NULL if its counters have been closed */
+	bool knows_escapes; /* the ring sets PAPIX_RECORD_ESCAPED itself */
 	unsigned long long *registers; /* room for them, if the ring has them in another order */
 };
 

@@ -114,7 +114,8 @@ static bool finish(PAPIX_stream_t *stream, struct stream_item *item)
 
 	record->set = item->source ? item->source->set : PAPI_NULL;
 	if (record->type != PAPIX_RECORD_SAMPLE && record->type != PAPIX_RECORD_THROTTLE) {
-		find_escape(stream, item);
+		if (!item->knows_escapes)
+			find_escape(stream, item);
 		return record->type;
 	}
 	if (!item->source)

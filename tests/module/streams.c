@@ -47,7 +47,7 @@ static void bad_streams(void **state)
 	assert_errno(call(fd, PAPI_IOC_STREAM, STREAM(.data_size = PAPI_MAX_STREAM_SIZE)), EDQUOT);
 	assert_errno(call(fd, PAPI_IOC_STREAM, STREAM(.data_size = SIZE, .reserved = 1)), EINVAL);
 	assert_errno(
-		call(fd, PAPI_IOC_STREAM, STREAM(.data_size = SIZE, .wakeup_size = SIZE / 2 + 1)),
+		call(fd, PAPI_IOC_STREAM, STREAM(.data_size = SIZE, .wakeup_size = SIZE / 4 + 1)),
 		EINVAL);
 	assert_errno(call(holder, PAPI_IOC_STREAM, STREAM(.data_size = SIZE)), EEXIST);
 	assert_null(map_device(holder, 2 * SIZE + getpagesize(), PROT_READ, PAPI_MAP_STREAM));

@@ -459,7 +459,7 @@ struct papi_ioc_holders {
  * @size: sizeof(struct papi_ioc_stream)
  * @flags: none yet
  * @data_size: the room for records, in bytes; a power of two within the limits above
- * @wakeup_size: poll() reports input from this many unread bytes on; at most half of @data_size
+ * @wakeup_size: poll() reports input from this many unread bytes on; at most a quarter of @data_size
  * @map_size: out: bytes to map at PAPI_MAP_STREAM
  * @reserved: must be 0
  *

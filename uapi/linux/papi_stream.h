@@ -44,7 +44,7 @@ struct papi_stream_header {
 #define PAPI_STREAM_THROTTLE 7 /* struct papi_stream_sample, with only its counter */
 
 /* A record's flags. A sample can also have the PAPI_RECORD_* flags of <linux/papi_maps.h>. */
-#define PAPI_RECORD_STACK_CUT (1U << 8) /* the copy has reached its size; the stack may go on */
+#define PAPI_RECORD_STACK_CUT (1U << 8) /* the copy has reached a limit; the stack may go on */
 #define PAPI_RECORD_FRAMES_CUT (1U << 9) /* the call chains have reached max_frames */
 #define PAPI_RECORD_32BIT (1U << 10) /* the registers and the stack are a 32-bit program's */
 /*

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reading the module's stream. <linux/papi_stream.h> has the layouts and the protocol. */
+#include <string.h>
 #include <sys/sysmacros.h>
 
 #include "stream.h"
@@ -21,6 +22,12 @@ static const struct papi_stream_record *record_at(const struct device_ring *ring
 	return (const void *)(ring->data + (position & (ring->size - 1)));
 }
 
+static bool has_room(const struct device_ring *ring, const void *record, size_t size)
+{
+	return size && !(size % PAPI_STREAM_ALIGNMENT) &&
+	       size <= (size_t)(ring->data + ring->size - (const char *)record);
+}
+
 /*
  * Only a program that writes over the buffer can spoil a size. The ring then ends there, fills up,
  * and reports its losses.
@@ -33,9 +40,8 @@ static uint64_t ring_find_end(struct stream_ring *base)
 		const struct papi_stream_record *record = record_at(ring, ring->complete);
 
 		/* Pairs with the smp_wmb() before the store of the stamp in kmod/stream.c. */
-		if (load_acquire(record->stamp) != ring->key + ring->complete || !record->size ||
-		    record->size % PAPI_STREAM_ALIGNMENT ||
-		    record->size > (size_t)(ring->data + ring->size - (const char *)record))
+		if (load_acquire(record->stamp) != ring->key + ring->complete ||
+		    !has_room(ring, record, record->size))
 			return ring->complete;
 		ring->complete += record->size;
 	}
@@ -104,12 +110,51 @@ static void decode_task(const struct papi_stream_task *from, int type, PAPIX_rec
 		record->name = from->name;
 }
 
+/* Do the parts of a record lie within its @size? */
+static bool is_whole(const struct papi_stream_record *record, size_t size)
+{
+	const struct papi_stream_sample *sample = (const void *)record;
+	const struct papi_stream_task *task = (const void *)record;
+
+	if (size < sizeof(*record) || record->fixed_size > size)
+		return false;
+	switch (record->type) {
+	case PAPI_STREAM_SAMPLE:
+	case PAPI_STREAM_THROTTLE:
+		return record->fixed_size >= sizeof(*sample) &&
+		       sizeof(uint64_t) * ((uint64_t)sample->nr_registers +
+					   sample->nr_kernel_frames + sample->nr_user_frames) +
+				       sample->stack_size <=
+			       size - record->fixed_size;
+	case PAPI_STREAM_MAPPING:
+		return record->fixed_size >= sizeof(struct papi_stream_mapping) &&
+		       memchr((const char *)record + record->fixed_size, '\0',
+			      size - record->fixed_size);
+	case PAPI_STREAM_EXEC:
+	case PAPI_STREAM_NAME:
+		return record->fixed_size >= sizeof(*task) &&
+		       memchr(task->name, '\0', sizeof(task->name));
+	default:
+		return record->type > PAPI_STREAM_EXIT || record->fixed_size >= sizeof(*task);
+	}
+}
+
 static void ring_take(struct stream_ring *base, struct stream_item *item)
 {
 	const struct papi_stream_record *from = record_at(ring_of(base), base->position);
 	PAPIX_record_t *record = &item->record;
+	size_t size = READ_ONCE(from->size);
 
-	base->position += from->size;
+	item->knows_escapes = true;
+	if (!has_room(ring_of(base), from, size) || size > base->end - base->position ||
+	    (from->type != PAPI_STREAM_PADDING && !is_whole(from, size))) {
+		base->position = base->end;
+		*record = (PAPIX_record_t){ .type = PAPIX_RECORD_LOST,
+					    .flags = PAPIX_RECORD_SIDE_BAND_LOST,
+					    .lost = 1 };
+		return;
+	}
+	base->position += size;
 	if (from->type == PAPI_STREAM_PADDING)
 		return;
 	item->source = papi_stream_find_source(base->stream, from->tag);

@@ -175,7 +175,7 @@ void papi_perf_leave_stream(struct perf_part *part)
 	part->source = NULL;
 }
 
-/* Only at such an exec does the exit follow the exec without a mapping between them. */
+/* Only at a privileged exec does the exit follow the exec without a mapping between them. */
 static bool target_seems_escaped(const struct perf_counters *perf)
 {
 	struct target_marks marks = { 0 };

@@ -125,6 +125,9 @@ static void a_stack_pointer_into_the_kernel_gives_no_copy(void **state)
 	record_faults(stream_with(.stack_size = 4096), fault_with_kernel_stack_pointer, page);
 	assert_non_null(sample_at(page));
 	assert_int_equal(sample_at(page)->stack_size, 0);
+	/* Or the presence of registers could depend on where the kernel's stack is. */
+	if (strcmp(PAPIX_backend(NULL), "perf") != 0)
+		assert_null(sample_at(page)->registers);
 }
 
 static unchecked void touch_under_marker(void *page, unsigned int number)
@@ -221,6 +224,37 @@ static void a_call_chain_has_every_frame_or_is_marked_as_cut(void **state)
 	assert_null(sample->registers);
 }
 
+/* On the perf back end the kernel itself gives all events of a page fault the first one's chain. */
+static void sets_on_one_thread_get_their_own_call_chains(void **state)
+{
+	static const unsigned int lengths[] = { 3, 9 };
+	PAPIX_stream_t *streams[NR_OF(lengths)];
+	char *page = fresh_pages(1);
+	struct target target;
+
+	if (!strcmp(PAPIX_backend(NULL), "perf"))
+		return;
+	return_address = mmap(NULL, sizeof(*return_address), PROT_READ | PROT_WRITE,
+			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	target = target_start(fault_deep_down, page);
+	for (int i = 0; i < NR_OF(lengths); i++) {
+		int set;
+
+		streams[i] =
+			stream_with(.flags = PAPIX_STREAM_USER_FRAMES, .max_frames = lengths[i]);
+		set = set_on(target.pid, streams[i]);
+		assert_ok(add_sampled(set, FAULTS, 1, 0));
+		assert_ok(PAPI_start(set));
+	}
+	target_run(&target);
+	for (int i = 0; i < NR_OF(lengths); i++) {
+		forget_records();
+		collect(streams[i]);
+		assert_non_null(sample_at(page));
+		assert_int_equal(sample_at(page)->nr_user_frames, lengths[i]);
+	}
+}
+
 #endif
 
 static void the_kernels_limit_on_frames_is_given_back(void **state)
@@ -247,6 +281,7 @@ int main(void)
 		stream_test(a_stack_pointer_into_the_kernel_gives_no_copy),
 		stream_test(stacks_stay_whole_around_the_end_of_the_buffer),
 		stream_test(a_call_chain_has_every_frame_or_is_marked_as_cut),
+		stream_test(sets_on_one_thread_get_their_own_call_chains),
 #endif
 		stream_test(the_kernels_limit_on_frames_is_given_back),
 	};

@@ -206,7 +206,7 @@ static void fill_holders(struct papi_ioc_holders *holders)
 static void fill_stream(struct papi_ioc_stream *stream)
 {
 	stream->data_size = PAPI_MIN_STREAM_SIZE << (one_in(8) ? below(18) : below(2));
-	stream->wakeup_size = below(stream->data_size / 2 + 1);
+	stream->wakeup_size = below(stream->data_size / 4 + 1);
 }
 
 static void fill_connect(struct papi_ioc_connect *connect, int slot)

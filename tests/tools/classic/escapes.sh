@@ -21,7 +21,9 @@ stays_text() {
 
 stays_text papi
 stays_text papi stat
-stays_text papi stat -a -m
+# A list of metrics is split at a line end.
+run papi stat -a -m "$(printf '%s' "$hostile" | tr -d '\r')"
+check "a metric's name stays text" shows_only_text
 stays_text papi stat -r
 stays_text papi stat --json -e perf::TASK-CLOCK true
 stays_text papi record

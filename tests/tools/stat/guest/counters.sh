@@ -57,7 +57,7 @@ check "a group that cannot fit is refused" fails_with 'cannot count \{INSTR.*spl
 run papi stat -k true
 check "-k says which right it needs" fails_with 'kernel mode: .*(grant --user .USER kernel|paranoid)'
 run papi stat -a true
-check "and so does -a" fails_with 'all CPUs: .*(grant --user .USER cpu|paranoid)'
+check "and so does -a" fails_with 'whole CPUs: .*(grant --user .USER cpu|paranoid)'
 run papi stat -p 1 true
 check "another user's process is refused" fails_with 'cannot count the process'
 done_testing
