@@ -195,7 +195,7 @@ static const struct launcher *find_launcher(struct launch *launch)
 	return NULL;
 }
 
-void papi_launch_describe(struct launch *launch)
+void papi_launch_describe(struct launch *launch, const char *family)
 {
 	/* Slurm's list, such as 16(x3),15, gives each node's tasks. Its first number is used. */
 	static const char *const node_sizes[] = { "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
@@ -222,6 +222,8 @@ void papi_launch_describe(struct launch *launch)
 		id = hash_text(EMPTY_HASH, name);
 		launch->rank = -1;
 		launch->size = 0;
+	} else if (family) {
+		id = hash_text(hash_text(EMPTY_HASH, family), launch->host);
 	} else {
 		id = hash_bytes(EMPTY_HASH, &load_time, sizeof(load_time));
 		id = hash_bytes(id, &loading_process, sizeof(loading_process));

@@ -26,7 +26,11 @@ struct launch {
 	struct timespec start; /* when this program was loaded, by CLOCK_REALTIME */
 };
 
-void papi_launch_describe(struct launch *launch);
+/*
+ * @family may be NULL. Otherwise the processes of this host that give the same text have the same
+ * ID, unless a parallel launcher or PAPI_RUN_NAME decides it.
+ */
+void papi_launch_describe(struct launch *launch, const char *family);
 
 /* Are there other ranks, which would write to the same file names as this process? */
 static inline bool papi_launch_is_parallel(const struct launch *launch)

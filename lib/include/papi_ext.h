@@ -172,6 +172,7 @@ int PAPIX_read_samples(int set, PAPIX_sample_t *samples, size_t size, int max);
 int PAPIX_get_sample_totals(int set, PAPIX_sample_totals_t *totals, size_t size);
 
 #include "papi/metrics.h"
+#include "papi/regions.h"
 
 /*
  * The cheapest read, for the tightest loops. PAPIX_read_inline() has the same effect as

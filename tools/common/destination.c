@@ -21,7 +21,7 @@ const struct launch *this_launch(void)
 	static struct launch launch;
 
 	if (!*launch.id) {
-		papi_launch_describe(&launch);
+		papi_launch_describe(&launch, NULL);
 		if (launch.rank < 0) {
 			launch.rank = 0;
 			launch.size = 1;

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Deciding what to write when, and telling the user what could not be counted or saved. */
 #include <errno.h>
+#include <papi_ext.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/printable.h"
 #include "cut.h"
 #include "output.h"
@@ -23,6 +25,7 @@ static struct {
 	bool has_warned; /* that the journal cannot be written */
 	bool is_unsynced;
 	bool is_finished; /* the report has been written, or its writing has failed */
+	int report_error; /* the errno of the latest attempt to write the report, or 0 */
 	char cut_short[48];
 } output;
 
@@ -65,8 +68,8 @@ static void unlock_output(const struct held_back *held)
 
 static void say_dropped(const struct dropped_event *dropped, const char *where)
 {
-	papi_print_line(stderr, "PAPI-HL Warning: \"%s\" of %s is not counted%s: %s",
-			dropped->name, dropped->variable, where, dropped->reason);
+	papi_print_line(stderr, "PAPI-HL Warning: \"%s\" of %s is not counted%s: %s", dropped->name,
+			dropped->variable, where, dropped->reason);
 }
 
 /*
@@ -151,11 +154,12 @@ static void write_report(void)
 	int error;
 
 	output.is_finished = true;
+	output.report_error = 0;
 	if (!papi_rank_file_ensure(file) && !papi_rank_file_write_report(file)) {
 		papi_cuts_mark_saved();
 		return;
 	}
-	error = errno;
+	error = output.report_error = errno;
 	/* The journal needs only the latest regions, so it may still fit where the report did not. */
 	if (is_first && has_journal() && !papi_rank_file_append(file) &&
 	    !papi_rank_file_sync(file)) {
@@ -205,6 +209,56 @@ void papi_output_sync(void)
 	unlock_output(&held);
 }
 
+/* Returns 0, or -1 with errno set. Prints nothing, because the program gets the error. */
+static int save_durably(void)
+{
+	struct rank_file *file = &output.file;
+	bool has_changed;
+
+	/* This comes first, because with a new file all regions count as changed. */
+	if (papi_rank_file_ensure(file))
+		return -1;
+	has_changed = papi_cuts_take();
+	if (!output.is_finished)
+		return has_changed && papi_rank_file_append(file) ? -1 : papi_rank_file_sync(file);
+	if ((has_changed || output.report_error) && papi_rank_file_write_report(file))
+		return -1;
+	output.report_error = 0;
+	papi_cuts_mark_saved();
+	return 0;
+}
+
+int PAPIX_hl_flush(void)
+{
+	struct held_back held;
+	int error;
+
+	if (!papi_output_has_begun())
+		return PAPI_OK;
+	lock_output(&held);
+	error = save_durably() ? errno : 0;
+	unlock_output(&held);
+	return papi_output_result(error);
+}
+
+int papi_output_result(int error)
+{
+	if (!error)
+		return PAPI_OK;
+	errno = error;
+	return papi_failf(PAPI_ESYS, "the regions cannot be saved in %s: %m", papi_plan.directory);
+}
+
+void papi_output_inspect(void (*inspect)(void *data), void *data)
+{
+	struct held_back held;
+
+	lock_output(&held);
+	papi_cuts_take();
+	inspect(data);
+	unlock_output(&held);
+}
+
 void papi_output_finish_for_signal(int number)
 {
 	struct held_back held;
@@ -222,10 +276,11 @@ void papi_output_finish_for_signal(int number)
 	unlock_output(&held);
 }
 
-void papi_output_finish(void)
+int papi_output_finish(void)
 {
 	struct held_back held;
 	bool is_first;
+	int error;
 
 	lock_output(&held);
 	is_first = !output.is_finished;
@@ -240,7 +295,9 @@ void papi_output_finish(void)
 	if (is_first && has_report())
 		papi_plan_say(&papi_plan, "Info: the report is %s/%s", papi_plan.directory,
 			      output.file.place.name);
+	error = output.report_error;
 	unlock_output(&held);
+	return error;
 }
 
 /* Signals stay unblocked here, because a pager may hold up the output for any time. */

@@ -31,8 +31,17 @@ void papi_output_sync(void);
 /* Write the report, which says that the signal @number has cut the run short. */
 void papi_output_finish_for_signal(int number);
 
-/* Write the report at the exit. A further call writes it again if there are new regions. */
-void papi_output_finish(void);
+/*
+ * Write the report at the exit. A further call writes it again if there are new regions. Returns 0,
+ * or the errno of the latest attempt to write it.
+ */
+int papi_output_finish(void);
+
+/* PAPI_OK if @error is 0. Otherwise fails with a message that the errno @error kept regions unsaved. */
+int papi_output_result(int error);
+
+/* Take new cuts (see cut.h), and call @inspect under the output's lock. It must not allocate. */
+void papi_output_inspect(void (*inspect)(void *data), void *data);
 
 /* Print the report on standard output. */
 void papi_output_print(void);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Making the plan of regions from the environment. */
+/* Making the plan of regions from their settings. */
 #include <errno.h>
 #include <limits.h>
 #include <papi_ext.h>
@@ -13,19 +13,12 @@
 #include "plan_events.h"
 #include "base/printable.h"
 #include "sets/discard.h"
+#include "settings.h"
 #include "system/probe.h"
 
 #define OUTPUT_NAME "papi_hl_output"
 
 struct plan papi_plan;
-
-/* Any value but "0" switches an option on. A user who sets PAPI_MULTIPLEX=0 wants exact counts. */
-static bool is_switched_on(const char *variable)
-{
-	const char *value = getenv(variable);
-
-	return value && strcmp(value, "0") != 0;
-}
 
 void papi_plan_say(const struct plan *plan, const char *format, ...)
 {
@@ -43,9 +36,36 @@ void papi_plan_say(const struct plan *plan, const char *format, ...)
 /* A user who asks for metrics has not chosen their events, and so cannot make them fit. */
 static enum multiplexing choose_multiplexing(const char *metrics)
 {
-	if (is_switched_on("PAPI_MULTIPLEX"))
+	const char *wanted = papi_setting(SETTING_MULTIPLEX);
+
+	if (papi_is_switched_on(wanted))
 		return MULTIPLEX_ALWAYS;
-	return *metrics && !getenv("PAPI_MULTIPLEX") ? MULTIPLEX_IF_NEEDED : MULTIPLEX_NEVER;
+	return *metrics && !wanted ? MULTIPLEX_IF_NEEDED : MULTIPLEX_NEVER;
+}
+
+static int choose_events(struct plan *plan)
+{
+	const char *metrics = papi_setting(SETTING_METRICS) ?: "";
+
+	return papi_plan_choose_events(plan, papi_setting(SETTING_EVENTS) ?: "", metrics,
+				       choose_multiplexing(metrics));
+}
+
+int papi_plan_try_configured(void)
+{
+	struct plan trial = { 0 };
+	int err = choose_events(&trial);
+
+	for (int i = 0; i < trial.nr_dropped_listed && !err; i++) {
+		const struct dropped_event *dropped = &trial.dropped[i];
+		bool is_event = !strcmp(dropped->variable, papi_setting_variable(SETTING_EVENTS));
+
+		if (papi_configured[is_event ? SETTING_EVENTS : SETTING_METRICS])
+			err = papi_failf(PAPI_ENOEVNT, "regions cannot count %s: %s", dropped->name,
+					 dropped->reason);
+	}
+	papi_plan_free_events(&trial);
+	return err;
 }
 
 static void say_what_is_left_out(const struct plan *plan)
@@ -86,7 +106,7 @@ static void assign_columns(struct plan *plan)
 
 static int choose_directory(struct plan *plan)
 {
-	const char *wanted = secure_getenv("PAPI_OUTPUT_DIRECTORY") ?: "";
+	const char *wanted = papi_setting(SETTING_DIRECTORY) ?: "";
 	char *current = *wanted == '/' ? NULL : getcwd(NULL, 0);
 	int length;
 
@@ -137,16 +157,14 @@ static void plan_free(struct plan *plan)
 
 int papi_plan_make(struct plan *plan)
 {
-	const char *events = getenv("PAPI_EVENTS") ?: "", *metrics = getenv("PAPI_METRICS") ?: "";
 	int err;
 
-	plan->verbose = is_switched_on("PAPI_HL_VERBOSE");
-	plan->print_report = is_switched_on("PAPI_REPORT");
-	plan->totals = is_switched_on("PAPI_HL_TOTALS");
-	plan->journal = !getenv("PAPI_HL_JOURNAL") || is_switched_on("PAPI_HL_JOURNAL");
+	plan->verbose = papi_is_switched_on(getenv("PAPI_HL_VERBOSE"));
+	plan->print_report = papi_is_switched_on(getenv("PAPI_REPORT"));
+	plan->totals = papi_is_switched_on(papi_setting(SETTING_TOTALS));
+	plan->journal = papi_is_switched_on(papi_setting(SETTING_JOURNAL) ?: "1");
 	describe_program(plan);
-	err = papi_plan_choose_events(plan, events, metrics, choose_multiplexing(metrics));
-	err = err ?: choose_directory(plan) ?: describe_machine(plan);
+	err = choose_events(plan) ?: choose_directory(plan) ?: describe_machine(plan);
 	if (err) {
 		plan_free(plan);
 		return err;

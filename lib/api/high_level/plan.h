@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * The plan of regions: a meter's plan, and the layout of the measurements. It is made from the
- * environment at the first PAPI_hl_region_begin(), is shared by all threads, and never changes. It
+ * settings at the first PAPI_hl_region_begin(), is shared by all threads, and never changes. It
  * holds no handles, so it stays valid after a shutdown or a fork.
  *
  * A measurement is an array called a row. Its columns are the cycle stamp; the real time in
@@ -84,6 +84,9 @@ extern library_local struct plan papi_plan;
  * nothing to free.
  */
 int papi_plan_make(struct plan *plan);
+
+/* Fail if a plan would leave out something that the program has configured. Needs the same. */
+int papi_plan_try_configured(void);
 
 /* Print a line on standard output, if PAPI_HL_VERBOSE is set. */
 void papi_plan_say(const struct plan *plan, const char *format, ...)

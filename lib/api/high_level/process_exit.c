@@ -6,6 +6,7 @@
  * report is written again after the last destructor, if there are new regions.
  */
 #include <dlfcn.h>
+#include <papi_ext.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -17,14 +18,22 @@
 
 static bool is_watching, is_destructed;
 
-static void write_report(void)
+int PAPIX_hl_finish(void)
 {
+	int error;
+
 	/* A forked child that has begun no region has only its parent's logs. */
 	if (!papi_output_has_begun())
-		return;
+		return PAPI_OK;
 	papi_termination_wait();
-	papi_output_finish();
+	error = papi_output_finish();
 	papi_termination_wait();
+	return papi_output_result(error);
+}
+
+static void write_report(void)
+{
+	PAPIX_hl_finish();
 }
 
 static void write_last_report(int status maybe_unused, void *unused maybe_unused)

@@ -9,6 +9,7 @@
 #include "cut.h"
 #include "relatives.h"
 #include "rank_file.h"
+#include "settings.h"
 
 /* A journal of totals is started anew when it has more than this many bytes of outdated lines. */
 #define MAX_OUTDATED_BYTES (1 << 20)
@@ -66,9 +67,11 @@ static int reopen_journal_if_lost(struct rank_file *file)
 void papi_rank_file_init(struct rank_file *file, const struct rank_file *parents)
 {
 	*file = (struct rank_file){ .header.run = file->header.launch.id };
-	papi_launch_describe(&file->header.launch);
+	papi_launch_describe(&file->header.launch, papi_setting(SETTING_RUN));
 	if (!parents->exists) {
 		papi_join_ancestors_run(&file->header.launch, papi_plan.directory);
+		if (papi_is_switched_on(papi_setting(SETTING_WORKER)))
+			file->header.launch.rank = -1;
 		return;
 	}
 	papi_launch_join(&file->header.launch, parents->place.run);

@@ -6,16 +6,11 @@
 #include <unistd.h>
 
 #include "base/printable.h"
+#include "event_sum.h"
 #include "recorder_list.h"
 #include "unsaved.h"
 
 #define LINE_SIZE 4000
-
-struct event_sum {
-	long double value; /* holds a 64-bit count exactly on x86 and arm64 */
-	long long nr_calls; /* those that have a value */
-	bool is_estimate;
-};
 
 struct name_sum {
 	const char *name;
@@ -69,22 +64,7 @@ static void add_entry(const struct cut_entry *entry, void *data)
 		return;
 	sum->nr_calls += entry->nr_calls;
 	sum->nsec += papi_row_nsec(&papi_plan, entry->row, sums->cycle_nsec);
-	for (int i = 0; i < papi_plan.nr_events; i++) {
-		const struct planned_event *event = &papi_plan.events[i];
-		struct event_sum *own = &sum->events[i];
-		double coverage;
-		long double value;
-
-		if (!papi_entry_has_value(entry, event))
-			continue;
-		coverage = papi_row_coverage(&papi_plan, entry->row, event);
-		value = (long double)entry->row[event->column];
-		if (event->is_double || event->is_unsigned || coverage < 1)
-			value = papi_row_value(&papi_plan, entry->row, event);
-		own->value += event->instant ? value * entry->nr_calls : value;
-		own->nr_calls += entry->nr_calls;
-		own->is_estimate |= coverage < 1;
-	}
+	papi_event_sums_add(sum->events, entry);
 }
 
 /* The marks are those of "papi report": '~' for an estimate, '>' for a sum that lacks calls. */
@@ -102,7 +82,7 @@ static void print_sum(const struct name_sum *sum, const char *process, unsigned 
 		snprintf(line + used, sizeof(line) - used, ", %s%s %s%s%.*Lf", event->key,
 			 event->instant ? " (mean)" : "",
 			 own->nr_calls < sum->nr_calls && !event->instant ? ">" : "",
-			 own->is_estimate ? "~" : "", event->is_double ? 6 : 0,
+			 own->missed_nsec ? "~" : "", event->is_double ? 6 : 0,
 			 event->instant ? own->value / own->nr_calls : own->value);
 	}
 	papi_print_line(

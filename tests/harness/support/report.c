@@ -31,21 +31,10 @@ static void unload_report(void)
 int enter_empty_directory(void **state)
 {
 	static const char *const variables[] = {
-		"PAPI_EVENTS",
-		"PAPI_OUTPUT_DIRECTORY",
-		"PAPI_MULTIPLEX",
-		"PAPI_REPORT",
-		"PAPI_HL_VERBOSE",
-		"PAPI_USER_EVENTS_FILE",
-		"OMPI_COMM_WORLD_RANK",
-		"ALPS_APP_PE",
-		"PMI_RANK",
-		"SLURM_PROCID",
-		"PMI_ID",
-		"PALS_RANKID",
-		"PAPI_RUN_NAME",
-		"PAPI_HL_TOTALS",
-		"PAPI_HL_JOURNAL",
+		"PAPI_EVENTS", "PAPI_METRICS",	  "PAPI_OUTPUT_DIRECTORY", "PAPI_MULTIPLEX",
+		"PAPI_REPORT", "PAPI_HL_VERBOSE", "PAPI_USER_EVENTS_FILE", "OMPI_COMM_WORLD_RANK",
+		"ALPS_APP_PE", "PMI_RANK",	  "SLURM_PROCID",	   "PMI_ID",
+		"PALS_RANKID", "PAPI_RUN_NAME",	  "PAPI_HL_TOTALS",	   "PAPI_HL_JOURNAL",
 	};
 
 	for (int i = 0; i < NR_OF(variables); i++)
