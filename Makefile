@@ -63,5 +63,5 @@ help: ## this list
 		awk -F '|' '{ printf "  make %-22s %s\n", $$1, $$2 }'
 	@echo
 	@echo 'Variables: O (build directory), PREFIX, LIBDIR, DESTDIR, KDIR, CC, CFLAGS, LDFLAGS,'
-	@echo 'FC, SYSCONFDIR, PAPI_CUDA_ROOT and PAPI_ROCM_ROOT (see docs/gpu.md),'
+	@echo 'FC, SYSCONFDIR, PYTHONDIR, PAPI_CUDA_ROOT and PAPI_ROCM_ROOT (see docs/gpu.md),'
 	@echo 'V=1 (show commands), WERROR=1, KPAPI_CACHE (default ~/.cache/kpapi).'

@@ -11,9 +11,8 @@ import sys
 import tempfile
 import types
 import urllib.request
-from typing import Dict
 
-checksums: Dict[str, str] = {}
+checksums: dict[str, str] = {}
 
 
 def version(number: str, sha256: str) -> None:
