@@ -16,7 +16,7 @@ DKMS_SOURCE = $(DESTDIR)$(DKMS_SOURCE_TREE)/$(DIST)
 API_VERSION = $(shell sed -n 's/^Version: //p' lib/papi.pc.in)
 STATIC_LDLIBS = $(shell sed -n 's/^Libs.private: //p' lib/papi.pc.in)
 TEMPLATE_VARIABLES := VERSION API_VERSION STATIC_LDLIBS PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR \
-		      SYSCONFDIR
+		      SYSCONFDIR PYTHONDIR
 
 # install_template MODE TEMPLATE PATH
 install_template = $(Q)sed $(foreach name,$(TEMPLATE_VARIABLES),-e 's|@$(name)@|$($(name))|g') \

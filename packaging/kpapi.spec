@@ -4,6 +4,7 @@
 %global home %{_libdir}/kpapi
 %global layout PREFIX=%{home} MODULEFILEDIR=%{_datadir}/modulefiles
 %global system PREFIX=%{_prefix} SYSTEMDIR=%{_prefix}/lib
+%{!?python3_sitelib:%global python3_sitelib %{_prefix}/lib/python%(python3 -c 'import sys; print(*sys.version_info[:2], sep=".")')/site-packages}
 # Only kpapi-default may stand in for upstream's libraries.
 %global __provides_exclude ^(lib(papi|sde)\\.so|pkgconfig\\((papi|sde)\\)|cmake\\()
 %global __requires_exclude ^lib(papi|sde)\\.so
@@ -15,6 +16,7 @@ Summary:        Hardware performance counters for users
 License:        BSD-3-Clause AND GPL-2.0-only
 Source0:        kpapi-%{version}.tar.gz
 BuildRequires:  elfutils-devel gcc gcc-gfortran hwloc-devel jansson-devel libmnl-devel libpfm-devel make
+BuildRequires:  python3-devel
 Requires:       kpapi-module kpapi-tools = %{version}-%{release}
 Requires:       kmod systemd-udev
 Requires(pre):  shadow-utils
@@ -55,6 +57,14 @@ Requires:       kpapi-libs = %{version}-%{release}
 %description tools
 The papi command, and in %{home}/bin the other utilities.
 
+%package -n python3-kpapi
+Summary:        kpapi's Python binding
+Requires:       kpapi-libs = %{version}-%{release}
+Requires:       python(abi) >= 3.9
+
+%description -n python3-kpapi
+The Python package kpapi, which counts a block, a function or a notebook cell.
+
 %package default
 Summary:        kpapi as the system's PAPI
 Requires:       kpapi-devel = %{version}-%{release} kpapi-tools = %{version}-%{release}
@@ -87,6 +97,9 @@ grant them to a job's user, and take them back.
 make install install-private-pc %{layout} SYSTEM_LIBDIR=%{_libdir} DESTDIR=%{buildroot}
 make install-node install-cluster install-dkms-source %{system} DESTDIR=%{buildroot}
 packaging/link-as-default %{buildroot} %{home} %{_libdir} "$PWD/own" "$PWD/default"
+# The Python package lies beside the library that it loads.
+mkdir -p %{buildroot}%{python3_sitelib}
+ln -sr %{buildroot}%{home}/lib/papi/python/kpapi %{buildroot}%{python3_sitelib}
 for tree in own default; do
 	cp -a $tree/. %{buildroot}
 	find $tree ! -type d -printf '/%%P\n' | sed '/\/man\//s/$/*/' >$tree.list
@@ -165,6 +178,10 @@ fi || :
 %files tools -f own.list
 %doc README.md docs/*.md docs/examples
 %{home}/bin
+
+%files -n python3-kpapi
+%{home}/lib/papi
+%{python3_sitelib}/kpapi
 
 %files default -f default.list
 
