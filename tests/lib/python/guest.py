@@ -17,8 +17,9 @@ TURNS = 500_000
 
 def check_loop(measure):
     """A longer loop must add just its turns. The interpreter's malloc() varies a little."""
-    for _ in range(4):
-        short, long = measure(1), measure(1 + TURNS)
+    rounds = [(measure(1), measure(1 + TURNS)) for _ in range(3)]
+    # Now and then the interpreter also rewrites its bytecode, which only adds to a count.
+    short, long = (min(each, key=lambda counts: counts[INSTRUCTIONS]) for each in zip(*rounds))
     print(f"# {short[INSTRUCTIONS]} and {long[INSTRUCTIONS]} instructions")
     assert abs(long[INSTRUCTIONS] - short[INSTRUCTIONS] - 2 * TURNS) < 2000
     assert abs(long[BRANCHES] - short[BRANCHES] - TURNS) < 500
