@@ -212,10 +212,10 @@ def test_samples_come_from_every_thread_and_name_the_function():
 
 def test_more_samples_than_a_queue_holds_are_all_there():
     with kpapi.sample(FAULTS, 1) as samples:
-        for _ in range(12):
+        for _ in range(40):
             fault(500)
-            time.sleep(0.02)
-    assert about(len(samples) + samples.lost, 6000) and len(samples) > 4096
+            time.sleep(0.01)
+    assert about(len(samples) + samples.lost, 20000) and len(samples) > 17000
 
 
 def test_a_sampling_that_fails_leaves_no_thread():
