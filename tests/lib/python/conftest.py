@@ -29,6 +29,11 @@ def pytest_runtest_logreport(report):
         print_tap(report)
 
 
+def pytest_report_teststatus():
+    """Print no dots of progress, which would come before a line's "ok"."""
+    return "", "", ""
+
+
 def pytest_sessionfinish():
     print(f"1..{len(printed)}")
 
