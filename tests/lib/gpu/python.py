@@ -13,7 +13,7 @@ cuda = ctypes.CDLL(os.environ["PAPI_CUDA_DRIVER"])
 context, module, kernel = (ctypes.c_void_p() for _ in range(3))
 assert not cuda.cuInit(0) and not cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
 assert not cuda.cuCtxPushCurrent_v2(context)
-assert not cuda.cuModuleLoadData(ctypes.byref(module), b"")
+assert not cuda.cuModuleLoadData(ctypes.byref(module), b".entry multiply_add")
 assert not cuda.cuModuleGetFunction(ctypes.byref(kernel), module, b"multiply_add")
 
 
