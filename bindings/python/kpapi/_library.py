@@ -135,7 +135,7 @@ def forward_warnings() -> None:
     global _nr_warnings
     while (text := quick.PAPIX_warning(_nr_warnings)) is not None:
         _nr_warnings += 1
-        warnings.warn(f"kpapi: {decode(text)}", RuntimeWarning, stacklevel=2)
+        warnings.warn_explicit(decode(text), RuntimeWarning, "libpapi", 0)
 
 
 def initialise() -> None:
