@@ -135,11 +135,18 @@ static inline bool papi_cpu_counts_only_owner(const struct set_options *options)
 
 /*
  * A plain set counts only the thread that created it, and has none of the options that would make
- * its counts estimates.
+ * its counts estimates. A stream is one: on the perf back end it takes a part on each CPU.
  */
 static inline bool papi_cpu_is_plain(const struct set_options *options)
 {
-	return papi_cpu_counts_only_owner(options) && !options->multiplex;
+	return papi_cpu_counts_only_owner(options) && !options->multiplex && !options->stream;
+}
+
+static inline bool papi_cpu_has_trigger(const struct counter_spec *specs, int nr_specs)
+{
+	while (nr_specs && !specs[nr_specs - 1].trigger)
+		nr_specs--;
+	return nr_specs;
 }
 
 /* Is the requested part one of the kernel's software clocks, which count nanoseconds? */
@@ -197,5 +204,7 @@ int papi_cpu_fail_no_cpu(int cpu);
 int papi_cpu_fail_evicted(struct counters *counters);
 int papi_cpu_fail_shared(struct counters *counters);
 int papi_cpu_fail_offline(void);
+/* The message for counts that lack a child after its privileged exec. */
+extern const char papi_cpu_child_escaped[];
 
 #endif

@@ -85,6 +85,9 @@ int papi_cpu_fail_shared(struct counters *counters)
 		"multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }
 
+const char papi_cpu_child_escaped[] =
+	"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards";
+
 int papi_cpu_fail_offline(void)
 {
 	return papi_fail(PAPI_ECLOST, "the counted CPU went offline, or the PMU was removed; "

@@ -14,7 +14,7 @@
 #include "base/error.h"
 #include "counters.h"
 
-/* The position in papi_components[] of the cpu component, which also counts all presets. */
+/* The position in papi_components[] of the cpu component, which also counts most presets. */
 #define CPU_COMPONENT 0
 /* Used in place of PAPI_PMU_MAX, whose value differs between the PAPI releases that we serve. */
 #define MAX_PMU_NAMES 80
@@ -50,6 +50,7 @@ struct event_description {
 	bool is_absent; /* the event is not registered yet (sde), so its type is still unknown */
 	/* A level that covers only the time since the last start, read or reset. */
 	bool is_since_read;
+	bool is_since_reset; /* a level that covers the time since the last start or reset */
 };
 
 /* Called with each name of a listing. A nonzero result ends the listing and becomes its result. */

@@ -74,10 +74,13 @@ lib, quick = _load()
 def for_readings() -> ctypes.CDLL:
     """The library for starts, reads and stops, once the events are known.
 
-    A reading of CUDA's counters waits for the GPU, whose work may wait for a callback in Python.
+    A reading of a GPU's counters may wait for work that itself waits for a callback in Python.
     """
-    cuda = quick.PAPI_get_component_info(quick.PAPI_get_component_index(b"cuda"))
-    return lib if cuda and not cuda.contents.disabled else quick
+    for name in (b"cuda", b"rocp_sdk", b"rocm"):
+        gpu = quick.PAPI_get_component_info(quick.PAPI_get_component_index(name))
+        if gpu and not gpu.contents.disabled:
+            return lib
+    return quick
 
 
 def decode(text: bytes) -> str:

@@ -8,21 +8,9 @@
 #include "base/lock.h"
 #include "plan.h"
 #include "sets/fork.h"
+#include "sets/sized_struct.h"
 #include "settings.h"
 #include "shared.h"
-
-static int check_config(const PAPIX_hl_config_t *config, size_t size)
-{
-	if (size < sizeof(*config))
-		return papi_fail(PAPI_EINVAL,
-				 "the size argument is too small; pass the sizeof of the struct");
-	for (size_t i = sizeof(*config); i < size; i++) {
-		if (((const char *)config)[i])
-			return papi_fail(PAPI_ENOSUPP,
-					 "that setting of regions needs a newer library");
-	}
-	return PAPI_OK;
-}
 
 static const char *switch_text(int value)
 {
@@ -89,7 +77,6 @@ static int configure(const PAPIX_hl_config_t *config)
 
 int PAPIX_hl_configure(const PAPIX_hl_config_t *config, size_t size)
 {
-	if (!config)
-		return papi_fail_null();
-	return check_config(config, size) ?: configure(config);
+	return papi_check_input(config, size, sizeof(*config), sizeof(*config)) ?:
+										  configure(config);
 }

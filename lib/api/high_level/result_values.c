@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Turning the sums of a call path into the values of its events and metrics. */
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "results.h"
+#include "sets/sized_struct.h"
 
 static const char *why_no_value(const struct path_sum *path, int position)
 {
@@ -111,8 +111,6 @@ int PAPIX_hl_results_value(const PAPIX_hl_results_t *results, int path, int inde
 			 event_value(results->paths[path], index) :
 			 metric_value(results->paths[path],
 				      &papi_plan.counted.metrics[index - papi_plan.nr_events]);
-	/* The caller may know an older, shorter version of the struct, or a newer one. */
-	memset(value, 0, size);
-	memcpy(value, &result, size < sizeof(result) ? size : sizeof(result));
+	papi_copy_out(value, size, &result, sizeof(result));
 	return PAPI_OK;
 }

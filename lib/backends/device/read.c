@@ -5,14 +5,12 @@
  */
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
 #include "backends/sampling_limit.h"
 #include "base/compiler.h"
 #include "device.h"
 #include "base/error.h"
-
-static const char child_escaped[] =
-	"a child ran a privileged program, which ended its counters; PAPIX_read_with_coverage() gives the counts, which lack what that child did afterwards";
 
 /* Turn the errno of a failed ioctl on a set into an error. */
 int papi_device_fail_call(void)
@@ -72,7 +70,7 @@ static force_inline int read_values(const struct device_counters *device, struct
 static uint64_t time_enabled(struct counters *counters, const struct papi_value *value)
 {
 	if (unlikely(value->escaped_children) && counters->staggered)
-		WRITE_ONCE(counters->why_inexact, child_escaped);
+		WRITE_ONCE(counters->why_inexact, papi_cpu_child_escaped);
 	return value->time_enabled + value->escaped_children * (uint64_t)(counters->time_skew + 1);
 }
 
@@ -138,13 +136,14 @@ int papi_device_fail_shared(struct counters *counters)
 	struct papi_value values[device->nr_parts];
 
 	if (!read_values(device, values) && values[0].escaped_children)
-		return papi_fail(PAPI_ECLOST, child_escaped);
+		return papi_fail(PAPI_ECLOST, papi_cpu_child_escaped);
 	return papi_cpu_fail_shared(counters);
 }
 
 int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)
 {
 	const struct device_counters *device = papi_device_of(counters);
+	struct papi_ioc_losses losses = { .size = sizeof(losses) };
 	struct papi_value values[device->nr_parts];
 	int err = read_values(device, values);
 
@@ -153,5 +152,13 @@ int papi_device_sample_totals(struct counters *counters, PAPIX_sample_totals_t *
 		totals->lost += (long long)values[i].dropped;
 		totals->throttles += (long long)values[i].throttles;
 	}
-	return err;
+	if (err || (!totals->lost && !device->source))
+		return err;
+	/* A module that lacks this ioctl has no streams, and does not tell why samples were lost. */
+	if (ioctl(device->fd, PAPI_IOC_LOSSES, &losses) && errno != ENOTTY)
+		return papi_device_fail_call();
+	/* Another thread's read may have found more missed samples meanwhile. */
+	totals->missed = MIN((long long)losses.missed_samples, totals->lost);
+	totals->side_band_lost = (long long)losses.side_band;
+	return PAPI_OK;
 }

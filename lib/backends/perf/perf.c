@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "perf.h"
+#include "stream.h"
 #include "backends/pmu.h"
 
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
@@ -85,11 +85,12 @@ static int perf_start(struct counters *counters)
 			save_start_reading(part);
 		if (!part->attr.sample_period)
 			continue;
-		if (part->ring_size)
+		if (papi_perf_has_ring(part))
 			papi_perf_ring_start(part);
 		save_start_reading(part);
 		/* Setting the period restarts it, so the first overflow takes a full period. */
-		ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
+		if (!part->attr.freq)
+			ioctl(part->fd, PERF_EVENT_IOC_PERIOD, &part->attr.sample_period);
 	}
 	WRITE_ONCE(perf->loss, NULL);
 	WRITE_ONCE(perf->on, true);
@@ -173,7 +174,7 @@ static const struct counters_ops perf_ops = {
 	.forget = perf_forget,
 	.truncate = perf_truncate,
 	.has_children = papi_perf_has_children,
-	.fail_shared = papi_cpu_fail_shared,
+	.fail_shared = papi_perf_fail_shared,
 	.take_sample = papi_perf_take_sample,
 	.pause = perf_pause,
 	.sample_fd = papi_perf_sample_fd,
@@ -189,10 +190,11 @@ static int check_target(const struct set_options *options)
 	return papi_perf_fail_target(options);
 }
 
-static int perf_open(const struct set_options *options,
-		     const struct counter_spec *specs maybe_unused, int nr_specs maybe_unused,
-		     struct cpu_counters **opened)
+static int perf_open(const struct set_options *options, const struct counter_spec *specs,
+		     int nr_specs, struct cpu_counters **opened)
 {
+	bool has_side_band = options->stream && papi_cpu_has_trigger(specs, nr_specs) &&
+			     (options->stream->options.flags & PAPIX_STREAM_SIDE_BAND);
 	struct perf_counters *perf;
 	int err = check_target(options);
 
@@ -201,7 +203,7 @@ static int perf_open(const struct set_options *options,
 	perf = calloc(1, sizeof(*perf));
 	if (!perf)
 		return papi_fail_nomem();
-	err = papi_perf_sentinel_open(&perf->sentinel, options);
+	err = papi_perf_sentinel_open(&perf->sentinel, options, has_side_band);
 	if (err) {
 		free(perf);
 		return err;
@@ -210,7 +212,7 @@ static int perf_open(const struct set_options *options,
 	perf->cpu.options = *options;
 	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
 	perf->uses_pages = PAPIX_HAVE_RDPMC && papi_cpu_counts_only_owner(options) &&
-			   !options->probe && papi_cpu_nr_core_pmus() < 2;
+			   !options->probe && !options->stream && papi_cpu_nr_core_pmus() < 2;
 	perf->cpu.counters = (struct counters){
 		.read_own = papi_perf_read,
 		.read = papi_perf_read,

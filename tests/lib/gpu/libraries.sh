@@ -19,7 +19,7 @@ loaded()
 
 loads_no_vendor()
 {
-	[[ $status == 0 ]] && loaded libpapi && ! grep -Eq 'libnvidia|libcuda|libcupti|librocm' err
+	[[ $status == 0 ]] && loaded libpapi && ! grep -Eq 'libnvidia|libcuda|libcupti|librocm|libamd_smi|libhsa|librocprof' err
 }
 
 # Without privileges, so that NVIDIA's libraries cannot try to load their kernel module.
@@ -36,9 +36,11 @@ else
 	check "the real NVML without a GPU" reason nvml "NVML does not start: .*module is not loaded"
 	check "the real CUDA driver without a GPU" reason cuda "CUDA does not start: the driver finds no GPU"
 	check "the real ROCm SMI, which would print, is not asked" reason rocm_smi "there is no AMD GPU"
+	check "nor is AMD SMI" reason amd_smi "there is no AMD GPU"
+	check "nor rocprofiler-sdk" reason rocp_sdk "there is no AMD GPU"
 	run without_gpu PAPI_NVML_MAIN=/missing.so papi doctor
 	check "papi doctor says nothing of GPUs where there is none" \
-		test "$(count '^ok +library') $(count 'nvml|cuda|rocm|GPU')" = '1 0'
+		test "$(count '^ok +library') $(count 'nvml|cuda|roc[mp]|amd_smi|GPU')" = '1 0'
 fi
 
 run env LD_DEBUG=libs LD_LIBRARY_PATH="$BUILD/lib/stand-ins" papi_command_line io:::rchar
@@ -78,20 +80,34 @@ run env LD_DEBUG=libs PAPI_CUDA_{DRIVER,CUPTI}="$PWD/root/lib64/libcuda.so.1" \
 	papi_command_line cuda:::dram__bytes_read.sum
 check "CUPTI's helpers are loaded from beside it" loaded cuda-12/lib/libnvperf_target
 
+# A driver that brings no CUPTI along, and two libraries that only have CUPTI's names.
+mkdir -p both/lib
+cc -shared -o both/driver.so "$BUILD/obj/tests/lib/gpu/stand-ins/driver.o" \
+	-Wl,--defsym=call_subscriber=cuInit,--defsym=lose_profiler=cuInit
+cp root/lib64/libnvidia-ml.so.1 both/lib/libcupti.so.12
+cp root/lib64/libnvidia-ml.so.1 both/lib/libcupti.so.13
+ln -s libcupti.so.13 both/lib/libcupti.so
+both=(env PAPI_CUDA_DRIVER="$PWD/both/driver.so" LD_LIBRARY_PATH="$PWD/both/lib")
+run "${both[@]}" papi_component_avail
+check "the toolkit's own CUPTI is taken" reason cuda '.*both/lib/libcupti.so: undefined'
+run "${both[@]}" STAND_IN_VOLTA=1 papi_component_avail
+check "but CUPTI 12 for a Volta GPU" reason cuda '.*both/lib/libcupti.so.12: undefined'
+
 build()
 {
 	run make -C "$TOP" O="$PWD/build" WERROR=1 CFLAGS=-O0 "$@"
 }
 
-objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{cuda,driver,gate,metrics,profiler,range,session}}.o)
-build PAPI_CUDA_ROOT="$CUDA_13" PAPI_ROCMSMI_ROOT="$ROCM_7" "${objects[@]}"
+objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{availability,capture,cuda,driver,gate,metrics,profiler,range,session}}.o)
+build PAPI_CUDA_ROOT="$CUDA_13" PAPI_ROCMSMI_ROOT="$ROCM_7" PAPI_AMDSMI_ROOT="$AMD_SMI" \
+	"${objects[@]}"
 check "the components compile with the headers of CUDA 13 and ROCm 7" omits NOTE
 build "${objects[@]}"
 check "make remembers the roots" omits 'CC|NOTE'
 
 left_out=$PWD/build/obj/lib/components/gpu/left_out.o
-build PAPI_CUDA_ROOT=none PAPI_ROCMSMI_ROOT=none "$left_out"
-check "make says what it leaves out" test "$status$(count 'NOTE .* is left out: it needs')" = 03
+build PAPI_CUDA_ROOT=none PAPI_ROCMSMI_ROOT=none PAPI_AMDSMI_ROOT=none "$left_out"
+check "make says what it leaves out" test "$status$(count 'NOTE .* is left out: it needs')" = 04
 
 run env LIBRARY_PATH="$DRIVER/lib" make -s -C "$TOP" O="$BUILD" \
 	CFLAGS=-fsanitize=address,undefined "$BUILD/gpu-tests/real-hardware"

@@ -74,4 +74,15 @@ check "unless the reading at the end is asked for" documents_hold out \
 run env LD_PRELOAD="$LD_PRELOAD $(cc -print-file-name=libasan.so)" ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0" \
 	PYTHONPATH="$TOP/bindings/python" PAPI_DIR="$BUILD" /usr/bin/python3 -B "$TOP/tests/lib/gpu/python.py"
 check "Python counts a kernel's blocks and a GPU's energy" prints '^blocks 8, energy 2.501, in a region 4$'
+
+rm -r papi_hl_output
+run env PAPI_EVENTS="$blocks.sum" "$BUILD/gpu-tests/regions" capture
+check "a region inside a graph capture leaves the capture whole" test "$status" = 0
+cat papi_hl_output/*.json >out
+check "the regions around it count, with the graph's launch" documents_hold out \
+	"[.[0].threads[].regions[][\"$blocks.sum\"]] == [\"4\", \"3\"]"
+check "and the report says why that region has no count" grep -q 'capturing a CUDA graph' out
+
+run papi_avail -a
+check "papi_avail lists the presets of cuda" test "$(count '^PAPI_CUDA_')" = 6
 done_testing
