@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kpapi import _abi
 
-OWNED_BY_LIBRARY = ("PAPI_component_info_t", "PAPIX_metric_t", "PAPIX_hl_path_t")
+OF_FIXED_SIZE = ("PAPI_event_info_t", "PAPI_inherit_option_t")
 
 
 def claims():
@@ -15,8 +15,9 @@ def claims():
         if name.startswith("PAPI") and isinstance(thing, int):
             yield f"{name} == {thing}"
         elif name.startswith("PAPI"):
-            if name not in OWNED_BY_LIBRARY:
-                yield f"sizeof({name}) == {ctypes.sizeof(thing)}"
+            # The others are the library's own, or are passed with their size, and so may grow.
+            relation = "==" if name in OF_FIXED_SIZE else ">="
+            yield f"sizeof({name}) {relation} {ctypes.sizeof(thing)}"
             for field, kind in thing._fields_:
                 if not field.startswith("_"):
                     yield f"offsetof({name}, {field}) == {getattr(thing, field).offset}"
