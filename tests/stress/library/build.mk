@@ -23,7 +23,7 @@ PARSED_BY_TOOLS := $(filter-out %/main.c,$(sort $(shell find tools/papi \
 $(addprefix $(O)/obj/tests/stress/parsers/,cat.o metrics.o tools.o): OWN_CPPFLAGS := -Itools/papi \
 	-Itools -Ilib -Itools/common -Itools/hl_output_writer -Itests/harness/support
 
-$(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(O)/obj/tools/papi/chart_style.o
+$(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(PAPI_EMBEDDED)
 	$(Q)rm -f $@
 	$(Q)$(AR) qcs $@ $^
 
