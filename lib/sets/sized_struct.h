@@ -29,7 +29,7 @@ static inline int papi_check_input(const void *pointer, size_t size, size_t firs
 
 	for (size_t i = our_size; !err && i < size; i++) {
 		if (((const char *)pointer)[i])
-			err = papi_fail(PAPI_ENOSUPP, "that sampling option needs a newer library");
+			err = papi_fail(PAPI_ENOSUPP, "that option needs a newer library");
 	}
 	return err;
 }
