@@ -12,6 +12,8 @@
 /* Long enough for many turns of each multiplexed group. */
 #define LEAST_USEC 400000
 
+#define MAX_INPUTS 16
+
 static struct chain chain;
 
 static int create_chain(void **state)
@@ -175,19 +177,45 @@ static void all_fp_loops(unsigned long turns, void *unused)
 		loop->run(turns / 250, NULL);
 }
 
+/* The metric's value from exact counts, with a pass for each set of its events that fits. */
+static double measure_in_passes(const char *metric, loop_fn *loop)
+{
+	const char *names[MAX_INPUTS];
+	PAPIX_formula_t *formula;
+	double counts[MAX_INPUTS], value;
+	PAPIX_meter_t *meter;
+	int count;
+
+	assert_ok(PAPIX_meter_create(&meter, PAPIX_METER_PASSES));
+	assert_ok(PAPIX_meter_add_metric(meter, metric));
+	count = PAPIX_meter_num_values(meter) - 1;
+	assert_between(count, 1, MAX_INPUTS);
+	for (int pass = 0; pass < PAPIX_meter_num_passes(meter); pass++) {
+		assert_ok(PAPIX_meter_clear_targets(meter));
+		assert_ok(PAPIX_meter_select_pass(meter, pass));
+		measure_once(meter, loop);
+		for (int i = 0; i < count; i++) {
+			names[i] = value_at(meter, i).name;
+			if (value_at(meter, i).pass == pass)
+				counts[i] = value_at(meter, i).value;
+		}
+	}
+	assert_ok(PAPIX_formula_create(&formula, value_at(meter, count).metric->formula, names,
+				       count));
+	value = PAPIX_formula_value(formula, counts, 0);
+	PAPIX_formula_destroy(formula);
+	PAPIX_meter_destroy(meter);
+	return value;
+}
+
 static void the_vector_share_is_one_of_operations(void **state)
 {
-	PAPIX_meter_t *meter = meter_of_metrics("vector_share");
-	double operations[2] = { 0 };
+	double operations[2] = { 0 }, share = measure_in_passes("vector_share", all_fp_loops);
 
 	for (const struct fp_loop *loop = fp_loops; loop->run; loop++)
 		operations[loop->elements > 1] +=
 			loop->elements * (loop->operation == FP_FMA ? 2 : 1);
-	measure_loop(meter, all_fp_loops);
-	assert_near(value_named(meter, "vector_share").value,
-		    100 * operations[1] / (operations[0] + operations[1]),
-		    is_exact(meter) ? 1e-4 : 0.03);
-	PAPIX_meter_destroy(meter);
+	assert_near(share, 100 * operations[1] / (operations[0] + operations[1]), 1e-4);
 }
 
 static void a_metric_without_operations_has_no_value(void **state)
