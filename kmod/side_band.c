@@ -121,9 +121,9 @@ static void report_mapping(struct papi_set *set, void *what)
 {
 	struct papi_connection *connection = set->connection;
 	struct papi_stream_mapping mapping = {};
-	struct new_mapping *new = what;
+	struct new_mapping *added = what;
 
-	if (!(new->vma->vm_flags &VM_EXEC) && !(connection->flags & PAPI_CONNECT_DATA_MAPPINGS))
+	if (!(added->vma->vm_flags & VM_EXEC) && !(connection->flags & PAPI_CONNECT_DATA_MAPPINGS))
 		return;
 	mapping.record = papi_connection_record(set, PAPI_STREAM_MAPPING, sizeof(mapping), current);
 	if (!papi_observer_may_see_current(&connection->observer)) {
@@ -131,10 +131,10 @@ static void report_mapping(struct papi_set *set, void *what)
 		write_record(connection, &mapping.record, "");
 		return;
 	}
-	if (!new->name)
-		new->name = find_name(new->vma, new->path_buffer);
-	describe_mapping(&mapping, new->vma);
-	write_record(connection, &mapping.record, new->name);
+	if (!added->name)
+		added->name = find_name(added->vma, added->path_buffer);
+	describe_mapping(&mapping, added->vma);
+	write_record(connection, &mapping.record, added->name);
 }
 
 void papi_side_band_mapping(struct vm_area_struct *vma, char *path_buffer)

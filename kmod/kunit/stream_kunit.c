@@ -168,7 +168,7 @@ static void many_writers_lose_and_tear_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, total + stream->header->lost_samples, NR_WRITERS * PER_WRITER);
 }
 
-static void stack_copies_have_a_budget_for_each_millisecond(struct kunit *test)
+static void stack_copies_have_a_budget(struct kunit *test)
 {
 	struct papi_copy_budget budget = {};
 	u64 start = NSEC_PER_SEC;
@@ -179,7 +179,7 @@ static void stack_copies_have_a_budget_for_each_millisecond(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(stack_copies_have_a_budget_for_each_millisecond),
+	KUNIT_CASE(stack_copies_have_a_budget),
 	KUNIT_CASE(records_of_any_size_stay_in_one_piece),
 	KUNIT_CASE(side_band_records_get_the_last_eighth),
 	KUNIT_CASE(nothing_in_the_header_is_trusted),

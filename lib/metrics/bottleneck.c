@@ -61,10 +61,13 @@ int PAPIX_find_bottleneck(const PAPIX_metric_t *const *metrics, const double *va
 	struct shares shares = { metrics, values, count, NULL };
 	int node;
 
-	for (int i = 0; metrics && values && i < count && !shares.group; i++)
-		shares.group = metrics[i] && *metrics[i]->advice ? metrics[i]->group : NULL;
-	if (!shares.group)
+	for (node = 0; metrics && values && node < count; node++) {
+		if (metrics[node] && *metrics[node]->advice)
+			break;
+	}
+	if (!metrics || !values || node >= count)
 		return -1;
+	shares.group = metrics[node]->group;
 	node = worst_child(&shares, "", 100);
 	/* The bound ends the descent in a file whose metrics are each other's parents. */
 	for (int depth = 0; node >= 0 && depth < count; depth++) {

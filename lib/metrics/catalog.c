@@ -206,7 +206,7 @@ const PAPIX_metric_t *PAPIX_get_metric(int index)
 	const struct catalog_entry *entries;
 
 	papi_lock();
-	if (index >= 0 && index < papi_metric_catalog(&entries))
+	if (index >= 0 && index < papi_metric_catalog(&entries) && entries)
 		metric = &entries[index].definition->metric;
 	papi_unlock();
 	return metric;

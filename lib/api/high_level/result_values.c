@@ -57,17 +57,7 @@ static PAPIX_value_t event_value(const struct path_sum *path, int position)
 static PAPIX_value_t metric_value(const struct path_sum *path, const struct meter_metric *metric)
 {
 	double counts[papi_plan.nr_events + 1];
-	PAPIX_value_t result = {
-		.name = metric->metric.name,
-		.unit = metric->metric.unit,
-		.metric = &metric->metric,
-		.reason = metric->reason,
-		.coverage = !metric->reason,
-		.seconds = path->path.seconds,
-		.flags = metric->reason ? PAPIX_VALUE_LEFT_OUT : 0,
-		.scope = PAPIX_SCOPE_THREAD,
-		.worst_part = -1,
-	};
+	PAPIX_value_t result = papi_empty_metric_value(metric, path->path.seconds);
 
 	for (int i = 0, at; (at = PAPIX_formula_input(metric->formula, i)) >= 0; i++) {
 		const struct event_sum *sum = &path->events[at];

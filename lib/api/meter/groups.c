@@ -71,8 +71,10 @@ int papi_groups_begin(struct meter_plan *plan, const char *spelling)
 	char *copy = groups && spelling ? strdup(spelling) : NULL;
 
 	plan->groups = groups ?: plan->groups;
-	if (!groups || (spelling && !copy))
-		return papi_fail_nomem();
+	if (!groups || (spelling && !copy)) {
+		papi_fail_nomem();
+		return PAPI_ENOMEM;
+	}
 	groups[plan->nr_groups++] = (struct meter_group){ .spelling = copy };
 	return PAPI_OK;
 }

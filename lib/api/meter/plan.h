@@ -39,6 +39,23 @@ struct meter_metric {
 	char *texts; /* the block that holds all these strings */
 };
 
+/* The value of @metric before its inputs have been added in. */
+static inline PAPIX_value_t papi_empty_metric_value(const struct meter_metric *metric,
+						    double seconds)
+{
+	return (PAPIX_value_t){
+		.name = metric->metric.name,
+		.unit = metric->metric.unit,
+		.metric = &metric->metric,
+		.reason = metric->reason,
+		.coverage = !metric->reason,
+		.seconds = seconds,
+		.flags = metric->reason ? PAPIX_VALUE_LEFT_OUT : 0,
+		.scope = PAPIX_SCOPE_THREAD,
+		.worst_part = -1,
+	};
+}
+
 /* A zeroed plan is empty. */
 struct meter_plan {
 	struct meter_event *events;

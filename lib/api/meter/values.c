@@ -97,17 +97,7 @@ static PAPIX_value_t compute_metric(const PAPIX_meter_t *meter, const struct met
 				    const struct selection *selection)
 {
 	double counts[meter->plan.nr_events + 1];
-	PAPIX_value_t result = {
-		.name = metric->metric.name,
-		.unit = metric->metric.unit,
-		.metric = &metric->metric,
-		.reason = metric->reason,
-		.coverage = !metric->reason,
-		.seconds = meter->seconds,
-		.flags = metric->reason ? PAPIX_VALUE_LEFT_OUT : 0,
-		.scope = PAPIX_SCOPE_THREAD,
-		.worst_part = -1,
-	};
+	PAPIX_value_t result = papi_empty_metric_value(metric, meter->seconds);
 
 	for (int i = 0, event; (event = PAPIX_formula_input(metric->formula, i)) >= 0; i++) {
 		PAPIX_value_t input = sum_event(meter, event, selection);

@@ -80,6 +80,7 @@ rm own/tree.json
 # A set has room for fewer events than these, so they take two passes.
 many=$(seq -f 'software/config=2,name=a%g/' -s , 200)
 run papi stat --json -o result --rerun -e "$many" -m cpu sh -c '[ -e once ] && sleep 0.5; touch once'
+# shellcheck disable=SC2016
 check "a rate of --rerun has the time of its own pass" holds result \
 	'.passes == 2 and (.events[] | select(.name == "perf::TASK-CLOCK")) as $clock | $clock.pass == 2 and
 	 ($clock.count / 1e9 / .metrics[0].value | . > 0.5) and .seconds < $clock.count / 1e9 / .metrics[0].value'
