@@ -52,7 +52,7 @@ struct perf_source {
 	int counter;
 	bool is_ibs;
 	int domain;
-	/* The part's samples and throttles among the records taken. Only those fields are used. */
+	/* The part's samples and throttles among the records taken; the ring has the other totals. */
 	struct tally_latch taken;
 	pid_t target;
 	struct target_marks marks; /* among the records taken; read without the lock */
