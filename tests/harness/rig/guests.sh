@@ -4,7 +4,7 @@
 
 guests=(debug amd intel arm64 icount nopmu tickless spr)
 long_guests=(debug-rest oldest newest ppc64le x86-32 arm32 a64fx spr-tools zen4 hybrid big-cores zen1 skylake
-	no-tsc)
+	no-tsc intel-rest nopmu-rest)
 
 # Set kernel and the variables below for the guest $1. arch is the architecture of its programs.
 # KERNEL_TREE, a built x86-64 kernel tree, takes the place of Debian's kernels.
@@ -19,13 +19,13 @@ describe_guest()
 	tickless) kernel=6.12-amd64 boot_options='nohz_full=1 tsc=reliable' ;;
 	# The scheduler's clock then advances only at timer ticks.
 	no-tsc) kernel=6.12-amd64 cpu=EPYC,pmu=on,tsc=off ;;
-	intel) kernel=6.1-amd64 pmu=intel cpu=Skylake-Server,pmu=on ;;
+	intel | intel-rest) kernel=6.1-amd64 pmu=intel cpu=Skylake-Server,pmu=on ;;
 	arm64) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1 cpus=1 icount=1 ;;
 	# On QEMU's own A64FX the kernel warns at boot, so another core gives that name.
 	a64fx) kernel=6.1-arm64 arch=arm64 pmu=arm cpu=neoverse-n1,midr=0x461f0010 cpus=1 icount=1 ;;
 	debug | debug-rest) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on ;;
 	# kmemleak nearly doubles a guest's time, so only the shorter debug run has it.
-	nopmu) kernel=debug pmu=none cpu=Skylake-Server kmemleak=on ;;
+	nopmu | nopmu-rest) kernel=debug pmu=none cpu=Skylake-Server kmemleak=on ;;
 	races) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on kmemleak=on ;;
 	# In real time on a busy host, such a guest does little but serve its timer.
 	stress) kernel=debug cpu=EPYC-Milan,xlevel=0x80000022,pmu=on kmemleak=on icount=1 ;;

@@ -115,7 +115,9 @@ static void write_bytes(int count)
 /* The io component gives totals of the whole process, which no start resets. */
 static void a_reset_begins_the_next_interval(void **state)
 {
-	PAPIX_meter_t *meter = meter_of_events(FAULTS, "io:::wchar");
+	/* The debug kernel has no I/O accounting. */
+	bool has_io = !access("/proc/self/io", R_OK);
+	PAPIX_meter_t *meter = meter_of_events(FAULTS, has_io ? "io:::wchar" : NULL);
 
 	write_bytes(50);
 	assert_ok(PAPIX_meter_start(meter));
@@ -125,11 +127,11 @@ static void a_reset_begins_the_next_interval(void **state)
 	write_bytes(3);
 	assert_ok(PAPIX_meter_read(meter, PAPIX_METER_RESET));
 	assert_between(value_at(meter, 0).count, PAGES, PAGES + SLACK);
-	assert_int_equal(value_at(meter, 1).count, 10);
+	assert_true(!has_io || value_at(meter, 1).count == 10);
 	write_bytes(5);
 	assert_ok(PAPIX_meter_read(meter, 0));
 	assert_between(value_at(meter, 0).count, 0, SLACK);
-	assert_int_equal(value_at(meter, 1).count, 5);
+	assert_true(!has_io || value_at(meter, 1).count == 5);
 	PAPIX_meter_destroy(meter);
 }
 

@@ -132,8 +132,10 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
 	memset(info, 0, sizeof(*info));
 	require(!PAPI_event_code_to_name(code, info->symbol));
 	info->component_index = PAPI_get_event_component(code);
-	if (strstr(info->symbol, sensor_names[LEVEL]))
+	if (strstr(info->symbol, sensor_names[LEVEL])) {
 		info->value_type = PAPI_VALUETYPE_ABSOLUTE;
+		info->timescope = PAPI_TIMESCOPE_POINT;
+	}
 	if (strstr(info->symbol, sensor_names[JOULES]))
 		info->data_type = PAPI_DATATYPE_FP64;
 	return PAPI_OK;
