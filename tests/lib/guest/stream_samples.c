@@ -214,8 +214,11 @@ int main(void)
 		restoring_test(kernel_frames_need_the_kernel_domain),
 	};
 	const struct CMUnitTest prompt_interrupts[] = {
-		stream_test(at_a_rate_the_periods_add_up_to_the_instructions),
 		restoring_test(throttling_is_an_error_before_and_after_its_record_is_read),
+	};
+	/* The kernel fits the period to the loop's speed, which only -icount keeps steady. */
+	const struct CMUnitTest steady_speed[] = {
+		stream_test(at_a_rate_the_periods_add_up_to_the_instructions),
 	};
 	const struct CMUnitTest device[] = { stream_test(
 		a_context_switch_shows_only_the_users_side) };
@@ -224,6 +227,8 @@ int main(void)
 	become_alice();
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |
 	       (!pmu_is("arm") && cmocka_run_group_tests(prompt_interrupts, NULL, NULL)) |
+	       (has_icount() && !pmu_is("arm") &&
+		cmocka_run_group_tests(steady_speed, NULL, NULL)) |
 	       (on_device() && cmocka_run_group_tests(device, NULL, NULL)) |
 	       (!strcmp(getenv("GUEST_ARCH"), "amd64") &&
 		cmocka_run_group_tests(amd64, NULL, NULL));
