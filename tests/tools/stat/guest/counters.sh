@@ -41,7 +41,9 @@ fi
 
 # The work alternates between user mode and page faults, so estimates from different turns differ.
 bursts='for turn in 1 2 3 4 5 6; do known_work alone 8000000 2000; done'
-run papi stat -e "$many" -m ipc,flops sh -c "$bursts"
+# Neoverse N1 has no event for FLOPs.
+[ "$GUEST_PMU" = arm ] && metrics=ipc || metrics=ipc,flops
+run papi stat -e "$many" -m "$metrics" sh -c "$bursts"
 check "the events of a metric take their turns together" reports '^ipc +1.00 .*estimate'
 
 # agree EVENT EVENT: their counts differ by at most 0.1%.
