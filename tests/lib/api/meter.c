@@ -57,11 +57,11 @@ static void metrics_have_values_units_and_coverage(void **state)
 		assert_between(faults.count, PAGES, PAGES + SLACK);
 	}
 	assert_true(faults.flags == PAPIX_VALUE_INTEGER && !faults.metric && faults.coverage == 1);
-	assert_true(value_named(meter, "kilofaults").value == faults.value / 1e3);
+	assert_near(value_named(meter, "kilofaults").value, faults.value / 1e3, 1e-12);
 	assert_string_equal(value_named(meter, "kilofaults").unit, "k");
 	rate = value_named(meter, "fault_rate");
-	assert_true(rate.value == faults.value / rate.seconds && rate.coverage == 1 &&
-		    !rate.reason);
+	assert_near(rate.value, faults.value / rate.seconds, 1e-12);
+	assert_true(rate.coverage == 1 && !rate.reason);
 	assert_string_equal(rate.metric->group, "own");
 	PAPIX_meter_destroy(meter);
 }
