@@ -86,6 +86,10 @@ check "a rate of --rerun has the time of its own pass" holds result \
 	 ($clock.count / 1e9 / .metrics[0].value | . > 0.5) and .seconds < $clock.count / 1e9 / .metrics[0].value'
 run papi stat --json -o result --rerun -e "$many" sh -c '[ -e twice ] && exit 3; touch twice'
 check "a pass that fails alone is partial" holds result '[.events[] | [.pass, .partial]] | unique == [[1, false], [2, true]]'
+many=$(seq -f 'software/config=2,name=a%g/' -s , 400)
+run papi stat --json -o result --rerun -e "$many" sh -c 'echo >>runs; wc -l <runs | grep -qx 3'
+check "and so is each of several that fail" holds result \
+	'[.events[] | [.pass, .partial]] | unique == [[1, true], [2, true], [3, false]]'
 
 mkdir -p config/papi/metrics
 printf '\357\273\277{"version": 1,\r\n"metrics": [{"name": "mine", "formula": "FAULTS"}]}\r\n' >config/papi/metrics/cpu.json

@@ -198,8 +198,9 @@ static bool prepare_run(struct stat_session *session)
  */
 static json_t *make_passes(struct stat_session *session)
 {
+	int *statuses = allocate(session->plan.nr_passes, sizeof(*statuses));
 	json_t *result = NULL;
-	int first_status = 0;
+	bool have_ended_alike = true;
 
 	for (session->pass = 0; session->pass < session->plan.nr_passes && prepare_run(session);
 	     session->pass++) {
@@ -208,14 +209,16 @@ static json_t *make_passes(struct stat_session *session)
 		json_decref(session->earlier_passes);
 		session->earlier_passes = NULL;
 		end_repeated_input();
-		/* A pass that ends otherwise than the first has probably done other work. */
-		if (!session->pass)
-			first_status = session->last_wait_status;
-		else if (session->interrupt || session->last_wait_status != first_status)
-			mark_pass_partial(result, session->interrupt || session->last_wait_status ?
-							  session->pass + 1 :
-							  1);
+		statuses[session->pass] = session->last_wait_status ?: session->interrupt;
+		have_ended_alike &= statuses[session->pass] == statuses[0] &&
+				    !(session->pass && session->interrupt);
+		/* Unless all passes fail in the same way, one that fails has probably done less work. */
+		for (int i = 0; !have_ended_alike && i <= session->pass; i++) {
+			if (statuses[i])
+				mark_pass_partial(result, i + 1);
+		}
 	}
+	free(statuses);
 	return result;
 }
 
