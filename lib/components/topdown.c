@@ -13,6 +13,7 @@
 #include "metrics/choice.h"
 #include "sets/evaluate.h"
 #include "sets/start_stop.h"
+#include "components/encoding.h"
 
 #define GROUP "topdown"
 #define MAX_INPUT_EVENTS 32
@@ -132,11 +133,7 @@ static int topdown_find(const char *name, void **encoding)
 	err = check_countable(definition, PAPI_ENOEVNT);
 	if (err)
 		return err;
-	*encoding = malloc(sizeof(definition));
-	if (!*encoding)
-		return papi_fail_nomem();
-	memcpy(*encoding, &definition, sizeof(definition));
-	return PAPI_OK;
+	return papi_keep_encoding(encoding, &definition, sizeof(definition));
 }
 
 static void topdown_describe(const struct native *native, struct event_description *description)

@@ -12,6 +12,7 @@
 #include "events/native.h"
 #include "backends/pmu.h"
 #include "system/system.h"
+#include "components/encoding.h"
 
 /* More than any existing PMU has. */
 #define MAX_HARDWARE_COUNTERS 32
@@ -69,11 +70,7 @@ static int cpu_find(const char *name, void **encoding)
 	/* Users see this message for a name without a component prefix, so make it helpful. */
 	if (event.kind == KIND_UNCORE)
 		return fail_uncore_event(name);
-	*encoding = malloc(sizeof(event));
-	if (!*encoding)
-		return papi_fail_nomem();
-	memcpy(*encoding, &event, sizeof(event));
-	return PAPI_OK;
+	return papi_keep_encoding(encoding, &event, sizeof(event));
 }
 
 static const struct {

@@ -17,6 +17,7 @@
 #include "system/system.h"
 #include "uncore.h"
 #include "sets/evaluate.h"
+#include "components/encoding.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
 #define PACKAGE_PMU "power"
@@ -226,11 +227,7 @@ static int rapl_find(const char *name, void **encoding)
 			PAPI_ENOEVNT,
 			"this machine has no event \"%s\"; papi_native_avail lists those that it has",
 			name);
-	*encoding = malloc(sizeof(event));
-	if (!*encoding)
-		return papi_fail_nomem();
-	memcpy(*encoding, &event, sizeof(event));
-	return PAPI_OK;
+	return papi_keep_encoding(encoding, &event, sizeof(event));
 }
 
 /* Visit the events of the package or, if @per_core, of the CPU that has this @number. */

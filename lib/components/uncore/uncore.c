@@ -12,6 +12,7 @@
 #include "events/native.h"
 #include "system/probe.h"
 #include "uncore.h"
+#include "components/encoding.h"
 
 #define ALL_MODES (PAPI_DOM_USER | PAPI_DOM_KERNEL)
 #define CPU_QUALIFIER ":cpu=0"
@@ -62,11 +63,7 @@ static int uncore_find(const char *name, void **encoding)
 		return err;
 	if (event.kind != KIND_UNCORE)
 		return papi_failf(PAPI_ENOEVNT, "%s is an event of the perf_event component", name);
-	*encoding = malloc(sizeof(event));
-	if (!*encoding)
-		return papi_fail_nomem();
-	memcpy(*encoding, &event, sizeof(event));
-	return PAPI_OK;
+	return papi_keep_encoding(encoding, &event, sizeof(event));
 }
 
 static void uncore_describe(const struct native *native, struct event_description *description)
