@@ -21,7 +21,7 @@ int PAPIX_meter_create(PAPIX_meter_t **meter, unsigned int flags)
 	if (err)
 		return err;
 	*meter = NULL;
-	if (flags & ~(PAPIX_METER_KERNEL | PAPIX_METER_PASSES))
+	if (flags & ~(PAPIX_METER_KERNEL | PAPIX_METER_PASSES | PAPIX_METER_BACKGROUND))
 		err = papi_failf(PAPI_EINVAL, "the flags %#x are not all known", flags);
 	else if (!(*meter = malloc(sizeof(**meter))))
 		err = papi_fail_nomem();

@@ -72,6 +72,7 @@ typedef struct PAPIX_meter PAPIX_meter_t;
 
 #define PAPIX_METER_KERNEL 0x1 /* count in kernel mode too */
 #define PAPIX_METER_PASSES 0x2 /* do not multiplex, but count one pass at a time */
+#define PAPIX_METER_BACKGROUND 0x4 /* the counters of CPUs give way to all other sets */
 
 int PAPIX_meter_create(PAPIX_meter_t **meter, unsigned int flags);
 /* Accepts NULL, and a meter that was created before a shutdown or a fork. */
