@@ -16,7 +16,7 @@ Summary:        Hardware performance counters for users
 License:        BSD-3-Clause AND GPL-2.0-only
 Source0:        kpapi-%{version}.tar.gz
 BuildRequires:  elfutils-devel gcc gcc-gfortran hwloc-devel jansson-devel libmnl-devel libpfm-devel make
-BuildRequires:  python3-devel
+BuildRequires:  libdeflate-devel python3-devel
 Requires:       kpapi-module kpapi-tools = %{version}-%{release}
 Requires:       kmod systemd-udev
 Requires(pre):  shadow-utils

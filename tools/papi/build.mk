@@ -23,7 +23,8 @@ $(PAPI_EMBEDDED): %.o: %.c
 $(O)/obj/tools/papi/roofline/kernels_portable.o: override CFLAGS += -O2 -fno-sanitize=all \
 	-fno-lto -fno-fast-math -ffp-contract=fast -fno-tree-vectorize -fno-tree-slp-vectorize
 
-$(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -lhwloc -lm -pthread
+$(O)/bin/papi: private OWN_LDLIBS := -lpapi -lmnl -ljansson -ldw -lelf -ldeflate -lhwloc -lm \
+	-pthread
 $(O)/bin/papi: $(patsubst %.c,$(O)/obj/%.o,$(sort $(shell find tools/papi -name '*.c'))) \
 		$(PAPI_EMBEDDED) $(REGION_READER) $(O)/obj/tools/cat.a \
 		$(TOOLS_COMMON) $(O)/lib/libpapi.so

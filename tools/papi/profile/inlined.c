@@ -13,6 +13,7 @@
 
 struct walk {
 	Dwarf_Die *unit;
+	Dwarf_Off offset; /* of @unit */
 	Dwarf_Files *files;
 	size_t nr_files;
 	Dwarf_Addr bias;
@@ -83,6 +84,8 @@ static bool visit_places(const struct walk *walk, Dwarf_Die *scope, bool is_call
 			continue;
 		for (size_t i = first_place_from(walk->places, walk->nr_places, start + walk->bias);
 		     i < walk->nr_places && walk->places[i].address < end + walk->bias; i++) {
+			if (walk->places[i].unit != walk->offset)
+				continue;
 			if (!is_call)
 				return true;
 			add_call(walk, scope, &walk->places[i]);
@@ -127,7 +130,8 @@ static void walk_children(const struct walk *walk, Dwarf_Die *parent, bool has_p
 
 void find_inlined_calls(Dwarf_Die *unit, Dwarf_Addr bias, struct place *places, size_t nr_places)
 {
-	struct walk walk = { unit, .bias = bias, .places = places, .nr_places = nr_places };
+	struct walk walk = { unit, dwarf_dieoffset(unit), .bias = bias, .places = places,
+			     .nr_places = nr_places };
 	uint8_t type;
 	Dwarf_Die split;
 

@@ -7,7 +7,7 @@
 
 #include "symbols.h"
 
-/* Add the calls that @unit has inlined to @places, which are sorted by address. */
+/* Add the calls that @unit has inlined to its own among @places, which are sorted by address. */
 void find_inlined_calls(Dwarf_Die *unit, Dwarf_Addr bias, struct place *places, size_t nr_places);
 
 /* Returns the path of @unit's source file @file, as a new string; absolute if that is known. */

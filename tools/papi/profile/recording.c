@@ -95,21 +95,23 @@ static bool next_line(struct reader *reader)
 {
 	FILE *stream = reader->stream;
 	char *line = reader->line;
+	uint32_t checksum = reader->checksum;
 	size_t length = 0;
 	int byte;
 
 	reader->line_number++;
-	while (((byte = getc_unlocked(stream)) >= ' ' || byte == '\t') && length < MAX_LINE)
+	while (((byte = getc_unlocked(stream)) >= ' ' || byte == '\t') && length < MAX_LINE) {
 		line[length++] = (char)byte;
+		checksum = add_to_checksum(checksum, (char)byte);
+	}
 	if (byte != '\n') {
 		if (byte != EOF)
 			fail_damaged(reader, length == MAX_LINE ? "is too long" : "is not text");
 		check_stream(reader);
 		return false;
 	}
-	line[length] = '\n';
 	reader->checksum_before_line = reader->checksum;
-	consume(reader, line, length + 1);
+	reader->checksum = add_to_checksum(checksum, '\n');
 	line[length] = '\0';
 	reader->rest = line;
 	return true;

@@ -4,6 +4,7 @@
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 
+#include "debug_sections.h"
 #include "elf_file.h"
 #include "inlined.h"
 #include "symbols.h"
@@ -164,33 +165,67 @@ static void find_line(Dwarf_Die *unit, Dwarf_Addr bias, struct place *place)
 }
 
 /*
- * Walk the address ranges of each compilation unit. libdw's own lookup by address needs the section
- * .debug_aranges, which clang does not emit.
+ * Give @unit the places in its ranges that no unit has yet. Several can describe one address, when
+ * the linker has merged their copies of a C++ inline function or template.
+ */
+static void read_unit(Dwarf_Die *unit, Dwarf_Addr bias, struct place *places, size_t count)
+{
+	Dwarf_Addr base, start, end;
+	bool has_places = false;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+		/* The linker gives the address 0 or 1 to the ranges of code that it discarded. */
+		if (start <= 1)
+			continue;
+		for (size_t i = first_place_from(places, count, start + bias);
+		     i < count && places[i].address < end + bias; i++) {
+			if (places[i].unit)
+				continue;
+			has_places = true;
+			places[i].unit = dwarf_dieoffset(unit);
+			find_line(unit, bias, &places[i]);
+		}
+	}
+	if (has_places)
+		find_inlined_calls(unit, bias, places, count);
+}
+
+static bool lacks_unit(const struct place *place)
+{
+	return !place->unit && strcmp(place->symbol ?: "", PLT_FUNCTION) != 0;
+}
+
+/*
+ * libdw's lookup by address needs the section .debug_aranges, which clang does not emit. So if that
+ * leaves any place over, go through all the compilation units.
  */
 static void find_lines(Dwfl_Module *module, struct place *places, size_t count)
 {
-	Dwarf_Addr bias, base, start, end;
+	Dwarf_Addr bias;
+	Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
+	bool is_any_left = false;
+	Dwarf_Die found;
 
-	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
-		bool has_places = false;
-
-		for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
-			/*
-			 * The linker gives the address 0 or 1 to the ranges of code that it
-			 * discarded.
-			 */
-			if (start <= 1)
-				continue;
-			for (size_t i = first_place_from(places, count, start + bias);
-			     i < count && places[i].address < end + bias; i++) {
-				has_places = true;
-				if (!places[i].file)
-					find_line(unit, bias, &places[i]);
-			}
-		}
-		if (has_places)
-			find_inlined_calls(unit, bias, places, count);
+	for (size_t i = 0; dwarf && i < count; i++) {
+		if (lacks_unit(&places[i]) &&
+		    dwarf_addrdie(dwarf, places[i].address - bias, &found))
+			read_unit(&found, bias, places, count);
+		is_any_left |= lacks_unit(&places[i]);
 	}
+	for (Dwarf_Die *unit = NULL;
+	     is_any_left && (unit = dwfl_module_nextcu(module, unit, &bias));)
+		read_unit(unit, bias, places, count);
+}
+
+/* The separate debug file if the module itself is stripped, and else the module; or NULL. */
+static Elf *file_with_symbols(Dwfl_Module *module)
+{
+	GElf_Sym symbol;
+	GElf_Addr address;
+	Elf *elf = NULL;
+
+	dwfl_module_getsym_info(module, 0, &symbol, &address, NULL, &elf, NULL);
+	return elf;
 }
 
 static void read_module(const char *path, int fd, const struct query *query)
@@ -200,6 +235,7 @@ static void read_module(const char *path, int fd, const struct query *query)
 		.find_debuginfo = dwfl_standard_find_debuginfo,
 	};
 	Dwfl *session = dwfl_begin(&callbacks);
+	struct debug_sections sections = { 0 };
 	int own_fd = dup(fd);
 	/* Place the file at its link-time addresses. On success, the module owns own_fd. */
 	Dwfl_Module *module =
@@ -208,12 +244,15 @@ static void read_module(const char *path, int fd, const struct query *query)
 	if (module) {
 		dwfl_report_end(session, NULL, NULL);
 		find_symbols(module, query);
-		if (query->nr_places)
+		if (query->nr_places) {
+			inflate_debug_sections(file_with_symbols(module), &sections);
 			find_lines(module, query->places, query->nr_places);
+		}
 	} else {
 		close(own_fd);
 	}
 	dwfl_end(session);
+	free_debug_sections(&sections);
 }
 
 /*

@@ -17,6 +17,7 @@ struct place {
 	uint64_t address;
 	char *symbol;
 	uint64_t symbol_address, symbol_size;
+	uint64_t unit; /* the offset of the compilation unit that the next members come from */
 	char *file;
 	int line;
 	struct inlined_call *inlined; /* the outermost first */
