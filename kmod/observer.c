@@ -15,19 +15,47 @@
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/task.h>
 #include <linux/security.h>
 #include <linux/user_namespace.h>
 
 #include "observer.h"
 #include "target.h"
 
-/* SELinux and Smack only read a field of the credentials here, which is safe in an NMI. */
-static u32 label_of(const struct cred *cred)
+/* Only SELinux and Smack answer. They read a field of the credentials, which is safe in an NMI. */
+static u32 secid_of(const struct cred *cred)
 {
-	u32 label = 0;
+	u32 secid = 0;
 
-	security_cred_getsecid(cred, &label);
-	return label;
+	security_cred_getsecid(cred, &secid);
+	return secid;
+}
+
+/*
+ * Every security module that has labels answers. AppArmor takes and drops a reference on the label,
+ * without a lock. That cannot be the last one while the task's credentials or the policy have it.
+ * Check: apparmor_task_getsecid_obj() in security/apparmor/lsm.c.
+ */
+static void get_label(struct task_struct *task, PAPI_TASK_LABEL *label)
+{
+	memset(label, 0, sizeof(*label));
+	papi_get_task_label(task, label);
+}
+
+static bool has_label(struct task_struct *task, const PAPI_TASK_LABEL *label)
+{
+	PAPI_TASK_LABEL own;
+
+	get_label(task, &own);
+	return !memcmp(&own, label, sizeof(own));
+}
+
+static bool caller_is_confined(void)
+{
+	PAPI_TASK_LABEL of_kernel;
+
+	get_label(&init_task, &of_kernel);
+	return !has_label(current, &of_kernel);
 }
 
 /* Opening "mem" needs the permission to attach, and "auxv" that to read, as "maps" does. */
@@ -75,9 +103,8 @@ int papi_observer_init(struct papi_observer *observer, struct task_struct *task,
 		return err;
 	/* No exec can come between these two, so the label belongs to the mm that is proved below. */
 	mm = get_task_mm(task);
-	rcu_read_lock();
-	observer->target_label = label_of(__task_cred(task));
-	rcu_read_unlock();
+	observer->target_cred = get_task_cred(task);
+	get_label(task, &observer->target_label);
 	papi_target_release(task);
 	if (!mm)
 		return -ESRCH;
@@ -93,6 +120,7 @@ int papi_observer_init(struct papi_observer *observer, struct task_struct *task,
 		return err;
 	observer->cred = get_current_cred();
 	observer->can_ptrace_all = ns_capable_noaudit(current_user_ns(), CAP_SYS_PTRACE);
+	observer->is_confined = caller_is_confined();
 	return 0;
 }
 
@@ -100,6 +128,7 @@ void papi_observer_exit(struct papi_observer *observer)
 {
 	if (observer->own_mm)
 		mmdrop(observer->own_mm);
+	put_cred(observer->target_cred);
 	put_cred(observer->cred);
 }
 
@@ -121,6 +150,17 @@ static bool can_ptrace_in(const struct papi_observer *observer, const struct use
 }
 
 /*
+ * The module cannot ask about any label but the target's, so it refuses all others. The exception is
+ * AppArmor's, which shows in the task's label and not in the secid: an unconfined observer may
+ * ptrace every profile, and its containers often have one. Check: aa_may_ptrace().
+ */
+static bool has_proved_label(const struct papi_observer *observer, const struct cred *cred)
+{
+	return secid_of(cred) == secid_of(observer->target_cred) &&
+	       (!observer->is_confined || has_label(current, &observer->target_label));
+}
+
+/*
  * Only a thread itself replaces its credentials and its mm, so those stay valid in an interrupt of
  * that thread. Another thread can make it undumpable at any moment, and a record that races with
  * that has only what could be read just before.
@@ -135,5 +175,5 @@ bool papi_observer_may_see_current(const struct papi_observer *observer)
 	hidden_in = papi_undumpable_in(current);
 	return (papi_cred_covers(observer->cred, cred) || can_ptrace_in(observer, cred->user_ns)) &&
 	       (!hidden_in || can_ptrace_in(observer, hidden_in)) &&
-	       label_of(cred) == observer->target_label;
+	       has_proved_label(observer, cred);
 }

@@ -10,7 +10,13 @@
 struct papi_observer {
 	const struct cred *cred;
 	bool can_ptrace_all; /* has CAP_SYS_PTRACE in its own user namespace */
-	u32 target_label; /* the security module's id for the target, at the time of the proof */
+	bool is_confined; /* has another label than the kernel's own */
+	/*
+	 * The target's credentials and label at the time of the proof. The reference on the former
+	 * keeps the label's id or address from being given to another label.
+	 */
+	const struct cred *target_cred;
+	PAPI_TASK_LABEL target_label;
 	/*
 	 * If the target shared the observer's memory: that memory, held by mmgrab(). The security
 	 * modules have not been asked then, so nothing outside it may be seen. Otherwise NULL.

@@ -13,6 +13,7 @@
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
+#include <linux/security.h>
 #include <linux/uaccess.h>
 
 #ifdef HAVE_EXEC_STATE
@@ -46,6 +47,21 @@ static inline u64 papi_exec_id(const struct task_struct *task)
 	return READ_ONCE(task->self_exec_id);
 #endif
 }
+
+/* A task's label, as each security module that has labels gives it to the audit system. */
+#if defined(HAVE_TASK_LSM_PROP)
+#define PAPI_TASK_LABEL struct lsm_prop
+#define papi_get_task_label security_task_getlsmprop_obj
+#elif defined(HAVE_TASK_LSM_BLOB)
+#define PAPI_TASK_LABEL struct lsmblob
+#define papi_get_task_label security_task_getlsmblob_obj
+#elif defined(HAVE_TASK_SECID_OBJ)
+#define PAPI_TASK_LABEL u32
+#define papi_get_task_label security_task_getsecid_obj
+#else
+#define PAPI_TASK_LABEL u32
+#define papi_get_task_label security_task_getsecid
+#endif
 
 /* The path and the inode of a mapped file, as /proc/PID/maps shows them. */
 #ifdef HAVE_FILE_USER_PATH

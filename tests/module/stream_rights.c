@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What a stream on the device withholds, and when the module refuses or ends one. */
+#include <fcntl.h>
+#include <linux/io_uring.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -200,6 +204,89 @@ static void yama_forbids_stacks_but_not_mappings(void **state)
 	assert_non_null(mapping_at(page));
 }
 
+static void enter_profile(const char *name)
+{
+	int fd = open("/proc/self/attr/apparmor/current", O_WRONLY);
+
+	require(dprintf(fd, "changeprofile %s", name) > 0 && !close(fd));
+}
+
+static bool may_ptrace_parent(void)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/mem", getppid());
+	return !close(open(path, O_RDONLY));
+}
+
+static void confirm_that_recorder_is_refused(void *unused)
+{
+	require(may_ptrace_parent());
+	enter_profile("recorder");
+	require(!may_ptrace_parent());
+}
+
+static void touch_in_another_profile(void *page)
+{
+	enter_profile("other");
+	map_and_touch(page);
+	in_child(confirm_that_recorder_is_refused, NULL);
+}
+
+static void touch_in_two_profiles(void *argument)
+{
+	char *pages = argument;
+
+	in_child(touch_in_another_profile, page_in(pages, 1));
+	in_child(map_and_touch, page_in(pages, 3));
+}
+
+static void a_confined_caller_sees_no_other_apparmor_profile(void **state)
+{
+	char *pages = fresh_pages(5);
+
+	enter_profile("recorder");
+	record_faults(stream_of_everything(), touch_in_two_profiles, pages);
+	enter_profile("unconfined");
+	assert_withheld(page_in(pages, 1));
+	assert_shown(page_in(pages, 3));
+}
+
+static void an_unconfined_caller_sees_every_apparmor_profile(void **state)
+{
+	char *pages = fresh_pages(5);
+
+	record_faults(stream_of_everything(), touch_in_two_profiles, pages);
+	assert_shown(page_in(pages, 1));
+}
+
+static int load_profiles(void **state)
+{
+	return root_shell("mount -t securityfs securityfs /sys/kernel/security && "
+			  "apparmor_parser -qKr /opt/papi/tests/module/stream_rights.apparmor");
+}
+
+static int remove_profiles(void **state)
+{
+	return root_shell("apparmor_parser -qKR /opt/papi/tests/module/stream_rights.apparmor && "
+			  "umount /sys/kernel/security");
+}
+
+/* On Linux 5.10 an io_uring comes with a kernel thread, which is named in the caller's context. */
+static void ask_for_a_kernel_thread(void *unused)
+{
+	require(syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 }) >= 0);
+}
+
+static void a_kernel_thread_gets_no_record(void **state)
+{
+	pid_t pid = record_faults(stream_of_everything(), ask_for_a_kernel_thread, NULL);
+
+	assert_int_equal(count_records(PAPIX_RECORD_EXIT), 1);
+	for_each_record(record)
+		assert_int_equal(record->pid, pid);
+}
+
 static void a_revoke_ends_the_records(void **state)
 {
 	PAPIX_stream_t *stream = stream_of_everything();
@@ -301,6 +388,11 @@ int main(int argc, char **argv)
 	};
 	const struct CMUnitTest with_yama[] = { restoring_test(
 		yama_forbids_stacks_but_not_mappings) };
+	const struct CMUnitTest with_apparmor[] = {
+		stream_test(an_unconfined_caller_sees_every_apparmor_profile),
+		stream_test(a_confined_caller_sees_no_other_apparmor_profile),
+	};
+	const struct CMUnitTest on_old_kernel[] = { stream_test(a_kernel_thread_gets_no_record) };
 	int failed;
 
 	if (argc > 1)
@@ -310,5 +402,8 @@ int main(int argc, char **argv)
 	become_alice();
 	return failed | cmocka_run_group_tests(by_alice, NULL, NULL) |
 	       (!access("/proc/sys/kernel/yama", F_OK) &&
-		cmocka_run_group_tests(with_yama, NULL, NULL));
+		cmocka_run_group_tests(with_yama, NULL, NULL)) |
+	       (!access("/sys/module/apparmor", F_OK) &&
+		cmocka_run_group_tests(with_apparmor, load_profiles, remove_profiles)) |
+	       (guest_is("oldest") && cmocka_run_group_tests(on_old_kernel, NULL, NULL));
 }

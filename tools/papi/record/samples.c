@@ -20,7 +20,7 @@ static void resolve_sample(const struct settings *settings, const PAPIX_record_t
 
 	if ((record->flags & PAPIX_RECORD_WITHHELD) && !has_noted_withheld) {
 		write_note("some samples have no address, because process %d has changed its "
-			   "user or made itself undumpable",
+			   "user or its security label, or made itself undumpable",
 			   record->pid);
 		has_noted_withheld = true;
 	}
