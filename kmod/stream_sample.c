@@ -51,13 +51,8 @@ static void find_frames(struct draft *draft, const struct papi_counter *counter,
 		sample->record.flags |= PAPI_RECORD_FRAMES_CUT;
 }
 
-/*
- * The registers that the thread saved when it entered the kernel, or NULL. Unlike those of a precise
- * sample in @regs, they are all of one instant, and the stack still matches them.
- */
-static struct pt_regs *find_user_regs(struct pt_regs *regs)
+struct pt_regs *papi_check_user_regs(struct pt_regs *user, struct pt_regs *regs)
 {
-	struct pt_regs *user = task_pt_regs(current);
 	unsigned long sp = kernel_stack_pointer(regs);
 
 	/* A thread can put any value in its stack pointer, and must learn nothing from the result. */
@@ -100,7 +95,7 @@ static DEFINE_PER_CPU(struct papi_copy_budget, copy_budget);
 static void find_stack(struct draft *draft, u32 limit, struct pt_regs *regs)
 {
 	struct papi_stream_sample *sample = &draft->sample;
-	struct pt_regs *user = find_user_regs(regs);
+	struct pt_regs *user = papi_check_user_regs(task_pt_regs(current), regs);
 
 	if (!user)
 		return;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The records that an overflow writes to a stream. Both functions may run in an NMI. */
+/* The records that an overflow writes to a stream. These functions may run in an NMI. */
 #ifndef PAPI_STREAM_SAMPLE_H
 #define PAPI_STREAM_SAMPLE_H
 
@@ -28,6 +28,13 @@ static inline bool papi_copy_budget_take(struct papi_copy_budget *budget, u64 no
 	budget->used += size;
 	return true;
 }
+
+/*
+ * @user are the registers that a thread saved when it last entered the kernel, and @regs those of its
+ * sample. Returns @user, or NULL if they are not complete or not of this entry. Unlike those of a
+ * precise sample, they are all of one instant, and the stack still matches them.
+ */
+struct pt_regs *papi_check_user_regs(struct pt_regs *user, struct pt_regs *regs);
 
 /*
  * @decoded is from papi_overflow_decode(), and the last three arguments are the overflow handler's.

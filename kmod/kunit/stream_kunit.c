@@ -3,6 +3,7 @@
 #include <kunit/test.h>
 #include <linux/workqueue.h>
 
+#include "../arch.h"
 #include "../stream.h"
 #include "../stream_sample.h"
 
@@ -178,7 +179,45 @@ static void stack_copies_have_a_budget(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, papi_copy_budget_take(&budget, start + NSEC_PER_MSEC, 16));
 }
 
+static void a_lost_record_wakes_the_reader(struct kunit *test)
+{
+	struct papi_stream *stream = test->priv;
+
+	while (append(stream, PAPI_STREAM_SAMPLE, 0, 1, 0))
+		;
+	/* The reader has asked before the ring filled up, and no record gets in any more. */
+	atomic_set(&stream->reader_waits, 1);
+	KUNIT_EXPECT_FALSE(test, append(stream, PAPI_STREAM_SAMPLE, 0, 1, 0));
+	KUNIT_EXPECT_EQ(test, atomic_read(&stream->reader_waits), 0);
+}
+
+/* Whether a sample with this stack pointer and code segment gets the saved registers @user. */
+static bool gets_registers(struct pt_regs *user, unsigned long sp, unsigned long cs)
+{
+	return papi_check_user_regs(user, &(struct pt_regs){ .sp = sp, .cs = cs });
+}
+
+static void only_the_registers_of_this_entry_are_shown(struct kunit *test)
+{
+	struct pt_regs *user = kunit_kzalloc(test, sizeof(*user), GFP_KERNEL);
+	const unsigned long user_sp = 0x7000, saved_at = (unsigned long)user;
+
+	KUNIT_ASSERT_NOT_NULL(test, user);
+	user->sp = user_sp;
+	KUNIT_EXPECT_TRUE(test, gets_registers(user, user_sp, __USER_CS));
+	KUNIT_EXPECT_TRUE(test, gets_registers(user, saved_at - 256, __KERNEL_CS));
+	/* On the way in: on the user's stack, on the entry stack, and while they are being saved. */
+	KUNIT_EXPECT_FALSE(test, gets_registers(user, user_sp - 8, __KERNEL_CS));
+	KUNIT_EXPECT_FALSE(test, gets_registers(user, CPU_ENTRY_AREA_BASE + 0x3000, __KERNEL_CS));
+	KUNIT_EXPECT_FALSE(test, gets_registers(user, saved_at + 8, __KERNEL_CS));
+	/* A thread that has put a kernel address in its stack pointer. */
+	user->sp = saved_at - 256;
+	KUNIT_EXPECT_FALSE(test, gets_registers(user, user->sp, __USER_CS));
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(only_the_registers_of_this_entry_are_shown),
+	KUNIT_CASE(a_lost_record_wakes_the_reader),
 	KUNIT_CASE(stack_copies_have_a_budget),
 	KUNIT_CASE(records_of_any_size_stay_in_one_piece),
 	KUNIT_CASE(side_band_records_get_the_last_eighth),
