@@ -69,6 +69,7 @@ int papi_set_begin_change(int handle, struct eventset **set)
 
 int papi_set_end_change(struct eventset *set, int result)
 {
+	papi_stream_discard_retired(set->options.stream, set->handle);
 	papi_handle_publish(set->handle, set);
 	papi_unlock();
 	return result;
@@ -100,6 +101,7 @@ static void set_empty(struct eventset *set)
 {
 	for (int i = 0; i < set->nr_members; i++)
 		papi_trigger_free(set->members[i].trigger);
+	papi_stream_discard_retired(set->options.stream, set->handle);
 	if (set->options.stream)
 		set->options.stream->nr_sets--;
 	free(set->members);

@@ -338,7 +338,8 @@ void papi_set_choose_reader(struct eventset *set)
 	int size =
 		counters->page && counters->nr_counters <= MAX_UNROLLED ? counters->nr_counters : 0;
 
-	if (counters->why_inexact || counters->staggered)
+	if (counters->why_inexact || counters->staggered ||
+	    (counters->timed && set->options.stream))
 		set->entry->read = read_and_check;
 	else if (counters->timed)
 		set->entry->read = read_and_estimate;

@@ -92,10 +92,40 @@ struct stream_source *papi_stream_add_source(PAPIX_stream_t *stream, size_t size
 	return NULL;
 }
 
-void papi_stream_remove_source(PAPIX_stream_t *stream, struct stream_source *source)
+void papi_stream_retire_source(PAPIX_stream_t *stream, struct stream_source *source)
 {
-	tdelete(source, &stream->sources, compare_ids);
-	free(source);
+	source->retired_at = PAPI_get_real_nsec();
+	source->next_retired = stream->retired;
+	stream->retired = source;
+}
+
+/* Free the retired sources of @set, and those that have retired before @time. */
+static void free_retired(PAPIX_stream_t *stream, int set, long long time)
+{
+	for (struct stream_source **link = &stream->retired, *source; (source = *link);) {
+		if (source->set != set && source->retired_at >= time) {
+			link = &source->next_retired;
+			continue;
+		}
+		*link = source->next_retired;
+		tdelete(source, &stream->sources, compare_ids);
+		free(source);
+	}
+}
+
+void papi_stream_discard_retired(PAPIX_stream_t *stream, int set)
+{
+	if (stream)
+		free_retired(stream, set, 0);
+}
+
+/*
+ * The device's ring can look empty while an unfinished record hides others behind it. But none that
+ * is hidden is older than a record that has been taken.
+ */
+void papi_stream_free_exhausted(PAPIX_stream_t *stream)
+{
+	free_retired(stream, PAPI_NULL, stream->latest_time);
 }
 
 struct stream_source *papi_stream_find_source(const PAPIX_stream_t *stream, uint64_t id)

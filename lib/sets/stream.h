@@ -26,12 +26,17 @@ struct stream_source {
 	int set; /* the handle */
 	/* Threads that have run a privileged program, as far as the stream has been read. */
 	unsigned int nr_escapes;
+	int target; /* the set's thread, if the ring does not know escapes */
+	bool target_has_escaped;
+	/* Once its counters are closed: when that was, and the next such source. */
+	long long retired_at;
+	struct stream_source *next_retired;
 };
 
 /* A record on its way from a ring to the caller. */
 struct stream_item {
 	PAPIX_record_t record; /* @record.event is the index of a counter, not yet of a member */
-	struct stream_source *source; /* NULL if its counters have been closed */
+	struct stream_source *source; /* NULL if its set has been changed since */
 	bool knows_escapes; /* the ring sets PAPIX_RECORD_ESCAPED itself */
 	unsigned long long *registers; /* room for them, if the ring has them in another order */
 };
@@ -76,12 +81,16 @@ struct PAPIX_stream {
 	struct stream_ring **rings;
 	int nr_rings;
 	void *sources; /* a tsearch() tree */
+	struct stream_source *retired; /* a list of those in the tree that write no more */
 
 	/* The reader's state. */
 	int nr_due_rings; /* the rings whose position is before their @due */
+	long long latest_time; /* of the records taken */
+	/* Execs that no mapping has followed yet. A set's reads look at them without the lock. */
 	int nr_pending_execs;
 	struct pending_exec {
 		int set, tid;
+		long long time;
 	} pending_execs[MAX_PENDING_EXECS];
 	unsigned long long registers[MAX_STREAM_BATCH][PAPIX_NR_REGISTERS];
 };
@@ -108,8 +117,15 @@ void papi_stream_drop_rings(PAPIX_stream_t *stream, int first);
 /* A zeroed source of @size bytes, which the stream owns. NULL, with the error recorded, on failure. */
 struct stream_source *papi_stream_add_source(PAPIX_stream_t *stream, size_t size, uint64_t id,
 					     int set);
-/* Frees the source. Its unread samples will be skipped. */
-void papi_stream_remove_source(PAPIX_stream_t *stream, struct stream_source *source);
+/*
+ * The source's counters are being closed. A start can do that unasked, as when another thread makes
+ * it, so the source stays for the sake of its unread samples.
+ */
+void papi_stream_retire_source(PAPIX_stream_t *stream, struct stream_source *source);
+/* Free the retired sources of a set that has changed, and so skip their samples. Accepts NULL. */
+void papi_stream_discard_retired(PAPIX_stream_t *stream, int set);
+/* The rings are empty: free the retired sources that can have no more records. */
+void papi_stream_free_exhausted(PAPIX_stream_t *stream);
 struct stream_source *papi_stream_find_source(const PAPIX_stream_t *stream, uint64_t id);
 
 /* An upper bound on the bytes that one sample takes in a ring. */

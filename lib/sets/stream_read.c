@@ -67,21 +67,49 @@ static bool take_item(PAPIX_stream_t *stream, struct stream_item *item)
 	if (!stream->nr_due_rings)
 		return false;
 	take_oldest(stream, item);
+	stream->latest_time = item->record.time ?: stream->latest_time;
 	return true;
 }
 
-/* Forget the pending exec of @record's thread. Returns false if there was none. */
-static bool end_exec(PAPIX_stream_t *stream, const PAPIX_record_t *record)
+static struct pending_exec *find_exec(PAPIX_stream_t *stream, const PAPIX_record_t *record)
 {
 	for (int i = 0; i < stream->nr_pending_execs; i++) {
 		struct pending_exec *exec = &stream->pending_execs[i];
 
-		if (exec->set == record->set && exec->tid == record->tid) {
-			*exec = stream->pending_execs[--stream->nr_pending_execs];
-			return true;
-		}
+		if (exec->set == record->set && exec->tid == record->tid)
+			return exec;
 	}
-	return false;
+	return NULL;
+}
+
+/*
+ * The releases here pair with the acquire in lib/backends/perf/stream_escapes.c. That goes through
+ * the execs from the last to the first, and so cannot miss one that moves to a lower position.
+ */
+static void begin_exec(PAPIX_stream_t *stream, const PAPIX_record_t *record)
+{
+	int count = stream->nr_pending_execs;
+
+	if (count == MAX_PENDING_EXECS)
+		return;
+	stream->pending_execs[count] =
+		(struct pending_exec){ record->set, record->tid, record->time };
+	store_release(stream->nr_pending_execs, count + 1);
+}
+
+static void end_exec(PAPIX_stream_t *stream, struct pending_exec *exec)
+{
+	int last = stream->nr_pending_execs - 1;
+
+	*exec = stream->pending_execs[last];
+	store_release(stream->nr_pending_execs, last);
+}
+
+static void note_escape(struct stream_source *source, int tid)
+{
+	if (tid == source->target)
+		WRITE_ONCE(source->target_has_escaped, true);
+	WRITE_ONCE(source->nr_escapes, source->nr_escapes + 1);
 }
 
 /*
@@ -92,19 +120,19 @@ static bool end_exec(PAPIX_stream_t *stream, const PAPIX_record_t *record)
 static void find_escape(PAPIX_stream_t *stream, struct stream_item *item)
 {
 	PAPIX_record_t *record = &item->record;
+	struct pending_exec *exec = find_exec(stream, record);
 
 	if (record->flags & PAPIX_RECORD_SIDE_BAND_LOST)
-		stream->nr_pending_execs = 0;
-	if (record->type == PAPIX_RECORD_EXEC && stream->nr_pending_execs < MAX_PENDING_EXECS)
-		stream->pending_execs[stream->nr_pending_execs++] =
-			(struct pending_exec){ record->set, record->tid };
-	if (record->type == PAPIX_RECORD_MAPPING)
-		end_exec(stream, record);
-	if (record->type != PAPIX_RECORD_EXIT || !end_exec(stream, record))
-		return;
-	record->flags |= PAPIX_RECORD_ESCAPED;
-	if (item->source)
-		WRITE_ONCE(item->source->nr_escapes, item->source->nr_escapes + 1);
+		WRITE_ONCE(stream->nr_pending_execs, 0);
+	if (record->type == PAPIX_RECORD_EXEC)
+		begin_exec(stream, record);
+	if (exec && record->type == PAPIX_RECORD_EXIT) {
+		record->flags |= PAPIX_RECORD_ESCAPED;
+		if (item->source)
+			note_escape(item->source, record->tid);
+	}
+	if (exec && (record->type == PAPIX_RECORD_EXIT || record->type == PAPIX_RECORD_MAPPING))
+		end_exec(stream, exec);
 }
 
 /* Name the record's set and member. Returns false if the caller is not to get the record. */
@@ -175,6 +203,8 @@ int PAPIX_read_records(PAPIX_stream_t *stream, PAPIX_record_t *records, size_t s
 			;
 		result = take_batch(stream, (char *)records, size, max);
 	}
+	if (!result)
+		papi_stream_free_exhausted(stream);
 	papi_unlock();
 	return result;
 }

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -164,6 +165,12 @@ int papi_device_join_stream(struct device_counters *device)
 
 void papi_device_leave_stream(struct device_counters *device)
 {
-	if (device->source)
-		papi_stream_remove_source(device->cpu.options.stream, &device->source->source);
+	struct device_source *source = device->source;
+
+	if (!source)
+		return;
+	source->device = NULL;
+	source->nr_parts = device->nr_parts;
+	memcpy(source->counter_of, device->counter_of, device->nr_parts);
+	papi_stream_retire_source(device->cpu.options.stream, &source->source);
 }

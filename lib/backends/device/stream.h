@@ -21,7 +21,10 @@ struct device_ring {
 /* One set. Its id is the tag of its records. */
 struct device_source {
 	struct stream_source source;
-	const struct device_counters *device;
+	const struct device_counters *device; /* NULL once the source has retired */
+	/* Copies of the device's fields, which are made then. */
+	int nr_parts;
+	unsigned char counter_of[MAX_COUNTERS * MAX_CORE_PMUS];
 };
 
 /* stream.c. Connect a new kernel set to the stream of its options, before a counter is added. */

@@ -64,17 +64,18 @@ static const unsigned long long *array_at(const unsigned long long **next, unsig
 
 static void decode_sample(const struct papi_stream_sample *from, struct stream_item *item)
 {
-	const struct device_counters *device =
-		container_of(item->source, struct device_source, source)->device;
+	const struct device_source *source =
+		container_of(item->source, struct device_source, source);
+	const struct device_counters *device = source->device;
 	const unsigned long long *next =
 		(const void *)((const char *)from + from->record.fixed_size);
 	PAPIX_record_t *record = &item->record;
 
-	if (from->counter >= (uint32_t)device->nr_parts)
+	if (from->counter >= (uint32_t)(device ? device->nr_parts : source->nr_parts))
 		return;
 	record->type = from->record.type == PAPI_STREAM_SAMPLE ? PAPIX_RECORD_SAMPLE :
 								 PAPIX_RECORD_THROTTLE;
-	record->event = device->counter_of[from->counter];
+	record->event = (device ? device->counter_of : source->counter_of)[from->counter];
 	record->address = from->address;
 	record->period = (long long)from->period;
 	record->data_address = from->data_address;

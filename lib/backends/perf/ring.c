@@ -158,7 +158,7 @@ static struct ring_tally tally_ever(const struct perf_part *part)
 	unsigned int sequence;
 
 	if (part->source)
-		return papi_perf_source_tally(part->source, &(struct target_marks){ 0 });
+		return papi_perf_source_tally(part->source);
 	do {
 		uint64_t head;
 

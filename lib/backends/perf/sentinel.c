@@ -14,10 +14,11 @@
  * ends the events, and only then maps the program. So only in that case does the exit record
  * directly follow the exec record.
  *
- * A set that writes side-band records about another process's main thread has no sentinel. Its own
- * records serve purpose 2. And a profiler gains by the swap: it makes a switch between the program's
- * threads much cheaper, and lets a thread that lives for less than a period be sampled. children.c
- * may then take such a set to have children when it has none.
+ * An inherited set that writes side-band records about another process's main thread has no
+ * sentinel. Its own records serve purpose 2; see stream_escapes.c. And a profiler gains by the swap:
+ * it makes a switch between the program's threads much cheaper, and lets a thread that lives for
+ * less than a period be sampled. children.c may then take such a set to have children when it has
+ * none.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -92,7 +93,8 @@ int papi_perf_sentinel_open(struct perf_sentinel *sentinel, const struct set_opt
 	*sentinel = (struct perf_sentinel){ .fd = -1 };
 	if (options->cpu >= 0 || options->probe)
 		return PAPI_OK;
-	if (has_side_band && options->tid != getpid() && is_thread_of(options->tid, options->tid))
+	if (has_side_band && options->inherit && options->tid != getpid() &&
+	    is_thread_of(options->tid, options->tid))
 		return PAPI_OK;
 	watches = should_watch_execs(options);
 	if (!watches && !options->inherit)

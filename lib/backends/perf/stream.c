@@ -164,35 +164,13 @@ int papi_perf_join_stream(const struct perf_counters *perf, struct perf_part *pa
 	part->source->counter = part->counter;
 	part->source->is_ibs = part->is_ibs;
 	part->source->domain = part->domain;
-	part->source->target = options->tid;
+	source->target = options->tid;
 	return PAPI_OK;
 }
 
 void papi_perf_leave_stream(struct perf_part *part)
 {
 	if (part->source)
-		papi_stream_remove_source(part->source->ring->ring.stream, &part->source->source);
+		papi_stream_retire_source(part->source->ring->ring.stream, &part->source->source);
 	part->source = NULL;
-}
-
-/* Only at a privileged exec does the exit follow the exec without a mapping between them. */
-static bool target_seems_escaped(const struct perf_counters *perf)
-{
-	struct target_marks marks = { 0 };
-
-	for (int i = 0; i < perf->nr_parts; i++) {
-		if (perf->parts[i].source && perf->parts[i].attr.task)
-			papi_perf_source_tally(perf->parts[i].source, &marks);
-	}
-	return marks.exec > marks.mapping && marks.exit >= marks.exec;
-}
-
-bool papi_perf_stream_saw_privileged_exec(const struct perf_counters *perf)
-{
-	/* Look again: the mapping may have come to a ring after the first look had left that ring. */
-	for (int look = 0; look < 2; look++) {
-		if (!target_seems_escaped(perf))
-			return false;
-	}
-	return true;
 }

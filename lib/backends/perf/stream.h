@@ -38,9 +38,11 @@ struct perf_ring {
 	uint64_t unwrapped[];
 };
 
-/* The times of the latest records of these kinds that the set's target thread has caused, or 0. */
-struct target_marks {
-	uint64_t exec, mapping, exit;
+/* A record of an exec, a mapping or an exit. */
+struct perf_step {
+	uint32_t type; /* PERF_RECORD_COMM, _MMAP2 or _EXIT */
+	pid_t tid;
+	uint64_t time;
 };
 
 /* One sampling part. Its id is the kernel's id of the event. */
@@ -54,8 +56,6 @@ struct perf_source {
 	int domain;
 	/* The part's samples and throttles among the records taken; the ring has the other totals. */
 	struct tally_latch taken;
-	pid_t target;
-	struct target_marks marks; /* among the records taken; read without the lock */
 };
 
 /* stream.c. Add to the attributes of a sampling part what its set's stream asks for. */
@@ -65,17 +65,25 @@ int papi_perf_prepare_stream(const struct set_options *options, const char *cpus
 /* Make an open sampling part write to the ring of its CPU, if there is one. */
 int papi_perf_join_stream(const struct perf_counters *perf, struct perf_part *part);
 void papi_perf_leave_stream(struct perf_part *part);
-/* Do the side-band records show a privileged exec of the set's target? Async-signal-safe. */
-bool papi_perf_stream_saw_privileged_exec(const struct perf_counters *perf);
 
-/* stream_ring.c */
+/* stream_escapes.c; these are async-signal-safe. Has the set's target run a privileged program? */
+bool papi_perf_stream_saw_privileged_exec(const struct perf_counters *perf);
+/* If any of the set's threads has run one, or may have, the message for the counts; else NULL. */
+const char *papi_perf_stream_why_inexact(const struct perf_counters *perf);
+
+/* totals.c. Since the start. Async-signal-safe. */
+bool papi_perf_may_have_lost_side_band(const struct perf_counters *perf);
+
+/* stream_ring.c; the functions are async-signal-safe. */
 extern const struct stream_ring_ops papi_perf_ring_ops;
+/* The totals since the source was added, unread records included. */
+struct ring_tally papi_perf_source_tally(const struct perf_source *source);
 /*
- * The totals since the source was added, unread records included. Also raises @marks to the
- * source's own. Async-signal-safe.
+ * Find the source's next step from *@position on, and advance that; or return false. The result is
+ * void if the ring's tail has passed the position meanwhile.
  */
-struct ring_tally papi_perf_source_tally(const struct perf_source *source,
-					 struct target_marks *marks);
+bool papi_perf_next_step(const struct perf_source *source, uint64_t *position,
+			 struct perf_step *step);
 
 /* stream_record.c. Each decodes a whole record, and returns false if that is malformed. */
 bool papi_perf_decode_sample(const struct perf_event_header *header,

@@ -79,30 +79,6 @@ static bool tally_record(struct ring_tally *tally, const struct perf_source *sou
 	return true;
 }
 
-static void raise_mark(uint64_t *mark, uint64_t time)
-{
-	if (time > *mark)
-		WRITE_ONCE(*mark, time);
-}
-
-/* If the record at @position, which is one of @source's, is of its target: note it in @marks. */
-static void mark_record(struct target_marks *marks, const struct perf_source *source,
-			uint64_t position, struct perf_event_header header)
-{
-	const uint32_t *pid_and_tid =
-		word_at(source->ring, position + header.size - sizeof(struct perf_trailer));
-	uint64_t time = common_field(source->ring, position, header, time);
-
-	if (header.type == PERF_RECORD_SAMPLE || pid_and_tid[1] != (uint32_t)source->target)
-		return;
-	if (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC))
-		raise_mark(&marks->exec, time);
-	else if (header.type == PERF_RECORD_MMAP2)
-		raise_mark(&marks->mapping, time);
-	else if (header.type == PERF_RECORD_EXIT)
-		raise_mark(&marks->exit, time);
-}
-
 /* The record at the ring's position, in one piece. */
 static const struct perf_event_header *whole_record(struct perf_ring *ring, size_t size)
 {
@@ -134,7 +110,6 @@ static bool take_record(struct perf_ring *ring, struct perf_event_header header,
 		is_wanted = tally_record(&tally, source, header);
 		tally.position = ring->ring.position + header.size;
 		papi_perf_latch_write(&source->taken, &tally);
-		mark_record(&source->marks, source, ring->ring.position, header);
 		if (!is_wanted)
 			return true;
 	}
@@ -196,9 +171,9 @@ const struct stream_ring_ops papi_perf_ring_ops = {
 	.release = ring_release,
 };
 
-/* Add to @tally and @marks the records from @position on, which the kernel may be overwriting. */
-static speculative void tally_unread(struct ring_tally *tally, struct target_marks *marks,
-				     const struct perf_source *source, uint64_t position)
+/* Add to @tally the records from @position on, which the kernel may be overwriting. */
+static speculative void tally_unread(struct ring_tally *tally, const struct perf_source *source,
+				     uint64_t position)
 {
 	const struct perf_ring *ring = source->ring;
 	uint64_t head = head_of(ring);
@@ -212,10 +187,8 @@ static speculative void tally_unread(struct ring_tally *tally, struct target_mar
 			return;
 		}
 		tally->lost += header.type == PERF_RECORD_LOST;
-		if (common_field(ring, position, header, id) == source->source.id) {
+		if (common_field(ring, position, header, id) == source->source.id)
 			tally_record(tally, source, header);
-			mark_record(marks, source, position, header);
-		}
 		position += header.size;
 	}
 }
@@ -224,12 +197,10 @@ static speculative void tally_unread(struct ring_tally *tally, struct target_mar
  * @lost, @nr_found_full and @malformed are those of the whole ring, and an unread report of losses
  * counts as 1. So these three only tell whether anything may be missing.
  */
-struct ring_tally papi_perf_source_tally(const struct perf_source *source,
-					 struct target_marks *marks)
+struct ring_tally papi_perf_source_tally(const struct perf_source *source)
 {
 	const struct perf_ring *ring = source->ring;
 	struct ring_tally tally;
-	struct target_marks own;
 	uint64_t position;
 
 	do {
@@ -239,16 +210,38 @@ struct ring_tally papi_perf_source_tally(const struct perf_source *source,
 		tally.lost = READ_ONCE(ring->lost);
 		tally.nr_found_full = READ_ONCE(ring->nr_found_full);
 		tally.malformed = READ_ONCE(ring->malformed);
-		own.exec = READ_ONCE(source->marks.exec);
-		own.mapping = READ_ONCE(source->marks.mapping);
-		own.exit = READ_ONCE(source->marks.exit);
-		tally_unread(&tally, &own, source,
-			     position > tally.position ? position : tally.position);
+		tally_unread(&tally, source, position > tally.position ? position : tally.position);
 		/* The kernel overwrites a record only after the position has moved past it. */
 		order_loads();
 	} while (load_acquire(ring->ring.position) != position);
-	raise_mark(&marks->exec, own.exec);
-	raise_mark(&marks->mapping, own.mapping);
-	raise_mark(&marks->exit, own.exit);
 	return tally;
+}
+
+static bool is_step(struct perf_event_header header)
+{
+	return header.type == PERF_RECORD_MMAP2 || header.type == PERF_RECORD_EXIT ||
+	       (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC));
+}
+
+speculative bool papi_perf_next_step(const struct perf_source *source, uint64_t *position,
+				     struct perf_step *step)
+{
+	const struct perf_ring *ring = source->ring;
+
+	for (uint64_t head = head_of(ring); *position < head;) {
+		struct perf_event_header header = header_at(ring, *position);
+		uint64_t start = *position;
+		const uint32_t *pid_and_tid;
+
+		if (!is_well_formed(ring, header, head - start))
+			break;
+		*position += header.size;
+		if (!is_step(header) || common_field(ring, start, header, id) != source->source.id)
+			continue;
+		pid_and_tid = word_at(ring, *position - sizeof(struct perf_trailer));
+		*step = (struct perf_step){ header.type, (pid_t)pid_and_tid[1],
+					    common_field(ring, start, header, time) };
+		return true;
+	}
+	return false;
 }
