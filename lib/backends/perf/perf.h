@@ -206,7 +206,6 @@ bool papi_perf_page_tells_time(const struct perf_event_mmap_page *page);
 
 /* read.c; all of these are async-signal-safe. */
 read_fn papi_perf_read, papi_perf_read_one_group;
-int papi_perf_fail_shared(struct counters *counters);
 /* Read the group that the part at @leader leads, and add it to @out. Returns false on failure. */
 bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long *out,
 			 const long long *base);

@@ -233,38 +233,13 @@ static failure_fn *read_groups(const struct perf_counters *perf, long long *out,
 	return NULL;
 }
 
-/* The threads that the set's stream has shown to have run a privileged program. */
-static unsigned int count_escapes(const struct perf_counters *perf)
+/* A thread that has escaped goes uncounted from then on, so the mark stays on all later counts. */
+static void mark_escapes(struct counters *counters)
 {
-	unsigned int count = 0;
+	const char *why = papi_perf_stream_why_inexact(papi_perf_of(counters));
 
-	for (int i = 0; perf->cpu.options.stream && i < perf->nr_parts; i++) {
-		if (perf->parts[i].source)
-			count += READ_ONCE(perf->parts[i].source->source.nr_escapes);
-	}
-	return count;
-}
-
-/*
- * Such a thread goes uncounted from then on, and nobody knows for how long. So add for each enough
- * enabled time to make the coverage fall below 1, which marks the counts as estimates. The times of
- * staggered counters are too inexact to carry such a mark.
- */
-static void mark_escapes(struct counters *counters, long long *out)
-{
-	long long time = count_escapes(papi_perf_of(counters)) * (2 * counters->time_skew + 1);
-
-	if (time && counters->staggered)
-		WRITE_ONCE(counters->why_inexact, papi_cpu_child_escaped);
-	for (int i = 0; time && i < counters->nr_counters; i++)
-		out[counters->nr_counters + i] += time;
-}
-
-int papi_perf_fail_shared(struct counters *counters)
-{
-	return count_escapes(papi_perf_of(counters)) ?
-		       papi_fail(PAPI_ECLOST, papi_cpu_child_escaped) :
-		       papi_cpu_fail_shared(counters);
+	if (why)
+		WRITE_ONCE(counters->why_inexact, why);
 }
 
 int papi_perf_read(struct counters *counters, long long *out, const long long *base)
@@ -275,7 +250,7 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 	papi_cpu_begin_read(counters, out, base);
 	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
 	if (unlikely(perf->cpu.options.stream))
-		mark_escapes(counters, out);
+		mark_escapes(counters);
 	if (failure == fail_evicted)
 		return papi_cpu_fail_evicted(counters);
 	return failure ? failure() : PAPI_OK;

@@ -183,6 +183,46 @@ static void a_thread_can_sample_itself(void **state)
 	assert_int_equal(nr_records, nr_overflows);
 }
 
+static void sample_pages(int set, char *pages)
+{
+	assert_ok(PAPI_start(set));
+	touch_pages(pages);
+	stop_sampling(set);
+}
+
+static void *sample_own_pages(void *set)
+{
+	sample_pages(*(int *)set, fresh_pages(NR_PAGES));
+	return NULL;
+}
+
+static void only_a_change_of_the_set_discards_unread_samples(void **state)
+{
+	PAPIX_stream_t *stream = stream_with(0);
+	char *first = fresh_pages(NR_PAGES), *last = fresh_pages(NR_PAGES);
+	int set = add_all(bound_set(), "perf::TASK-CLOCK"), nr_of_thread = 0;
+
+	assert_ok(PAPIX_set_stream(set, stream));
+	assert_ok(add_sampled(set, FAULTS, 1, 0));
+	/* Each of these starts opens new counters, for its own thread. */
+	sample_pages(set, first);
+	in_thread(sample_own_pages, &set);
+	sample_pages(set, last);
+	collect(stream);
+	assert_int_equal(count_samples_in(first, set, 1), NR_PAGES);
+	assert_int_equal(count_samples_in(last, set, 1), NR_PAGES);
+	for_each_record(record)
+		nr_of_thread += record->tid != getpid();
+	assert_true(nr_of_thread >= NR_PAGES);
+
+	forget_records();
+	in_thread(sample_own_pages, &set);
+	sample_pages(set, fresh_pages(NR_PAGES));
+	assert_ok(PAPI_remove_event(set, code_of("perf::TASK-CLOCK")));
+	collect(stream);
+	assert_int_equal(nr_records, 0);
+}
+
 static void map_code_and_touch(void *pages)
 {
 	require(!mprotect(pages, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC));
@@ -515,6 +555,7 @@ static void a_childs_privileged_exec_shows_in_its_exit_and_in_the_counts(void **
 	assert_ok(add_sampled(set, FAULTS, 1, 0));
 	assert_ok(PAPI_start(set));
 	target_run(&target);
+	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
 	collect(stream);
 	assert_int_equal(count_records(PAPIX_RECORD_EXIT), 2);
 	assert_int_equal(count_records(PAPIX_RECORD_MAPPING), 0);
@@ -550,6 +591,51 @@ static void the_targets_privileged_exec_is_an_error_before_its_records_are_read(
 	}
 }
 
+static void (*last_step)(void *unused);
+
+static void fill_the_stream_first(void *page)
+{
+	map_code(page, 3000);
+	last_step(NULL);
+}
+
+static void a_privileged_exec_whose_records_are_lost_leaves_no_exact_count(void **state)
+{
+	const struct {
+		void (*step)(void *unused);
+		bool inherits;
+	} cases[] = { { run_privileged, false },
+		      { run_privileged, true },
+		      { fork_privileged, true } };
+
+	run_on_cpu(sched_getcpu());
+	for (int i = 0; i < NR_OF(cases); i++) {
+		PAPIX_stream_t *stream =
+			stream_with(.flags = PAPIX_STREAM_SIDE_BAND, .capacity = SMALL_CAPACITY);
+		int set = bound_set(), result;
+		struct target target;
+		long long count;
+		double coverage;
+
+		last_step = cases[i].step;
+		target = target_start(fill_the_stream_first, fresh_pages(1));
+		assert_ok(PAPI_attach(set, target.pid));
+		assert_ok(cases[i].inherits ? set_inherit(set) : PAPI_OK);
+		assert_ok(PAPIX_set_stream(set, stream));
+		assert_ok(add_sampled(set, FAULTS, 1, 0));
+		assert_ok(PAPI_start(set));
+		target_run(&target);
+		collect(stream);
+		assert_true(totals_of(set).side_band_lost > 0);
+		assert_code(PAPI_read(set, &count), PAPI_ECLOST);
+		assert_reason("privileged program");
+		result = PAPIX_read_with_coverage(set, &count, &coverage);
+		assert_true(result == PAPI_ECLOST ||
+			    (cases[i].inherits && !result && coverage < 1));
+		end_recording(set, stream);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -558,6 +644,7 @@ int main(void)
 		stream_test(a_stream_ends_after_its_sets_and_leaves_nothing),
 		stream_test(the_default_capacity_needs_no_ulimit),
 		stream_test(a_thread_can_sample_itself),
+		stream_test(only_a_change_of_the_set_discards_unread_samples),
 		stream_test(sets_and_events_share_a_stream),
 		stream_test(mappings_are_recorded_though_they_are_gone_at_once),
 		stream_test(forks_names_execs_and_exits_are_recorded),
@@ -569,6 +656,7 @@ int main(void)
 		stream_test(a_lost_mapping_is_noticed),
 		stream_test(a_childs_privileged_exec_shows_in_its_exit_and_in_the_counts),
 		stream_test(the_targets_privileged_exec_is_an_error_before_its_records_are_read),
+		stream_test(a_privileged_exec_whose_records_are_lost_leaves_no_exact_count),
 	};
 
 	return cmocka_run_group_tests_name("stream", tests, NULL, NULL);
