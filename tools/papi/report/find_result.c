@@ -155,19 +155,41 @@ static enum result_kind kind_of_run_directory(const struct job_source *all)
 	return RESULT_REGIONS;
 }
 
-/* Returns the path of the default result in @directory, which is NULL for the current one. */
+/* Raise the time of a directory to that of its newest file, which ranks write long after it is made. */
+static void date_by_files(const char *path, struct stat *newest)
+{
+	DIR *directory = opendir(path);
+	struct stat status;
+
+	if (!directory)
+		return;
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		if (!fstatat(dirfd(directory), entry->d_name, &status, 0) &&
+		    S_ISREG(status.st_mode) && is_newer(&status, newest))
+			*newest = status;
+	}
+	closedir(directory);
+}
+
+/* Returns the path of the newest result in @directory, which is NULL for the current one. */
 static char *find_default(const char *directory)
 {
-	/* A recorded program writes its regions last, so those never win by their age. */
-	static const char *const names[] = { DEFAULT_STAT_DIRECTORY, DEFAULT_RECORDING,
-					     DEFAULT_DIRECTORY };
+	/*
+	 * A program that papi stat or papi record runs writes its regions just before they write
+	 * their results. The times may be equal, and then the later name wins.
+	 */
+	static const char *const names[] = { DEFAULT_DIRECTORY, DEFAULT_STAT_DIRECTORY,
+					     DEFAULT_RECORDING };
 	struct stat newest = { 0 }, status;
 	char *found = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names) - !!found; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		char *path = directory ? path_in(directory, names[i]) : format_text("%s", names[i]);
+		bool exists = !stat(path, &status);
 
-		if (!stat(path, &status) && (!found || is_newer(&status, &newest))) {
+		if (exists)
+			date_by_files(path, &status);
+		if (exists && (!found || is_newer(&status, &newest))) {
 			free(found);
 			found = format_text("%s", path);
 			newest = status;

@@ -79,8 +79,8 @@ const struct command report_command = {
 			PROFILE_OPTIONS,
 		},
 		.details = "FILE or DIR holds the output of \"papi record\", of \"papi stat\", or of\n"
-			   "PAPI_hl_region_begin() and _end(). The default is the newer of\n"
-			   DEFAULT_RECORDING " and " DEFAULT_STAT_DIRECTORY ", or else " DEFAULT_DIRECTORY ".\n"
+			   "PAPI_hl_region_begin() and _end(). The default is the newest of\n"
+			   DEFAULT_RECORDING ", " DEFAULT_STAT_DIRECTORY " and " DEFAULT_DIRECTORY ".\n"
 			   "Several files are merged as the ranks of one run.\n\n"
 			   "Examples:\n"
 			   "  papi report\n"
