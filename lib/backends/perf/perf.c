@@ -47,18 +47,43 @@ static int perf_get_capabilities(struct capabilities *capabilities)
 	return capabilities->cpu ? PAPI_OK : papi_fail_if_transient(errno);
 }
 
-/* Send the enable or disable ioctl @command to each group's leader. Returns 0 on success. */
-static int switch_groups(const struct perf_counters *perf, unsigned long command)
+/*
+ * An armed set's readings are taken before its start and after its stop, so they include the time
+ * that the switching took. If an event has several parts, some of them are enabled during that time
+ * while the part that should count is not, which would look like a loss. Returns the leader that is
+ * enabled throughout the switching by @command, or NULL if that time does not matter.
+ */
+static const struct perf_part *timer_of_switch(const struct perf_counters *perf,
+					       unsigned long command)
 {
+	bool is_armed = false;
+	int last = 0;
+
+	for (int i = 0; perf->cpu.counters.staggered && i < perf->nr_parts; i++) {
+		is_armed |= perf->parts[i].attr.sample_period != 0;
+		last = perf->parts[i].leader == i ? i : last;
+	}
+	return is_armed ? &perf->parts[command == PERF_EVENT_IOC_ENABLE ? 0 : last] : NULL;
+}
+
+/* Send the enable or disable ioctl @command to each group's leader. Returns 0 on success. */
+static int switch_groups(struct perf_counters *perf, unsigned long command)
+{
+	const struct perf_part *timer = timer_of_switch(perf, command);
+	long long before, after;
 	int failed = 0;
 
 	/* The kernel enables such events at the exec, and they are never disabled. */
 	if (perf->cpu.options.from_exec)
 		return 0;
+	before = timer ? papi_perf_time_enabled(timer) : -1;
 	for (int i = 0; i < perf->nr_parts; i++) {
 		if (perf->parts[i].leader == i)
 			failed |= ioctl(perf->parts[i].fd, command, 0);
 	}
+	after = before >= 0 ? papi_perf_time_enabled(timer) : -1;
+	if (after > before)
+		__atomic_fetch_add(&perf->time_switching, after - before, __ATOMIC_RELAXED);
 	return failed;
 }
 

@@ -121,6 +121,8 @@ struct perf_counters {
 	int next_ring; /* the part whose ring was tried last */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
 	bool on; /* started, and not stopped since */
+	/* The targets' time during all switches on and off, which a reading leaves out; see perf.c. */
+	long long time_switching;
 	/* If a stop or a pause found that counts were lost, the function that reports the cause. */
 	int (*loss)(void);
 };
@@ -215,6 +217,8 @@ void papi_perf_latch_loss(struct perf_counters *perf);
 
 /* Read a part whose read() has only its own count, as for all sampling parts. False on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
+/* The enabled time of the group that @leader leads, or -1 on failure. */
+long long papi_perf_time_enabled(const struct perf_part *leader);
 
 /* ring.c; these are async-signal-safe, unless a comment says otherwise. */
 void papi_perf_latch_write(struct tally_latch *latch, const struct ring_tally *tally);

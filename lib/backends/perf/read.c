@@ -138,6 +138,13 @@ bool papi_perf_read_part(const struct perf_part *part, struct part_reading *read
 	return true;
 }
 
+long long papi_perf_time_enabled(const struct perf_part *leader)
+{
+	struct group_reading group;
+
+	return read_group(leader, &group) ? -1 : (long long)group.enabled;
+}
+
 /* Throttling makes a sampling part's count too low. An IBS sampler's count is not used. */
 static failure_fn *check_ring(const struct perf_part *part, const struct group_reading *group)
 {
@@ -274,6 +281,8 @@ int papi_perf_read(struct counters *counters, long long *out, const long long *b
 
 	papi_cpu_begin_read(counters, out, base);
 	failure = READ_ONCE(perf->loss) ?: read_groups(perf, out, base);
+	for (int i = 0; unlikely(counters->staggered) && i < counters->nr_counters; i++)
+		out[counters->nr_counters + i] -= READ_ONCE(perf->time_switching);
 	if (unlikely(perf->cpu.options.stream))
 		mark_escapes(counters, out);
 	if (failure == fail_evicted)

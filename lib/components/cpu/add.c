@@ -274,9 +274,7 @@ static int add_event(struct addition *addition, const struct counter_spec *spec)
 		nr_added = (int)sysconf(_SC_NPROCESSORS_ONLN);
 	if ((nr_added - 1) * SKEW_PER_PART_NS > counters->counters.time_skew)
 		counters->counters.time_skew = (nr_added - 1) * SKEW_PER_PART_NS;
-	/* A thread that reads its own counters cannot be far ahead of the read. */
-	if (nr_added > 1 && counters->counters.timed && !options->multiplex &&
-	    !papi_cpu_counts_only_owner(options))
+	if (nr_added > 1 && counters->counters.timed && !options->multiplex)
 		counters->counters.staggered = true;
 	return err;
 }

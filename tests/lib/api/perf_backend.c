@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What only the perf back end has to find out for itself. The module's tests are in tests/lib/guest. */
 #include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -201,6 +205,57 @@ static void overflows_arrive_although_no_signal_can_be_queued(void **state)
 	in_child(overflow_without_a_signal_queue, NULL);
 }
 
+static unsigned long slow_command;
+
+/* The library's calls come here. A hypervisor that takes the CPU away has the same effect. */
+int ioctl(int fd, unsigned long command, ...)
+{
+	va_list arguments;
+	void *argument;
+	int result;
+
+	va_start(arguments, command);
+	argument = va_arg(arguments, void *);
+	va_end(arguments);
+	result = (int)syscall(SYS_ioctl, fd, command, argument);
+	if (command == slow_command)
+		burn_ms(2);
+	return result;
+}
+
+static void count_with_slow(int set, unsigned long command)
+{
+	long long faults;
+
+	slow_command = command;
+	assert_ok(PAPI_start(set));
+	fault_pages(1000);
+	assert_ok(PAPI_stop(set, &faults));
+	slow_command = 0;
+	assert_between(faults, 1000, 1200);
+}
+
+/* An inherited set samples with one event for each CPU, and those are switched one by one. */
+static void a_slow_start_or_stop_is_no_loss(void **state)
+{
+	PAPIX_sampling_t sampling = { .period = 100 };
+	int set = bound_set(), nr_tried = 0;
+	cpu_set_t allowed;
+
+	assert_int_equal(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
+	assert_ok(set_inherit(set));
+	assert_ok(PAPIX_sample(add_all(set, FAULTS), code_of(FAULTS), &sampling, sizeof(sampling)));
+	for (int cpu = 0; cpu < CPU_SETSIZE && nr_tried < 2; cpu++) {
+		if (!CPU_ISSET(cpu, &allowed))
+			continue;
+		nr_tried++;
+		run_on_cpu(cpu);
+		count_with_slow(set, PERF_EVENT_IOC_ENABLE);
+		count_with_slow(set, PERF_EVENT_IOC_DISABLE);
+	}
+	run_on_any_cpu();
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -208,6 +263,7 @@ int main(void)
 		papi_test(a_privileged_exec_is_an_error_while_the_program_runs),
 		papi_test(other_ends_of_the_target_are_no_error),
 		papi_test(overflows_arrive_although_no_signal_can_be_queued),
+		papi_test(a_slow_start_or_stop_is_no_loss),
 	};
 	/* Root is exempt from the limit on threads. */
 	const struct CMUnitTest user_with_pmu[] = {
