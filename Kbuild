@@ -3,8 +3,9 @@
 
 obj-m := papi.o
 
-papi-y := $(addprefix kmod/, abi.o attr.o buffer.o connection.o counter.o debug_store.o \
-	device.o exec_watch.o fit.o group.o histogram.o holders.o hook.o kernel_set.o main.o \
+papi-y := $(addprefix kmod/, abi.o attr.o background.o buffer.o connection.o context.o \
+	counter.o debug_store.o device.o exec_watch.o fit.o gate.o group.o histogram.o holders.o \
+	hook.o kernel_set.o main.o \
 	mapping.o netlink.o observer.o overflow.o page.o page_guard.o page_software.o page_time.o \
 	parking.o pmu.o pmu_watch.o quota.o read.o region.o registry.o rights.o ring.o sampler.o \
 	set.o side_band.o side_band_hooks.o stream.o stream_sample.o target.o throttle.o)

@@ -52,7 +52,8 @@ int papi_attr_check(const struct papi_ioc_add *request, enum papi_pmu_class clas
 {
 	if (request->flags & ~PAPI_ADD_FLAGS)
 		return -EOPNOTSUPP;
-	if (!(request->flags & PAPI_ADD_MODES) || request->reserved)
+	if (!(request->flags & PAPI_ADD_MODES) || request->reserved ||
+	    ((set_flags & PAPI_SET_BACKGROUND) && request->action))
 		return -EINVAL;
 
 	switch (class) {

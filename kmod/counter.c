@@ -148,6 +148,24 @@ static struct papi_counter *requested_leader(const struct papi_set *set,
 	return set->counters[array_index_nospec(request->leader, set->nr_counters)];
 }
 
+/* Releases the counter's event on failure. */
+static int counter_add_gate(struct papi_counter *counter)
+{
+	const struct cred *caller;
+	int err;
+
+	if (!(counter->set->flags & PAPI_SET_BACKGROUND))
+		return 0;
+	/* See counter_open_event(). */
+	caller = override_creds(papi_kernel_cred());
+	err = papi_background_add_gate(counter);
+	revert_creds(caller);
+	if (!err)
+		return 0;
+	perf_event_release_kernel(counter->event);
+	return cpu_online(counter->set->cpu) ? errno_from_perf(err) : -ENODEV;
+}
+
 static int counter_open(struct papi_counter *counter, const struct papi_ioc_add *request,
 			const struct papi_attr_plan *plan)
 {
@@ -164,7 +182,7 @@ static int counter_open(struct papi_counter *counter, const struct papi_ioc_add 
 	if (err)
 		return err;
 	if (!sampler.size)
-		return 0;
+		return counter_add_gate(counter);
 
 	event = counter_open_event(counter, &sampler, NULL);
 	if (IS_ERR(event)) {
@@ -186,7 +204,7 @@ static int counter_open_precisely(struct papi_counter *counter, const struct pap
 		.class = counter->class,
 		.sampling = papi_arch_sampling(),
 		.set_flags = set->flags,
-		.pinned = papi_set_is_pinned(set),
+		.pinned = papi_set_is_pinned(set) || counter->background.is_reserved,
 		.user_reads = set->page.shared && !papi_set_is_for_kernel(set),
 		.connect_flags = set->connection ? set->connection->flags : 0,
 		.max_frames = set->connection ? set->connection->max_frames : 0,
@@ -289,12 +307,15 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 	counter->first_region = request->first_region;
 	counter->nr_regions = request->nr_regions;
 
-	err = counter_open_precisely(counter, request);
+	err = papi_background_prepare(
+		counter, request->flags & PAPI_ADD_MEMBER ? requested_leader(set, request) : NULL);
+	err = err ?: counter_open_precisely(counter, request);
 	if (err)
 		goto err_free;
 	return counter;
 
 err_free:
+	papi_background_release(counter);
 	kfree(counter);
 err_uncharge:
 	papi_quota_uncharge_counter(set);
@@ -303,6 +324,7 @@ err_uncharge:
 
 void papi_counter_destroy(struct papi_counter *counter)
 {
+	papi_background_release(counter);
 	/* A release takes the event and its inherited copies off their CPUs before it returns. */
 	if (counter->sampler)
 		perf_event_release_kernel(counter->sampler);
@@ -418,7 +440,7 @@ static void event_start(const struct papi_set *set, struct perf_event *event)
 
 void papi_counter_start(struct papi_counter *counter)
 {
-	if (papi_counter_leads(counter)) {
+	if (papi_counter_leads(counter) && !papi_background_start(counter)) {
 		event_start(counter->set, counter->event);
 		if (counter->set->task)
 			counter->time_off = counter_time_off(counter);
@@ -435,6 +457,7 @@ void papi_counter_stop(struct papi_counter *counter)
 		/* An evicted event keeps its error state, which counter_losses() sees below. */
 		if (papi_counter_leads(counter))
 			perf_event_disable(counter->event);
+		papi_background_stop(counter);
 	}
 	counter->status |= counter_losses(counter);
 	if (counter->sampler)
@@ -449,6 +472,8 @@ void papi_counter_read_status(struct papi_counter *counter, struct papi_value *v
 
 	if (counter->sampler)
 		papi_sampler_find_missed(counter);
+	if (counter->set->flags & PAPI_SET_BACKGROUND)
+		value->time_enabled += papi_background_time_aside(counter);
 	value->overflows = atomic64_read(&counter->overflows) + counter->missed.samples;
 	value->dropped = atomic64_read(&counter->dropped) + counter->missed.samples;
 	value->throttles = atomic64_read(&counter->throttles);

@@ -6,6 +6,7 @@
 #include <linux/papi.h>
 #include <linux/perf_event.h>
 
+#include "background.h"
 #include "pmu.h"
 #include "sampler.h"
 
@@ -38,6 +39,13 @@ struct papi_counter {
 	u32 precision;
 	u32 action;
 	u32 first_region, nr_regions;
+
+	struct papi_background background;
+	/*
+	 * For a flexible set on a thread: 0, or the fingerprint of the CPU-wide events beside which all
+	 * of the set's counters on this PMU have been seen to fit. Gates read it without the mutex.
+	 */
+	u32 fits_beside;
 
 	u32 status; /* PAPI_LOST_* */
 	struct papi_missed_samples missed;
@@ -79,8 +87,8 @@ void papi_counter_start(struct papi_counter *counter);
 void papi_counter_stop(struct papi_counter *counter);
 
 /*
- * Fill in all of @value but the count and the times. Call this after reading those, so that a loss
- * just before the read cannot be missed.
+ * Complete @value, which has the event's count and times. Call this after reading those, so that a
+ * loss just before the read cannot be missed.
  */
 void papi_counter_read_status(struct papi_counter *counter, struct papi_value *value);
 

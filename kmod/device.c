@@ -16,6 +16,7 @@
 #include "attr.h"
 #include "connection.h"
 #include "device.h"
+#include "gate.h"
 #include "group.h"
 #include "histogram.h"
 #include "holders.h"
@@ -60,9 +61,10 @@ static int ioctl_info(struct file *file, union argument *argument)
 		.size = argument->info.size,
 		.features = (papi_hook_serves_users() ? PAPI_FEATURE_PAGE : 0) |
 			    (papi_hook_is_kprobe() ? PAPI_FEATURE_KPROBE : 0) |
-			    (papi_groups_work() ? PAPI_FEATURE_GROUPS : 0) | PAPI_FEATURE_PARKING |
-			    PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY | PAPI_FEATURE_HOLDERS |
-			    PAPI_FEATURE_STREAMS,
+			    (papi_groups_work() ? PAPI_FEATURE_GROUPS : 0) |
+			    (papi_gates_work() ? PAPI_FEATURE_BACKGROUND : 0) |
+			    PAPI_FEATURE_PARKING | PAPI_FEATURE_CHILDREN | PAPI_FEATURE_SUMMARY |
+			    PAPI_FEATURE_HOLDERS | PAPI_FEATURE_STREAMS,
 		.rights = papi_caller_rights(),
 		.max_counters = PAPI_MAX_COUNTERS,
 		.max_records = PAPI_MAX_RECORDS,
@@ -92,6 +94,8 @@ static struct papi_set *create_task_set(const struct papi_ioc_create *create)
 	struct papi_set *set;
 	int err;
 
+	if (create->flags & PAPI_SET_BACKGROUND)
+		return ERR_PTR(-EINVAL);
 	if (!(papi_caller_rights() & PAPI_RIGHT_SELF))
 		return ERR_PTR(-EACCES);
 	task = papi_target_find(create->target);

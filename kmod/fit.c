@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "background.h"
 #include "counter.h"
 #include "fit.h"
 #include "group.h"
@@ -21,30 +22,35 @@
 #define WRONG_CORE_TYPE 1
 
 struct trial {
-	struct papi_counter *added;
+	struct papi_counter *last; /* of the counters that take part */
+	bool is_of_group; /* only the group of @last takes part, and not all counters of its PMU */
+	/* If not -1, the trial runs on this CPU, and gets its papi_background_fingerprint(). */
+	int background_cpu;
+	u32 fingerprint;
 	struct perf_event *copies[]; /* by the position of the counter; NULL if it takes no part */
 };
 
-/* Whether @counter must be on the PMU together with @added. */
-static bool is_partner(const struct papi_counter *counter, const struct papi_counter *added)
+/* Whether @counter must be on the PMU together with @last. */
+static bool is_partner(const struct papi_counter *counter, const struct papi_counter *last,
+		       bool is_of_group)
 {
-	if (added->set->flags & PAPI_SET_MULTIPLEX)
-		return counter->leader == added->leader;
-	return papi_event_pmu(counter->event) == papi_event_pmu(added->event);
+	if (is_of_group)
+		return counter->leader == last->leader;
+	return papi_event_pmu(counter->event) == papi_event_pmu(last->event);
 }
 
-/* Advance *@position to the next partner of @added, of which @added itself is the last. */
-static struct papi_counter *find_partner(struct papi_counter *added, u32 *position)
+/* Advance *@position to the next partner of @last, which counts as its own last partner. */
+static struct papi_counter *find_partner(struct papi_counter *last, bool is_of_group, u32 *position)
 {
-	for (; *position < added->index; ++*position) {
-		if (is_partner(added->set->counters[*position], added))
-			return added->set->counters[*position];
+	for (; *position < last->index; ++*position) {
+		if (is_partner(last->set->counters[*position], last, is_of_group))
+			return last->set->counters[*position];
 	}
-	return *position == added->index ? added : NULL;
+	return *position == last->index ? last : NULL;
 }
 
-#define for_each_partner(added, i, counter) \
-	for ((i) = 0; ((counter) = find_partner(added, &(i))); (i)++)
+#define for_each_partner(last, is_of_group, i, counter) \
+	for ((i) = 0; ((counter) = find_partner(last, is_of_group, &(i))); (i)++)
 
 static void ignore_overflow(struct perf_event *event, struct perf_sample_data *data,
 			    struct pt_regs *regs)
@@ -98,12 +104,15 @@ static long trial_run(void *data)
 	long result = 0;
 	u32 i;
 
-	for_each_partner(trial->added, i, counter)
+	for_each_partner(trial->last, trial->is_of_group, i, counter)
 		result = result ?: trial_add_copy(trial, counter);
-	for_each_partner(trial->added, i, counter) {
+	for_each_partner(trial->last, trial->is_of_group, i, counter) {
 		if (!result && papi_counter_leads(counter))
 			result = try_group(trial->copies[i]);
 	}
+	if (!result && trial->background_cpu >= 0)
+		trial->fingerprint = papi_background_fingerprint(
+			trial->background_cpu, papi_event_pmu(trial->last->event));
 
 	while (i--) {
 		if (trial->copies[i])
@@ -149,16 +158,16 @@ static bool fits_on_caller(struct papi_set *set, struct papi_counter *added)
 	if (set->task != current || set->flags || papi_set_is_for_kernel(set) ||
 	    !nothing_counts_in(papi_event_context(added->event)))
 		return false;
-	for_each_partner(added, i, counter) {
+	for_each_partner(added, false, i, counter) {
 		if (!is_silent_in_kernel(counter))
 			return false;
 	}
 
-	for_each_partner(added, i, counter) {
+	for_each_partner(added, false, i, counter) {
 		if (fits && papi_counter_leads(counter))
 			fits = !try_group(counter->event);
 	}
-	for_each_partner(added, i, counter) {
+	for_each_partner(added, false, i, counter) {
 		if (papi_counter_leads(counter))
 			perf_event_disable(counter->event);
 	}
@@ -171,7 +180,7 @@ static bool samplers_conflict(struct papi_counter *added)
 	struct papi_counter *counter;
 	u32 i;
 
-	for_each_partner(added, i, counter) {
+	for_each_partner(added, added->set->flags & PAPI_SET_MULTIPLEX, i, counter) {
 		if (counter != added && counter->sampler && added->sampler)
 			return true;
 	}
@@ -188,13 +197,18 @@ int papi_fit_check(struct papi_set *set, struct papi_counter *added)
 		return 0;
 	if (samplers_conflict(added))
 		return -ENOSPC;
+	/* A trial would take the counters from the very sets that a background set gives way to. */
+	if (set->flags & PAPI_SET_BACKGROUND)
+		return 0;
 	if (added->class != PAPI_PMU_CORE || fits_on_caller(set, added))
 		return 0;
 
 	trial = kzalloc(struct_size(trial, copies, set->nr_counters + 1), GFP_KERNEL);
 	if (!trial)
 		return -ENOMEM;
-	trial->added = added;
+	trial->last = added;
+	trial->is_of_group = set->flags & PAPI_SET_MULTIPLEX;
+	trial->background_cpu = -1;
 
 	/*
 	 * Try each CPU until one has the right type of core. cpus_read_lock() is not held, because
@@ -208,4 +222,56 @@ int papi_fit_check(struct papi_set *set, struct papi_counter *added)
 	}
 	kfree(trial);
 	return result == WRONG_CORE_TYPE ? -ENOSPC : result;
+}
+
+static bool is_last_of_its_pmu(const struct papi_counter *counter)
+{
+	const struct papi_set *set = counter->set;
+	u32 i = counter->index + 1;
+
+	while (i < set->nr_counters && !is_partner(set->counters[i], counter, false))
+		i++;
+	return i == set->nr_counters;
+}
+
+/* Returns false if no background set counts on the PMU of @trial->last. */
+static bool try_beside_background(struct trial *trial)
+{
+	const struct pmu *pmu = papi_event_pmu(trial->last->event);
+	struct papi_counter *counter;
+	int cpu;
+	u32 i;
+
+	for_each_cpu_wrap(cpu, cpu_online_mask, raw_smp_processor_id()) {
+		if (!papi_background_is_on(cpu, pmu))
+			continue;
+		trial->background_cpu = cpu;
+		trial->fingerprint = 0;
+		work_on_cpu(cpu, trial_run, trial);
+		for_each_partner(trial->last, false, i, counter)
+			WRITE_ONCE(counter->fits_beside, trial->fingerprint);
+		return true;
+	}
+	return false;
+}
+
+/* A failure needs no report: the background sets then give way although they might have fitted. */
+void papi_fit_try_beside_background(struct papi_set *set)
+{
+	struct papi_counter *counter;
+	struct trial *trial;
+	u32 i;
+
+	if (set->was_tried_beside_background)
+		return;
+	trial = kzalloc(struct_size(trial, copies, set->nr_counters), GFP_KERNEL);
+	if (!trial)
+		return;
+	for_each_counter(set, i, counter) {
+		if (counter->class != PAPI_PMU_CORE || !is_last_of_its_pmu(counter))
+			continue;
+		trial->last = counter;
+		set->was_tried_beside_background |= try_beside_background(trial);
+	}
+	kfree(trial);
 }

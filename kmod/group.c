@@ -14,9 +14,7 @@
  * the PMU and that the leader is alive; create_forwarded() gives the member the leader's CPU and
  * inheritance, and never pins it; and the callers pass only a leader that is in no other group.
  */
-#include <linux/kmemleak.h>
 #include <linux/module.h>
-#include <linux/slab.h>
 
 #include "arch.h"
 #include "group.h"
@@ -188,6 +186,24 @@ struct perf_event *papi_group_create_member(const struct papi_group *group,
 	return member;
 }
 
+struct perf_event *papi_group_create_guest(const struct papi_group *group,
+					   const struct perf_event_attr *wanted,
+					   perf_overflow_handler_t handler)
+{
+	struct perf_event_attr attr = *wanted;
+	struct perf_event *witness, *guest;
+	int err;
+
+	attr.disabled = true;
+	witness = perf_event_create_kernel_counter(&attr, group->cpu, group->task, handler, NULL);
+	if (IS_ERR(witness))
+		return witness;
+	err = check_witness(group, witness, false);
+	guest = err ? ERR_PTR(err) : create_forwarded(group, &attr, handler, NULL);
+	perf_event_release_kernel(witness);
+	return guest;
+}
+
 static void ignore_overflow(struct perf_event *event, struct perf_sample_data *data,
 			    struct pt_regs *regs)
 {
@@ -232,24 +248,11 @@ static int prove(void)
 
 static int register_forwarder(void)
 {
-	struct pmu *pmu = kzalloc(sizeof(*pmu), GFP_KERNEL);
-	int err;
+	struct pmu *pmu = papi_pmu_register("papi_group", forward, NULL);
 
-	if (!pmu)
-		return -ENOMEM;
-	/*
-	 * The PMU is never freed, because some kernels can use a PMU after it has been
-	 * unregistered, or has failed to register. Anyone who may call perf_event_open() could
-	 * bring that about.
-	 */
-	kmemleak_not_leak(pmu);
-	papi_pmu_init_without_events(pmu, forward);
-	err = perf_pmu_register(pmu, "papi_group", -1);
-	if (err)
-		papi_pmu_retire(pmu, papi_pmu_software());
-	else
+	if (!IS_ERR(pmu))
 		forwarder = pmu;
-	return err;
+	return PTR_ERR_OR_ZERO(pmu);
 }
 
 int papi_group_init(void)
@@ -268,10 +271,7 @@ int papi_group_init(void)
 
 void papi_group_exit(void)
 {
-	if (!forwarder)
-		return;
-	papi_pmu_retire(forwarder, papi_pmu_software());
-	perf_pmu_unregister(forwarder);
+	papi_pmu_unregister(forwarder);
 	forwarder = NULL;
 }
 

@@ -2,14 +2,11 @@
 /*
  * PAPI_IOC_HOLDERS: lists who has hardware events enabled on a thread or a CPU, so that an error
  * about lost counters can name the cause.
- *
- * The perf core keeps the events of each thread and of each CPU on the list of a context, and
- * exports no way to find a context. So this file creates a disabled event on the target. That event
- * points to the context, and keeps the context alive while its list is walked.
  */
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
 
+#include "context.h"
 #include "counter.h"
 #include "holders.h"
 #include "overflow.h"
@@ -26,35 +23,6 @@ struct listing {
 	int cpu;
 	bool sees_all;
 };
-
-static struct perf_event *create_disabled_event(u32 type, u64 config, int cpu,
-						struct task_struct *task)
-{
-	struct perf_event_attr attr = {
-		.type = type,
-		.size = sizeof(attr),
-		.config = config,
-		.disabled = true,
-		.exclude_kernel = true,
-		.exclude_guest = true,
-	};
-	const struct cred *caller = override_creds(papi_kernel_cred());
-	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, task, NULL, NULL);
-
-	revert_creds(caller);
-	return event;
-}
-
-/*
- * Returns a disabled event in the context that has the target's hardware events. A software event
- * is far cheaper to create, but before Linux 6.2 software events have a separate context.
- */
-static struct perf_event *enter_context(int cpu, struct task_struct *task)
-{
-	if (PAPI_ONE_CONTEXT)
-		return create_disabled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, cpu, task);
-	return create_disabled_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, cpu, task);
-}
 
 /* The caller is told the names of the same sets as in PAPI_CMD_GET_SETS. */
 static void describe_set(const struct listing *listing, const struct papi_set *set,
@@ -130,7 +98,12 @@ static void list_event(struct listing *listing, const struct perf_event *event, 
 		counter = papi_event_handler_data(event);
 		if (counter->set == listing->except)
 			return;
-		describe_set(listing, counter->set, &holder);
+		if (counter->background.is_reserved)
+			holder.kind = PAPI_HOLDER_RESERVED;
+		else if (counter->set->flags & PAPI_SET_BACKGROUND)
+			return;
+		else
+			describe_set(listing, counter->set, &holder);
 	} else if (papi_event_is_kernel_counter(event)) {
 		holder.kind = PAPI_HOLDER_KERNEL;
 	} else {
@@ -143,7 +116,8 @@ static void list_event(struct listing *listing, const struct perf_event *event, 
 /* Lists the events of @task, or if @task is NULL, the CPU-wide events of the listing's CPU. */
 static int list_context(struct listing *listing, struct task_struct *task)
 {
-	struct perf_event *entry = enter_context(task ? -1 : listing->cpu, task), *event;
+	struct perf_event *entry = papi_context_enter(task ? -1 : listing->cpu, task, false);
+	struct perf_event *event;
 
 	/* Any other error means that there is no PMU or that the CPU is offline: no holders. */
 	if (IS_ERR(entry))

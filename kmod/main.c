@@ -4,9 +4,11 @@
 #include <linux/papi_netlink.h>
 #include <net/genetlink.h>
 
+#include "background.h"
 #include "debug_store.h"
 #include "device.h"
 #include "exec_watch.h"
+#include "gate.h"
 #include "group.h"
 #include "hook.h"
 #include "netlink.h"
@@ -32,9 +34,13 @@ static int __init papi_init(void)
 	err = papi_group_init();
 	if (err)
 		goto err_workqueue;
-	err = papi_hook_init();
+	err = papi_gate_init();
 	if (err)
 		goto err_group;
+	papi_background_init();
+	err = papi_hook_init();
+	if (err)
+		goto err_gate;
 	papi_exec_watch_init();
 	err = papi_netlink_init();
 	if (err)
@@ -50,6 +56,8 @@ err_netlink:
 err_hook:
 	papi_exec_watch_exit();
 	papi_hook_exit();
+err_gate:
+	papi_gate_exit();
 err_group:
 	papi_group_exit();
 err_workqueue:
@@ -71,6 +79,7 @@ static void __exit papi_exit(void)
 	papi_netlink_exit();
 	papi_exec_watch_exit();
 	papi_hook_exit();
+	papi_gate_exit();
 	papi_group_exit();
 	papi_parking_exit();
 	papi_side_band_exit();

@@ -170,6 +170,23 @@ static inline bool papi_event_is_pinned(const struct perf_event *event)
 	return event->group_leader->attr.pinned;
 }
 
+static inline const struct perf_event *papi_event_leader(const struct perf_event *event)
+{
+	return event->group_leader;
+}
+
+/*
+ * What decides which hardware counters and shared registers a core event can have. Assumes that a
+ * driver looks at no other attribute. Check: x86_schedule_events() in arch/x86/events/core.c;
+ * armv8pmu_get_event_idx() in drivers/perf/arm_pmuv3.c.
+ */
+static inline void papi_event_demands(const struct perf_event *event, u64 demands[3])
+{
+	demands[0] = event->attr.config;
+	demands[1] = event->attr.config1;
+	demands[2] = (u64)event->attr.type << 32 | event->attr.precise_ip;
+}
+
 /*
  * Whether kernel code created the event. Assumes that the owner of such an event is TASK_TOMBSTONE,
  * a private constant that is copied here. Check: TASK_TOMBSTONE, is_kernel_event().
@@ -200,6 +217,37 @@ static inline void papi_pmu_init_without_events(struct pmu *pmu, int (*init)(str
 {
 	pmu->task_ctx_nr = perf_invalid_context;
 	pmu->event_init = init;
+}
+
+static inline void papi_pmu_switch_nothing(struct perf_event *event, int flags)
+{
+}
+
+static inline void papi_pmu_read_nothing(struct perf_event *event)
+{
+}
+
+/*
+ * Give such a PMU events that count nothing, and that can be members of a core PMU's group. Assumes
+ * that the perf core calls @add whenever it puts the group on the CPU, and takes the group off again
+ * if @add fails; and that a member of a CPU-wide group needs only to be in its leader's context.
+ * Before 6.2 each kind of PMU has its own contexts, and a second PMU of the core's kind needs the
+ * capability. Check: group_sched_in(), perf_group_attach(), perf_pmu_register().
+ */
+static inline void papi_pmu_allow_in_core_groups(struct pmu *pmu,
+						 int (*add)(struct perf_event *, int))
+{
+#ifdef HAVE_ONE_CONTEXT
+	pmu->task_ctx_nr = perf_sw_context;
+#else
+	pmu->task_ctx_nr = perf_hw_context;
+	pmu->capabilities = PERF_PMU_CAP_HETEROGENEOUS_CPUS;
+#endif
+	pmu->add = add;
+	pmu->del = papi_pmu_switch_nothing;
+	pmu->start = papi_pmu_switch_nothing;
+	pmu->stop = papi_pmu_switch_nothing;
+	pmu->read = papi_pmu_read_nothing;
 }
 
 /*
@@ -396,7 +444,18 @@ static inline void papi_event_restart_period(struct perf_event *event)
 static inline bool papi_event_competes_on(const struct perf_event *event, int cpu)
 {
 	return papi_event_is_enabled(event) && (event->cpu == -1 || event->cpu == cpu) &&
-	       event->pmu->task_ctx_nr == perf_hw_context;
+	       event->pmu->task_ctx_nr == perf_hw_context &&
+	       !(event->event_caps & PERF_EV_CAP_SOFTWARE);
+}
+
+/*
+ * Whether an event on a context's list, enabled or not, is for the PMU and the CPU of the CPU-wide
+ * event @other. The caller holds the context's lock. Check: event_filter_match().
+ */
+static inline bool papi_event_shares_pmu_with(const struct perf_event *event,
+					      const struct perf_event *other)
+{
+	return event->pmu == other->pmu && (event->cpu == -1 || event->cpu == other->cpu);
 }
 
 /*
@@ -618,6 +677,25 @@ static inline void papi_context_unlock_irqrestore(struct perf_event_context *ctx
 static __always_inline bool papi_context_is_scheduled(const struct perf_event_context *ctx)
 {
 	return ctx->is_active;
+}
+
+/*
+ * For the add callback of a flexible, CPU-wide event: the locked context of the thread that has the
+ * CPU or is getting it, or NULL if that thread has no events. Assumes that the perf core schedules
+ * the thread's pinned groups, if only none, before the CPU's flexible ones, and sets task_ctx then.
+ * Assumes that it reschedules the CPU's flexible groups for each incoming thread that has a pinned
+ * event, even a disabled one. Check: perf_event_sched_in(), ctx_sched_in(), ctx_resched(),
+ * perf_event_context_sched_in().
+ */
+static inline struct perf_event_context *
+papi_context_of_thread_beside(const struct perf_event *event)
+{
+	struct perf_event_context *ctx =
+		container_of(event->ctx, struct perf_cpu_context, ctx)->task_ctx;
+
+	if (ctx)
+		lockdep_assert_held(&ctx->lock);
+	return ctx;
 }
 
 #define papi_for_each_event(event, ctx) list_for_each_entry(event, &(ctx)->event_list, event_entry)

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Classifies a PMU as core, uncore, software or refused, before any event is created on it. */
+/*
+ * Classifies a PMU as core, uncore, software or refused, before any event is created on it; and
+ * registers the module's own PMUs.
+ */
 #include <linux/device.h>
+#include <linux/kmemleak.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 #include <linux/sysfs.h>
 
 #include "perf_internals.h"
@@ -92,9 +97,36 @@ enum papi_pmu_class papi_pmu_classify(u32 type, u64 config)
 	return !type || class_of_type(type) == PAPI_PMU_CORE ? PAPI_PMU_CORE : PAPI_PMU_REFUSED;
 }
 
-const struct pmu *papi_pmu_software(void)
+struct pmu *papi_pmu_register(const char *name, int (*init)(struct perf_event *),
+			      int (*add)(struct perf_event *, int))
 {
-	return papi_pmu_of_device(software_pmu);
+	struct pmu *pmu = kzalloc(sizeof(*pmu), GFP_KERNEL);
+	int err;
+
+	if (!pmu)
+		return ERR_PTR(-ENOMEM);
+	/*
+	 * The PMU is never freed, because some kernels can use a PMU after it has been
+	 * unregistered, or has failed to register. Anyone who may call perf_event_open() could
+	 * bring that about.
+	 */
+	kmemleak_not_leak(pmu);
+	papi_pmu_init_without_events(pmu, init);
+	if (add)
+		papi_pmu_allow_in_core_groups(pmu, add);
+	err = perf_pmu_register(pmu, name, -1);
+	if (!err)
+		return pmu;
+	papi_pmu_retire(pmu, papi_pmu_of_device(software_pmu));
+	return ERR_PTR(err);
+}
+
+void papi_pmu_unregister(struct pmu *pmu)
+{
+	if (!pmu)
+		return;
+	papi_pmu_retire(pmu, papi_pmu_of_device(software_pmu));
+	perf_pmu_unregister(pmu);
 }
 
 perf_overflow_handler_t papi_pmu_default_handler(void)

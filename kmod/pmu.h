@@ -18,8 +18,14 @@ int papi_pmu_init(void);
 /* The perf core's own overflow handler, which is not exported; see papi_sample_callchain(). */
 perf_overflow_handler_t papi_pmu_default_handler(void);
 
-/* The kernel's PMU for software events, which is never unregistered. */
-const struct pmu *papi_pmu_software(void);
+/*
+ * Registers a PMU of this module, which counts nothing. Without @add it must accept no event. With
+ * @add its events can be members of a core PMU's CPU-wide groups.
+ */
+struct pmu *papi_pmu_register(const char *name, int (*init)(struct perf_event *),
+			      int (*add)(struct perf_event *, int));
+/* Accepts NULL. */
+void papi_pmu_unregister(struct pmu *pmu);
 
 /* @type and @config as in struct perf_event_attr. */
 enum papi_pmu_class papi_pmu_classify(u32 type, u64 config);

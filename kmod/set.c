@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "background.h"
 #include "connection.h"
 #include "counter.h"
 #include "fit.h"
@@ -163,6 +164,7 @@ static void set_renumber(struct papi_set *set)
 	u32 i;
 
 	WRITE_ONCE(set->reporter, set_find_reporter(set));
+	set->was_tried_beside_background = false;
 	set->hybrid = false;
 	for_each_counter(set, i, counter) {
 		WRITE_ONCE(counter->index, i);
@@ -197,6 +199,9 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 	request->precision = counter->precision;
 	set->counters[set->nr_counters++] = counter;
 	set_renumber(set);
+	/* An inherited counter is enabled already. */
+	if (set->flags & PAPI_SET_INHERIT)
+		papi_background_make_way(set);
 	return 0;
 }
 
@@ -282,6 +287,7 @@ static void set_release_counters(struct papi_set *set)
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
 	WRITE_ONCE(set->reporter, NULL);
+	papi_background_forget(set);
 }
 
 void papi_set_clear(struct papi_set *set)
@@ -454,9 +460,10 @@ int papi_set_start(struct papi_set *set, bool resume)
 	int err;
 	u32 i;
 
-	papi_parking_make_way(set);
+	if (!(set->flags & PAPI_SET_BACKGROUND))
+		papi_parking_make_way(set);
 	mutex_lock(&set->mutex);
-	err = set_check_change(set);
+	err = set_check_change(set) ?: papi_background_prepare_start(set);
 	if (!err) {
 		for_each_counter(set, i, counter) {
 			if (!resume)
@@ -466,6 +473,7 @@ int papi_set_start(struct papi_set *set, bool resume)
 			atomic64_set(&set->connection->side_band_dropped, 0);
 		papi_page_starting(set);
 		WRITE_ONCE(set->running, true);
+		papi_background_make_way(set);
 		for_each_counter(set, i, counter)
 			papi_counter_start(counter);
 		papi_page_started(set);

@@ -7,8 +7,9 @@
  *   the target's exec_update_lock
  *     papi_set.mutex
  *       the locks of grants, quotas and parking
- *       the perf core's locks
- *         mmap_lock
+ *       the mutex of a place in background.c
+ *         the perf core's locks
+ *           mmap_lock
  *
  * mmap() runs under mmap_lock, and so may not take a set's mutex.
  *
@@ -33,8 +34,9 @@
 
 #define PAPI_MAX_COUNTERS 1024
 
-#define PAPI_SET_FLAGS \
-	(PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC)
+#define PAPI_SET_FLAGS                                                                    \
+	(PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC | \
+	 PAPI_SET_BACKGROUND)
 
 struct papi_set {
 	/*
@@ -78,7 +80,7 @@ struct papi_set {
 	struct papi_connection *connection;
 
 	struct mutex mutex; /* guards the fields below */
-	bool running; /* also read without the mutex, by the overflow handler, hooks and guard */
+	bool running; /* also read without the mutex, by the overflow handler, hooks, guard and gates */
 	bool revoked;
 	bool hybrid; /* the counters are of more than one type of core */
 	/* A software counter has had an overflow action; see papi_counter_destroy(). */
@@ -89,6 +91,9 @@ struct papi_set {
 	 * The hooks only compare this pointer.
 	 */
 	const struct papi_counter *reporter;
+	/* Only for a flexible set on a thread: see background.c, and papi_counter.fits_beside. */
+	struct perf_event *rescheduler;
+	bool was_tried_beside_background;
 	u32 nr_counters;
 	struct papi_counter *counters[];
 };

@@ -200,6 +200,7 @@ int papi_cpu_fail_full(void);
 int papi_cpu_fail_precision(const struct cpu_request *request);
 int papi_cpu_fail_no_thread(pid_t tid);
 int papi_cpu_fail_no_cpu(int cpu);
+int papi_cpu_fail_no_background(void);
 /* These report counts that were lost while a set ran, and are async-signal-safe. */
 int papi_cpu_fail_evicted(struct counters *counters);
 int papi_cpu_fail_shared(struct counters *counters);

@@ -65,6 +65,13 @@ int papi_cpu_fail_no_cpu(int cpu)
 	return papi_failf(PAPI_EINVAL, "CPU %d is not online", cpu);
 }
 
+int papi_cpu_fail_no_background(void)
+{
+	return papi_fail(
+		PAPI_ENOSUPP,
+		"hardware counters can give way to other users only through the papi module, which is not loaded, is closed to this user, or lacks that feature; see papi doctor");
+}
+
 int papi_cpu_fail_evicted(struct counters *counters)
 {
 	return papi_cpu_fail_naming_holders(

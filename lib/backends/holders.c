@@ -138,6 +138,9 @@ static void append_holder(const struct text *item, const struct papi_holder *hol
 		papi_text_append(item, "the kernel module ");
 		papi_text_append(item, holder->name);
 		break;
+	case PAPI_HOLDER_RESERVED:
+		papi_text_append(item, "the node's monitor (the site's reserved_counters)");
+		break;
 	case PAPI_HOLDER_KERNEL:
 		if (!is_watchdog(holder))
 			papi_text_append(item, "the kernel");

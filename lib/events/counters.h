@@ -44,6 +44,7 @@ struct set_options {
 	bool multiplex;
 	bool inherit;
 	bool from_exec;
+	bool background; /* if the set counts CPUs, its hardware counters give way to all others */
 	bool probe; /* the caller only asks whether the events exist, and will not count */
 	PAPIX_stream_t *stream; /* takes the samples in place of the counters' own ring; or NULL */
 	int handle; /* with @stream: the set's handle, which its records carry */

@@ -12,10 +12,11 @@
 #include "trigger.h"
 
 /*
- * The internal code of PAPIX_set_start_on_exec(). It is negative so that it cannot clash with a
- * PAPI_set_opt() code of a later PAPI release.
+ * The internal codes of PAPIX_set_start_on_exec() and papi_set_make_background(). They are negative
+ * so that they cannot clash with a PAPI_set_opt() code of a later PAPI release.
  */
 #define OPTION_FROM_EXEC (-1)
+#define OPTION_BACKGROUND (-2)
 
 /* Edits set->options for one option. On failure papi_set_option_set() restores the old options. */
 typedef int change_fn(struct eventset *set, const PAPI_option_t *value,
@@ -169,6 +170,13 @@ static int set_from_exec(struct eventset *set, const PAPI_option_t *value,
 	return PAPI_OK;
 }
 
+static int set_background(struct eventset *set, const PAPI_option_t *value maybe_unused,
+			  const struct capabilities *can maybe_unused)
+{
+	set->options.background = true;
+	return PAPI_OK;
+}
+
 /* The kernel does the multiplexing, so the interval is ignored and the flags are only stored. */
 static int set_multiplex(struct eventset *set, const PAPI_option_t *value,
 			 const struct capabilities *can)
@@ -201,6 +209,7 @@ static const struct set_option {
 	{ PAPI_DOMAIN, offsetof(PAPI_option_t, domain.eventset), set_domain },
 	{ PAPI_INHERIT, offsetof(PAPI_option_t, inherit.eventset), set_inherit },
 	{ OPTION_FROM_EXEC, offsetof(PAPI_option_t, inherit.eventset), set_from_exec },
+	{ OPTION_BACKGROUND, offsetof(PAPI_option_t, inherit.eventset), set_background },
 	{ PAPI_MULTIPLEX, offsetof(PAPI_option_t, multiplex.eventset), set_multiplex },
 	{ PAPI_DATA_ADDRESS, offsetof(PAPI_option_t, addr.eventset), set_address_range },
 	{ PAPI_INSTR_ADDRESS, offsetof(PAPI_option_t, addr.eventset), set_address_range },
@@ -357,4 +366,10 @@ int PAPIX_set_start_on_exec(int handle, int enable)
 {
 	return papi_set_option_set(OPTION_FROM_EXEC,
 				   &(PAPI_option_t){ .inherit = { handle, enable } });
+}
+
+int papi_set_make_background(int handle)
+{
+	return papi_set_option_set(OPTION_BACKGROUND,
+				   &(PAPI_option_t){ .inherit.eventset = handle });
 }

@@ -13,6 +13,9 @@ bool papi_is_set_option(int option);
 int papi_set_option_get(int option, PAPI_option_t *value);
 int papi_set_option_set(int option, const PAPI_option_t *value);
 
+/* See set_options.background. The set must be bound to a component. */
+int papi_set_make_background(int handle);
+
 /*
  * Check a domain or a granularity against what @component offers. A *@domain of PAPI_DOM_ALL is
  * replaced by the available domains. The caller holds the library lock.

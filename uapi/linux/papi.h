@@ -86,6 +86,7 @@
 #define PAPI_FEATURE_HOLDERS (1ULL << 5) /* PAPI_IOC_HOLDERS */
 #define PAPI_FEATURE_GROUPS (1ULL << 6) /* counters can be grouped; see PAPI_ADD_MEMBER */
 #define PAPI_FEATURE_STREAMS (1ULL << 7) /* PAPI_IOC_STREAM, _CONNECT and _LOSSES; PAPI_ADD_RATE */
+#define PAPI_FEATURE_BACKGROUND (1ULL << 8) /* a set with PAPI_SET_BACKGROUND takes core events */
 
 /*
  * The limits on one user that are used up. If a call fails with EDQUOT and none of these explains
@@ -136,6 +137,15 @@ struct papi_ioc_info {
 #define PAPI_SET_INHERIT (1U << 2) /* add in the threads and children created later */
 #define PAPI_SET_FROM_EXEC (1U << 3) /* count from the target's next exec on */
 
+/*
+ * For a monitor; only with PAPI_SET_CPU_WIDE, and for counters without an action. The hardware
+ * counters give way to every other set, and to the events that threads get from perf_event_open().
+ * Their enabled time runs on meanwhile. The exception is the first core counters that are added on
+ * each CPU, up to the module parameter reserved_counters: those are pinned, and a member that would
+ * take their group past that number gets ENOSPC.
+ */
+#define PAPI_SET_BACKGROUND (1U << 4)
+
 /**
  * struct papi_ioc_create - PAPI_IOC_CREATE: give the file its set, empty and stopped
  * @size: sizeof(struct papi_ioc_create)
@@ -166,10 +176,10 @@ struct papi_ioc_create {
  * has either software events or the events of one core PMU, and all of it must fit on the PMU at
  * once, even in a multiplexed set. Both flags need PAPI_FEATURE_GROUPS.
  *
- * With neither flag, the module groups the counters of a set that is not multiplexed, inherited or
- * from-exec: those of each core PMU that ask for no precision, and, unless the set is CPU-wide, the
- * software events without an action. Any other counter is a group of one, which later counters can
- * join with PAPI_ADD_MEMBER.
+ * With neither flag, the module groups the counters of a set that has no flag but
+ * PAPI_SET_CPU_WIDE: those of each core PMU that ask for no precision, and, unless the set is
+ * CPU-wide, the software events without an action. Any other counter is a group of one, which later
+ * counters can join with PAPI_ADD_MEMBER.
  */
 #define PAPI_ADD_LEADER (1U << 4) /* begin a new group, which only PAPI_ADD_MEMBER extends */
 #define PAPI_ADD_MEMBER (1U << 5) /* join the group whose first counter is @leader */
@@ -401,6 +411,7 @@ struct papi_ioc_children {
 #define PAPI_HOLDER_PERF 2 /* events that a process has made with perf_event_open() */
 #define PAPI_HOLDER_MODULE 3 /* sets that the module @name has made through papi's kernel API */
 #define PAPI_HOLDER_KERNEL 4 /* other kernel code, such as the NMI watchdog or KVM */
+#define PAPI_HOLDER_RESERVED 5 /* the reserved counters of background sets */
 
 #define PAPI_HOLDER_CPU_WIDE (1U << 0) /* the events count the CPU, not the thread */
 #define PAPI_HOLDER_PINNED (1U << 1) /* the events are pinned, and so never multiplexed */
@@ -439,7 +450,8 @@ struct papi_holder {
  *
  * For a thread, the array first has the CPU-wide holders of the CPU on which the
  * thread last ran, and then the holders of events on the thread itself. Holders that
- * do not fit in the array are left out, and so is this file's own set.
+ * do not fit in the array are left out, and so are this file's own set and the
+ * counters that give way; see PAPI_SET_BACKGROUND.
  */
 struct papi_ioc_holders {
 	__u32 size;

@@ -26,7 +26,8 @@ int PAPIX_meter_create(PAPIX_meter_t **meter, unsigned int flags)
 	else if (!(*meter = malloc(sizeof(**meter))))
 		err = papi_fail_nomem();
 	else
-		**meter = (PAPIX_meter_t){ .flags = flags,
+		**meter = (PAPIX_meter_t){ .plan.is_background = flags & PAPIX_METER_BACKGROUND,
+					   .flags = flags,
 					   .generation = papi_generation(),
 					   .seconds = NAN };
 	papi_unlock();

@@ -85,6 +85,8 @@ int papi_meter_plan_add_event(struct meter_plan *plan, const char *name, int cod
 		return papi_fail_nomem();
 	plan->events = events;
 	err = describe_event(&event, name, key, code);
+	if (!err && plan->is_background)
+		err = papi_meter_check_background(&event);
 	if (err) {
 		free_event(&event);
 		return err;

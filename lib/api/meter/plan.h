@@ -63,8 +63,12 @@ struct meter_plan {
 	struct meter_metric *metrics;
 	int nr_events, nr_groups, nr_metrics;
 	bool (*is_usable_label)(const char *label); /* NULL if any label may become a key */
+	bool is_background; /* PAPIX_METER_BACKGROUND */
 	int nr_passes; /* 0 until the groups have been arranged */
 };
+
+/* background.c. Fails with PAPI_ENOSUPP if the event's counters could not give way to others. */
+must_check int papi_meter_check_background(const struct meter_event *event);
 
 /* Returns the event's position, which it may have had before, or an error code. */
 must_check int papi_meter_plan_add_event(struct meter_plan *plan, const char *name, int code);

@@ -10,6 +10,7 @@
 #include "events/component.h"
 #include "groups.h"
 #include "meter.h"
+#include "sets/options.h"
 #include "system/system.h"
 
 #define MAX_PROCESS_ATTEMPTS 10
@@ -153,6 +154,8 @@ static int add_part(PAPIX_meter_t *meter, const struct target *target, int compo
 	}
 	if (!err && component == CPU_COMPONENT)
 		err = configure_cpu_set(meter, part->set, &what);
+	if (!err && plan->is_background)
+		err = papi_set_make_background(part->set);
 	err = err ?: papi_groups_fill_set(plan, component, meter->pass, part->set, &what);
 	if (!err)
 		return PAPI_OK;

@@ -258,6 +258,9 @@ int papi_device_fail_target(const struct set_options *options, unsigned long com
 		return papi_cpu_fail_no_thread(options->tid);
 	case ENODEV:
 		return papi_cpu_fail_no_cpu(options->cpu);
+	case EOPNOTSUPP:
+		return options->background ? papi_cpu_fail_no_background() :
+					     papi_device_fail_call();
 	case EDQUOT:
 		fail_limit(options, command);
 		return QUOTA_REACHED;
@@ -275,7 +278,8 @@ static int create_set(struct device_counters *device, uint32_t capacity)
 		.flags = (options->cpu >= 0 ? PAPI_SET_CPU_WIDE : 0) |
 			 (options->multiplex ? PAPI_SET_MULTIPLEX : 0) |
 			 (options->inherit ? PAPI_SET_INHERIT : 0) |
-			 (options->from_exec ? PAPI_SET_FROM_EXEC : 0),
+			 (options->from_exec ? PAPI_SET_FROM_EXEC : 0) |
+			 (options->background && options->cpu >= 0 ? PAPI_SET_BACKGROUND : 0),
 		.target = options->cpu >= 0 ? options->cpu : options->tid,
 		.capacity = capacity,
 	};
@@ -376,6 +380,8 @@ static int fail_add(struct device_counters *device, const struct cpu_request *re
 		return papi_cpu_fail_no_room(&device->cpu, request);
 	case EOPNOTSUPP:
 	case E2BIG:
+		if (device->cpu.options.background)
+			return papi_cpu_fail_no_background();
 		return papi_failf(
 			PAPI_ENOSUPP,
 			"%s must be counted in a group, but the papi module cannot group counters; see papi doctor",

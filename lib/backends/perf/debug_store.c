@@ -12,13 +12,17 @@ static uint64_t holder_id;
 
 void papi_perf_hold_debug_store(void)
 {
-	/* The event is precise, so that a driver without a debug store refuses it. */
+	/*
+	 * The event is precise, so that a driver without a debug store refuses it. It is pinned,
+	 * because a monitor gives way to a thread with a flexible event, even a disabled one.
+	 */
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_INSTRUCTIONS,
 		.sample_period = LONG_PERIOD,
 		.precise_ip = 1,
 		.disabled = true,
+		.pinned = true,
 		.exclude_kernel = true,
 		.exclude_guest = true,
 	};

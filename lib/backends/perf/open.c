@@ -459,6 +459,7 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		  size_t ring_size, bool is_ibs)
 {
 	struct perf_part *part = reallocarray(perf->parts, perf->nr_parts + 1, sizeof(*part));
+	int err;
 
 	if (!part)
 		return papi_fail_nomem();
@@ -481,14 +482,13 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		return fail_open(perf, part, request);
 	part->id = papi_perf_id_of(part->fd);
 	perf->nr_parts++;
-	if (request->kind == KIND_CORE &&
-	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader])) {
-		int err = check_fit(perf, request);
-
-		if (err) {
-			close(perf->parts[--perf->nr_parts].fd);
-			return err;
-		}
+	err = papi_perf_open_rescheduler(perf, part);
+	if (!err && request->kind == KIND_CORE &&
+	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader]))
+		err = check_fit(perf, request);
+	if (err) {
+		close(perf->parts[--perf->nr_parts].fd);
+		return err;
 	}
 	(part->attr.read_format & PERF_FORMAT_GROUP ? &perf->parts[part->leader] : part)
 		->nr_members++;
@@ -551,6 +551,9 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 
 	if (!counters->options.multiplex && counters->counters.nr_counters > PLAIN_CAPACITY)
 		return papi_cpu_fail_full();
+	if (counters->options.background && counters->options.cpu >= 0 &&
+	    request->kind != KIND_SOFTWARE)
+		return papi_cpu_fail_no_background();
 	/* The kernel would silently raise a clock's period to its minimum. */
 	if (trigger && !trigger->is_rate && trigger->period < MIN_CLOCK_PERIOD_NS &&
 	    papi_cpu_is_clock(request))

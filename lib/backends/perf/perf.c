@@ -161,6 +161,8 @@ static void perf_forget(struct counters *counters, bool close_descriptors)
 		papi_perf_close_event(perf->parts[i].fd, perf->parts[i].id);
 	if (close_descriptors && perf->epoll_fd >= 0)
 		close(perf->epoll_fd);
+	if (close_descriptors && perf->rescheduler_fd >= 0)
+		papi_perf_close_event(perf->rescheduler_fd, perf->rescheduler_id);
 	papi_perf_sentinel_forget(&perf->sentinel, close_descriptors);
 	free(perf->parts);
 	free(perf);
@@ -233,7 +235,7 @@ static int perf_open(const struct set_options *options, const struct counter_spe
 		free(perf);
 		return err;
 	}
-	perf->epoll_fd = -1;
+	perf->epoll_fd = perf->rescheduler_fd = -1;
 	perf->cpu.options = *options;
 	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
 	perf->uses_pages = PAPIX_HAVE_RDPMC && papi_cpu_counts_only_owner(options) &&
@@ -262,7 +264,7 @@ static int perf_nr_events(struct cpu_counters *counters, bool with_dummies)
 	if (!with_dummies)
 		return perf->nr_parts;
 	return perf->nr_parts + (perf->nr_parts && perf->sentinel.fd >= 0) +
-	       papi_perf_holds_debug_store();
+	       (perf->rescheduler_fd >= 0) + papi_perf_holds_debug_store();
 }
 
 static bool perf_reads_fast(struct cpu_counters *counters)

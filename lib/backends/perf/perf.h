@@ -117,6 +117,8 @@ struct perf_counters {
 	struct perf_part *parts;
 	int nr_parts;
 	struct perf_sentinel sentinel;
+	int rescheduler_fd; /* see rescheduler.c; -1 if there is none */
+	uint64_t rescheduler_id;
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
@@ -168,6 +170,9 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 {
 	return !part->is_ibs && part + 1 < perf->parts + perf->nr_parts && part[1].is_ibs;
 }
+
+/* rescheduler.c. Call after @part has been opened. */
+int papi_perf_open_rescheduler(struct perf_counters *perf, const struct perf_part *part);
 
 /* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);

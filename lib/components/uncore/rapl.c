@@ -347,6 +347,8 @@ static int open_on(const struct backend *backend, const struct open_request *req
 		return papi_fail_nomem();
 	counters = &rapl->uncore.counters;
 	papi_uncore_counters_init(&rapl->uncore, backend, request->options);
+	/* Any number of sets can read the energy at once, so none has to give way. */
+	rapl->uncore.options.background = false;
 	counters->read = counters->read_own = rapl_read;
 	counters->is_level = rapl->is_level;
 	for (int i = 0; i < request->nr_specs && !err; i++)

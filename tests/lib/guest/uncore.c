@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "guest.h"
+#include "meters.h"
 
 /* The power PMU counts in 2^-32 J, and event N counts N times the work. */
 #define JOULE (1LL << 32)
@@ -206,6 +207,39 @@ static void energy_needs_no_cpu_component(void **state)
 	assert_int_equal(value, 1000000000);
 }
 
+static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **state)
+{
+	PAPIX_meter_t *monitor;
+	long long values[2];
+	int set, energy;
+
+	allow("uncore");
+	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
+	assert_ok(PAPIX_meter_add_event(monitor, "rapl:::PP0_ENERGY:PACKAGE0"));
+	assert_code(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"),
+		    on_device() ? PAPI_OK : PAPI_ENOSUPP);
+	assert_ok(PAPIX_meter_start(monitor));
+	set = set_of("test_uncore/event=7/:cpu=0", "test_uncore/event=8/:cpu=0");
+	energy = set_of("rapl:::PP0_ENERGY:PACKAGE0");
+	assert_ok(PAPI_start(energy));
+	run(set, JOULE, 0, values);
+	assert_ok(PAPI_stop(energy, NULL));
+	assert_int_equal(values[0], JOULE);
+	assert_int_equal(values[1], JOULE);
+
+	assert_ok(PAPIX_meter_read(monitor, PAPIX_METER_RESET));
+	assert_int_equal(value_at(monitor, 0).count, 1000000000);
+	assert_between(value_at(monitor, 0).coverage, 1, 1);
+	if (on_device()) {
+		assert_true(value_at(monitor, 1).coverage < 1);
+		work_on(0, 5);
+		assert_ok(PAPIX_meter_read(monitor, 0));
+		assert_int_equal(value_at(monitor, 1).count, 5);
+		assert_between(value_at(monitor, 1).coverage, 1, 1);
+	}
+	PAPIX_meter_destroy(monitor);
+}
+
 int main(void)
 {
 	const struct CMUnitTest uncovered[] = { papi_test(the_real_driver_has_no_counters_here) };
@@ -218,6 +252,7 @@ int main(void)
 		privileged_test(energy_is_in_nanojoules_and_summed_over_dies),
 		privileged_test(packages_have_their_own_energy_and_ratings),
 		privileged_test(energy_needs_no_cpu_component),
+		privileged_test(a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy),
 	};
 
 	become_alice();

@@ -20,7 +20,8 @@ static const struct command {
 } commands[NR_IOCTLS] = {
 	{ PAPI_IOC_INFO, sizeof(struct papi_ioc_info), 0 },
 	{ PAPI_IOC_CREATE, sizeof(struct papi_ioc_create),
-	  PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC },
+	  PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC |
+		  PAPI_SET_BACKGROUND },
 	{ PAPI_IOC_ADD, sizeof(struct papi_ioc_add),
 	  PAPI_ADD_USER | PAPI_ADD_KERNEL | PAPI_ADD_HYPERVISOR | PAPI_ADD_REQUIRE_PRECISION |
 		  PAPI_ADD_LEADER | PAPI_ADD_MEMBER | PAPI_ADD_RATE },
@@ -87,7 +88,11 @@ static void fill_create(struct papi_ioc_create *create)
 		create->target = below(one_in(8) ? 4 : 2);
 		if (!one_in(8))
 			create->flags &= ~(PAPI_SET_INHERIT | PAPI_SET_FROM_EXEC);
-	} else if (one_in(3)) {
+		return;
+	}
+	if (!one_in(8))
+		create->flags &= ~PAPI_SET_BACKGROUND;
+	if (one_in(3)) {
 		last_target = below(NR_TARGETS);
 		create->target = targets[last_target];
 	}

@@ -12,7 +12,8 @@
 #include "table.h"
 
 static const char *const state_names[] = { "stopped", "running", "revoked", "parked" };
-static const char *const flag_names[] = { "cpu-wide", "multiplex", "inherit", "from-exec", NULL };
+static const char *const flag_names[] = { "cpu-wide",  "multiplex",  "inherit",
+					  "from-exec", "background", NULL };
 
 /* The names that have been found, by encoding. A search is slow, and ranks count the same events. */
 static json_t *known_names;

@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A set that is exact without a background set must be exact beside it. There are three kinds of
+ * rival:
+ *
+ * - Pinned events need nothing from this file, because a background set's events are flexible.
+ * - A thread's flexible events come and go with each context switch, so a gate decides; see gate.c.
+ *   The perf core asks the gates only when it reschedules the CPU's flexible groups. This file
+ *   makes it do so when such a set starts, and whenever one of the set's threads gets a CPU.
+ * - A gate cannot favour another CPU-wide set, because one refusal ends the perf core's pass over
+ *   the CPU's groups. So while such a set runs, the background groups on its PMU are disabled: they
+ *   "stand aside".
+ *
+ * The exception is the counters that the site has reserved, which are pinned.
+ */
+#include <linux/module.h>
+#include <linux/percpu.h>
+#include <linux/timekeeping.h>
+
+#include "background.h"
+#include "context.h"
+#include "counter.h"
+#include "fit.h"
+#include "gate.h"
+#include "perf_internals.h"
+#include "set.h"
+
+static unsigned int reserved_counters;
+module_param(reserved_counters, uint, 0644);
+MODULE_PARM_DESC(reserved_counters, "Counters of each CPU that a monitor keeps from other users");
+
+/*
+ * Where CPU-wide sets meet. The core counters have one place for each CPU. All uncore counters share
+ * one, because their drivers move them between CPUs.
+ */
+struct place {
+	struct mutex mutex; /* nests inside a set's mutex, and outside the perf core's locks */
+	struct list_head leaders; /* the flexible ones of all running sets, background or not */
+	u32 nr_reserved;
+};
+
+static DEFINE_PER_CPU(struct place, core_places);
+static struct place uncore_place;
+
+/* While this is 0, the start of a set on a thread need not look at any place. */
+static atomic_t nr_gates;
+
+static struct place *place_of(const struct papi_counter *counter)
+{
+	return counter->class == PAPI_PMU_CORE ? per_cpu_ptr(&core_places, counter->set->cpu) :
+						 &uncore_place;
+}
+
+static bool is_background(const struct papi_counter *counter)
+{
+	return counter->set->flags & PAPI_SET_BACKGROUND;
+}
+
+static bool has_place(const struct papi_counter *counter)
+{
+	return !counter->set->task && counter->class != PAPI_PMU_SOFTWARE &&
+	       papi_counter_leads(counter) && !counter->attr.pinned;
+}
+
+static bool is_flexible_on_thread(const struct papi_set *set)
+{
+	return set->task && !papi_set_is_pinned(set);
+}
+
+/* ---- Standing aside ---- */
+
+static void stand_aside(struct papi_counter *leader, bool is_aside)
+{
+	struct papi_background *state = &leader->background;
+
+	if (state->is_aside == is_aside)
+		return;
+	state->is_aside = is_aside;
+	if (is_aside) {
+		state->aside_since = ktime_get_ns();
+		perf_event_disable(leader->event);
+	} else {
+		perf_event_enable(leader->event);
+		state->time_aside += ktime_get_ns() - state->aside_since;
+	}
+}
+
+#define for_each_leader(leader, place) \
+	list_for_each_entry(leader, &(place)->leaders, background.node)
+
+/* After a leader on @pmu has come or gone. */
+static void place_update(struct place *place, const struct pmu *pmu)
+{
+	struct papi_counter *leader;
+	bool has_rival = false;
+
+	for_each_leader(leader, place)
+		has_rival |= papi_event_pmu(leader->event) == pmu && !is_background(leader);
+	for_each_leader(leader, place) {
+		if (papi_event_pmu(leader->event) == pmu && is_background(leader))
+			stand_aside(leader, has_rival);
+	}
+}
+
+bool papi_background_start(struct papi_counter *counter)
+{
+	struct papi_background *state = &counter->background;
+	struct place *place;
+
+	if (!has_place(counter))
+		return false;
+	if (state->gate)
+		perf_event_enable(state->gate);
+	place = place_of(counter);
+	mutex_lock(&place->mutex);
+	/* The event is still disabled. It is enabled below, unless it has a rival. */
+	state->is_aside = is_background(counter);
+	state->aside_since = ktime_get_ns();
+	list_add_tail(&state->node, &place->leaders);
+	place_update(place, papi_event_pmu(counter->event));
+	mutex_unlock(&place->mutex);
+	return is_background(counter);
+}
+
+void papi_background_stop(struct papi_counter *counter)
+{
+	struct papi_background *state = &counter->background;
+	struct place *place;
+
+	if (!has_place(counter))
+		return;
+	place = place_of(counter);
+	mutex_lock(&place->mutex);
+	/* A rival's stop may have enabled the event again since the caller disabled it. */
+	if (state->is_aside)
+		state->time_aside += ktime_get_ns() - state->aside_since;
+	else if (is_background(counter))
+		perf_event_disable(counter->event);
+	state->is_aside = false;
+	list_del(&state->node);
+	place_update(place, papi_event_pmu(counter->event));
+	mutex_unlock(&place->mutex);
+	if (state->gate)
+		perf_event_disable(state->gate);
+}
+
+u64 papi_background_time_aside(struct papi_counter *counter)
+{
+	const struct papi_background *state = &counter->leader->background;
+	struct place *place = place_of(counter);
+	u64 time;
+
+	mutex_lock(&place->mutex);
+	time = state->time_aside + (state->is_aside ? ktime_get_ns() - state->aside_since : 0);
+	mutex_unlock(&place->mutex);
+	return time;
+}
+
+/* ---- Flexible sets on threads ---- */
+
+/*
+ * When a thread gets a CPU, the perf core reschedules the CPU's flexible groups only if the thread
+ * has a pinned event. A disabled one will do. The event is created even if no monitor runs, because
+ * the children of an inherited set could not be given one later. A target that takes no event has
+ * exited, or has no core PMU.
+ */
+static int ensure_rescheduler(struct papi_set *set)
+{
+	struct perf_event *event;
+
+	if (set->rescheduler || !papi_gates_work())
+		return 0;
+	event = papi_context_enter(-1, set->task, set->flags & PAPI_SET_INHERIT);
+	if (!IS_ERR(event))
+		set->rescheduler = event;
+	return event == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
+}
+
+void papi_background_forget(struct papi_set *set)
+{
+	if (set->rescheduler)
+		perf_event_release_kernel(set->rescheduler);
+	set->rescheduler = NULL;
+}
+
+int papi_background_prepare_start(struct papi_set *set)
+{
+	struct papi_counter *counter;
+	bool has_core = false;
+	u32 i;
+
+	if (!is_flexible_on_thread(set))
+		return 0;
+	for_each_counter(set, i, counter)
+		has_core |= counter->class == PAPI_PMU_CORE;
+	if (has_core && atomic_read(&nr_gates))
+		papi_fit_try_beside_background(set);
+	return has_core ? ensure_rescheduler(set) : 0;
+}
+
+void papi_background_make_way(const struct papi_set *set)
+{
+	struct papi_counter *leader;
+	struct place *place;
+
+	if (!set->rescheduler)
+		return;
+	/*
+	 * Orders the store to set->running before the two loads below. Pairs with the barriers of
+	 * the scheduler and of a gate's creation: if the target moves to another CPU or a monitor
+	 * starts, either that shows here, or the gate sees that the set runs.
+	 */
+	smp_mb();
+	if (!atomic_read(&nr_gates))
+		return;
+	place = per_cpu_ptr(&core_places, task_cpu(set->task));
+	mutex_lock(&place->mutex);
+	for_each_leader(leader, place) {
+		if (is_background(leader) && !leader->background.is_aside) {
+			/* The group has to pass its gate to come back. */
+			stand_aside(leader, true);
+			stand_aside(leader, false);
+		}
+	}
+	mutex_unlock(&place->mutex);
+}
+
+static struct papi_counter *find_background(struct place *place, const struct pmu *pmu)
+{
+	struct papi_counter *leader;
+
+	for_each_leader(leader, place) {
+		if (is_background(leader) && !leader->background.is_aside &&
+		    papi_event_pmu(leader->event) == pmu)
+			return leader;
+	}
+	return NULL;
+}
+
+bool papi_background_is_on(int cpu, const struct pmu *pmu)
+{
+	struct place *place = per_cpu_ptr(&core_places, cpu);
+	bool is_on;
+
+	mutex_lock(&place->mutex);
+	is_on = find_background(place, pmu);
+	mutex_unlock(&place->mutex);
+	return is_on;
+}
+
+u32 papi_background_fingerprint(int cpu, const struct pmu *pmu)
+{
+	struct place *place = per_cpu_ptr(&core_places, cpu);
+	struct papi_counter *leader;
+	u32 fingerprint;
+
+	mutex_lock(&place->mutex);
+	leader = find_background(place, pmu);
+	fingerprint = leader ? papi_gate_fingerprint_if_counting(leader->event) : 0;
+	mutex_unlock(&place->mutex);
+	return fingerprint;
+}
+
+/* ---- Adding and removing counters ---- */
+
+static bool try_to_reserve(struct papi_counter *counter)
+{
+	struct place *place = place_of(counter);
+
+	mutex_lock(&place->mutex);
+	counter->background.is_reserved = place->nr_reserved < READ_ONCE(reserved_counters);
+	place->nr_reserved += counter->background.is_reserved;
+	mutex_unlock(&place->mutex);
+	return counter->background.is_reserved;
+}
+
+int papi_background_prepare(struct papi_counter *counter, const struct papi_counter *leader)
+{
+	struct papi_set *set = counter->set;
+
+	if (counter->class != PAPI_PMU_CORE)
+		return 0;
+	/* An inherited event is enabled from its creation, and children may copy it at once. */
+	if (set->flags & PAPI_SET_INHERIT)
+		return ensure_rescheduler(set);
+	if (!is_background(counter))
+		return 0;
+	if (leader)
+		return !leader->background.is_reserved || try_to_reserve(counter) ? 0 : -ENOSPC;
+	return try_to_reserve(counter) || papi_gates_work() ? 0 : -EOPNOTSUPP;
+}
+
+int papi_background_add_gate(struct papi_counter *counter)
+{
+	const struct papi_group group = { counter->event, &counter->attr, counter->set->cpu };
+	struct perf_event *gate;
+
+	if (!is_background(counter) || counter->class != PAPI_PMU_CORE || !has_place(counter))
+		return 0;
+	gate = papi_gate_create(&group);
+	if (IS_ERR(gate))
+		return PTR_ERR(gate);
+	counter->background.gate = gate;
+	atomic_inc(&nr_gates);
+	/* See papi_background_make_way(). */
+	smp_mb__after_atomic();
+	return 0;
+}
+
+void papi_background_release(struct papi_counter *counter)
+{
+	struct papi_background *state = &counter->background;
+
+	if (state->gate) {
+		perf_event_release_kernel(state->gate);
+		atomic_dec(&nr_gates);
+	}
+	if (state->is_reserved) {
+		mutex_lock(&place_of(counter)->mutex);
+		place_of(counter)->nr_reserved--;
+		mutex_unlock(&place_of(counter)->mutex);
+	}
+}
+
+static void place_init(struct place *place)
+{
+	mutex_init(&place->mutex);
+	INIT_LIST_HEAD(&place->leaders);
+}
+
+void papi_background_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		place_init(per_cpu_ptr(&core_places, cpu));
+	place_init(&uncore_place);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A way into the perf context that has the hardware events of a thread or a CPU. */
+#ifndef PAPI_CONTEXT_H
+#define PAPI_CONTEXT_H
+
+#include <linux/perf_event.h>
+
+/*
+ * Creates a disabled, pinned event in the context of @task, or of @cpu if @task is NULL. The event
+ * never counts, and keeps the context alive. With @inherit, later children get a copy.
+ */
+struct perf_event *papi_context_enter(int cpu, struct task_struct *task, bool inherit);
+
+#endif
