@@ -207,11 +207,23 @@ static void energy_needs_no_cpu_component(void **state)
 	assert_int_equal(value, 1000000000);
 }
 
+static void count_in_all_uncore_counters_and_energy(void *unused)
+{
+	int uncore = PAPI_NULL, energy = PAPI_NULL;
+	long long values[2];
+
+	require(!PAPI_create_eventset(&uncore) && !PAPI_create_eventset(&energy));
+	require(!PAPI_add_named_event(uncore, "test_uncore/event=7/:cpu=0") &&
+		!PAPI_add_named_event(uncore, "test_uncore/event=8/:cpu=0") &&
+		!PAPI_add_named_event(energy, "rapl:::PP0_ENERGY:PACKAGE0"));
+	require(!PAPI_start(uncore) && !PAPI_start(energy));
+	work_on(0, JOULE);
+	require(!PAPI_stop(uncore, values) && values[0] == JOULE && values[1] == JOULE);
+}
+
 static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **state)
 {
 	PAPIX_meter_t *monitor;
-	long long values[2];
-	int set, energy;
 
 	allow("uncore");
 	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
@@ -219,13 +231,7 @@ static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **s
 	assert_code(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"),
 		    on_device() ? PAPI_OK : PAPI_ENOSUPP);
 	assert_ok(PAPIX_meter_start(monitor));
-	set = set_of("test_uncore/event=7/:cpu=0", "test_uncore/event=8/:cpu=0");
-	energy = set_of("rapl:::PP0_ENERGY:PACKAGE0");
-	assert_ok(PAPI_start(energy));
-	run(set, JOULE, 0, values);
-	assert_ok(PAPI_stop(energy, NULL));
-	assert_int_equal(values[0], JOULE);
-	assert_int_equal(values[1], JOULE);
+	in_child(count_in_all_uncore_counters_and_energy, NULL);
 
 	assert_ok(PAPIX_meter_read(monitor, PAPIX_METER_RESET));
 	assert_int_equal(value_at(monitor, 0).count, 1000000000);
