@@ -117,10 +117,14 @@ struct perf_counters {
 	struct perf_part *parts;
 	int nr_parts;
 	struct perf_sentinel sentinel;
+	int rescheduler_fd; /* see rescheduler.c; -1 if there is none */
+	uint64_t rescheduler_id;
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
 	bool on; /* started, and not stopped since */
+	/* The targets' time during all switches on and off, which a reading leaves out; see perf.c. */
+	long long time_switching;
 	/* If a stop or a pause found that counts were lost, the function that reports the cause. */
 	int (*loss)(void);
 };
@@ -166,6 +170,9 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 {
 	return !part->is_ibs && part + 1 < perf->parts + perf->nr_parts && part[1].is_ibs;
 }
+
+/* rescheduler.c. Call after @part has been opened. */
+int papi_perf_open_rescheduler(struct perf_counters *perf, const struct perf_part *part);
 
 /* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);
@@ -214,6 +221,8 @@ void papi_perf_latch_loss(struct perf_counters *perf);
 
 /* Read a part whose read() has only its own count, as for all sampling parts. False on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);
+/* The enabled time of the group that @leader leads, or -1 on failure. */
+long long papi_perf_time_enabled(const struct perf_part *leader);
 
 /* ring.c; these are async-signal-safe, unless a comment says otherwise. */
 void papi_perf_latch_write(struct tally_latch *latch, const struct ring_tally *tally);

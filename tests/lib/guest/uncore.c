@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "guest.h"
+#include "meters.h"
 
 /* The power PMU counts in 2^-32 J, and event N counts N times the work. */
 #define JOULE (1LL << 32)
@@ -206,6 +207,45 @@ static void energy_needs_no_cpu_component(void **state)
 	assert_int_equal(value, 1000000000);
 }
 
+static void count_in_all_uncore_counters_and_energy(void *unused)
+{
+	int uncore = PAPI_NULL, energy = PAPI_NULL;
+	long long values[2];
+
+	require(!PAPI_create_eventset(&uncore) && !PAPI_create_eventset(&energy));
+	require(!PAPI_add_named_event(uncore, "test_uncore/event=7/:cpu=0") &&
+		!PAPI_add_named_event(uncore, "test_uncore/event=8/:cpu=0") &&
+		!PAPI_add_named_event(energy, "rapl:::PP0_ENERGY:PACKAGE0"));
+	require(!PAPI_start(uncore) && !PAPI_start(energy));
+	work_on(0, JOULE);
+	require(!PAPI_stop(uncore, values) && values[0] == JOULE && values[1] == JOULE);
+}
+
+static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **state)
+{
+	PAPIX_meter_t *monitor;
+
+	allow("uncore");
+	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
+	assert_ok(PAPIX_meter_add_event(monitor, "rapl:::PP0_ENERGY:PACKAGE0"));
+	assert_code(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"),
+		    on_device() ? PAPI_OK : PAPI_ENOSUPP);
+	assert_ok(PAPIX_meter_start(monitor));
+	in_child(count_in_all_uncore_counters_and_energy, NULL);
+
+	assert_ok(PAPIX_meter_read(monitor, PAPIX_METER_RESET));
+	assert_int_equal(value_at(monitor, 0).count, 1000000000);
+	assert_between(value_at(monitor, 0).coverage, 1, 1);
+	if (on_device()) {
+		assert_true(value_at(monitor, 1).coverage < 1);
+		work_on(0, 5);
+		assert_ok(PAPIX_meter_read(monitor, 0));
+		assert_int_equal(value_at(monitor, 1).count, 5);
+		assert_between(value_at(monitor, 1).coverage, 1, 1);
+	}
+	PAPIX_meter_destroy(monitor);
+}
+
 int main(void)
 {
 	const struct CMUnitTest uncovered[] = { papi_test(the_real_driver_has_no_counters_here) };
@@ -218,6 +258,7 @@ int main(void)
 		privileged_test(energy_is_in_nanojoules_and_summed_over_dies),
 		privileged_test(packages_have_their_own_energy_and_ratings),
 		privileged_test(energy_needs_no_cpu_component),
+		privileged_test(a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy),
 	};
 
 	become_alice();
