@@ -86,6 +86,17 @@ static void check_settings(const struct settings *settings)
 		errx(EXIT_FAILURE, "cannot record call stacks: that needs x86-64 or arm64");
 }
 
+/* perf's --call-graph takes a method, which here would be taken for the command. */
+static void refuse_method(const char *option, const char *word)
+{
+	if (strcmp(option, "--call-graph") != 0 && strcmp(option, "-g") != 0)
+		return;
+	if (!strcmp(word, "fp") || !strcmp(word, "dwarf") || !strncmp(word, "dwarf,", 6))
+		usage_error(
+			"%s takes no method: it uses DWARF, with --stack-size, and --frame-pointers is the other; to run a program named %s, put -- before it",
+			option, word);
+}
+
 /* Returns the process of thread @tid. */
 static pid_t require_process(pid_t tid)
 {
@@ -120,6 +131,8 @@ static int run_record(const struct command *command, int argc, char **argv)
 	}
 	if (optind == argc && !pid)
 		usage_error("record needs a command to run, or -p");
+	if (optind < argc)
+		refuse_method(argv[optind - 1], argv[optind]);
 	check_settings(&settings);
 	check_proc();
 	pid = pid ? require_process(pid) : 0;
