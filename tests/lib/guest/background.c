@@ -19,6 +19,8 @@
 #define RESERVATION "/sys/module/papi/parameters/reserved_counters"
 #define MONITOR_FLAGS (PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_BACKGROUND)
 
+static pid_t busy_child;
+
 /* In root's helper. */
 static int monitor_fds[MAX_CPUS], nr_monitor_fds;
 
@@ -86,6 +88,9 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
+	if (busy_child && !kill(busy_child, SIGKILL))
+		waitpid(busy_child, NULL, 0);
+	busy_child = 0;
 	run_on_any_cpu();
 	as_root(stop_monitor, 0);
 	return disallow(state) || root_shell("echo 0 >" RESERVATION);
@@ -191,11 +196,11 @@ static void spin_on_last_cpu(void *unused)
 /* With two CPUs the target never leaves its own, so no context switch sends the monitor away. */
 static void a_full_set_on_a_busy_thread_is_exact(void **state)
 {
-	pid_t target = start_child(spin_on_last_cpu, NULL);
 	int set = bound_set();
 
+	busy_child = start_child(spin_on_last_cpu, NULL);
 	run_on_cpu(0);
-	assert_ok(PAPI_attach(set, target));
+	assert_ok(PAPI_attach(set, busy_child));
 	assert_ok(PAPI_set_multiplex(set));
 	with_counters(set, nr_counters());
 	for (int run = 0; run < 3; run++) {
@@ -204,8 +209,6 @@ static void a_full_set_on_a_busy_thread_is_exact(void **state)
 		usleep(30000);
 		assert_exact(set, 0);
 	}
-	kill(target, SIGKILL);
-	waitpid(target, NULL, 0);
 }
 
 static void a_monitor_that_starts_later_gives_way_too(void **state)
