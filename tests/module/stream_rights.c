@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What a stream on the device withholds, and when the module refuses or ends one. */
 #include <fcntl.h>
-#include <linux/io_uring.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -272,10 +270,12 @@ static int remove_profiles(void **state)
 			  "umount /sys/kernel/security");
 }
 
-/* On Linux 5.10 an io_uring comes with a kernel thread, which is named in the caller's context. */
+/* Switching huge pages on starts khugepaged, which Linux 5.10 names in the caller's context. */
 static void ask_for_a_kernel_thread(void *unused)
 {
-	require(syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 }) >= 0);
+	int fd = open("/sys/kernel/mm/transparent_hugepage/enabled", O_WRONLY);
+
+	require(dprintf(fd, "never") > 0 && dprintf(fd, "always") > 0);
 }
 
 static void a_kernel_thread_gets_no_record(void **state)
@@ -398,12 +398,12 @@ int main(int argc, char **argv)
 	if (argc > 1)
 		return geteuid() != BOB;
 	require(getenv("GUEST_KERNEL"));
-	failed = cmocka_run_group_tests(by_root, NULL, NULL);
+	failed = cmocka_run_group_tests(by_root, NULL, NULL) |
+		 (guest_is("oldest") && cmocka_run_group_tests(on_old_kernel, NULL, NULL));
 	become_alice();
 	return failed | cmocka_run_group_tests(by_alice, NULL, NULL) |
 	       (!access("/proc/sys/kernel/yama", F_OK) &&
 		cmocka_run_group_tests(with_yama, NULL, NULL)) |
 	       (!access("/sys/module/apparmor", F_OK) &&
-		cmocka_run_group_tests(with_apparmor, load_profiles, remove_profiles)) |
-	       (guest_is("oldest") && cmocka_run_group_tests(on_old_kernel, NULL, NULL));
+		cmocka_run_group_tests(with_apparmor, load_profiles, remove_profiles));
 }
