@@ -24,10 +24,9 @@
 struct stream_source {
 	uint64_t id;
 	int set; /* the handle */
-	/* Threads that have run a privileged program, as far as the stream has been read. */
-	unsigned int nr_escapes;
 	int target; /* the set's thread, if the ring does not know escapes */
-	bool target_has_escaped;
+	/* Has any thread, and has that one, run a privileged program, as far as the stream is read? */
+	bool has_escape, target_has_escaped;
 	/* Once its counters are closed: when that was, and the next such source. */
 	long long retired_at;
 	struct stream_source *next_retired;

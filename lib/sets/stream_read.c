@@ -109,7 +109,7 @@ static void note_escape(struct stream_source *source, int tid)
 {
 	if (tid == source->target)
 		WRITE_ONCE(source->target_has_escaped, true);
-	WRITE_ONCE(source->nr_escapes, source->nr_escapes + 1);
+	WRITE_ONCE(source->has_escape, true);
 }
 
 /*

@@ -165,6 +165,8 @@ int papi_perf_join_stream(const struct perf_counters *perf, struct perf_part *pa
 	part->source->is_ibs = part->is_ibs;
 	part->source->domain = part->domain;
 	source->target = options->tid;
+	/* The ring's earlier losses are not this part's, also in a read before the first start. */
+	papi_perf_ring_start(part);
 	return PAPI_OK;
 }
 

@@ -71,9 +71,6 @@ bool papi_perf_stream_saw_privileged_exec(const struct perf_counters *perf);
 /* If any of the set's threads has run one, or may have, the message for the counts; else NULL. */
 const char *papi_perf_stream_why_inexact(const struct perf_counters *perf);
 
-/* totals.c. Since the start. Async-signal-safe. */
-bool papi_perf_may_have_lost_side_band(const struct perf_counters *perf);
-
 /* stream_ring.c; the functions are async-signal-safe. */
 extern const struct stream_ring_ops papi_perf_ring_ops;
 /* The totals since the source was added, unread records included. */

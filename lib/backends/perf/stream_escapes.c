@@ -115,17 +115,46 @@ static struct escapes find_unread_escapes(const struct perf_counters *perf)
 	return found;
 }
 
+/*
+ * Since the start. Another set's losses count too, because the stream's reader then forgets all the
+ * pending execs.
+ */
+static bool may_have_lost(const struct perf_part *part)
+{
+	struct part_reading now;
+	struct ring_tally tally;
+
+	if (!papi_perf_read_part(part, &now))
+		return true;
+	/* Locked memory was too short for a ring on this CPU. */
+	if (!part->source)
+		return now.running != READ_ONCE(part->start_reading.running);
+	tally = papi_perf_ring_tally(part);
+	if (part->attr.read_format & FORMAT_LOST)
+		return tally.lost || now.lost != READ_ONCE(part->start_reading.lost);
+	return tally.lost || tally.nr_found_full;
+}
+
+static bool may_have_lost_records(const struct perf_counters *perf)
+{
+	for (int i = 0; i < perf->nr_parts; i++) {
+		if (perf->parts[i].attr.task && may_have_lost(&perf->parts[i]))
+			return true;
+	}
+	return false;
+}
+
 /* The unread ones come first, so that none slips past while the reader takes its records. */
 static struct escapes find_escapes(const struct perf_counters *perf)
 {
 	struct escapes found = find_unread_escapes(perf);
 
-	if (found.of_any && papi_perf_may_have_lost_side_band(perf))
+	if (found.of_any && may_have_lost_records(perf))
 		found = (struct escapes){ 0 };
 	for (int i = 0; i < perf->nr_parts; i++) {
 		const struct perf_source *source = side_band_source(perf, i);
 
-		found.of_any |= source && READ_ONCE(source->source.nr_escapes);
+		found.of_any |= source && READ_ONCE(source->source.has_escape);
 		found.of_target |= source && READ_ONCE(source->source.target_has_escaped);
 	}
 	return found;
@@ -151,7 +180,7 @@ const char *papi_perf_stream_why_inexact(const struct perf_counters *perf)
 		return NULL;
 	if (find_escapes(perf).of_any)
 		return papi_cpu_child_escaped;
-	if (papi_perf_may_have_lost_side_band(perf))
+	if (may_have_lost_records(perf))
 		return "the stream has lost records, which may have told of a privileged program that ended a thread's counters; PAPIX_read_with_coverage() gives the counts, and a larger capacity avoids the loss";
 	return NULL;
 }

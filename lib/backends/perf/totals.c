@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPIX_get_sample_totals() on the perf back end: adding up what each part has taken and lost. */
-#include "stream.h"
+#include "perf.h"
 
 static uint64_t running_since_start(const struct perf_part *part, const struct part_reading *now)
 {
@@ -33,26 +33,6 @@ static uint64_t nr_side_band_lost(const struct perf_part *part, const struct rin
 			   (tally->nr_found_full && !(part->attr.read_format & FORMAT_LOST));
 
 	return tally->lost ?: had_no_room && (!now || running_since_start(part, now));
-}
-
-/* Another set's losses count too, since the stream's reader then forgets all the pending execs. */
-bool papi_perf_may_have_lost_side_band(const struct perf_counters *perf)
-{
-	for (int i = 0; i < perf->nr_parts; i++) {
-		const struct perf_part *part = &perf->parts[i];
-		const struct part_reading *now;
-		struct part_reading reading;
-		struct ring_tally tally;
-
-		if (!part->attr.task)
-			continue;
-		now = papi_perf_read_part(part, &reading) ? &reading : NULL;
-		tally = tally_of(part, now);
-		if (nr_side_band_lost(part, &tally, now) ||
-		    (part->source && papi_perf_ring_tally(part).lost))
-			return true;
-	}
-	return false;
 }
 
 int papi_perf_sample_totals(struct counters *counters, PAPIX_sample_totals_t *totals)

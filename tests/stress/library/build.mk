@@ -29,7 +29,7 @@ $(O)/obj/tools/parsed.a: $(PARSED_BY_TOOLS:%.c=$(O)/obj/%.o) $(PAPI_EMBEDDED)
 
 $(O)/stress-tests/parsers: private OWN_LDLIBS := $(if $(findstring clang,$(CC)),-fsanitize=fuzzer) \
 	-Wl,--wrap=fopen,--wrap=fail_required,--wrap=exit,--wrap=errx $(LIB_LDLIBS) \
-	-lcmocka -lmnl -ljansson -ldw -lelf -lhwloc -lm
+	-lcmocka -lmnl -ljansson -ldw -lelf -ldeflate -lhwloc -lm
 $(O)/stress-tests/parsers: $(call objects_in,parsers) $(O)/obj/tools/parsed.a $(CAT_ARCHIVE) \
 		$(TEST_SUPPORT) $(TOOLS_COMMON) $(O)/lib/libpapi.a
 	$(link)
