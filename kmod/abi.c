@@ -28,6 +28,7 @@ static_assert(offsetofend(struct papi_record, reserved) == 80);
 static_assert(offsetofend(struct papi_ioc_stream, reserved) == 24);
 static_assert(offsetofend(struct papi_ioc_connect, max_frames) == 32);
 static_assert(offsetofend(struct papi_ioc_losses, side_band) == 24);
+static_assert(offsetofend(struct papi_ioc_make_way, reserved) == 16);
 static_assert(offsetof(struct papi_stream_sample, address) == 56);
 static_assert(offsetofend(struct papi_stream_sample, reserved) == 104);
 static_assert(offsetofend(struct papi_stream_mapping, reserved) == 96);

@@ -3,13 +3,14 @@
  * A set that is exact without a background set must be exact beside it. There are three kinds of
  * rival:
  *
- * - Pinned events need nothing from this file, because a background set's events are flexible.
+ * - Pinned events need nothing from this file, because a background set's core events are flexible.
  * - A thread's flexible events come and go with each context switch, so a gate decides; see gate.c.
- *   The perf core asks the gates only when it reschedules the CPU's flexible groups. This file
- *   makes it do so when such a set starts, and whenever one of the set's threads gets a CPU.
+ *   A gate can refuse its group only when the perf core reschedules the CPU's flexible groups. This
+ *   file brings that about when such a set starts, and whenever one of its threads gets a CPU.
  * - A gate cannot favour another CPU-wide set, because one refusal ends the perf core's pass over
  *   the CPU's groups. So while such a set runs, the background groups on its PMU are disabled: they
- *   "stand aside".
+ *   "stand aside". They do the same for the CPU-wide events of perf_event_open(). Nothing tells
+ *   the module when those come and go, so it looks at each read, and when it is asked to.
  *
  * The exception is the counters that the site has reserved, which are pinned.
  */
@@ -23,6 +24,7 @@
 #include "fit.h"
 #include "gate.h"
 #include "perf_internals.h"
+#include "read.h"
 #include "set.h"
 
 static unsigned int reserved_counters;
@@ -34,16 +36,22 @@ MODULE_PARM_DESC(reserved_counters, "Counters of each CPU that a monitor keeps f
  * one, because their drivers move them between CPUs.
  */
 struct place {
-	struct mutex mutex; /* nests inside a set's mutex, and outside the perf core's locks */
-	struct list_head leaders; /* the flexible ones of all running sets, background or not */
+	struct mutex mutex; /* see set.h. A core place's mutex comes before the uncore place's */
+	struct list_head leaders; /* those of the running sets for which has_place() holds */
 	u32 nr_reserved;
 };
 
 static DEFINE_PER_CPU(struct place, core_places);
-static struct place uncore_place;
+static struct place uncore_place = {
+	.mutex = __MUTEX_INITIALIZER(uncore_place.mutex),
+	.leaders = LIST_HEAD_INIT(uncore_place.leaders),
+};
 
 /* While this is 0, the start of a set on a thread need not look at any place. */
 static atomic_t nr_gates;
+/* See ensure_rescheduler(). */
+static bool has_had_gates;
+static atomic_t nr_sets_before_gates;
 
 static struct place *place_of(const struct papi_counter *counter)
 {
@@ -56,10 +64,12 @@ static bool is_background(const struct papi_counter *counter)
 	return counter->set->flags & PAPI_SET_BACKGROUND;
 }
 
+/* Whether the counter leads a group that gives way, or one that others must give way to. */
 static bool has_place(const struct papi_counter *counter)
 {
-	return !counter->set->task && counter->class != PAPI_PMU_SOFTWARE &&
-	       papi_counter_leads(counter) && !counter->attr.pinned;
+	return !counter->set->task && !papi_set_is_for_kernel(counter->set) &&
+	       counter->class != PAPI_PMU_SOFTWARE && papi_counter_leads(counter) &&
+	       !counter->is_energy && !counter->background.is_reserved;
 }
 
 static bool is_flexible_on_thread(const struct papi_set *set)
@@ -73,7 +83,8 @@ static void stand_aside(struct papi_counter *leader, bool is_aside)
 {
 	struct papi_background *state = &leader->background;
 
-	if (state->is_aside == is_aside)
+	/* Enabling an evicted event would erase the sign of its loss. */
+	if (state->is_aside == is_aside || (is_aside && papi_event_is_evicted(leader->event)))
 		return;
 	state->is_aside = is_aside;
 	if (is_aside) {
@@ -81,25 +92,60 @@ static void stand_aside(struct papi_counter *leader, bool is_aside)
 		perf_event_disable(leader->event);
 	} else {
 		perf_event_enable(leader->event);
-		state->time_aside += ktime_get_ns() - state->aside_since;
+		/* The added nanosecond marks the loss even under a coarse clock. */
+		state->time_aside += ktime_get_ns() - state->aside_since + 1;
 	}
 }
 
 #define for_each_leader(leader, place) \
 	list_for_each_entry(leader, &(place)->leaders, background.node)
 
-/* After a leader on @pmu has come or gone. */
+/* Disabled events count too, since nothing would tell of their being enabled. */
+static bool has_rival_from_user_space(const struct papi_counter *leader)
+{
+	/* If a driver moves the event meanwhile, this context remains valid: it is a CPU's. */
+	struct perf_event_context *ctx = papi_event_context(leader->event);
+	struct perf_event *event;
+	bool has_rival = false;
+
+	papi_context_lock(ctx);
+	papi_for_each_event(event, ctx)
+		has_rival |= papi_event_shares_pmu_with(event, leader->event) &&
+			     papi_event_is_flexible_from_user_space(event);
+	papi_context_unlock(ctx);
+	return has_rival;
+}
+
+/* Lets the background leaders on @pmu stand aside or come back, as their rivals require. */
 static void place_update(struct place *place, const struct pmu *pmu)
 {
 	struct papi_counter *leader;
-	bool has_rival = false;
+	bool has_rival = place != &uncore_place && atomic_read(&nr_sets_before_gates);
 
 	for_each_leader(leader, place)
 		has_rival |= papi_event_pmu(leader->event) == pmu && !is_background(leader);
 	for_each_leader(leader, place) {
 		if (papi_event_pmu(leader->event) == pmu && is_background(leader))
-			stand_aside(leader, has_rival);
+			stand_aside(leader, has_rival || has_rival_from_user_space(leader));
 	}
+}
+
+static void look_for_rivals_in(struct place *place)
+{
+	struct papi_counter *leader;
+
+	mutex_lock(&place->mutex);
+	for_each_leader(leader, place) {
+		if (is_background(leader) && has_rival_from_user_space(leader))
+			stand_aside(leader, true);
+	}
+	mutex_unlock(&place->mutex);
+}
+
+void papi_background_look_for_rivals(int cpu)
+{
+	look_for_rivals_in(per_cpu_ptr(&core_places, cpu));
+	look_for_rivals_in(&uncore_place);
 }
 
 bool papi_background_start(struct papi_counter *counter)
@@ -113,7 +159,7 @@ bool papi_background_start(struct papi_counter *counter)
 		perf_event_enable(state->gate);
 	place = place_of(counter);
 	mutex_lock(&place->mutex);
-	/* The event is still disabled. It is enabled below, unless it has a rival. */
+	/* A background leader begins aside, so that place_update() enables it if it has no rival. */
 	state->is_aside = is_background(counter);
 	state->aside_since = ktime_get_ns();
 	list_add_tail(&state->node, &place->leaders);
@@ -144,43 +190,77 @@ void papi_background_stop(struct papi_counter *counter)
 		perf_event_disable(state->gate);
 }
 
-u64 papi_background_time_aside(struct papi_counter *counter)
+/*
+ * The places stay locked from the reading of the events to that of the time spent aside. Otherwise
+ * a loss could be charged to another interval than the one that lacks the counts.
+ */
+void papi_background_read(struct papi_set *set, struct papi_value *values)
 {
-	const struct papi_background *state = &counter->leader->background;
-	struct place *place = place_of(counter);
-	u64 time;
+	struct place *core_place = per_cpu_ptr(&core_places, set->cpu);
+	struct papi_counter *counter;
+	u64 now;
+	u32 i;
 
-	mutex_lock(&place->mutex);
-	time = state->time_aside + (state->is_aside ? ktime_get_ns() - state->aside_since : 0);
-	mutex_unlock(&place->mutex);
-	return time;
+	mutex_lock(&core_place->mutex);
+	mutex_lock(&uncore_place.mutex);
+	papi_read_counts(set, values);
+	now = ktime_get_ns();
+	for_each_counter(set, i, counter) {
+		const struct papi_background *state = &counter->leader->background;
+
+		values[i].time_enabled +=
+			state->time_aside + (state->is_aside ? now - state->aside_since : 0);
+	}
+	for_each_counter(set, i, counter) {
+		if (set->running && has_place(counter))
+			place_update(place_of(counter), papi_event_pmu(counter->event));
+	}
+	mutex_unlock(&uncore_place.mutex);
+	mutex_unlock(&core_place->mutex);
 }
 
 /* ---- Flexible sets on threads ---- */
 
 /*
  * When a thread gets a CPU, the perf core reschedules the CPU's flexible groups only if the thread
- * has a pinned event. A disabled one will do. The event is created even if no monitor runs, because
- * the children of an inherited set could not be given one later. A target that takes no event has
- * exited, or has no core PMU.
+ * has a pinned event. A disabled one will do: the set's "rescheduler".
+ *
+ * It makes forks and context switches dearer, so sets get one only once the node has had a monitor.
+ * The children of an earlier set cannot be given one afterwards. So while such a set lasts, the
+ * background groups of all cores stand aside.
  */
 static int ensure_rescheduler(struct papi_set *set)
 {
 	struct perf_event *event;
 
-	if (set->rescheduler || !papi_gates_work())
+	if (set->rescheduler || set->predates_gates)
 		return 0;
+	if (!READ_ONCE(has_had_gates)) {
+		atomic_inc(&nr_sets_before_gates);
+		/* Pairs with papi_background_add_gate(): it sees this set, or this sees the gate. */
+		smp_mb__after_atomic();
+		set->predates_gates = !READ_ONCE(has_had_gates);
+		if (set->predates_gates)
+			return 0;
+		atomic_dec(&nr_sets_before_gates);
+	}
 	event = papi_context_enter(-1, set->task, set->flags & PAPI_SET_INHERIT);
 	if (!IS_ERR(event))
 		set->rescheduler = event;
+	/* Any other error means that the target has exited, and so needs no counters. */
 	return event == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
 }
 
-void papi_background_forget(struct papi_set *set)
+void papi_background_forget_if_empty(struct papi_set *set)
 {
+	if (set->nr_counters)
+		return;
 	if (set->rescheduler)
 		perf_event_release_kernel(set->rescheduler);
+	if (set->predates_gates)
+		atomic_dec(&nr_sets_before_gates);
 	set->rescheduler = NULL;
+	set->predates_gates = false;
 }
 
 int papi_background_prepare_start(struct papi_set *set)
@@ -290,6 +370,16 @@ int papi_background_prepare(struct papi_counter *counter, const struct papi_coun
 	return try_to_reserve(counter) || papi_gates_work() ? 0 : -EOPNOTSUPP;
 }
 
+/*
+ * Uncore counters have only CPU-wide rivals, for which they stand aside. As flexible events they
+ * would miss a moment, unnoticed, whenever a thread with a pinned event got their CPU.
+ */
+bool papi_background_pins(const struct papi_counter *counter)
+{
+	return counter->background.is_reserved ||
+	       (is_background(counter) && counter->class == PAPI_PMU_UNCORE);
+}
+
 int papi_background_add_gate(struct papi_counter *counter)
 {
 	const struct papi_group group = { counter->event, &counter->attr, counter->set->cpu };
@@ -301,8 +391,9 @@ int papi_background_add_gate(struct papi_counter *counter)
 	if (IS_ERR(gate))
 		return PTR_ERR(gate);
 	counter->background.gate = gate;
+	WRITE_ONCE(has_had_gates, true);
 	atomic_inc(&nr_gates);
-	/* See papi_background_make_way(). */
+	/* Pairs with the barriers in ensure_rescheduler() and papi_background_make_way(). */
 	smp_mb__after_atomic();
 	return 0;
 }
@@ -322,17 +413,14 @@ void papi_background_release(struct papi_counter *counter)
 	}
 }
 
-static void place_init(struct place *place)
-{
-	mutex_init(&place->mutex);
-	INIT_LIST_HEAD(&place->leaders);
-}
-
 void papi_background_init(void)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-		place_init(per_cpu_ptr(&core_places, cpu));
-	place_init(&uncore_place);
+	for_each_possible_cpu(cpu) {
+		struct place *place = per_cpu_ptr(&core_places, cpu);
+
+		mutex_init(&place->mutex);
+		INIT_LIST_HEAD(&place->leaders);
+	}
 }

@@ -11,6 +11,7 @@
 
 struct papi_counter;
 struct papi_set;
+struct papi_value;
 
 /* A part of each counter. Only the counters of CPU-wide sets use it. */
 struct papi_background {
@@ -30,6 +31,8 @@ void papi_background_init(void);
  * member. Fails with -ENOSPC if a reserved group would outgrow the reservation.
  */
 int papi_background_prepare(struct papi_counter *counter, const struct papi_counter *leader);
+/* Whether the event is to be pinned, although the set has flags. */
+bool papi_background_pins(const struct papi_counter *counter);
 /* Call after the event has been created. */
 int papi_background_add_gate(struct papi_counter *counter);
 /* Undoes both calls, or the first alone. Call before the event is released. */
@@ -39,8 +42,8 @@ void papi_background_release(struct papi_counter *counter);
 int papi_background_prepare_start(struct papi_set *set);
 /* Frees the counters that a set on a thread may need. Call once set->running is true. */
 void papi_background_make_way(const struct papi_set *set);
-/* Call when the set has no counters left. */
-void papi_background_forget(struct papi_set *set);
+/* Call after each removal and failed add: what a set keeps for the gates is not in any quota. */
+void papi_background_forget_if_empty(struct papi_set *set);
 
 /*
  * Call for each counter before it starts, and after it stops. The start returns true if the counter
@@ -49,8 +52,11 @@ void papi_background_forget(struct papi_set *set);
 bool papi_background_start(struct papi_counter *counter);
 void papi_background_stop(struct papi_counter *counter);
 
-/* Nanoseconds for which the counter gave way while its event's enabled time stood still. */
-u64 papi_background_time_aside(struct papi_counter *counter);
+/* papi_read_counts() for a background set. The enabled times include the time spent aside. */
+void papi_background_read(struct papi_set *set, struct papi_value *values);
+
+/* PAPI_IOC_MAKE_WAY. */
+void papi_background_look_for_rivals(int cpu);
 
 /* Whether a background group of @pmu is enabled on @cpu. The answer may be stale. */
 bool papi_background_is_on(int cpu, const struct pmu *pmu);

@@ -6,8 +6,9 @@
 #include <linux/perf_event.h>
 
 /*
- * Creates a disabled, pinned event in the context of @task, or of @cpu if @task is NULL. The event
- * never counts, and keeps the context alive. With @inherit, later children get a copy.
+ * Creates a disabled event in the context of @task, or of @cpu if @task is NULL. The event never
+ * counts, and keeps the context alive. It is pinned, so that it can serve as a set's rescheduler; see
+ * background.c. With @inherit, later children get a copy.
  */
 struct perf_event *papi_context_enter(int cpu, struct task_struct *task, bool inherit);
 

@@ -204,7 +204,8 @@ static int counter_open_precisely(struct papi_counter *counter, const struct pap
 		.class = counter->class,
 		.sampling = papi_arch_sampling(),
 		.set_flags = set->flags,
-		.pinned = papi_set_is_pinned(set) || counter->background.is_reserved,
+		.pinned = papi_set_is_pinned(set) || papi_background_pins(counter) ||
+			  counter->is_energy,
 		.user_reads = set->page.shared && !papi_set_is_for_kernel(set),
 		.connect_flags = set->connection ? set->connection->flags : 0,
 		.max_frames = set->connection ? set->connection->max_frames : 0,
@@ -299,6 +300,7 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 	}
 	counter->set = set;
 	counter->class = class;
+	counter->is_energy = class == PAPI_PMU_UNCORE && papi_pmu_counts_energy(request->type);
 	counter->gathers = gathers(set, request, class);
 	counter->index = set->nr_counters;
 	counter->rights = needed;
@@ -472,8 +474,6 @@ void papi_counter_read_status(struct papi_counter *counter, struct papi_value *v
 
 	if (counter->sampler)
 		papi_sampler_find_missed(counter);
-	if (counter->set->flags & PAPI_SET_BACKGROUND)
-		value->time_enabled += papi_background_time_aside(counter);
 	value->overflows = atomic64_read(&counter->overflows) + counter->missed.samples;
 	value->dropped = atomic64_read(&counter->dropped) + counter->missed.samples;
 	value->throttles = atomic64_read(&counter->throttles);

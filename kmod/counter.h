@@ -28,6 +28,11 @@ struct papi_counter {
 	bool gathers;
 	/* Only the driver can compute the count; see papi_arch_is_metric_of(). */
 	bool is_read_by_driver;
+	/*
+	 * An energy PMU has room for any number of events, so they are pinned in every set. Since Linux
+	 * 6.2 a flexible event would miss a moment whenever a thread with pinned events gets the CPU.
+	 */
+	bool is_energy;
 	/* what @event was created with; the perf core changes its own copy */
 	struct perf_event_attr attr;
 	enum papi_pmu_class class;
@@ -87,8 +92,8 @@ void papi_counter_start(struct papi_counter *counter);
 void papi_counter_stop(struct papi_counter *counter);
 
 /*
- * Complete @value, which has the event's count and times. Call this after reading those, so that a
- * loss just before the read cannot be missed.
+ * Fill in all of @value but the count and the times. Call this after reading those, so that a loss
+ * just before the read cannot be missed.
  */
 void papi_counter_read_status(struct papi_counter *counter, struct papi_value *value);
 

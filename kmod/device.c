@@ -14,6 +14,7 @@
 #include <linux/uaccess.h>
 
 #include "attr.h"
+#include "background.h"
 #include "connection.h"
 #include "device.h"
 #include "gate.h"
@@ -47,6 +48,7 @@ union argument {
 	struct papi_ioc_stream stream;
 	struct papi_ioc_connect connect;
 	struct papi_ioc_losses losses;
+	struct papi_ioc_make_way make_way;
 };
 
 static struct papi_set *set_of(struct file *file)
@@ -328,6 +330,18 @@ static int ioctl_losses(struct file *file, union argument *argument)
 	return papi_set_get_losses(set_of(file), &argument->losses);
 }
 
+static int ioctl_make_way(struct file *file, union argument *argument)
+{
+	u32 cpu = argument->make_way.cpu;
+
+	if (argument->make_way.reserved)
+		return -EINVAL;
+	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+		return -ENODEV;
+	papi_background_look_for_rivals(array_index_nospec(cpu, nr_cpu_ids));
+	return 0;
+}
+
 #define NEEDS_SET BIT(0)
 #define REPLIES BIT(1)
 #define REPEATABLE BIT(2) /* harmless if its reply is lost, so the reply needs no trial copy */
@@ -368,6 +382,7 @@ static const struct command commands[] = {
 	COMMAND(PAPI_IOC_CONNECT, ioctl_connect, papi_ioc_connect, max_frames, PAPI_CONNECT_FLAGS,
 		NEEDS_SET),
 	COMMAND(PAPI_IOC_LOSSES, ioctl_losses, papi_ioc_losses, side_band, 0, NEEDS_SET | REPLIES),
+	COMMAND(PAPI_IOC_MAKE_WAY, ioctl_make_way, papi_ioc_make_way, reserved, 0, 0),
 };
 
 /*

@@ -24,9 +24,8 @@
 struct trial {
 	struct papi_counter *last; /* of the counters that take part */
 	bool is_of_group; /* only the group of @last takes part, and not all counters of its PMU */
-	/* If not -1, the trial runs on this CPU, and gets its papi_background_fingerprint(). */
-	int background_cpu;
-	u32 fingerprint;
+	int background_cpu; /* the trial's CPU, if it is to be beside a background set; else -1 */
+	u32 fingerprint; /* papi_background_fingerprint() of that CPU while the copies ran */
 	struct perf_event *copies[]; /* by the position of the counter; NULL if it takes no part */
 };
 

@@ -51,9 +51,9 @@ static const struct papi_counter *counter_of(const struct perf_event *event)
 }
 
 /*
- * Whether @event wants a hardware counter beside @leader now, or may come to want one without the
- * gate being asked again. Enabling a thread's flexible event leaves the CPU's events where they
- * are. A set makes up for that when it starts, but a user of perf_event_open() cannot.
+ * Whether @event wants a hardware counter beside @leader now, or may come to want one before the
+ * gate can next refuse. Enabling a thread's flexible event leaves the CPU's events where they are.
+ * A set's start calls papi_background_make_way() for that, but a user of perf_event_open() cannot.
  */
 static bool may_want_counter(const struct perf_event *event, const struct perf_event *leader)
 {
@@ -65,7 +65,7 @@ static bool may_want_counter(const struct perf_event *event, const struct perf_e
 		return true;
 	if (counter)
 		return READ_ONCE(counter->set->running);
-	return !papi_event_is_pinned(event) && !papi_event_is_kernel_counter(event);
+	return papi_event_is_flexible_from_user_space(event);
 }
 
 static bool has_flexible_rival(struct perf_event_context *thread, const struct perf_event *leader)
@@ -80,8 +80,9 @@ static bool has_flexible_rival(struct perf_event_context *thread, const struct p
 }
 
 /*
- * The caller holds the lock of @leader's context. The sum does not depend on the events' order, and
- * so is the same on all CPUs that a monitor counts alike. It is never 0.
+ * A hash of the enabled CPU-wide events on @leader's PMU and CPU; never 0. It does not depend on
+ * their order, and so is the same on all CPUs that a monitor counts alike. The caller holds the lock
+ * of @leader's context.
  */
 static u32 fingerprint(const struct perf_event *leader, bool *all_count)
 {
@@ -148,7 +149,7 @@ struct perf_event *papi_gate_create(const struct papi_group *group)
 		.type = papi_pmu_type(gate_pmu),
 		.size = sizeof(attr),
 	};
-	struct perf_event *gate = papi_group_create_guest(group, &attr, is_gate);
+	struct perf_event *gate = papi_group_create_own_member(group, &attr, is_gate);
 
 	/* POWER's driver would take an enabled gate for one of its own when a member is added. */
 	if (!IS_ERR(gate))
@@ -158,7 +159,7 @@ struct perf_event *papi_gate_create(const struct papi_group *group)
 
 /*
  * Before Linux 6.2 the gates' PMU shares the contexts of the core PMU. Without a core PMU it would
- * become their owner, for good.
+ * create them instead, and a core PMU that came later would be switched through its callbacks.
  */
 static int check_for_core_pmu(void)
 {

@@ -186,12 +186,12 @@ struct perf_event *papi_group_create_member(const struct papi_group *group,
 	return member;
 }
 
-struct perf_event *papi_group_create_guest(const struct papi_group *group,
-					   const struct perf_event_attr *wanted,
-					   perf_overflow_handler_t handler)
+struct perf_event *papi_group_create_own_member(const struct papi_group *group,
+						const struct perf_event_attr *wanted,
+						perf_overflow_handler_t handler)
 {
 	struct perf_event_attr attr = *wanted;
-	struct perf_event *witness, *guest;
+	struct perf_event *witness, *member;
 	int err;
 
 	attr.disabled = true;
@@ -199,9 +199,9 @@ struct perf_event *papi_group_create_guest(const struct papi_group *group,
 	if (IS_ERR(witness))
 		return witness;
 	err = check_witness(group, witness, false);
-	guest = err ? ERR_PTR(err) : create_forwarded(group, &attr, handler, NULL);
+	member = err ? ERR_PTR(err) : create_forwarded(group, &attr, handler, NULL);
 	perf_event_release_kernel(witness);
-	return guest;
+	return member;
 }
 
 static void ignore_overflow(struct perf_event *event, struct perf_sample_data *data,

@@ -35,8 +35,8 @@ struct perf_event *papi_group_create_member(const struct papi_group *group,
  * The same for a member that is of a PMU from papi_pmu_register(), and takes no hardware counter.
  * The group must be CPU-wide.
  */
-struct perf_event *papi_group_create_guest(const struct papi_group *group,
-					   const struct perf_event_attr *attr,
-					   perf_overflow_handler_t handler);
+struct perf_event *papi_group_create_own_member(const struct papi_group *group,
+						const struct perf_event_attr *attr,
+						perf_overflow_handler_t handler);
 
 #endif

@@ -27,6 +27,7 @@ static perf_overflow_handler_t default_handler;
 struct pmu_search {
 	u32 type;
 	enum papi_pmu_class class;
+	bool counts_energy;
 };
 
 static bool has_attribute(struct device *dev, const char *name)
@@ -68,8 +69,10 @@ static int match_type(struct device *dev, void *data)
 	if (device_is_registered(dev)) {
 		pmu = papi_pmu_of_device(dev);
 		found = papi_pmu_type(pmu) == search->type;
-		if (found)
+		if (found) {
 			search->class = class_of(dev, pmu);
+			search->counts_energy = strstr(dev_name(dev), "power");
+		}
 	}
 	device_unlock(dev);
 	return found;
@@ -84,6 +87,14 @@ static enum papi_pmu_class class_of_type(u32 type)
 	if (type >= PERF_TYPE_MAX)
 		bus_for_each_dev(software_pmu->bus, NULL, &search, match_type);
 	return search.class;
+}
+
+bool papi_pmu_counts_energy(u32 type)
+{
+	struct pmu_search search = { .type = type };
+
+	bus_for_each_dev(software_pmu->bus, NULL, &search, match_type);
+	return search.counts_energy;
 }
 
 enum papi_pmu_class papi_pmu_classify(u32 type, u64 config)

@@ -30,6 +30,9 @@ void papi_pmu_unregister(struct pmu *pmu);
 /* @type and @config as in struct perf_event_attr. */
 enum papi_pmu_class papi_pmu_classify(u32 type, u64 config);
 
+/* Whether the PMU is one such as RAPL's, whose events only read running totals. */
+bool papi_pmu_counts_energy(u32 type);
+
 /* Whether the event counts nanoseconds, and overflows by a timer. */
 static inline bool papi_pmu_is_clock(u32 type, u64 config)
 {

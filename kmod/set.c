@@ -189,6 +189,9 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 	counter = papi_counter_create(set, request, set_usable_rights(set));
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
+	/* An inherited counter is enabled already. */
+	if (set->flags & PAPI_SET_INHERIT)
+		papi_background_make_way(set);
 	err = papi_fit_check(set, counter);
 	if (err) {
 		papi_counter_destroy(counter);
@@ -199,9 +202,6 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 	request->precision = counter->precision;
 	set->counters[set->nr_counters++] = counter;
 	set_renumber(set);
-	/* An inherited counter is enabled already. */
-	if (set->flags & PAPI_SET_INHERIT)
-		papi_background_make_way(set);
 	return 0;
 }
 
@@ -216,6 +216,7 @@ int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 		return err;
 	mutex_lock(&set->mutex);
 	err = set_append(set, request);
+	papi_background_forget_if_empty(set);
 	mutex_unlock(&set->mutex);
 	if (set->task)
 		papi_target_release(set->task);
@@ -259,6 +260,7 @@ int papi_set_remove(struct papi_set *set, u32 index)
 		for (set->nr_counters--; index < set->nr_counters; index++)
 			set->counters[index] = set->counters[index + 1];
 		set_renumber(set);
+		papi_background_forget_if_empty(set);
 	}
 	mutex_unlock(&set->mutex);
 	return err;
@@ -287,7 +289,7 @@ static void set_release_counters(struct papi_set *set)
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
 	WRITE_ONCE(set->reporter, NULL);
-	papi_background_forget(set);
+	papi_background_forget_if_empty(set);
 }
 
 void papi_set_clear(struct papi_set *set)
@@ -511,7 +513,10 @@ int papi_set_read(struct papi_set *set, struct papi_value *values, u32 *nr_value
 		err = -EMSGSIZE;
 	} else {
 		*nr_values = set->nr_counters;
-		papi_read_counts(set, values);
+		if (unlikely(set->flags & PAPI_SET_BACKGROUND))
+			papi_background_read(set, values);
+		else
+			papi_read_counts(set, values);
 		for_each_counter(set, i, counter) {
 			papi_counter_read_status(counter, &values[i]);
 			if (values[i].status)

@@ -93,6 +93,7 @@ struct papi_set {
 	const struct papi_counter *reporter;
 	/* Only for a flexible set on a thread: see background.c, and papi_counter.fits_beside. */
 	struct perf_event *rescheduler;
+	bool predates_gates;
 	bool was_tried_beside_background;
 	u32 nr_counters;
 	struct papi_counter *counters[];

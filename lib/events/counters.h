@@ -45,6 +45,11 @@ struct set_options {
 	bool inherit;
 	bool from_exec;
 	bool background; /* if the set counts CPUs, its hardware counters give way to all others */
+	/*
+	 * The events are of an energy PMU, which has room for any number. They are pinned, because a
+	 * flexible event misses a moment whenever a thread with pinned events gets its CPU.
+	 */
+	bool is_energy;
 	bool probe; /* the caller only asks whether the events exist, and will not count */
 	PAPIX_stream_t *stream; /* takes the samples in place of the counters' own ring; or NULL */
 	int handle; /* with @stream: the set's handle, which its records carry */

@@ -62,6 +62,7 @@ static const struct {
 	{ PAPI_IOC_STREAM, sizeof(struct papi_ioc_stream) },
 	{ PAPI_IOC_CONNECT, sizeof(struct papi_ioc_connect) },
 	{ PAPI_IOC_LOSSES, sizeof(struct papi_ioc_losses) },
+	{ PAPI_IOC_MAKE_WAY, sizeof(struct papi_ioc_make_way) },
 };
 
 static void unknown_commands(void **state)
@@ -84,7 +85,8 @@ static void every_command_checks_size_tail_and_flags(void **state)
 		argument[commands[i].size / 4 + 1] = 1;
 		assert_errno(call(fd, commands[i].command, argument), E2BIG);
 		argument[0] = commands[i].size;
-		if (i >= 2 && commands[i].command != PAPI_IOC_HOLDERS)
+		if (i >= 2 && commands[i].command != PAPI_IOC_HOLDERS &&
+		    commands[i].command != PAPI_IOC_MAKE_WAY)
 			assert_errno(call(bare, commands[i].command, argument), EBADFD);
 		argument[1] = 1U << 31;
 		assert_errno(call(fd, commands[i].command, argument), EOPNOTSUPP);

@@ -61,6 +61,7 @@
 #define PAPI_IOC_STREAM _IO(PAPI_IOC_TYPE, 0x0c)
 #define PAPI_IOC_CONNECT _IO(PAPI_IOC_TYPE, 0x0d)
 #define PAPI_IOC_LOSSES _IO(PAPI_IOC_TYPE, 0x0e)
+#define PAPI_IOC_MAKE_WAY _IO(PAPI_IOC_TYPE, 0x0f)
 
 /*
  * Offsets for mmap(), which must be MAP_SHARED. Mappings are not inherited by
@@ -86,7 +87,7 @@
 #define PAPI_FEATURE_HOLDERS (1ULL << 5) /* PAPI_IOC_HOLDERS */
 #define PAPI_FEATURE_GROUPS (1ULL << 6) /* counters can be grouped; see PAPI_ADD_MEMBER */
 #define PAPI_FEATURE_STREAMS (1ULL << 7) /* PAPI_IOC_STREAM, _CONNECT and _LOSSES; PAPI_ADD_RATE */
-#define PAPI_FEATURE_BACKGROUND (1ULL << 8) /* a set with PAPI_SET_BACKGROUND takes core events */
+#define PAPI_FEATURE_BACKGROUND (1ULL << 8) /* PAPI_SET_BACKGROUND works for core events too */
 
 /*
  * The limits on one user that are used up. If a call fails with EDQUOT and none of these explains
@@ -139,10 +140,13 @@ struct papi_ioc_info {
 
 /*
  * For a monitor; only with PAPI_SET_CPU_WIDE, and for counters without an action. The hardware
- * counters give way to every other set, and to the events that threads get from perf_event_open().
- * Their enabled time runs on meanwhile. The exception is the first core counters that are added on
- * each CPU, up to the module parameter reserved_counters: those are pinned, and a member that would
- * take their group past that number gets ENOSPC.
+ * counters give way to every other set, and their enabled time runs on meanwhile. They give way to
+ * the flexible events of perf_event_open() too: on a thread, provided that the thread has a pinned
+ * event, which may be disabled; and on a CPU, from PAPI_IOC_MAKE_WAY or the next read on.
+ *
+ * The exception is the first core counters that are added on each CPU, up to the module parameter
+ * reserved_counters: those are pinned, and a member that would take their group past that number
+ * gets ENOSPC. Uncore counters are never multiplexed with each other, so they must all fit.
  */
 #define PAPI_SET_BACKGROUND (1U << 4)
 
@@ -542,6 +546,23 @@ struct papi_ioc_losses {
 	__u32 flags;
 	__aligned_u64 missed_samples;
 	__aligned_u64 side_band;
+};
+
+/**
+ * struct papi_ioc_make_way - PAPI_IOC_MAKE_WAY: announce a CPU-wide event of perf_event_open()
+ * @size: sizeof(struct papi_ioc_make_way)
+ * @flags: none yet
+ * @cpu: the event's CPU
+ * @reserved: must be 0
+ *
+ * Background sets look for such events only when they are started or read. This call makes them
+ * look now. It needs no set and no right, because they give way only to events that exist.
+ */
+struct papi_ioc_make_way {
+	__u32 size;
+	__u32 flags;
+	__u32 cpu;
+	__u32 reserved;
 };
 
 #endif

@@ -199,7 +199,7 @@ static int open_part(const struct perf_counters *perf, struct perf_part *part, b
 	part->leader = alone ? perf->nr_parts : find_leader(perf, part);
 	leads = part->leader == perf->nr_parts;
 	part->attr.disabled = leads;
-	part->attr.pinned = leads && papi_cpu_is_plain(options);
+	part->attr.pinned = leads && papi_perf_is_pinned(options);
 	part->attr.enable_on_exec = leads && options->from_exec;
 	part->fd = papi_perf_event_open(&part->attr, options->cpu < 0 ? options->tid : -1,
 					part->cpu, leads ? -1 : perf->parts[part->leader].fd);
@@ -459,7 +459,6 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		  size_t ring_size, bool is_ibs)
 {
 	struct perf_part *part = reallocarray(perf->parts, perf->nr_parts + 1, sizeof(*part));
-	int err;
 
 	if (!part)
 		return papi_fail_nomem();
@@ -482,13 +481,14 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		return fail_open(perf, part, request);
 	part->id = papi_perf_id_of(part->fd);
 	perf->nr_parts++;
-	err = papi_perf_open_rescheduler(perf, part);
-	if (!err && request->kind == KIND_CORE &&
-	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader]))
-		err = check_fit(perf, request);
-	if (err) {
-		close(perf->parts[--perf->nr_parts].fd);
-		return err;
+	if (request->kind == KIND_CORE &&
+	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader])) {
+		int err = check_fit(perf, request);
+
+		if (err) {
+			close(perf->parts[--perf->nr_parts].fd);
+			return err;
+		}
 	}
 	(part->attr.read_format & PERF_FORMAT_GROUP ? &perf->parts[part->leader] : part)
 		->nr_members++;
@@ -575,5 +575,5 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 		err = add_on(perf, request, counters->options.cpu,
 			     trigger ? papi_perf_ring_size(trigger->capacity) : 0, uses_ibs);
 	papi_perf_choose_reader(perf);
-	return err;
+	return err ?: papi_perf_displace_monitor(perf, request);
 }

@@ -48,7 +48,7 @@ static int perf_get_capabilities(struct capabilities *capabilities)
 }
 
 /*
- * An armed set's readings are taken before its start and after its stop, so they include the time
+ * A set that samples is read before its start and after its stop, so its readings include the time
  * that the switching took. If an event has several parts, some of them are enabled during that time
  * while the part that should count is not, which would look like a loss. Returns the leader that is
  * enabled throughout the switching by @command, or NULL if that time does not matter.

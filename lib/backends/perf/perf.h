@@ -117,8 +117,9 @@ struct perf_counters {
 	struct perf_part *parts;
 	int nr_parts;
 	struct perf_sentinel sentinel;
-	int rescheduler_fd; /* see rescheduler.c; -1 if there is none */
+	int rescheduler_fd; /* see monitor.c; -1 if there is none */
 	uint64_t rescheduler_id;
+	unsigned int rescheduled_pmus; /* a bit for each core_pmu */
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
@@ -132,6 +133,11 @@ struct perf_counters {
 static inline struct perf_counters *papi_perf_of(struct counters *counters)
 {
 	return container_of(counters, struct perf_counters, cpu.counters);
+}
+
+static inline bool papi_perf_is_pinned(const struct set_options *options)
+{
+	return papi_cpu_is_plain(options) || options->is_energy;
 }
 
 /* An event that counts nothing. Any user who may count the target may open it. */
@@ -171,8 +177,8 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 	return !part->is_ibs && part + 1 < perf->parts + perf->nr_parts && part[1].is_ibs;
 }
 
-/* rescheduler.c. Call after @part has been opened. */
-int papi_perf_open_rescheduler(struct perf_counters *perf, const struct perf_part *part);
+/* monitor.c. Call after all perf events for @request have been opened. */
+int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_request *request);
 
 /* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);

@@ -349,6 +349,7 @@ static int open_on(const struct backend *backend, const struct open_request *req
 	papi_uncore_counters_init(&rapl->uncore, backend, request->options);
 	/* Any number of sets can read the energy at once, so none has to give way. */
 	rapl->uncore.options.background = false;
+	rapl->uncore.options.is_energy = true;
 	counters->read = counters->read_own = rapl_read;
 	counters->is_level = rapl->is_level;
 	for (int i = 0; i < request->nr_specs && !err; i++)

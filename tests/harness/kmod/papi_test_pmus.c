@@ -58,11 +58,16 @@ static int test_event_init(struct perf_event *event)
 	return !is_core && event->cpu < 0 ? -EINVAL : 0;
 }
 
+/* How often an uncore or energy event has been put on its PMU. */
+static unsigned int nr_uncore_adds;
+module_param(nr_uncore_adds, uint, 0444);
+
 static int test_add(struct perf_event *event, int flags)
 {
 	struct perf_event **counters = this_cpu_ptr(&placed)->events[bank_of(event->pmu)];
 	int i, count = event->pmu == &power ? NR_ENERGY_COUNTERS : NR_COUNTERS;
 
+	nr_uncore_adds += bank_of(event->pmu) != BANK_CORE;
 	for (i = 0; i < count; i++) {
 		if (!counters[i]) {
 			counters[i] = event;

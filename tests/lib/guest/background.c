@@ -111,7 +111,7 @@ static int nr_counters(void)
 
 static int with_counters(int set, int count)
 {
-	for (int i = 0; i < count; i++)
+	for (int i = PAPI_num_events(set); i < count; i++)
 		assert_ok(PAPI_add_named_event(set, instructions_alias(i)));
 	return set;
 }
@@ -194,14 +194,18 @@ static void spin_on_last_cpu(void *unused)
 }
 
 /* With two CPUs the target never leaves its own, so no context switch sends the monitor away. */
-static void a_full_set_on_a_busy_thread_is_exact(void **state)
+static void run_on_busy_thread(int set, bool samples)
 {
-	int set = bound_set();
+	PAPIX_sampling_t sampling = { .period = 1000 * TURNS };
 
 	busy_child = start_child(spin_on_last_cpu, NULL);
 	run_on_cpu(0);
 	assert_ok(PAPI_attach(set, busy_child));
-	assert_ok(PAPI_set_multiplex(set));
+	if (samples) {
+		with_counters(set, 1);
+		assert_ok(PAPIX_sample(set, code_of(instructions_alias(0)), &sampling,
+				       sizeof(sampling)));
+	}
 	with_counters(set, nr_counters());
 	for (int run = 0; run < 3; run++) {
 		usleep(30000);
@@ -211,16 +215,41 @@ static void a_full_set_on_a_busy_thread_is_exact(void **state)
 	}
 }
 
-static void a_monitor_that_starts_later_gives_way_too(void **state)
+static void a_full_set_on_a_busy_thread_is_exact(void **state)
 {
 	int set = bound_set();
 
-	as_root(stop_monitor, 0);
+	assert_ok(PAPI_set_multiplex(set));
+	run_on_busy_thread(set, false);
+}
+
+/* The perf back end samples such a set with an event for each CPU. */
+static void a_full_inherited_sampling_set_on_a_busy_thread_is_exact(void **state)
+{
+	int set = bound_set();
+
+	assert_ok(set_inherit(set));
+	run_on_busy_thread(set, true);
+}
+
+/* This must come first after the module is loaded. */
+static void the_first_monitor_gives_way_to_an_older_set(void **state)
+{
+	int set = bound_set();
+
 	assert_ok(set_inherit(set));
 	assert_ok(PAPI_start(with_counters(set, nr_counters())));
 	as_root(start_monitor, 0);
 	in_child(work_with_naps, NULL);
 	assert_exact(set, 2 * TURNS * NR_NAPS);
+	assert_ok(PAPI_cleanup_eventset(set));
+	await_monitor(0);
+}
+
+static void a_monitor_that_restarts_gives_way_too(void **state)
+{
+	as_root(stop_monitor, 0);
+	the_first_monitor_gives_way_to_an_older_set(state);
 }
 
 static int inherited_set_that_just_fits(void)
@@ -304,11 +333,13 @@ static void a_full_cpu_wide_set_is_exact(void **state)
 	await_monitor(0);
 	assert_ok(set_cpu(set, 0));
 	assert_ok(PAPI_start(with_counters(set, count)));
-	blind = as_root(monitors_blind_us, 0);
 	spin(TURNS);
-	usleep(50000);
-	assert_between(as_root(monitors_blind_us, 0) - blind, 50000, INFINITY);
+	usleep(30000);
+	blind = as_root(monitors_blind_us, 0);
+	usleep(30000);
+	assert_between(as_root(monitors_blind_us, 0) - blind, 30000, INFINITY);
 	assert_exact(set, 2 * TURNS);
+	assert_ok(PAPI_cleanup_eventset(set));
 	await_monitor(0);
 }
 
@@ -435,21 +466,24 @@ static void a_cpu_that_goes_offline_is_an_error_to_the_monitor_alone(void **stat
 int main(void)
 {
 	const struct CMUnitTest on_both[] = {
+		cmocka_unit_test_setup_teardown(the_first_monitor_gives_way_to_an_older_set,
+						init_papi, tear_down),
 		monitored_test(a_full_plain_set_is_exact),
 		monitored_test(a_full_multiplexed_set_is_exact),
 		monitored_test(a_full_inherited_set_is_exact_in_its_children),
 		monitored_test(a_full_set_from_an_exec_is_exact),
 		monitored_test(a_full_set_on_a_busy_thread_is_exact),
-		monitored_test(a_monitor_that_starts_later_gives_way_too),
+		monitored_test(a_full_inherited_sampling_set_on_a_busy_thread_is_exact),
+		monitored_test(a_monitor_that_restarts_gives_way_too),
 		monitored_test(two_sets_that_fit_only_without_the_monitor_are_exact),
 		monitored_test(the_monitor_is_blind_only_where_and_while_it_must),
+		monitored_test(a_full_cpu_wide_set_is_exact),
 		monitored_test(a_background_meter_gives_way),
 		monitored_test(reserved_counters_are_never_blind_and_users_are_told),
 		monitored_test(counters_beyond_the_reservation_give_way),
 	};
 	const struct CMUnitTest device[] = {
 		monitored_test(the_monitor_goes_on_beside_a_set_that_leaves_room),
-		monitored_test(a_full_cpu_wide_set_is_exact),
 		monitored_test(requests_that_the_module_refuses),
 	};
 	const struct CMUnitTest two_cpus[] = {

@@ -246,6 +246,38 @@ static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **s
 	PAPIX_meter_destroy(monitor);
 }
 
+static int nr_uncore_adds(void)
+{
+	FILE *file = fopen("/sys/module/papi_test_pmus/parameters/nr_uncore_adds", "r");
+	int count;
+
+	require(file && fscanf(file, "%d", &count) == 1);
+	fclose(file);
+	return count;
+}
+
+/* The real drivers miss what happens while an event is taken off its PMU and put back. */
+static void energy_and_a_monitors_counters_stay_on_at_context_switches(void **state)
+{
+	PAPIX_meter_t *monitor;
+	int before;
+
+	allow("uncore");
+	run_on_cpu(0);
+	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
+	assert_ok(PAPIX_meter_add_event(monitor, "rapl:::PP0_ENERGY:PACKAGE0"));
+	if (on_device())
+		assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"));
+	assert_ok(PAPIX_meter_start(monitor));
+	assert_ok(PAPI_start(set_of("perf::PAGE-FAULTS")));
+	before = nr_uncore_adds();
+	for (int i = 0; i < 10; i++)
+		usleep(2000);
+	assert_true(before > 0);
+	assert_int_equal(nr_uncore_adds(), before);
+	PAPIX_meter_destroy(monitor);
+}
+
 int main(void)
 {
 	const struct CMUnitTest uncovered[] = { papi_test(the_real_driver_has_no_counters_here) };
@@ -259,6 +291,7 @@ int main(void)
 		privileged_test(packages_have_their_own_energy_and_ratings),
 		privileged_test(energy_needs_no_cpu_component),
 		privileged_test(a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy),
+		privileged_test(energy_and_a_monitors_counters_stay_on_at_context_switches),
 	};
 
 	become_alice();

@@ -22,7 +22,7 @@
 /* Each target's /proc/PID/mem and /proc/PID/auxv, which root has opened. */
 #define proof_fd_of(target, is_auxv) (200 + 2 * (int)(target) + (int)(is_auxv))
 
-#define NR_IOCTLS 15
+#define NR_IOCTLS 16
 #define NR_MAPPINGS 5
 #define NR_GENL_COMMANDS (PAPI_CMD_GET_REGIONS + 1)
 #define NR_TARGETS (NR_FUZZERS + 4)

@@ -39,6 +39,7 @@ static const struct command {
 	  PAPI_CONNECT_SIDE_BAND | PAPI_CONNECT_DATA_MAPPINGS | PAPI_CONNECT_USER_FRAMES |
 		  PAPI_CONNECT_KERNEL_FRAMES },
 	{ PAPI_IOC_LOSSES, sizeof(struct papi_ioc_losses), 0 },
+	{ PAPI_IOC_MAKE_WAY, sizeof(struct papi_ioc_make_way), 0 },
 };
 
 /* Those of <linux/papi.h>, less EINTR, which only the dying get. */
@@ -62,6 +63,7 @@ union argument {
 	struct papi_ioc_holders holders;
 	struct papi_ioc_stream stream;
 	struct papi_ioc_connect connect;
+	struct papi_ioc_make_way make_way;
 	unsigned char bytes[128];
 };
 
@@ -262,6 +264,9 @@ static void fill(union argument *argument, const struct command *command, int sl
 	case PAPI_IOC_CONNECT:
 		fill_connect(&argument->connect, slot);
 		break;
+	case PAPI_IOC_MAKE_WAY:
+		argument->make_way.cpu = below(one_in(8) ? 4 : 2);
+		break;
 	}
 }
 
@@ -364,6 +369,9 @@ static void check_accepted(const struct command *command, const union argument *
 		       reply->holders.nr_holders <= sent->holders.nr_holders &&
 		       reply->holders.nr_holders <= PAPI_MAX_HOLDERS);
 		check_holders(&reply->holders);
+		break;
+	case PAPI_IOC_MAKE_WAY:
+		expect(!sent->make_way.reserved);
 		break;
 	case PAPI_IOC_CHILDREN:
 		expect(!sent->children.reserved);
