@@ -20,6 +20,8 @@ static const struct kind {
 	uint32_t flags;
 } kinds[] = {
 	{ "plain", 0 },
+	/* After this one, the flexible sets on threads have more to allocate. */
+	{ "background", PAPI_SET_CPU_WIDE | PAPI_SET_BACKGROUND },
 	{ "multiplexed", PAPI_SET_MULTIPLEX },
 	{ "inherited", PAPI_SET_INHERIT },
 	{ "CPU-wide", PAPI_SET_CPU_WIDE },
@@ -90,6 +92,8 @@ static int add_faults(uint32_t action)
 
 	add.type = PERF_TYPE_SOFTWARE;
 	add.config = PERF_COUNT_SW_PAGE_FAULTS;
+	if (set.flags & PAPI_SET_BACKGROUND)
+		return call(set.fd, PAPI_IOC_ADD, &add);
 	add.period = 1;
 	add.action = action;
 	add.nr_regions = action == PAPI_ACTION_HISTOGRAM;
@@ -145,7 +149,10 @@ static int find_holder(void)
 	int count, error;
 
 	error = list_holders(asker, 0, 0, holders, &count);
-	require(error || (count == 1 && holders[0].nr_events == 2));
+	if (set.flags & PAPI_SET_BACKGROUND)
+		require(error || !count);
+	else
+		require(error || (count == 1 && holders[0].nr_events == 2));
 	return error;
 }
 
@@ -197,6 +204,8 @@ static void check_counts(void)
 		require(counted >= (i < 2 ? 2 * TURNS : FAULTS));
 		require(counted <= (i < 2 ? 2 * TURNS + MAX_EXCESS : FAULTS) || !is_alone);
 	}
+	if (set.flags & PAPI_SET_BACKGROUND)
+		return;
 	require(records[FAULTS - 1].stamp == FAULTS && *bucket >= FAULTS);
 	/* The summary's only word follows the only bucket. */
 	require(bucket[1] == 1);
@@ -285,7 +294,7 @@ void fail_in_sets(bool is_thorough)
 		fail_in_kind(&kinds[i], FROM_NTH_ON);
 	}
 	if (is_thorough)
-		fail_in_kind(&kinds[2], NTH_OF_WORKERS);
+		fail_in_kind(&kinds[3], NTH_OF_WORKERS);
 	set_limits("8192", "262144", "1048576");
 	close(keeper);
 	close(asker);

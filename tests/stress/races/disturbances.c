@@ -67,6 +67,31 @@ void rival_turn(void)
 	nap(100);
 }
 
+/* A background set, whose gates look at everyone's events. It is Alice's, so any step may fail. */
+void monitor_turn(void)
+{
+	struct papi_ioc_add member = instructions_request();
+	struct papi_value values[8];
+	int fd = open_device(), count;
+
+	member.flags |= PAPI_ADD_MEMBER;
+	call(fd, PAPI_IOC_CREATE,
+	     CREATE(.flags = PAPI_SET_CPU_WIDE | PAPI_SET_MULTIPLEX | PAPI_SET_BACKGROUND,
+		    .target = below(2), .capacity = 3));
+	add_instructions(fd);
+	call(fd, PAPI_IOC_ADD, &member);
+	add_instructions(fd);
+	for (int run = 0; run < 2; run++) {
+		call(fd, PAPI_IOC_START, SWITCH());
+		nap(200);
+		if (!read_device(fd, values, &count) && count == 3)
+			tally(stage->monitors);
+		if (one_in(2))
+			call(fd, PAPI_IOC_STOP, SWITCH());
+	}
+	close(fd);
+}
+
 /* Knocks at both doors while the module is coming or going. */
 void probe_turn(void)
 {

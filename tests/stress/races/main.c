@@ -29,6 +29,7 @@ static const struct actor {
 	{ "revoker", revoke_turn, 0, false },
 	{ "hotplug", hotplug_turn, 0, true },
 	{ "rival", rival_turn, 0, true },
+	{ "monitor", monitor_turn, ALICE, false },
 	{ "prober", probe_turn, 0, true },
 };
 
@@ -113,8 +114,8 @@ static void load(long round)
 static bool everything_has_happened(void)
 {
 	bool all = stage->reads && stage->signals && stage->revokes && stage->hotplugs &&
-		   stage->rivals && stage->probes && stage->expiries && stage->holders &&
-		   stage->members;
+		   stage->rivals && stage->monitors && stage->probes && stage->expiries &&
+		   stage->holders && stage->members;
 
 	for (int i = 0; i < NR_ENDINGS; i++)
 		all &= stage->endings[i] > 0;

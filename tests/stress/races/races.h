@@ -35,8 +35,8 @@ struct stage {
 	bool is_open; /* turns may begin */
 	bool is_over;
 	long in_turn; /* actors that may be holding the module */
-	long endings[NR_ENDINGS], reads, signals, revokes, hotplugs, rivals, probes, expiries,
-		members, holders;
+	long endings[NR_ENDINGS], reads, signals, revokes, hotplugs, rivals, monitors, probes,
+		expiries, members, holders;
 	long survivors; /* sets that outlasted the revoke of a right that they use */
 	struct answers answers[NR_WATCHES];
 };
@@ -60,6 +60,7 @@ void watch_perf(void);
 void revoke_turn(void);
 void hotplug_turn(void);
 void rival_turn(void);
+void monitor_turn(void);
 void probe_turn(void);
 
 #endif
