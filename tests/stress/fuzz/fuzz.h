@@ -61,12 +61,15 @@ void mutate(void *memory, size_t size);
 void fuzz_ioctl(int slot);
 /* Replace the slot's file by one that most likely has a running set. */
 void fuzz_new_set(int slot);
+bool all_ioctls_were_accepted(void);
 void report_ioctls(void);
 
 void fuzz_mapping(int slot);
+bool all_mappings_were_made(void);
 void report_mappings(void);
 
 void fuzz_message(void);
+bool all_messages_were_answered(void);
 void report_messages(void);
 
 #endif

@@ -496,15 +496,20 @@ void fuzz_new_set(int slot)
 		send_ioctl(slot, PAPI_IOC_START, 12);
 }
 
+bool all_ioctls_were_accepted(void)
+{
+	for (int i = 0; i < NR_IOCTLS; i++) {
+		if (!findings->accepted[i] || findings->accepted_flags[i] != commands[i].flags)
+			return false;
+	}
+	return true;
+}
+
 void report_ioctls(void)
 {
-	bool all = true;
-
 	printf("# ioctls accepted, by number:");
-	for (int i = 0; i < NR_IOCTLS; i++) {
+	for (int i = 0; i < NR_IOCTLS; i++)
 		printf(" %ld", findings->accepted[i]);
-		all &= findings->accepted[i] && findings->accepted_flags[i] == commands[i].flags;
-	}
 	printf("\n# flags that were never accepted, by number:");
 	for (int i = 0; i < NR_IOCTLS; i++)
 		printf(" %#x", commands[i].flags & ~findings->accepted_flags[i]);
@@ -513,5 +518,5 @@ void report_ioctls(void)
 		printf(" %s %ld", strerrorname_np(documented_errors[i]),
 		       findings->refusals[documented_errors[i]]);
 	putchar('\n');
-	verdict(all, "every ioctl and every flag is accepted at some time");
+	verdict(all_ioctls_were_accepted(), "every ioctl and every flag is accepted at some time");
 }

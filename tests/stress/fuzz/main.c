@@ -15,6 +15,9 @@
 
 #include "fuzz.h"
 
+/* The most calls that a thread makes, as a multiple of its share. */
+#define MAX_OVERTIME 10
+
 #define MAX_REPORTS 20
 #define CALLS_PER_NOTE 50000
 #define KTHREADD 2
@@ -165,6 +168,16 @@ static void fork_child(void)
 	expect(status == 0);
 }
 
+/* The threads interleave differently in each run, so a short run can miss a rare request. */
+static bool is_done(long calls)
+{
+	if (self.calls < calls)
+		return false;
+	return self.calls >= MAX_OVERTIME * calls ||
+	       (all_ioctls_were_accepted() && all_mappings_were_made() &&
+		all_messages_were_answered());
+}
+
 static void *fuzz(void *number)
 {
 	long calls;
@@ -178,7 +191,7 @@ static void *fuzz(void *number)
 
 	for (int i = 0; i < SLOTS_EACH; i++)
 		fuzz_new_set(self.number * SLOTS_EACH + i);
-	while (self.calls < calls) {
+	while (!is_done(calls)) {
 		step();
 		if (one_in(5000))
 			fork_child();

@@ -106,12 +106,20 @@ void fuzz_mapping(int slot)
 		poll_ring(slot);
 }
 
+bool all_mappings_were_made(void)
+{
+	for (int i = 0; i < NR_MAPPINGS; i++) {
+		if (!findings->mapped[i])
+			return false;
+	}
+	return true;
+}
+
 void report_mappings(void)
 {
 	const long *mapped = findings->mapped;
 
 	printf("# mapped: %ld pages, %ld rings, %ld histograms, %ld parking words, %ld streams\n",
 	       mapped[0], mapped[1], mapped[2], mapped[3], mapped[4]);
-	verdict(mapped[0] && mapped[1] && mapped[2] && mapped[3] && mapped[4],
-		"every kind of mapping is made at some time");
+	verdict(all_mappings_were_made(), "every kind of mapping is made at some time");
 }

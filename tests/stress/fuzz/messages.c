@@ -110,15 +110,20 @@ void fuzz_message(void)
 	tally(findings->answered[command % NR_GENL_COMMANDS]);
 }
 
+bool all_messages_were_answered(void)
+{
+	for (int command = PAPI_CMD_GRANT; command < NR_GENL_COMMANDS; command++) {
+		if (!findings->answered[command])
+			return false;
+	}
+	return true;
+}
+
 void report_messages(void)
 {
-	bool all = true;
-
 	printf("# messages answered, by command:");
-	for (int command = PAPI_CMD_GRANT; command < NR_GENL_COMMANDS; command++) {
+	for (int command = PAPI_CMD_GRANT; command < NR_GENL_COMMANDS; command++)
 		printf(" %ld", findings->answered[command]);
-		all &= findings->answered[command] > 0;
-	}
 	putchar('\n');
-	verdict(all, "every netlink command is answered at some time");
+	verdict(all_messages_were_answered(), "every netlink command is answered at some time");
 }
