@@ -22,7 +22,7 @@
 /* Each target's /proc/PID/mem and /proc/PID/auxv, which root has opened. */
 #define proof_fd_of(target, is_auxv) (200 + 2 * (int)(target) + (int)(is_auxv))
 
-#define NR_IOCTLS 15
+#define NR_IOCTLS 16
 #define NR_MAPPINGS 5
 #define NR_GENL_COMMANDS (PAPI_CMD_GET_REGIONS + 1)
 #define NR_TARGETS (NR_FUZZERS + 4)
@@ -61,12 +61,15 @@ void mutate(void *memory, size_t size);
 void fuzz_ioctl(int slot);
 /* Replace the slot's file by one that most likely has a running set. */
 void fuzz_new_set(int slot);
+bool all_ioctls_were_accepted(void);
 void report_ioctls(void);
 
 void fuzz_mapping(int slot);
+bool all_mappings_were_made(void);
 void report_mappings(void);
 
 void fuzz_message(void);
+bool all_messages_were_answered(void);
 void report_messages(void);
 
 #endif
