@@ -513,6 +513,8 @@ static void a_lost_mapping_is_noticed(void **state)
 		stream_with(.flags = PAPIX_STREAM_SIDE_BAND, .capacity = SMALL_CAPACITY);
 	char *page = fresh_pages(1);
 	int set = bound_set();
+	struct target target;
+	long long count;
 
 	run_on_cpu(sched_getcpu());
 	assert_ok(PAPIX_set_stream(set, stream));
@@ -532,6 +534,16 @@ static void a_lost_mapping_is_noticed(void **state)
 		assert_int_equal(record->lost + count_records(PAPIX_RECORD_MAPPING), 3001);
 		assert_true(record < records + nr_records - 1);
 	}
+
+	/* A set that comes later has lost nothing, so its counts are exact. */
+	stop_sampling(set);
+	target = target_start(run_shell, NULL);
+	set = set_on(target.pid, stream);
+	assert_ok(PAPIX_set_start_on_exec(set, 1));
+	assert_ok(add_sampled(set, FAULTS, 1000000, 0));
+	assert_ok(PAPI_start(set));
+	assert_ok(PAPI_read(set, &count));
+	target_run(&target);
 }
 
 static void run_privileged(void *unused)

@@ -21,14 +21,6 @@ static void do_nothing(void *unused)
 {
 }
 
-static void start_set(void)
-{
-	set = set_on(target.pid, stream);
-	assert_ok(PAPIX_set_start_on_exec(set, 1));
-	assert_ok(add_sampled(set, FAULTS, 1, 0));
-	assert_ok(PAPI_start(set));
-}
-
 /* The set's target never runs, and the test writes to the ring of its first CPU in the kernel's place. */
 static int make_up_perf_ring(void **state)
 {
@@ -37,7 +29,10 @@ static int make_up_perf_ring(void **state)
 	init_papi(state);
 	stream = stream_with(.flags = PAPIX_STREAM_SIDE_BAND);
 	target = target_start(do_nothing, NULL);
-	start_set();
+	set = set_on(target.pid, stream);
+	assert_ok(PAPIX_set_start_on_exec(set, 1));
+	assert_ok(add_sampled(set, FAULTS, 1, 0));
+	assert_ok(PAPI_start(set));
 	source = papi_perf_of(papi_handle_peek(set)->counters)->parts->source;
 	ring = &source->ring->ring;
 	return mmap(ring->mapping, ring->mapping_size, PROT_READ | PROT_WRITE,
@@ -113,9 +108,6 @@ static void a_lost_mapping_makes_an_estimate_and_no_escape(void **state)
 	}
 	assert_int_equal(count_records(PAPIX_RECORD_EXIT), 1);
 	assert_false(records[nr_records - 1].flags & PAPIX_RECORD_ESCAPED);
-	/* A later set has lost nothing. */
-	start_set();
-	assert_ok(read_set());
 }
 
 /* Room for any fixed part, and a little more. */
