@@ -83,7 +83,12 @@ static void read_from_proc(struct process *process, pid_t tid)
 	size_t length = papi_read_head(AT_FDCWD, path, name, sizeof(name));
 
 	if (length)
-		snprintf(process->name, sizeof(process->name), "%.*s", (int)length - 1, name);
+		name[length - 1] = '\0';
+	/* If the record of an exec is lost, the new name is what shows that this is another program. */
+	if (length && strcmp(name, process->name) != 0) {
+		snprintf(process->name, sizeof(process->name), "%s", name);
+		process->index = -1;
+	}
 	free(path);
 	read_maps(tid, &process->maps, processes.keeps_data_mappings);
 	process->nr_threads = UNCOUNTED_THREADS;
