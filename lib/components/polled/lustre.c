@@ -3,6 +3,7 @@
  * The lustre component: the client statistics of each Lustre mount. A line of a statistics file is
  * "NAME COUNT samples [UNIT]", in some cases followed by "MIN MAX SUM" and further fields.
  */
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +13,8 @@
 #include "system/system.h"
 
 #define OLD_ROOT "/proc/fs/lustre/llite"
-#define NEW_ROOT "/sys/kernel/debug/lustre/llite"
+#define DEBUGFS "/sys/kernel/debug"
+#define NEW_ROOT DEBUGFS "/lustre/llite"
 /* Has a folder for each mount in every release that uses NEW_ROOT, and anyone may list it. */
 #define MOUNTS "/sys/fs/lustre/llite"
 
@@ -93,21 +95,32 @@ static int note_mount(struct polled_component *polled maybe_unused, const char *
 
 /*
  * Lustre is mounted, but its files in debugfs cannot be read. A kernel in lockdown opens no debugfs
- * file that has a write bit, as Lustre's do, and refuses chmod there too.
+ * file that has a write bit, as Lustre's do, and refuses chmod there too. Those files are readable
+ * by all, so one that @is_visible shows the lockdown even where securityfs is not mounted.
+ *
+ * Lustre 2.17 also gives these statistics over netlink, to any user. That is no way out: at each
+ * request lustre_stats_dump() writes past the end of its table of keys, and it dereferences NULL if
+ * the values outgrow its estimate of the reply's size.
  */
-static int fail_denied(void)
+static int fail_denied(bool is_visible)
 {
 	char modes[80];
 	int err = papi_read_optional(modes, sizeof(modes), "/sys/kernel/security/lockdown");
 
 	if (err)
 		return err;
-	if (*modes && !strstr(modes, "[none]"))
+	if (*modes ? !strstr(modes, "[none]") : is_visible)
 		return papi_fail(
 			PAPI_EPERM,
 			"the kernel is in lockdown, as it is under Secure Boot, and lets not even root read Lustre's statistics in debugfs; boot without lockdown, or count the process's traffic with io:::rchar and io:::wchar");
-	return papi_fail(PAPI_EPERM, "this user may not read Lustre's statistics in " NEW_ROOT
-				     "; that needs root, or debugfs mounted with mode=755");
+	if (access(NEW_ROOT, F_OK) && errno == ENOENT)
+		return papi_fail(
+			PAPI_ENOSUPP,
+			"Lustre's statistics are in debugfs, which is not mounted here; root can run \"mount -t debugfs -o mode=755 none " DEBUGFS
+			"\", or bind that folder into the container");
+	return papi_fail(PAPI_EPERM,
+			 "this user may not read Lustre's statistics in " NEW_ROOT
+			 "; root can allow that with \"mount -o remount,mode=755 " DEBUGFS "\"");
 }
 
 static int lustre_scan(struct polled_component *polled)
@@ -119,7 +132,7 @@ static int lustre_scan(struct polled_component *polled)
 		return err;
 	err = polled->nr_events ? papi_polled_try(polled, polled->events[0]) :
 				  papi_polled_glob(polled, MOUNTS "/*", note_mount);
-	return err == PAPI_EPERM ? fail_denied() : papi_transient_only(err);
+	return err == PAPI_EPERM ? fail_denied(polled->nr_events) : papi_transient_only(err);
 }
 
 static struct polled_component lustre = {

@@ -317,12 +317,21 @@ static void the_remedy_for_a_hidden_lustre_depends_on_lockdown(void **state)
 	put(NEW_LUSTRE "stats", LUSTRE_TIMES);
 	override_modes(false);
 	require(!chmod("/sys/kernel/debug", 0));
-	assert_lustre_denied(state, "[none] integrity confidentiality\n", "mode=755");
+	assert_lustre_denied(state, "[none] integrity confidentiality\n", "remount,mode=755");
 	assert_lustre_denied(state, "none [integrity] confidentiality\n", "boot without lockdown");
 
 	/* Root finds the files, but may not open them. */
 	require(!chmod("/sys/kernel/debug", 0700) && !chmod(NEW_LUSTRE "stats", 0));
 	assert_lustre_denied(state, "none [integrity] confidentiality\n", "boot without lockdown");
+	/* As in a container, which has no securityfs. */
+	assert_lustre_denied(state, "", "boot without lockdown");
+}
+
+static void a_lustre_without_debugfs_says_how_to_mount_it(void **state)
+{
+	put("/sys/fs/lustre/llite/scratch-ffff02/blocksize", "4096\n");
+	assert_int_equal(component("lustre")->disabled, PAPI_ENOSUPP);
+	assert_non_null(strstr(component("lustre")->disabled_reason, "mount -t debugfs"));
 }
 
 /* The report is written at exit. */
@@ -400,6 +409,7 @@ int main(void)
 		tree_test(an_old_lustre_is_read_from_proc),
 		tree_test(a_current_lustre_is_read_from_debugfs),
 		tree_test(the_remedy_for_a_hidden_lustre_depends_on_lockdown),
+		tree_test(a_lustre_without_debugfs_says_how_to_mount_it),
 		tree_test(regions_report_events_of_three_components),
 		tree_test(a_sensor_that_fails_in_a_region_spares_the_others),
 	};
