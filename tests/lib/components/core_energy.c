@@ -39,9 +39,10 @@ static void each_core_has_its_energy_and_pp0_is_their_sum(void **state)
 	usleep(100000);
 	assert_ok(PAPI_stop(set, values));
 	elapsed += PAPI_get_real_nsec();
+	/* The kernel's CPU clock is not slewed, as the clocks for sleeping and for real time are. */
 	for (int i = 0; i < 3; i++)
-		assert_between(values[i], 1e8, elapsed);
-	assert_between(values[3], 2e8, 2 * elapsed);
+		assert_between(values[i], 0.99e8, 1.01 * elapsed);
+	assert_between(values[3], 1.98e8, 2.02 * elapsed);
 
 	assert_code(PAPI_query_named_event("rapl:::CORE_ENERGY:CPU2"), PAPI_ENOEVNT);
 	assert_code(PAPI_query_named_event("rapl:::CORE_ENERGY:PACKAGE0"), PAPI_ENOEVNT);
