@@ -50,7 +50,6 @@ struct event_description {
 	bool is_absent; /* the event is not registered yet (sde), so its type is still unknown */
 	/* A level that covers only the time since the last start, read or reset. */
 	bool is_since_read;
-	bool is_since_reset; /* a level that covers the time since the last start or reset */
 };
 
 /* Called with each name of a listing. A nonzero result ends the listing and becomes its result. */

@@ -103,7 +103,7 @@ static bool is_wanted(const struct listing *listing, const char *name)
 
 static void list_component(struct listing *listing, int index)
 {
-	const PAPI_component_info_t *component = started_component(index);
+	const PAPI_component_info_t *component = component_to_list(index);
 	PAPI_event_info_t event = { 0 };
 
 	if (!is_usable(component))

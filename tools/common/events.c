@@ -87,6 +87,32 @@ const PAPI_component_info_t *started_component(int index)
 	return PAPI_get_component_info(index);
 }
 
+/* The library asks a GPU for its counters only at the first add, because that needs a context. */
+static void ask_nvidia_gpus(void)
+{
+	int count = 0;
+	void *type;
+
+	if (PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__CUDA, &type) ||
+	    PAPI_get_dev_type_attr(type, PAPI_DEV_TYPE_ATTR__INT_COUNT, &count))
+		return;
+	for (int device = 0; device < count; device++) {
+		char name[PAPI_MAX_STR_LEN];
+		int set = create_set(NULL, 0);
+
+		snprintf(name, sizeof(name), COMMON_CUDA_EVENT ":device=%d", device);
+		PAPI_add_named_event(set, name);
+		destroy_set(set);
+	}
+}
+
+const PAPI_component_info_t *component_to_list(int index)
+{
+	if (index == PAPI_get_component_index("cuda"))
+		ask_nvidia_gpus();
+	return started_component(index);
+}
+
 bool is_usable(const PAPI_component_info_t *component)
 {
 	return !component->disabled || component->disabled == PAPI_EDELAY_INIT;

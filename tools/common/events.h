@@ -5,6 +5,9 @@
 
 #include "tool.h"
 
+/* A metric that every NVIDIA GPU has. */
+#define COMMON_CUDA_EVENT "cuda:::sm__ctas_launched.sum"
+
 /*
  * Iterators: each replaces @info with the next event, and returns false at the end of the list.
  * Start with a zeroed @info.
@@ -27,6 +30,8 @@ bool is_derived(const PAPI_event_info_t *info);
  * that initialises on first use does not know until then whether it works, nor how many events do.
  */
 const PAPI_component_info_t *started_component(int index);
+/* The same, before a listing, which then has only the cuda metrics that each GPU has counters for. */
+const PAPI_component_info_t *component_to_list(int index);
 bool is_usable(const PAPI_component_info_t *component);
 
 /* Returns a new event set with the @number events in @names. Exits if an event cannot be added. */

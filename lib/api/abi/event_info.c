@@ -22,8 +22,6 @@ static int timescope_of(const struct event_description *description)
 {
 	if (description->is_since_read)
 		return PAPI_TIMESCOPE_SINCE_LAST;
-	if (description->is_since_reset)
-		return PAPI_TIMESCOPE_SINCE_START;
 	if (description->value_type == PAPI_VALUETYPE_ABSOLUTE || description->is_total)
 		return PAPI_TIMESCOPE_POINT;
 	return PAPI_TIMESCOPE_SINCE_START;

@@ -172,11 +172,6 @@ static int check_kind(const PAPI_event_info_t *info, enum value_kind kind)
 		return papi_fail(
 			PAPI_EINVAL,
 			"the event covers only the time since the last read, and every region's begin and end is a read; list the events that it is computed from, or add =instant if regions do not nest");
-	if (kind != KIND_INSTANT && info->value_type == PAPI_VALUETYPE_ABSOLUTE &&
-	    info->timescope == PAPI_TIMESCOPE_SINCE_START)
-		return papi_fail(
-			PAPI_EINVAL,
-			"the event is a ratio or an extreme over all the time since the first region; list the events that it is computed from, or add =instant to get that value");
 	return PAPI_OK;
 }
 

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "callbacks.h"
 #include "components/gpu/gpu.h"
 #include "events/native.h"
-#include "gate.h"
 #include "session.h"
 
 struct cuda_counters {
@@ -27,16 +27,6 @@ static struct cuda_counters *cuda_of(struct counters *counters)
 	return container_of(counters, struct cuda_counters, counters);
 }
 
-static long long to_reading(const struct metric *metric, double value)
-{
-	long long bits;
-
-	if (metric->kind != METRIC_QUOTIENT)
-		return (long long)(value < 0 ? value - 0.5 : value + 0.5);
-	memcpy(&bits, &value, sizeof(bits));
-	return bits;
-}
-
 /* Not async-signal-safe, unlike most components' reads: it takes a mutex and calls CUDA. */
 static int cuda_read(struct counters *counters, long long *out, const long long *base)
 {
@@ -52,8 +42,9 @@ static int cuda_read(struct counters *counters, long long *out, const long long 
 		for (int counter = 0, own = 0; counter < counters->nr_counters; counter++) {
 			if (set->gpu_set_of[counter] != gpu_set)
 				continue;
-			out[counter] =
-				to_reading(gpu_set->metrics[own], values[own]) - base[counter];
+			out[counter] = papi_gpu_reading(values[own], gpu_set->metrics[own]->kind ==
+									     METRIC_QUOTIENT) -
+				       base[counter];
 			own++;
 		}
 	}
@@ -94,10 +85,8 @@ static void cuda_forget(struct counters *counters, bool close_descriptors maybe_
 /* The counters have been stopped already. */
 static void cuda_close(struct counters *counters)
 {
-	if (!cuda_of(counters)->is_probe) {
+	if (!cuda_of(counters)->is_probe)
 		papi_cuda_sessions_tidy();
-		papi_cuda_watcher_remove();
-	}
 	cuda_forget(counters, true);
 }
 
@@ -165,8 +154,9 @@ static int cuda_open(const struct set_options *options, const struct counter_spe
 		return papi_fail_nomem();
 	set->is_probe = options->probe;
 	set->separately = options->probe && options->multiplex;
+	/* If another tool has the callbacks, the start will say so. */
 	if (!set->is_probe)
-		papi_cuda_watcher_add();
+		papi_cuda_subscribe(false);
 	set->counters = (struct counters){
 		.read_own = cuda_read,
 		.read = cuda_read,
@@ -215,6 +205,7 @@ static const struct component_ops cuda_ops = {
 	.find = papi_cuda_find,
 	.describe = papi_cuda_describe,
 	.list = papi_cuda_list,
+	.count_names = papi_cuda_count_names,
 	.open = cuda_open,
 	.add = cuda_add,
 };

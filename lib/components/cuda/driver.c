@@ -34,6 +34,8 @@ int papi_cuda_check(CUresult result, const char *doing)
 		  "libcuda and the loaded kernel module are of different releases; reload the module" },
 		{ CUDA_ERROR_NOT_INITIALIZED, PAPI_ENOSUPP,
 		  "CUDA does not work in the child of a process that has used it; fork earlier" },
+		{ CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, PAPI_ECNFLCT,
+		  "PAPI had not seen the begin of the program's graph capture, and has now broken that capture; add the events before the capture, or run with PAPI_CUDA_EARLY=1" },
 		{ CUDA_ERROR_OUT_OF_MEMORY, PAPI_ENOMEM, "CUDA is out of memory" },
 		{ 0 },
 	};
@@ -43,6 +45,13 @@ int papi_cuda_check(CUresult result, const char *doing)
 		return PAPI_OK;
 	papi_cu.cuGetErrorString(result, &text);
 	return papi_vendor_fail(causes, (int)result, doing, text);
+}
+
+int papi_cuda_load_driver(void)
+{
+	int version, err = papi_vendor_load(&library);
+
+	return err ?: papi_cuda_check(papi_cu.cuDriverGetVersion(&version), "CUDA does not load");
 }
 
 int papi_cuda_count_devices(void)

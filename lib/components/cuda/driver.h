@@ -11,6 +11,7 @@
 #define DRIVER_FUNCTIONS(X)		\
 	X(cuInit)			\
 	X(cuGetErrorString)		\
+	X(cuDriverGetVersion)		\
 	X(cuDeviceGetCount)		\
 	X(cuDeviceGet)			\
 	X(cuDeviceGetName)		\
@@ -24,7 +25,8 @@
 	X(cuCtxPushCurrent)		\
 	X(cuCtxPopCurrent)		\
 	X(cuCtxSynchronize)		\
-	X(cuStreamIsCapturing)
+	X(cuStreamIsCapturing)		\
+	X(cuThreadExchangeStreamCaptureMode)
 /* clang-format on */
 
 struct cuda_driver {
@@ -32,6 +34,9 @@ struct cuda_driver {
 };
 
 extern struct cuda_driver papi_cu;
+
+/* Load the driver without initialising it. Fails for the toolkit's stub. Needs the library lock. */
+int papi_cuda_load_driver(void);
 
 /* Initialise the driver. Returns the number of GPUs (> 0) or an error. Needs the library lock. */
 int papi_cuda_count_devices(void);

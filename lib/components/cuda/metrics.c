@@ -13,14 +13,15 @@
 #include "events/native.h"
 
 #define MAX_NAME PAPI_HUGE_STR_LEN
+/* A listing tries this many metrics at once, because each try takes CUPTI some milliseconds. */
+#define BATCH_SIZE 64
 
 /* Indexed by device. @host is NULL for a GPU that CUPTI does not support. */
 static struct chip {
 	char name[PAPI_MIN_STR_LEN];
 	CUpti_Profiler_Host_Object *host;
 	struct saved_error why_left_out; /* if @host is NULL */
-	uint8_t *availability; /* see availability.h */
-	bool was_asked; /* for @availability */
+	struct availability availability;
 } * chips;
 static int nr_chips;
 
@@ -35,7 +36,7 @@ static int open_host(const struct chip *chip, CUpti_Profiler_Host_Object **host)
 {
 	PARAMS(params, Profiler_Host_Initialize, pHostObject,
 	       .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip->name,
-	       .pCounterAvailabilityImage = chip->availability);
+	       .pCounterAvailabilityImage = chip->availability.image);
 	int err = papi_cupti_check(papi_cupti.cuptiProfilerHostInitialize(&params), chip->name);
 
 	*host = err ? NULL : params.pHostObject;
@@ -52,12 +53,7 @@ static void close_host(CUpti_Profiler_Host_Object *host)
 
 int papi_cuda_learn_availability(int device)
 {
-	struct chip *chip = &chips[device];
-	int err =
-		chip->was_asked ? PAPI_OK : papi_cuda_get_availability(device, &chip->availability);
-
-	chip->was_asked = !err;
-	return err;
+	return papi_cuda_ask_availability(device, &chips[device].availability);
 }
 
 static int open_chip(int device)
@@ -76,7 +72,7 @@ static int open_chip(int device)
 		return PAPI_OK;
 	/* CUPTI knows a chip that is newer than itself only by the availability image. */
 	err = papi_cuda_learn_availability(device);
-	if (err || (chip->availability && !open_host(chip, &chip->host)))
+	if (err || (chip->availability.image && !open_host(chip, &chip->host)))
 		return err;
 	return papi_failf(PAPI_ENOSUPP,
 			  "this release of CUPTI has no metrics for the chip %s; try a newer one",
@@ -108,7 +104,7 @@ void papi_cuda_metrics_shutdown(void)
 {
 	while (nr_chips) {
 		close_host(chips[--nr_chips].host);
-		free(chips[nr_chips].availability);
+		free(chips[nr_chips].availability.image);
 	}
 	free(chips);
 	chips = NULL;
@@ -244,53 +240,137 @@ void papi_cuda_describe(const struct native *native, struct event_description *d
 	snprintf(description->units, sizeof(description->units), "%s", properties.pDimUnit ?: "");
 }
 
-static int list_type(int device, CUpti_MetricType type, name_fn *visit, void *context)
+static int check_scheduling(CUptiResult result)
 {
-	PARAMS(params, Profiler_Host_GetBaseMetrics, numMetrics, .pHostObject = chips[device].host,
-	       .metricType = type);
-	int err = papi_cupti_check(papi_cupti.cuptiProfilerHostGetBaseMetrics(&params),
-				   "CUPTI cannot list the metrics");
+	return papi_cupti_check(result, "CUPTI cannot schedule the metrics");
+}
+
+/* Gives PAPI_EMISC if CUPTI refuses one of the metrics, or their combination. */
+static int add_names(CUpti_Profiler_Host_Object *host, const char **names, int count)
+{
+	PARAMS(add, Profiler_Host_ConfigAddMetrics, numMetrics, .pHostObject = host,
+	       .ppMetricNames = names, .numMetrics = count);
+
+	return check_scheduling(papi_cupti.cuptiProfilerHostConfigAddMetrics(&add));
+}
+
+static int try_names(const struct chip *chip, const char **names, int count)
+{
+	CUpti_Profiler_Host_Object *host;
+	int err = open_host(chip, &host) ?: add_names(host, names, count);
+
+	close_host(host);
+	return err;
+}
+
+struct listing {
+	name_fn *visit;
+	void *context;
+	bool is_filtered; /* by the availability image, where there is one */
+};
+
+/* Visit those of the metrics @names that the GPU has. A refused batch is split in halves. */
+static int list_batch(const struct listing *listing, int device, const char **names, int count)
+{
+	const struct chip *chip = &chips[device];
+	int err = listing->is_filtered && chip->availability.image ? try_names(chip, names, count) :
+								     PAPI_OK;
 	char name[MAX_NAME];
 
-	for (size_t i = 0; !err && i < params.numMetrics; i++) {
-		/* Skip names with a section prefix: they duplicate the plain metrics. */
-		if (strchr(params.ppMetricNames[i], '.'))
-			continue;
-		snprintf(name, sizeof(name), "%s%s:device=%d", params.ppMetricNames[i],
-			 default_suffixes[type], device);
-		err = visit(context, name);
+	if (err == PAPI_EMISC && count == 1)
+		return PAPI_OK;
+	if (err == PAPI_EMISC) {
+		err = list_batch(listing, device, names, count / 2);
+		return err ?: list_batch(listing, device, names + count / 2, count - count / 2);
+	}
+	for (int i = 0; i < count && !err; i++) {
+		snprintf(name, sizeof(name), "%s:device=%d", names[i], device);
+		err = listing->visit(listing->context, name);
 	}
 	return err;
 }
 
-int papi_cuda_list(name_fn *visit, void *context)
+static int list_type(const struct listing *listing, int device, CUpti_MetricType type)
+{
+	PARAMS(params, Profiler_Host_GetBaseMetrics, numMetrics, .pHostObject = chips[device].host,
+	       .metricType = type);
+	char(*texts)[MAX_NAME] = calloc(BATCH_SIZE, MAX_NAME);
+	const char *names[BATCH_SIZE];
+	int count = 0, err;
+
+	if (!texts)
+		return papi_fail_nomem();
+	err = papi_cupti_check(papi_cupti.cuptiProfilerHostGetBaseMetrics(&params),
+			       "CUPTI cannot list the metrics");
+	for (size_t i = 0; !err && i < params.numMetrics; i++) {
+		/* Skip names with a section prefix: they duplicate the plain metrics. */
+		if (!strchr(params.ppMetricNames[i], '.')) {
+			snprintf(texts[count], MAX_NAME, "%s%s", params.ppMetricNames[i],
+				 default_suffixes[type]);
+			names[count] = texts[count];
+			count++;
+		}
+		if (count == BATCH_SIZE || (count && i + 1 == params.numMetrics)) {
+			err = list_batch(listing, device, names, count);
+			count = 0;
+		}
+	}
+	free(texts);
+	return err;
+}
+
+static int list_devices(const struct listing *listing)
 {
 	int err = PAPI_OK;
 
 	for (int device = 0; device < nr_chips; device++) {
 		for (int type = 0; chips[device].host && type < ARRAY_SIZE(default_suffixes);
 		     type++)
-			err = err ?: list_type(device, type, visit, context);
+			err = err ?: list_type(listing, device, type);
 	}
 	return err;
 }
 
-static int check_scheduling(CUptiResult result)
+/*
+ * A listing does not itself ask for the availability images. Programs enumerate just to start the
+ * component, and each rank of a job would then create a context on every GPU.
+ */
+int papi_cuda_list(name_fn *visit, void *context)
 {
-	return papi_cupti_check(result, "CUPTI cannot schedule the metrics");
+	return list_devices(&(struct listing){ visit, context, true });
 }
 
-/* The names are valid for the chip, so with an availability image a refusal is due to that image. */
+static int count_name(void *count, const char *name maybe_unused)
+{
+	++*(int *)count;
+	return PAPI_OK;
+}
+
+int papi_cuda_count_names(void)
+{
+	int count = 0, err = list_devices(&(struct listing){ count_name, &count, false });
+
+	return err ? papi_transient_only(err) : count;
+}
+
+/* The names are valid for the chip, and all but the last have been accepted together before. */
 static int add_metrics(struct config *config, const struct chip *chip)
 {
-	PARAMS(add, Profiler_Host_ConfigAddMetrics, numMetrics, .pHostObject = config->host,
-	       .ppMetricNames = config->names, .numMetrics = config->nr_names);
-	int err = check_scheduling(papi_cupti.cuptiProfilerHostConfigAddMetrics(&add));
+	const char **last = &config->names[config->nr_names - 1];
+	int err = add_names(config->host, config->names, config->nr_names);
 
-	if (err != PAPI_EMISC || !chip->availability)
+	if (err != PAPI_EMISC)
+		return err;
+	err = config->nr_names > 1 ? try_names(chip, last, 1) : err;
+	if (!err)
+		return papi_failf(
+			PAPI_ECNFLCT,
+			"CUPTI cannot count %s beside the GPU's other metrics; count that metric in another run",
+			*last);
+	if (err != PAPI_EMISC || !chip->availability.image)
 		return err;
 	return papi_failf(PAPI_ENOEVNT, "this GPU, as it is set up, lacks a counter for %s (%s)",
-			  config->names[config->nr_names - 1], papi_last_message());
+			  *last, papi_last_message());
 }
 
 static int make_image(struct config *config)

@@ -34,9 +34,11 @@ void papi_cuda_metrics_shutdown(void);
 int papi_cuda_find(const char *name, void **encoding);
 void papi_cuda_describe(const struct native *native, struct event_description *description);
 int papi_cuda_list(name_fn *visit, void *context);
+/* The number of names that the chips have, without the slow test of which the GPUs can count. */
+int papi_cuda_count_names(void);
 
 /*
- * Ask the GPU which counters it has, so that later configurations refuse the others. That may
+ * Ask the GPU which counters it has, so that configurations and a first listing leave out the others. That may
  * create a context for a moment, so call it only for a GPU that the program is going to use.
  */
 int papi_cuda_learn_availability(int device);

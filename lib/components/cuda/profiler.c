@@ -146,17 +146,23 @@ int papi_cupti_check_device(int ordinal)
 		"this CUPTI cannot profile the GPU's model; none can for GPUs before Volta");
 }
 
+int papi_cupti_load(bool for_volta)
+{
+	if (for_volta)
+		library.files = files_for_volta;
+	return papi_vendor_load(&library) ?: load_perfworks();
+}
+
 /* CUPTI is never deinitialised, because that would also end other tools' profiling. */
 int papi_cupti_start(int nr_devices)
 {
 	PARAMS(params, Profiler_Initialize, pPriv);
+	bool has_volta = false;
 	int err;
 
-	for (int i = 0; i < nr_devices; i++) {
-		if (is_volta(i))
-			library.files = files_for_volta;
-	}
-	err = papi_vendor_load(&library) ?: load_perfworks();
+	for (int i = 0; i < nr_devices; i++)
+		has_volta |= is_volta(i);
+	err = papi_cupti_load(has_volta);
 	return err   ?:
 		       papi_cupti_check(papi_cupti.cuptiProfilerInitialize(&params),
 					"CUPTI does not start");

@@ -63,7 +63,8 @@ extern struct cupti papi_cupti;
 		.structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_##type##_Params, last), __VA_ARGS__ \
 	}
 
-/* Call only after the CUDA driver has started: without a driver, CUPTI 13.2 overflows the stack. */
+/* Call these only once the CUDA driver is loaded: without it, CUPTI 13.2 overflows the stack. */
+int papi_cupti_load(bool for_volta);
 int papi_cupti_start(int nr_devices);
 
 /* Fail with PAPI_ENOSUPP and the remedy if CUPTI says that it cannot profile the GPU as it is. */

@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "capture.h"
-#include "gate.h"
+#include "callbacks.h"
+#include "components/gpu/shield.h"
 #include "range.h"
 #include "session.h"
-#include "base/signals.h"
 
 /* A CUDA context. The driver reuses handles, as after cudaDeviceReset(), but never reuses an id. */
 struct context {
@@ -180,7 +179,7 @@ static int end_range(struct session *session, bool had_kernels)
 
 static int wait_for_work(void)
 {
-	return papi_cuda_check(papi_cu.cuCtxSynchronize(), "the GPU's work has failed");
+	return papi_cuda_check(papi_cu.cuCtxSynchronize(), "waiting for the GPU has failed");
 }
 
 /* The core of switch_range(). The session's context is current, and captures are barred. */
@@ -195,7 +194,7 @@ static int replace_range(struct session *session, struct config *next)
 	 * another thread has yet to submit. Then wait again for what was submitted meanwhile.
 	 */
 	err = wait_for_work();
-	had_kernels = papi_cuda_gate_close(&session->gate);
+	had_kernels = papi_gate_close(&session->gate);
 	err = err ?: wait_for_work();
 	if (!err && range->profiler)
 		err = end_range(session, had_kernels);
@@ -208,7 +207,7 @@ static int replace_range(struct session *session, struct config *next)
 		err = papi_cuda_range_begin(range, session->context.handle, &session->config);
 	if (err)
 		papi_cuda_range_abandon(range);
-	papi_cuda_gate_open(&session->gate);
+	papi_gate_open(&session->gate);
 	if (err)
 		mark_all_lost(session);
 	return err;
@@ -232,10 +231,10 @@ static int switch_range(struct session *session, struct config *next)
 		mark_all_lost(session);
 		return PAPI_ECLOST;
 	}
-	err = papi_cuda_captures_bar();
+	err = papi_cuda_bar_captures();
 	if (!err) {
 		err = replace_range(session, next);
-		papi_cuda_captures_allow();
+		papi_captures_allow(&papi_cuda_captures);
 	}
 	papi_cu.cuCtxPopCurrent(&popped);
 	return err;
@@ -317,7 +316,7 @@ static int join(struct session *session, struct gpu_set *gpu_set)
 		return err;
 	gpu_set->next = session->gpu_sets;
 	err = make_config(gpu_set, &config);
-	if (err == PAPI_EMULPASS && session->gpu_sets)
+	if ((err == PAPI_EMULPASS || err == PAPI_ECNFLCT) && session->gpu_sets)
 		return papi_failf(err, "another thread counts on device %d too: %s",
 				  gpu_set->device, papi_last_message());
 	if (err)
@@ -340,8 +339,9 @@ int papi_cuda_gpu_set_start(struct gpu_set *gpu_set)
 	pthread_mutex_lock(&session->mutex);
 	/* A read that loses the counts cannot close the session, as it lacks the library lock. */
 	close_if_unused(session);
-	if (papi_cuda_is_capturing() || (session->context.handle && !session->gpu_sets))
-		err = papi_cuda_fail_capturing();
+	if (papi_is_capturing(&papi_cuda_captures) ||
+	    (session->context.handle && !session->gpu_sets))
+		err = papi_fail_capturing(&papi_cuda_captures);
 	else
 		err = join(session, gpu_set);
 	close_if_unused(session);
@@ -352,23 +352,14 @@ int papi_cuda_gpu_set_start(struct gpu_set *gpu_set)
 int papi_cuda_gpu_set_read(struct gpu_set *gpu_set, double *values)
 {
 	struct session *session = &sessions[gpu_set->device];
-	int cancel_state, err;
+	int state = papi_lock_shielded(&session->mutex);
+	int err = gpu_set->running ? switch_range(session, &session->config) : PAPI_OK;
 
-	/*
-	 * Defer the library's signals. Otherwise a signal handler could wait for the library lock,
-	 * while the lock's holder waits for the session's mutex.
-	 */
-	papi_signals_defer();
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	pthread_mutex_lock(&session->mutex);
-	err = gpu_set->running ? switch_range(session, &session->config) : PAPI_OK;
 	if (gpu_set->loss.code)
 		err = papi_error_restore(&gpu_set->loss);
 	for (int i = 0; i < gpu_set->nr_metrics; i++)
 		values[i] = gpu_set->values[i];
-	pthread_mutex_unlock(&session->mutex);
-	pthread_setcancelstate(cancel_state, NULL);
-	papi_signals_resume();
+	papi_unlock_shielded(&session->mutex, state);
 	return err;
 }
 
@@ -406,7 +397,7 @@ void papi_cuda_sessions_shutdown(void)
 	bool is_child = initialised_by != getpid();
 
 	if (is_child)
-		papi_cuda_gates_forget();
+		papi_cuda_callbacks_forget();
 	else
 		papi_cuda_sessions_tidy();
 	for (struct session *session = sessions; session < sessions + nr_sessions; session++) {
@@ -416,7 +407,7 @@ void papi_cuda_sessions_shutdown(void)
 			free(session->range.data);
 		papi_cuda_config_free(&session->config);
 	}
-	papi_cuda_gates_shutdown();
+	papi_cuda_callbacks_shutdown();
 	free(sessions);
 	sessions = NULL;
 	nr_sessions = 0;

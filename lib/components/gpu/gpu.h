@@ -32,6 +32,17 @@ static inline bool papi_owns_only_prefixed(const char *name maybe_unused)
 	return false;
 }
 
+/* The reading for a @value that a vendor's library has computed: its bits, or the nearest integer. */
+static inline long long papi_gpu_reading(double value, bool as_double)
+{
+	const union {
+		double real;
+		long long bits;
+	} both = { value };
+
+	return as_double ? both.bits : (long long)(value < 0 ? value - 0.5 : value + 0.5);
+}
+
 /* Intern @text: *@kept is a copy that is never freed. Needs the library lock. */
 int papi_keep_text(const char *text, const char **kept);
 

@@ -97,6 +97,20 @@ static int find(const struct vendor_library *library, void **handle)
 			  library->override);
 }
 
+int papi_vendor_bind(const struct vendor_library *library, void *handle)
+{
+	for (const struct vendor_function *each = library->functions; each->name; each++) {
+		void *address = dlsym(handle, each->name);
+
+		if (!address && !each->optional)
+			return papi_failf(PAPI_ENOSUPP, "%s; %s", dlerror(), library->if_too_old);
+		memcpy((char *)library->table + each->offset, &address, sizeof(address));
+	}
+	/* Clear dlerror(), so that the program does not see a missing optional function there. */
+	dlerror();
+	return PAPI_OK;
+}
+
 int papi_vendor_load(struct vendor_library *library)
 {
 	void *handle;
@@ -108,20 +122,10 @@ int papi_vendor_load(struct vendor_library *library)
 		return papi_failf(PAPI_ENOSUPP,
 				  "a fully static program cannot load %s; link it without -static",
 				  library->files[0]);
-	err = find(library, &handle);
-	if (err)
-		return err;
-	for (const struct vendor_function *each = library->functions; each->name; each++) {
-		void *address = dlsym(handle, each->name);
-
-		if (!address && !each->optional)
-			return papi_failf(PAPI_ENOSUPP, "%s; %s", dlerror(), library->if_too_old);
-		memcpy((char *)library->table + each->offset, &address, sizeof(address));
-	}
-	/* Clear dlerror(), so that the program does not see a missing optional function there. */
-	dlerror();
-	library->handle = handle;
-	return PAPI_OK;
+	err = find(library, &handle) ?: papi_vendor_bind(library, handle);
+	if (!err)
+		library->handle = handle;
+	return err;
 }
 
 int papi_vendor_fail(const struct vendor_cause *causes, int result, const char *doing,

@@ -32,6 +32,9 @@ struct vendor_library {
  */
 int papi_vendor_load(struct vendor_library *library);
 
+/* Fill in the library's table from a copy that is loaded, whose @handle is from dlopen(). */
+int papi_vendor_bind(const struct vendor_library *library, void *handle);
+
 /* Maps a vendor's @result to a PAPI error @code and a message. A list ends with a @result of 0. */
 struct vendor_cause {
 	int result, code;

@@ -71,6 +71,11 @@ void papi_rocp_catalog_shutdown(void)
 	catalogs = NULL;
 }
 
+struct rocp_gpu *papi_rocp_gpu(int device)
+{
+	return catalogs[device].gpu;
+}
+
 static int take_dimensions(struct rocp_id counter maybe_unused, const struct rocp_dimension *each,
 			   size_t count, void *data)
 {
@@ -186,13 +191,12 @@ static int parse(const char *name, struct rocp_event *event)
 			"there is no device %d; ROCm numbers the visible GPUs from 0 to %d",
 			event->device, nr_devices - 1);
 	catalog = &catalogs[event->device];
-	event->gpu = catalog->gpu;
 	event->counter = papi_rocp_look_up(catalog, name, length);
 	if (!event->counter)
 		return papi_failf(
 			PAPI_ENOEVNT,
 			"rocprofiler-sdk has no counter \"%.*s\" for the %s; papi_native_avail lists those that it has",
-			(int)length, name, event->gpu->agent.name);
+			(int)length, name, catalog->gpu->agent.name);
 	papi_rocp_analyse(catalog, event);
 	return choose_instances(event, qualifiers, count);
 }
@@ -222,7 +226,7 @@ void papi_rocp_describe(const struct native *native, struct event_description *d
 		description->value_type = PAPI_VALUETYPE_ABSOLUTE;
 	if (event->kind == ROCP_QUOTIENT) {
 		description->data_type = PAPI_DATATYPE_FP64;
-		description->is_since_reset = true;
+		description->is_since_read = true;
 	}
 }
 

@@ -26,7 +26,6 @@ struct rocp_catalog {
 /* The encoding of a native event. */
 struct rocp_event {
 	int device;
-	struct rocp_gpu *gpu;
 	const struct rocp_counter_info *counter;
 	enum rocp_kind kind;
 	/* The event is the sum of the counter's instances that are at these positions. */
@@ -40,7 +39,10 @@ struct rocp_event {
 	struct rocp_id inputs[MAX_INPUTS];
 };
 
-/* In catalog.c. All need the library lock. */
+/* In catalog.c. The GPU of a device, whose number must be valid. */
+struct rocp_gpu *papi_rocp_gpu(int device);
+
+/* These need the library lock. */
 int papi_rocp_catalog_init(void);
 void papi_rocp_catalog_shutdown(void);
 int papi_rocp_find(const char *name, void **encoding);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The part of rocprofiler-sdk 1.0 and of the HSA runtime that the rocp_sdk component uses. No
+ * The part of rocprofiler-sdk 1.0, the HSA runtime and HIP that the rocp_sdk component uses. No
  * distribution packages the SDK's headers, so the component declares that part itself, and
  * check_declarations.c compares it with the real headers wherever they are installed.
  */
@@ -44,6 +44,8 @@ enum {
 #define ROCP_COUNTER_INFO_VERSION 1
 #define ROCP_VISIBLE_TO_HSA 0x1
 #define ROCP_COUNTER_IS_CONSTANT 0x1
+#define ROCP_TRACING_HIP_RUNTIME_API 5
+#define ROCP_PHASE_EXIT 2
 
 #define ROCP_HSA_NOT_INITIALIZED 0x100b
 #define ROCP_HSA_INFO_VERSION_MAJOR 0
@@ -61,7 +63,9 @@ struct rocp_agent {
 	uint32_t type;
 	uint32_t unused1[20];
 	uint32_t gfx_target_version; /* in decimal: 110001 is gfx1101 */
-	uint32_t unused2[3];
+	uint32_t unused2;
+	uint32_t location_id,
+		domain; /* of the PCI address; the former has bus, device and function */
 	uint32_t drm_render_minor;
 	uint32_t unused3[18];
 	uint64_t gpu_id; /* the kernel driver's */
@@ -96,6 +100,25 @@ struct rocp_record {
 	uint64_t unused[3];
 };
 
+/* What a callback learns at the entry or the exit of a call. */
+struct rocp_trace {
+	uint64_t unused[5];
+	int kind;
+	int32_t operation;
+	int phase;
+	void *payload;
+};
+
+/*
+ * The payload for a call of HIP. After @size come the arguments, whose room grows with the releases,
+ * and last the result.
+ */
+struct rocp_hip_call {
+	uint64_t size;
+};
+
+#define ROCP_HIP_RESULT_SIZE 24
+
 struct rocp_tool {
 	size_t size;
 	int (*initialize)(void *finalize_function, void *data);
@@ -113,6 +136,8 @@ typedef int rocp_dimensions_fn(struct rocp_id counter, const struct rocp_dimensi
 typedef int rocp_set_config_fn(struct rocp_id context, struct rocp_id config);
 typedef void rocp_service_fn(struct rocp_id context, struct rocp_id agent,
 			     rocp_set_config_fn *set_config, void *data);
+typedef int rocp_operation_fn(int kind, int32_t operation, void *data);
+typedef void rocp_trace_fn(struct rocp_trace trace, uint64_t *call_data, void *data);
 typedef int rocp_hsa_agent_fn(struct rocp_id agent, void *data);
 
 /* X(result, name, parameters). The SDK's functions have "rocprofiler_" before these names. */
@@ -126,6 +151,13 @@ typedef int rocp_hsa_agent_fn(struct rocp_id agent, void *data);
 	X(int, configure_device_counting_service,						\
 	  (struct rocp_id context, struct rocp_id buffer, struct rocp_id agent,			\
 	   rocp_service_fn *on_start, void *data))						\
+	X(int, iterate_callback_tracing_kind_operations,					\
+	  (int kind, rocp_operation_fn *visit, void *data))					\
+	X(int, query_callback_tracing_kind_operation_name,					\
+	  (int kind, int32_t operation, const char **name, uint64_t *length))			\
+	X(int, configure_callback_tracing_service,						\
+	  (struct rocp_id context, int kind, const int32_t *operations, size_t count,		\
+	   rocp_trace_fn *on_call, void *data))							\
 	X(int, iterate_agent_supported_counters,						\
 	  (struct rocp_id agent, rocp_counters_fn *visit, void *data))				\
 	X(int, query_counter_info, (struct rocp_id counter, int version, void *info))		\
@@ -148,6 +180,15 @@ typedef int rocp_hsa_agent_fn(struct rocp_id agent, void *data);
 	X(int, system_get_info, (int attribute, void *value))				\
 	X(int, iterate_agents, (rocp_hsa_agent_fn *visit, void *data))			\
 	X(int, agent_get_info, (struct rocp_id agent, int attribute, void *value))
+
+/* And for HIP, with "hip". */
+#define ROCP_HIP_FUNCTIONS(X)							\
+	X(const char *, GetErrorString, (int status))				\
+	X(int, GetDeviceCount, (int *count))					\
+	X(int, DeviceGetPCIBusId, (char *address, int size, int device))	\
+	X(int, GetDevice, (int *device))					\
+	X(int, SetDevice, (int device))						\
+	X(int, DeviceSynchronize, (void))
 /* clang-format on */
 
 #endif

@@ -17,6 +17,7 @@
 #include "base/lock.h"
 #include "components/gpu/gpu.h"
 #include "components/gpu/vendor.h"
+#include "hip.h"
 #include "sdk.h"
 
 #define HSA_FILE "libhsa-runtime64.so.1"
@@ -138,6 +139,7 @@ static int initialize_tool(void *finalize_function maybe_unused, void *data mayb
 			setup_status = papi_rocp.configure_device_counting_service(
 				gpu->context, no_buffer, gpu->agent.id, on_start, gpu);
 	}
+	setup_status = setup_status ?: papi_hip_follow();
 	return 0;
 }
 

@@ -1,302 +1,260 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Starting, sampling and stopping the counters of each GPU; see session.h. */
-#include <math.h>
+/* Sharing the counters of each GPU among the running sets; see session.h. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "components/gpu/shield.h"
 #include "driver.h"
+#include "hip.h"
 #include "session.h"
 
-#define FIRST_CAPACITY 64
+#define BIT_OF(device) (1ULL << (device))
 
-/* Counters without duplicates, for one GPU. */
-struct selection {
-	struct rocp_gpu *gpu;
-	struct rocp_id *ids;
-	size_t count;
-	bool has_quotient;
-};
+#define for_each_device(device, mask)                          \
+	for (int device = 0; device < MAX_ROCP_GPUS; device++) \
+		if ((mask)&BIT_OF(device))
 
-static struct session {
-	int nr_sets;
-	struct selection selection;
-	bool holds_lock; /* the component has taken the driver's lock, and not the SDK */
-	struct rocp_record *records; /* the latest sample */
-	size_t nr_records, capacity;
-} * sessions[MAX_ROCP_GPUS];
+/* The sets that count on @device, and have lost nothing. */
+#define for_each_sharer(set, device)                               \
+	for (struct rocp_set *set = running; set; set = set->next) \
+		if ((set)->joined & BIT_OF(device) && !(set)->loss.code)
 
-static bool has_counter(const struct selection *selection, struct rocp_id id)
-{
-	for (size_t i = 0; i < selection->count; i++) {
-		if (selection->ids[i].handle == id.handle)
-			return true;
-	}
-	return false;
-}
-
-static void add_counter(struct selection *selection, struct rocp_id id)
-{
-	if (!has_counter(selection, id))
-		selection->ids[selection->count++] = id;
-}
+/* Lock order: the library lock, @mutex, then those of gate.c and capture.c. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* The sets that have joined a session. The gate exists while there is one. */
+static struct rocp_set *running;
 
 /*
- * The inputs of a derived counter are selected too, so that a sample shows if one has saturated.
- * They need no further hardware. The caller frees the ids.
+ * Make the error @err, which is the thread's last, the reason why every read of @set fails until its
+ * next start. A lack of memory loses nothing, since the GPU counts on.
  */
-static int select_counters(struct selection *selection, int device,
-			   const struct rocp_events *events)
+static void note_loss(struct rocp_set *set, int err)
 {
-	int first = 0;
+	struct saved_error cause;
 
-	while (events->each[first]->device != device)
-		first++;
-	*selection = (struct selection){
-		.gpu = events->each[first]->gpu,
-		.ids = calloc((size_t)events->count * (MAX_INPUTS + 1), sizeof(struct rocp_id)),
-	};
-	if (!selection->ids)
-		return papi_fail_nomem();
-	for (int i = first; i < events->count; i++) {
-		const struct rocp_event *event = events->each[i];
-
-		if (event->device != device)
-			continue;
-		selection->has_quotient |= event->kind == ROCP_QUOTIENT;
-		add_counter(selection, event->counter->id);
-		for (int input = 0; input < event->nr_inputs; input++)
-			add_counter(selection, event->inputs[input]);
-	}
-	return PAPI_OK;
-}
-
-static int create_config(const struct selection *selection, struct rocp_id *config)
-{
-	/* The SDK would extend a configuration whose id is passed in. */
-	*config = (struct rocp_id){ 0 };
-	return papi_rocp_check(papi_rocp.create_counter_config(selection->gpu->agent.id,
-							       selection->ids, selection->count,
-							       config),
-			       "the GPU cannot count that");
-}
-
-int papi_rocp_check_fit(int device, const struct rocp_events *events)
-{
-	struct selection selection;
-	struct rocp_id config;
-	int err = select_counters(&selection, device, events);
-
-	err = err ?: create_config(&selection, &config);
-	if (!err)
-		papi_rocp.destroy_counter_config(config);
-	free(selection.ids);
-	return err;
-}
-
-static void stop_counting(struct session *session)
-{
-	const struct rocp_gpu *gpu = session->selection.gpu;
-
-	papi_rocp.stop_context(gpu->context);
-	if (session->holds_lock)
-		papi_rocp_unlock(&gpu->agent);
-	session->holds_lock = false;
-}
-
-/*
- * Try the lock before the start, which would disturb the counts of a process that has it. But leave
- * the taking to the SDK, which warns if it finds the lock held, and only then make sure of it.
- */
-static int start_counting(struct session *session)
-{
-	struct rocp_gpu *gpu = session->selection.gpu;
-	bool has_taken;
-	int status, err = papi_rocp_lock(&gpu->agent, &has_taken);
-
-	if (err)
-		return err;
-	if (has_taken)
-		papi_rocp_unlock(&gpu->agent);
-	gpu->config_status = ROCP_PROFILE_NOT_FOUND;
-	status = papi_rocp.start_context(gpu->context);
-	err = papi_rocp_check(status ?: gpu->config_status, "the GPU's counters do not start");
-	err = err ?: papi_rocp_lock(&gpu->agent, &session->holds_lock);
-	/* The SDK leaves a context active even if its start has failed. */
-	if (err)
-		stop_counting(session);
-	return err;
-}
-
-static void session_free(int device)
-{
-	if (sessions[device]) {
-		free(sessions[device]->selection.ids);
-		free(sessions[device]->records);
-		free(sessions[device]);
-		sessions[device] = NULL;
-	}
-}
-
-/* On success the session takes the ids of @selection over. */
-static int open_session(int device, struct selection *selection)
-{
-	struct rocp_gpu *gpu = selection->gpu;
-	struct session *session = calloc(1, sizeof(*session));
-	int err;
-
-	if (!session)
-		return papi_fail_nomem();
-	session->selection = *selection;
-	err = papi_rocp_check_power_state(&gpu->agent) ?: create_config(selection, &gpu->config);
-	if (!err) {
-		err = start_counting(session);
-		if (err)
-			papi_rocp.destroy_counter_config(gpu->config);
-	}
-	if (err) {
-		free(session);
-		return err;
-	}
-	sessions[device] = session;
-	selection->ids = NULL;
-	return PAPI_OK;
-}
-
-static int check_can_share(int device, const struct selection *selection)
-{
-	const struct selection *running = &sessions[device]->selection;
-
-	if (selection->has_quotient || running->has_quotient)
-		return papi_failf(
-			PAPI_ECNFLCT,
-			"another set counts on device %d, and a set with a ratio or a maximum needs the GPU to itself",
-			device);
-	for (size_t i = 0; i < selection->count; i++) {
-		if (!has_counter(running, selection->ids[i]))
-			return papi_failf(
-				PAPI_ECNFLCT,
-				"another set counts other events on device %d, and the GPU cannot change its counters without losing counts; put all the events in the set that starts first",
-				device);
-	}
-	return PAPI_OK;
-}
-
-int papi_rocp_join(int device, const struct rocp_events *events)
-{
-	struct selection selection;
-	int err = select_counters(&selection, device, events);
-
-	if (!err)
-		err = sessions[device] ? check_can_share(device, &selection) :
-					 open_session(device, &selection);
-	if (!err)
-		sessions[device]->nr_sets++;
-	free(selection.ids);
-	return err;
-}
-
-void papi_rocp_leave(int device)
-{
-	struct session *session = sessions[device];
-
-	if (--session->nr_sets)
+	if (!err || err == PAPI_ENOMEM || set->loss.code)
 		return;
-	if (!papi_rocp_check_usable()) {
-		stop_counting(session);
-		papi_rocp.destroy_counter_config(session->selection.gpu->config);
-	}
-	session_free(device);
+	papi_error_save(&cause);
+	papi_failf(PAPI_ECLOST, "%s; start the set again", cause.message);
+	papi_error_save(&set->loss);
+	papi_error_restore(&cause);
 }
 
-int papi_rocp_restart(int device)
+/* Take the readings of the set's events on @device from that GPU's latest sample. */
+static int take_readings(struct rocp_set *set, int device)
 {
-	stop_counting(sessions[device]);
-	return start_counting(sessions[device]);
-}
+	for (int i = 0; i < set->nr_events; i++) {
+		double inputs = set->readings[i].inputs;
+		int err;
 
-static int grow_records(struct session *session, size_t capacity)
-{
-	struct rocp_record *records = reallocarray(session->records, capacity, sizeof(*records));
-
-	if (!records)
-		return papi_fail_nomem();
-	session->records = records;
-	session->capacity = capacity;
-	return PAPI_OK;
-}
-
-/* A sample does not clear the counters, so one for which there was no room can be repeated. */
-int papi_rocp_sample(int device)
-{
-	struct session *session = sessions[device];
-	size_t count = session->capacity ?: FIRST_CAPACITY;
-	int status, err;
-
-	do {
-		err = count > session->capacity ? grow_records(session, count) : PAPI_OK;
+		if (set->events[i]->device != device)
+			continue;
+		err = papi_rocp_get_reading(set->events[i], &set->readings[i]);
 		if (err)
 			return err;
-		status = papi_rocp.sample_device_counting_service(session->selection.gpu->context,
-								  (struct rocp_id){ 0 }, 0,
-								  session->records, &count);
-	} while (status == ROCP_OUT_OF_RESOURCES && count > session->capacity);
-	session->nr_records = status ? 0 : count;
-	return papi_rocp_check(status, "the GPU's counters cannot be read");
-}
-
-static bool is_input(const struct rocp_event *event, struct rocp_id counter)
-{
-	for (int i = 0; i < event->nr_inputs; i++) {
-		if (event->inputs[i].handle == counter.handle)
-			return true;
-	}
-	return false;
-}
-
-static bool is_at_positions(const struct rocp_event *event, const struct rocp_record *record)
-{
-	for (int i = 0; i < event->nr_positions; i++) {
-		size_t index;
-
-		if (papi_rocp.query_record_dimension_position(
-			    record->id, event->positions[i].dimension, &index) ||
-		    index != event->positions[i].index)
-			return false;
-	}
-	return true;
-}
-
-int papi_rocp_value(const struct rocp_event *event, double *value)
-{
-	const struct session *session = sessions[event->device];
-	int nr_instances = 0;
-
-	*value = 0;
-	for (size_t i = 0; i < session->nr_records; i++) {
-		const struct rocp_record *record = &session->records[i];
-		struct rocp_id counter;
-
-		if (papi_rocp.query_record_counter_id(record->id, &counter) ||
-		    !is_at_positions(event, record))
-			continue;
-		/* Some GPUs have counters of 32 bits, which stay at their maximum. */
-		if (record->counter_value == UINT32_MAX && is_input(event, counter))
+		if (set->readings[i].inputs < inputs)
 			return papi_failf(
 				PAPI_ECLOST,
-				"a hardware counter of %s is stuck at its maximum of 32 bits; start and stop around less work",
-				event->counter->name);
-		if (counter.handle == event->counter->id.handle) {
-			*value += record->counter_value;
-			nr_instances++;
-		}
+				"a hardware counter of %s has gone down, so it has wrapped, or the GPU or another profiler has reset it",
+				set->events[i]->counter->name);
 	}
-	if (event->kind == ROCP_QUOTIENT ? nr_instances == 1 :
-					   nr_instances && fabs(*value) < 0x1p62)
+	return PAPI_OK;
+}
+
+static void carry_over(struct rocp_set *set, int device)
+{
+	for (int i = 0; i < set->nr_events; i++) {
+		if (set->events[i]->device != device)
+			continue;
+		set->readings[i].inputs = 0;
+		if (set->events[i]->kind != ROCP_ADDITIVE)
+			continue;
+		set->earlier[i] += set->readings[i].value;
+		set->readings[i].value = 0;
+	}
+}
+
+static int sample_and_restart(int device, const struct rocp_config *config)
+{
+	int err = papi_rocp_sample(device);
+
+	if (err)
+		return err;
+	for_each_sharer(set, device) {
+		note_loss(set, take_readings(set, device));
+		carry_over(set, device);
+	}
+	err = papi_rocp_start_counting(config);
+	/* The GPU has stopped counting, so here even a lack of memory is a loss. */
+	for_each_sharer(set, device)
+		note_loss(set, err ? PAPI_ECLOST : PAPI_OK);
+	return err;
+}
+
+/*
+ * Give the GPU's counts to all the sets that share it, and let it count @config from zero. The caller
+ * has waited once with the gate still open, because a running kernel may depend on work that another
+ * thread has yet to submit. This waits again, for what was submitted meanwhile.
+ */
+static int restart(int device, const struct rocp_config *config)
+{
+	int err;
+
+	papi_gate_close(&papi_hip_gate);
+	err = papi_hip_wait(&papi_rocp_gpu(device)->agent) ?: sample_and_restart(device, config);
+	papi_gate_open(&papi_hip_gate);
+	return err;
+}
+
+/* Select the counters of @set and of the sets that it would share the GPU with, and count those. */
+static int select_with_sharers(const struct rocp_set *set, struct rocp_selection *selection,
+			       int *nr_sharers)
+{
+	int err = papi_rocp_select(selection, set->events, set->nr_events);
+
+	for_each_sharer(other, selection->device) {
+		if ((set->devices_with_quotients | other->devices_with_quotients) &
+		    BIT_OF(selection->device))
+			return papi_failf(
+				PAPI_ECNFLCT,
+				"another set counts on device %d, and a set with a ratio or a maximum needs the GPU to itself",
+				selection->device);
+		err = err ?: papi_rocp_select(selection, other->events, other->nr_events);
+		++*nr_sharers;
+	}
+	return err;
+}
+
+/* Let the GPU count @selection, which has the counters of all the sets that share it. */
+static int count_selection(const struct rocp_selection *selection, bool is_shared)
+{
+	const struct rocp_config *config = papi_rocp_running_config(selection->device);
+	int err;
+
+	if (is_shared && papi_rocp_config_has(config, selection))
 		return PAPI_OK;
-	return papi_failf(PAPI_ECLOST, "the GPU has given no count for %s", event->counter->name);
+	err = papi_rocp_get_config(selection, &config);
+	if (err == PAPI_ECNFLCT && is_shared)
+		return papi_failf(err, "another set counts on device %d too: %s", selection->device,
+				  papi_last_message());
+	if (err)
+		return err;
+	return is_shared ? restart(selection->device, config) : papi_rocp_start_counting(config);
+}
+
+static int join(struct rocp_set *set, int device)
+{
+	struct rocp_selection selection = { .device = device };
+	int nr_sharers = 0, err = papi_rocp_check_power_state(&papi_rocp_gpu(device)->agent);
+
+	err = err ?: select_with_sharers(set, &selection, &nr_sharers);
+	err = err ?: count_selection(&selection, nr_sharers);
+	free(selection.ids);
+	if (err)
+		return err;
+	if (!running)
+		papi_gate_add(&papi_hip_gate, &papi_hip_gate);
+	if (!set->joined) {
+		set->next = running;
+		running = set;
+	}
+	set->joined |= BIT_OF(device);
+	return PAPI_OK;
+}
+
+/* Call without the mutex, so that the threads which count on other GPUs can go on. */
+static int wait_for_gpus(const struct rocp_set *set)
+{
+	int err = papi_rocp_check_usable();
+
+	for_each_device(device, set->devices)
+		err = err ?: papi_hip_wait(&papi_rocp_gpu(device)->agent);
+	return err;
+}
+
+int papi_rocp_set_start(struct rocp_set *set)
+{
+	int err = papi_captures_bar(&papi_hip_captures);
+
+	if (err)
+		return err;
+	err = wait_for_gpus(set);
+	pthread_mutex_lock(&mutex);
+	set->loss.code = PAPI_OK;
+	memset(set->readings, 0, sizeof(set->readings));
+	memset(set->earlier, 0, sizeof(set->earlier));
+	for_each_device(device, set->devices)
+		err = err ?: join(set, device);
+	pthread_mutex_unlock(&mutex);
+	papi_captures_allow(&papi_hip_captures);
+	return err;
+}
+
+static int update(struct rocp_set *set, int device)
+{
+	if (set->devices_with_quotients & BIT_OF(device))
+		return restart(device, papi_rocp_running_config(device));
+	return papi_rocp_sample(device) ?: take_readings(set, device);
+}
+
+static int wait_and_read(struct rocp_set *set, double *values)
+{
+	int err = wait_for_gpus(set);
+
+	pthread_mutex_lock(&mutex);
+	for_each_device(device, set->joined) {
+		if (!err && !set->loss.code)
+			err = update(set, device);
+	}
+	note_loss(set, err);
+	if (set->loss.code)
+		err = papi_error_restore(&set->loss);
+	for (int i = 0; i < set->nr_events; i++)
+		values[i] = set->earlier[i] + set->readings[i].value;
+	pthread_mutex_unlock(&mutex);
+	return err;
+}
+
+int papi_rocp_set_read(struct rocp_set *set, double *values)
+{
+	int state = papi_shield(), err = papi_captures_bar(&papi_hip_captures);
+
+	if (!err) {
+		err = wait_and_read(set, values);
+		papi_captures_allow(&papi_hip_captures);
+	}
+	papi_unshield(state);
+	return err;
+}
+
+static void leave(struct rocp_set *set)
+{
+	struct rocp_set **link = &running;
+	uint64_t unused = set->joined;
+
+	while (*link != set)
+		link = &(*link)->next;
+	*link = set->next;
+	set->joined = 0;
+	for (const struct rocp_set *other = running; other; other = other->next)
+		unused &= ~other->joined;
+	for_each_device(device, unused)
+		papi_rocp_stop_counting(device);
+	if (!running)
+		papi_gate_remove(&papi_hip_gate);
+}
+
+/* The final values have been read, so this need not wait, and works during a capture too. */
+void papi_rocp_set_stop(struct rocp_set *set)
+{
+	pthread_mutex_lock(&mutex);
+	if (set->joined)
+		leave(set);
+	pthread_mutex_unlock(&mutex);
 }
 
 void papi_rocp_sessions_shutdown(void)
 {
-	for (int device = 0; device < MAX_ROCP_GPUS; device++)
-		session_free(device);
+	running = NULL;
+	papi_rocp_counting_shutdown();
 }

@@ -1,37 +1,39 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Counting sessions. The SDK counts one configuration on a GPU at a time, from zero at its start.
- * The first set that starts on a GPU chooses that configuration. Further sets can join if it has
- * their counters, since a change of configuration would lose what the GPU does meanwhile.
- *
- * The SDK's calls must not overlap, so the caller holds one mutex over all these functions but
- * papi_rocp_check_fit().
+ * Counting sessions. All the event sets that count on a GPU share its counters. Those are restarted
+ * when a set joins that needs further counters, and at each read of a quotient, which covers the time
+ * since the restart. Every running set then keeps what it had counted.
  */
 #ifndef PAPI_ROCP_SESSION_H
 #define PAPI_ROCP_SESSION_H
 
-#include "catalog.h"
+#include "counting.h"
 
-/* The events of a set, on any devices. The functions below take those of @device, at least one. */
-struct rocp_events {
-	int count;
-	const struct rocp_event *each[MAX_COUNTERS];
+/* The events of a set, on any devices. */
+struct rocp_set {
+	int nr_events;
+	const struct rocp_event *events[MAX_COUNTERS];
+	uint64_t devices, devices_with_quotients; /* masks */
+
+	/* The rest is guarded by the mutex in session.c. */
+	struct rocp_set *next;
+	uint64_t joined; /* the devices whose session the set is in */
+	struct rocp_reading readings[MAX_COUNTERS]; /* in the latest sample */
+	double earlier
+		[MAX_COUNTERS]; /* what an additive event had counted before the last restart */
+	struct saved_error loss; /* why counts were lost; the code is PAPI_OK if none were */
 };
 
-/* Fail with PAPI_ECNFLCT unless the GPU can count all its @events at once. */
-int papi_rocp_check_fit(int device, const struct rocp_events *events);
+/*
+ * A start or a read first waits for the work that HIP has for the set's GPUs. During a graph capture
+ * it fails with PAPI_ECNFLCT, and no count is lost. All but the read need the library lock. A set
+ * must be stopped even if its start has failed.
+ */
+int papi_rocp_set_start(struct rocp_set *set);
+int papi_rocp_set_read(struct rocp_set *set, double *values);
+void papi_rocp_set_stop(struct rocp_set *set);
 
-int papi_rocp_join(int device, const struct rocp_events *events);
-void papi_rocp_leave(int device);
-
-/* Count from zero again. Only for a set with a quotient, which has its session to itself. */
-int papi_rocp_restart(int device);
-
-/* Read the GPU's counters. papi_rocp_value() then gives an event's value in that sample. */
-int papi_rocp_sample(int device);
-int papi_rocp_value(const struct rocp_event *event, double *value);
-
-/* Free the sessions' memory. All sets have left, or this is a forked child. */
+/* All sets have stopped, or this is a forked child. */
 void papi_rocp_sessions_shutdown(void);
 
 #endif

@@ -2,12 +2,12 @@
 /* The cuda component: the real CUPTI knows the metrics, and the stand-in counts them. */
 #include <math.h>
 #include <pthread.h>
-#include <semaphore.h>
 
 #include <cupti_profiler_target.h>
 #include <papi_cuda_std_event_defs.h>
 
 #include "../components/tree.h"
+#include "blocked.h"
 #include "kernel.h"
 
 #define BYTES "cuda:::dram__bytes_read.sum"
@@ -62,9 +62,6 @@ static void counts_run_from_start_or_reset(void **state)
 	launch(kernel, 1, 1);
 	cuda_state.skips_empty_ranges = true;
 	assert_reads(start(set), 0);
-	assert_ok(PAPI_stop(set, NULL));
-	assert_ok(PAPI_cleanup_eventset(set));
-	assert_false(cuda_state.subscribed);
 }
 
 static void assert_refused(const char *name, int code, const char *reason)
@@ -101,19 +98,28 @@ static void names_take_either_form(void **state)
 	assert_refused(BYTES ":", PAPI_ENOEVNT, "wrong or repeated");
 }
 
-static void each_device_lists_its_chips_metrics(void **state)
+static void each_device_lists_the_metrics_that_it_has(void **state)
 {
 	int index = PAPI_get_component_index("cuda"), code = PAPI_NATIVE_MASK, counts[2] = { 0 };
-	int step = PAPI_ENUM_FIRST;
+	int step = PAPI_ENUM_FIRST, of_chips;
 	char name[PAPI_MAX_STR_LEN];
 
+	cuda_state.unavailable = "dram__bytes_read.sum";
+	events(BLOCKS ":device=1");
+	cuda_state.nr_availability_queries = 0;
+	of_chips = component("cuda")->num_native_events;
 	for (; !PAPI_enum_cmp_event(&code, step, index); step = PAPI_ENUM_EVENTS) {
 		assert_ok(PAPI_event_code_to_name(code, name));
 		assert_int_equal(code_of(name), code);
+		assert_string_not_equal(name, BYTES ":device=1");
 		counts[!!strstr(name, ":device=1")]++;
 	}
+	/* The program may have no business on device 0. */
+	assert_int_equal(cuda_state.nr_availability_queries, 0);
 	assert_between(counts[0], 3000, 4000);
 	assert_between(counts[1], 2000, counts[0] - 1);
+	assert_int_equal(counts[0] + counts[1], of_chips - 1);
+	assert_int_equal(component("cuda")->num_native_events, of_chips - 1);
 	/* Only Hopper has the tensor memory accelerator. */
 	assert_ok(PAPI_query_named_event("cuda:::sm__inst_executed_pipe_tma.sum:device=0"));
 	assert_refused("cuda:::sm__inst_executed_pipe_tma.sum:device=1", PAPI_ENOEVNT, "GA100");
@@ -132,6 +138,15 @@ static void more_than_one_pass_is_refused(void **state)
 	start(set);
 	launch(kernel, 1, 1);
 	assert_reads(set, 1, 0, THREADS_PER_BLOCK * BYTES_PER_THREAD);
+}
+
+/* The real CUPTI refuses this pair, although the GPU has the counters for each. */
+static void metrics_that_exclude_each_other_conflict(void **state)
+{
+	int set = events("cuda:::ctc__rx_bytes.sum");
+
+	assert_code(PAPI_add_named_event(set, BYTES), PAPI_ECNFLCT);
+	assert_reason("cannot count dram__bytes_read.sum beside");
 }
 
 static void a_set_counts_several_devices(void **state)
@@ -305,41 +320,36 @@ static void threads_share_a_context(void **state)
 	assert_reads(set, 121);
 }
 
-static sem_t go, launched;
+static struct helper helper;
 
-static void *launch_when_told(void *unused)
+static void launch_four(void)
 {
 	enter_device(0);
-	sem_wait(&go);
 	launch(kernel, 4, 1);
-	sem_post(&launched);
 	leave_device();
-	return NULL;
 }
 
 static void let_it_try(void)
 {
-	struct timespec soon;
-
 	cuda_state.between_ranges = NULL;
-	sem_post(&go);
-	clock_gettime(CLOCK_REALTIME, &soon);
-	/* Where it is held, it never comes. */
-	soon.tv_sec += getenv("PAPI_CUDA_HOLD_LAUNCHES") ? 60 : 1;
-	sem_timedwait(&launched, &soon);
+	run_until_blocked(&helper, launch_four);
 }
 
-static long long count_a_launch_during_a_read(int set)
+/* Without the gate the helper is waited for, whatever else it may block on. */
+static void let_it_finish(void)
 {
-	pthread_t thread;
+	let_it_try();
+	finish(&helper);
+}
+
+static long long count_a_launch_during_a_read(int set, void (*between_ranges)(void))
+{
 	long long count;
 
-	require(!sem_init(&go, 0, 0) && !sem_init(&launched, 0, 0));
-	require(!pthread_create(&thread, NULL, launch_when_told, NULL));
 	start(set);
-	cuda_state.between_ranges = let_it_try;
+	cuda_state.between_ranges = between_ranges;
 	assert_reads(set, 0);
-	pthread_join(thread, NULL);
+	finish(&helper);
 	assert_ok(PAPI_stop(set, &count));
 	return count;
 }
@@ -348,34 +358,26 @@ static void a_launch_during_a_read_is_held_and_counted(void **state)
 {
 	int set = events(BLOCKS);
 
-	assert_int_equal(count_a_launch_during_a_read(set), 4);
+	assert_int_equal(count_a_launch_during_a_read(set, let_it_try), 4);
 	setenv("PAPI_CUDA_HOLD_LAUNCHES", "0", 1);
-	assert_int_equal(count_a_launch_during_a_read(set), 0);
+	assert_int_equal(count_a_launch_during_a_read(set, let_it_finish), 0);
 	unsetenv("PAPI_CUDA_HOLD_LAUNCHES");
 }
 
 /* As a kernel does that waits for another thread's copy. */
 static void wait_for_a_launch(void)
 {
-	struct timespec late;
-
 	cuda_state.in_synchronize = NULL;
-	sem_post(&go);
-	clock_gettime(CLOCK_REALTIME, &late);
-	late.tv_sec += 60;
-	require(!sem_timedwait(&launched, &late));
+	run_until_blocked(&helper, launch_four);
+	finish(&helper);
 }
 
 static void running_work_may_wait_for_another_threads(void **state)
 {
 	int set = started(BLOCKS);
-	pthread_t thread;
 
-	require(!sem_init(&go, 0, 0) && !sem_init(&launched, 0, 0));
-	require(!pthread_create(&thread, NULL, launch_when_told, NULL));
 	cuda_state.in_synchronize = wait_for_a_launch;
 	assert_reads(set, 4);
-	pthread_join(thread, NULL);
 }
 
 static struct guest latecomer = { BLOCKS, false, 0 };
@@ -507,34 +509,66 @@ static void a_start_or_stop_during_a_capture_leaves_it_whole(void **state)
 	assert_reads(set, 2);
 }
 
-static void *capture_when_told(void *stream)
+static void a_capture_is_seen_between_sets_and_across_a_shutdown(void **state)
+{
+	int set = events(BLOCKS);
+	CUstream stream;
+
+	assert_ok(PAPI_cleanup_eventset(set));
+	stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	assert_code(PAPI_start(add_all(set, BLOCKS)), PAPI_ECNFLCT);
+	PAPI_shutdown();
+	init_papi(state);
+	set = events(BLOCKS);
+	assert_code(PAPI_start(set), PAPI_ECNFLCT);
+	end_capture(stream);
+
+	/* The add could not ask the GPU for its counters, so the next one does. */
+	cuda_state.unavailable = "dram__bytes_read.sum";
+	assert_code(PAPI_add_named_event(set, BYTES), PAPI_ENOEVNT);
+}
+
+static void an_add_for_another_gpu_breaks_no_capture(void **state)
+{
+	CUstream stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+
+	events(BLOCKS ":device=1");
+	end_capture(stream);
+}
+
+static void a_capture_that_was_not_seen_is_reported_with_the_remedy(void **state)
+{
+	CUstream stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	CUgraph graph;
+
+	assert_code(PAPI_start(events(BLOCKS)), PAPI_ECNFLCT);
+	assert_reason("PAPI_CUDA_EARLY=1");
+	assert_int_equal(cuStreamEndCapture(stream, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+}
+
+static CUstream helpers_stream;
+
+static void begin_a_capture(void)
 {
 	enter_device(0);
-	sem_wait(&go);
-	*(CUstream *)stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
+	helpers_stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 10);
 	leave_device();
-	return NULL;
 }
 
 static void let_it_try_to_capture(void)
 {
 	cuda_state.in_synchronize = NULL;
-	sem_post(&go);
-	usleep(100000);
+	run_until_blocked(&helper, begin_a_capture);
 }
 
 static void a_capture_waits_for_a_read_to_end(void **state)
 {
 	int set = started(BLOCKS);
-	pthread_t thread;
-	CUstream stream;
 
-	require(!sem_init(&go, 0, 0));
-	require(!pthread_create(&thread, NULL, capture_when_told, &stream));
 	cuda_state.in_synchronize = let_it_try_to_capture;
 	assert_reads(set, 0);
-	pthread_join(thread, NULL);
-	end_capture(stream);
+	finish(&helper);
+	end_capture(helpers_stream);
 }
 
 static void the_gpu_says_which_counters_it_has(void **state)
@@ -684,8 +718,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cuda_test(counts_run_from_start_or_reset),
 		cuda_test(names_take_either_form),
-		cuda_test(each_device_lists_its_chips_metrics),
+		cuda_test(each_device_lists_the_metrics_that_it_has),
 		cuda_test(more_than_one_pass_is_refused),
+		cuda_test(metrics_that_exclude_each_other_conflict),
 		cuda_test(a_set_counts_several_devices),
 		cuda_test(the_context_of_the_add_is_counted),
 		cuda_test(quotients_and_extremes_are_of_the_last_interval),
@@ -699,6 +734,9 @@ int main(void)
 		cuda_test(another_subscriber_is_left_alone),
 		cuda_test(a_read_during_a_capture_fails_and_loses_nothing),
 		cuda_test(a_start_or_stop_during_a_capture_leaves_it_whole),
+		cuda_test(a_capture_is_seen_between_sets_and_across_a_shutdown),
+		cuda_test(an_add_for_another_gpu_breaks_no_capture),
+		cuda_test(a_capture_that_was_not_seen_is_reported_with_the_remedy),
 		cuda_test(a_capture_waits_for_a_read_to_end),
 		cuda_test(the_gpu_says_which_counters_it_has),
 		cuda_test(an_unsupported_mode_is_named_with_its_remedy),

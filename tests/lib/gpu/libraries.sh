@@ -93,12 +93,33 @@ check "the toolkit's own CUPTI is taken" reason cuda '.*both/lib/libcupti.so: un
 run "${both[@]}" STAND_IN_VOLTA=1 papi_component_avail
 check "but CUPTI 12 for a Volta GPU" reason cuda '.*both/lib/libcupti.so.12: undefined'
 
+# early_on PCI_DEVICE_ID VARIABLE=VALUE...: load libpapi on a machine that has such a GPU.
+early_on()
+{
+	# shellcheck disable=SC2016 # for the inner shell
+	run without_gpu sh -c 'gpu=/sys/bus/pci/drivers/nvidia/0000:17:00.0 && mkdir -p $gpu &&
+		echo "$0" >$gpu/device && exec env LD_DEBUG=libs "$@" papi_version' "$@"
+}
+
+early_on 0x2330 "${both[@]}" PAPI_CUDA_EARLY=1
+check "PAPI_CUDA_EARLY=1 loads CUPTI with libpapi" loaded 'both/lib/libcupti.so$'
+early_on 0x1db5 "${both[@]}" PAPI_EVENTS=PAPI_CUDA_FP_FMA
+check "so do the regions' events, and for a V100 that is CUPTI 12" loaded both/lib/libcupti.so.12
+early_on 0x2330 "${both[@]}" PAPI_EVENTS=PAPI_CUDA_FP_FMA PAPI_CUDA_EARLY=0
+check "PAPI_CUDA_EARLY=0 prevents that" loads_no_vendor
+if [[ ! -e /proc/driver/nvidia ]]; then
+	early_on 0x2330 LD_LIBRARY_PATH="$DRIVER/lib:$CUDA_13/lib" PAPI_CUDA_EARLY=1
+	check "the real CUPTI bears that without a GPU" prints 'PAPI Version'
+else
+	skip "the real CUPTI without a GPU" "this machine has NVIDIA's driver"
+fi
+
 build()
 {
 	run make -C "$TOP" O="$PWD/build" WERROR=1 CFLAGS=-O0 "$@"
 }
 
-objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{availability,capture,cuda,driver,gate,metrics,profiler,range,session}}.o)
+objects=("$PWD"/build/obj/lib/components/{nvml,rocm_smi,cuda/{availability,callbacks,cuda,driver,early,metrics,profiler,range,session}}.o)
 build PAPI_CUDA_ROOT="$CUDA_13" PAPI_ROCMSMI_ROOT="$ROCM_7" PAPI_AMDSMI_ROOT="$AMD_SMI" \
 	"${objects[@]}"
 check "the components compile with the headers of CUDA 13 and ROCm 7" omits NOTE

@@ -1,19 +1,24 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * For tools.sh: kernels of 4 and 8 blocks in nested regions. With an argument, instead, a region
- * inside the capture of a graph of 3 blocks, between regions around a kernel and the graph.
+ * inside the capture of a graph of 3 blocks, and then one around the graph's launch. If the argument
+ * is "later", a region around a kernel comes before those.
  */
+#include <string.h>
+
 #include "check.h"
 #include "kernel.h"
 
-static void capture_in_region(CUfunction kernel)
+static void capture_in_region(CUfunction kernel, bool is_later)
 {
 	CUgraphExec graph;
 	CUstream stream;
 
-	require(!PAPI_hl_region_begin("before"));
-	launch(kernel, 4, 1);
-	require(!PAPI_hl_region_end("before"));
+	if (is_later) {
+		require(!PAPI_hl_region_begin("before"));
+		launch(kernel, 4, 1);
+		require(!PAPI_hl_region_end("before"));
+	}
 	stream = begin_capture(CU_STREAM_NON_BLOCKING, kernel, 3);
 	require(!PAPI_hl_region_begin("captured") && PAPI_hl_region_end("captured") == PAPI_ECLOST);
 	graph = end_capture(stream);
@@ -32,8 +37,13 @@ static void nest_regions(CUfunction kernel)
 
 int main(int argc, char **argv)
 {
+	/* The program must still be able to fork, or to choose its GPUs. */
+	require(!cuda_state.nr_inits);
 	enter_device(0);
-	(argc > 1 ? capture_in_region : nest_regions)(load_kernel());
+	if (argc > 1)
+		capture_in_region(load_kernel(), !strcmp(argv[1], "later"));
+	else
+		nest_regions(load_kernel());
 	leave_device();
 	return 0;
 }

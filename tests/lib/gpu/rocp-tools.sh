@@ -19,15 +19,22 @@ has_waves()
 }
 
 count_regions PAPI_EVENTS=rocp_sdk:::SQ_WAVES,rocp_sdk:::L2CacheHit
-check "regions count although HSA has started before the first" has_waves rocp_sdk:::SQ_WAVES
-check "a ratio, which would cover the earlier regions too, is left out" \
-	grep -q 'over all the time since the first region' out
+check "regions count their own kernels, although HIP has started before the first" has_waves rocp_sdk:::SQ_WAVES
+check "a ratio, which would cover only its end, is left out" \
+	grep -q 'covers only the time since the last read' out
 count_regions PAPI_EVENTS=rocm:::SQ_WAVES:device=0
 check "rocm is the same" has_waves rocm:::SQ_WAVES:device=0
 count_regions PAPI_EVENTS=io:::rchar,SQ_WAVES:device=0
 check "an event without a prefix is too late, and the report says so" grep -q PAPI_ROCP_SDK_EARLY=1 out
 count_regions PAPI_EVENTS=SQ_WAVES:device=0 PAPI_ROCP_SDK_EARLY=1
 check "that remedy works" has_waves SQ_WAVES:device=0
+
+rm -r papi_hl_output
+run env PAPI_EVENTS=rocp_sdk:::SQ_WAVES "$BUILD/gpu-tests/amd_regions" capture
+check "a first region inside a graph capture leaves the capture whole" test "$status" = 0
+cat papi_hl_output/*.json >out
+check "the next region counts the graph's launch" \
+	holds out "[.threads[].regions[][\"rocp_sdk:::SQ_WAVES\"]] == [\"$((3 * 528))\"]"
 
 run env LD_DEBUG=files PAPI_EVENTS=rocp_sdk:::SQ_WAVES papi_version
 check "a program without HSA does not register for the job's regions" omits 'calling init.*libhsa'

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "../components/tree.h"
+#include "blocked.h"
 #include "components/rocp_sdk/declarations.h"
 #include "stand-ins/stand_in.h"
 
@@ -14,6 +15,10 @@
 #define FIRST 2
 #define SECOND 1
 #define RADEON 4
+
+/* HIP's numbers for the first two. */
+#define HIP_FIRST 1
+#define HIP_SECOND 0
 
 /* What all instances count for one unit of work. */
 #define SQ (NR_SQ_INSTANCES * (NR_SQ_INSTANCES + 1LL) / 2)
@@ -112,8 +117,8 @@ static void registration_is_on_first_use_and_before_hsa(void **state)
 	init_papi(state);
 	assert_ok(PAPI_query_named_event("rocm:::SQ_WAVES"));
 	assert_int_equal(rocp_state.nr_registrations, 1);
-	/* The hidden GPU has none. */
-	assert_int_equal(rocp_state.nr_contexts, 3);
+	/* One is for HIP's calls, and the hidden GPU has none. */
+	assert_int_equal(rocp_state.nr_contexts, 4);
 }
 
 static void counts_run_from_start_or_reset(void **state)
@@ -135,6 +140,7 @@ static void counts_run_from_start_or_reset(void **state)
 	assert_int_equal(values[0], 3 * SQ);
 	assert_int_equal(rocp_state.nr_active, 0);
 	assert_reads(start(set), 0, 0, 0);
+	assert_false(rocp_state.hip_has_started);
 }
 
 static void dimensions_choose_instances(void **state)
@@ -184,13 +190,14 @@ static void derived_counters_are_subtracted_only_if_additive(void **state)
 
 	assert_int_equal(info_of(SDK "L2_KB")->value_type, PAPI_VALUETYPE_RUNNING_SUM);
 	assert_int_equal(info_of(SDK "L2CacheHit")->data_type, PAPI_DATATYPE_FP64);
-	assert_int_equal(info_of(SDK "L2CacheHit")->timescope, PAPI_TIMESCOPE_SINCE_START);
+	assert_int_equal(info_of(SDK "L2CacheHit")->timescope, PAPI_TIMESCOPE_SINCE_LAST);
 	assert_refused(SDK "HITS_PER_MISS:instance=0", PAPI_EATTR, ":DIMENSION_XCC=N");
 
 	rocp_work(FIRST, 0, 3, 1);
 	assert_reads(set, 3 * TCC, TCC / 4, 304, bits_of(75), bits_of(3 * 128), bits_of(3));
 	rocp_work(FIRST, 0, 1, 3);
-	assert_reads(set, 4 * TCC, TCC / 2, 304, bits_of(50), bits_of(4 * 128), bits_of(1));
+	assert_reads(set, 4 * TCC, TCC / 2, 304, bits_of(25), bits_of(128), bits_of(1.0 / 3));
+	rocp_work(FIRST, 0, 7, 7);
 	assert_ok(PAPI_reset(set));
 	rocp_work(FIRST, 0, 2, 8);
 	assert_reads(set, 2 * TCC, 10 * TCC / 16, 304, bits_of(20), bits_of(2 * 128),
@@ -241,7 +248,7 @@ static void a_failed_start_leaves_nothing_behind(void **state)
 		rocp_state.failing = functions[i];
 		assert_code(PAPI_start(set), PAPI_ECNFLCT);
 		assert_reason("another tool");
-		assert_false(rocp_state.nr_active || rocp_state.nr_configs);
+		assert_false(rocp_state.nr_active);
 	}
 }
 
@@ -268,6 +275,25 @@ static void any_failure_is_a_loss(void **state)
 	assert_lost_until_restart(set, "no count");
 	rocp_work(FIRST, -1, 0, 0);
 	assert_lost_until_restart(set, "has gone down");
+}
+
+static void a_derived_counter_notices_a_reset_of_its_inputs(void **state)
+{
+	int set = started(SDK "TCC_HIT_sum");
+
+	rocp_work(FIRST, 0, 5, 0);
+	assert_reads(set, 5 * TCC);
+	rocp_work(FIRST, 0, -4, 0);
+	assert_read_fails(set, PAPI_ECLOST, "has gone down");
+}
+
+static void the_sdk_allocates_once_for_the_same_counters(void **state)
+{
+	int before = rocp_state.nr_buffers, set = events(WAVES, SDK "L2CacheHit");
+
+	for (int i = 0; i < 3; i++)
+		assert_ok(PAPI_stop(start(set), NULL));
+	assert_int_equal(rocp_state.nr_buffers, before + 1);
 }
 
 static void a_radeon_needs_a_stable_state_and_saturates(void **state)
@@ -326,7 +352,7 @@ static void threads_share_the_counters_that_run(void **state)
 
 	rocp_work(FIRST, 1, 0, 0);
 	assert_int_equal(guest_result("rocm:::SQ_WAVES"), 10 * SQ);
-	assert_int_equal(guest_result(SDK "SQ_INSTS_VALU"), PAPI_ECNFLCT);
+	assert_int_equal(guest_result(SDK "SQ_INSTS_VALU"), 100 * SQ);
 	assert_int_equal(guest_result(SDK "TCC_HIT_max"), PAPI_ECNFLCT);
 	assert_int_equal(guest_result(SDK "SQ_INSTS_VALU:device=1"), 0);
 	/* The SDK refuses samples that overlap. */
@@ -338,7 +364,159 @@ static void threads_share_the_counters_that_run(void **state)
 		pthread_join(threads[i], NULL);
 		assert_int_equal(guests[i].result, 0);
 	}
-	assert_reads(set, 21 * SQ, 0);
+	assert_reads(set, 31 * SQ, 0);
+}
+
+static void a_set_that_does_not_fit_beside_another_leaves_it_whole(void **state)
+{
+	int set = started(WAVES, SDK "SQ_INSTS_VALU"), other = events("rocm:::SQ_INSTS_SALU");
+
+	rocp_work(FIRST, 1, 0, 0);
+	assert_code(PAPI_start(other), PAPI_ECNFLCT);
+	assert_reason("another set counts on device 0 too");
+	assert_reads(set, SQ, 10 * SQ);
+}
+
+static void a_failed_restart_is_a_loss_for_the_running_sets(void **state)
+{
+	int set = started(WAVES), other = events("rocm:::TCC_HIT");
+
+	rocp_state.failing = "rocprofiler_start_context";
+	rocp_state.result = ROCP_CONTEXT_CONFLICT;
+	assert_code(PAPI_start(other), PAPI_ECNFLCT);
+	rocp_state.failing = NULL;
+	start(other);
+	rocp_work(FIRST, 0, 2, 0);
+	assert_lost_until_restart(set, "another tool");
+	assert_reads(other, 2 * TCC);
+}
+
+static void launch_on(int device, double waves, double hits, double misses)
+{
+	require(!hipSetDevice(device) && !hip_launch(waves, hits, misses));
+}
+
+static void calls_wait_for_the_queued_work_of_the_sets_gpus(void **state)
+{
+	int set = events(WAVES), other = started("rocm:::SQ_WAVES:device=1"), device;
+	long long waves;
+
+	launch_on(HIP_FIRST, 100, 0, 0);
+	start(set);
+	launch_on(HIP_FIRST, 1, 0, 0);
+	launch_on(HIP_SECOND, 7, 0, 0);
+	assert_reads(set, SQ);
+	assert_true(!hipGetDevice(&device) && device == HIP_SECOND);
+	assert_reads(other, 7 * SQ);
+	launch_on(HIP_FIRST, 100, 0, 0);
+	assert_ok(PAPI_reset(set));
+	launch_on(HIP_FIRST, 2, 0, 0);
+	assert_ok(PAPI_stop(set, &waves));
+	assert_int_equal(waves, 2 * SQ);
+
+	start(set);
+	rocp_state.hip_result = HIP_ILLEGAL_ADDRESS;
+	assert_read_fails(set, PAPI_ECLOST, "illegal memory access");
+	rocp_state.hip_result = 0;
+}
+
+static void calls_during_a_capture_fail_and_leave_it_whole(void **state)
+{
+	int set;
+
+	/* This capture is older than the set. */
+	launch_on(HIP_FIRST, 1, 0, 0);
+	require(!hip_begin_capture());
+	set = events(WAVES);
+	assert_code(PAPI_start(set), PAPI_ECNFLCT);
+	require(!hip_end_capture());
+
+	start(set);
+	launch_on(HIP_FIRST, 1, 0, 0);
+	/* The second begin fails, and so has no end. */
+	require(!hip_begin_capture() && hip_begin_capture() && !hip_launch(10, 0, 0));
+	assert_read_fails(set, PAPI_ECNFLCT, "capturing a HIP graph");
+	assert_code(PAPI_reset(set), PAPI_ECNFLCT);
+	require(!hip_end_capture());
+	assert_reads(set, SQ);
+	require(!hip_launch_graph());
+	assert_reads(set, 11 * SQ);
+
+	require(!hip_begin_capture());
+	assert_code(PAPI_stop(set, NULL), PAPI_ECNFLCT);
+	assert_int_equal(rocp_state.nr_active, 0);
+	require(!hip_end_capture());
+}
+
+static struct helper helper;
+
+static void launch_four(void)
+{
+	launch_on(HIP_FIRST, 4, 0, 0);
+}
+
+/* The GPU goes on while its counters are off. */
+static void let_it_try(void)
+{
+	rocp_state.after_stop = NULL;
+	run_until_blocked(&helper, launch_four);
+	hip_do_pending_work(HIP_FIRST);
+}
+
+static void a_launch_during_a_restart_is_held_and_counted(void **state)
+{
+	int set = started(WAVES, SDK "TCC_HIT_max");
+
+	rocp_state.after_stop = let_it_try;
+	assert_reads(set, 0, bits_of(0));
+	finish(&helper);
+	assert_reads(set, 4 * SQ, bits_of(0));
+	assert_ok(PAPI_stop(set, NULL));
+
+	set = started(WAVES);
+	rocp_state.after_stop = let_it_try;
+	started("rocm:::TCC_HIT");
+	finish(&helper);
+	assert_reads(set, 4 * SQ);
+}
+
+/* As a kernel does that waits for another thread's. */
+static void wait_for_a_launch(void)
+{
+	rocp_state.in_synchronize = NULL;
+	run_until_blocked(&helper, launch_four);
+	finish(&helper);
+}
+
+static void running_work_may_wait_for_another_threads(void **state)
+{
+	int set = started(WAVES, SDK "TCC_HIT_max");
+
+	launch_four();
+	rocp_state.in_synchronize = wait_for_a_launch;
+	assert_reads(set, 8 * SQ, bits_of(0));
+}
+
+static void begin_a_capture(void)
+{
+	require(!hip_begin_capture());
+}
+
+static void let_it_try_to_capture(void)
+{
+	rocp_state.in_synchronize = NULL;
+	run_until_blocked(&helper, begin_a_capture);
+}
+
+static void a_capture_waits_for_a_read_to_end(void **state)
+{
+	int set = started(WAVES);
+
+	launch_four();
+	rocp_state.in_synchronize = let_it_try_to_capture;
+	assert_reads(set, 4 * SQ);
+	finish(&helper);
+	require(!hip_end_capture());
 }
 
 static void try_in_child(void *unused)
@@ -375,8 +553,17 @@ int main(void)
 		rocp_test(exact_counts_need_the_drivers_lock),
 		rocp_test(a_failed_start_leaves_nothing_behind),
 		rocp_test(any_failure_is_a_loss),
+		rocp_test(a_derived_counter_notices_a_reset_of_its_inputs),
+		rocp_test(the_sdk_allocates_once_for_the_same_counters),
 		rocp_test(a_radeon_needs_a_stable_state_and_saturates),
 		rocp_test(threads_share_the_counters_that_run),
+		rocp_test(a_set_that_does_not_fit_beside_another_leaves_it_whole),
+		rocp_test(a_failed_restart_is_a_loss_for_the_running_sets),
+		rocp_test(calls_wait_for_the_queued_work_of_the_sets_gpus),
+		rocp_test(calls_during_a_capture_fail_and_leave_it_whole),
+		rocp_test(a_launch_during_a_restart_is_held_and_counted),
+		rocp_test(running_work_may_wait_for_another_threads),
+		rocp_test(a_capture_waits_for_a_read_to_end),
 		rocp_test(a_child_is_told_and_harms_nothing),
 	};
 

@@ -16,9 +16,10 @@ check "papi_component_avail starts all three" \
 check "it warns of the GPUs that are left out" test "$(grep -c 'warning: .* is left out' err)" = 2
 check "and no library has printed" test "$(wc -l <err)" = 2
 
-run papi_native_avail -i ctas_launched.sum
+run env STAND_IN_UNAVAILABLE=sm__ctas_launched_total.sum papi_native_avail -i ctas_launched
 check "papi_native_avail lists each device's metrics" \
 	test "$(count 'cuda:::sm__ctas_launched.sum:device=[01]')" = 2
+check "but not one that the GPU has no counter for" omits ctas_launched_total.sum
 
 # documents_hold FILE FILTER: the filter is true of the JSON documents there, as one array.
 documents_hold()
@@ -76,12 +77,21 @@ run env LD_PRELOAD="$LD_PRELOAD $(cc -print-file-name=libasan.so)" ASAN_OPTIONS=
 check "Python counts a kernel's blocks and a GPU's energy" prints '^blocks 8, energy 2.501, in a region 4$'
 
 rm -r papi_hl_output
-run env PAPI_EVENTS="$blocks.sum" "$BUILD/gpu-tests/regions" capture
+run env PAPI_EVENTS="$blocks.sum" "$BUILD/gpu-tests/regions" later
 check "a region inside a graph capture leaves the capture whole" test "$status" = 0
 cat papi_hl_output/*.json >out
 check "the regions around it count, with the graph's launch" documents_hold out \
 	"[.[0].threads[].regions[][\"$blocks.sum\"]] == [\"4\", \"3\"]"
 check "and the report says why that region has no count" grep -q 'capturing a CUDA graph' out
+
+# The library looks for such a file when it is loaded.
+mkdir -p /sys/bus/pci/drivers/nvidia/0000:17:00.0
+echo 0x2330 >/sys/bus/pci/drivers/nvidia/0000:17:00.0/device
+rm -r papi_hl_output
+run env PAPI_EVENTS="$blocks.sum" "$BUILD/gpu-tests/regions" first
+check "so does the program's first region" test "$status" = 0
+cat papi_hl_output/*.json >out
+check "and the next one counts" documents_hold out "[.[0].threads[].regions[][\"$blocks.sum\"]] == [\"3\"]"
 
 run papi_avail -a
 check "papi_avail lists the presets of cuda" test "$(count '^PAPI_CUDA_')" = 6

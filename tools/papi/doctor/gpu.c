@@ -15,7 +15,7 @@
 static const char *trial_event_of(const char *component)
 {
 	if (!strcmp(component, "cuda"))
-		return "cuda:::sm__ctas_launched.sum";
+		return COMMON_CUDA_EVENT;
 	return strcmp(component, "rocp_sdk") ? NULL : "rocp_sdk:::SQ_WAVES";
 }
 

@@ -69,7 +69,7 @@ static void consider_event(struct search *search, const PAPI_event_info_t *event
 
 static void search_component(struct search *search, int component)
 {
-	const PAPI_component_info_t *info = started_component(component);
+	const PAPI_component_info_t *info = component_to_list(component);
 	PAPI_event_info_t event = { 0 };
 
 	if (search->component && !is_usable(info))

@@ -163,11 +163,16 @@ CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *p
 
 CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetrics_Params *params)
 {
-	for (size_t i = 0; cuda_state.unavailable && i < params->numMetrics; i++) {
+	const char *unavailable = cuda_state.unavailable ?: getenv("STAND_IN_UNAVAILABLE");
+
+	for (size_t i = 0; unavailable && i < params->numMetrics; i++) {
 		if (params->pHostObject == filtering_host &&
-		    !strcmp(params->ppMetricNames[i], cuda_state.unavailable))
+		    !strcmp(params->ppMetricNames[i], unavailable))
 			return CUPTI_ERROR_INVALID_METRIC_NAME;
 	}
+	/* Under the sanitizer the real library takes seconds for a listing, so only cuda.c has one. */
+	if (params->numMetrics > 16 && !cuda_state.unavailable)
+		return CUPTI_SUCCESS;
 	return REAL(cuptiProfilerHostConfigAddMetrics)(params);
 }
 

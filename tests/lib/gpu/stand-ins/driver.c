@@ -8,11 +8,13 @@ struct cuda_state cuda_state;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st primaries[NR_GPUS], others[16];
+static int nr_retained[NR_GPUS];
 static unsigned long long last_id;
 static pid_t owner;
 
 static __thread CUcontext stack[8];
 static __thread int depth;
+static __thread CUstreamCaptureMode capture_mode;
 __thread CUcontext *top_context;
 
 #define ENTER()                                            \
@@ -44,6 +46,12 @@ CUresult cuGetErrorString(CUresult result, const char **text)
 {
 	*text = result == CUDA_ERROR_ILLEGAL_ADDRESS ? "an illegal memory access" : NULL;
 	return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+	*version = CUDA_VERSION;
+	return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetCount(int *count)
@@ -93,6 +101,11 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 	ENTER();
 	*context = &primaries[device];
 	pthread_mutex_lock(&mutex);
+	/* A new context allocates memory, which a capture allows only to a thread in relaxed mode. */
+	if (!nr_retained[device]++ && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED) {
+		for (int i = 0; i < NR_GPUS; i++)
+			break_capture(&primaries[i]);
+	}
 	if (!primaries[device].id)
 		primaries[device] = (struct CUctx_st){ .device = device, .id = ++last_id };
 	cuda_state.nr_retained++;
@@ -103,7 +116,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 CUresult cuDevicePrimaryCtxRelease(CUdevice device)
 {
 	rule(owner == getpid());
-	rule(__atomic_fetch_sub(&cuda_state.nr_retained, 1, __ATOMIC_RELAXED) > 0);
+	pthread_mutex_lock(&mutex);
+	rule(nr_retained[device]-- > 0);
+	cuda_state.nr_retained--;
+	pthread_mutex_unlock(&mutex);
 	return CUDA_SUCCESS;
 }
 
@@ -306,6 +322,16 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
 	return CURRENT->capturing && CURRENT->capturing->is_blocking ?
 		       CUDA_ERROR_STREAM_CAPTURE_IMPLICIT :
 		       CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+	CUstreamCaptureMode previous = capture_mode;
+
+	ENTER();
+	capture_mode = *mode;
+	*mode = previous;
+	return CUDA_SUCCESS;
 }
 
 CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned long long flags)

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Stands in for rocprofiler-sdk's device counting service, and for the HSA runtime. */
+/* Stands in for rocprofiler-sdk's device counting and callback tracing, and for the HSA runtime. */
 #include <string.h>
 #include <unistd.h>
 
 #include "components/rocp_sdk/declarations.h"
 #include "kfd.h"
+#include "tracing.h"
 
 #define NR_NODES 5
 #define HIDDEN_NODE 3
 #define GFX1100_NODE 4
 #define FIRST_AGENT 700
-#define MAX_CONFIGS 8
+#define TRACING_CONTEXT NR_NODES
+#define MAX_CONFIGS 16
 #define SQ_COUNTERS 2 /* that the hardware has */
 
 #define MAY_FAIL()                                                               \
@@ -59,7 +61,7 @@ static const struct {
 
 static struct config {
 	int node; /* 0 if the slot is free */
-	bool has[NR_COUNTERS];
+	bool has[NR_COUNTERS], has_buffer;
 } configs[MAX_CONFIGS + 1];
 
 /* A context's handle is its node, since each has one GPU. */
@@ -70,6 +72,11 @@ static struct context {
 	struct config config;
 	double waves, hits, misses;
 } contexts[NR_NODES];
+
+static struct {
+	rocp_trace_fn *on_call;
+	bool is_active, is_traced[NR_HIP_OPERATIONS];
+} tracing;
 
 static struct rocp_tool *tool;
 static bool is_initializing, hsa_runs, is_connected, is_finalized;
@@ -105,8 +112,10 @@ int rocprofiler_force_configure(rocp_configure_fn *configure)
 /* The runtime looks for tools only at its first start. */
 int hsa_init(void)
 {
-	is_connected |= !hsa_runs && tool;
-	hsa_runs = true;
+	if (!hsa_runs) {
+		is_connected = tool;
+		hsa_runs = true;
+	}
 	return 0;
 }
 
@@ -145,6 +154,8 @@ int rocprofiler_query_available_agents(int version, rocp_agents_fn *visit, size_
 			.id = { FIRST_AGENT + node },
 			.type = node ? ROCP_AGENT_IS_GPU : 1,
 			.gfx_target_version = node == GFX1100_NODE ? 110000 : 90402,
+			.location_id = (FIRST_BUS + node) << 8,
+			.domain = PCI_DOMAIN,
 			.drm_render_minor = 128,
 			.gpu_id = FIRST_GPU_ID + node,
 			.name = node == GFX1100_NODE ? "gfx1100" : "gfx942",
@@ -162,7 +173,7 @@ static int node_of(struct rocp_id agent)
 	return (int)agent.handle - FIRST_AGENT;
 }
 
-/* The contexts get their handles in the order of the visible GPUs. */
+/* The contexts get their handles in the order of the visible GPUs. The last is for tracing. */
 int rocprofiler_create_context(struct rocp_id *context)
 {
 	if (context->handle)
@@ -190,6 +201,69 @@ int rocprofiler_configure_device_counting_service(struct rocp_id context, struct
 	if (rocp_state.locks_once)
 		try_lock(node_of(agent));
 	return 0;
+}
+
+int rocprofiler_iterate_callback_tracing_kind_operations(int kind, rocp_operation_fn *visit,
+							 void *data)
+{
+	for (int i = 0; i < NR_HIP_OPERATIONS && !visit(kind, i, data); i++)
+		continue;
+	return 0;
+}
+
+int rocprofiler_query_callback_tracing_kind_operation_name(int kind, int32_t operation,
+							   const char **name, uint64_t *length)
+{
+	static const char *const names[NR_HIP_OPERATIONS] = {
+		[HIP_MALLOC] = "hipMalloc",
+		[HIP_LAUNCH_KERNEL] = "hipLaunchKernel",
+		[HIP_GRAPH_LAUNCH] = "hipGraphLaunch_spt",
+		[HIP_BEGIN_CAPTURE] = "hipStreamBeginCapture",
+		[HIP_END_CAPTURE] = "hipStreamEndCapture",
+	};
+
+	rule(kind == ROCP_TRACING_HIP_RUNTIME_API);
+	*name = names[operation];
+	return 0;
+}
+
+int rocprofiler_configure_callback_tracing_service(struct rocp_id context, int kind,
+						   const int32_t *operations, size_t count,
+						   rocp_trace_fn *on_call, void *data)
+{
+	rule(is_initializing && context.handle == TRACING_CONTEXT && count);
+	while (count--)
+		tracing.is_traced[operations[count]] = true;
+	/* Each traced function costs the program time. */
+	rule(!tracing.is_traced[HIP_MALLOC]);
+	tracing.on_call = on_call;
+	return 0;
+}
+
+static void trace(struct traced_call *call, int phase)
+{
+	const struct rocp_trace record = { .kind = ROCP_TRACING_HIP_RUNTIME_API,
+					   .operation = call->operation,
+					   .phase = phase,
+					   .payload = &call->payload };
+
+	if (tracing.is_active && tracing.is_traced[call->operation] && is_connected &&
+	    !is_finalized)
+		tracing.on_call(record, &call->tools_data, NULL);
+}
+
+void trace_entry(struct traced_call *call, enum hip_operation operation)
+{
+	*call = (struct traced_call){ .operation = operation,
+				      .payload.size = sizeof(call->payload) };
+	trace(call, 1);
+}
+
+int trace_exit(struct traced_call *call, int result)
+{
+	call->payload.result.error = result;
+	trace(call, 2);
+	return result;
 }
 
 int rocprofiler_iterate_agent_supported_counters(struct rocp_id agent, rocp_counters_fn *visit,
@@ -269,6 +343,8 @@ static int set_config(struct rocp_id context, struct rocp_id id)
 		return ROCP_CONFIGURATION_LOCKED;
 	if (configs[id.handle].node != (int)context.handle)
 		return ROCP_AGENT_MISMATCH;
+	rocp_state.nr_buffers += !configs[id.handle].has_buffer;
+	configs[id.handle].has_buffer = true;
 	contexts[context.handle].config = configs[id.handle];
 	return 0;
 }
@@ -278,6 +354,10 @@ int rocprofiler_start_context(struct rocp_id id)
 {
 	struct context *context = &contexts[id.handle];
 
+	if (id.handle == TRACING_CONTEXT) {
+		tracing.is_active = true;
+		return 0;
+	}
 	if (context->is_active)
 		return 0;
 	*context = (struct context){ context->on_start, context->data, .is_active = true };
@@ -303,6 +383,8 @@ int rocprofiler_stop_context(struct rocp_id id)
 	rocp_state.nr_active--;
 	if (!rocp_state.locks_once)
 		lock_node((int)id.handle, false);
+	if (rocp_state.after_stop)
+		rocp_state.after_stop();
 	return 0;
 }
 

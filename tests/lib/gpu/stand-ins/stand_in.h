@@ -41,11 +41,12 @@ extern struct cuda_state {
 } cuda_state;
 
 /*
- * For rocprofiler-sdk, the HSA runtime and /dev/kfd. Node 0 is a CPU. HSA shows the nodes 2, 1 and
+ * For rocprofiler-sdk, the HSA runtime, HIP and /dev/kfd. Node 0 is a CPU. HSA shows the nodes 2, 1 and
  * 4 in that order, as ROCR_VISIBLE_DEVICES=1,0,3 would. Node 4 is a gfx1100, the others gfx942s.
  */
 extern struct rocp_state {
 	int nr_registrations, nr_contexts, nr_active, nr_configs, nr_warnings;
+	int nr_buffers; /* one for each configuration that has ever counted */
 	enum {
 		LOCK_FREE,
 		LOCK_OURS,
@@ -60,7 +61,9 @@ extern struct rocp_state {
 	} driver;
 	const char *failing; /* a function, which returns @result */
 	int result;
-	bool gives_no_records;
+	bool gives_no_records, hip_has_started;
+	int hip_result; /* of hipDeviceSynchronize() */
+	void (*after_stop)(void), (*in_synchronize)(void);
 } rocp_state;
 
 /*
@@ -69,6 +72,20 @@ extern struct rocp_state {
  */
 void rocp_work(int node, double waves, double hits, double misses);
 int hsa_init(void);
+
+/*
+ * HIP's devices 0 and 1 are the nodes 1 and 2. A launch gives work to the thread's device, which does
+ * that work when it is waited for, or at hip_do_pending_work(). The graph is the last capture.
+ */
+int hipGetDevice(int *device);
+int hipSetDevice(int device);
+int hip_launch(double waves, double hits, double misses);
+int hip_launch_graph(void);
+int hip_begin_capture(void);
+int hip_end_capture(void);
+void hip_do_pending_work(int device);
+
+#define HIP_ILLEGAL_ADDRESS 700
 
 #define NR_SQ_INSTANCES 32 /* 8 XCCs with 4 shader engines */
 #define NR_TCC_INSTANCES 128 /* 8 XCCs with 16 channels */
