@@ -480,6 +480,40 @@ static void a_launch_during_a_restart_is_held_and_counted(void **state)
 	assert_reads(set, 4 * SQ);
 }
 
+static void *launch_many(void *nr_done)
+{
+	for (int i = 0; i < 500; i++) {
+		launch_four();
+		usleep(10);
+	}
+	__atomic_add_fetch((int *)nr_done, 1, __ATOMIC_RELEASE);
+	return NULL;
+}
+
+static void work_uncounted(void)
+{
+	hip_do_pending_work(HIP_FIRST);
+}
+
+static void restarts_lose_no_launch_of_other_threads(void **state)
+{
+	int set = started(WAVES, SDK "TCC_HIT_max"), nr_done = 0;
+	long long values[2];
+	pthread_t threads[3];
+
+	rocp_state.after_stop = work_uncounted;
+	for (int i = 0; i < NR_OF(threads); i++)
+		require(!pthread_create(&threads[i], NULL, launch_many, &nr_done));
+	while (__atomic_load_n(&nr_done, __ATOMIC_ACQUIRE) < NR_OF(threads)) {
+		require(!PAPI_read(set, values));
+		usleep(100);
+	}
+	for (int i = 0; i < NR_OF(threads); i++)
+		pthread_join(threads[i], NULL);
+	rocp_state.after_stop = NULL;
+	assert_reads(set, NR_OF(threads) * 500 * 4 * SQ, bits_of(0));
+}
+
 /* As a kernel does that waits for another thread's. */
 static void wait_for_a_launch(void)
 {
@@ -562,6 +596,7 @@ int main(void)
 		rocp_test(calls_wait_for_the_queued_work_of_the_sets_gpus),
 		rocp_test(calls_during_a_capture_fail_and_leave_it_whole),
 		rocp_test(a_launch_during_a_restart_is_held_and_counted),
+		rocp_test(restarts_lose_no_launch_of_other_threads),
 		rocp_test(running_work_may_wait_for_another_threads),
 		rocp_test(a_capture_waits_for_a_read_to_end),
 		rocp_test(a_child_is_told_and_harms_nothing),
