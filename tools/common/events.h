@@ -30,7 +30,9 @@ bool is_derived(const PAPI_event_info_t *info);
  * that initialises on first use does not know until then whether it works, nor how many events do.
  */
 const PAPI_component_info_t *started_component(int index);
-/* The same, before a listing, which then has only the cuda metrics that each GPU has counters for. */
+/*
+ * The same, before a listing, which then has only the cuda metrics that each GPU has counters for.
+ */
 const PAPI_component_info_t *component_to_list(int index);
 bool is_usable(const PAPI_component_info_t *component);
 

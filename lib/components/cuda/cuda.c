@@ -8,6 +8,7 @@
 
 #include "callbacks.h"
 #include "components/gpu/gpu.h"
+#include "early.h"
 #include "events/native.h"
 #include "session.h"
 
@@ -40,12 +41,12 @@ static int cuda_read(struct counters *counters, long long *out, const long long 
 		if (err)
 			return err;
 		for (int counter = 0, own = 0; counter < counters->nr_counters; counter++) {
+			bool is_double;
+
 			if (set->gpu_set_of[counter] != gpu_set)
 				continue;
-			out[counter] = papi_gpu_reading(values[own], gpu_set->metrics[own]->kind ==
-									     METRIC_QUOTIENT) -
-				       base[counter];
-			own++;
+			is_double = gpu_set->metrics[own]->kind == METRIC_QUOTIENT;
+			out[counter] = papi_gpu_reading(values[own++], is_double) - base[counter];
 		}
 	}
 	return PAPI_OK;
@@ -170,6 +171,12 @@ static int cuda_open(const struct set_options *options, const struct counter_spe
 	else
 		*counters = &set->counters;
 	return err;
+}
+
+/* Not in early.c, because a link with libpapi.a leaves out the files that nothing refers to. */
+static __attribute__((constructor)) void cuda_load(void)
+{
+	papi_cuda_subscribe_early();
 }
 
 static int cuda_init(void)

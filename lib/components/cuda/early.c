@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * A program's first region may lie inside a graph capture, and the component knows of a capture only
- * if it has seen the begin. So if the environment shows that the program will count cuda events, the
- * component takes CUPTI's callbacks when the library is loaded. That does not start the driver, so
- * the program can still fork, or set CUDA_VISIBLE_DEVICES.
+ * A program's first region may lie inside a graph capture, and the component knows of a capture
+ * only if it has seen the begin. So if the environment shows that the program will count cuda
+ * events, the component takes CUPTI's callbacks when the library is loaded. That does not start the
+ * driver, so the program can still fork, or set CUDA_VISIBLE_DEVICES.
  */
 #include <glob.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 
 #include "base/lock.h"
 #include "callbacks.h"
+#include "early.h"
 #include "system/system.h"
 
 #define GPU_IDS "/sys/bus/pci/drivers/nvidia/*:*/device"
@@ -48,7 +49,7 @@ static bool is_wanted(void)
 }
 
 /* A failure is not kept, since the component's first use tries again and then reports it. */
-static __attribute__((constructor)) void subscribe_early(void)
+void papi_cuda_subscribe_early(void)
 {
 	bool has_volta;
 

@@ -38,8 +38,9 @@ int papi_cuda_list(name_fn *visit, void *context);
 int papi_cuda_count_names(void);
 
 /*
- * Ask the GPU which counters it has, so that configurations and a first listing leave out the others. That may
- * create a context for a moment, so call it only for a GPU that the program is going to use.
+ * Ask the GPU which counters it has, so that later configurations and listings leave out the
+ * others. That may create a context for a moment, so call it only for a GPU that the program is
+ * going to use.
  */
 int papi_cuda_learn_availability(int device);
 

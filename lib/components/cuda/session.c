@@ -15,7 +15,10 @@ struct context {
 	unsigned long long id;
 };
 
-/* One for each GPU. Lock order: the library lock, the session's mutex, then those of gate.c and capture.c. */
+/*
+ * One for each GPU. Lock order: the library lock, the session's mutex, then those of gate.c and
+ * capture.c.
+ */
 struct session {
 	CUdevice device;
 	struct context noted; /* see papi_cuda_note_context(); guarded by the library lock */

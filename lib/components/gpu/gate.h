@@ -22,8 +22,8 @@ struct gate {
 bool papi_submits_work(const char *function);
 
 /*
- * At the entry of such a call: wait until the gate with @key, if there is one, is open. Returns true
- * if the call is now inside that gate, and must call papi_gate_leave() at its exit.
+ * At the entry of such a call: wait until the gate with @key, if there is one, is open. Returns
+ * true if the call is now inside that gate, and must call papi_gate_leave() at its exit.
  */
 bool papi_gate_enter(const void *key);
 void papi_gate_leave(bool has_launched_kernel);

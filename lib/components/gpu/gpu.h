@@ -32,7 +32,9 @@ static inline bool papi_owns_only_prefixed(const char *name maybe_unused)
 	return false;
 }
 
-/* The reading for a @value that a vendor's library has computed: its bits, or the nearest integer. */
+/*
+ * The reading for a @value that a vendor's library has computed: its bits, or the nearest integer.
+ */
 static inline long long papi_gpu_reading(double value, bool as_double)
 {
 	const union {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * For a thread that lacks the library lock, and holds something that the lock's holder may wait for.
- * The shield defers the library's signals, whose handlers could wait for the library lock, and
+ * For a thread that lacks the library lock, and holds something that the lock's holder may wait
+ * for. The shield defers the library's signals, whose handlers could wait for the library lock, and
  * disables cancellation. Shields nest. Each call that returns a state needs the one that takes it.
  */
 #ifndef PAPI_GPU_SHIELD_H

@@ -33,7 +33,9 @@ int papi_rocp_get_config(const struct rocp_selection *selection, const struct ro
 const struct rocp_config *papi_rocp_running_config(int device);
 bool papi_rocp_config_has(const struct rocp_config *config, const struct rocp_selection *selection);
 
-/* Count from zero, in place of what the GPU was counting. After a failure the GPU counts nothing. */
+/*
+ * Count from zero, in place of what the GPU was counting. After a failure the GPU counts nothing.
+ */
 int papi_rocp_start_counting(const struct rocp_config *config);
 void papi_rocp_stop_counting(int device);
 

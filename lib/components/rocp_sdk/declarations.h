@@ -110,8 +110,8 @@ struct rocp_trace {
 };
 
 /*
- * The payload for a call of HIP. After @size come the arguments, whose room grows with the releases,
- * and last the result.
+ * The payload for a call of HIP. After @size come the arguments, whose room grows with the
+ * releases, and last the result.
  */
 struct rocp_hip_call {
 	uint64_t size;

@@ -52,9 +52,9 @@ static int take_if_hip(struct dl_phdr_info *object, size_t size maybe_unused, vo
 }
 
 /*
- * Use the copy of HIP that the program has loaded, whose file name a Python package may have changed.
- * The program's first launch may come from a library's constructor, under the loader's lock, so this
- * takes no lock of its own. Threads that race here store the same values.
+ * Use the copy of HIP that the program has loaded, whose file name a Python package may have
+ * changed. The program's first launch may come from a library's constructor, under the loader's
+ * lock, so this takes no lock of its own. Threads that race here store the same values.
  */
 static void find_hip(void)
 {
@@ -145,8 +145,8 @@ static int synchronize(int device)
 }
 
 /*
- * HIP has its own numbers for the GPUs, so compare PCI addresses. The partitions of a GPU may differ
- * in the address's function or not at all, so this waits for all of them.
+ * HIP has its own numbers for the GPUs, so compare PCI addresses. The partitions of a GPU may
+ * differ in the address's function or not at all, so this waits for all of them.
  */
 int papi_hip_wait(const struct rocp_agent *gpu)
 {

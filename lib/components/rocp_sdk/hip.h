@@ -12,7 +12,9 @@
 
 extern struct captures papi_hip_captures;
 
-/* One gate for all GPUs, since a callback does not say which GPU a call is for. It is its own key. */
+/*
+ * One gate for all GPUs, since a callback does not say which GPU a call is for. It is its own key.
+ */
 extern struct gate papi_hip_gate;
 
 /* Call while the SDK initialises the tool. Returns the SDK's status. */

@@ -28,7 +28,10 @@ static struct rocp_counters *rocp_of(struct counters *counters)
 	return container_of(counters, struct rocp_counters, counters);
 }
 
-/* Not async-signal-safe, unlike most components' reads: it takes a mutex, and calls HIP and the SDK. */
+/*
+ * Not async-signal-safe, unlike most components' reads: it takes a mutex, and calls HIP and the
+ * SDK.
+ */
 static int rocp_read(struct counters *counters, long long *out, const long long *base)
 {
 	struct rocp_set *set = &rocp_of(counters)->set;

@@ -110,7 +110,10 @@ static void on_start(struct rocp_id context, struct rocp_id agent maybe_unused,
 	gpu->config_status = set_config(context, gpu->config);
 }
 
-/* Leave out the GPUs that ROCR_VISIBLE_DEVICES hides: the SDK may lock each GPU that gets a context. */
+/*
+ * Leave out the GPUs that ROCR_VISIBLE_DEVICES hides: the SDK may lock each GPU that gets a
+ * context.
+ */
 static int take_agents(int version maybe_unused, const void **agents, size_t count,
 		       void *data maybe_unused)
 {

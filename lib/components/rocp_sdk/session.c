@@ -25,8 +25,8 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct rocp_set *running;
 
 /*
- * Make the error @err, which is the thread's last, the reason why every read of @set fails until its
- * next start. A lack of memory loses nothing, since the GPU counts on.
+ * Make the error @err, which is the thread's last, the reason why every read of @set fails until
+ * its next start. A lack of memory loses nothing, since the GPU counts on.
  */
 static void note_loss(struct rocp_set *set, int err)
 {
@@ -92,9 +92,9 @@ static int sample_and_restart(int device, const struct rocp_config *config)
 }
 
 /*
- * Give the GPU's counts to all the sets that share it, and let it count @config from zero. The caller
- * has waited once with the gate still open, because a running kernel may depend on work that another
- * thread has yet to submit. This waits again, for what was submitted meanwhile.
+ * Give the GPU's counts to all the sets that share it, and let it count @config from zero. The
+ * caller has waited once with the gate still open, because a running kernel may depend on work that
+ * another thread has yet to submit. This waits again, for what was submitted meanwhile.
  */
 static int restart(int device, const struct rocp_config *config)
 {

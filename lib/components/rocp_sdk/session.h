@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * Counting sessions. All the event sets that count on a GPU share its counters. Those are restarted
- * when a set joins that needs further counters, and at each read of a quotient, which covers the time
- * since the restart. Every running set then keeps what it had counted.
+ * when a set joins that needs further counters, and at each read of a quotient, which covers the
+ * time since the restart. Every running set then keeps what it had counted.
  */
 #ifndef PAPI_ROCP_SESSION_H
 #define PAPI_ROCP_SESSION_H
@@ -25,9 +25,9 @@ struct rocp_set {
 };
 
 /*
- * A start or a read first waits for the work that HIP has for the set's GPUs. During a graph capture
- * it fails with PAPI_ECNFLCT, and no count is lost. All but the read need the library lock. A set
- * must be stopped even if its start has failed.
+ * A start or a read first waits for the work that HIP has for the set's GPUs. During a graph
+ * capture it fails with PAPI_ECNFLCT, and no count is lost. All but the read need the library lock.
+ * A set must be stopped even if its start has failed.
  */
 int papi_rocp_set_start(struct rocp_set *set);
 int papi_rocp_set_read(struct rocp_set *set, double *values);
