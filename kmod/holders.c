@@ -82,6 +82,11 @@ static void tally(struct listing *listing, const struct papi_holder *holder)
 	listing->holders[i].nr_events++;
 }
 
+static bool gives_way(const struct papi_counter *counter)
+{
+	return (counter->set->flags & PAPI_SET_BACKGROUND) && !counter->background.is_reserved;
+}
+
 /*
  * The caller holds the context's lock, which keeps @event on the context's list. So if the event is
  * the module's, its counter and its set are alive: both are freed only after the event and all its
@@ -96,12 +101,10 @@ static void list_event(struct listing *listing, const struct perf_event *event, 
 		holder.flags |= PAPI_HOLDER_PINNED;
 	if (papi_event_has_handler(event, papi_overflow_handler)) {
 		counter = papi_event_handler_data(event);
-		if (counter->set == listing->except)
+		if (counter->set == listing->except || gives_way(counter))
 			return;
 		if (counter->background.is_reserved)
 			holder.kind = PAPI_HOLDER_RESERVED;
-		else if (counter->set->flags & PAPI_SET_BACKGROUND)
-			return;
 		else
 			describe_set(listing, counter->set, &holder);
 	} else if (papi_event_is_kernel_counter(event)) {
