@@ -17,6 +17,7 @@
 #include "base/lock.h"
 #include "components/gpu/gpu.h"
 #include "components/gpu/vendor.h"
+#include "hip.h"
 #include "sdk.h"
 
 #define HSA_FILE "libhsa-runtime64.so.1"
@@ -109,7 +110,10 @@ static void on_start(struct rocp_id context, struct rocp_id agent maybe_unused,
 	gpu->config_status = set_config(context, gpu->config);
 }
 
-/* Leave out the GPUs that ROCR_VISIBLE_DEVICES hides: the SDK may lock each GPU that gets a context. */
+/*
+ * Leave out the GPUs that ROCR_VISIBLE_DEVICES hides: the SDK may lock each GPU that gets a
+ * context.
+ */
 static int take_agents(int version maybe_unused, const void **agents, size_t count,
 		       void *data maybe_unused)
 {
@@ -138,6 +142,7 @@ static int initialize_tool(void *finalize_function maybe_unused, void *data mayb
 			setup_status = papi_rocp.configure_device_counting_service(
 				gpu->context, no_buffer, gpu->agent.id, on_start, gpu);
 	}
+	setup_status = setup_status ?: papi_hip_follow();
 	return 0;
 }
 
