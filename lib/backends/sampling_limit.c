@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The kernel's limit on the rate of overflows, and the error for a counter that has reached it. */
 #include <fcntl.h>
+#include <time.h>
 
+#include "base/clock.h"
 #include "base/compiler.h"
 #include "base/error.h"
 #include "message.h"
@@ -44,6 +46,14 @@ int papi_check_sampling_rate(long long rate)
 	return PAPI_OK;
 }
 
+/* The kernel applies its limit to each timer tick, and throttles the overflow that reaches it. */
+static bool allows_one_in_a_tick(uint64_t limit)
+{
+	struct timespec tick;
+
+	return !clock_getres(CLOCK_MONOTONIC_COARSE, &tick) && limit * tick.tv_nsec <= NSEC_PER_SEC;
+}
+
 static void append_safe_thresholds(const struct text *message)
 {
 	uint64_t limit = papi_sampling_limit();
@@ -55,6 +65,12 @@ static void append_safe_thresholds(const struct text *message)
 	papi_text_append(message, "; it allows ");
 	papi_text_append_number(message, limit);
 	papi_text_append(message, " overflows a second (kernel.perf_event_max_sample_rate), ");
+	if (allows_one_in_a_tick(limit)) {
+		papi_text_append(
+			message,
+			"which may be too few for any threshold; an administrator can raise it");
+		return;
+	}
 	papi_text_append(message, "so raise the threshold: ");
 	papi_text_append_number(message, MAX_CYCLES_PER_SECOND / limit);
 	papi_text_append(message, " is enough for cycles and clocks, and ");

@@ -130,6 +130,13 @@ int disallow(void **state)
 	return root_shell(on_device() ? "papi revoke --user alice" : "echo 2 >" PARANOIA);
 }
 
+int set_sampling_limit(int rate, int percent)
+{
+	return root_shell("cd /proc/sys/kernel; echo 25 >perf_cpu_time_max_percent; "
+			  "echo %d >perf_event_max_sample_rate; echo %d >perf_cpu_time_max_percent",
+			  rate, percent);
+}
+
 static long set_rival_counters(long nr_counters)
 {
 	static int fds[2 * ALL_COUNTERS], nr_fds;

@@ -35,6 +35,15 @@ void allow(const char *rights);
 int disallow(void **state);
 #define privileged_test(function) cmocka_unit_test_setup_teardown(function, init_papi, disallow)
 
+/*
+ * Set the kernel's limit on overflows a second. With a @percent that is not 0, the kernel lowers the
+ * limit if the interrupts take too long. The emulator can leave out timer ticks, so overflows that
+ * must not be throttled need NO_SAMPLING_LIMIT.
+ */
+int set_sampling_limit(int rate, int percent);
+#define DEFAULT_SAMPLING_LIMIT 100000
+#define NO_SAMPLING_LIMIT 10000000
+
 /* A perf user with pinned CPU-wide counters, which outrank any thread's. */
 void rival_takes(int nr_counters);
 void rival_leaves(void);

@@ -32,24 +32,16 @@ static int armed_set(int threshold)
 	return set;
 }
 
-/* With a @percent that is not 0, the kernel lowers the limit if the interrupts take too long. */
-static int set_limit(int rate, int percent)
-{
-	return root_shell("cd /proc/sys/kernel; echo 25 >perf_cpu_time_max_percent; "
-			  "echo %d >perf_event_max_sample_rate; echo %d >perf_cpu_time_max_percent",
-			  rate, percent);
-}
-
 static int restore_sample_rate(void **state)
 {
 	run_on_any_cpu();
 	shut_papi_down(state);
-	return set_limit(100000, 0);
+	return set_sampling_limit(DEFAULT_SAMPLING_LIMIT, 0);
 }
 
 static void lower_sample_rate(void)
 {
-	assert_int_equal(set_limit(500, 0), 0);
+	assert_int_equal(set_sampling_limit(500, 0), 0);
 }
 
 static void throttling_is_an_error(void **state)
@@ -92,6 +84,7 @@ static int run_with_full_ring(const char *name, long long period, bool throttled
 	PAPIX_sample_totals_t totals = { 0 };
 	int set = set_of(name), result;
 
+	assert_int_equal(set_sampling_limit(NO_SAMPLING_LIMIT, 0), 0);
 	assert_ok(PAPIX_sample(set, code_of(name), &sampling, sizeof(sampling)));
 	assert_ok(PAPI_start(set));
 	/* Rounded up to a page, the ring of the perf back end holds 85 samples. */
@@ -131,15 +124,27 @@ static long long number_after(const char *label)
 }
 
 /* An emulated interrupt is slow enough for the kernel to lower its limit. */
-static void the_error_names_a_threshold_that_works_under_the_adapted_limit(void **state)
+static void overflow_until_throttled(void)
 {
 	int set = armed_set(1000);
-	long long threshold;
+	long long count;
 
-	assert_int_equal(set_limit(100000, 25), 0);
+	assert_int_equal(set_sampling_limit(DEFAULT_SAMPLING_LIMIT, 25), 0);
 	assert_ok(PAPI_start(set));
-	spin(TURNS);
+	for (int i = 0; i < TURNS / 10000 && !PAPI_read(set, &count); i++)
+		spin(10000);
 	assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
+}
+
+static void the_error_names_a_threshold_that_works_under_the_adapted_limit(void **state)
+{
+	long long threshold;
+	int set;
+
+	overflow_until_throttled();
+	/* If the host stalls an interrupt, the kernel lowers its limit to one overflow a tick. */
+	for (int i = 0; i < 3 && strstr(PAPIX_last_error(), "too few"); i++)
+		overflow_until_throttled();
 	assert_between(number_after("it allows "), 1, 99999);
 	assert_int_equal(root_shell("grep -qx %lld /proc/sys/kernel/perf_event_max_sample_rate",
 				    number_after("it allows ")),
@@ -151,6 +156,17 @@ static void the_error_names_a_threshold_that_works_under_the_adapted_limit(void 
 	set = armed_set((int)threshold);
 	assert_between(measure(set, 5 * threshold + 1000), 10 * threshold, 11 * threshold);
 	assert_int_equal(nr_calls, 10);
+}
+
+static void no_threshold_is_promised_at_one_overflow_a_tick(void **state)
+{
+	int set = armed_set(2000);
+
+	assert_int_equal(set_sampling_limit(100, 0), 0);
+	assert_ok(PAPI_start(set));
+	spin(TURNS / 5);
+	assert_code(PAPI_stop(set, NULL), PAPI_ECLOST);
+	assert_reason("too few for any threshold");
 }
 
 /* Some kernels' ticks resume only a group's leader. A context switch would resume any counter. */
@@ -223,6 +239,7 @@ int main(int argc, char **argv)
 		limit_test(throttling_is_an_error_while_the_ring_is_full),
 		limit_test(throttling_of_a_clock_is_an_error_while_the_ring_is_full),
 		limit_test(the_error_names_a_threshold_that_works_under_the_adapted_limit),
+		limit_test(no_threshold_is_promised_at_one_overflow_a_tick),
 		limit_test(a_throttled_member_of_a_group_is_resumed),
 	};
 	const struct CMUnitTest tickless[] = {
