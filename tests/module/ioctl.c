@@ -498,7 +498,8 @@ static void a_mapping_outlives_its_descriptor_and_can_move(void **state)
 	page = mremap((void *)page, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, place);
 	assert_ptr_equal(page, place);
 	sequence = page->sequence;
-	usleep(20000);
+	for (int i = 0; i < 50 && page->sequence == sequence; i++)
+		usleep(20000);
 	assert_true(page->sequence != sequence && page->slots[0].index);
 	munmap(place, PAGE);
 }

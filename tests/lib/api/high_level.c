@@ -104,7 +104,9 @@ static void papi_5_rates_give_totals(void **state)
 	assert_ok(PAPI_flips(RATE(first)));
 	assert_true(!first.real && !first.cpu && !first.count && !first.rate);
 	fault_pages(3 * PAGES);
-	usleep(20000);
+	/* A stall of the machine can turn one sleep into CPU time. */
+	for (int i = 0; i < 5; i++)
+		usleep(20000);
 	assert_ok(PAPI_flips(RATE(first)));
 	fault_pages(PAGES);
 	assert_code(PAPI_flops(RATE(second)), PAPI_EINVAL);

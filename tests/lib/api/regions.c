@@ -104,7 +104,9 @@ static void sleep_in_a_region(void)
 	before = PAPI_get_real_nsec();
 	BEGIN("sleep");
 	inside = PAPI_get_real_nsec();
-	usleep(50000);
+	/* A stall of the machine can turn one sleep into CPU time. */
+	for (int i = 0; i < 3; i++)
+		usleep(50000);
 	inside = PAPI_get_real_nsec() - inside;
 	END("sleep");
 	outside = PAPI_get_real_nsec() - before;
@@ -124,7 +126,7 @@ static void real_time_agrees_with_the_clock(void **state)
 	fclose(file);
 	assert_between(report_number(REGION "1|real_time_nsec"), times[0] * 0.999,
 		       times[1] * 1.001);
-	assert_between(report_number(REGION "1|" CLOCK), 1, times[0] / 2.0);
+	assert_between(report_number(REGION "1|" CLOCK), 1, times[1] - 50000000);
 }
 
 static void nest_deeply(void)

@@ -384,7 +384,9 @@ static void a_mapping_comes_before_its_samples_on_other_cpus(void **state)
 static void fault_for_a_while(void *unused)
 {
 	fault_pages(1000);
-	burn_ms(50);
+	/* A stall of the machine uses up only one slice. */
+	for (int i = 0; i < 10; i++)
+		burn_ms(10);
 }
 
 /*

@@ -11,7 +11,12 @@ check "example: count" prints '^[4-9][0-9]{6} instructions in [4-9][0-9]{6} cycl
 run demo
 check "example: demo names its back end" prints '^Back end: device, because /dev/papi'
 check "example: demo counts both orders" prints '^PAPI_TOT_INS( +[1-9][0-9]{7,9}){2}$'
-run papi record heat
+# The emulated arm64 samples only at ticks, about ten times in a run.
+if [ "$GUEST_PMU" = arm ]; then
+	run papi record sh -c 'for n in 1 2 3 4 5 6 7 8; do heat; done'
+else
+	run papi record heat
+fi
 run papi report
 check "example: the tour finds heat's hot function" prints '^[6-9][0-9]\.[0-9]% +[0-9]+ +heat +relax$'
 run multiplex

@@ -169,12 +169,15 @@ static void events_that_do_not_fit_are_dropped_with_advice(void **state)
 	assert_true(report_has(REGION "0|%s", rival_name(3)));
 }
 
+/* In real time, long enough that a stall of the host does not double an estimate. */
+#define LONG_TURNS ((has_icount() ? 30L : 120L) * TURNS)
+
 static void spin_for_many_turns(void)
 {
 	BEGIN("outer");
-	spin_in_region(30 * TURNS);
+	spin_in_region(LONG_TURNS);
 	spin_in_region(1);
-	spin_in_region(30 * TURNS);
+	spin_in_region(LONG_TURNS);
 	END("outer");
 }
 
@@ -193,7 +196,7 @@ static void estimates_come_with_each_regions_own_coverage(void **state)
 		long long brief = report_number(REGION "2|%s", rival_name(i));
 
 		/* Only with icount is the emulator's pace even enough to judge an estimate closely. */
-		assert_between(report_number(REGION "0|%s", rival_name(i)) / (120.0 * TURNS),
+		assert_between(report_number(REGION "0|%s", rival_name(i)) / (4.0 * LONG_TURNS),
 			       has_icount() ? 0.98 : 0.5, has_icount() ? 1.02 : 2);
 		assert_between(coverage_in(0, i), 0.1, 0.99);
 		assert_between(brief, 0, coverage_in(2, i) ? TURNS : 0);

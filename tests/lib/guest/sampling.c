@@ -71,6 +71,7 @@ static void received_and_lost_add_up(void **state)
 	int set = sample(empty_set(), PERIOD / 4, 64), received;
 	long long count;
 
+	assert_int_equal(set_sampling_limit(NO_SAMPLING_LIMIT, 0), 0);
 	assert_ok(PAPI_start(set));
 	spin(TURNS);
 	received = take_samples(set);
@@ -85,6 +86,7 @@ static void received_and_lost_add_up(void **state)
 	count = measure(set, PERIOD + 1000);
 	assert_int_equal(take_samples(set), count / (PERIOD / 4));
 	assert_int_equal(totals_of(set).lost, 0);
+	assert_int_equal(set_sampling_limit(DEFAULT_SAMPLING_LIMIT, 0), 0);
 }
 
 static void the_descriptor_wakes_at_the_mark(void **state)

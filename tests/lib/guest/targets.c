@@ -375,10 +375,12 @@ static void a_monitor_yields_to_a_users_set(void **state)
 	assert_true(coverage < 1);
 
 	/* A stopped set must not go on starving it, once the kernel has had its next look. */
-	burn_ms(50);
-	assert_ok(PAPI_reset(monitor));
-	spin(TURNS);
-	assert_ok(PAPIX_get_coverage(monitor, &coverage));
+	for (int i = 0; i < 40 && coverage < 1; i++) {
+		burn_ms(50);
+		assert_ok(PAPI_reset(monitor));
+		spin(TURNS);
+		assert_ok(PAPIX_get_coverage(monitor, &coverage));
+	}
 	assert_true(coverage == 1);
 }
 

@@ -56,7 +56,8 @@ def a_set_of_cpus_sees_another_thread():
 def too_many_events_give_estimates():
     events = [f"cpu/event=0xc4,name=branches{i}/" for i in range(12)]
     with kpapi.count(events) as counts:
-        while min(detail.coverage for detail in counts.details.values()) < 0.4:
+        while not all(0.4 <= detail.coverage < 1 for detail in counts.details.values()):
+            assert counts.seconds < 60, counts
             spin(TURNS // 10)
     assert len(counts) == 12 and all(type(each) is kpapi.Estimate for each in counts.values()), (
         counts

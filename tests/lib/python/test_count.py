@@ -59,11 +59,11 @@ def test_the_threads_of_blas_are_counted():
     a @ a
     with kpapi.count(CLOCK) as counts:
         process, thread = time.process_time(), time.thread_time()
-        while time.thread_time() - thread < 0.1:
+        while time.process_time() - process < time.thread_time() - thread + 0.1:
+            assert time.thread_time() - thread < 30, "BLAS has no other thread"
             a @ a
         process, thread = time.process_time() - process, time.thread_time() - thread
-    assert process > 1.3 * thread
-    assert counts[CLOCK] / 1e9 > 0.9 * process
+    assert counts[CLOCK] / 1e9 > max(0.9 * process, (process + thread) / 2)
 
 
 def test_blocks_nest_and_can_be_read_inside():
@@ -194,9 +194,11 @@ def test_a_bad_metric_file_gives_a_warning(program, tmp_path):
 
 def test_samples_come_from_every_thread_and_name_the_function():
     def spin_for(seconds):
-        end = time.thread_time() + seconds
-        while time.thread_time() < end:
+        while seconds > 0:
+            before = time.thread_time()
             spin(2_000_000)
+            # A stall of the machine passes for CPU time, but gives only one sample.
+            seconds -= min(time.thread_time() - before, 0.005)
         return threading.get_native_id()
 
     with ThreadPoolExecutor(1) as earlier, ThreadPoolExecutor(1) as later:

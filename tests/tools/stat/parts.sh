@@ -42,7 +42,7 @@ check "on standard error, notes are rows too" test -z "$(tail -n +2 err | grep -
 run papi stat --csv --per-thread -o threads.csv -e $faults known_work family 1 5000
 check "with parts, a sum over the rows counts nothing twice" between 20000 \
 	"$(awk -F , '$9 == "event" { sum += $5 } END { print sum }' threads.csv)" 20700
-run papi stat --csv -I 10 -e $faults sleep 0.05
+run papi stat --csv -I 10 -e $faults sh -c 'until grep -q FAULTS err; do sleep 0.01; done'
 check "intervals have one header" test "$(grep -c '^rank' err)" = 1 -a "$(grep -c $faults err)" -gt 1
 
 while IFS='|' read -r arguments wanted complaint; do

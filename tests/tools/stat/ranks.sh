@@ -83,7 +83,8 @@ as_rank 1 2 papi stat "$bytes" --csv -o pipe.%r true
 wait
 check "a rank's own stream begins with the header" test "$(cut -c -2 piped | uniq | xargs)" = 'ra 1,'
 
-launch 2 papi stat "$bytes" -I 10 --csv -o steps sh -c "$writes; sleep 0.05; $writes"
+launch 2 papi stat "$bytes" -I 10 --csv -o steps \
+	sh -c "$writes; until test -e steps/intervals_00000\$SLURM_PROCID.csv; do sleep 0.01; done; $writes"
 check "with -I the run has the totals" report_holds steps '.complete and .events[0].count == 600'
 check "and each rank's intervals" test "$(awk -F , '$4 == "io:::wchar" { sum += $5; n++ } END { print sum, (n > 1) }' \
 	steps/intervals_000001.csv)" = '400 1'

@@ -61,7 +61,7 @@ check "JSON keeps the keys of its first version" test "$(jq -n --slurpfile now r
 	--slurpfile old "$TOP/tests/fixtures/stat_v1.json" "(\$old[0] | $keys) - (\$now[0] | $keys) | length")" = 0
 
 # Each write waits for one more interval to be printed.
-stepping='for n in 1 2 3; do printf 1234567; lines=$(grep -c . "$0"); until [ "$(grep -c . "$0")" -gt "$lines" ]; do sleep 0.01; done; done >/dev/null'
+stepping='until [ -e "$0" ]; do sleep 0.01; done; for n in 1 2 3; do printf 1234567; lines=$(grep -c . "$0"); until [ "$(grep -c . "$0")" -gt "$lines" ]; do sleep 0.01; done; done >/dev/null'
 run papi stat -I 20 --json -o steps -e $faults sh -c "known_work alone 1 3000; $stepping" steps
 check "-I prints a document a line, as it goes" test "$(grep -c '^{"version": 1,.*}$' steps)" -ge 4
 jq -s . steps >all
