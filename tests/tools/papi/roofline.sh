@@ -53,7 +53,7 @@ check "the page is well-formed" xmllint --noout page.html
 check "and has the chart" grep -q '<svg.*roofline' page.html
 check "in which a name stays text" grep -q '&#60;b&#62;stored' page.html
 disturbed --measure
-check "--measure measures again" omits '123\.25'
+check "--measure measures again" omits '^double .*scalar +123\.25 '
 check "but disturbed roofs do not replace sound ones" cmp sound "$file"
 
 mkdir site
