@@ -91,6 +91,7 @@ class PAPIX_value_t(Structure):
         ("scope", c_int),
         ("pass", c_int),
         ("worst_part", c_int),
+        ("spelling", c_char_p),
     )
 
 

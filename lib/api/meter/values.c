@@ -65,6 +65,7 @@ static PAPIX_value_t sum_event(const PAPIX_meter_t *meter, int position,
 		.scope = event->scope,
 		.pass = event->pass,
 		.worst_part = -1,
+		.spelling = event->name,
 	};
 	int nr_summed = 0;
 

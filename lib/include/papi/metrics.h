@@ -137,6 +137,7 @@ typedef struct PAPIX_value {
 	int scope; /* PAPIX_SCOPE_*; the widest of a metric's inputs */
 	int pass; /* for a metric, the last of its inputs' */
 	int worst_part; /* the part with the lowest coverage, if there are several; else -1 */
+	const char *spelling; /* of a meter's event: unlike a label in @name, any set takes it */
 } PAPIX_value_t;
 
 /* The values are those of the events in the order of their adding, and then those of the metrics. */
