@@ -116,36 +116,60 @@ static bool uncore_is_stem(const struct native *native)
 struct addition {
 	struct uncore_counters *uncore;
 	const struct native *native;
+	long long socket; /* the only one to count on, or -1 for all */
+	int nr_parts;
 };
+
+static int read_socket(long long *socket, int cpu)
+{
+	return papi_read_number(socket, SYSFS_SYSTEM "/cpu/cpu%d/topology/physical_package_id",
+				cpu);
+}
 
 static int add_instance(void *context, const char *pmu)
 {
-	const struct addition *addition = context;
+	struct addition *addition = context;
 	const struct cpu_event *event = addition->native->encoding;
 	struct cpu_part part = event->parts[0];
 	char cpus[CPU_LIST_SIZE];
 	int err = papi_cpu_locate_uncore_pmu(pmu, &part.type, cpus, sizeof(cpus));
 
-	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;)
+	for (int cpu = -1; !err && (cpu = papi_cpu_list_next(cpus, cpu)) >= 0;) {
+		long long socket = -1;
+
+		err = addition->socket < 0 ? PAPI_OK : read_socket(&socket, cpu);
+		if (err || socket != addition->socket)
+			continue;
 		err = papi_uncore_add_part(addition->uncore, addition->native->name, &part, cpu);
+		addition->nr_parts++;
+	}
 	return err;
 }
 
 static int add_all_instances(struct uncore_counters *uncore, const struct native *native)
 {
 	const struct cpu_event *event = native->encoding;
+	struct addition addition = { uncore, native, .socket = -1 };
 	char family[NAME_MAX + 1];
+	int err = event->cpu < 0 ? PAPI_OK : read_socket(&addition.socket, event->cpu);
 
-	if (event->cpu >= 0 || uncore->options.attached)
+	if (err)
+		return err;
+	if (event->cpu < 0 && uncore->options.attached)
 		return papi_failf(
 			PAPI_ECOMBO,
-			"%s counts on all sockets; to choose a CPU, name the PMU with its number",
+			"%s counts on all sockets; to choose one, add :cpu=N, or name the PMU with its number",
 			native->name);
+	if (event->cpu >= 0 && addition.socket < 0)
+		return papi_failf(PAPI_EINVAL, "CPU %d is not online", event->cpu);
 	snprintf(family, sizeof(family), "%.*s", (int)strcspn(native->own_name, "/"),
 		 native->own_name);
 	uncore->counters.nr_counters++;
-	return papi_cpu_for_each_instance(family, add_instance,
-					  &(struct addition){ uncore, native });
+	err = papi_cpu_for_each_instance(family, add_instance, &addition);
+	if (!err && !addition.nr_parts)
+		return papi_failf(PAPI_ENOEVNT, "the socket of CPU %d has no PMU %s", event->cpu,
+				  family);
+	return err;
 }
 
 static int uncore_add(struct counters *counters, const struct native *native,

@@ -96,12 +96,31 @@ static void too_many_events_for_a_controller_give_no_exact_counts(void **state)
 	assert_code(PAPI_stop(set, counts), PAPI_ECLOST);
 }
 
+/* The guest has one socket, so its second CPU stands for all controllers. */
+static void a_cpu_chooses_the_controllers_of_its_socket(void **state)
+{
+	struct chain chain = chain_create(2 * cache_size(3));
+	long long counts[2];
+	int set;
+
+	allow("uncore");
+	set = set_of("amd_umc_0/event=0xa/:cpu=0", "amd_umc/event=0xa/:cpu=1");
+	assert_code(PAPI_add_named_event(set, "amd_umc/event=0xa/:cpu=9"), PAPI_EINVAL);
+	assert_ok(PAPI_start(set));
+	chase(100000, &chain);
+	assert_ok(PAPI_stop(set, counts));
+	assert_true(counts[0] >= 90000);
+	assert_between(counts[1], 0.95 * counts[0], 1.05 * counts[0]);
+	chain_destroy(&chain);
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = { privileged_test(energy_is_right_across_a_wrap) };
 	const struct CMUnitTest amd[] = {
 		privileged_test(a_memory_controller_counts_lines_read_and_written),
 		privileged_test(too_many_events_for_a_controller_give_no_exact_counts),
+		privileged_test(a_cpu_chooses_the_controllers_of_its_socket),
 	};
 
 	become_alice();
