@@ -22,6 +22,7 @@ struct command {
 	DO(diff)		\
 	DO(roofline)		\
 	DO(analyze)		\
+	DO(monitor)		\
 	DO(grant)		\
 	DO(revoke)		\
 	DO(grants)		\

@@ -91,6 +91,8 @@ static char *name_target(const json_t *result)
 
 	if (!strcmp(target, "cpus"))
 		return name_stat_cpus(result);
+	if (!strcmp(target, "job"))
+		return format_text("a job's CPUs");
 	return format_text("%s", strcmp(target, "command") ? "running processes" : "a command");
 }
 

@@ -194,6 +194,10 @@ static void print_target(FILE *stream, const json_t *document)
 
 		fputs(cpus, stream);
 		free(cpus);
+	} else if (!strcmp(string_at(document, "target"), "job")) {
+		fputs("the CPUs of job ", stream);
+		print_text(stream,
+			   string_at(json_object_get(document, "kpapi") ?: document, "job"));
 	} else if (pids) {
 		fputs(json_array_size(pids) > 1 ? "processes" : "process", stream);
 		for (i = 0; i < json_array_size(pids) && i < MAX_NAMED_PIDS; i++)
