@@ -28,7 +28,7 @@ install_settings = $(Q)test -e $(DESTDIR)$(SYSCONFDIR)/papi/$(notdir $1) || \
 	install -Dm644 -t $(DESTDIR)$(SYSCONFDIR)/papi $1
 
 .PHONY: install-cmake install-modulefile install-private-pc install-node install-cluster \
-	spare-source-tree install-dkms-source dkms-install dkms-uninstall uninstall dist deb rpm spack FORCE
+	install-monitor install-monitor-service spare-source-tree install-dkms-source dkms-install dkms-uninstall uninstall dist deb rpm spack FORCE
 
 install-headers: install-cmake
 install: install-modulefile
@@ -59,6 +59,15 @@ install-cluster: ## on top of that, cluster mode and Slurm's prolog and epilog
 	$(call install_template,755,packaging/slurm/slurm-prolog.in,$(LIBEXECDIR)/papi/slurm-prolog)
 	$(call install_template,755,packaging/slurm/slurm-epilog.in,$(LIBEXECDIR)/papi/slurm-epilog)
 	$(call install_settings,packaging/slurm/slurm.conf)
+
+install-monitor: install-monitor-http install-monitor-service ## on top of install-node, the service of "papi monitor"; needs libmicrohttpd
+
+install-monitor-service:
+	$(call install_template,644,packaging/monitor/papi-monitor.service.in,$(SYSTEMDIR)/systemd/system/papi-monitor.service)
+	$(Q)install -Dm644 -t $(DESTDIR)$(SYSTEMDIR)/systemd/system packaging/monitor/papi-monitor.socket
+	$(call install_template,644,packaging/monitor/modprobe.conf.in,$(SYSTEMDIR)/modprobe.d/papi-monitor.conf)
+	$(call install_line,u papi-monitor - "papi monitor",$(SYSTEMDIR)/sysusers.d/papi-monitor.conf)
+	$(call install_settings,packaging/monitor/monitor.conf)
 
 # DKMS's directory has the name that the unpacked tarball has, and is deleted.
 spare-source-tree:

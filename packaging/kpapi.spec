@@ -16,7 +16,7 @@ Summary:        Hardware performance counters for users
 License:        BSD-3-Clause AND GPL-2.0-only
 Source0:        kpapi-%{version}.tar.gz
 BuildRequires:  elfutils-devel gcc gcc-gfortran hwloc-devel jansson-devel libmnl-devel libpfm-devel make
-BuildRequires:  libdeflate-devel python3-devel
+BuildRequires:  libdeflate-devel libmicrohttpd-devel python3-devel
 Requires:       kpapi-module kpapi-tools = %{version}-%{release}
 Requires:       kmod systemd-udev
 Requires(pre):  shadow-utils
@@ -87,15 +87,25 @@ Requires:       kpapi = %{version}-%{release} util-linux
 With this package nobody has rights by default. Its prolog and epilog for Slurm
 grant them to a job's user, and take them back.
 
+%package monitor
+Summary:        kpapi's job monitor
+Requires:       kpapi = %{version}-%{release}
+Requires(pre):  shadow-utils
+Requires(post): kpapi-tools
+
+%description monitor
+Runs "papi monitor" as a service, which counts every job of the node for
+Prometheus or InfluxDB, and gives way whenever a user counts.
+
 %prep
 %setup -q
 
 %build
-%make_build all %{layout} CFLAGS="%{optflags}" LDFLAGS="%{?build_ldflags}"
+%make_build all monitor %{layout} CFLAGS="%{optflags}" LDFLAGS="%{?build_ldflags}"
 
 %install
-make install install-private-pc %{layout} SYSTEM_LIBDIR=%{_libdir} DESTDIR=%{buildroot}
-make install-node install-cluster install-dkms-source %{system} DESTDIR=%{buildroot}
+make install install-monitor-http install-private-pc %{layout} SYSTEM_LIBDIR=%{_libdir} DESTDIR=%{buildroot}
+make install-node install-cluster install-monitor-service install-dkms-source %{system} DESTDIR=%{buildroot}
 packaging/link-as-default %{buildroot} %{home} %{_libdir} "$PWD/own" "$PWD/default"
 # The Python package lies beside the library that it loads.
 mkdir -p %{buildroot}%{python3_sitelib}
@@ -138,7 +148,26 @@ fi
 %post slurm
 if [ -d /run/systemd/system ] && ! systemd-detect-virt --quiet --chroot &&
 	grep -qsvx none /sys/module/papi/parameters/default_rights; then
-	udevadm control --reload && udevadm settle && rmmod papi && modprobe papi
+	udevadm control --reload && udevadm settle && papi monitor --release && rmmod papi && modprobe papi
+fi || :
+
+%pre monitor
+getent passwd papi-monitor >/dev/null ||
+	useradd --system --user-group --home-dir / --shell /sbin/nologin papi-monitor
+
+%post monitor
+papi monitor --make-token
+[ $1 != 1 ] || systemctl --quiet --no-reload enable papi-monitor.socket papi-monitor.service
+if [ -d /run/systemd/system ] && ! systemd-detect-virt --quiet --chroot; then
+	systemctl daemon-reload
+	[ $1 = 1 ] && verb=start || verb=try-restart
+	systemctl $verb papi-monitor.service
+fi || :
+
+%preun monitor
+if [ $1 = 0 ]; then
+	systemctl --quiet disable --now papi-monitor.socket papi-monitor.service
+	rm -rf /run/papi-monitor
 fi || :
 
 %post default -p /sbin/ldconfig
@@ -190,3 +219,10 @@ fi || :
 %{_prefix}/lib/modprobe.d/papi-cluster.conf
 %{_prefix}/lib/udev/rules.d/61-papi-cluster.rules
 %{_prefix}/libexec/papi
+
+%files monitor
+%config(noreplace) %{_sysconfdir}/papi/monitor.conf
+%{_prefix}/lib/modprobe.d/papi-monitor.conf
+%{_prefix}/lib/systemd/system/papi-monitor.*
+%{_prefix}/lib/sysusers.d/papi-monitor.conf
+%{home}/libexec
