@@ -50,6 +50,10 @@ $(O)/obj/tests/tools/unit/cat_fit.o: OWN_CPPFLAGS += -Itools
 $(O)/unit-tests/cat_fit: $(O)/obj/tests/tools/unit/cat_fit.o \
 		$(addprefix $(O)/obj/tools/papi/analyze/,fit.o preset_check.o signature.o) $(CAT_TEST_INPUTS)
 	$(link)
+$(O)/obj/tests/tools/unit/monitor.o: OWN_CPPFLAGS += -Itools/papi
+$(O)/unit-tests/monitor: $(O)/obj/tests/tools/unit/monitor.o \
+		$(addprefix $(O)/obj/tools/papi/monitor/,host_list.o units.o) $(TEST_SUPPORT)
+	$(link)
 $(O)/obj/tests/tools/cat/%.o: OWN_CPPFLAGS := -Itools/common -idirafter /usr/include
 $(O)/cat-tests/driver: private OWN_LDLIBS := -lpapi -ljansson -lm
 $(O)/cat-tests/driver: $(O)/obj/tests/tools/cat/driver.o $(O)/obj/tools/cat.a $(TOOLS_COMMON) \
@@ -75,7 +79,7 @@ include tests/tools/roofline/build.mk
 
 .PHONY: host-programs guest-programs guest-programs-32 sanitized check test test-all lint vm bench
 
-host-programs: all $(unit_programs) $(api_programs) $(components_programs) \
+host-programs: all monitor $(unit_programs) $(api_programs) $(components_programs) \
 	$(O)/guest-tests/without_perf
 guest-programs: all examples $(api_programs) $(guest_programs) $(O)/components-tests/soft_roce
 guest-programs-32: $(O)/guest-tests/compat32

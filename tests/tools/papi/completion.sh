@@ -37,6 +37,7 @@ cases=(
 	'papi stat --per-th|papi stat --per-thread '
 	'papi stat -C 1,0|papi stat -C 1,0 '
 	'papi roofline --me|papi roofline --measure '
+	'papi monitor --conf|papi monitor --config '
 	'papi di|papi diff '
 	'papi diff --allow|papi diff --allow-estimates '
 	'papi diff -t 5 some-file fol|papi diff -t 5 some-file folder/'
