@@ -70,6 +70,7 @@ for _ in 1 2 3; do
 done
 check "--once goes on from its last totals" never_fell
 check "and has missed the time in between" shows "node_missed_seconds_total{name=\"$loopback\"}" 'v > 0'
+check "which is no part of its interval" shows "node_coverage_ratio{name=\"$loopback\"}" 'v == 1'
 check "other users cannot read its output" test "$(stat -c %A page | cut -c 8-)" = ---
 ask -m icp --listen none
 check "a start that fails keeps the totals" test -s run/state.json

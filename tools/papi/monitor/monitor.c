@@ -125,8 +125,11 @@ void start_monitor(struct monitor *monitor)
 	add_online_cpus(monitor);
 	plan_sources(monitor);
 	open_sources(monitor);
-	/* After a saved state, the time since then is missed. Otherwise all time begins now. */
-	if (!monitor->interval_start_nsec) {
+	/* The time since a saved state is an interval of its own, which is missed and not exported. */
+	if (monitor->interval_start_nsec) {
+		close_monitor_interval(monitor);
+		monitor->closed_at = (struct timespec){ 0 };
+	} else {
 		long long now = monitor->interval_start_nsec = monotonic_nsec();
 
 		for (int i = 0; i < monitor->nr_cpus; i++)
