@@ -52,7 +52,7 @@ $(O)/unit-tests/cat_fit: $(O)/obj/tests/tools/unit/cat_fit.o \
 	$(link)
 $(O)/obj/tests/tools/unit/monitor.o: OWN_CPPFLAGS += -Itools/papi
 $(O)/unit-tests/monitor: $(O)/obj/tests/tools/unit/monitor.o \
-		$(addprefix $(O)/obj/tools/papi/monitor/,host_list.o units.o) $(TEST_SUPPORT)
+		$(addprefix $(O)/obj/tools/papi/monitor/,host_list.o portion.o units.o) $(TEST_SUPPORT)
 	$(link)
 $(O)/obj/tests/tools/cat/%.o: OWN_CPPFLAGS := -Itools/common -idirafter /usr/include
 $(O)/cat-tests/driver: private OWN_LDLIBS := -lpapi -ljansson -lm

@@ -35,7 +35,7 @@ groups:
       # last values: increase() would lack the first interval.
       - record: job_id:papi_events:total
         expr: sum by (job_id, name) (last_over_time(papi_job_events_total[1h]))
-      # A total is exact if this is 0.
+      # A total lacks nothing if this is 0.
       - record: job_id:papi_missed:ratio
         expr: >
           sum by (job_id, name) (last_over_time(papi_job_missed_seconds_total[1h]))

@@ -20,6 +20,7 @@ struct launch {
 	long node_size; /* the number of ranks on this node; 0 if the launcher does not say */
 	char id[LAUNCH_ID_SIZE]; /* the same in all ranks and their forked children */
 	bool id_repeats; /* the launcher gives no unique name, so a later launch may get this @id */
+	bool owns_its_name; /* no other launch uses its run directory's name, and so archives it */
 	int program; /* 0, or the one program of the launch whose run to join; see run_directory.h */
 	char job[64]; /* the scheduler's job ID; empty outside a job */
 	char host[HOST_NAME_MAX + 1];

@@ -293,7 +293,7 @@ static int archive(struct search *search, const struct stat *old)
 static int choose_archive_or_draft(struct search *search)
 {
 	search->program = search->last_program = 0;
-	if (!search->launch->id_repeats)
+	if (!search->launch->id_repeats && !search->launch->owns_its_name)
 		consider_archives(search);
 	if (search->directory >= 0)
 		return 0;

@@ -106,6 +106,10 @@ check "a second monitor is refused" start_fails run 'another monitor is running'
 check "so is a port that is taken" start_fails run2 'cannot listen .* in use' --listen "127.0.0.1:$port"
 mkdir -m 777 open
 check "and a run directory that others can write to" start_fails open 'another user can write'
+# shellcheck disable=SC2016
+run timeout 200 sh -c 'LISTEN_PID=$$ LISTEN_FDS=1 exec "$@" 3</dev/null' sh \
+	papi monitor --config /dev/null --run-directory run2 "${options[@]}"
+check "and an address beside the socket of systemd" fails_with 'systemctl edit papi-monitor.socket'
 server=$(pgrep -P $monitor)
 stop_monitor
 check "the monitor ends cleanly at SIGTERM" succeeded

@@ -78,6 +78,7 @@ check "a user's own cgroups are no jobs" lacks 'job_info{job_id="6"'
 check "nor is slurmstepd's" lacks 'job_info{job_id="system"'
 check "a job that Slurm has yet to confine holds no CPU" lacks 'job_info{job_id="7"'
 check "nor does a cgroup that was left behind" lacks 'job_info{job_id="8"'
+age=$(($(ps -o etimes= -p 1) - 1))
 echo $$ >"$scope/job_7/step_0/user/task_0/cgroup.procs"
 check "with tasks and no cpuset, a job has all CPUs" soon 'job_cpus{job_id="7"}' "v == $(getconf _NPROCESSORS_ONLN)"
 check "its tasks ran before it was seen, which is marked" \
@@ -95,6 +96,10 @@ fi
 end "$scope/job_9" 9 >/dev/null
 check "alone again, it is counted again" soon "job_coverage_ratio{job_id=\"7\",name=\"$bytes\"}" 'v == 1'
 check "the log names the remedy once" logged 1 ConstrainCores
+check "a late job has missed the age of its oldest process" \
+	shows "job_missed_seconds_total{job_id=\"7\",name=\"$bytes\"}" "v > $age"
+SLURM_JOB_SLUID=$sluid epilog 10
+check "a job is found by its SLUID" reports work/papi-job-10 '.events[0].exact'
 
 stop_monitor
 start_monitor "${options[@]}"
@@ -108,8 +113,6 @@ run papi report work/papi-job-7
 check "papi report names the job" prints '^Counts of the CPUs of job 7, in user mode:'
 check "and says what is missing" grep -q 'another job had the same CPUs' err
 
-SLURM_JOB_SLUID=$sluid epilog 10
-check "a job is found by its SLUID" reports work/papi-job-10 '.events[0].exact'
 NODE=r2n09 NODES='login,r[1-2]n[08-10]' epilog 3
 NODE=login NODES='login,r[1-2]n[08-10]' epilog 3
 check "each node is a rank, so missing ones are noticed" reports work/papi-job-3 \
@@ -122,6 +125,15 @@ epilog 3
 check "and keeps its earlier summary" test "$(find work -path '*/papi-job-3*' -name '*.json' | wc -l)" = 3
 epilog 4 --summaries "$PWD/site/%u/100%%"
 check "a site can choose the place" test -s "site/$me/100%/papi-job-4/rank_000000.json"
+check "a job that awaited its epilog during a restart may have had further steps" \
+	reports "site/$me/100%/papi-job-4" '.events[0].partial'
+mv work kept
+epilog 2
+check "a directory that the job has deleted stays deleted" eval 'succeeded && test ! -e work'
+mv kept work
+echo 'intervall = 3' >typo.conf
+epilog 2 --config typo.conf
+check "a mistake in the settings costs no summary" eval 'exits_with 0 intervall && test -d work/papi-job-2'
 epilog 5 --summaries none
 check "or have none" eval 'succeeded && test ! -e work/papi-job-5'
 epilog 99

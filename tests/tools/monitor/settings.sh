@@ -61,6 +61,11 @@ check "an unknown metric stops the monitor" fails_with 'no metric or group "icp"
 ask --check -e $loopback,io:::wchar,no-such-event
 check "--check fails for an event that is left out" fails_with '^papi: no-such-event is left out'
 check "a process's event is no use to a monitor" fails_with 'io:::wchar is left out: it belongs to a process'
+(umask 077 && echo short >token)
+ask --check -e $loopback --token-file token
+check "--check finds a bad token" fails_with 'must be one word'
+ask --check -e $loopback --cgroup-root nowhere
+check "and a missing cgroup-root" fails_with 'no job can be found in the cgroup-root nowhere'
 
 rm -rf run
 echo "events = $loopback" >once.conf
@@ -72,6 +77,16 @@ check "--once goes on from its last totals" never_fell
 check "and has missed the time in between" shows "node_missed_seconds_total{name=\"$loopback\"}" 'v > 0'
 check "which is no part of its interval" shows "node_coverage_ratio{name=\"$loopback\"}" 'v == 1'
 check "other users cannot read its output" test "$(stat -c %A page | cut -c 8-)" = ---
+echo old >once.prom
+chmod 644 once.prom
+exec 4<once.prom
+ask --once -i 0.01 -e $loopback --prometheus-file once.prom
+check "--once can write a file" eval 'succeeded && test ! -s out && grep -q ^papi_node_bytes_total once.prom'
+check "which nobody can have opened beforehand" test "$(cat <&4)" = old -a "$(stat -c %a once.prom)" = 640
+ask --once -i 0.01 -e $loopback --influx-file once.influx
+check "also in InfluxDB's format" grep -q type=node once.influx
+ask --once --influx --prometheus-file once.prom
+check "but not in both" exits_with 2 'one format'
 ask -m icp --listen none
 check "a start that fails keeps the totals" test -s run/state.json
 echo '{"version": 1, "boot"' >run/state.json

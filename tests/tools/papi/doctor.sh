@@ -87,7 +87,7 @@ check "a loaded module that is not installed has no note" never other-version
 install_module 0.1.0 AAAA
 check "nor has the installed one" never other-version
 install_module 0.2.0 BBBB
-check "another version has" finds module note other-version 'version 0.1.0, .*version 0.2.0 .*rmmod'
+check "another version has" finds module note other-version 'version 0.1.0, .*version 0.2.0 .*modprobe -r'
 install_module 0.1.0 BBBB
 check "and other sources of one version" finds module note other-version 'AAAA, not BBBB'
 rm module/papi/*

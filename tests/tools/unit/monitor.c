@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* papi monitor: base units, and Slurm's lists of nodes. */
+/* papi monitor: base units, coverage, and Slurm's lists of nodes. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "monitor/host_list.h"
+#include "monitor/portion.h"
 #include "monitor/units.h"
 
 static void units_become_base_units(void **state)
@@ -47,6 +48,32 @@ static void units_become_base_units(void **state)
 	}
 }
 
+/* Of a job's CPUs, the first has these times in an interval of 1000, and the others are idle. */
+static double coverage_with(int nr_cpus, long long counted, long long busy, bool takes_turns)
+{
+	struct portion sum = { 0 };
+
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		struct portion portion = { .wanted_nsec = 1000,
+					   .counted_nsec = cpu ? 1000 : counted };
+
+		weigh_portion(&portion, cpu ? 0 : busy, takes_turns);
+		add_portion_times(&sum, &portion);
+	}
+	return coverage_of_portion(&sum);
+}
+
+static void idle_time_does_not_hide_blindness(void **state)
+{
+	assert_true(coverage_with(128, 1000, 1000, false) == 1);
+	assert_true(coverage_with(128, 0, 1000, false) == 0);
+	assert_true(coverage_with(128, 750, 1000, false) == 0.75);
+	/* A thread that mostly sleeps, and blinds the monitor whenever it runs. */
+	assert_true(coverage_with(1, 950, 50, false) == 0);
+	assert_true(coverage_with(1, 500, 100, true) == 0.5);
+	assert_true(coverage_with(2, 0, 0, false) == 0.5);
+}
+
 static void a_host_is_found_at_its_place(void **state)
 {
 	static const struct {
@@ -82,6 +109,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(units_become_base_units),
+		cmocka_unit_test(idle_time_does_not_hide_blindness),
 		cmocka_unit_test(a_host_is_found_at_its_place),
 	};
 

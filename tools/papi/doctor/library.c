@@ -89,7 +89,7 @@ void diagnose_reads(struct diagnosis *diagnosis)
 			       "the module has no working hook in the kernel");
 		if (!read_number_setting("/proc/sys/kernel/ftrace_enabled", 1))
 			add_fix(diagnosis, "sudo sysctl kernel.ftrace_enabled=1");
-		add_fix(diagnosis, "sudo rmmod papi && sudo modprobe papi hook=auto");
+		add_fix(diagnosis, "sudo modprobe -r papi && sudo modprobe papi hook=auto");
 	} else {
 		explain_slow_reads(diagnosis);
 	}

@@ -54,5 +54,5 @@ void diagnose_module_version(struct diagnosis *diagnosis)
 			loaded.checksum, installed.checksum);
 	else
 		return;
-	add_fix(diagnosis, "when nobody is counting: sudo rmmod papi && sudo modprobe papi");
+	add_fix(diagnosis, "when nobody is counting: sudo modprobe -r papi && sudo modprobe papi");
 }

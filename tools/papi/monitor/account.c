@@ -6,7 +6,7 @@
 /*
  * Beside a user's set, the monitor counts just the moments in which that user's thread does not run.
  * Those say nothing about the job. So with less coverage than this, a counter would stand nearly still
- * and a gauge would be a guess, and neither is exported. Turns under multiplexing are a fair sample.
+ * and a gauge would be a guess, and neither is exported.
  */
 #define MIN_COUNTER_COVERAGE 0.1
 #define MIN_GAUGE_COVERAGE 0.9
@@ -50,8 +50,7 @@ void add_portion(struct account *account, const struct catalog *catalog, int eve
 		open->count += portion.count;
 	else if (portion.counted_nsec)
 		open->count = portion.count;
-	open->wanted_nsec += portion.wanted_nsec;
-	open->counted_nsec += portion.counted_nsec;
+	add_portion_times(open, &portion);
 }
 
 bool is_elsewhere(const struct monitored_node *node, const struct account *account, int socket)
@@ -62,11 +61,6 @@ bool is_elsewhere(const struct monitored_node *node, const struct account *accou
 							account->cpus);
 	}
 	return false;
-}
-
-static double coverage_of(const struct portion *portion)
-{
-	return (double)portion->counted_nsec / (double)(portion->wanted_nsec ?: 1);
 }
 
 /* The open portion of a metric that is a counter has the times of its worst input. */
@@ -82,7 +76,7 @@ static void sum_up_metric(const struct monitored_node *node, struct account *acc
 
 		counts[input] = open->count;
 		if (!is_elsewhere(node, account, catalog->events[input].socket) &&
-		    coverage_of(open) < coverage_of(&sum))
+		    coverage_of_portion(open) < coverage_of_portion(&sum))
 			sum = *open;
 	}
 	sum.count = PAPIX_formula_value(metric->formula, counts, 0);
@@ -103,7 +97,8 @@ void close_interval(const struct monitored_node *node, struct account *account,
 		struct tally *tally = event_tally(account, event);
 		const struct portion *open = &tally->open;
 
-		tally->last_coverage = coverage_of(open) * (1 - account->unseen_seconds / seconds);
+		tally->last_coverage =
+			coverage_of_portion(open) * (1 - account->unseen_seconds / seconds);
 		tally->last_count = open->count;
 		tally->missed_seconds += (1 - tally->last_coverage) * seconds;
 		if (!catalog->events[event].is_level)
@@ -125,16 +120,18 @@ bool applies_to_account(const struct monitored_node *node, const struct account 
 	for (int i = 0; i < quantity->nr_inputs; i++) {
 		const struct monitored_event *event = &catalog->events[quantity->inputs[i]];
 
-		if (event->reach > account->reach)
+		if (event->reach > account->reach ||
+		    (account->is_job && event->serves_all_sockets && account->reach != REACH_NODE))
 			return false;
 		applies |= !is_elsewhere(node, account, event->socket);
 	}
 	return applies;
 }
 
-static bool is_enough(const struct catalog *catalog, double coverage, double least)
+bool is_enough_coverage(const struct catalog *catalog, const struct monitored_event *event,
+			double coverage, double least)
 {
-	return catalog->is_multiplexed ? coverage > 0 : coverage >= least;
+	return coverage * (event->reach == REACH_CPU ? catalog->nr_turns : 1) >= least;
 }
 
 /* The last total of an ended job is shown if any of its time was counted. */
@@ -144,7 +141,8 @@ static struct quantity_value value_of_counter(struct account *account,
 {
 	const struct tally *tally = event_tally(account, counter->total);
 	bool is_known = account->last_seconds > 0 ?
-				is_enough(catalog, tally->last_coverage, MIN_COUNTER_COVERAGE) :
+				is_enough_coverage(catalog, &catalog->events[counter->inputs[0]],
+						   tally->last_coverage, MIN_COUNTER_COVERAGE) :
 				tally->missed_seconds < account->seconds;
 
 	return (struct quantity_value){ true, is_known ? tally->total : NAN, tally->last_coverage,
@@ -158,6 +156,7 @@ static struct quantity_value value_of_gauge(const struct monitored_node *node,
 {
 	struct quantity_value result = { .applies = true, .coverage = 1 };
 	double counts[catalog->nr_events + 1];
+	bool is_known = true;
 
 	for (int i = 0; i < gauge->nr_inputs; i++) {
 		int input = gauge->inputs[i];
@@ -170,8 +169,10 @@ static struct quantity_value value_of_gauge(const struct monitored_node *node,
 		if (!event->is_level && tally->last_coverage > 0)
 			counts[input] /= tally->last_coverage;
 		result.coverage = fmin(result.coverage, tally->last_coverage);
+		is_known &= is_enough_coverage(catalog, event, tally->last_coverage,
+					       MIN_GAUGE_COVERAGE);
 	}
-	if (!is_enough(catalog, result.coverage, MIN_GAUGE_COVERAGE))
+	if (!is_known)
 		result.value = NAN;
 	else if (gauge->formula)
 		result.value = PAPIX_formula_value(gauge->formula, counts, account->last_seconds);

@@ -9,12 +9,7 @@
 #include <hwloc/bitmap.h>
 
 #include "catalog.h"
-
-/* What one or more counters saw, and for how long. The times are sums over those counters. */
-struct portion {
-	double count; /* never scaled up. For a level, the reading at the end */
-	long long wanted_nsec, counted_nsec;
-};
+#include "portion.h"
 
 struct tally {
 	struct portion open;
@@ -25,6 +20,7 @@ struct tally {
 struct account {
 	hwloc_bitmap_t cpus;
 	enum reach reach; /* REACH_SOCKET: @cpus are whole sockets. REACH_NODE: they are all CPUs */
+	bool is_job;
 	struct tally *tallies; /* use event_tally() */
 	int nr_tallies;
 	double seconds, last_seconds; /* of all closed intervals, and of the last */
@@ -62,6 +58,13 @@ void add_portion(struct account *account, const struct catalog *catalog, int eve
 		 struct portion portion);
 void close_interval(const struct monitored_node *node, struct account *account,
 		    const struct catalog *catalog);
+
+/*
+ * Is @coverage at least the share @least of what the monitor gets while no user counts? With a
+ * multiplexed list, that is one turn in each round for the events of the cores.
+ */
+bool is_enough_coverage(const struct catalog *catalog, const struct monitored_event *event,
+			double coverage, double least);
 
 /* Does @account have no CPU of the socket with this ID? False for ANY_SOCKET. */
 bool is_elsewhere(const struct monitored_node *node, const struct account *account, int socket);

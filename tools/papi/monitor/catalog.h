@@ -27,6 +27,7 @@ struct monitored_event {
 	int component;
 	enum reach reach;
 	int socket; /* the ID of the one socket that has the event, or ANY_SOCKET */
+	bool serves_all_sockets; /* as a memory controller does, so its socket's job is not its only user */
 	bool is_level;
 	bool is_counted; /* by the present plan */
 };
@@ -52,7 +53,7 @@ struct catalog {
 	int nr_events, nr_quantities;
 	json_t *left_out; /* the reason for each name that the present plan lacks */
 	bool lacks_named; /* one of those names is from the settings, and not from the defaults */
-	bool is_multiplexed;
+	int nr_turns; /* how many turns the events of the cores need; 1 unless they are multiplexed */
 };
 
 /* Returns the position of the event @key, which is appended if it is new. */

@@ -14,6 +14,8 @@
 #define SLUID_LENGTH 14
 /* Slurm's own tree ends at step/user/task. A job may have been allowed to go deeper. */
 #define MAX_STEP_DEPTH 3
+/* In /proc/PID/stat, counted from 1. It is in clock ticks since the boot. */
+#define START_TIME_FIELD 22
 
 /* Returns true to end the walk. */
 typedef bool folder_fn(void *data, const char *path);
@@ -161,13 +163,34 @@ void read_job_cpus(const struct job_cgroup *cgroup, hwloc_bitmap_t cpus)
 	}
 }
 
-double age_of_cgroup(const struct job_cgroup *cgroup)
+static bool take_greater_age(void *age, long pid)
+{
+	char text[1024], *path = format_text("/proc/%ld/stat", pid);
+	const char *field;
+
+	papi_read_head(AT_FDCWD, path, text, sizeof(text));
+	free(path);
+	/* The second field is the process's name in parentheses, and may have blanks. */
+	field = strrchr(text, ')');
+	for (int i = 2; field && i < START_TIME_FIELD; i++)
+		field = strchr(field + 1, ' ');
+	if (field)
+		*(double *)age = fmax(*(double *)age,
+				      (double)nsec_by(CLOCK_BOOTTIME) / 1e9 -
+					      strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK));
+	return false;
+}
+
+/* A cgroup's own time stamp may be as late as its first use, or its latest step. */
+double age_of_job(const struct job_cgroup *cgroup)
 {
 	struct stat status;
+	double age = 0;
 
-	if (stat(cgroup->path, &status))
-		return 0;
-	return (double)(nsec_by(CLOCK_REALTIME) - nsec_of(status.st_ctim)) / 1e9;
+	if (!stat(cgroup->path, &status))
+		age = (double)(nsec_by(CLOCK_REALTIME) - nsec_of(status.st_ctim)) / 1e9;
+	for_each_process(cgroup, take_greater_age, &age);
+	return age;
 }
 
 double read_job_user_seconds(const struct job_cgroup *cgroup, const char *root)

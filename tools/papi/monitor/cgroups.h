@@ -36,8 +36,8 @@ void for_each_job_cgroup(const char *root, struct watches *watches, job_cgroup_f
 void read_job_cpus(const struct job_cgroup *cgroup, hwloc_bitmap_t cpus);
 /* Has a slurmstepd of the job started any process that is still there? */
 bool job_has_tasks(const struct job_cgroup *cgroup);
-/* The seconds since the cgroup was made. They may be too few for an old cgroup. */
-double age_of_cgroup(const struct job_cgroup *cgroup);
+/* The seconds since the job began on this node, as far as its cgroup and processes tell. */
+double age_of_job(const struct job_cgroup *cgroup);
 /* The CPU time of the job's processes in user mode, or NaN if the kernel does not tell. */
 double read_job_user_seconds(const struct job_cgroup *cgroup, const char *root);
 

@@ -15,6 +15,7 @@
 #include "streams.h"
 #include "summary.h"
 #include "table.h"
+#include "text.h"
 
 enum action {
 	ACTION_ONCE = LONG_ONLY(0),
@@ -26,11 +27,14 @@ enum action {
 
 #define OPTION_INFLUX LONG_ONLY(9)
 #define SETTING_OPTION(number) LONG_ONLY(10 + (number))
+#define OPTION_PROMETHEUS_FILE SETTING_OPTION(3)
+#define OPTION_INFLUX_FILE SETTING_OPTION(4)
 
 struct request {
 	const struct tool_option *action; /* NULL to run until a signal */
 	const char *file;
 	enum export_format format;
+	const char *output; /* with --once: the file that an option names, or NULL */
 	json_t *changes; /* [ [ key, value ] ], for the options that are settings */
 	bool names_events, names_interval;
 };
@@ -44,8 +48,32 @@ static const struct tool_option *option_with_key(const struct tool *tool, int ke
 	return option;
 }
 
+static bool asks_for(const struct request *request, enum action action)
+{
+	return request->action && request->action->key == (int)action;
+}
+
+/* @files are the arguments of the options for each format. */
+static void choose_output(struct request *request, const char *const files[2])
+{
+	if (!asks_for(request, ACTION_ONCE)) {
+		if (request->format == FORMAT_INFLUX)
+			usage_error(
+				"--influx needs --once; for lines in each interval, use --influx-file");
+		return;
+	}
+	if (files[FORMAT_INFLUX])
+		request->format = FORMAT_INFLUX;
+	if (files[FORMAT_PROMETHEUS] && request->format == FORMAT_INFLUX)
+		usage_error(
+			"--once gives one format, so --prometheus-file excludes --influx and --influx-file");
+	if (files[request->format] && strcmp(files[request->format], STANDARD_OUTPUT) != 0)
+		request->output = files[request->format];
+}
+
 static void parse_request(struct request *request, const struct tool *tool, int argc, char **argv)
 {
+	const char *files[2] = { NULL };
 	int key;
 
 	request->changes = json_array();
@@ -67,10 +95,11 @@ static void parse_request(struct request *request, const struct tool *tool, int 
 			request->action = option;
 		request->names_events |= key == 'e' || key == 'm';
 		request->names_interval |= key == 'i';
+		if (key == OPTION_PROMETHEUS_FILE || key == OPTION_INFLUX_FILE)
+			files[key == OPTION_INFLUX_FILE ? FORMAT_INFLUX : FORMAT_PROMETHEUS] =
+				optarg;
 	}
-	if (request->format == FORMAT_INFLUX &&
-	    (!request->action || request->action->key != ACTION_ONCE))
-		usage_error("--influx needs --once; for lines in each interval, use --influx-file");
+	choose_output(request, files);
 }
 
 static void load_settings(struct monitor_settings *settings, const struct request *request)
@@ -79,7 +108,12 @@ static void load_settings(struct monitor_settings *settings, const struct reques
 	size_t i;
 
 	init_monitor_settings(settings);
-	read_monitor_settings(settings, request->file ?: MONITOR_SETTINGS_FILE, !request->file);
+	/* A mistake in a file that is being edited must not cost jobs their summaries, or an upgrade. */
+	if (!read_monitor_settings(settings, request->file ?: MONITOR_SETTINGS_FILE,
+				   !request->file) &&
+	    !asks_for(request, ACTION_SUMMARY) && !asks_for(request, ACTION_RELEASE) &&
+	    !asks_for(request, ACTION_MAKE_TOKEN))
+		exit(EXIT_FAILURE);
 	if (request->names_events) {
 		json_array_clear(settings->events);
 		json_array_clear(settings->metrics);
@@ -122,8 +156,15 @@ static int check_monitor(struct monitor *monitor)
 		{ 0 },
 	};
 	const struct catalog *catalog = &monitor->catalog;
-	json_t *rows = json_array();
+	const struct monitor_settings *settings = monitor->settings;
+	json_t *rows;
 
+	if (strcmp(settings->listen ?: "", SETTING_NONE) != 0)
+		check_token(settings->token_file);
+	if (access(settings->cgroup_root, X_OK))
+		exit_with_text("no job can be found in the cgroup-root %s: %m",
+			       settings->cgroup_root);
+	rows = json_array();
 	plan_catalog(&monitor->catalog, monitor->settings, &monitor->node);
 	for (int i = 0; i < catalog->nr_quantities; i++) {
 		const struct quantity *quantity = &catalog->quantities[i];
@@ -163,17 +204,29 @@ static void hide_output_file(void)
 
 static int print_once(struct monitor *monitor, const struct request *request)
 {
+	bool has_failed = false;
 	json_t *reply = NULL;
+	char *text;
 
 	if (!request->names_events && !request->names_interval)
 		reply = ask_monitor(monitor->settings->run_directory,
 				    json_pack("{ss sb}", "do", "export", "influx",
 					      request->format == FORMAT_INFLUX));
-	if (!reply)
-		return run_monitor_once(monitor, request->format, !request->names_events);
-	fputs(text_in(reply, "text") ?: "", stdout);
-	json_decref(reply);
-	return EXIT_SUCCESS;
+	if (reply) {
+		text = format_text("%s", text_in(reply, "text") ?: "");
+		json_decref(reply);
+	} else {
+		text = run_monitor_once(monitor, request->format, !request->names_events);
+		has_failed = monitor->catalog.lacks_named || !monitor->catalog.nr_quantities;
+	}
+	if (!request->output) {
+		fputs(text, stdout);
+	} else if (!write_private_file(request->output, text)) {
+		warn_text("cannot write %s: %m", request->output);
+		has_failed = true;
+	}
+	free(text);
+	return has_failed;
 }
 
 /* Each CPU takes a descriptor, and without the module each event on each CPU. */
@@ -206,7 +259,8 @@ static int run_monitor(const struct command *command, int argc, char **argv)
 		make_token(settings.token_file);
 		return EXIT_SUCCESS;
 	}
-	if (action == ACTION_ONCE || !strcmp(settings.influx_file ?: "", STANDARD_OUTPUT) ||
+	if ((action == ACTION_ONCE && !request.output) ||
+	    !strcmp(settings.influx_file ?: "", STANDARD_OUTPUT) ||
 	    !strcmp(settings.prometheus_file ?: "", STANDARD_OUTPUT))
 		hide_output_file();
 	allow_all_descriptors();
@@ -236,8 +290,8 @@ const struct command monitor_command = {
 			{ SETTING_OPTION(0), "give-way", "ANSWER", "no: count without the module, beside users" },
 			{ SETTING_OPTION(1), "listen", "ADDRESS", "for HTTP, or none; " DEFAULT_ADDRESS },
 			{ SETTING_OPTION(2), "token-file", "FILE", "the bearer token that HTTP needs" },
-			{ SETTING_OPTION(3), "prometheus-file", "FILE", "also write each interval to FILE" },
-			{ SETTING_OPTION(4), "influx-file", "FILE", "the same as InfluxDB lines; - for stdout" },
+			{ OPTION_PROMETHEUS_FILE, "prometheus-file", "FILE", "also write each interval to FILE" },
+			{ OPTION_INFLUX_FILE, "influx-file", "FILE", "the same as InfluxDB lines; - for stdout" },
 			{ SETTING_OPTION(5), "cluster", "NAME", "the tag \"cluster\" of those lines" },
 			{ SETTING_OPTION(6), "keep-jobs", "SECONDS", "export an ended job this long; 120" },
 			{ SETTING_OPTION(7), "summaries", "DIR", "where they go, or none; the job's directory" },

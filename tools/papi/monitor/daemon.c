@@ -56,7 +56,8 @@ static void write_output(struct output *output, const char *text)
 	}
 	output->is_failing = !write_private_file(output->path, text);
 	if (output->is_failing && !was_failing)
-		warn_text("cannot write %s: %m; trying again in each interval", output->path);
+		warn_text("cannot write %s: %m%s; trying again in each interval", output->path,
+			  errno == EROFS ? " (the service needs ReadWritePaths= for it)" : "");
 	if (output->is_failing)
 		remove_output(output);
 	else if (was_failing)
@@ -170,10 +171,10 @@ int run_monitor_daemon(struct monitor *monitor)
 	return EXIT_SUCCESS;
 }
 
-int run_monitor_once(struct monitor *monitor, enum export_format format, bool may_resume)
+char *run_monitor_once(struct monitor *monitor, enum export_format format, bool may_resume)
 {
 	const struct monitor_settings *settings = monitor->settings;
-	char *problem = may_resume ? claim_run_directory(settings->run_directory) : NULL, *text;
+	char *problem = may_resume ? claim_run_directory(settings->run_directory) : NULL;
 	bool resumes = may_resume && !problem;
 	struct daemon daemon;
 
@@ -189,8 +190,5 @@ int run_monitor_once(struct monitor *monitor, enum export_format format, bool ma
 	close_monitor_interval(monitor);
 	if (resumes)
 		save_monitor_state(monitor);
-	text = export_monitor(monitor, format);
-	fputs(text, stdout);
-	free(text);
-	return monitor->catalog.lacks_named || !monitor->catalog.nr_quantities;
+	return export_monitor(monitor, format);
 }

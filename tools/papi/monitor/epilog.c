@@ -45,7 +45,7 @@ static struct launch describe_launch(unsigned int job)
 	const char *node = slurm_variable("SLURMD_NODENAME");
 	const char *nodes = slurm_variable("SLURM_NODELIST");
 	char *identity = format_text("%u %s %s", job, getenv("SLURM_JOB_SLUID") ?: "", nodes);
-	struct launch launch = { 0 };
+	struct launch launch = { .owns_its_name = true };
 	uint64_t hash = EMPTY_HASH;
 
 	for (const char *at = identity; *at; at++)
@@ -162,6 +162,13 @@ int leave_job_summary(const struct monitor_settings *settings)
 	}
 	launch = describe_launch(job);
 	name = become_user(user, slurm_number("SLURM_JOB_GID"));
+	/* Writing the summary would bring back a scratch directory that the job has deleted. */
+	if (strstr(settings->summaries, "%w") &&
+	    access(slurm_variable("SLURM_JOB_WORK_DIR"), F_OK) && errno == ENOENT) {
+		free(name);
+		json_decref(reply);
+		return EXIT_SUCCESS;
+	}
 	path = expand_path(settings->summaries, name, launch.job);
 	has_failed = papi_run_file_create(&file, &launch, path, JSON_SUFFIX, write_summary,
 					  &(struct summary_file){

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <libgen.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <sys/random.h>
 
@@ -122,4 +123,20 @@ char *read_token(const char *path)
 			"the token in %s must be one word of %d to %d ASCII characters; delete the file, and run: papi monitor --make-token",
 			path, MIN_TOKEN_LENGTH, MAX_TOKEN_LENGTH);
 	return format_text("%.*s", (int)length, token);
+}
+
+void check_token(const char *path)
+{
+	const struct passwd *service = getpwnam(MONITOR_USER);
+	struct stat status;
+
+	if (access(path, R_OK) || stat(path, &status))
+		return;
+	free(read_token(path));
+	if (service && !geteuid() && status.st_uid != service->pw_uid &&
+	    !(status.st_gid == service->pw_gid && status.st_mode & S_IRGRP))
+		exit_with_text(
+			"the service cannot read the token %s; give it the group " MONITOR_USER
+			" and the mode 640",
+			path);
 }

@@ -18,5 +18,7 @@ char *claim_run_directory(const char *path);
 void make_token(const char *path);
 /* Returns the token as a new string. Exits if it is easy to guess, or every user can read it. */
 char *read_token(const char *path);
+/* Exits if there is a token that the service could not use. */
+void check_token(const char *path);
 
 #endif

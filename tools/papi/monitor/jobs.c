@@ -40,6 +40,7 @@ struct monitored_job *add_job(struct job_table *table, const char *folder)
 	job->next_cpus = new_cpu_set();
 	job->own_base = NAN;
 	init_account(&job->account, REACH_CPU);
+	job->account.is_job = true;
 	table->jobs = grow_array(table->jobs, table->count, sizeof(struct monitored_job *));
 	table->jobs[table->count++] = job;
 	return job;
@@ -115,7 +116,8 @@ void survey_jobs(struct job_table *table, bool is_thorough, hwloc_bitmap_t chang
 		if (!job->is_running) {
 			hwloc_bitmap_or(changed, changed, job->next_cpus);
 		} else if (!hwloc_bitmap_isequal(job->next_cpus, job->account.cpus)) {
-			/* Nobody knows since when a running job has had a further CPU. */
+			job->has_grown =
+				!hwloc_bitmap_isincluded(job->next_cpus, job->account.cpus);
 			hwloc_bitmap_or(job->account.cpus, job->account.cpus, job->next_cpus);
 			hwloc_bitmap_or(changed, changed, job->account.cpus);
 		}
@@ -146,7 +148,7 @@ static void name_job(const struct job_table *table, struct monitored_job *job)
 
 static void start_job(const struct job_table *table, struct monitored_job *job, long long now)
 {
-	double unseen = age_of_cgroup(&job->cgroup);
+	double unseen = job->is_late ? age_of_job(&job->cgroup) : 0;
 
 	if (job->id)
 		unseen = fmin(unseen, (double)(now - job->since_nsec) / 1e9);
@@ -155,6 +157,7 @@ static void start_job(const struct job_table *table, struct monitored_job *job, 
 	unseen = job->is_late ? fmax(unseen, MIN_UNSEEN_SECONDS) : 0;
 	job->account.open_seconds += unseen;
 	job->account.unseen_seconds += unseen;
+	job->unchecked_seconds += job->open_all_seconds;
 	job->open_all_seconds = 0;
 	job->next_search_nsec = 0;
 	job->is_late = false;
@@ -171,6 +174,7 @@ void settle_jobs(struct job_table *table, long long now)
 		if (is_running != job->is_running)
 			job->since_nsec = now;
 		job->is_running = is_running;
+		job->has_grown = false;
 		if (!is_running)
 			continue;
 		hwloc_bitmap_copy(job->account.cpus, job->next_cpus);
@@ -199,6 +203,8 @@ static void close_user_times(const struct job_table *table, struct monitored_job
 	if (own >= job->own_base) {
 		job->own_seconds += own - job->own_base;
 		job->all_seconds += job->open_all_seconds;
+	} else {
+		job->unchecked_seconds += job->open_all_seconds;
 	}
 	job->own_base = own;
 	job->open_all_seconds = 0;

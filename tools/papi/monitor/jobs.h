@@ -24,6 +24,7 @@ struct monitored_job {
 	/* The results of the latest survey. */
 	bool is_present;
 	bool is_late; /* the job is starting, and already has tasks whose work was not counted */
+	bool has_grown; /* it has got a CPU at an unknown time, so the next reading is not its own */
 	hwloc_bitmap_t next_cpus;
 
 	int nr_shared; /* of its CPUs, those that another job held too at the latest reading */
@@ -36,6 +37,7 @@ struct monitored_job {
 	double own_seconds, all_seconds;
 	double own_base; /* the cgroup's time at the start of the open interval; NaN if not known */
 	double open_all_seconds;
+	double unchecked_seconds; /* of all processes, in intervals for which the first is not known */
 };
 
 struct job_table {

@@ -130,12 +130,8 @@ void start_monitor(struct monitor *monitor)
 		close_monitor_interval(monitor);
 		monitor->closed_at = (struct timespec){ 0 };
 	} else {
-		long long now = monitor->interval_start_nsec = monotonic_nsec();
-
-		for (int i = 0; i < monitor->nr_cpus; i++)
-			read_source(&monitor->cpus[i].source, now);
-		for (int i = 0; i < monitor->nr_components; i++)
-			read_source(&monitor->components[i], now);
+		monitor->interval_start_nsec = monotonic_nsec();
+		take_first_reading(monitor, monitor->interval_start_nsec);
 	}
 	follow_jobs(monitor, true);
 }

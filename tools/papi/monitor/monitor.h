@@ -47,6 +47,8 @@ void adapt_monitor(struct monitor *monitor);
 /* Close all counters, until the module has been unloaded or a minute has passed. */
 void release_module(struct monitor *monitor);
 
+/* Read all sources, only to give the next reading its starting point. */
+void take_first_reading(struct monitor *monitor, long long now);
 /* Read the sources of @cpus and of all other components, and add their counts to the accounts. */
 void take_monitor_reading(struct monitor *monitor, hwloc_const_bitmap_t cpus, long long now);
 

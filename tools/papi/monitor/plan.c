@@ -79,8 +79,8 @@ static void locate_event(const struct planner *planner, struct monitored_event *
 	const char *package = strstr(strrchr(event->spelling, ':') ?: "", RAPL_PACKAGE);
 
 	event->reach = event->component == CPU_COMPONENT ? REACH_CPU : REACH_NODE;
-	if (!strcmp(component, "perf_event_uncore") &&
-	    counts_on_each_socket(planner, event->spelling))
+	event->serves_all_sockets = !strcmp(component, "perf_event_uncore");
+	if (event->serves_all_sockets && counts_on_each_socket(planner, event->spelling))
 		event->reach = REACH_SOCKET;
 	/* The platform's energy has a package in its name, but is that of the whole node. */
 	if (!strcmp(component, "rapl") && package && !strstr(event->spelling, "PSYS")) {
@@ -116,12 +116,15 @@ static bool has_input(const struct quantity *quantity, int event)
 	return false;
 }
 
-/* Do the chosen events fit on a core's PMU at once, together with those of @extra, if any? */
-static bool fits(const struct catalog *catalog, const struct quantity *extra)
+/*
+ * How many turns on a core's PMU the chosen events need, together with those of @extra, if any.
+ * Returns 0 if they cannot be counted.
+ */
+static int count_turns(const struct catalog *catalog, const struct quantity *extra)
 {
 	PAPIX_meter_t *meter = NULL;
 	int err = PAPIX_meter_create(&meter, PAPIX_METER_PASSES);
-	bool does_fit;
+	int nr_turns = 0;
 
 	for (int i = 0; i < catalog->nr_events && !err; i++) {
 		const struct monitored_event *event = &catalog->events[i];
@@ -129,9 +132,10 @@ static bool fits(const struct catalog *catalog, const struct quantity *extra)
 		if (event->reach == REACH_CPU && (event->is_counted || has_input(extra, i)))
 			err = PAPIX_meter_add_event(meter, event->spelling);
 	}
-	does_fit = !err && (!PAPIX_meter_num_values(meter) || PAPIX_meter_num_passes(meter) == 1);
+	if (!err)
+		nr_turns = PAPIX_meter_num_values(meter) ? PAPIX_meter_num_passes(meter) : 1;
 	PAPIX_meter_destroy(meter);
-	return does_fit;
+	return nr_turns < 0 ? 0 : nr_turns;
 }
 
 static void plan_quantity(const struct planner *planner, struct quantity quantity)
@@ -146,7 +150,8 @@ static void plan_quantity(const struct planner *planner, struct quantity quantit
 		reason = event->is_counted ? NULL : examine_event(planner, event);
 		needs_counters |= !event->is_counted && event->reach == REACH_CPU;
 	}
-	if (!reason && planner->is_default && needs_counters && !fits(catalog, &quantity))
+	if (!reason && planner->is_default && needs_counters &&
+	    count_turns(catalog, &quantity) != 1)
 		reason =
 			"the PMU has too few counters left, and the default list is never multiplexed";
 	if (reason) {
@@ -264,7 +269,7 @@ static void log_plan(const struct catalog *catalog)
 		say_once("warning: %s", PAPIX_warning(i));
 	for (size_t i = 0; i < json_array_size(sentences); i++)
 		say_once("%s", json_string_value(json_array_get(sentences, i)));
-	if (catalog->is_multiplexed)
+	if (catalog->nr_turns > 1)
 		say_once(
 			"the events do not fit on the PMU at once, so they take turns, for which the kernel interrupts every CPU at each timer tick");
 	json_decref(sentences);
@@ -290,6 +295,6 @@ void plan_catalog(struct catalog *catalog, const struct monitor_settings *settin
 		plan_defaults(&planner);
 	plan_names(&planner, settings->events, false);
 	plan_names(&planner, settings->metrics, true);
-	catalog->is_multiplexed = !fits(catalog, NULL);
+	catalog->nr_turns = count_turns(catalog, NULL) ?: 1;
 	log_plan(catalog);
 }

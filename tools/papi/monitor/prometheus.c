@@ -24,8 +24,7 @@ static const struct fact_description coverage = {
 	"coverage_ratio", "The share of the last interval that was counted; 0 means blind.", false
 };
 static const struct fact_description missed = {
-	"missed_seconds", "The time that a total lacks, as a mean over the CPUs; 0 means exact.",
-	true
+	"missed_seconds", "The time that a total lacks, weighted by the work of the CPUs.", true
 };
 static const struct fact_description info = { "info", "The job's user.", false };
 

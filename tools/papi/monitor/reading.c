@@ -17,8 +17,7 @@ static void add_input(struct account *account, const struct catalog *catalog,
 		      const struct source_input *input, bool is_own)
 {
 	add_portion(account, catalog, input->event,
-		    is_own ? input->portion :
-			     (struct portion){ .wanted_nsec = input->portion.wanted_nsec });
+		    is_own ? input->portion : as_missed(&input->portion));
 }
 
 static void add_cpu(struct account *account, const struct monitor *monitor, int cpu, bool is_own)
@@ -73,27 +72,46 @@ static void add_to_job(struct monitor *monitor, struct monitored_job *job,
 		job->nr_shared += !is_own;
 		if (!hwloc_bitmap_isset(read, cpu))
 			continue;
-		add_cpu(account, monitor, cpu, is_own);
+		add_cpu(account, monitor, cpu, is_own && !job->has_grown);
 		account->open_seconds += times[cpu].seconds / nr_held;
 		job->open_all_seconds += times[cpu].user_seconds;
 	}
-	add_components(account, monitor, !job->nr_shared);
+	add_components(account, monitor, !job->nr_shared && !job->has_grown);
 	job->was_shared |= job->nr_shared > 0;
 	if (job->nr_shared)
 		say_once(
 			"jobs share CPUs, whose counts then belong to no job; if that is not meant, set ConstrainCores=yes in Slurm's cgroup.conf");
 }
 
+/* Returns each CPU's time in user mode, or NaN for an offline one, as a new array. */
+static double *list_user_seconds(const struct monitor *monitor)
+{
+	double *seconds = allocate(monitor->nr_cpus, sizeof(*seconds));
+
+	for (int number = 0; number < monitor->nr_cpus; number++)
+		seconds[number] = NAN;
+	read_user_seconds(seconds, monitor->nr_cpus);
+	return seconds;
+}
+
+void take_first_reading(struct monitor *monitor, long long now)
+{
+	double *user_seconds = list_user_seconds(monitor);
+
+	for (int i = 0; i < monitor->nr_cpus; i++) {
+		monitor->cpus[i].user_seconds = user_seconds[i];
+		read_source(&monitor->cpus[i].source, now);
+	}
+	for (int i = 0; i < monitor->nr_components; i++)
+		read_source(&monitor->components[i], now);
+	free(user_seconds);
+}
+
 static void read_cpus(struct monitor *monitor, hwloc_const_bitmap_t cpus, long long now,
 		      struct cpu_times *times)
 {
-	double *user_seconds = allocate(monitor->nr_cpus, sizeof(*user_seconds));
+	double *user_seconds = list_user_seconds(monitor);
 
-	for (int number = 0; number < monitor->nr_cpus; number++)
-		user_seconds[number] = NAN;
-	/* The kernel takes long to write /proc/stat, and only jobs need it. */
-	if (monitor->jobs.count)
-		read_user_seconds(user_seconds, monitor->nr_cpus);
 	for (int number = -1;
 	     (number = hwloc_bitmap_next(cpus, number)) >= 0 && number < monitor->nr_cpus;) {
 		struct monitored_cpu *cpu = &monitor->cpus[number];
@@ -103,6 +121,10 @@ static void read_cpus(struct monitor *monitor, hwloc_const_bitmap_t cpus, long l
 			times[number].user_seconds = user_seconds[number] - cpu->user_seconds;
 		cpu->user_seconds = user_seconds[number];
 		read_source(&cpu->source, now);
+		for (int i = 0; i < cpu->source.nr_inputs; i++)
+			weigh_portion(&cpu->source.inputs[i].portion,
+				      llround(times[number].user_seconds * 1e9),
+				      monitor->catalog.nr_turns > 1);
 		add_cpu(&monitor->node.account, monitor, number, true);
 		for (int i = 0; i < monitor->node.nr_sockets; i++) {
 			struct account *socket = &monitor->node.sockets[i].account;

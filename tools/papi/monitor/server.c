@@ -120,12 +120,15 @@ void start_server(struct server *server, const struct monitor_settings *settings
 	*server = (struct server){ .listener = -1 };
 	if (settings->listen && !strcmp(settings->listen, SETTING_NONE))
 		return;
+	/* A socket of the monitor's own would be free for any user to take during a restart. */
+	if (has_socket && settings->listen)
+		exit_with_text(
+			"the setting listen conflicts with the socket that systemd has passed; remove it, and set the address with: systemctl edit papi-monitor.socket");
 	server->program = find_program();
 	make_token(settings->token_file);
 	server->token = read_token(settings->token_file);
 	server->max_age = format_text("%.0f", GRACE_SECONDS + 3 * settings->interval);
-	listener = has_socket && !settings->listen ? LISTENER_FD :
-						     listen_on(settings->listen ?: DEFAULT_ADDRESS);
+	listener = has_socket ? LISTENER_FD : listen_on(settings->listen ?: DEFAULT_ADDRESS);
 	/* Before glibc 2.29, the child would lose a descriptor that already has the right number. */
 	server->listener = fcntl(listener, F_DUPFD_CLOEXEC, LISTENER_FD + 1);
 	close(listener);
@@ -143,11 +146,11 @@ void serve_page(struct server *server, const char *page)
 	send_text(server, page);
 }
 
-/* The child exits at the end of its input. */
 void stop_server(struct server *server)
 {
 	if (!server->input)
 		return;
+	kill(server->pid, SIGKILL);
 	fclose(server->input);
 	server->input = NULL;
 	waitpid(server->pid, NULL, 0);

@@ -231,7 +231,7 @@ static char *parse_line(struct monitor_settings *settings, char *line)
 	return change_monitor_setting(settings, key, value);
 }
 
-void read_monitor_settings(struct monitor_settings *settings, const char *path, bool may_lack)
+bool read_monitor_settings(struct monitor_settings *settings, const char *path, bool may_lack)
 {
 	FILE *file = fopen(path, "re");
 	bool is_text = true, has_failed = false;
@@ -240,7 +240,7 @@ void read_monitor_settings(struct monitor_settings *settings, const char *path, 
 	size_t size;
 
 	if (!file && may_lack && errno == ENOENT)
-		return;
+		return true;
 	for (int number = 1; file && is_text && (length = getline(&line, &size, file)) >= 0;
 	     number++) {
 		char *problem;
@@ -262,6 +262,5 @@ void read_monitor_settings(struct monitor_settings *settings, const char *path, 
 		err(EXIT_FAILURE, "cannot read %s", path);
 	fclose(file);
 	free(line);
-	if (has_failed)
-		exit(EXIT_FAILURE);
+	return !has_failed;
 }

@@ -29,7 +29,10 @@ void init_monitor_settings(struct monitor_settings *settings);
 /* Returns NULL, or what is wrong with @key or @value, as a new string. A list is appended to. */
 char *change_monitor_setting(struct monitor_settings *settings, const char *key, const char *value);
 
-/* Exits if the file has a bad line, or cannot be read. With @may_lack, it need not exist. */
-void read_monitor_settings(struct monitor_settings *settings, const char *path, bool may_lack);
+/*
+ * Returns false, after reporting them, if the file has bad lines. Exits if it cannot be read. With
+ * @may_lack, it need not exist.
+ */
+bool read_monitor_settings(struct monitor_settings *settings, const char *path, bool may_lack);
 
 #endif

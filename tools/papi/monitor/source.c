@@ -92,7 +92,7 @@ bool open_source(struct source *source, unsigned int flags)
 	return !(err == PAPI_ENOEVNT ? start_meter(source, flags, true) : err);
 }
 
-/* The library has divided the count by its coverage, and this takes that back. */
+/* The library scales a count up by its coverage, but a total may have only what was counted. */
 static void take_value(struct portion *portion, const PAPIX_value_t *value, long long nsec)
 {
 	if (value->reason || value->coverage <= 0)

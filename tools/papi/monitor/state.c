@@ -54,11 +54,12 @@ static json_t *describe_saved_job(struct monitored_job *job, const struct catalo
 
 	if (hwloc_bitmap_list_asprintf(&cpus, job->account.cpus) < 0)
 		err(EXIT_FAILURE, "no memory");
-	saved = json_pack("{ss ss so ss sb sb sb sI sf sf so}", "folder", job->folder, "id",
+	saved = json_pack("{ss ss so ss sb sb sb sI sf sf sf so}", "folder", job->folder, "id",
 			  job->id, "user", json_text(job->user), "cpus", cpus, "running",
 			  job->is_running, "summarised", job->is_summarised, "shared",
 			  job->was_shared, "since_nsec", (json_int_t)job->since_nsec, "own_seconds",
-			  job->own_seconds, "all_seconds", job->all_seconds, "account",
+			  job->own_seconds, "all_seconds", job->all_seconds, "unchecked_seconds",
+			  job->unchecked_seconds + job->open_all_seconds, "account",
 			  describe_account(&job->account, catalog));
 	free(cpus);
 	return saved;
@@ -80,8 +81,13 @@ static void restore_job(struct monitor *monitor, const json_t *saved)
 	job->since_nsec = integer_in(saved, "since_nsec");
 	job->own_seconds = number_in(saved, "own_seconds");
 	job->all_seconds = number_in(saved, "all_seconds");
+	job->unchecked_seconds = number_in(saved, "unchecked_seconds");
 	job->account.reach = reach_of_cpus(&monitor->node, job->account.cpus);
 	restore_account(&job->account, &monitor->catalog, json_object_get(saved, "account"));
+	/* Between steps a job may have no cgroup, so a whole step could have come and gone. */
+	if (!job->is_running && !job->is_summarised)
+		job->account.open_seconds = job->account.unseen_seconds =
+			(double)(monotonic_nsec() - monitor->interval_start_nsec) / 1e9;
 }
 
 void save_monitor_state(struct monitor *monitor)

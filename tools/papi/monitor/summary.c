@@ -9,6 +9,10 @@
 
 /* If more of the time in user mode on a job's CPUs is not the job's, its counts are marked. */
 #define MAX_FOREIGN_SHARE 0.01
+/* The least share of its turns with which a multiplexed count is scaled up. */
+#define MIN_SCALED_COVERAGE 0.9
+/* A note says so if more of that time than this could not be checked for other processes. */
+#define MAX_UNCHECKED_SHARE 0.1
 /* The kernel gives each CPU's time in steps of this size. */
 #define TICK_SECONDS 0.01
 
@@ -27,8 +31,8 @@ static json_t *json_count(double count)
 }
 
 /*
- * Multiplexed events have had their turns all through the job, so their counts can be scaled up. The
- * time in which the monitor gave way is unlike the rest, so that count stays as it is, as partial.
+ * A multiplexed event that has had its turns all through the job can be scaled up. The time in which
+ * the monitor gave way is unlike the rest, so a count that lacks more stays as it is, as partial.
  */
 static json_t *describe_tally(const struct summary *summary, int position)
 {
@@ -37,7 +41,9 @@ static json_t *describe_tally(const struct summary *summary, int position)
 	struct account *account = &summary->job->account;
 	const struct tally *tally = event_tally(account, position);
 	double coverage = account->seconds > 0 ? 1 - tally->missed_seconds / account->seconds : 0;
-	bool is_scaled = catalog->is_multiplexed && event->reach == REACH_CPU;
+	bool is_scaled = catalog->nr_turns > 1 && event->reach == REACH_CPU &&
+			 !summary->job->was_shared &&
+			 is_enough_coverage(catalog, event, coverage, MIN_SCALED_COVERAGE);
 	bool is_whole = !tally->missed_seconds;
 	json_t *row = json_pack("{so sn so sf sb sb ss sb}", "name", json_text(event->key), "count",
 				"unit", json_text(event->unit), "coverage", fmax(coverage, 0),
@@ -99,6 +105,7 @@ static void check_user_times(struct summary *summary)
 {
 	const struct monitored_job *job = summary->job;
 	double noise = TICK_SECONDS * (1 + hwloc_bitmap_weight(job->account.cpus));
+	double unchecked = job->unchecked_seconds + job->open_all_seconds;
 
 	summary->is_disturbed =
 		job->all_seconds - job->own_seconds > MAX_FOREIGN_SHARE * job->all_seconds + noise;
@@ -111,6 +118,10 @@ static void check_user_times(struct summary *summary)
 			json_sprintf(
 				"the counts include other processes, which had %.0f%% of the time in user mode on the job's CPUs",
 				100 * (1 - job->own_seconds / job->all_seconds)));
+	else if (unchecked > MAX_UNCHECKED_SHARE * (unchecked + job->all_seconds) + noise)
+		add_note(
+			summary,
+			"the counts include any other processes on the job's CPUs, whose share could not be checked");
 }
 
 static void explain_gaps(const struct summary *summary)

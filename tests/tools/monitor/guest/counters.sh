@@ -38,9 +38,10 @@ counting=$!
 check "a job that counts itself blinds the monitor" soon "$(of_job 1 coverage_ratio)" 'v < 0.1'
 check "which then has no count or metric for it" \
 	eval 'lacks "$(of_job 1 events_total)" && lacks "$(of_job 1 value ipc)"'
-check "but still counts the other CPU" shows "$coverage" 'v > 0.4 && v < 0.6'
-check "half the node gives a total, but no IPC" \
-	eval 'shows "node_events_total{name=\"PAPI_TOT_INS\"}" "v > 0" && lacks "node_value{name=\"ipc\"}"'
+check "nor an IPC for the node" lacks 'node_value{name="ipc"}'
+begin_job 5 0 >/dev/null
+check "but still counts the other CPU's job" soon "$(of_job 5 coverage_ratio)" 'v == 1'
+end_job 5 >/dev/null
 check "the job's user is known" soon 'job_info{job_id="1",user="bob"}' 'v == 1'
 stop_monitor
 start_monitor
@@ -80,6 +81,10 @@ taskset 2 $work
 next_page
 check "the work of a process outside the job shows as foreign" \
 	shows 'job_all_user_seconds_total{job_id="2"}' "v > 0.05 + 2 * $(sample 'job_own_user_seconds_total{job_id="2"}')"
+missed=$(sample "$(of_job 2 missed_seconds_total)")
+echo 0-1 >"$scope/job_2/cpuset.cpus"
+check "the interval in which a job gains a CPU is missed, since the CPU was not its own throughout" \
+	soon "$(of_job 2 missed_seconds_total)" "v > $missed + 0.01"
 end_job 2 >/dev/null
 
 # survives NAME: after a disturbance, the counting goes on from the same totals.
