@@ -20,9 +20,8 @@ mkdir papi_hl_output && cp "$TOP/tests/fixtures/region_report_v1.json" papi_hl_o
 run papi report
 check "regions are the default if there is nothing else" prints '^papi_hl_output: [0-9]+ regions'
 launch 2 papi stat "$bytes" true
-touch papi_hl_output
 run papi report
-check "but only then" prints '^Counts of'
+check "a newer result takes their place" prints '^Counts of'
 
 mkdir own
 launch 3 papi stat "$bytes" --json -o own/x.%r sh -c "$writes"

@@ -52,7 +52,8 @@ static json_t *describe_tally(const struct summary *summary, int position)
 				"target", "level", event->is_level);
 
 	if (coverage <= 0)
-		json_object_set_new(row, "error", json_string("the monitor was blind throughout"));
+		json_object_set_new(row, "error",
+				    json_string("the monitor was blind whenever the job ran"));
 	else
 		json_object_set_new(
 			row, "count",

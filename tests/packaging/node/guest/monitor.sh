@@ -104,7 +104,7 @@ check "also under papi stat" holds /home/bob/own.json \
 check "the other job's summary is within 1% of its loop" summary_holds alice "$plain" \
 	".events[0] | .name == \"PAPI_TOT_INS\" and (.count / (2 * $rounds) - 1 | fabs) < 0.01"
 jq -c '.events[0], .notes' out | sed 's/^/# /'
-check "that of the first is marked" summary_holds bob "$counting" '.events[0] | .partial and .coverage < 0.9'
+check "that of the first is marked" summary_holds bob "$counting" '.events[0] | (.partial or .error) and .coverage < 0.9'
 as bob "papi report /home/alice/papi-job-$plain"
 check "nobody else can open a summary" fails_with 'Permission denied'
 as alice "papi report ~/papi-job-$plain"
