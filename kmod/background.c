@@ -49,8 +49,12 @@ static struct place uncore_place = {
 
 /* While this is 0, the start of a set on a thread need not look at any place. */
 static atomic_t nr_gates;
-/* See ensure_rescheduler(). */
-static bool has_had_gates;
+
+/* See ensure_rescheduler(). The first gate sets the flag too. */
+static bool expect_monitor;
+module_param(expect_monitor, bool, 0444);
+MODULE_PARM_DESC(expect_monitor,
+		 "Prepare all sets for a monitor, even before the first one starts");
 static atomic_t nr_sets_before_gates;
 
 static struct place *place_of(const struct papi_counter *counter)
@@ -64,12 +68,17 @@ static bool is_background(const struct papi_counter *counter)
 	return counter->set->flags & PAPI_SET_BACKGROUND;
 }
 
-/* Whether the counter leads a group that gives way, or one that others must give way to. */
+/*
+ * Whether the counter leads a group that gives way, or one that others must give way to. A pinned
+ * core counter needs neither, and an energy counter has no rivals.
+ */
 static bool has_place(const struct papi_counter *counter)
 {
-	return !counter->set->task && !papi_set_is_for_kernel(counter->set) &&
-	       counter->class != PAPI_PMU_SOFTWARE && papi_counter_leads(counter) &&
-	       !counter->is_energy && !counter->background.is_reserved;
+	if (counter->set->task || !papi_counter_leads(counter))
+		return false;
+	if (counter->class == PAPI_PMU_CORE)
+		return !counter->attr.pinned;
+	return counter->class == PAPI_PMU_UNCORE && !counter->is_energy;
 }
 
 static bool is_flexible_on_thread(const struct papi_set *set)
@@ -83,6 +92,9 @@ static void stand_aside(struct papi_counter *leader, bool is_aside)
 {
 	struct papi_background *state = &leader->background;
 
+	/* The perf core enables an uncore event when it moves the event off a CPU that goes offline. */
+	if (is_aside && state->is_aside && papi_event_is_enabled(leader->event))
+		perf_event_disable(leader->event);
 	/* Enabling an evicted event would erase the sign of its loss. */
 	if (state->is_aside == is_aside || (is_aside && papi_event_is_evicted(leader->event)))
 		return;
@@ -100,43 +112,60 @@ static void stand_aside(struct papi_counter *leader, bool is_aside)
 #define for_each_leader(leader, place) \
 	list_for_each_entry(leader, &(place)->leaders, background.node)
 
+/* The latest answer of has_rival_from_user_space(). It holds for all leaders with that context and PMU. */
+struct search {
+	const struct perf_event_context *ctx;
+	const struct pmu *pmu;
+	bool has_rival;
+};
+
 /* Disabled events count too, since nothing would tell of their being enabled. */
-static bool has_rival_from_user_space(const struct papi_counter *leader)
+static bool has_rival_from_user_space(const struct papi_counter *leader, struct search *latest)
 {
 	/* If a driver moves the event meanwhile, this context remains valid: it is a CPU's. */
 	struct perf_event_context *ctx = papi_event_context(leader->event);
 	struct perf_event *event;
-	bool has_rival = false;
 
+	if (latest->ctx == ctx && latest->pmu == papi_event_pmu(leader->event))
+		return latest->has_rival;
+	*latest = (struct search){ ctx, papi_event_pmu(leader->event) };
 	papi_context_lock(ctx);
-	papi_for_each_event(event, ctx)
-		has_rival |= papi_event_shares_pmu_with(event, leader->event) &&
-			     papi_event_is_flexible_from_user_space(event);
+	papi_for_each_event(event, ctx) {
+		/* A pinned event wins by itself, but only against a flexible leader. */
+		if (papi_event_shares_pmu_with(event, leader->event) &&
+		    (leader->attr.pinned || !papi_event_is_pinned(event)))
+			latest->has_rival |= !papi_event_is_kernel_counter(event);
+	}
 	papi_context_unlock(ctx);
-	return has_rival;
+	cond_resched();
+	return latest->has_rival;
 }
 
 /* Lets the background leaders on @pmu stand aside or come back, as their rivals require. */
 static void place_update(struct place *place, const struct pmu *pmu)
 {
-	struct papi_counter *leader;
 	bool has_rival = place != &uncore_place && atomic_read(&nr_sets_before_gates);
+	struct papi_counter *leader;
+	struct search latest = {};
 
 	for_each_leader(leader, place)
 		has_rival |= papi_event_pmu(leader->event) == pmu && !is_background(leader);
 	for_each_leader(leader, place) {
 		if (papi_event_pmu(leader->event) == pmu && is_background(leader))
-			stand_aside(leader, has_rival || has_rival_from_user_space(leader));
+			stand_aside(leader,
+				    has_rival || has_rival_from_user_space(leader, &latest));
 	}
+	cond_resched();
 }
 
 static void look_for_rivals_in(struct place *place)
 {
 	struct papi_counter *leader;
+	struct search latest = {};
 
 	mutex_lock(&place->mutex);
 	for_each_leader(leader, place) {
-		if (is_background(leader) && has_rival_from_user_space(leader))
+		if (is_background(leader) && has_rival_from_user_space(leader, &latest))
 			stand_aside(leader, true);
 	}
 	mutex_unlock(&place->mutex);
@@ -197,12 +226,17 @@ void papi_background_stop(struct papi_counter *counter)
 void papi_background_read(struct papi_set *set, struct papi_value *values)
 {
 	struct place *core_place = per_cpu_ptr(&core_places, set->cpu);
+	const struct pmu *updated = NULL;
 	struct papi_counter *counter;
+	bool has_uncore = false;
 	u64 now;
 	u32 i;
 
+	for_each_counter(set, i, counter)
+		has_uncore |= counter->class == PAPI_PMU_UNCORE;
 	mutex_lock(&core_place->mutex);
-	mutex_lock(&uncore_place.mutex);
+	if (has_uncore)
+		mutex_lock(&uncore_place.mutex);
 	papi_read_counts(set, values);
 	now = ktime_get_ns();
 	for_each_counter(set, i, counter) {
@@ -212,10 +246,14 @@ void papi_background_read(struct papi_set *set, struct papi_value *values)
 			state->time_aside + (state->is_aside ? now - state->aside_since : 0);
 	}
 	for_each_counter(set, i, counter) {
-		if (set->running && has_place(counter))
-			place_update(place_of(counter), papi_event_pmu(counter->event));
+		if (!set->running || !has_place(counter) ||
+		    papi_event_pmu(counter->event) == updated)
+			continue;
+		updated = papi_event_pmu(counter->event);
+		place_update(place_of(counter), updated);
 	}
-	mutex_unlock(&uncore_place.mutex);
+	if (has_uncore)
+		mutex_unlock(&uncore_place.mutex);
 	mutex_unlock(&core_place->mutex);
 }
 
@@ -225,7 +263,7 @@ void papi_background_read(struct papi_set *set, struct papi_value *values)
  * When a thread gets a CPU, the perf core reschedules the CPU's flexible groups only if the thread
  * has a pinned event. A disabled one will do: the set's "rescheduler".
  *
- * It makes forks and context switches dearer, so sets get one only once the node has had a monitor.
+ * It makes forks and context switches dearer, so sets get one only once a monitor is expected.
  * The children of an earlier set cannot be given one afterwards. So while such a set lasts, the
  * background groups of all cores stand aside.
  */
@@ -235,11 +273,11 @@ static int ensure_rescheduler(struct papi_set *set)
 
 	if (set->rescheduler || set->predates_gates)
 		return 0;
-	if (!READ_ONCE(has_had_gates)) {
+	if (!READ_ONCE(expect_monitor)) {
 		atomic_inc(&nr_sets_before_gates);
 		/* Pairs with papi_background_add_gate(): it sees this set, or this sees the gate. */
 		smp_mb__after_atomic();
-		set->predates_gates = !READ_ONCE(has_had_gates);
+		set->predates_gates = !READ_ONCE(expect_monitor);
 		if (set->predates_gates)
 			return 0;
 		atomic_dec(&nr_sets_before_gates);
@@ -251,16 +289,28 @@ static int ensure_rescheduler(struct papi_set *set)
 	return event == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
 }
 
+static void cease_to_predate_gates(struct papi_set *set)
+{
+	if (set->predates_gates)
+		atomic_dec(&nr_sets_before_gates);
+	set->predates_gates = false;
+}
+
+/* A set without children can get its rescheduler at its next start. */
+void papi_background_set_has_stopped(struct papi_set *set)
+{
+	if (!(set->flags & PAPI_SET_INHERIT))
+		cease_to_predate_gates(set);
+}
+
 void papi_background_forget_if_empty(struct papi_set *set)
 {
 	if (set->nr_counters)
 		return;
 	if (set->rescheduler)
 		perf_event_release_kernel(set->rescheduler);
-	if (set->predates_gates)
-		atomic_dec(&nr_sets_before_gates);
 	set->rescheduler = NULL;
-	set->predates_gates = false;
+	cease_to_predate_gates(set);
 }
 
 int papi_background_prepare_start(struct papi_set *set)
@@ -391,7 +441,7 @@ int papi_background_add_gate(struct papi_counter *counter)
 	if (IS_ERR(gate))
 		return PTR_ERR(gate);
 	counter->background.gate = gate;
-	WRITE_ONCE(has_had_gates, true);
+	WRITE_ONCE(expect_monitor, true);
 	atomic_inc(&nr_gates);
 	/* Pairs with the barriers in ensure_rescheduler() and papi_background_make_way(). */
 	smp_mb__after_atomic();

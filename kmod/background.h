@@ -42,6 +42,7 @@ void papi_background_release(struct papi_counter *counter);
 int papi_background_prepare_start(struct papi_set *set);
 /* Frees the counters that a set on a thread may need. Call once set->running is true. */
 void papi_background_make_way(const struct papi_set *set);
+void papi_background_set_has_stopped(struct papi_set *set);
 /* Call after each removal and failed add: what a set keeps for the gates is not in any quota. */
 void papi_background_forget_if_empty(struct papi_set *set);
 

@@ -65,7 +65,7 @@ static bool may_want_counter(const struct perf_event *event, const struct perf_e
 		return true;
 	if (counter)
 		return READ_ONCE(counter->set->running);
-	return papi_event_is_flexible_from_user_space(event);
+	return !papi_event_is_pinned(event) && !papi_event_is_kernel_counter(event);
 }
 
 static bool has_flexible_rival(struct perf_event_context *thread, const struct perf_event *leader)

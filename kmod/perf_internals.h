@@ -196,11 +196,6 @@ static inline bool papi_event_is_kernel_counter(const struct perf_event *event)
 	return READ_ONCE(papi_event_original(event)->owner) == (struct task_struct *)-1L;
 }
 
-static inline bool papi_event_is_flexible_from_user_space(const struct perf_event *event)
-{
-	return !papi_event_is_pinned(event) && !papi_event_is_kernel_counter(event);
-}
-
 /*
  * The thread that opened an event which is no kernel counter, or NULL if that thread has exited.
  * The caller holds the RCU lock. Assumes that a thread clears the field before it can be freed.

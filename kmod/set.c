@@ -276,6 +276,7 @@ void papi_set_switch_off(struct papi_set *set)
 	for_each_counter(set, i, counter)
 		papi_counter_stop(counter);
 	WRITE_ONCE(set->running, false);
+	papi_background_set_has_stopped(set);
 	papi_page_clear(set);
 	papi_parking_unwatch(set->parking);
 }

@@ -235,7 +235,14 @@ static void a_full_inherited_sampling_set_on_a_busy_thread_is_exact(void **state
 /* This must come first after the module is loaded. */
 static void the_first_monitor_gives_way_to_an_older_set(void **state)
 {
-	int set = bound_set();
+	int set = bound_set(), stopped = open_device();
+
+	/* An older set that has stopped, and is not inherited, must not keep the monitor waiting. */
+	assert_errno(
+		call(stopped, PAPI_IOC_CREATE, CREATE(.flags = PAPI_SET_MULTIPLEX, .capacity = 1)),
+		0);
+	assert_errno(add_instructions(stopped) ?: call(stopped, PAPI_IOC_START, SWITCH()), 0);
+	assert_errno(call(stopped, PAPI_IOC_STOP, SWITCH()), 0);
 
 	assert_ok(set_inherit(set));
 	assert_ok(PAPI_start(with_counters(set, nr_counters())));
@@ -244,6 +251,7 @@ static void the_first_monitor_gives_way_to_an_older_set(void **state)
 	assert_exact(set, 2 * TURNS * NR_NAPS);
 	assert_ok(PAPI_cleanup_eventset(set));
 	await_monitor(0);
+	close(stopped);
 }
 
 static void a_monitor_that_restarts_gives_way_too(void **state)

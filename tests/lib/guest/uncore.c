@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* perf_event_uncore and rapl, on the PMUs that tests/harness/kmod/papi_test_pmus.c plays. */
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -246,6 +248,38 @@ static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **s
 	PAPIX_meter_destroy(monitor);
 }
 
+/* As root. The event is disabled, and is closed by the next call. */
+static long hold_pinned_uncore_event(long is_wanted)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = true, .pinned = true };
+	FILE *type = fopen(PMUS "test_uncore/type", "r");
+	static int fd = -1;
+
+	require(type && fscanf(type, "%u", &attr.type) == 1);
+	fclose(type);
+	close(fd);
+	fd = is_wanted ? (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC) :
+			 -1;
+	return is_wanted && fd < 0;
+}
+
+/* The monitor's uncore events are pinned too, and as the older ones they would win. */
+static void a_monitor_gives_way_to_a_pinned_uncore_event(void **state)
+{
+	PAPIX_meter_t *monitor;
+
+	allow("uncore");
+	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
+	assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"));
+	assert_ok(PAPIX_meter_start(monitor));
+	assert_int_equal(as_root(hold_pinned_uncore_event, true), 0);
+	assert_ok(PAPIX_meter_read(monitor, PAPIX_METER_RESET));
+	PAPIX_meter_read(monitor, PAPIX_METER_RESET);
+	as_root(hold_pinned_uncore_event, false);
+	assert_true(value_at(monitor, 0).coverage < 1);
+	PAPIX_meter_destroy(monitor);
+}
+
 static int nr_uncore_adds(void)
 {
 	FILE *file = fopen("/sys/module/papi_test_pmus/parameters/nr_uncore_adds", "r");
@@ -293,8 +327,11 @@ int main(void)
 		privileged_test(a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy),
 		privileged_test(energy_and_a_monitors_counters_stay_on_at_context_switches),
 	};
+	const struct CMUnitTest device[] = { privileged_test(
+		a_monitor_gives_way_to_a_pinned_uncore_event) };
 
 	become_alice();
 	return cmocka_run_group_tests(uncovered, NULL, NULL) +
+	       (on_device() && cmocka_run_group_tests(device, NULL, NULL)) +
 	       cmocka_run_group_tests(tests, cover_power_pmu, uncover_power_pmu);
 }
