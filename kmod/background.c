@@ -114,8 +114,8 @@ static void stand_aside(struct papi_counter *leader, bool is_aside)
 
 /* The latest answer of has_rival_from_user_space(). It holds for all leaders with that context and PMU. */
 struct search {
-	const struct perf_event_context *ctx;
-	const struct pmu *pmu;
+	const struct perf_event_context *in_context;
+	const struct pmu *on_pmu;
 	bool has_rival;
 };
 
@@ -126,7 +126,7 @@ static bool has_rival_from_user_space(const struct papi_counter *leader, struct 
 	struct perf_event_context *ctx = papi_event_context(leader->event);
 	struct perf_event *event;
 
-	if (latest->ctx == ctx && latest->pmu == papi_event_pmu(leader->event))
+	if (latest->in_context == ctx && latest->on_pmu == papi_event_pmu(leader->event))
 		return latest->has_rival;
 	*latest = (struct search){ ctx, papi_event_pmu(leader->event) };
 	papi_context_lock(ctx);
