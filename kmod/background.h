@@ -35,7 +35,7 @@ int papi_background_prepare(struct papi_counter *counter, const struct papi_coun
 bool papi_background_pins(const struct papi_counter *counter);
 /* Call after the event has been created. */
 int papi_background_add_gate(struct papi_counter *counter);
-/* Undoes both calls, or the first alone. Call before the event is released. */
+/* Undoes papi_background_prepare(), and the gate if there is one. Call before the event is released. */
 void papi_background_release(struct papi_counter *counter);
 
 /* Call before a start, which must then fail if this does. */
