@@ -8,6 +8,7 @@
 #include "cgroups.h"
 #include "node.h"
 #include "nsec.h"
+#include "process/task_status.h"
 
 #define V1_CPUSETS "cpuset"
 #define SLUID_DIGITS "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -165,19 +166,12 @@ void read_job_cpus(const struct job_cgroup *cgroup, hwloc_bitmap_t cpus)
 
 static bool take_greater_age(void *age, long pid)
 {
-	char text[1024], *path = format_text("/proc/%ld/stat", pid);
-	const char *field;
+	double now = (double)nsec_by(CLOCK_BOOTTIME) / 1e9;
+	uint64_t ticks;
 
-	papi_read_head(AT_FDCWD, path, text, sizeof(text));
-	free(path);
-	/* The second field is the process's name in parentheses, and may have blanks. */
-	field = strrchr(text, ')');
-	for (int i = 2; field && i < START_TIME_FIELD; i++)
-		field = strchr(field + 1, ' ');
-	if (field)
-		*(double *)age = fmax(*(double *)age,
-				      (double)nsec_by(CLOCK_BOOTTIME) / 1e9 -
-					      strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK));
+	if (read_stat_field((pid_t)pid, START_TIME_FIELD, &ticks))
+		*(double *)age =
+			fmax(*(double *)age, now - (double)ticks / (double)sysconf(_SC_CLK_TCK));
 	return false;
 }
 

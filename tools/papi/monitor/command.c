@@ -2,7 +2,6 @@
 /* papi monitor: parses the command line, and runs the monitor or talks to the running one. */
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "command.h"
@@ -11,6 +10,7 @@
 #include "document.h"
 #include "files.h"
 #include "plan.h"
+#include "process/descriptors.h"
 #include "server.h"
 #include "streams.h"
 #include "summary.h"
@@ -227,17 +227,6 @@ static int print_once(struct monitor *monitor, const struct request *request)
 	}
 	free(text);
 	return has_failed;
-}
-
-/* Each CPU takes a descriptor, and without the module each event on each CPU. */
-static void allow_all_descriptors(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 static int run_monitor(const struct command *command, int argc, char **argv)

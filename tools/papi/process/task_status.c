@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Parsing /proc/TID/status. */
+#include <fcntl.h>
 #include <errno.h>
 
+#include "base/run_directory.h"
 #include "task_status.h"
 #include "tool.h"
 
@@ -54,4 +56,19 @@ pid_t live_process_of(pid_t tid)
 	struct task_status status = read_task_status(tid);
 
 	return !status.exited || status.nr_threads > 1 ? status.process : 0;
+}
+
+bool read_stat_field(pid_t tid, int number, uint64_t *value)
+{
+	char *path = format_text("/proc/%d/stat", tid), text[1024];
+	const char *field =
+		papi_read_head(AT_FDCWD, path, text, sizeof(text)) ? strrchr(text, ')') : NULL;
+
+	free(path);
+	/* The name, which ends with that parenthesis, is the second field. */
+	for (int at = 2; field && at < number; at++)
+		field = strchr(field + 1, ' ');
+	if (field)
+		*value = strtoull(field, NULL, 10);
+	return field;
 }

@@ -3,11 +3,10 @@
  * Finding the data object at an address. That is done while recording, because a report that
  * counted each data address would need memory for nearly every sample.
  */
-#include <fcntl.h>
 #include <jansson.h>
 
-#include "base/run_directory.h"
 #include "data.h"
+#include "process/task_status.h"
 #include "tool.h"
 #include "writer.h"
 
@@ -89,15 +88,9 @@ static int find_anonymous(const struct maps *maps, const struct mapping *mapping
 /* Returns 0 if the process is gone. */
 static uint64_t read_heap_start(pid_t pid)
 {
-	char *path = format_text("/proc/%d/stat", pid), text[1024];
-	const char *field =
-		papi_read_head(AT_FDCWD, path, text, sizeof(text)) ? strrchr(text, ')') : NULL;
+	uint64_t start;
 
-	free(path);
-	/* The name, which ends with that parenthesis, is the second field. */
-	for (int number = 2; field && number < START_BRK_FIELD; number++)
-		field = strchr(field + 1, ' ');
-	return field ? strtoull(field, NULL, 10) : 0;
+	return read_stat_field(pid, START_BRK_FIELD, &start) ? start : 0;
 }
 
 /* perf reports the heap's first mapping before the kernel knows it for the heap, and so without a name. */

@@ -15,6 +15,7 @@
 #include "process.h"
 #include "process/child.h"
 #include "process/command_watch.h"
+#include "process/descriptors.h"
 #include "process/task_status.h"
 #include "process/threads.h"
 #include "rank_messages.h"
@@ -123,20 +124,6 @@ static void note_survivors(struct run *run)
 	end_command_watch(&run->watch);
 }
 
-/*
- * The perf back end needs a descriptor for each CPU and event, and with -p for each thread, which
- * can be more than the usual soft limit. Call this after the fork, so that the command keeps its own.
- */
-static void allow_more_descriptors(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 /* Returns false if thread @tid has no command line, as after its exit. */
 static bool write_arguments_of(pid_t tid)
 {
@@ -158,7 +145,8 @@ static void prepare(const struct run *run)
 {
 	const struct settings *settings = run->settings;
 
-	allow_more_descriptors();
+	/* This comes after the fork, so that the command keeps its own limit. */
+	allow_all_descriptors();
 	/* libdw would download debug files, on every rank and on the job's time. */
 	unsetenv("DEBUGINFOD_URLS");
 	init_library();
