@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Adding an event on the perf back end: choosing its perf_event_attr and its group, opening and
- * mapping it, and testing whether the set still fits the PMU.
+ * Adding an event on the perf back end: choosing its perf_event_attr and its group, and opening and
+ * mapping it.
  *
  * kmod/attr.c chooses the attributes for the device back end. A set must count the same on both, so
  * keep the two files in step: which modes and guests are excluded, the exception for scheduler
@@ -272,128 +272,6 @@ static int fail_open(struct perf_counters *perf, struct perf_part *part,
 	return papi_cpu_fail_uncountable(request);
 }
 
-struct fit_test {
-	const struct perf_counters *perf;
-	bool fits;
-	int error; /* the errno, if descriptors or memory ran out before the answer was known */
-};
-
-/*
- * Must @part be on the PMU together with the newest part, @last? In a multiplexed set, that holds
- * only within a group.
- */
-static bool runs_with(const struct perf_counters *perf, const struct perf_part *part,
-		      const struct perf_part *last)
-{
-	return part->kind == KIND_CORE && part->core_pmu == last->core_pmu &&
-	       part->cpu == last->cpu &&
-	       (!perf->cpu.options.multiplex || part->leader == last->leader);
-}
-
-/*
- * Open a copy of @part on the calling thread, which never overflows. It keeps its precision, which
- * decides on the hardware that it needs. Without a @group_fd it is pinned.
- */
-static int open_copy(const struct perf_counters *perf, const struct perf_part *part, int group_fd)
-{
-	struct perf_event_attr attr = part->attr;
-
-	attr.disabled = attr.pinned = group_fd < 0;
-	attr.inherit = attr.enable_on_exec = attr.use_clockid = attr.freq = false;
-	attr.sample_period = attr.precise_ip ? LONG_PERIOD : 0;
-	attr.clockid = 0;
-	attr.read_format = 0;
-	/* Older kernels have IBS only for whole CPUs. */
-	if (part->is_ibs && perf->cpu.options.cpu >= 0)
-		return papi_perf_event_open(&attr, -1, part->cpu, group_fd);
-	return papi_perf_event_open(&attr, 0, -1, group_fd);
-}
-
-/*
- * Test whether the newest part fits the PMU together with the parts that it runs with. Open copies
- * of them on the calling thread, and enable those. The copies form one group, apart from the groups
- * that requests have asked for, and from IBS samplers. Reading a pinned group that could not be
- * scheduled returns 0 bytes.
- */
-static void *test_fit_on_caller(void *context)
-{
-	struct fit_test *test = context;
-	const struct perf_counters *perf = test->perf;
-	/* NOLINTNEXTLINE(clang-analyzer-core.VLASize): the newest part is always there */
-	int fds[perf->nr_parts], leaders[perf->nr_parts];
-	int nr_leaders = 0, common = -1, count = 0;
-	uint64_t count_read;
-	bool fits = true;
-
-	for (; count < perf->nr_parts && fits; count++) {
-		const struct perf_part *part = &perf->parts[count];
-		int group_fd = part->is_ibs ? -1 : common;
-
-		fds[count] = -1;
-		if (!runs_with(perf, part, &perf->parts[perf->nr_parts - 1]))
-			continue;
-		if (part->group)
-			group_fd = fds[part->leader];
-		fds[count] = open_copy(perf, part, group_fd);
-		if (fds[count] < 0 && papi_errno_is_transient(errno))
-			test->error = errno;
-		fits = fds[count] >= 0;
-		if (group_fd < 0)
-			leaders[nr_leaders++] = fds[count];
-		if (group_fd < 0 && !part->group && !part->is_ibs)
-			common = fds[count];
-	}
-	for (int i = 0; i < nr_leaders && fits; i++)
-		fits = !ioctl(leaders[i], PERF_EVENT_IOC_ENABLE, 0) &&
-		       read(leaders[i], &count_read, sizeof(count_read)) > 0;
-	while (count--) {
-		if (fds[count] >= 0)
-			close(fds[count]);
-	}
-	test->fits = fits;
-	return NULL;
-}
-
-/* Returns 0 or an errno. The new thread blocks all signals, so as to get none of the program's. */
-static int test_fit_on_new_thread(struct fit_test *test)
-{
-	sigset_t all, before;
-	pthread_t thread;
-	int error;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&thread, NULL, test_fit_on_caller, test);
-	if (!error)
-		pthread_join(thread, NULL);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return error;
-}
-
-/*
- * A successful open does not prove that a group fits. The kernel checks the group against an empty
- * PMU, whereas the NMI watchdog and others may hold counters. So run a copy of the group.
- */
-static int check_fit(struct perf_counters *perf, const struct cpu_request *request)
-{
-	struct fit_test test = { .perf = perf };
-
-	assume(perf->nr_parts > 0);
-	test_fit_on_caller(&test);
-	/* The caller's own running set may be in the way, so try on a thread that has none. */
-	if (!test.fits && !test.error && request->sibling_runs) {
-		errno = test_fit_on_new_thread(&test);
-		if (errno)
-			return papi_fail_errno(
-				"starting a thread to test whether the events fit the hardware counters");
-	}
-	if (test.error) {
-		errno = test.error;
-		return papi_fail_errno("testing whether the events fit the hardware counters");
-	}
-	return test.fits ? PAPI_OK : papi_cpu_fail_no_room(&perf->cpu, request);
-}
-
 size_t papi_perf_mapping_size(const struct perf_part *part)
 {
 	return sysconf(_SC_PAGESIZE) + part->ring_size;
@@ -483,7 +361,7 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 	perf->nr_parts++;
 	if (request->kind == KIND_CORE &&
 	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader])) {
-		int err = check_fit(perf, request);
+		int err = papi_perf_check_fit(perf, request);
 
 		if (err) {
 			close(perf->parts[--perf->nr_parts].fd);

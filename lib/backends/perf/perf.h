@@ -162,6 +162,9 @@ void papi_perf_hold_debug_store(void);
 bool papi_perf_holds_debug_store(void);
 void papi_perf_release_debug_store(void);
 
+/* fit.c. Fails unless the newest part, which is @request's, fits on the PMU with the others. */
+int papi_perf_check_fit(struct perf_counters *perf, const struct cpu_request *request);
+
 /* ibs.c. If IBS is to take @request's samples, set *@uses_ibs and the request's precision. */
 int papi_perf_choose_ibs(const struct perf_counters *perf, struct cpu_request *request,
 			 bool *uses_ibs);

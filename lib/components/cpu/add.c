@@ -268,6 +268,10 @@ static int add_event(struct addition *addition, const struct counter_spec *spec)
 		papi_cpu_check_perf_clock(&counters->counters);
 	if (!err && spec->trigger)
 		spec->trigger->precision_obtained = least_precision;
+	/* The module reads all parts at one instant, unless they are inherited. */
+	if (nr_added > 1 && options->multiplex &&
+	    (options->inherit || counters->backend == &papi_perf_backend))
+		counters->counters.staggered = true;
 	/* The perf back end samples such an event with one perf event for each CPU. */
 	if (spec->trigger && (options->inherit || options->stream) &&
 	    counters->backend == &papi_perf_backend)

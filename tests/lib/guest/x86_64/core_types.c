@@ -223,6 +223,51 @@ static void a_running_target_is_not_taken_for_a_loss(void **state)
 	}
 }
 
+static void a_multiplexed_set_that_fits_is_exact(void **state)
+{
+	for (int round = 0; round < 4; round++) {
+		int cpu = round % 2, set = bound_set(), nr_inexact = 0;
+		pid_t child = start_child(spin_for_ever, &cpu);
+		long long count;
+		double coverage;
+
+		run_on_cpu(!cpu);
+		assert_ok(PAPI_attach(set, child));
+		assert_ok(round < 2 ? PAPI_OK : set_inherit(set));
+		assert_ok(PAPI_set_multiplex(set));
+		add_all(set, "PAPI_TOT_INS");
+		for (int run = 0; run < 5; run++) {
+			assert_ok(PAPI_start(set));
+			usleep(2000);
+			assert_ok(PAPIX_read_with_coverage(set, &count, &coverage));
+			assert_ok(PAPI_stop(set, &count));
+			nr_inexact += coverage < 1;
+		}
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+		assert_int_equal(nr_inexact, 0);
+	}
+}
+
+/* The rival takes a fixed counter and two general ones, which leaves four on the small core. */
+static void the_callers_type_of_core_does_not_decide_what_fits(void **state)
+{
+	static const char *const codes[] = { "00c4", "11c4", "01c4", "20c4", "10c4" };
+	char name[32];
+
+	rival_takes(3);
+	for (int cpu = 0; cpu < 2; cpu++) {
+		int set = empty_set();
+
+		run_on_cpu(cpu);
+		for (int i = 0; i <= 4; i++) {
+			snprintf(name, sizeof(name), "cpu_atom/r%s/", codes[i]);
+			assert_code(PAPI_add_named_event(set, name),
+				    i < 4 ? PAPI_OK : PAPI_ECNFLCT);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -234,6 +279,8 @@ int main(void)
 		papi_test(an_event_of_one_type_counts_only_there),
 		papi_test(each_type_fills_its_own_counters),
 		papi_test(a_running_target_is_not_taken_for_a_loss),
+		papi_test(a_multiplexed_set_that_fits_is_exact),
+		privileged_test(the_callers_type_of_core_does_not_decide_what_fits),
 		cmocka_unit_test_teardown(cores_that_come_online_later_are_not_missed_silently,
 					  restore_second_cpu),
 		cmocka_unit_test_teardown(presets_count_while_the_small_cores_are_offline,
