@@ -7,8 +7,9 @@ papi-y := $(addprefix kmod/, abi.o attr.o background.o buffer.o connection.o con
 	counter.o debug_store.o device.o exec_watch.o fit.o gate.o group.o histogram.o holders.o \
 	hook.o kernel_set.o main.o \
 	mapping.o netlink.o observer.o overflow.o page.o page_guard.o page_software.o page_time.o \
-	parking.o pmu.o pmu_watch.o quota.o read.o region.o registry.o rights.o ring.o sampler.o \
-	set.o side_band.o side_band_hooks.o stream.o stream_sample.o target.o throttle.o)
+	parking.o pmu.o pmu_watch.o quota.o read.o region.o registry.o rescheduler.o rights.o \
+	ring.o sampler.o set.o side_band.o side_band_hooks.o starvation.o stream.o \
+	stream_sample.o target.o throttle.o)
 
 # PAPI_KUNIT=y links in the KUnit suites, which are for x86 and run whenever the module loads.
 papi-$(PAPI_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/kunit/*_kunit.c))

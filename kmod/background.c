@@ -5,12 +5,12 @@
  *
  * - Pinned events need nothing from this file, because a background set's core events are flexible.
  * - A thread's flexible events come and go with each context switch, so a gate decides; see gate.c.
- *   A gate can refuse its group only when the perf core reschedules the CPU's flexible groups. This
- *   file brings that about when such a set starts, and whenever one of its threads gets a CPU.
+ *   rescheduler.c sees to it that the gate is asked, or else suspends the background sets.
  * - A gate cannot favour another CPU-wide set, because one refusal ends the perf core's pass over
  *   the CPU's groups. So while such a set runs, the background groups on its PMU are disabled: they
  *   "stand aside". They do the same for the CPU-wide events of perf_event_open(). Nothing tells
- *   the module when those come and go, so it looks at each read, and when it is asked to.
+ *   the module when those come and go, so it looks at each read, and when the library or
+ *   starvation.c asks it to.
  *
  * The exception is the counters that the site has reserved, which are pinned.
  */
@@ -19,13 +19,12 @@
 #include <linux/timekeeping.h>
 
 #include "background.h"
-#include "context.h"
 #include "counter.h"
-#include "fit.h"
 #include "gate.h"
 #include "perf_internals.h"
 #include "read.h"
 #include "set.h"
+#include "starvation.h"
 
 static unsigned int reserved_counters;
 module_param(reserved_counters, uint, 0644);
@@ -50,12 +49,14 @@ static struct place uncore_place = {
 /* While this is 0, the start of a set on a thread need not look at any place. */
 static atomic_t nr_gates;
 
-/* See ensure_rescheduler(). The first gate sets the flag too. */
+/* While this is not 0, the background groups of all cores stand aside. */
+static atomic_t nr_suspensions;
+
+/* The first gate sets the flag too. */
 static bool expect_monitor;
 module_param(expect_monitor, bool, 0444);
 MODULE_PARM_DESC(expect_monitor,
 		 "Prepare all sets for a monitor, even before the first one starts");
-static atomic_t nr_sets_before_gates;
 
 static struct place *place_of(const struct papi_counter *counter)
 {
@@ -79,11 +80,6 @@ static bool has_place(const struct papi_counter *counter)
 	if (counter->class == PAPI_PMU_CORE)
 		return !counter->attr.pinned;
 	return counter->class == PAPI_PMU_UNCORE && !counter->is_energy;
-}
-
-static bool is_flexible_on_thread(const struct papi_set *set)
-{
-	return set->task && !papi_set_is_pinned(set);
 }
 
 /* ---- Standing aside ---- */
@@ -144,7 +140,7 @@ static bool has_rival_from_user_space(const struct papi_counter *leader, struct 
 /* Lets the background leaders on @pmu stand aside or come back, as their rivals require. */
 static void place_update(struct place *place, const struct pmu *pmu)
 {
-	bool has_rival = place != &uncore_place && atomic_read(&nr_sets_before_gates);
+	bool has_rival = place != &uncore_place && atomic_read(&nr_suspensions);
 	struct papi_counter *leader;
 	struct search latest = {};
 
@@ -257,93 +253,52 @@ void papi_background_read(struct papi_set *set, struct papi_value *values)
 	mutex_unlock(&core_place->mutex);
 }
 
-/* ---- Flexible sets on threads ---- */
+/* ---- Flexible events on threads ---- */
 
-/*
- * When a thread gets a CPU, the perf core reschedules the CPU's flexible groups only if the thread
- * has a pinned event. A disabled one will do: the set's "rescheduler".
- *
- * It makes forks and context switches dearer, so sets get one only once a monitor is expected.
- * The children of an earlier set cannot be given one afterwards. So while such a set lasts, the
- * background groups of all cores stand aside.
- */
-static int ensure_rescheduler(struct papi_set *set)
+bool papi_background_is_expected(void)
 {
-	struct perf_event *event;
-
-	if (set->rescheduler || set->predates_gates)
-		return 0;
-	if (!READ_ONCE(expect_monitor)) {
-		atomic_inc(&nr_sets_before_gates);
-		/* Pairs with papi_background_add_gate(): it sees this set, or this sees the gate. */
-		smp_mb__after_atomic();
-		set->predates_gates = !READ_ONCE(expect_monitor);
-		if (set->predates_gates)
-			return 0;
-		atomic_dec(&nr_sets_before_gates);
-	}
-	event = papi_context_enter(-1, set->task, set->flags & PAPI_SET_INHERIT);
-	if (!IS_ERR(event))
-		set->rescheduler = event;
-	/* Any other error means that the target has exited, and so needs no counters. */
-	return event == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
+	return READ_ONCE(expect_monitor);
 }
 
-static void cease_to_predate_gates(struct papi_set *set)
+bool papi_background_exists(void)
 {
-	if (set->predates_gates)
-		atomic_dec(&nr_sets_before_gates);
-	set->predates_gates = false;
+	return atomic_read(&nr_gates);
 }
 
-/* A set without children can get its rescheduler at its next start. */
-void papi_background_set_has_stopped(struct papi_set *set)
-{
-	if (!(set->flags & PAPI_SET_INHERIT))
-		cease_to_predate_gates(set);
-}
-
-void papi_background_forget_if_empty(struct papi_set *set)
-{
-	if (set->nr_counters)
-		return;
-	if (set->rescheduler)
-		perf_event_release_kernel(set->rescheduler);
-	set->rescheduler = NULL;
-	cease_to_predate_gates(set);
-}
-
-int papi_background_prepare_start(struct papi_set *set)
-{
-	struct papi_counter *counter;
-	bool has_core = false;
-	u32 i;
-
-	if (!is_flexible_on_thread(set))
-		return 0;
-	for_each_counter(set, i, counter)
-		has_core |= counter->class == PAPI_PMU_CORE;
-	if (has_core && atomic_read(&nr_gates))
-		papi_fit_try_beside_background(set);
-	return has_core ? ensure_rescheduler(set) : 0;
-}
-
-void papi_background_make_way(const struct papi_set *set)
+void papi_background_suspend(void)
 {
 	struct papi_counter *leader;
-	struct place *place;
+	int cpu;
 
-	if (!set->rescheduler)
+	atomic_inc(&nr_suspensions);
+	/* Pairs with papi_background_add_gate(): this sees the gate, or its start sees the count. */
+	smp_mb__after_atomic();
+	if (!papi_background_exists())
 		return;
-	/*
-	 * Orders the store to set->running before the two loads below. Pairs with the barriers of
-	 * the scheduler and of a gate's creation: if the target moves to another CPU or a monitor
-	 * starts, either that shows here, or the gate sees that the set runs.
-	 */
-	smp_mb();
-	if (!atomic_read(&nr_gates))
-		return;
-	place = per_cpu_ptr(&core_places, task_cpu(set->task));
+	for_each_possible_cpu(cpu) {
+		struct place *place = per_cpu_ptr(&core_places, cpu);
+
+		mutex_lock(&place->mutex);
+		for_each_leader(leader, place) {
+			if (is_background(leader))
+				stand_aside(leader, true);
+		}
+		mutex_unlock(&place->mutex);
+		cond_resched();
+	}
+}
+
+/* The groups come back at their next read, so that frequent starts do not interrupt every CPU. */
+void papi_background_resume(void)
+{
+	atomic_dec(&nr_suspensions);
+}
+
+void papi_background_pass_gates(int cpu)
+{
+	struct place *place = per_cpu_ptr(&core_places, cpu);
+	struct papi_counter *leader;
+
 	mutex_lock(&place->mutex);
 	for_each_leader(leader, place) {
 		if (is_background(leader) && !leader->background.is_aside) {
@@ -406,14 +361,7 @@ static bool try_to_reserve(struct papi_counter *counter)
 
 int papi_background_prepare(struct papi_counter *counter, const struct papi_counter *leader)
 {
-	struct papi_set *set = counter->set;
-
-	if (counter->class != PAPI_PMU_CORE)
-		return 0;
-	/* An inherited event is enabled from its creation, and children may copy it at once. */
-	if (set->flags & PAPI_SET_INHERIT)
-		return ensure_rescheduler(set);
-	if (!is_background(counter))
+	if (counter->class != PAPI_PMU_CORE || !is_background(counter))
 		return 0;
 	if (leader)
 		return !leader->background.is_reserved || try_to_reserve(counter) ? 0 : -ENOSPC;
@@ -434,16 +382,20 @@ int papi_background_add_gate(struct papi_counter *counter)
 {
 	const struct papi_group group = { counter->event, &counter->attr, counter->set->cpu };
 	struct perf_event *gate;
+	int err;
 
 	if (!is_background(counter) || counter->class != PAPI_PMU_CORE || !has_place(counter))
 		return 0;
+	err = papi_starvation_watch(counter->event, group.cpu);
+	if (err)
+		return err;
 	gate = papi_gate_create(&group);
 	if (IS_ERR(gate))
 		return PTR_ERR(gate);
 	counter->background.gate = gate;
 	WRITE_ONCE(expect_monitor, true);
 	atomic_inc(&nr_gates);
-	/* Pairs with the barriers in ensure_rescheduler() and papi_background_make_way(). */
+	/* Pairs with papi_background_suspend() and papi_rescheduler_make_way(). */
 	smp_mb__after_atomic();
 	return 0;
 }

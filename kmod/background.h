@@ -38,13 +38,17 @@ int papi_background_add_gate(struct papi_counter *counter);
 /* Undoes papi_background_prepare(), and the gate if there is one. Call before the event is released. */
 void papi_background_release(struct papi_counter *counter);
 
-/* Call before a start, which must then fail if this does. */
-int papi_background_prepare_start(struct papi_set *set);
-/* Frees the counters that a set on a thread may need. Call once set->running is true. */
-void papi_background_make_way(const struct papi_set *set);
-void papi_background_set_has_stopped(struct papi_set *set);
-/* Call after each removal and failed add: what a set keeps for the gates is not in any quota. */
-void papi_background_forget_if_empty(struct papi_set *set);
+/* Whether the node has had a background set on its cores, or has been told that it will. */
+bool papi_background_is_expected(void);
+/* Whether any core has a background group that gives way. The answer may be stale. */
+bool papi_background_exists(void);
+
+/* Takes the background groups off all cores, until each such call has been matched by a resume. */
+void papi_background_suspend(void);
+void papi_background_resume(void);
+
+/* Takes the background groups off @cpu, unless their gates let them stay. */
+void papi_background_pass_gates(int cpu);
 
 /*
  * Call for each counter before it starts, and after it stops. The start returns true if the counter
@@ -56,7 +60,7 @@ void papi_background_stop(struct papi_counter *counter);
 /* papi_read_counts() for a background set. The enabled times include the time spent aside. */
 void papi_background_read(struct papi_set *set, struct papi_value *values);
 
-/* PAPI_IOC_MAKE_WAY. */
+/* Makes the groups of @cpu and of the uncore give way to CPU-wide events of perf_event_open(). */
 void papi_background_look_for_rivals(int cpu);
 
 /* Whether a background group of @pmu is enabled on @cpu. The answer may be stale. */

@@ -12,6 +12,7 @@
 #include "overflow.h"
 #include "perf_internals.h"
 #include "quota.h"
+#include "rescheduler.h"
 #include "rights.h"
 #include "set.h"
 #include "target.h"
@@ -311,6 +312,8 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 
 	err = papi_background_prepare(
 		counter, request->flags & PAPI_ADD_MEMBER ? requested_leader(set, request) : NULL);
+	if (!err && class == PAPI_PMU_CORE)
+		err = papi_rescheduler_prepare_add(set);
 	err = err ?: counter_open_precisely(counter, request);
 	if (err)
 		goto err_free;

@@ -24,6 +24,7 @@
 #include "hook.h"
 #include "mapping.h"
 #include "quota.h"
+#include "rescheduler.h"
 #include "rights.h"
 #include "ring.h"
 #include "set.h"
@@ -338,8 +339,9 @@ static int ioctl_make_way(struct file *file, union argument *argument)
 		return -EINVAL;
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
 		return -ENODEV;
-	papi_background_look_for_rivals(array_index_nospec(cpu, nr_cpu_ids));
-	return 0;
+	cpu = array_index_nospec(cpu, nr_cpu_ids);
+	papi_background_look_for_rivals(cpu);
+	return argument->make_way.flags & PAPI_MAKE_WAY_UNCORE ? papi_rescheduler_open_ban(cpu) : 0;
 }
 
 #define NEEDS_SET BIT(0)
@@ -382,7 +384,8 @@ static const struct command commands[] = {
 	COMMAND(PAPI_IOC_CONNECT, ioctl_connect, papi_ioc_connect, max_frames, PAPI_CONNECT_FLAGS,
 		NEEDS_SET),
 	COMMAND(PAPI_IOC_LOSSES, ioctl_losses, papi_ioc_losses, side_band, 0, NEEDS_SET | REPLIES),
-	COMMAND(PAPI_IOC_MAKE_WAY, ioctl_make_way, papi_ioc_make_way, reserved, 0, 0),
+	COMMAND(PAPI_IOC_MAKE_WAY, ioctl_make_way, papi_ioc_make_way, reserved,
+		PAPI_MAKE_WAY_UNCORE, 0),
 };
 
 /*

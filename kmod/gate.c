@@ -14,6 +14,8 @@
  * the gate refuses unless fit.c has tried just this combination of events beforehand.
  */
 #include <linux/jhash.h>
+#include <linux/percpu.h>
+#include <linux/sched/clock.h>
 
 #include "context.h"
 #include "counter.h"
@@ -23,6 +25,10 @@
 #include "set.h"
 
 static struct pmu *gate_pmu; /* NULL if there are no gates */
+
+/* Long enough that a thread which often sleeps seldom has to wait for the gates again. */
+#define CLOSURE_NS NSEC_PER_SEC
+static DEFINE_PER_CPU(u64, closed_until);
 
 /* Never called. An event with this overflow handler is a gate. */
 static void is_gate(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
@@ -53,7 +59,7 @@ static const struct papi_counter *counter_of(const struct perf_event *event)
 /*
  * Whether @event wants a hardware counter beside @leader now, or may come to want one before the
  * gate can next refuse. Enabling a thread's flexible event leaves the CPU's events where they are.
- * A set's start calls papi_background_make_way() for that, but a user of perf_event_open() cannot.
+ * A set's start calls papi_rescheduler_make_way() for that, but perf_event_open() does not.
  */
 static bool may_want_counter(const struct perf_event *event, const struct perf_event *leader)
 {
@@ -127,9 +133,21 @@ static int gate_add(struct perf_event *gate, int flags)
 	struct perf_event_context *thread = papi_context_of_thread_beside(gate);
 	const struct perf_event *leader = papi_event_leader(gate);
 
+	if (local_clock() < this_cpu_read(closed_until))
+		return -EAGAIN;
 	if (!thread || !has_flexible_rival(thread, leader))
 		return 0;
 	return is_known_to_fit(thread, leader) ? 0 : -EAGAIN;
+}
+
+bool papi_gate_is_open(const struct perf_event *event)
+{
+	return papi_event_has_handler(event, is_gate) && papi_event_is_active(event);
+}
+
+void papi_gate_close_for_a_while(void)
+{
+	this_cpu_write(closed_until, local_clock() + CLOSURE_NS);
 }
 
 u32 papi_gate_fingerprint_if_counting(struct perf_event *leader)

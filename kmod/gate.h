@@ -22,4 +22,9 @@ struct perf_event *papi_gate_create(const struct papi_group *group);
  */
 u32 papi_gate_fingerprint_if_counting(struct perf_event *leader);
 
+/* Whether @event is a gate whose group is on the PMU. */
+bool papi_gate_is_open(const struct perf_event *event);
+/* Makes this CPU's gates refuse for the next second, whenever they are asked. Interrupts are off. */
+void papi_gate_close_for_a_while(void);
+
 #endif

@@ -16,6 +16,7 @@
 #include "pmu.h"
 #include "rights.h"
 #include "side_band_hooks.h"
+#include "starvation.h"
 #include "workqueue.h"
 
 struct workqueue_struct *papi_workqueue;
@@ -38,6 +39,7 @@ static int __init papi_init(void)
 	if (err)
 		goto err_group;
 	papi_background_init();
+	papi_starvation_init();
 	err = papi_hook_init();
 	if (err)
 		goto err_gate;
@@ -79,6 +81,7 @@ static void __exit papi_exit(void)
 	papi_netlink_exit();
 	papi_exec_watch_exit();
 	papi_hook_exit();
+	papi_starvation_exit();
 	papi_gate_exit();
 	papi_group_exit();
 	papi_parking_exit();

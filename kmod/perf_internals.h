@@ -939,6 +939,16 @@ static inline unsigned long papi_pmu_disable_address(const struct pmu *pmu)
 	return (unsigned long)pmu->pmu_disable;
 }
 
+/*
+ * The address of the function that ends a failed attempt to put a group on the PMU. Assumes that the
+ * perf core calls it for every such attempt, with the PMU as the argument, on the group's CPU and with
+ * interrupts off; and that the group's events are no longer active then. Check: group_sched_in().
+ */
+static inline void *papi_pmu_cancel_address(const struct pmu *pmu)
+{
+	return pmu->cancel_txn;
+}
+
 /* Assumes that exactly the PMUs that write a trace have this callback. Check: has_aux(). */
 static inline bool papi_pmu_is_tracer(const struct pmu *pmu)
 {

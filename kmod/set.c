@@ -15,6 +15,7 @@
 #include "quota.h"
 #include "read.h"
 #include "registry.h"
+#include "rescheduler.h"
 #include "rights.h"
 #include "ring.h"
 #include "set.h"
@@ -191,7 +192,7 @@ static int set_append(struct papi_set *set, struct papi_ioc_add *request)
 		return PTR_ERR(counter);
 	/* An inherited counter is enabled already. */
 	if (set->flags & PAPI_SET_INHERIT)
-		papi_background_make_way(set);
+		papi_rescheduler_make_way(set);
 	err = papi_fit_check(set, counter);
 	if (err) {
 		papi_counter_destroy(counter);
@@ -216,7 +217,7 @@ int papi_set_add(struct papi_set *set, struct papi_ioc_add *request)
 		return err;
 	mutex_lock(&set->mutex);
 	err = set_append(set, request);
-	papi_background_forget_if_empty(set);
+	papi_rescheduler_forget_if_empty(set);
 	mutex_unlock(&set->mutex);
 	if (set->task)
 		papi_target_release(set->task);
@@ -260,7 +261,7 @@ int papi_set_remove(struct papi_set *set, u32 index)
 		for (set->nr_counters--; index < set->nr_counters; index++)
 			set->counters[index] = set->counters[index + 1];
 		set_renumber(set);
-		papi_background_forget_if_empty(set);
+		papi_rescheduler_forget_if_empty(set);
 	}
 	mutex_unlock(&set->mutex);
 	return err;
@@ -276,7 +277,7 @@ void papi_set_switch_off(struct papi_set *set)
 	for_each_counter(set, i, counter)
 		papi_counter_stop(counter);
 	WRITE_ONCE(set->running, false);
-	papi_background_set_has_stopped(set);
+	papi_rescheduler_set_has_stopped(set);
 	papi_page_clear(set);
 	papi_parking_unwatch(set->parking);
 }
@@ -290,7 +291,7 @@ static void set_release_counters(struct papi_set *set)
 	while (set->nr_counters)
 		papi_counter_destroy(set->counters[--set->nr_counters]);
 	WRITE_ONCE(set->reporter, NULL);
-	papi_background_forget_if_empty(set);
+	papi_rescheduler_forget_if_empty(set);
 }
 
 void papi_set_clear(struct papi_set *set)
@@ -460,13 +461,14 @@ int papi_set_count_children(struct papi_set *set, u32 *nr_children)
 int papi_set_start(struct papi_set *set, bool resume)
 {
 	struct papi_counter *counter;
+	bool has_banned;
 	int err;
 	u32 i;
 
 	if (!(set->flags & PAPI_SET_BACKGROUND))
 		papi_parking_make_way(set);
 	mutex_lock(&set->mutex);
-	err = set_check_change(set) ?: papi_background_prepare_start(set);
+	err = set_check_change(set) ?: papi_rescheduler_prepare_start(set);
 	if (!err) {
 		for_each_counter(set, i, counter) {
 			if (!resume)
@@ -476,13 +478,16 @@ int papi_set_start(struct papi_set *set, bool resume)
 			atomic64_set(&set->connection->side_band_dropped, 0);
 		papi_page_starting(set);
 		WRITE_ONCE(set->running, true);
-		papi_background_make_way(set);
+		papi_rescheduler_make_way(set);
 		for_each_counter(set, i, counter)
 			papi_counter_start(counter);
 		papi_page_started(set);
 		papi_parking_watch(set->parking);
 	}
+	has_banned = !err && set->rescheduler.bans;
 	mutex_unlock(&set->mutex);
+	if (has_banned)
+		papi_rescheduler_withdraw_all();
 	return err;
 }
 

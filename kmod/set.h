@@ -30,6 +30,7 @@
 #include <linux/sched.h>
 
 #include "page.h"
+#include "rescheduler.h"
 #include "throttle.h"
 
 #define PAPI_MAX_COUNTERS 1024
@@ -91,10 +92,8 @@ struct papi_set {
 	 * The hooks only compare this pointer.
 	 */
 	const struct papi_counter *reporter;
-	/* Only for a flexible set on a thread: see background.c, and papi_counter.fits_beside. */
-	struct perf_event *rescheduler;
-	bool predates_gates;
-	bool was_tried_beside_background;
+	struct papi_rescheduler rescheduler;
+	bool was_tried_beside_background; /* see papi_counter.fits_beside */
 	u32 nr_counters;
 	struct papi_counter *counters[];
 };

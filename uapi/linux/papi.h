@@ -548,10 +548,18 @@ struct papi_ioc_losses {
 	__aligned_u64 side_band;
 };
 
+/*
+ * The event is of an uncore PMU, and is about to count. The call then returns a new descriptor, with
+ * O_CLOEXEC. While that is open, the module does nothing for the sake of background sets that would
+ * make the kernel pause the uncore PMUs at context switches. Fails with EACCES unless
+ * perf_event_open() lets the caller count a CPU, and with EOPNOTSUPP on a kernel without such pauses.
+ */
+#define PAPI_MAKE_WAY_UNCORE (1U << 0)
+
 /**
  * struct papi_ioc_make_way - PAPI_IOC_MAKE_WAY: announce a CPU-wide event of perf_event_open()
  * @size: sizeof(struct papi_ioc_make_way)
- * @flags: none yet
+ * @flags: PAPI_MAKE_WAY_UNCORE, or 0
  * @cpu: the event's CPU
  * @reserved: must be 0
  *

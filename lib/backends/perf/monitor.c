@@ -4,6 +4,7 @@
  * this back end from its first instant. They give way to any flexible perf event, even a disabled
  * one, but only once the module has had occasion to look.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/papi.h>
 #include <sys/ioctl.h>
@@ -11,12 +12,14 @@
 
 #include "base/error.h"
 #include "perf.h"
+#include "system/system.h"
 
 /*
  * The module looks at a thread's events when the kernel reschedules the CPU's own events. The kernel
  * does that for one PMU when the running thread gets a pinned event on that PMU; and for all PMUs
  * whenever a thread gets the CPU that has a pinned event, even a disabled one. So open a pinned event
- * for each type of core, and keep the first of them, the "rescheduler".
+ * for each type of core, and keep the first of them, the "rescheduler". It has the costs that
+ * kmod/rescheduler.c describes, so it is only for a node that expects a monitor.
  */
 static int reschedule(struct perf_counters *perf, const struct cpu_part *like)
 {
@@ -31,11 +34,15 @@ static int reschedule(struct perf_counters *perf, const struct cpu_part *like)
 		.exclude_hv = true,
 		.exclude_guest = true,
 	};
-	int fd;
+	char is_expected[4];
+	int fd, err;
 
-	if (perf->rescheduled_pmus & 1U << like->core_pmu ||
-	    access("/sys/bus/event_source/devices/papi_gate", F_OK))
+	if (perf->rescheduled_pmus & 1U << like->core_pmu)
 		return PAPI_OK;
+	err = papi_read_optional(is_expected, sizeof(is_expected),
+				 "/sys/module/papi/parameters/expect_monitor");
+	if (err || is_expected[0] != 'Y')
+		return err;
 	fd = papi_perf_event_open(&attr, options->tid, -1, -1);
 	if (fd < 0)
 		return papi_fail_if_transient(errno);
@@ -50,16 +57,19 @@ static int reschedule(struct perf_counters *perf, const struct cpu_part *like)
 	return PAPI_OK;
 }
 
-static int announce_event_on(int cpu)
+/* Returns what PAPI_IOC_MAKE_WAY does, or -1 with errno set. */
+static int announce_event_on(int cpu, uint32_t flags)
 {
-	struct papi_ioc_make_way request = { .size = sizeof(request), .cpu = cpu };
-	int fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+	struct papi_ioc_make_way request = { .size = sizeof(request), .flags = flags, .cpu = cpu };
+	int result, cause, fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
 
 	if (fd < 0)
-		return papi_fail_if_transient(errno);
-	ioctl(fd, PAPI_IOC_MAKE_WAY, &request);
+		return -1;
+	result = ioctl(fd, PAPI_IOC_MAKE_WAY, &request);
+	cause = errno;
 	close(fd);
-	return PAPI_OK;
+	errno = cause;
+	return result;
 }
 
 /* A lasting failure is no error: the set still counts, and its times show any loss. */
@@ -69,6 +79,25 @@ int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_requ
 
 	if (request->kind == KIND_SOFTWARE || papi_perf_is_pinned(options) || options->probe)
 		return PAPI_OK;
-	return options->cpu >= 0 ? announce_event_on(options->cpu) :
-				   reschedule(perf, &request->part);
+	if (options->cpu < 0)
+		return reschedule(perf, &request->part);
+	return announce_event_on(options->cpu, 0) ? papi_fail_if_transient(errno) : PAPI_OK;
+}
+
+int papi_perf_protect_uncore(struct perf_counters *perf)
+{
+	const struct set_options *options = &perf->cpu.options;
+
+	if (!perf->nr_parts || perf->parts[0].kind != KIND_UNCORE || options->is_energy ||
+	    perf->protection_fd >= 0)
+		return PAPI_OK;
+	perf->protection_fd = announce_event_on(options->cpu, PAPI_MAKE_WAY_UNCORE);
+	return perf->protection_fd < 0 ? papi_fail_if_transient(errno) : PAPI_OK;
+}
+
+void papi_perf_end_protection(struct perf_counters *perf)
+{
+	if (perf->protection_fd >= 0)
+		close(perf->protection_fd);
+	perf->protection_fd = -1;
 }

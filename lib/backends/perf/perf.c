@@ -102,7 +102,10 @@ static void save_start_reading(struct perf_part *part)
 static int perf_start(struct counters *counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
+	int err = perf->cpu.options.cpu < 0 ? PAPI_OK : papi_perf_protect_uncore(perf);
 
+	if (err)
+		return err;
 	for (int i = 0; i < perf->nr_parts; i++) {
 		struct perf_part *part = &perf->parts[i];
 
@@ -132,6 +135,7 @@ static void perf_switch_off(struct counters *counters)
 		return;
 	switch_groups(perf, PERF_EVENT_IOC_DISABLE);
 	WRITE_ONCE(perf->on, false);
+	papi_perf_end_protection(perf);
 }
 
 /* Some losses show only while the events are enabled. */
@@ -163,6 +167,8 @@ static void perf_forget(struct counters *counters, bool close_descriptors)
 		close(perf->epoll_fd);
 	if (close_descriptors && perf->rescheduler_fd >= 0)
 		papi_perf_close_event(perf->rescheduler_fd, perf->rescheduler_id);
+	if (close_descriptors)
+		papi_perf_end_protection(perf);
 	papi_perf_sentinel_forget(&perf->sentinel, close_descriptors);
 	free(perf->parts);
 	free(perf);
@@ -235,7 +241,7 @@ static int perf_open(const struct set_options *options, const struct counter_spe
 		free(perf);
 		return err;
 	}
-	perf->epoll_fd = perf->rescheduler_fd = -1;
+	perf->epoll_fd = perf->rescheduler_fd = perf->protection_fd = -1;
 	perf->cpu.options = *options;
 	/* No fast reads on a hybrid CPU, where the other core types' parts are off the PMU. */
 	perf->uses_pages = PAPIX_HAVE_RDPMC && papi_cpu_counts_only_owner(options) &&

@@ -120,6 +120,7 @@ struct perf_counters {
 	int rescheduler_fd; /* see monitor.c; -1 if there is none */
 	uint64_t rescheduler_id;
 	unsigned int rescheduled_pmus; /* a bit for each core_pmu */
+	int protection_fd; /* from PAPI_MAKE_WAY_UNCORE, while an uncore set runs; else -1 */
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
@@ -182,6 +183,9 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 
 /* monitor.c. Call after all perf events for @request have been opened. */
 int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_request *request);
+/* Call before a start. For an uncore set, keeps the module's reschedulers away until the stop. */
+int papi_perf_protect_uncore(struct perf_counters *perf);
+void papi_perf_end_protection(struct perf_counters *perf);
 
 /* sentinel.c */
 bool papi_perf_is_own_thread(pid_t tid);

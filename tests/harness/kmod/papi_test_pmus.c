@@ -62,6 +62,19 @@ static int test_event_init(struct perf_event *event)
 static unsigned int nr_uncore_adds;
 module_param(nr_uncore_adds, uint, 0444);
 
+/* How often the perf core has paused test_uncore. Intel's and Arm's drivers count nothing meanwhile. */
+static unsigned int nr_uncore_pauses;
+module_param(nr_uncore_pauses, uint, 0444);
+
+static void test_pause(struct pmu *pmu)
+{
+	nr_uncore_pauses += pmu == &uncore;
+}
+
+static void test_resume(struct pmu *pmu)
+{
+}
+
 static int test_add(struct perf_event *event, int flags)
 {
 	struct perf_event **counters = this_cpu_ptr(&placed)->events[bank_of(event->pmu)];
@@ -193,6 +206,8 @@ static int test_register(struct pmu *test, const char *name)
 		.attr_groups = groups_of[bank_of(test)],
 		.filter = test_filter,
 		.event_init = test_event_init,
+		.pmu_disable = test_pause,
+		.pmu_enable = test_resume,
 		.add = test_add,
 		.del = test_del,
 		.start = test_switch,

@@ -16,7 +16,12 @@ int open_device(void)
 
 int call(int fd, unsigned long command, void *argument)
 {
-	return ioctl(fd, command, argument) ? errno : 0;
+	int result = ioctl(fd, command, argument);
+
+	/* The descriptor from PAPI_MAKE_WAY_UNCORE. */
+	if (result > 0)
+		close(result);
+	return result < 0 ? errno : 0;
 }
 
 struct papi_ioc_add instructions_request(void)

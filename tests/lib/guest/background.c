@@ -7,6 +7,8 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,15 +33,21 @@ static long stop_monitor(long unused)
 	return 0;
 }
 
-/* Two groups of one on each CPU, which count the instructions in user mode. */
+/*
+ * Groups of one, which count the instructions in user mode: two on each CPU, and two more on a big
+ * core, which has that many more counters than the small one.
+ */
 static long start_monitor(long unused)
 {
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		int fd = monitor_fds[nr_monitor_fds++] = open_device();
+		uint32_t nr_groups = guest_is("hybrid") && !cpu ? 4 : 2;
 
-		require(!call(fd, PAPI_IOC_CREATE,
-			      CREATE(.flags = MONITOR_FLAGS, .target = cpu, .capacity = 2)));
-		require(!add_instructions(fd) && !add_instructions(fd));
+		require(!call(
+			fd, PAPI_IOC_CREATE,
+			CREATE(.flags = MONITOR_FLAGS, .target = cpu, .capacity = nr_groups)));
+		while (nr_groups--)
+			require(!add_instructions(fd));
 		require(!call(fd, PAPI_IOC_START, SWITCH()));
 	}
 	return 0;
@@ -66,12 +74,11 @@ static long monitors_blind_us(long cpu)
 	return (long)((value.time_enabled - value.time_running) / 1000);
 }
 
-/* The monitor comes back at the kernel's next rotation. Leaves the caller on @cpu. */
-static void await_monitor(int cpu)
+/* The monitor comes back at the kernel's next rotation. */
+static void await_monitor_from_afar(int cpu)
 {
 	long before;
 
-	run_on_cpu(cpu);
 	for (int attempt = 0; attempt < 1000; attempt++) {
 		before = as_root(monitors_blind_us, cpu);
 		usleep(20000);
@@ -79,6 +86,13 @@ static void await_monitor(int cpu)
 			return;
 	}
 	fail_msg("the monitor stays blind on CPU %d", cpu);
+}
+
+/* Leaves the caller on @cpu. */
+static void await_monitor(int cpu)
+{
+	run_on_cpu(cpu);
+	await_monitor_from_afar(cpu);
 }
 
 static int set_up(void **state)
@@ -288,6 +302,65 @@ static void two_sets_that_fit_only_without_the_monitor_are_exact(void **state)
 	assert_exact(set, 2 * TURNS * NR_NAPS);
 }
 
+/* Open a flexible group of perf_event_open() that needs all the counters, as "perf stat" might. */
+static int open_foreign_group(int *fds, pid_t pid, int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.exclude_kernel = true,
+	};
+	int count = nr_counters();
+
+	await_monitor(0);
+	for (int i = 0; i < count; i++) {
+		attr.disabled = !i;
+		fds[i] = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, i ? fds[0] : -1, 0);
+		assert_true(fds[i] >= 0);
+	}
+	assert_int_equal(ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0), 0);
+	return count;
+}
+
+/*
+ * The group waits until the module's worker has run, and then no more. A stall of the emulator can
+ * outlast the second for which the gates stay closed, hence the attempts.
+ */
+static void run_foreign_group(pid_t pid, int cpu)
+{
+	int fds[2 * ALL_COUNTERS], count = open_foreign_group(fds, pid, cpu), attempts = 5;
+	struct {
+		uint64_t count, enabled, running;
+	} before, after;
+
+	do {
+		burn_ms(50);
+		require(read(fds[0], &before, sizeof(before)) == sizeof(before));
+		for (int i = 0; i < NR_NAPS; i++) {
+			usleep(20000);
+			spin(TURNS);
+		}
+		require(read(fds[0], &after, sizeof(after)) == sizeof(after));
+	} while (after.enabled - after.running != before.enabled - before.running && --attempts);
+	while (count--)
+		close(fds[count]);
+	assert_int_equal(after.enabled - after.running, before.enabled - before.running);
+	assert_between(after.count - before.count, 2 * TURNS * NR_NAPS, INFINITY);
+	await_monitor(0);
+}
+
+static void other_tools_get_the_counters_for_a_thread(void **state)
+{
+	run_foreign_group(0, -1);
+}
+
+static void other_tools_get_the_counters_for_a_cpu(void **state)
+{
+	allow("cpu");
+	run_foreign_group(-1, 0);
+}
+
 static void spin_for_long(void *unused)
 {
 	spin(NR_NAPS * TURNS);
@@ -313,11 +386,13 @@ static void the_monitor_is_blind_only_where_and_while_it_must(void **state)
 	int set = bound_set(), other = nr_cpus() - 1;
 	long elsewhere, count;
 
-	await_monitor(other);
 	run_on_cpu(0);
-	elsewhere = as_root(monitors_blind_us, other);
 	assert_ok(PAPI_set_multiplex(set));
 	assert_ok(PAPI_start(with_counters(set, nr_counters())));
+	/* On a hybrid CPU, the trials of the set have used the other core. */
+	if (other)
+		await_monitor_from_afar(other);
+	elsewhere = as_root(monitors_blind_us, other);
 	count = as_root(monitors_count, 0);
 	spin(NR_NAPS * TURNS);
 	assert_between(as_root(monitors_count, 0) - count, 0, TURNS);
@@ -395,22 +470,22 @@ static void reserve(int count)
 
 static void reserved_counters_are_never_blind_and_users_are_told(void **state)
 {
-	int nr_all = PAPI_num_hwctrs(), nr_before = nr_counters(), set;
+	int nr_all = PAPI_num_hwctrs(), nr_before = nr_counters(), cpu = nr_cpus() - 1, set;
 	long count;
 
 	reserve(2);
 	shut_papi_down(state);
 	init_papi(state);
-	run_on_cpu(0);
+	run_on_cpu(cpu);
 	assert_int_equal(PAPI_num_hwctrs(), nr_all - 2);
 	set = with_counters(bound_set(), nr_before - 2);
 	assert_code(PAPI_add_named_event(set, instructions_alias(nr_before)), PAPI_ECNFLCT);
 	assert_reason("reserved_counters");
 
-	count = as_root(monitors_count, 0);
+	count = as_root(monitors_count, cpu);
 	assert_true(measure(set, TURNS) >= 2 * TURNS);
-	assert_true(as_root(monitors_count, 0) - count >= 2 * TURNS);
-	assert_int_equal(as_root(monitors_blind_us, 0), 0);
+	assert_true(as_root(monitors_count, cpu) - count >= 2 * TURNS);
+	assert_int_equal(as_root(monitors_blind_us, cpu), 0);
 }
 
 static void counters_beyond_the_reservation_give_way(void **state)
@@ -494,6 +569,10 @@ int main(void)
 		monitored_test(the_monitor_goes_on_beside_a_set_that_leaves_room),
 		monitored_test(requests_that_the_module_refuses),
 	};
+	const struct CMUnitTest perf[] = {
+		monitored_test(other_tools_get_the_counters_for_a_thread),
+		monitored_test(other_tools_get_the_counters_for_a_cpu),
+	};
 	const struct CMUnitTest two_cpus[] = {
 		monitored_test(a_cpu_that_goes_offline_is_an_error_to_the_monitor_alone),
 	};
@@ -501,5 +580,6 @@ int main(void)
 	become_alice();
 	return cmocka_run_group_tests(on_both, NULL, NULL) |
 	       (on_device() && cmocka_run_group_tests(device, NULL, NULL)) |
+	       (!on_device() && cmocka_run_group_tests(perf, NULL, NULL)) |
 	       (on_device() && nr_cpus() > 1 && cmocka_run_group_tests(two_cpus, NULL, NULL));
 }

@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Two types of core, played by tests/harness/kmod/papi_test_pmus.c. */
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "guest.h"
+#include "test_pmus.h"
 
 #define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
-
-static void work_on(int cpu, int amount)
-{
-	int fd = open("/sys/module/papi_test_pmus/parameters/work", O_WRONLY);
-
-	run_on_cpu(cpu);
-	require(dprintf(fd, "%d", amount) > 0);
-	close(fd);
-}
 
 static void work_on_both(void *argument)
 {

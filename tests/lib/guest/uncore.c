@@ -1,29 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* perf_event_uncore and rapl, on the PMUs that tests/harness/kmod/papi_test_pmus.c plays. */
-#include <fcntl.h>
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
-#include "meters.h"
+#include "test_pmus.h"
 
-/* The power PMU counts in 2^-32 J, and event N counts N times the work. */
-#define JOULE (1LL << 32)
-#define PMUS "/sys/bus/event_source/devices/"
 #define PACKAGE_OF_CPU1 "/sys/devices/system/cpu/cpu1/topology/physical_package_id"
-
-static void work_on(int cpu, long long amount)
-{
-	int fd = open("/sys/module/papi_test_pmus/parameters/work", O_WRONLY);
-
-	run_on_cpu(cpu);
-	require(dprintf(fd, "%lld", amount) > 0);
-	close(fd);
-}
 
 static void run(int set, long long on_first, long long on_second, long long *values)
 {
@@ -51,17 +36,6 @@ static void the_real_driver_has_no_counters_here(void **state)
 {
 	assert_code(PAPI_query_named_event("rapl:::PACKAGE_ENERGY:PACKAGE0"), PAPI_ENOEVNT);
 	assert_reason("no energy counters");
-}
-
-/* The real driver holds the name all the same. */
-static int cover_power_pmu(void **state)
-{
-	return root_shell("mount --bind " PMUS "test_power " PMUS "power");
-}
-
-static int uncover_power_pmu(void **state)
-{
-	return root_shell("umount " PMUS "power/");
 }
 
 static void without_the_right_both_say_what_would_help(void **state)
@@ -209,109 +183,6 @@ static void energy_needs_no_cpu_component(void **state)
 	assert_int_equal(value, 1000000000);
 }
 
-static void count_in_all_uncore_counters_and_energy(void *unused)
-{
-	int uncore = PAPI_NULL, energy = PAPI_NULL;
-	long long values[2];
-
-	require(!PAPI_create_eventset(&uncore) && !PAPI_create_eventset(&energy));
-	require(!PAPI_add_named_event(uncore, "test_uncore/event=7/:cpu=0") &&
-		!PAPI_add_named_event(uncore, "test_uncore/event=8/:cpu=0") &&
-		!PAPI_add_named_event(energy, "rapl:::PP0_ENERGY:PACKAGE0"));
-	require(!PAPI_start(uncore) && !PAPI_start(energy));
-	work_on(0, JOULE);
-	require(!PAPI_stop(uncore, values) && values[0] == JOULE && values[1] == JOULE);
-}
-
-static void a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy(void **state)
-{
-	PAPIX_meter_t *monitor;
-
-	allow("uncore");
-	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
-	assert_ok(PAPIX_meter_add_event(monitor, "rapl:::PP0_ENERGY:PACKAGE0"));
-	assert_code(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"),
-		    on_device() ? PAPI_OK : PAPI_ENOSUPP);
-	assert_ok(PAPIX_meter_start(monitor));
-	in_child(count_in_all_uncore_counters_and_energy, NULL);
-
-	assert_ok(PAPIX_meter_read(monitor, PAPIX_METER_RESET));
-	assert_int_equal(value_at(monitor, 0).count, 1000000000);
-	assert_between(value_at(monitor, 0).coverage, 1, 1);
-	if (on_device()) {
-		assert_true(value_at(monitor, 1).coverage < 1);
-		work_on(0, 5);
-		assert_ok(PAPIX_meter_read(monitor, 0));
-		assert_int_equal(value_at(monitor, 1).count, 5);
-		assert_between(value_at(monitor, 1).coverage, 1, 1);
-	}
-	PAPIX_meter_destroy(monitor);
-}
-
-/* As root. The event is disabled, and is closed by the next call. */
-static long hold_pinned_uncore_event(long is_wanted)
-{
-	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = true, .pinned = true };
-	FILE *type = fopen(PMUS "test_uncore/type", "r");
-	static int fd = -1;
-
-	require(type && fscanf(type, "%u", &attr.type) == 1);
-	fclose(type);
-	close(fd);
-	fd = is_wanted ? (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC) :
-			 -1;
-	return is_wanted && fd < 0;
-}
-
-/* The monitor's uncore events are pinned too, and as the older ones they would win. */
-static void a_monitor_gives_way_to_a_pinned_uncore_event(void **state)
-{
-	PAPIX_meter_t *monitor;
-
-	allow("uncore");
-	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
-	assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"));
-	assert_ok(PAPIX_meter_start(monitor));
-	assert_int_equal(as_root(hold_pinned_uncore_event, true), 0);
-	assert_ok(PAPIX_meter_read(monitor, PAPIX_METER_RESET));
-	PAPIX_meter_read(monitor, PAPIX_METER_RESET);
-	as_root(hold_pinned_uncore_event, false);
-	assert_true(value_at(monitor, 0).coverage < 1);
-	PAPIX_meter_destroy(monitor);
-}
-
-static int nr_uncore_adds(void)
-{
-	FILE *file = fopen("/sys/module/papi_test_pmus/parameters/nr_uncore_adds", "r");
-	int count;
-
-	require(file && fscanf(file, "%d", &count) == 1);
-	fclose(file);
-	return count;
-}
-
-/* The real drivers miss what happens while an event is taken off its PMU and put back. */
-static void energy_and_a_monitors_counters_stay_on_at_context_switches(void **state)
-{
-	PAPIX_meter_t *monitor;
-	int before;
-
-	allow("uncore");
-	run_on_cpu(0);
-	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
-	assert_ok(PAPIX_meter_add_event(monitor, "rapl:::PP0_ENERGY:PACKAGE0"));
-	if (on_device())
-		assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"));
-	assert_ok(PAPIX_meter_start(monitor));
-	assert_ok(PAPI_start(set_of("perf::PAGE-FAULTS")));
-	before = nr_uncore_adds();
-	for (int i = 0; i < 10; i++)
-		usleep(2000);
-	assert_true(before > 0);
-	assert_int_equal(nr_uncore_adds(), before);
-	PAPIX_meter_destroy(monitor);
-}
-
 int main(void)
 {
 	const struct CMUnitTest uncovered[] = { papi_test(the_real_driver_has_no_counters_here) };
@@ -324,14 +195,9 @@ int main(void)
 		privileged_test(energy_is_in_nanojoules_and_summed_over_dies),
 		privileged_test(packages_have_their_own_energy_and_ratings),
 		privileged_test(energy_needs_no_cpu_component),
-		privileged_test(a_monitor_gives_up_its_uncore_counters_but_keeps_the_energy),
-		privileged_test(energy_and_a_monitors_counters_stay_on_at_context_switches),
 	};
-	const struct CMUnitTest device[] = { privileged_test(
-		a_monitor_gives_way_to_a_pinned_uncore_event) };
 
 	become_alice();
 	return cmocka_run_group_tests(uncovered, NULL, NULL) +
-	       (on_device() && cmocka_run_group_tests(device, NULL, NULL)) +
 	       cmocka_run_group_tests(tests, cover_power_pmu, uncover_power_pmu);
 }

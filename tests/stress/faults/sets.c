@@ -280,6 +280,9 @@ void fail_in_sets(bool is_thorough)
 
 	fault_pages(1);
 	asker = open_device();
+	/* The first background set arms a kprobe, and the kernel warns if that finds no memory. */
+	if (is_thorough)
+		live(PAPI_SET_CPU_WIDE | PAPI_SET_BACKGROUND, -1, ONLY_NTH, 0, NULL);
 	/* With no other set, the user's account is made anew each time. */
 	if (is_thorough)
 		fail_in_kind(&kinds[0], ONLY_NTH);

@@ -39,7 +39,7 @@ static const struct command {
 	  PAPI_CONNECT_SIDE_BAND | PAPI_CONNECT_DATA_MAPPINGS | PAPI_CONNECT_USER_FRAMES |
 		  PAPI_CONNECT_KERNEL_FRAMES },
 	{ PAPI_IOC_LOSSES, sizeof(struct papi_ioc_losses), 0 },
-	{ PAPI_IOC_MAKE_WAY, sizeof(struct papi_ioc_make_way), 0 },
+	{ PAPI_IOC_MAKE_WAY, sizeof(struct papi_ioc_make_way), PAPI_MAKE_WAY_UNCORE },
 };
 
 /* Those of <linux/papi.h>, less EINTR, which only the dying get. */
@@ -371,7 +371,7 @@ static void check_accepted(const struct command *command, const union argument *
 		check_holders(&reply->holders);
 		break;
 	case PAPI_IOC_MAKE_WAY:
-		expect(!sent->make_way.reserved);
+		expect(!sent->make_way.reserved && !(is_confined && sent->make_way.flags));
 		break;
 	case PAPI_IOC_CHILDREN:
 		expect(!sent->children.reserved);

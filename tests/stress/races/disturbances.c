@@ -43,7 +43,22 @@ void hotplug_turn(void)
 	nap(1500);
 }
 
-/* Pinned CPU-wide counters move everyone else's, and now and then take them all. */
+static void withdraw_reschedulers(void)
+{
+	struct papi_ioc_make_way request = { .size = sizeof(request),
+					     .flags = PAPI_MAKE_WAY_UNCORE };
+	int fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	call(fd, PAPI_IOC_MAKE_WAY, &request);
+	close(fd);
+}
+
+/*
+ * Pinned CPU-wide counters move everyone else's, and now and then take them all. Flexible ones, also
+ * on the rival's own thread, send the monitor away.
+ */
 void rival_turn(void)
 {
 	struct perf_event_attr attr = {
@@ -53,11 +68,13 @@ void rival_turn(void)
 		.pinned = !one_in(3),
 	};
 	int fds[ALL_COUNTERS], count = one_in(8) ? ALL_COUNTERS : 1 + (int)below(2);
-	int cpu = (int)below(2);
+	int cpu = one_in(4) ? -1 : (int)below(2);
 
+	if (one_in(4))
+		withdraw_reschedulers();
 	for (int i = 0; i < count; i++) {
-		fds[i] =
-			(int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		fds[i] = (int)syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1,
+				      PERF_FLAG_FD_CLOEXEC);
 		require(fds[i] >= 0 || errno == ENODEV);
 	}
 	nap(100);

@@ -39,6 +39,30 @@ if [ "$GUEST_PMU" != arm ]; then
 	check "beside the NMI watchdog too" counts "$watched"
 	echo 0 >/proc/sys/kernel/nmi_watchdog
 fi
+
+# The group needs counters that the monitor has, and gets them almost at once.
+perf_counts() {
+	perf stat -x ' ' -o out -e '{r00c0:u,r00c4:u,r00c5:u,r00c2:u}' \
+		/opt/papi/guest-tests/known_work alone 100000000 0
+	sed -n 's/^[0-9<]/# &/p' out
+	awk '$2 == "r00c0:u" { ok = $1 > 1.9e8 && $1 < 2.1e8 && $4 >= 95 } END { exit !ok }' out
+}
+
+perf_samples() {
+	perf record -q -N -B --no-bpf-event -c 5000000 -e r00c0:u -o perf.data \
+		/opt/papi/guest-tests/known_work alone 100000000 0
+	between 38 "$(perf script -i perf.data -F ip | wc -l)" 40
+}
+
+if [ "$GUEST" = skylake ] || [ "$GUEST" = zen4 ]; then
+	start_monitor
+	check "perf stat counts beside the monitor" perf_counts
+	check "perf record samples beside it" perf_samples
+	check "and the monitor comes back" soon 'node_coverage_ratio{name="PAPI_TOT_INS"}' 'v == 1'
+	stop_monitor
+	rm run/state.json
+fi
+
 reload reserved_counters=2
 check "and with reserved counters" counts "$alone"
 
