@@ -370,7 +370,8 @@ int papi_background_prepare(struct papi_counter *counter, const struct papi_coun
 
 /*
  * Uncore counters have only CPU-wide rivals, for which they stand aside. As flexible events they
- * would miss a moment, unnoticed, whenever a thread with a pinned event got their CPU.
+ * would be taken off their PMU and put back whenever a thread with a pinned event got their CPU.
+ * Pinned, they miss that moment only if their driver has a pmu_disable(), as Intel's and Arm's do.
  */
 bool papi_background_pins(const struct papi_counter *counter)
 {

@@ -438,8 +438,9 @@ static inline void papi_event_restart_period(struct perf_event *event)
 
 /*
  * Whether an event on a context's list competes for the core PMU's counters on @cpu. The caller
- * holds the context's lock. Assumes that perf_hw_context marks the PMUs that compete. The state is
- * tested first, because an event that has ended may have no PMU. Check: event_filter_match().
+ * holds the context's lock, or is in papi_for_each_event_rcu(). Assumes that perf_hw_context marks the
+ * PMUs that compete. The state is tested first, because an event that has ended may have no PMU.
+ * Check: event_filter_match().
  */
 static inline bool papi_event_competes_on(const struct perf_event *event, int cpu)
 {
@@ -701,9 +702,9 @@ papi_context_of_thread_beside(const struct perf_event *event)
 #define papi_for_each_event(event, ctx) list_for_each_entry(event, &(ctx)->event_list, event_entry)
 
 /*
- * The same walk of the current thread's context, under the RCU lock and with interrupts off.
+ * The same walk of the current thread's or CPU's context, under the RCU lock and with interrupts off.
  * Assumes that the list is an RCU list, and that disabling or releasing an event of a running
- * thread waits for an interrupt of that thread's CPU, and so for the end of the walk.
+ * thread or of a CPU waits for an interrupt of that CPU, and so for the end of the walk.
  * Check: list_del_event(), event_function_call(), perf_remove_from_context().
  */
 #define papi_for_each_event_rcu(event, ctx) \
@@ -941,7 +942,7 @@ static inline unsigned long papi_pmu_disable_address(const struct pmu *pmu)
 
 /*
  * The address of the function that ends a failed attempt to put a group on the PMU. Assumes that the
- * perf core calls it for every such attempt, with the PMU as the argument, on the group's CPU and with
+ * perf core calls it for every attempt that reached the driver, on the group's CPU and with
  * interrupts off; and that the group's events are no longer active then. Check: group_sched_in().
  */
 static inline void *papi_pmu_cancel_address(const struct pmu *pmu)

@@ -113,6 +113,23 @@ static bool has_counter_of(const struct papi_set *set, enum papi_pmu_class class
 	return false;
 }
 
+static bool may_ban(const struct papi_set *set)
+{
+	return PAPI_ONE_CONTEXT && !set->task && !(set->flags & PAPI_SET_BACKGROUND);
+}
+
+bool papi_rescheduler_needs_ban(struct papi_set *set)
+{
+	bool has_uncore;
+
+	if (!may_ban(set))
+		return false;
+	mutex_lock(&set->mutex);
+	has_uncore = has_counter_of(set, PAPI_PMU_UNCORE);
+	mutex_unlock(&set->mutex);
+	return has_uncore;
+}
+
 int papi_rescheduler_prepare_start(struct papi_set *set)
 {
 	if (is_flexible_on_thread(set) && has_counter_of(set, PAPI_PMU_CORE)) {
@@ -120,8 +137,7 @@ int papi_rescheduler_prepare_start(struct papi_set *set)
 			papi_fit_try_beside_background(set);
 		return ensure_rescheduler(set);
 	}
-	if (PAPI_ONE_CONTEXT && !set->task && !(set->flags & PAPI_SET_BACKGROUND) &&
-	    has_counter_of(set, PAPI_PMU_UNCORE)) {
+	if (may_ban(set) && has_counter_of(set, PAPI_PMU_UNCORE)) {
 		set->rescheduler.bans = true;
 		add_ban();
 	}
@@ -148,7 +164,7 @@ void papi_rescheduler_set_has_stopped(struct papi_set *set)
 	if (!(set->flags & PAPI_SET_INHERIT))
 		cease_to_go_without(set);
 	if (set->rescheduler.bans)
-		atomic_dec(&nr_bans);
+		papi_rescheduler_lift_ban();
 	set->rescheduler.bans = false;
 }
 
@@ -174,18 +190,27 @@ static int withdraw(struct papi_set *set, void *unused)
 	return 0;
 }
 
-/* The walk fails only if the caller has been killed, and so will not read its uncore counters. */
-void papi_rescheduler_withdraw_all(void)
+int papi_rescheduler_ban(void)
 {
 	unsigned long next = 0;
+	int err = 0;
 
+	add_ban();
 	if (atomic_read(&nr_reschedulers))
-		papi_registry_for_each(&next, may_have_rescheduler, withdraw, NULL);
+		err = papi_registry_for_each(&next, may_have_rescheduler, withdraw, NULL);
+	if (err)
+		papi_rescheduler_lift_ban();
+	return err;
+}
+
+void papi_rescheduler_lift_ban(void)
+{
+	atomic_dec(&nr_bans);
 }
 
 static int release_ban(struct inode *inode, struct file *file)
 {
-	atomic_dec(&nr_bans);
+	papi_rescheduler_lift_ban();
 	return 0;
 }
 
@@ -196,19 +221,16 @@ static const struct file_operations ban_operations = {
 
 int papi_rescheduler_open_ban(int cpu)
 {
-	int fd;
+	int fd, err;
 
 	if (!PAPI_ONE_CONTEXT)
 		return -EOPNOTSUPP;
 	/* A ban can blind the monitor, so it is only for those who can open an uncore event. */
-	fd = papi_context_check_perf_access(cpu);
-	if (fd)
-		return fd;
-	add_ban();
+	err = papi_context_check_perf_access(cpu) ?: papi_rescheduler_ban();
+	if (err)
+		return err;
 	fd = anon_inode_getfd("[papi_uncore]", &ban_operations, NULL, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		atomic_dec(&nr_bans);
-	else
-		papi_rescheduler_withdraw_all();
+		papi_rescheduler_lift_ban();
 	return fd;
 }

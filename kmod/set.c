@@ -460,11 +460,13 @@ int papi_set_count_children(struct papi_set *set, u32 *nr_children)
 
 int papi_set_start(struct papi_set *set, bool resume)
 {
+	bool has_ban = papi_rescheduler_needs_ban(set);
+	int err = has_ban ? papi_rescheduler_ban() : 0;
 	struct papi_counter *counter;
-	bool has_banned;
-	int err;
 	u32 i;
 
+	if (err)
+		return err;
 	if (!(set->flags & PAPI_SET_BACKGROUND))
 		papi_parking_make_way(set);
 	mutex_lock(&set->mutex);
@@ -484,10 +486,10 @@ int papi_set_start(struct papi_set *set, bool resume)
 		papi_page_started(set);
 		papi_parking_watch(set->parking);
 	}
-	has_banned = !err && set->rescheduler.bans;
 	mutex_unlock(&set->mutex);
-	if (has_banned)
-		papi_rescheduler_withdraw_all();
+	/* A set that has started has a ban of its own by now. */
+	if (has_ban)
+		papi_rescheduler_lift_ban();
 	return err;
 }
 

@@ -4,16 +4,15 @@
  * come after the CPU's flexible groups, and the perf core never rotates the one kind against the
  * other. So a monitor that fills the PMU would keep them off it for good.
  *
- * The perf core calls a driver's cancel_txn() exactly when a group has not fitted. This file probes
- * that function, and if such an event is waiting, has a worker take the background groups off the
- * CPU. The event's own times show the few microseconds that it has waited.
+ * The perf core calls a driver's cancel_txn() whenever the driver or a gate has refused a group. This
+ * file probes that function, and if such an event is waiting, has a worker take the background groups
+ * off the CPU. The event's own times show how long it has waited.
  */
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
 #include <linux/percpu.h>
 #include <linux/workqueue.h>
 
-#include "arch.h"
 #include "background.h"
 #include "gate.h"
 #include "perf_internals.h"
@@ -21,7 +20,9 @@
 
 struct cpu_watch {
 	int cpu;
-	struct perf_event_context *context; /* the CPU's own, which is never freed; or NULL */
+	/* These two are NULL until the CPU has had a gate. */
+	struct perf_event_context *context; /* the CPU's own, which is never freed */
+	const struct pmu *pmu; /* before Linux 6.2, the probed call may name another core type's */
 	/* The probe may run under the scheduler's lock, and so cannot wake a worker itself. */
 	struct irq_work wake;
 	struct work_struct give_way;
@@ -33,11 +34,11 @@ static void give_way(struct work_struct *work)
 {
 	int cpu = container_of(work, struct cpu_watch, give_way)->cpu;
 
-	papi_background_look_for_rivals(cpu);
 	papi_background_pass_gates(cpu);
+	papi_background_look_for_rivals(cpu);
 }
 
-/* The worker preempts the waiting thread, which therefore misses nothing while the worker runs. */
+/* With its high priority the worker usually preempts the waiting thread, which then misses little. */
 static void wake_worker(struct irq_work *work)
 {
 	struct cpu_watch *watch = container_of(work, struct cpu_watch, wake);
@@ -72,16 +73,21 @@ static struct survey survey_context(struct perf_event_context *ctx, const struct
 
 static int group_has_not_fitted(struct kprobe *probe, struct pt_regs *regs)
 {
-	const struct pmu *pmu = (const struct pmu *)papi_arch_first_argument(regs);
 	struct cpu_watch *watch = this_cpu_ptr(&cpu_watches);
+	const struct pmu *pmu = READ_ONCE(watch->pmu);
 	struct survey thread, cpu;
 
+	if (!papi_background_exists())
+		return 0;
 	rcu_read_lock();
 	thread = survey_context(papi_current_context(), pmu);
 	cpu = survey_context(READ_ONCE(watch->context), pmu);
 	rcu_read_unlock();
 
-	/* The gates are not asked when this thread next gets the CPU, so they must stay closed. */
+	/*
+	 * Unless a thread has a pinned event, the CPU's groups stay where they are when the thread
+	 * gets the CPU. So they must not come back while it sleeps, or it would wait at each wake-up.
+	 */
 	if (thread.has_waiting_event && !thread.has_pinned_event)
 		papi_gate_close_for_a_while();
 	if (cpu.has_open_gate && (thread.has_waiting_event || cpu.has_waiting_event))
@@ -99,13 +105,14 @@ int papi_starvation_watch(const struct perf_event *leader, int cpu)
 	int err = 0;
 
 	WRITE_ONCE(per_cpu(cpu_watches, cpu).context, papi_event_context(leader));
+	WRITE_ONCE(per_cpu(cpu_watches, cpu).pmu, papi_event_pmu(leader));
 	mutex_lock(&probe_mutex);
 	if (!is_registered) {
 		probe = (struct kprobe){
 			.addr = papi_pmu_cancel_address(papi_event_pmu(leader)),
 			.pre_handler = group_has_not_fitted,
 		};
-		err = PAPI_ARCH_HAS_FIRST_ARGUMENT ? register_kprobe(&probe) : -EOPNOTSUPP;
+		err = register_kprobe(&probe);
 		is_registered = !err;
 	}
 	mutex_unlock(&probe_mutex);

@@ -19,6 +19,7 @@ struct fit_test {
 	const struct perf_counters *perf;
 	pid_t helper; /* the thread that has been started for the test */
 	bool fits;
+	bool has_run; /* false if the copies were on another type of core, where they cannot fail */
 	int error; /* the errno, if descriptors or memory ran out before the answer was known */
 };
 
@@ -46,7 +47,7 @@ static int open_copy(const struct perf_counters *perf, const struct perf_part *p
 	attr.inherit = attr.enable_on_exec = attr.use_clockid = attr.freq = false;
 	attr.sample_period = attr.precise_ip ? LONG_PERIOD : 0;
 	attr.clockid = 0;
-	attr.read_format = 0;
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
 	/* Older kernels have IBS only for whole CPUs. */
 	if (part->is_ibs && perf->cpu.options.cpu >= 0)
 		return papi_perf_event_open(&attr, -1, part->cpu, group_fd);
@@ -65,7 +66,9 @@ static void test_fit_on_caller(struct fit_test *test)
 	/* NOLINTNEXTLINE(clang-analyzer-core.VLASize): the newest part is always there */
 	int fds[perf->nr_parts], leaders[perf->nr_parts];
 	int nr_leaders = 0, common = -1, count = 0;
-	uint64_t count_read;
+	struct {
+		uint64_t count, time_running;
+	} reading = { 0 };
 	bool fits = true;
 
 	for (; count < perf->nr_parts && fits; count++) {
@@ -88,12 +91,13 @@ static void test_fit_on_caller(struct fit_test *test)
 	}
 	for (int i = 0; i < nr_leaders && fits; i++)
 		fits = !ioctl(leaders[i], PERF_EVENT_IOC_ENABLE, 0) &&
-		       read(leaders[i], &count_read, sizeof(count_read)) > 0;
+		       read(leaders[i], &reading, sizeof(reading)) > 0;
 	while (count--) {
 		if (fds[count] >= 0)
 			close(fds[count]);
 	}
 	test->fits = fits;
+	test->has_run = reading.time_running || papi_cpu_nr_core_pmus() < 2;
 }
 
 /* If the process may not use the newest part's type of core, the copies never run, and so "fit". */
@@ -144,15 +148,10 @@ static int test_fit_on_new_thread(struct fit_test *test)
 	return error;
 }
 
-/*
- * The caller's own running set may be in the way. And on another type of core, the copies neither run
- * nor fail.
- */
+/* The caller's own running set may be in the way, or the caller may be on another type of core. */
 static bool needs_helper(const struct fit_test *test, const struct cpu_request *request)
 {
-	if (test->error)
-		return false;
-	return test->fits ? !papi_cpu_counts_on(request, sched_getcpu()) : request->sibling_runs;
+	return !test->error && (test->fits ? !test->has_run : request->sibling_runs);
 }
 
 int papi_perf_check_fit(struct perf_counters *perf, const struct cpu_request *request)
@@ -163,7 +162,8 @@ int papi_perf_check_fit(struct perf_counters *perf, const struct cpu_request *re
 	test_fit_on_caller(&test);
 	if (needs_helper(&test, request)) {
 		errno = test_fit_on_new_thread(&test);
-		if (errno)
+		/* A set that is accepted unproven and does not fit reports that when it is read. */
+		if (errno && !test.fits)
 			return papi_fail_errno(
 				"starting a thread to test whether the events fit the hardware counters");
 	}

@@ -61,8 +61,12 @@ static int reschedule(struct perf_counters *perf, const struct cpu_part *like)
 static int announce_event_on(int cpu, uint32_t flags)
 {
 	struct papi_ioc_make_way request = { .size = sizeof(request), .flags = flags, .cpu = cpu };
-	int result, cause, fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+	int result, cause, fd;
 
+	/* At the limit of descriptors, open() would fail with EMFILE even without the module. */
+	if (access(PAPI_DEVICE_PATH, F_OK))
+		return -1;
+	fd = open(PAPI_DEVICE_PATH, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	result = ioctl(fd, PAPI_IOC_MAKE_WAY, &request);
@@ -95,9 +99,10 @@ int papi_perf_protect_uncore(struct perf_counters *perf)
 	return perf->protection_fd < 0 ? papi_fail_if_transient(errno) : PAPI_OK;
 }
 
+/* A program that has closed the set's events, as by closefrom(), may have reused this number too. */
 void papi_perf_end_protection(struct perf_counters *perf)
 {
-	if (perf->protection_fd >= 0)
+	if (perf->protection_fd >= 0 && papi_perf_id_of(perf->parts[0].fd) == perf->parts[0].id)
 		close(perf->protection_fd);
 	perf->protection_fd = -1;
 }

@@ -161,14 +161,14 @@ static void perf_forget(struct counters *counters, bool close_descriptors)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
 
+	if (close_descriptors)
+		papi_perf_end_protection(perf);
 	for (int i = perf->nr_parts - 1; i >= 0 && close_descriptors; i--)
 		papi_perf_close_event(perf->parts[i].fd, perf->parts[i].id);
 	if (close_descriptors && perf->epoll_fd >= 0)
 		close(perf->epoll_fd);
 	if (close_descriptors && perf->rescheduler_fd >= 0)
 		papi_perf_close_event(perf->rescheduler_fd, perf->rescheduler_id);
-	if (close_descriptors)
-		papi_perf_end_protection(perf);
 	papi_perf_sentinel_forget(&perf->sentinel, close_descriptors);
 	free(perf->parts);
 	free(perf);

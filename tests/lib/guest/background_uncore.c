@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Users' uncore and energy counters beside a monitor, on the stand-in PMUs. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/syscall.h>
 
 #include "device.h"
@@ -272,6 +273,24 @@ static void only_those_who_can_count_the_uncore_may_announce_it(void **state)
 	close(fd);
 }
 
+static void reuse_descriptors_and_stop(void *unused)
+{
+	int set = set_of("test_uncore/event=7/:cpu=0"), null;
+
+	require(!PAPI_start(set));
+	null = open("/dev/null", O_RDONLY);
+	for (int fd = STDERR_FILENO + 1; fd < 100; fd++)
+		require(dup2(null, fd) == fd);
+	PAPI_stop(set, NULL);
+	require(dup(null) == 100);
+}
+
+static void a_stop_closes_no_descriptor_that_the_program_has_reused(void **state)
+{
+	allow("uncore");
+	in_child(reuse_descriptors_and_stop, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest on_both[] = {
@@ -281,6 +300,7 @@ int main(void)
 		monitored_test(an_earlier_inherited_set_does_not_pause_the_uncore),
 		monitored_test(multiplexed_sets_do_not_pause_the_uncore_and_recover),
 		monitored_test(energy_and_a_stopped_uncore_set_leave_the_monitor_on),
+		monitored_test(a_stop_closes_no_descriptor_that_the_program_has_reused),
 		monitored_test(only_those_who_can_count_the_uncore_may_announce_it),
 	};
 	const struct CMUnitTest device[] = {
