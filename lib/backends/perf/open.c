@@ -101,6 +101,19 @@ static bool is_scheduler_event(const struct cpu_request *request)
 	       is_software(request, SW_CGROUP_SWITCHES);
 }
 
+/*
+ * The kernel multiplexes whole groups, so a part of a multiplexed set is normally alone. Software
+ * events never take turns, and in a CPU-wide set each group costs an interrupt of that CPU to read.
+ */
+static bool may_have_company(const struct perf_counters *perf, const struct cpu_request *request)
+{
+	const struct set_options *options = &perf->cpu.options;
+
+	return request->group || !options->multiplex ||
+	       (request->kind == KIND_SOFTWARE && options->cpu >= 0 &&
+		perf->nr_parts < PLAIN_CAPACITY);
+}
+
 static void describe_counting(struct perf_event_attr *attr, const struct perf_counters *perf,
 			      const struct cpu_request *request)
 {
@@ -121,7 +134,7 @@ static void describe_counting(struct perf_event_attr *attr, const struct perf_co
 	 * alone in a multiplexed set is a quarter cheaper to read without the group format.
 	 */
 	if (!options->inherit && request->group != GROUP_OF_LOAD_LATENCY &&
-	    request->group != GROUP_OF_IBS_COUNT && (request->group || !options->multiplex))
+	    request->group != GROUP_OF_IBS_COUNT && may_have_company(perf, request))
 		attr->read_format |= PERF_FORMAT_GROUP;
 	/* The kernel refuses a group whose events have different clocks. */
 	if (request->trigger || request->group == GROUP_OF_LOAD_LATENCY) {
@@ -165,19 +178,18 @@ static void describe_sampling(struct perf_event_attr *attr, const struct trigger
 /*
  * Parts of one PMU normally share a group, because a group is read with one system call and is
  * scheduled as a whole. These are grouped only if their requests ask for it:
- * - the parts of a multiplexed set, because the kernel multiplexes whole groups;
- * - inherited parts, which are read one by one in any case;
+ * - parts that describe_counting() has given no group format, and that are read one by one in any case;
  * - sampling parts, whose clock and read format differ from the others';
  * - uncore parts, which may belong to different PMUs.
  */
-static bool belong_together(const struct set_options *options, const struct perf_part *a,
-			    const struct perf_part *b)
+static bool belong_together(const struct perf_part *a, const struct perf_part *b)
 {
 	if (a->group != b->group || a->kind != b->kind || a->core_pmu != b->core_pmu ||
 	    a->cpu != b->cpu)
 		return false;
-	return a->group || !(options->multiplex || options->inherit || a->kind == KIND_UNCORE ||
-			     a->attr.sample_period || b->attr.sample_period);
+	return a->group ||
+	       ((a->attr.read_format & b->attr.read_format & PERF_FORMAT_GROUP) &&
+		a->kind != KIND_UNCORE && !a->attr.sample_period && !b->attr.sample_period);
 }
 
 /* The index of the part whose group @part joins, or nr_parts if @part is to lead a group. */
@@ -185,7 +197,7 @@ static int find_leader(const struct perf_counters *perf, const struct perf_part 
 {
 	int i = 0;
 
-	while (i < perf->nr_parts && !belong_together(&perf->cpu.options, &perf->parts[i], part))
+	while (i < perf->nr_parts && !belong_together(&perf->parts[i], part))
 		i++;
 	return i;
 }

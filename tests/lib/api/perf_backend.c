@@ -256,6 +256,37 @@ static void a_slow_start_or_stop_is_no_loss(void **state)
 	run_on_any_cpu();
 }
 
+/* Each read() of a CPU-wide event interrupts that CPU. 70 events are more than one group holds. */
+static void a_cpus_software_events_are_read_together(void **state)
+{
+	int set = bound_set(), calls = set_of("io:::syscr"), cpu = sched_getcpu();
+	long long faults[70], nr_reads[3];
+	char name[64];
+
+	run_on_cpu(cpu);
+	assert_ok(set_cpu(set, cpu));
+	assert_ok(PAPI_set_multiplex(set));
+	assert_ok(PAPI_start(calls));
+	for (int count = 1; count <= 70; count++) {
+		snprintf(name, sizeof(name), "software/config=2,name=faults%d/", count);
+		add_all(set, name);
+		if (count != 4 && count != 70)
+			continue;
+		assert_ok(PAPI_start(set));
+		fault_pages(500);
+		assert_ok(PAPI_read(calls, &nr_reads[0]));
+		assert_ok(PAPI_read(calls, &nr_reads[1]));
+		assert_ok(PAPI_read(set, faults));
+		assert_ok(PAPI_read(calls, &nr_reads[2]));
+		assert_ok(PAPI_stop(set, NULL));
+		for (int i = 0; i < count; i++)
+			assert_true(faults[i] >= 500);
+		if (count == 4)
+			assert_int_equal(nr_reads[2] - nr_reads[1], nr_reads[1] - nr_reads[0] + 1);
+	}
+	run_on_any_cpu();
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -270,9 +301,13 @@ int main(void)
 		papi_test(a_lack_of_threads_is_not_a_lack_of_counters),
 		papi_test(a_lack_of_descriptors_leaves_no_fit_untested),
 	};
+	const struct CMUnitTest root[] = {
+		papi_test(a_cpus_software_events_are_read_together),
+	};
 	bool has_pmu = !strcmp(getenv("HAS_PMU") ?: "0", "1");
 
 	setenv("PAPI_BACKEND", "perf", 1);
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |
+	       (!geteuid() && cmocka_run_group_tests(root, NULL, NULL)) |
 	       (has_pmu && geteuid() && cmocka_run_group_tests(user_with_pmu, NULL, NULL));
 }
