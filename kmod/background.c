@@ -52,7 +52,7 @@ static atomic_t nr_gates;
 /* While this is not 0, the background groups of all cores stand aside. */
 static atomic_t nr_suspensions;
 
-/* The first gate sets the flag too. */
+/* Also set when the first gate is created, and never cleared. */
 static bool expect_monitor;
 module_param(expect_monitor, bool, 0444);
 MODULE_PARM_DESC(expect_monitor,
@@ -371,7 +371,7 @@ int papi_background_prepare(struct papi_counter *counter, const struct papi_coun
 /*
  * Uncore counters have only CPU-wide rivals, for which they stand aside. As flexible events they
  * would be taken off their PMU and put back whenever a thread with a pinned event got their CPU.
- * Pinned, they miss that moment only if their driver has a pmu_disable(), as Intel's and Arm's do.
+ * Pinned, they are still paused then if their driver has a pmu_disable(), as Intel's and Arm's do.
  */
 bool papi_background_pins(const struct papi_counter *counter)
 {

@@ -58,8 +58,8 @@ static const struct papi_counter *counter_of(const struct perf_event *event)
 
 /*
  * Whether @event wants a hardware counter beside @leader now, or may come to want one before the
- * gate can next refuse. Enabling a thread's flexible event leaves the CPU's events where they are.
- * A set's start calls papi_rescheduler_make_way() for that, but perf_event_open() does not.
+ * gate can next refuse. The gate is not asked when a thread's flexible event is enabled. A set's
+ * start has it asked, but perf_event_open() does not, so that call's disabled events count as rivals.
  */
 static bool may_want_counter(const struct perf_event *event, const struct perf_event *leader)
 {

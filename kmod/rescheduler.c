@@ -50,7 +50,7 @@ static void cease_to_go_without(struct papi_set *set)
 static bool try_to_count_rescheduler(void)
 {
 	atomic_inc(&nr_reschedulers);
-	/* Pairs with the barrier in add_ban(): this sees the ban, or its withdrawal sees this set. */
+	/* Pairs with add_ban(): either this sees the ban, or papi_rescheduler_ban() sees this set. */
 	smp_mb__after_atomic();
 	if (!atomic_read(&nr_bans))
 		return true;
@@ -113,21 +113,10 @@ static bool has_counter_of(const struct papi_set *set, enum papi_pmu_class class
 	return false;
 }
 
-static bool may_ban(const struct papi_set *set)
+bool papi_rescheduler_needs_ban(const struct papi_set *set)
 {
-	return PAPI_ONE_CONTEXT && !set->task && !(set->flags & PAPI_SET_BACKGROUND);
-}
-
-bool papi_rescheduler_needs_ban(struct papi_set *set)
-{
-	bool has_uncore;
-
-	if (!may_ban(set))
-		return false;
-	mutex_lock(&set->mutex);
-	has_uncore = has_counter_of(set, PAPI_PMU_UNCORE);
-	mutex_unlock(&set->mutex);
-	return has_uncore;
+	return PAPI_ONE_CONTEXT && !set->task && !(set->flags & PAPI_SET_BACKGROUND) &&
+	       has_counter_of(set, PAPI_PMU_UNCORE);
 }
 
 int papi_rescheduler_prepare_start(struct papi_set *set)
@@ -137,7 +126,7 @@ int papi_rescheduler_prepare_start(struct papi_set *set)
 			papi_fit_try_beside_background(set);
 		return ensure_rescheduler(set);
 	}
-	if (may_ban(set) && has_counter_of(set, PAPI_PMU_UNCORE)) {
+	if (papi_rescheduler_needs_ban(set)) {
 		set->rescheduler.bans = true;
 		add_ban();
 	}

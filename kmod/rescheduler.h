@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Makes background sets give way to a flexible set on a thread. Unless a comment says otherwise, the
- * caller of a function that takes a set holds that set's mutex.
+ * Makes background sets give way to a flexible set on a thread. The caller of each function that
+ * takes a set holds that set's mutex.
  */
 #ifndef PAPI_RESCHEDULER_H
 #define PAPI_RESCHEDULER_H
@@ -27,8 +27,8 @@ void papi_rescheduler_set_has_stopped(struct papi_set *set);
 /* Call after each removal and failed add, because a rescheduler is not in any quota. */
 void papi_rescheduler_forget_if_empty(struct papi_set *set);
 
-/* Whether the set must be started under a ban. The caller holds no set's mutex. */
-bool papi_rescheduler_needs_ban(struct papi_set *set);
+/* Whether the set must be started under a ban. */
+bool papi_rescheduler_needs_ban(const struct papi_set *set);
 /*
  * Releases all reschedulers, and lets no set get one until the ban is lifted. The caller holds no
  * set's mutex. Fails only if the caller is killed.

@@ -460,16 +460,23 @@ int papi_set_count_children(struct papi_set *set, u32 *nr_children)
 
 int papi_set_start(struct papi_set *set, bool resume)
 {
-	bool has_ban = papi_rescheduler_needs_ban(set);
-	int err = has_ban ? papi_rescheduler_ban() : 0;
 	struct papi_counter *counter;
+	bool has_ban;
+	int err;
 	u32 i;
 
-	if (err)
-		return err;
 	if (!(set->flags & PAPI_SET_BACKGROUND))
 		papi_parking_make_way(set);
 	mutex_lock(&set->mutex);
+	has_ban = papi_rescheduler_needs_ban(set) && !set_check_change(set);
+	if (has_ban) {
+		/* The ban takes other sets' mutexes. */
+		mutex_unlock(&set->mutex);
+		err = papi_rescheduler_ban();
+		if (err)
+			return err;
+		mutex_lock(&set->mutex);
+	}
 	err = set_check_change(set) ?: papi_rescheduler_prepare_start(set);
 	if (!err) {
 		for_each_counter(set, i, counter) {

@@ -22,7 +22,7 @@ struct cpu_watch {
 	int cpu;
 	/* These two are NULL until the CPU has had a gate. */
 	struct perf_event_context *context; /* the CPU's own, which is never freed */
-	const struct pmu *pmu; /* before Linux 6.2, the probed call may name another core type's */
+	const struct pmu *pmu; /* of its cores; before Linux 6.2 the probed call may name another */
 	/* The probe may run under the scheduler's lock, and so cannot wake a worker itself. */
 	struct irq_work wake;
 	struct work_struct give_way;
@@ -34,6 +34,7 @@ static void give_way(struct work_struct *work)
 {
 	int cpu = container_of(work, struct cpu_watch, give_way)->cpu;
 
+	/* This comes first: it skips groups that stand aside, and only it reschedules the PMU. */
 	papi_background_pass_gates(cpu);
 	papi_background_look_for_rivals(cpu);
 }
@@ -71,6 +72,7 @@ static struct survey survey_context(struct perf_event_context *ctx, const struct
 	return survey;
 }
 
+/* On Arm, other PMUs share the probed function. Their refusals at worst cause a needless wake-up. */
 static int group_has_not_fitted(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct cpu_watch *watch = this_cpu_ptr(&cpu_watches);

@@ -141,8 +141,8 @@ struct papi_ioc_info {
 /*
  * For a monitor; only with PAPI_SET_CPU_WIDE, and for counters without an action. The hardware
  * counters give way to every other set, and their enabled time runs on meanwhile. They give way to
- * the flexible events of perf_event_open() too: on a thread, provided that the thread has a pinned
- * event, which may be disabled; and on a CPU, from PAPI_IOC_MAKE_WAY or the next read on.
+ * the flexible events of perf_event_open() too. Such an event waits for a moment first, unless its
+ * thread has a pinned event, which may be disabled, or PAPI_IOC_MAKE_WAY has announced it.
  *
  * The exception is the first core counters that are added on each CPU, up to the module parameter
  * reserved_counters: those are pinned, and a member that would take their group past that number

@@ -7,12 +7,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/papi.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "perf.h"
 #include "system/system.h"
+
+/*
+ * Tells the descriptor from PAPI_MAKE_WAY_UNCORE from a file for which the program has reused its number.
+ * No program asks for this signal with F_SETSIG, and without O_ASYNC it is never sent.
+ */
+#define PROTECTION_TAG SIGSTOP
 
 /*
  * The module looks at a thread's events when the kernel reschedules the CPU's own events. The kernel
@@ -91,18 +98,25 @@ int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_requ
 int papi_perf_protect_uncore(struct perf_counters *perf)
 {
 	const struct set_options *options = &perf->cpu.options;
+	int fd;
 
 	if (!perf->nr_parts || perf->parts[0].kind != KIND_UNCORE || options->is_energy ||
 	    perf->protection_fd >= 0)
 		return PAPI_OK;
-	perf->protection_fd = announce_event_on(options->cpu, PAPI_MAKE_WAY_UNCORE);
-	return perf->protection_fd < 0 ? papi_fail_if_transient(errno) : PAPI_OK;
+	fd = announce_event_on(options->cpu, PAPI_MAKE_WAY_UNCORE);
+	if (fd < 0)
+		return papi_fail_if_transient(errno);
+	if (fcntl(fd, F_SETSIG, PROTECTION_TAG)) {
+		close(fd);
+		return papi_fail_nomem();
+	}
+	perf->protection_fd = fd;
+	return PAPI_OK;
 }
 
-/* A program that has closed the set's events, as by closefrom(), may have reused this number too. */
 void papi_perf_end_protection(struct perf_counters *perf)
 {
-	if (perf->protection_fd >= 0 && papi_perf_id_of(perf->parts[0].fd) == perf->parts[0].id)
+	if (perf->protection_fd >= 0 && fcntl(perf->protection_fd, F_GETSIG) == PROTECTION_TAG)
 		close(perf->protection_fd);
 	perf->protection_fd = -1;
 }

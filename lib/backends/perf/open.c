@@ -104,6 +104,7 @@ static bool is_scheduler_event(const struct cpu_request *request)
 /*
  * The kernel multiplexes whole groups, so a part of a multiplexed set is normally alone. Software
  * events never take turns, and in a CPU-wide set each group costs an interrupt of that CPU to read.
+ * So those are grouped, as long as the reply to a read() surely has room for them.
  */
 static bool may_have_company(const struct perf_counters *perf, const struct cpu_request *request)
 {
@@ -178,7 +179,7 @@ static void describe_sampling(struct perf_event_attr *attr, const struct trigger
 /*
  * Parts of one PMU normally share a group, because a group is read with one system call and is
  * scheduled as a whole. These are grouped only if their requests ask for it:
- * - parts that describe_counting() has given no group format, and that are read one by one in any case;
+ * - inherited parts, and most parts of a multiplexed set, which lack PERF_FORMAT_GROUP;
  * - sampling parts, whose clock and read format differ from the others';
  * - uncore parts, which may belong to different PMUs.
  */
@@ -371,6 +372,7 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		return fail_open(perf, part, request);
 	part->id = papi_perf_id_of(part->fd);
 	perf->nr_parts++;
+	perf->has_grown = perf->nr_parts > 1;
 	if (request->kind == KIND_CORE &&
 	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader])) {
 		int err = papi_perf_check_fit(perf, request);

@@ -122,9 +122,13 @@ static int perf_start(struct counters *counters)
 	}
 	WRITE_ONCE(perf->loss, NULL);
 	WRITE_ONCE(perf->on, true);
-	return switch_groups(perf, PERF_EVENT_IOC_ENABLE) ?
-		       papi_fail_errno("starting the counters") :
-		       PAPI_OK;
+	if (switch_groups(perf, PERF_EVENT_IOC_ENABLE))
+		return papi_fail_errno("starting the counters");
+	/* If the CPU was offline between two adds, the later parts would hide that the first is dead. */
+	if (perf->cpu.options.cpu >= 0 && perf->has_grown)
+		papi_perf_check_oldest_part(perf);
+	perf->has_grown = false;
+	return PAPI_OK;
 }
 
 static void perf_switch_off(struct counters *counters)

@@ -124,6 +124,7 @@ struct perf_counters {
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
+	bool has_grown; /* a part has been added to others since the last start */
 	bool on; /* started, and not stopped since */
 	/* The targets' time during all switches on and off, which a reading leaves out; see perf.c. */
 	long long time_switching;
@@ -231,6 +232,8 @@ bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long
 			 const long long *base);
 /* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
+/* Sets perf->loss if the first part of a running CPU-wide set has stopped counting for good. */
+void papi_perf_check_oldest_part(struct perf_counters *perf);
 
 /* Read a part whose read() has only its own count, as for all sampling parts. False on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);

@@ -287,6 +287,13 @@ static void a_cpus_software_events_are_read_together(void **state)
 	run_on_any_cpu();
 }
 
+static bool may_count_cpus(void)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = PERF_TYPE_SOFTWARE };
+
+	return !close((int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, 0));
+}
+
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -301,13 +308,13 @@ int main(void)
 		papi_test(a_lack_of_threads_is_not_a_lack_of_counters),
 		papi_test(a_lack_of_descriptors_leaves_no_fit_untested),
 	};
-	const struct CMUnitTest root[] = {
+	const struct CMUnitTest with_cpus[] = {
 		papi_test(a_cpus_software_events_are_read_together),
 	};
 	bool has_pmu = !strcmp(getenv("HAS_PMU") ?: "0", "1");
 
 	setenv("PAPI_BACKEND", "perf", 1);
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |
-	       (!geteuid() && cmocka_run_group_tests(root, NULL, NULL)) |
+	       (may_count_cpus() && cmocka_run_group_tests(with_cpus, NULL, NULL)) |
 	       (has_pmu && geteuid() && cmocka_run_group_tests(user_with_pmu, NULL, NULL));
 }

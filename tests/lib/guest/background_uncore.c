@@ -273,15 +273,15 @@ static void only_those_who_can_count_the_uncore_may_announce_it(void **state)
 	close(fd);
 }
 
+/* Only the descriptors that the start may have opened are reused. */
 static void reuse_descriptors_and_stop(void *unused)
 {
-	int set = set_of("test_uncore/event=7/:cpu=0"), null;
+	int set = set_of("test_uncore/event=7/:cpu=0"), null = open("/dev/null", O_RDONLY);
 
 	require(!PAPI_start(set));
-	null = open("/dev/null", O_RDONLY);
-	for (int fd = STDERR_FILENO + 1; fd < 100; fd++)
+	for (int fd = null + 1; fd < 100; fd++)
 		require(dup2(null, fd) == fd);
-	PAPI_stop(set, NULL);
+	require(!PAPI_stop(set, NULL));
 	require(dup(null) == 100);
 }
 

@@ -417,6 +417,37 @@ static void a_cpu_that_goes_offline_is_an_error(void **state)
 	lose_cpu_under("PAPI_TOT_CYC");
 }
 
+static void spin_and_fault_on_last_cpu(void *argument)
+{
+	spin_on_last_cpu(NULL);
+	fault_pages(1);
+}
+
+static void add_after_cpu_was_offline(const char *first, const char *second, bool is_multiplexed)
+{
+	int set = bound_set();
+	long long counts[2];
+
+	assert_ok(set_cpu(set, 1));
+	assert_ok(is_multiplexed ? PAPI_set_multiplex(set) : PAPI_OK);
+	add_all(set, first);
+	assert_int_equal(switch_cpu(0) || switch_cpu(1), 0);
+	assert_ok(PAPI_start(add_all(set, second)));
+	in_child(spin_and_fault_on_last_cpu, NULL);
+	assert_ok(PAPI_stop(set, counts));
+	assert_true(counts[0] > 0 && counts[1] > 0);
+}
+
+static void a_set_counts_although_its_cpu_was_offline_between_two_adds(void **state)
+{
+	allow("cpu");
+	for (int is_multiplexed = 0; is_multiplexed < 2; is_multiplexed++) {
+		add_after_cpu_was_offline("PAPI_TOT_INS", "PAPI_TOT_CYC", is_multiplexed);
+		add_after_cpu_was_offline("PAPI_TOT_INS", "perf::CPU-CLOCK", is_multiplexed);
+		add_after_cpu_was_offline("perf::CPU-CLOCK", "perf::PAGE-FAULTS", is_multiplexed);
+	}
+}
+
 static void an_uncore_pmu_needs_a_cpu_and_its_right(void **state)
 {
 	long long count, before, after;
@@ -464,6 +495,7 @@ int main(int argc, char **argv)
 	};
 	const struct CMUnitTest x86[] = {
 		privileged_test(a_cpu_that_goes_offline_is_an_error),
+		privileged_test(a_set_counts_although_its_cpu_was_offline_between_two_adds),
 		privileged_test(an_uncore_pmu_needs_a_cpu_and_its_right),
 	};
 

@@ -22,6 +22,8 @@
 	DO(stat_result)		\
 	DO(metric_file)		\
 	DO(grant_file)		\
+	DO(monitor_settings)	\
+	DO(host_list)		\
 	DO(cat_config)		\
 	DO(cat_events)		\
 	DO(cat_results)

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 
 #include "admin/grant_file.h"
+#include "monitor/host_list.h"
+#include "monitor/settings.h"
 #include "parser.h"
 #include "record/maps.h"
 #include "region_reader/run.h"
@@ -141,6 +143,32 @@ void parse_grant_file(struct input input)
 
 	read_grants(as_file(input), &list);
 	free(list.grants);
+}
+
+void parse_monitor_settings(struct input input)
+{
+	struct monitor_settings settings;
+
+	init_monitor_settings(&settings);
+	if (read_monitor_settings(&settings, as_file(input), false)) {
+		require(settings.interval > 0 && settings.keep_jobs >= 0);
+		require(*settings.summaries && *settings.run_directory);
+	}
+	json_decref(settings.events);
+	json_decref(settings.metrics);
+	json_decref(settings.texts);
+}
+
+/* The first line is a node's name, and the rest is Slurm's list of the job's nodes. */
+void parse_host_list(struct input input)
+{
+	size_t length = strcspn(input.text, "\n");
+	char *host = format_text("%.*s", (int)length, input.text);
+	long count, position = find_in_host_list(input.text + length + !!input.text[length], host,
+						 &count);
+
+	require(position == -1 || (position >= 0 && position < count));
+	free(host);
 }
 
 /* While it is set, each file that a tool opens is this one. */

@@ -130,6 +130,19 @@ check "no watch on a job's cgroup is left" eventually eval '[ "$(watches)" = $nr
 check "no counter has ever gone down" never_fell
 stop_monitor
 
+# Twice as many events as there are counters. The summary's count would be half the work if it were not scaled.
+rm run/state.json
+start_monitor -e "PAPI_TOT_INS,${six#r00c0,},r00c1,r00c5,r00c6,r00c7,r00c9,r00ca"
+begin_job 6 1 >/dev/null
+in_job 6 "$work"
+end_job 6 >/dev/null
+epilog 6 "$PWD/bobs"
+run papi report bobs/papi-job-6
+sed -n 's/^PAPI_TOT_INS/# &/p' out
+check "a multiplexed list's summary is scaled up, and marked as an estimate" \
+	eval 'prints "^PAPI_TOT_INS +(1[6-9]|2[0-4])[0-9],[0-9]{3},[0-9]{3} .*estimate" && omits partial'
+stop_monitor
+
 mkdir small
 mount -t tmpfs -o size=64k,mode=777 none small
 start_monitor --influx-file small/papi.influx
