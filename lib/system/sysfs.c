@@ -2,6 +2,7 @@
 /* Sockets, cores, NUMA nodes and caches, from sysfs. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
@@ -83,6 +84,19 @@ int papi_sysfs_topology(const char *root, PAPI_hw_info_t *hw)
 	hw->nnodes = nodes ?: 1;
 	hw->ncpu = hw->totalcpus / (nodes_with_cpus ?: 1);
 	return PAPI_OK;
+}
+
+/*
+ * The kernel removes a CPU's topology directory when the CPU goes offline, and creates a new one when
+ * the CPU comes back. Inode numbers of sysfs are not reused until they wrap.
+ */
+uint64_t papi_cpu_online_stamp(int cpu)
+{
+	char path[64];
+	struct stat status;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/topology", cpu);
+	return stat(path, &status) ? 0 : status.st_ino;
 }
 
 static int read_cache_type(const char *directory, int *type)

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -25,6 +26,9 @@ int papi_cpu_max_mhz_or_estimate(void);
  * "arm-0x41-0xd0c", "power-0x004e" or "unknown". Needs the library lock. Fails only transiently.
  */
 must_check int papi_cpu_id(const char **id);
+
+/* A number that changes whenever @cpu goes offline or online. It is always 0 without sysfs. */
+uint64_t papi_cpu_online_stamp(int cpu);
 
 /* Needs the library lock. */
 void papi_system_shutdown(void);

@@ -100,8 +100,7 @@ int papi_perf_protect_uncore(struct perf_counters *perf)
 	const struct set_options *options = &perf->cpu.options;
 	int fd;
 
-	if (!perf->nr_parts || perf->parts[0].kind != KIND_UNCORE || options->is_energy ||
-	    perf->protection_fd >= 0)
+	if (options->is_energy || perf->protection_fd >= 0)
 		return PAPI_OK;
 	fd = announce_event_on(options->cpu, PAPI_MAKE_WAY_UNCORE);
 	if (fd < 0)

@@ -366,13 +366,14 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		.domain = request->domain,
 		.ring_size = ring_size,
 	};
+	if (!perf->nr_parts && perf->cpu.options.cpu >= 0)
+		perf->online_stamp = papi_cpu_online_stamp(perf->cpu.options.cpu);
 	describe_counting(&part->attr, perf, request);
 	if ((request->trigger ? open_sampling_part(perf, part, request) :
 				open_part(perf, part, false)) < 0)
 		return fail_open(perf, part, request);
 	part->id = papi_perf_id_of(part->fd);
 	perf->nr_parts++;
-	perf->has_grown = perf->nr_parts > 1;
 	if (request->kind == KIND_CORE &&
 	    (!perf->cpu.options.multiplex || part != &perf->parts[part->leader])) {
 		int err = papi_perf_check_fit(perf, request);

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "stream.h"
 #include "backends/pmu.h"
+#include "system/system.h"
 
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
 {
@@ -99,10 +100,25 @@ static void save_start_reading(struct perf_part *part)
 	WRITE_ONCE(part->start_reading.lost, now.lost);
 }
 
+/*
+ * A CPU that goes offline loses its events for good, except for uncore events, which move to another
+ * CPU. The kernel lets a lost event be enabled, and it then looks like one that waits for a counter.
+ */
+static int prepare_cpu_wide_start(struct perf_counters *perf)
+{
+	if (!perf->nr_parts)
+		return PAPI_OK;
+	if (perf->parts[0].kind == KIND_UNCORE)
+		return papi_perf_protect_uncore(perf);
+	return perf->online_stamp == papi_cpu_online_stamp(perf->cpu.options.cpu) ?
+		       PAPI_OK :
+		       papi_cpu_fail_offline();
+}
+
 static int perf_start(struct counters *counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
-	int err = perf->cpu.options.cpu < 0 ? PAPI_OK : papi_perf_protect_uncore(perf);
+	int err = perf->cpu.options.cpu < 0 ? PAPI_OK : prepare_cpu_wide_start(perf);
 
 	if (err)
 		return err;
@@ -122,13 +138,9 @@ static int perf_start(struct counters *counters)
 	}
 	WRITE_ONCE(perf->loss, NULL);
 	WRITE_ONCE(perf->on, true);
-	if (switch_groups(perf, PERF_EVENT_IOC_ENABLE))
-		return papi_fail_errno("starting the counters");
-	/* If the CPU was offline between two adds, the later parts would hide that the first is dead. */
-	if (perf->cpu.options.cpu >= 0 && perf->has_grown)
-		papi_perf_check_oldest_part(perf);
-	perf->has_grown = false;
-	return PAPI_OK;
+	return switch_groups(perf, PERF_EVENT_IOC_ENABLE) ?
+		       papi_fail_errno("starting the counters") :
+		       PAPI_OK;
 }
 
 static void perf_switch_off(struct counters *counters)

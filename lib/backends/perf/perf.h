@@ -123,8 +123,8 @@ struct perf_counters {
 	int protection_fd; /* from PAPI_MAKE_WAY_UNCORE, while an uncore set runs; else -1 */
 	int epoll_fd; /* polls all the rings; -1 until the program asks for a descriptor */
 	int next_ring; /* the part whose ring was tried last */
+	uint64_t online_stamp; /* of a CPU-wide set's CPU, from before the first part was opened */
 	bool uses_pages; /* the set is one that page.c can read, and its part i is counter i */
-	bool has_grown; /* a part has been added to others since the last start */
 	bool on; /* started, and not stopped since */
 	/* The targets' time during all switches on and off, which a reading leaves out; see perf.c. */
 	long long time_switching;
@@ -184,7 +184,7 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 
 /* monitor.c. Call after all perf events for @request have been opened. */
 int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_request *request);
-/* Call before a start. For an uncore set, keeps the module's reschedulers away until the stop. */
+/* Call before the start of an uncore set. Keeps the module's reschedulers away until the stop. */
 int papi_perf_protect_uncore(struct perf_counters *perf);
 void papi_perf_end_protection(struct perf_counters *perf);
 
@@ -232,8 +232,6 @@ bool papi_perf_add_group(const struct perf_counters *perf, int leader, long long
 			 const long long *base);
 /* Check for lost counts now, and keep the cause in perf->loss until the next start. */
 void papi_perf_latch_loss(struct perf_counters *perf);
-/* Sets perf->loss if the first part of a running CPU-wide set has stopped counting for good. */
-void papi_perf_check_oldest_part(struct perf_counters *perf);
 
 /* Read a part whose read() has only its own count, as for all sampling parts. False on failure. */
 bool papi_perf_read_part(const struct perf_part *part, struct part_reading *reading);

@@ -176,14 +176,6 @@ static failure_fn *check_online(const struct perf_part *leader, uint64_t enabled
 	}
 }
 
-void papi_perf_check_oldest_part(struct perf_counters *perf)
-{
-	struct group_reading reading;
-
-	WRITE_ONCE(perf->loss,
-		   read_group(perf->parts, &reading) ?: check_online(perf->parts, reading.enabled));
-}
-
 /* Read the group of the part at @leader into @reading, and add it to @out unless that is NULL. */
 static force_inline failure_fn *add_group(const struct perf_counters *perf, int leader,
 					  struct group_reading *reading, long long *out,

@@ -438,9 +438,28 @@ static void add_after_cpu_was_offline(const char *first, const char *second, boo
 	assert_true(counts[0] > 0 && counts[1] > 0);
 }
 
-static void a_set_counts_although_its_cpu_was_offline_between_two_adds(void **state)
+/* Another event on the CPU, such as the NMI watchdog's, keeps the time of the lost events running. */
+static void start_beside_another_set_after_cpu_was_offline(void)
+{
+	int set = bound_set(), other = bound_set();
+	long long count;
+
+	assert_ok(set_cpu(set, 1));
+	add_all(set, "PAPI_TOT_INS");
+	assert_int_equal(switch_cpu(0) || switch_cpu(1), 0);
+	assert_ok(set_cpu(other, 1));
+	assert_ok(PAPI_start(add_all(other, "perf::CPU-CLOCK")));
+	assert_ok(PAPI_start(set));
+	in_child(spin_on_last_cpu, NULL);
+	assert_ok(PAPI_stop(set, &count));
+	assert_true(count >= 20 * TURNS);
+	assert_ok(PAPI_stop(other, NULL));
+}
+
+static void a_set_counts_although_its_cpu_was_offline_before_the_start(void **state)
 {
 	allow("cpu");
+	start_beside_another_set_after_cpu_was_offline();
 	for (int is_multiplexed = 0; is_multiplexed < 2; is_multiplexed++) {
 		add_after_cpu_was_offline("PAPI_TOT_INS", "PAPI_TOT_CYC", is_multiplexed);
 		add_after_cpu_was_offline("PAPI_TOT_INS", "perf::CPU-CLOCK", is_multiplexed);
@@ -495,7 +514,7 @@ int main(int argc, char **argv)
 	};
 	const struct CMUnitTest x86[] = {
 		privileged_test(a_cpu_that_goes_offline_is_an_error),
-		privileged_test(a_set_counts_although_its_cpu_was_offline_between_two_adds),
+		privileged_test(a_set_counts_although_its_cpu_was_offline_before_the_start),
 		privileged_test(an_uncore_pmu_needs_a_cpu_and_its_right),
 	};
 
