@@ -58,8 +58,9 @@ static const struct papi_counter *counter_of(const struct perf_event *event)
 
 /*
  * Whether @event wants a hardware counter beside @leader now, or may come to want one before the
- * gate can next refuse. The gate is not asked when a thread's flexible event is enabled. A set's
- * start has it asked, but perf_event_open() does not, so that call's disabled events count as rivals.
+ * gate can next refuse. The gate is not asked when a thread's flexible event is enabled. A set's start
+ * makes up for that with papi_rescheduler_make_way(). Events from perf_event_open() have no such
+ * help, so they count as rivals even while they are disabled.
  */
 static bool may_want_counter(const struct perf_event *event, const struct perf_event *leader)
 {

@@ -27,11 +27,11 @@ void papi_rescheduler_set_has_stopped(struct papi_set *set);
 /* Call after each removal and failed add, because a rescheduler is not in any quota. */
 void papi_rescheduler_forget_if_empty(struct papi_set *set);
 
-/* Whether the set must be started under a ban. */
+/* Whether reschedulers would pause the set, so that it must start under papi_rescheduler_ban(). */
 bool papi_rescheduler_needs_ban(const struct papi_set *set);
 /*
- * Releases all reschedulers, and lets no set get one until the ban is lifted. The caller holds no
- * set's mutex. Fails only if the caller is killed.
+ * Releases all reschedulers, and lets no set get one until every ban has been lifted. The caller holds
+ * no set's mutex. Fails only if the caller is killed, and then needs no lift.
  */
 int papi_rescheduler_ban(void);
 void papi_rescheduler_lift_ban(void);

@@ -109,8 +109,9 @@ struct papi_set *papi_set_create(u32 flags, struct task_struct *task, int cpu, u
 
 void papi_set_destroy(struct papi_set *set)
 {
-	papi_registry_remove(set);
+	/* A ban on reschedulers must find the set for as long as the set has one. */
 	papi_set_clear(set);
+	papi_registry_remove(set);
 	papi_set_put(set);
 }
 
@@ -470,7 +471,10 @@ int papi_set_start(struct papi_set *set, bool resume)
 	mutex_lock(&set->mutex);
 	has_ban = papi_rescheduler_needs_ban(set) && !set_check_change(set);
 	if (has_ban) {
-		/* The ban takes other sets' mutexes. */
+		/*
+		 * This temporary ban releases all reschedulers before the counters start. It takes
+		 * other sets' mutexes.
+		 */
 		mutex_unlock(&set->mutex);
 		err = papi_rescheduler_ban();
 		if (err)
@@ -494,7 +498,7 @@ int papi_set_start(struct papi_set *set, bool resume)
 		papi_parking_watch(set->parking);
 	}
 	mutex_unlock(&set->mutex);
-	/* A set that has started has a ban of its own by now. */
+	/* papi_rescheduler_prepare_start() has taken the ban that lasts until the stop. */
 	if (has_ban)
 		papi_rescheduler_lift_ban();
 	return err;

@@ -22,7 +22,8 @@ struct cpu_watch {
 	int cpu;
 	/* These two are NULL until the CPU has had a gate. */
 	struct perf_event_context *context; /* the CPU's own, which is never freed */
-	const struct pmu *pmu; /* of its cores; before Linux 6.2 the probed call may name another */
+	/* The core PMU. The probed call's argument may be another PMU before Linux 6.2. */
+	const struct pmu *pmu;
 	/* The probe may run under the scheduler's lock, and so cannot wake a worker itself. */
 	struct irq_work wake;
 	struct work_struct give_way;
@@ -34,7 +35,10 @@ static void give_way(struct work_struct *work)
 {
 	int cpu = container_of(work, struct cpu_watch, give_way)->cpu;
 
-	/* This comes first: it skips groups that stand aside, and only it reschedules the PMU. */
+	/*
+	 * The first call makes the kernel reschedule the PMU, but only through groups that are still
+	 * enabled. So it must come before the second, which disables groups.
+	 */
 	papi_background_pass_gates(cpu);
 	papi_background_look_for_rivals(cpu);
 }

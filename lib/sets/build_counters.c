@@ -236,7 +236,8 @@ static int append(struct eventset *set, const struct layout *layout, bool siblin
 	int err = add_missing_counters(set, layout, sibling_runs);
 	bool try_anew;
 
-	if (err == MUST_REOPEN)
+	/* Counters are lost if their CPU has been offline. */
+	if (err == MUST_REOPEN || (err == PAPI_ECLOST && !set->options.inherit))
 		return replace(set, layout, sibling_runs);
 	try_anew = err && err != PAPI_ECNFLCT && err != PAPI_ENOMEM && set->counters->has_fallback;
 	if (err == QUOTA_REACHED)

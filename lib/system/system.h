@@ -27,7 +27,7 @@ int papi_cpu_max_mhz_or_estimate(void);
  */
 must_check int papi_cpu_id(const char **id);
 
-/* A number that changes whenever @cpu goes offline or online. It is always 0 without sysfs. */
+/* A number that changes each time @cpu comes online. It is 0 while @cpu is offline, or without sysfs. */
 uint64_t papi_cpu_online_stamp(int cpu);
 
 /* Needs the library lock. */

@@ -162,7 +162,7 @@ int papi_perf_check_fit(struct perf_counters *perf, const struct cpu_request *re
 	test_fit_on_caller(&test);
 	if (needs_helper(&test, request)) {
 		errno = test_fit_on_new_thread(&test);
-		/* A set that is accepted unproven and does not fit reports that when it is read. */
+		/* If only the proof is missing, accept the event. A read will show a misfit. */
 		if (errno && !test.fits)
 			return papi_fail_errno(
 				"starting a thread to test whether the events fit the hardware counters");

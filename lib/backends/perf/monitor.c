@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/papi.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@
 #include "system/system.h"
 
 /*
- * Tells the descriptor from PAPI_MAKE_WAY_UNCORE from a file for which the program has reused its number.
+ * Marks the descriptor of a ban, so that a stop does not close a file that has reused its number.
  * No program asks for this signal with F_SETSIG, and without O_ASYNC it is never sent.
  */
 #define PROTECTION_TAG SIGSTOP
@@ -97,12 +98,12 @@ int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_requ
 
 int papi_perf_protect_uncore(struct perf_counters *perf)
 {
-	const struct set_options *options = &perf->cpu.options;
 	int fd;
 
-	if (options->is_energy || perf->protection_fd >= 0)
+	if (perf->cpu.options.is_energy || perf->protection_fd >= 0)
 		return PAPI_OK;
-	fd = announce_event_on(options->cpu, PAPI_MAKE_WAY_UNCORE);
+	/* A ban holds for all CPUs. The set's own may be offline, and its events have moved. */
+	fd = announce_event_on(sched_getcpu(), PAPI_MAKE_WAY_UNCORE);
 	if (fd < 0)
 		return papi_fail_if_transient(errno);
 	if (fcntl(fd, F_SETSIG, PROTECTION_TAG)) {

@@ -104,7 +104,7 @@ static bool is_scheduler_event(const struct cpu_request *request)
 /*
  * The kernel multiplexes whole groups, so a part of a multiplexed set is normally alone. Software
  * events never take turns, and in a CPU-wide set each group costs an interrupt of that CPU to read.
- * So those are grouped, as long as the reply to a read() surely has room for them.
+ * So those are grouped, up to the PLAIN_CAPACITY members for which the reply to a read() has room.
  */
 static bool may_have_company(const struct perf_counters *perf, const struct cpu_request *request)
 {
@@ -345,6 +345,28 @@ static void map_for_reading(struct perf_counters *perf, struct perf_part *part,
 		papi_perf_unmap(part);
 }
 
+/*
+ * A CPU that goes offline loses its events for good, unless their driver moves them. The kernel lets a
+ * lost event be enabled, and it then looks like one that waits for a counter. Linux 6.12 even lets it
+ * get a sibling, which uses the leader after it has been freed if the leader is closed first.
+ * While the CPU is still offline, opens fail and reads show the loss, so this check lets that pass.
+ */
+int papi_perf_check_cpu_was_online(const struct perf_counters *perf)
+{
+	uint64_t stamp = perf->nr_parts ? papi_cpu_online_stamp(perf->cpu.options.cpu) : 0;
+
+	return stamp && stamp != perf->online_stamp ? papi_cpu_fail_offline() : PAPI_OK;
+}
+
+/* Call before each add to a CPU-wide set. */
+static int stamp_or_check_cpu(struct perf_counters *perf)
+{
+	if (perf->nr_parts)
+		return papi_perf_check_cpu_was_online(perf);
+	perf->online_stamp = papi_cpu_online_stamp(perf->cpu.options.cpu);
+	return PAPI_OK;
+}
+
 /* Append one part, which counts on @cpu, or on any CPU if that is -1. */
 static int add_on(struct perf_counters *perf, struct cpu_request *request, int cpu,
 		  size_t ring_size, bool is_ibs)
@@ -366,8 +388,6 @@ static int add_on(struct perf_counters *perf, struct cpu_request *request, int c
 		.domain = request->domain,
 		.ring_size = ring_size,
 	};
-	if (!perf->nr_parts && perf->cpu.options.cpu >= 0)
-		perf->online_stamp = papi_cpu_online_stamp(perf->cpu.options.cpu);
 	describe_counting(&part->attr, perf, request);
 	if ((request->trigger ? open_sampling_part(perf, part, request) :
 				open_part(perf, part, false)) < 0)
@@ -455,7 +475,8 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	perf->uses_pages &= !counters->has_companions;
 	if (counters->options.probe && request->kind == KIND_CORE)
 		papi_perf_hold_debug_store();
-	err = papi_perf_choose_ibs(perf, request, &uses_ibs);
+	err = counters->options.cpu >= 0 ? stamp_or_check_cpu(perf) : PAPI_OK;
+	err = err ?: papi_perf_choose_ibs(perf, request, &uses_ibs);
 	if (!err && uses_ibs)
 		err = add_counting_part(perf, request);
 	if (err)

@@ -12,7 +12,6 @@
 #include "base/error.h"
 #include "stream.h"
 #include "backends/pmu.h"
-#include "system/system.h"
 
 int papi_perf_try_target(pid_t tid, int cpu, bool kernel_mode)
 {
@@ -100,19 +99,13 @@ static void save_start_reading(struct perf_part *part)
 	WRITE_ONCE(part->start_reading.lost, now.lost);
 }
 
-/*
- * A CPU that goes offline loses its events for good, except for uncore events, which move to another
- * CPU. The kernel lets a lost event be enabled, and it then looks like one that waits for a counter.
- */
 static int prepare_cpu_wide_start(struct perf_counters *perf)
 {
-	if (!perf->nr_parts)
-		return PAPI_OK;
-	if (perf->parts[0].kind == KIND_UNCORE)
-		return papi_perf_protect_uncore(perf);
-	return perf->online_stamp == papi_cpu_online_stamp(perf->cpu.options.cpu) ?
-		       PAPI_OK :
-		       papi_cpu_fail_offline();
+	int err = papi_perf_check_cpu_was_online(perf);
+
+	if (err || !perf->nr_parts || perf->parts[0].kind != KIND_UNCORE)
+		return err;
+	return papi_perf_protect_uncore(perf);
 }
 
 static int perf_start(struct counters *counters)

@@ -216,6 +216,8 @@ void papi_perf_close_event(int fd, uint64_t id);
 int papi_perf_fail_denied(const char *what, int paranoia_allowed);
 int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
+/* Fails with PAPI_ECLOST, on which adds and starts reopen the set, if a set's CPU has been offline. */
+int papi_perf_check_cpu_was_online(const struct perf_counters *perf);
 size_t papi_perf_mapping_size(const struct perf_part *part);
 /* Unmap the part's page and ring, if it has them, and take it out of its stream. */
 void papi_perf_unmap(struct perf_part *part);

@@ -10,6 +10,7 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
+#define EVENT_ON_FIRST_CPU 10
 #define NR_COUNTERS 2
 #define NR_ENERGY_COUNTERS 8
 
@@ -55,7 +56,12 @@ static int test_event_init(struct perf_event *event)
 	if (is_core && event->group_leader != event &&
 	    event->group_leader->nr_siblings + 1 >= NR_COUNTERS)
 		return -EINVAL;
-	return !is_core && event->cpu < 0 ? -EINVAL : 0;
+	if (!is_core && event->cpu < 0)
+		return -EINVAL;
+	/* A real uncore driver counts on a CPU of its own choice. Here, only this event does. */
+	if (bank_of(event->pmu) == BANK_UNCORE && event->attr.config == EVENT_ON_FIRST_CPU)
+		event->cpu = 0;
+	return 0;
 }
 
 /* How often an uncore or energy event has been put on its PMU. */

@@ -235,6 +235,20 @@ static void an_earlier_inherited_set_does_not_pause_the_uncore(void **state)
 	assert_monitor_waits_for(core_fd);
 }
 
+static void the_uncore_is_not_paused_although_the_cpu_in_its_name_is_offline(void **state)
+{
+	int core_fd = start_core_set(PAPI_SET_INHERIT), uncore, err;
+
+	allow("uncore");
+	uncore = set_of("test_uncore/event=10/:cpu=1");
+	assert_int_equal(root_shell("echo 0 >/sys/devices/system/cpu/cpu1/online"), 0);
+	err = PAPI_start(uncore);
+	assert_int_equal(root_shell("echo 1 >/sys/devices/system/cpu/cpu1/online"), 0);
+	assert_ok(err);
+	assert_neither_is_disturbed(uncore, core_fd);
+	close(core_fd);
+}
+
 static void multiplexed_sets_do_not_pause_the_uncore_and_recover(void **state)
 {
 	int stopped_fd = start_core_set(PAPI_SET_MULTIPLEX), core_fd;
@@ -298,6 +312,7 @@ int main(void)
 		privileged_test(energy_and_a_monitors_counters_stay_on_at_context_switches),
 		monitored_test(a_later_inherited_set_does_not_pause_the_uncore),
 		monitored_test(an_earlier_inherited_set_does_not_pause_the_uncore),
+		monitored_test(the_uncore_is_not_paused_although_the_cpu_in_its_name_is_offline),
 		monitored_test(multiplexed_sets_do_not_pause_the_uncore_and_recover),
 		monitored_test(energy_and_a_stopped_uncore_set_leave_the_monitor_on),
 		monitored_test(a_stop_closes_no_descriptor_that_the_program_has_reused),

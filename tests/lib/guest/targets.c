@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Counting something other than the caller's user mode. */
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -423,29 +425,44 @@ static void spin_and_fault_on_last_cpu(void *argument)
 	fault_pages(1);
 }
 
+/* Each perf event that is opened gets a higher id than all earlier ones. */
+static uint64_t newest_event_id(void)
+{
+	uint64_t id, newest = 0;
+
+	for (int fd = 3; fd < 256; fd++) {
+		if (!ioctl(fd, PERF_EVENT_IOC_ID, &id) && id > newest)
+			newest = id;
+	}
+	return newest;
+}
+
 static void add_after_cpu_was_offline(const char *first, const char *second, bool is_multiplexed)
 {
 	int set = bound_set();
 	long long counts[2];
+	uint64_t newest;
 
 	assert_ok(set_cpu(set, 1));
 	assert_ok(is_multiplexed ? PAPI_set_multiplex(set) : PAPI_OK);
 	add_all(set, first);
 	assert_int_equal(switch_cpu(0) || switch_cpu(1), 0);
-	assert_ok(PAPI_start(add_all(set, second)));
+	add_all(set, second);
+	/* The start must have nothing left to reopen: a sibling of a lost event can corrupt the kernel. */
+	newest = newest_event_id();
+	assert_ok(PAPI_start(set));
+	assert_int_equal(newest_event_id(), newest);
 	in_child(spin_and_fault_on_last_cpu, NULL);
 	assert_ok(PAPI_stop(set, counts));
 	assert_true(counts[0] > 0 && counts[1] > 0);
 }
 
 /* Another event on the CPU, such as the NMI watchdog's, keeps the time of the lost events running. */
-static void start_beside_another_set_after_cpu_was_offline(void)
+static void start_beside_another_set_after_cpu_was_offline(int set)
 {
-	int set = bound_set(), other = bound_set();
+	int other = bound_set();
 	long long count;
 
-	assert_ok(set_cpu(set, 1));
-	add_all(set, "PAPI_TOT_INS");
 	assert_int_equal(switch_cpu(0) || switch_cpu(1), 0);
 	assert_ok(set_cpu(other, 1));
 	assert_ok(PAPI_start(add_all(other, "perf::CPU-CLOCK")));
@@ -458,8 +475,16 @@ static void start_beside_another_set_after_cpu_was_offline(void)
 
 static void a_set_counts_although_its_cpu_was_offline_before_the_start(void **state)
 {
+	int set;
+
 	allow("cpu");
-	start_beside_another_set_after_cpu_was_offline();
+	allow("uncore");
+	PAPI_shutdown();
+	init_papi(state);
+	set = bound_set();
+	assert_ok(set_cpu(set, 1));
+	start_beside_another_set_after_cpu_was_offline(add_all(set, "PAPI_TOT_INS"));
+	start_beside_another_set_after_cpu_was_offline(set_of("msr/tsc/:cpu=1"));
 	for (int is_multiplexed = 0; is_multiplexed < 2; is_multiplexed++) {
 		add_after_cpu_was_offline("PAPI_TOT_INS", "PAPI_TOT_CYC", is_multiplexed);
 		add_after_cpu_was_offline("PAPI_TOT_INS", "perf::CPU-CLOCK", is_multiplexed);
