@@ -22,8 +22,8 @@ struct cpu_watch {
 	int cpu;
 	/* These two are NULL until the CPU has had a gate. */
 	struct perf_event_context *context; /* the CPU's own, which is never freed */
-	/* The core PMU. The probed call's argument may be another PMU before Linux 6.2. */
-	const struct pmu *pmu;
+	/* Kept here because the probed call may get another PMU as its argument before Linux 6.2. */
+	const struct pmu *core_pmu;
 	/* The probe may run under the scheduler's lock, and so cannot wake a worker itself. */
 	struct irq_work wake;
 	struct work_struct give_way;
@@ -80,7 +80,7 @@ static struct survey survey_context(struct perf_event_context *ctx, const struct
 static int group_has_not_fitted(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct cpu_watch *watch = this_cpu_ptr(&cpu_watches);
-	const struct pmu *pmu = READ_ONCE(watch->pmu);
+	const struct pmu *pmu = READ_ONCE(watch->core_pmu);
 	struct survey thread, cpu;
 
 	if (!papi_background_exists())
@@ -111,7 +111,7 @@ int papi_starvation_watch(const struct perf_event *leader, int cpu)
 	int err = 0;
 
 	WRITE_ONCE(per_cpu(cpu_watches, cpu).context, papi_event_context(leader));
-	WRITE_ONCE(per_cpu(cpu_watches, cpu).pmu, papi_event_pmu(leader));
+	WRITE_ONCE(per_cpu(cpu_watches, cpu).core_pmu, papi_event_pmu(leader));
 	mutex_lock(&probe_mutex);
 	if (!is_registered) {
 		probe = (struct kprobe){
