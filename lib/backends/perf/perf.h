@@ -164,6 +164,15 @@ void papi_perf_hold_debug_store(void);
 bool papi_perf_holds_debug_store(void);
 void papi_perf_release_debug_store(void);
 
+/* event.c */
+int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);
+/* The kernel's id of the perf event @fd, or 0 if @fd is something else. Async-signal-safe. */
+uint64_t papi_perf_id_of(int fd);
+/* Close @fd, unless the program has closed it already and may have reused the number. */
+void papi_perf_close_event(int fd, uint64_t id);
+int papi_perf_fail_denied(const char *what, int paranoia_allowed);
+int papi_perf_fail_target(const struct set_options *options);
+
 /* fit.c. Fails unless the newest part, which is @request's, fits on the PMU with the others. */
 int papi_perf_check_fit(struct perf_counters *perf, const struct cpu_request *request);
 
@@ -208,13 +217,6 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 				      const struct part_reading *reading);
 
 /* open.c */
-int papi_perf_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);
-/* The kernel's id of the perf event @fd, or 0 if @fd is something else. Async-signal-safe. */
-uint64_t papi_perf_id_of(int fd);
-/* Close @fd, unless the program has closed it already and may have reused the number. */
-void papi_perf_close_event(int fd, uint64_t id);
-int papi_perf_fail_denied(const char *what, int paranoia_allowed);
-int papi_perf_fail_target(const struct set_options *options);
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
 /* Fails with PAPI_ECLOST, on which adds and starts reopen the set, if a set's CPU has been offline. */
 int papi_perf_check_cpu_was_online(const struct perf_counters *perf);
