@@ -236,7 +236,7 @@ static int append(struct eventset *set, const struct layout *layout, bool siblin
 	int err = add_missing_counters(set, layout, sibling_runs);
 	bool try_anew;
 
-	/* Counters are lost if their CPU has been offline. */
+	/* PAPI_ECLOST means that the old counters are dead, as when their CPU has been offline. */
 	if (err == MUST_REOPEN || (err == PAPI_ECLOST && !set->options.inherit))
 		return replace(set, layout, sibling_runs);
 	try_anew = err && err != PAPI_ECNFLCT && err != PAPI_ENOMEM && set->counters->has_fallback;

@@ -17,7 +17,7 @@
 #include "system/system.h"
 
 /*
- * Marks the descriptor of a ban, so that a stop does not close a file that has reused its number.
+ * Marks protection_fd, so that a stop does not close a file that has reused its number.
  * No program asks for this signal with F_SETSIG, and without O_ASYNC it is never sent.
  */
 #define PROTECTION_TAG SIGSTOP
@@ -100,9 +100,10 @@ int papi_perf_protect_uncore(struct perf_counters *perf)
 {
 	int fd;
 
-	if (perf->cpu.options.is_energy || perf->protection_fd >= 0)
+	if (!perf->nr_parts || perf->parts[0].kind != KIND_UNCORE || perf->cpu.options.is_energy ||
+	    perf->protection_fd >= 0)
 		return PAPI_OK;
-	/* A ban holds for all CPUs. The set's own may be offline, and its events have moved. */
+	/* The protection covers all CPUs. Name one that is online, which the set's may not be. */
 	fd = announce_event_on(sched_getcpu(), PAPI_MAKE_WAY_UNCORE);
 	if (fd < 0)
 		return papi_fail_if_transient(errno);

@@ -288,23 +288,19 @@ static void map_for_reading(struct perf_counters *perf, struct perf_part *part,
 /*
  * A CPU that goes offline loses its events for good, unless their driver moves them. The kernel lets a
  * lost event be enabled, and it then looks like one that waits for a counter. Linux 6.12 even lets it
- * get a sibling, which uses the leader after it has been freed if the leader is closed first.
- * While the CPU is still offline, opens fail and reads show the loss, so this check lets that pass.
+ * get a sibling, which then uses freed memory if the lost event is closed first.
+ * A CPU that is still offline passes this check, because opens then fail and reads show the loss.
  */
-int papi_perf_check_cpu_was_online(const struct perf_counters *perf)
+int papi_perf_check_cpu_stayed_online(struct perf_counters *perf)
 {
-	uint64_t stamp = perf->nr_parts ? papi_cpu_online_stamp(perf->cpu.options.cpu) : 0;
+	uint64_t stamp;
 
+	if (perf->cpu.options.cpu < 0)
+		return PAPI_OK;
+	stamp = papi_cpu_online_stamp(perf->cpu.options.cpu);
+	if (!perf->nr_parts)
+		perf->online_stamp = stamp;
 	return stamp && stamp != perf->online_stamp ? papi_cpu_fail_offline() : PAPI_OK;
-}
-
-/* Call before each add to a CPU-wide set. */
-static int stamp_or_check_cpu(struct perf_counters *perf)
-{
-	if (perf->nr_parts)
-		return papi_perf_check_cpu_was_online(perf);
-	perf->online_stamp = papi_cpu_online_stamp(perf->cpu.options.cpu);
-	return PAPI_OK;
 }
 
 /* Append one part, which counts on @cpu, or on any CPU if that is -1. */
@@ -415,8 +411,8 @@ int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request)
 	perf->uses_pages &= !counters->has_companions;
 	if (counters->options.probe && request->kind == KIND_CORE)
 		papi_perf_hold_debug_store();
-	err = counters->options.cpu >= 0 ? stamp_or_check_cpu(perf) : PAPI_OK;
-	err = err ?: papi_perf_choose_ibs(perf, request, &uses_ibs);
+	err = papi_perf_check_cpu_stayed_online(perf) ?:
+		      papi_perf_choose_ibs(perf, request, &uses_ibs);
 	if (!err && uses_ibs)
 		err = add_counting_part(perf, request);
 	if (err)

@@ -99,19 +99,10 @@ static void save_start_reading(struct perf_part *part)
 	WRITE_ONCE(part->start_reading.lost, now.lost);
 }
 
-static int prepare_cpu_wide_start(struct perf_counters *perf)
-{
-	int err = papi_perf_check_cpu_was_online(perf);
-
-	if (err || !perf->nr_parts || perf->parts[0].kind != KIND_UNCORE)
-		return err;
-	return papi_perf_protect_uncore(perf);
-}
-
 static int perf_start(struct counters *counters)
 {
 	struct perf_counters *perf = papi_perf_of(counters);
-	int err = perf->cpu.options.cpu < 0 ? PAPI_OK : prepare_cpu_wide_start(perf);
+	int err = papi_perf_check_cpu_stayed_online(perf) ?: papi_perf_protect_uncore(perf);
 
 	if (err)
 		return err;

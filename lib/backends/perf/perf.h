@@ -193,7 +193,7 @@ static inline bool papi_perf_counts_for_ibs(const struct perf_counters *perf,
 
 /* monitor.c. Call after all perf events for @request have been opened. */
 int papi_perf_displace_monitor(struct perf_counters *perf, const struct cpu_request *request);
-/* Call before the start of an uncore set. Keeps the module's reschedulers away until the stop. */
+/* Call before a start. For an uncore set, keeps the module's reschedulers away until the stop. */
 int papi_perf_protect_uncore(struct perf_counters *perf);
 void papi_perf_end_protection(struct perf_counters *perf);
 
@@ -218,8 +218,11 @@ struct ring_tally papi_perf_tally_run(const struct perf_part *part,
 
 /* open.c */
 int papi_perf_add(struct cpu_counters *counters, struct cpu_request *request);
-/* Fails with PAPI_ECLOST, on which adds and starts reopen the set, if a set's CPU has been offline. */
-int papi_perf_check_cpu_was_online(const struct perf_counters *perf);
+/*
+ * Call before each add and start. Fails with PAPI_ECLOST, which makes the caller reopen the set, if a
+ * CPU-wide set's CPU has been offline since the set's first part was opened.
+ */
+int papi_perf_check_cpu_stayed_online(struct perf_counters *perf);
 size_t papi_perf_mapping_size(const struct perf_part *part);
 /* Unmap the part's page and ring, if it has them, and take it out of its stream. */
 void papi_perf_unmap(struct perf_part *part);
