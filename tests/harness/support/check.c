@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -149,6 +151,14 @@ void run_on_cpu(int cpu)
 	CPU_ZERO(&cpus);
 	CPU_SET(cpu, &cpus);
 	require(!sched_setaffinity(0, sizeof(cpus), &cpus));
+}
+
+bool can_count_cpu(int cpu)
+{
+	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(clock) };
+	long fd = syscall(SYS_perf_event_open, &clock, -1, cpu, -1, 0);
+
+	return fd >= 0 && !close((int)fd);
 }
 
 void run_on_any_cpu(void)

@@ -60,6 +60,8 @@ void burn_ms(int milliseconds);
 
 void run_on_cpu(int cpu);
 void run_on_any_cpu(void);
+/* Whether perf_event_open() lets the caller count all of @cpu. If not, errno says why. */
+bool can_count_cpu(int cpu);
 
 /* Fork, call @function there, and assert that the child came back from it. */
 void in_child(void (*function)(void *argument), void *argument);

@@ -114,6 +114,11 @@ int nr_cpus(void)
 	return (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
+int switch_second_cpu(bool online)
+{
+	return root_shell("echo %d >/sys/devices/system/cpu/cpu1/online", online);
+}
+
 void allow(const char *rights)
 {
 	if (on_device())

@@ -29,6 +29,8 @@ bool pmu_is(const char *name);
 bool guest_is(const char *name);
 bool has_icount(void);
 int nr_cpus(void);
+/* Take CPU 1 offline, or bring it online. Returns 0 on success. */
+int switch_second_cpu(bool online);
 
 /* Give alice @rights, or with perf lower the kernel's paranoia as far; and undo that. */
 void allow(const char *rights);

@@ -287,13 +287,6 @@ static void a_cpus_software_events_are_read_together(void **state)
 	run_on_any_cpu();
 }
 
-static bool may_count_cpus(void)
-{
-	struct perf_event_attr attr = { .size = sizeof(attr), .type = PERF_TYPE_SOFTWARE };
-
-	return !close((int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, 0));
-}
-
 int main(void)
 {
 	const struct CMUnitTest everywhere[] = {
@@ -315,6 +308,6 @@ int main(void)
 
 	setenv("PAPI_BACKEND", "perf", 1);
 	return cmocka_run_group_tests(everywhere, NULL, NULL) |
-	       (may_count_cpus() && cmocka_run_group_tests(with_cpus, NULL, NULL)) |
+	       (can_count_cpu(sched_getcpu()) && cmocka_run_group_tests(with_cpus, NULL, NULL)) |
 	       (has_pmu && geteuid() && cmocka_run_group_tests(user_with_pmu, NULL, NULL));
 }

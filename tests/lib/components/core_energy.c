@@ -3,8 +3,6 @@
  * The rapl component on the PMUs of an AMD processor. Their files are made up, and point to the
  * kernel's CPU clock, so each counter runs at 1 W. Counting a whole CPU needs root.
  */
-#include <linux/perf_event.h>
-
 #include "tree.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
@@ -47,14 +45,6 @@ static void each_core_has_its_energy_and_pp0_is_their_sum(void **state)
 	assert_code(PAPI_query_named_event("rapl:::CORE_ENERGY:CPU2"), PAPI_ENOEVNT);
 	assert_code(PAPI_query_named_event("rapl:::CORE_ENERGY:PACKAGE0"), PAPI_ENOEVNT);
 	assert_code(PAPI_query_named_event("rapl:::PP0_ENERGY:PACKAGE1"), PAPI_ENOEVNT);
-}
-
-static bool can_count_cpu(int cpu)
-{
-	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(clock) };
-	long fd = syscall(SYS_perf_event_open, &clock, -1, cpu, -1, 0);
-
-	return fd >= 0 && !close((int)fd);
 }
 
 int main(void)

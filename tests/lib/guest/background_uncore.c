@@ -241,9 +241,9 @@ static void the_uncore_is_not_paused_although_the_cpu_in_its_name_is_offline(voi
 
 	allow("uncore");
 	uncore = set_of("test_uncore/event=10/:cpu=1");
-	assert_int_equal(root_shell("echo 0 >/sys/devices/system/cpu/cpu1/online"), 0);
+	assert_int_equal(switch_second_cpu(0), 0);
 	err = PAPI_start(uncore);
-	assert_int_equal(root_shell("echo 1 >/sys/devices/system/cpu/cpu1/online"), 0);
+	assert_int_equal(switch_second_cpu(1), 0);
 	assert_ok(err);
 	assert_neither_is_disturbed(uncore, core_fd);
 	close(core_fd);

@@ -6,8 +6,6 @@
 #include "guest.h"
 #include "test_pmus.h"
 
-#define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
-
 static void work_on_both(void *argument)
 {
 	work_on(0, 1000);
@@ -107,9 +105,9 @@ static void a_type_whose_cpus_are_offline_takes_no_event(void **state)
 	int set = bound_set(), result;
 
 	run_on_cpu(0);
-	assert_int_equal(root_shell("echo 0 >" SECOND_CPU), 0);
+	assert_int_equal(switch_second_cpu(0), 0);
 	result = PAPI_add_named_event(set, "test_little/event=1/");
-	assert_int_equal(root_shell("echo 1 >" SECOND_CPU), 0);
+	assert_int_equal(switch_second_cpu(1), 0);
 	assert_true(result < 0 || !on_device());
 	assert_ok(PAPI_cleanup_eventset(set));
 	add_all(set, "test_little/event=1/");

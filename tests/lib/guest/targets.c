@@ -386,11 +386,6 @@ static void a_monitor_yields_to_a_users_set(void **state)
 	assert_true(coverage == 1);
 }
 
-static int switch_cpu(int online)
-{
-	return root_shell("echo %d >/sys/devices/system/cpu/cpu1/online", online);
-}
-
 static void lose_cpu_under(const char *second_event)
 {
 	int set = bound_set();
@@ -398,11 +393,11 @@ static void lose_cpu_under(const char *second_event)
 
 	assert_ok(set_cpu(set, 1));
 	assert_ok(PAPI_start(add_all(set, "PAPI_TOT_INS", second_event)));
-	assert_int_equal(switch_cpu(0), 0);
+	assert_int_equal(switch_second_cpu(0), 0);
 	assert_code(PAPI_read(set, counts), PAPI_ECLOST);
 	assert_reason("offline");
 	assert_code(set_cpu(bound_set(), 1), PAPI_EINVAL);
-	assert_int_equal(switch_cpu(1), 0);
+	assert_int_equal(switch_second_cpu(1), 0);
 	assert_code(PAPI_stop(set, counts), PAPI_ECLOST);
 
 	assert_ok(PAPI_start(set));
@@ -446,7 +441,7 @@ static void add_after_cpu_was_offline(const char *first, const char *second, boo
 	assert_ok(set_cpu(set, 1));
 	assert_ok(is_multiplexed ? PAPI_set_multiplex(set) : PAPI_OK);
 	add_all(set, first);
-	assert_int_equal(switch_cpu(0) || switch_cpu(1), 0);
+	assert_int_equal(switch_second_cpu(0) || switch_second_cpu(1), 0);
 	add_all(set, second);
 	/* The start must have nothing left to reopen: a sibling of a lost event can corrupt the kernel. */
 	newest = newest_event_id();
@@ -463,7 +458,7 @@ static void start_beside_another_set_after_cpu_was_offline(int set)
 	int other = bound_set();
 	long long count;
 
-	assert_int_equal(switch_cpu(0) || switch_cpu(1), 0);
+	assert_int_equal(switch_second_cpu(0) || switch_second_cpu(1), 0);
 	assert_ok(set_cpu(other, 1));
 	assert_ok(PAPI_start(add_all(other, "perf::CPU-CLOCK")));
 	assert_ok(PAPI_start(set));

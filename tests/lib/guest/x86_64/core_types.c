@@ -14,7 +14,6 @@
 
 #define TURNS 100000
 #define PERIOD 1009
-#define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
 
 /* A start and a stop take different paths on different types of core. */
 #define assert_near(count, expected) assert_between(count, (expected)-500, (expected) + 500)
@@ -114,7 +113,7 @@ static void each_type_fills_its_own_counters(void **state)
 static int restore_second_cpu(void **state)
 {
 	shut_papi_down(state);
-	return root_shell("echo 1 >" SECOND_CPU);
+	return switch_second_cpu(1);
 }
 
 static void presets_count_while_the_small_cores_are_offline(void **state)
@@ -122,7 +121,7 @@ static void presets_count_while_the_small_cores_are_offline(void **state)
 	long long counts[2];
 
 	run_on_cpu(0);
-	assert_int_equal(root_shell("echo 0 >" SECOND_CPU), 0);
+	assert_int_equal(switch_second_cpu(0), 0);
 	init_papi(state);
 	count_loop(set_of("PAPI_TOT_INS", "PAPI_LD_INS"), load_and_store, TURNS, line, counts);
 	assert_near(counts[0], 8 * TURNS);
@@ -157,10 +156,10 @@ static void cores_that_come_online_later_are_not_missed_silently(void **state)
 	long long count;
 
 	run_on_cpu(0);
-	assert_int_equal(root_shell("echo 0 >" SECOND_CPU), 0);
+	assert_int_equal(switch_second_cpu(0), 0);
 	init_papi(state);
 	earlier = set_of("PAPI_TOT_INS");
-	assert_int_equal(root_shell("echo 1 >" SECOND_CPU), 0);
+	assert_int_equal(switch_second_cpu(1), 0);
 	assert_work_on_the_small_core_is_missed(earlier);
 	assert_work_on_the_small_core_is_missed(set_of("PAPI_TOT_INS"));
 	inherited = bound_set();
