@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +12,19 @@
 #include <unistd.h>
 
 #include "compiler.h"
+#include "hash.h"
 #include "run_directory.h"
 
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 #define NR_RANDOM_NUMBERS 1000000
 #define MAX_ATTEMPTS 1000
+#define MAX_LISTINGS 16
+#define TIME_SIZE 24
+#define DRAFT_SIZE 64
 /* How many of the newest archives are searched for an earlier program of this launch. */
 #define SEARCHED_ARCHIVES 32
-/* How many files of a new directory are checked for a rival run. */
-#define CHECKED_FILES 16
+/* The symbolic link by which a run takes a directory that has no results; see claim(). */
+#define CLAIM ".papi-claim"
 /* If launch IDs repeat, a directory that was last changed this long before a start is stale. */
 #define STALE_SECONDS 60
 
@@ -40,9 +45,11 @@ struct search {
 	struct run_file *file;
 	int parent; /* the directory that holds the run directory @name and its archives */
 	const char *name;
-	int nr_names_taken; /* archive names that were tried and found in use */
 	bool cannot_archive;
-	char draft[24]; /* if not "", the hidden name of @directory, which is to become @name */
+	char draft
+		[DRAFT_SIZE]; /* if not "", the hidden name of @directory; it is to become @name */
+	bool needs_own_draft; /* the draft that the run's ranks share is of no use to this process */
+	int claimed; /* the directory in which this process has made a CLAIM, or -1 */
 
 	/* The directory to join: that of the earliest program for which this rank has no file. */
 	int directory, program;
@@ -116,12 +123,10 @@ size_t papi_read_head(int directory, const char *name, char *head, size_t size)
 	return length;
 }
 
-/* An empty file says nothing: another rank has just created it, or was killed at that moment. */
-static int program_of_file(int directory, const char *name, const char *launch_id)
+/* An empty text says nothing: another rank has just created the file, or was killed then. */
+static int program_named_in(const char *text, size_t length, const char *launch_id)
 {
-	char head[RUN_HEAD_SIZE + RUN_ID_SIZE];
-	size_t length = papi_read_head(directory, name, head, sizeof(head));
-	const char *id = memmem(head, length, launch_id, strlen(launch_id));
+	const char *id = memmem(text, length, launch_id, strlen(launch_id));
 	long number;
 
 	if (!id)
@@ -132,12 +137,15 @@ static int program_of_file(int directory, const char *name, const char *launch_i
 }
 
 /*
- * Find whose results @directory holds, from up to @nr_files of its files. Files that disagree give
- * OTHER_RUN. Returns false, with errno set, if the directory cannot be listed.
+ * Find whose results @directory holds, from the first file that says so, or else from its CLAIM.
+ * Returns false, with errno set, if the directory cannot be listed.
  */
-static bool inspect(int directory, const char *launch_id, int nr_files, int *program)
+static bool inspect(int directory, const char *launch_id, int *program)
 {
-	int fd = openat(directory, ".", DIRECTORY_FLAGS);
+	char claimant[RUN_ID_SIZE] = "", head[RUN_HEAD_SIZE + RUN_ID_SIZE];
+	/* Read before the files, because a claim is removed once there is a file to say the same. */
+	bool is_claimed = readlinkat(directory, CLAIM, claimant, sizeof(claimant) - 1) > 0;
+	int fd = openat(directory, ".", DIRECTORY_FLAGS), nr_listings = 1;
 	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
 	const struct dirent *entry;
 
@@ -145,18 +153,27 @@ static bool inspect(int directory, const char *launch_id, int nr_files, int *pro
 		close_keeping_errno(fd);
 		return false;
 	}
-	for (*program = NO_RUN; nr_files && *program != OTHER_RUN && (entry = readdir(listing));) {
-		int own = strncmp(entry->d_name, RANK_PREFIX, strlen(RANK_PREFIX)) ?
-				  NO_RUN :
-				  program_of_file(directory, entry->d_name, launch_id);
+	for (*program = NO_RUN; *program == NO_RUN && (entry = readdir(listing));) {
+		size_t length;
 
-		if (own == NO_RUN)
+		if (strncmp(entry->d_name, RANK_PREFIX, strlen(RANK_PREFIX)) != 0)
 			continue;
-		*program = *program == NO_RUN || *program == own ? own : OTHER_RUN;
-		nr_files--;
+		errno = 0;
+		length = papi_read_head(directory, entry->d_name, head, sizeof(head));
+		*program = program_named_in(head, length, launch_id);
+		/* A report has taken the journal's place, and this listing may lack it. */
+		if (!length && errno == ENOENT && nr_listings++ < MAX_LISTINGS)
+			rewinddir(listing);
 	}
 	closedir(listing);
+	if (*program == NO_RUN && is_claimed)
+		*program = program_named_in(claimant, strlen(claimant), launch_id);
 	return true;
+}
+
+static void name_run(char run[RUN_ID_SIZE], const struct launch *launch, int program)
+{
+	snprintf(run, RUN_ID_SIZE, program > 1 ? "%s-%d" : "%s", launch->id, program);
 }
 
 void papi_launch_join(struct launch *launch, const char *run)
@@ -231,7 +248,7 @@ static void consider_archives(struct search *search)
 		directory = papi_open_beyond_stdio(search->parent, name, DIRECTORY_FLAGS);
 		if (directory < 0)
 			continue;
-		inspect(directory, search->launch->id, 1, &program);
+		inspect(directory, search->launch->id, &program);
 		consider(search, directory, program);
 	}
 	free(entries);
@@ -255,67 +272,202 @@ static int archive_file(const struct search *search, const char *archive, const 
 }
 
 /*
- * Archive the entry @old, which holds an earlier result. Several ranks may try that at once, and a
- * slow rank must not archive the new directory that a faster rank has made. So every rank derives
- * the same sequence of names from the old entry's time. The slow rank's rename then has a target
- * that exists and is not empty, and fails. If the time has changed between the two ranks' looks,
- * that rename succeeds, and is undone.
+ * Store in @time the time for the name of @old's archive. A directory changes while its run goes
+ * on, so the first process to come leaves its choice for the others, in the symbolic link @note.
  */
-static int archive(struct search *search, const struct stat *old)
+static void agree_on_time(int parent, const char *note, const struct stat *old,
+			  char time[TIME_SIZE])
 {
-	char name[NAME_MAX + 48], time[24];
+	char chosen[TIME_SIZE] = "";
 	struct tm local = { 0 };
-	struct stat moved;
-	int failed;
 
 	localtime_r(&old->st_mtime, &local);
-	strftime(time, sizeof(time), "%Y%m%d-%H%M%S", &local);
-	snprintf(name, sizeof(name), search->nr_names_taken ? "%s-%s-%d" : "%s-%s", search->name,
-		 time, search->nr_names_taken + 1);
-	failed = S_ISDIR(old->st_mode) ?
-			 renameat(search->parent, search->name, search->parent, name) :
-			 archive_file(search, name, old);
-	if (failed && (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR))
-		search->nr_names_taken++;
-	else if (failed && errno != ENOENT && errno != EISDIR)
-		return -1;
-	if (!failed && !fstatat(search->parent, name, &moved, AT_SYMLINK_NOFOLLOW) &&
-	    !papi_is_same_file(&moved, old))
-		renameat(search->parent, name, search->parent, search->name);
-	return AGAIN;
+	strftime(time, TIME_SIZE, "%Y%m%d-%H%M%S", &local);
+	if (symlinkat(time, parent, note) && readlinkat(parent, note, chosen, TIME_SIZE - 1) > 0 &&
+	    !chosen[strspn(chosen, "0123456789-")])
+		memcpy(time, chosen, TIME_SIZE);
+}
+
+static bool has_the_name(const struct search *search, const struct stat *old)
+{
+	struct stat entry;
+
+	return !fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW) &&
+	       papi_is_same_file(&entry, old);
+}
+
+static bool is_name_taken(int error)
+{
+	return error == ENOTEMPTY || error == EEXIST || error == ENOTDIR;
 }
 
 /*
- * There is no directory at the name. Unless the run has an archive, make a directory under a hidden
- * name, which is renamed once the first file is in it. Of several such renames only one succeeds,
- * so two runs that start together never share a directory.
+ * Archive the entry @old, which holds an earlier result. Several ranks may try that at once, and a
+ * slow rank must not archive the new directory that a faster rank has made. So all try the same
+ * sequence of names. The slow rank's rename then has a target that is not empty, and fails.
+ */
+static int archive(const struct search *search, const struct stat *old)
+{
+	char name[NAME_MAX + 48], note[32], time[TIME_SIZE];
+	int error = EEXIST;
+
+	snprintf(note, sizeof(note), ".papi-%jx", (uintmax_t)old->st_ino);
+	agree_on_time(search->parent, note, old, time);
+	for (int number = 1; is_name_taken(error) && has_the_name(search, old); number++) {
+		snprintf(name, sizeof(name), number > 1 ? "%s-%s-%d" : "%s-%s", search->name, time,
+			 number);
+		if (S_ISDIR(old->st_mode) ?
+			    renameat(search->parent, search->name, search->parent, name) :
+			    archive_file(search, name, old))
+			error = errno;
+		else
+			error = 0;
+	}
+	unlinkat(search->parent, note, 0);
+	errno = error;
+	return !error || is_name_taken(error) || error == ENOENT || error == EISDIR ? AGAIN : -1;
+}
+
+/* The draft stays if another rank has a file in it. */
+static void drop_draft(struct search *search)
+{
+	int saved = errno;
+
+	if (*search->draft)
+		unlinkat(search->parent, search->draft, AT_REMOVEDIR);
+	*search->draft = '\0';
+	errno = saved;
+}
+
+static void name_draft(char draft[DRAFT_SIZE], const struct search *search, int program)
+{
+	uint64_t key = EMPTY_HASH;
+	char run[RUN_ID_SIZE];
+
+	for (const char *byte = search->name; *byte; byte++)
+		key = papi_hash_byte(key, *byte);
+	name_run(run, search->launch, program);
+	snprintf(draft, DRAFT_SIZE, ".papi-%s.%" PRIx64, run,
+		 search->needs_own_draft ? (uint64_t)random_number() : key);
+}
+
+/*
+ * There is no directory at the name. Unless the run has an archive, it gets a draft: a directory
+ * under a hidden name, which is renamed once the first file is in it. Of several runs' renames only
+ * one succeeds, so two runs that start together never share a directory.
+ *
+ * The ranks of a run share one draft. With a draft each, a slow rank could rename its own after
+ * another run had archived that of a faster rank. A directory only moves on, from the draft's name
+ * to the run directory's to an archive's. So a rank that looks in that order finds its run's.
  */
 static int choose_archive_or_draft(struct search *search)
 {
-	search->program = search->last_program = 0;
-	if (!search->launch->id_repeats && !search->launch->owns_its_name)
-		consider_archives(search);
-	if (search->directory >= 0)
-		return 0;
-	search->program = search->last_program + 1;
-	snprintf(search->draft, sizeof(search->draft), ".papi-%lx", random_number());
-	if (mkdirat(search->parent, search->draft, 0700)) {
-		*search->draft = '\0';
-		return errno == EEXIST ? AGAIN : -1;
+	const struct launch *launch = search->launch;
+	int program = search->last_program + 1, draft;
+	struct stat entry;
+
+	name_draft(search->draft, search, program);
+	if (mkdirat(search->parent, search->draft, 0700) && errno != EEXIST)
+		return -1;
+	draft = papi_open_beyond_stdio(search->parent, search->draft, DIRECTORY_FLAGS | O_NOFOLLOW);
+	if (draft < 0 && (errno == ENOENT || search->needs_own_draft))
+		return errno == ENOENT ? AGAIN : -1;
+	/* A killed process or another user may have left something under the shared name. */
+	if (draft < 0 || (launch->rank >= 0 && has_file(draft, launch->rank))) {
+		search->needs_own_draft = true;
+	} else if (fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW)) {
+		search->program = search->last_program = 0;
+		if (!launch->id_repeats && !launch->owns_its_name)
+			consider_archives(search);
+		if (search->directory < 0 && program == search->last_program + 1) {
+			search->directory = draft;
+			search->program = program;
+			return 0;
+		}
 	}
-	search->directory = papi_open_beyond_stdio(search->parent, search->draft, DIRECTORY_FLAGS);
-	return search->directory < 0 ? -1 : 0;
+	close_keeping_errno(draft);
+	drop_draft(search);
+	return search->directory < 0 ? AGAIN : 0;
 }
 
 static int publish_draft(const struct search *search)
 {
-	if (!renameat(search->parent, search->draft, search->parent, search->name))
+	/* With ENOENT, another rank has renamed it. */
+	if (!renameat(search->parent, search->draft, search->parent, search->name) ||
+	    errno == ENOENT)
 		return 0;
-	return errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR ? AGAIN : -1;
+	return is_name_taken(errno) ? AGAIN : -1;
 }
 
-/* Set @search->directory and @search->program. @is_new says that it is an existing, empty one. */
-static int choose_directory(struct search *search, bool *is_new)
+static void release_claim(struct search *search)
+{
+	int saved = errno;
+
+	if (search->claimed >= 0) {
+		unlinkat(search->claimed, CLAIM, 0);
+		close(search->claimed);
+	}
+	search->claimed = -1;
+	errno = saved;
+}
+
+/*
+ * Take over @directory, which has no results. It is used as it is, because the user may have given
+ * it permissions or striping. Two runs that start together may both have found it so, but only one
+ * can create the link that names its run. The next attempt reads the outcome.
+ */
+static int claim(struct search *search, int directory)
+{
+	int program = search->last_program + 1;
+	char run[RUN_ID_SIZE], draft[DRAFT_SIZE];
+
+	/*
+	 * If the run has a draft, the directory is not the user's. It is an empty draft, which a slow
+	 * rank has renamed in the belief that it was the one with its own file.
+	 */
+	name_draft(draft, search, program);
+	if (!faccessat(search->parent, draft, F_OK, 0) &&
+	    !unlinkat(search->parent, search->name, AT_REMOVEDIR)) {
+		close(directory);
+		return AGAIN;
+	}
+	release_claim(search);
+	name_run(run, search->launch, program);
+	if (!symlinkat(run, directory, CLAIM)) {
+		search->claimed = directory;
+	} else if (errno == EEXIST) {
+		close(directory);
+	} else {
+		/* The file system has no links, or creating the file will fail for the same reason. */
+		search->directory = directory;
+		search->program = program;
+		return 0;
+	}
+	return AGAIN;
+}
+
+/* There is @entry at the name, and opening it as a directory has failed with errno. */
+static int handle_other_entry(struct search *search, const struct stat *entry)
+{
+	if (errno != ENOENT && errno != ENOTDIR)
+		return -1;
+	if (S_ISREG(entry->st_mode))
+		return archive(search, entry);
+	/* Another process has archived the directory meanwhile. */
+	return S_ISDIR(entry->st_mode) ? AGAIN : -1;
+}
+
+/* Did an earlier launch with the same ID leave @directory? */
+static bool is_stale(int directory, const struct launch *launch)
+{
+	struct stat status;
+
+	return launch->id_repeats && launch->rank >= 0 && !fstat(directory, &status) &&
+	       status.st_mtime + STALE_SECONDS < launch->start.tv_sec;
+}
+
+/* Set @search->directory and @search->program. */
+static int choose_directory(struct search *search)
 {
 	const struct launch *launch = search->launch;
 	int current, program = OTHER_RUN;
@@ -324,21 +476,18 @@ static int choose_directory(struct search *search, bool *is_new)
 	if (fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW))
 		return errno == ENOENT ? choose_archive_or_draft(search) : -1;
 	current = papi_open_beyond_stdio(search->parent, search->name, DIRECTORY_FLAGS);
-	if (current < 0 && errno == ENOENT && S_ISDIR(entry.st_mode))
-		return AGAIN;
 	if (current < 0)
-		return errno == ENOTDIR && S_ISREG(entry.st_mode) ? archive(search, &entry) : -1;
+		return handle_other_entry(search, &entry);
 	if (search->cannot_archive) {
 		search->directory = current;
 		search->program = search->last_program + 1;
 		return 0;
 	}
-	if (!inspect(current, launch->id, 1, &program)) {
+	if (!inspect(current, launch->id, &program)) {
 		close_keeping_errno(current);
 		return -1;
 	}
-	if (launch->id_repeats && program > 0 && launch->rank >= 0 &&
-	    entry.st_mtime + STALE_SECONDS < launch->start.tv_sec)
+	if (program > 0 && is_stale(current, launch))
 		program = OTHER_RUN;
 	/* A file that a killed rank left empty shows no ID, but its name is taken. */
 	if (program == NO_RUN && launch->rank >= 0 && has_file(current, launch->rank))
@@ -349,13 +498,10 @@ static int choose_directory(struct search *search, bool *is_new)
 		consider(search, current, program);
 	if (!launch->id_repeats && search->program != 1)
 		consider_archives(search);
-	*is_new = search->directory < 0 && program == NO_RUN;
-	if (*is_new) {
-		search->directory = current;
-		search->program = search->last_program + 1;
-	} else if (program == NO_RUN) {
+	if (program == NO_RUN && search->directory < 0)
+		return claim(search, current);
+	if (program == NO_RUN)
 		close(current);
-	}
 	if (search->directory >= 0)
 		return 0;
 	/* A mount point cannot be renamed. Share it: the reports' readers take the latest run. */
@@ -375,27 +521,12 @@ static int create_file(struct search *search, const char *suffix)
 				    has_file(search->directory, file->number)))
 		file->number = launch->size + (long)(random_number() % NR_RANDOM_NUMBERS);
 	papi_run_file_name(file, suffix);
-	snprintf(file->run, sizeof(file->run), search->program > 1 ? "%s-%d" : "%s", launch->id,
-		 search->program);
+	name_run(file->run, launch, search->program);
 	file->fd = papi_open_beyond_stdio(file->directory, file->name,
 					  O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
 	if (file->fd < 0)
-		return errno == EEXIST || errno == ENOENT ? AGAIN : -1;
+		return errno == EEXIST || errno == ENOENT || errno == ESTALE ? AGAIN : -1;
 	return 0;
-}
-
-/*
- * Two runs that start together may both find a directory that the user has left empty. Each looks again once its own
- * file is there, and withdraws for a random time if it sees the other's.
- */
-static int check_for_rivals(const struct search *search)
-{
-	int program;
-
-	if (!inspect(search->directory, search->launch->id, CHECKED_FILES, &program) ||
-	    program != OTHER_RUN)
-		return 0;
-	return AGAIN;
 }
 
 static void withdraw(const struct run_file *file)
@@ -410,30 +541,20 @@ static void withdraw(const struct run_file *file)
 static int try_to_join(struct search *search, const char *suffix, run_head_fn *write_head,
 		       void *data)
 {
-	bool is_new = false;
 	int result;
 
 	search->directory = -1;
-	*search->draft = '\0';
-	result = choose_directory(search, &is_new) ?: create_file(search, suffix);
+	result = choose_directory(search) ?: create_file(search, suffix);
 	if (!result) {
 		result = write_head(search->file, data);
 		if (!result && *search->draft)
 			result = publish_draft(search);
-		else if (!result && is_new)
-			result = check_for_rivals(search);
 		if (result)
 			withdraw(search->file);
-		if (result == AGAIN && is_new)
-			usleep(random_number() % 10000);
 	}
 	if (result) {
-		int saved = errno;
-
 		close_keeping_errno(search->directory);
-		if (*search->draft)
-			unlinkat(search->parent, search->draft, AT_REMOVEDIR);
-		errno = saved;
+		drop_draft(search);
 	}
 	return result;
 }
@@ -499,7 +620,10 @@ int papi_run_directory_find(const char *path, const struct stat *identity)
 int papi_run_file_create(struct run_file *file, const struct launch *launch, const char *path,
 			 const char *suffix, run_head_fn *write_head, void *data)
 {
-	struct search search = { .launch = launch, .file = file };
+	/* If IDs repeat, a draft that a killed launch has left would pass for this one's. */
+	struct search search = {
+		.launch = launch, .file = file, .needs_own_draft = launch->id_repeats, .claimed = -1
+	};
 	char *copy = split_path(path, &search.name);
 	int result = AGAIN;
 
@@ -511,6 +635,7 @@ int papi_run_file_create(struct run_file *file, const struct launch *launch, con
 		result = attempt < MAX_ATTEMPTS ? try_to_join(&search, suffix, write_head, data) :
 						  -1;
 	}
+	release_claim(&search);
 	close_keeping_errno(search.parent);
 	free(copy);
 	if (!result)
