@@ -91,6 +91,13 @@ u32 papi_attr_rights(const struct papi_ioc_add *request, enum papi_pmu_class cla
 	return rights;
 }
 
+/* The library measures the pauses of uncore counters by such a clock. */
+bool papi_attr_is_clock_of_cpu(const struct papi_ioc_add *request, u32 set_flags)
+{
+	return (set_flags & PAPI_SET_CPU_WIDE) && request->type == PERF_TYPE_SOFTWARE &&
+	       request->config == PERF_COUNT_SW_CPU_CLOCK && request->action == PAPI_ACTION_NONE;
+}
+
 /*
  * These events happen only in kernel mode, so they would count nothing if that mode were excluded.
  * They need no kernel right, because /proc shows such numbers to anyone.

@@ -34,6 +34,7 @@ struct papi_attr_plan {
 u64 papi_attr_min_period(void);
 int papi_attr_check(const struct papi_ioc_add *request, enum papi_pmu_class class, u32 set_flags);
 u32 papi_attr_rights(const struct papi_ioc_add *request, enum papi_pmu_class class, u32 set_flags);
+bool papi_attr_is_clock_of_cpu(const struct papi_ioc_add *request, u32 set_flags);
 
 /* @request has passed papi_attr_check(). Returns -ENOENT if the hardware lacks @precision. */
 int papi_attr_plan(struct papi_attr_plan *plan, const struct papi_ioc_add *request,

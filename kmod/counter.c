@@ -288,6 +288,8 @@ struct papi_counter *papi_counter_create(struct papi_set *set, const struct papi
 	if (err)
 		return ERR_PTR(err);
 	needed = papi_attr_rights(request, class, set->flags);
+	if (!(rights & PAPI_RIGHT_CPU) && papi_attr_is_clock_of_cpu(request, set->flags))
+		needed = (needed & ~PAPI_RIGHT_CPU) | PAPI_RIGHT_UNCORE;
 	if (needed & ~rights)
 		return ERR_PTR(-EACCES);
 

@@ -30,6 +30,13 @@ static struct core_pmu core_pmus[MAX_CORE_PMUS];
 static int nr_core_pmus;
 static bool core_pmus_known, may_gain_core_type;
 
+/* The names of all PMUs, of which a server has hundreds. */
+static struct named_pmu {
+	long long type;
+	char name[NAME_MAX + 1];
+} * named_pmus;
+static int nr_named_pmus;
+
 /* For each core PMU, which of Arm's common events it implements: a bitmap for each range. */
 static struct arm_events {
 	bool known;
@@ -149,6 +156,9 @@ int papi_cpu_core_pmu_of(uint32_t type)
 
 void papi_cpu_pmus_forget(void)
 {
+	free(named_pmus);
+	named_pmus = NULL;
+	nr_named_pmus = 0;
 	core_pmus_known = false;
 	memset(arm_events, 0, sizeof(arm_events));
 }
@@ -257,11 +267,53 @@ int papi_cpu_for_each_instance(const char *family, instance_fn *visit, void *con
 			     &(struct instance_search){ family, visit, context });
 }
 
+int papi_cpu_pmu_read_cpumask(const char *pmu, char *cpus, size_t size)
+{
+	return papi_read_optional(cpus, size, DEVICES "/%s/cpumask", pmu);
+}
+
+static int remember_pmu(const char *parent maybe_unused, const char *name,
+			void *context maybe_unused)
+{
+	struct named_pmu *grown = reallocarray(named_pmus, nr_named_pmus + 1, sizeof(*grown));
+
+	if (!grown)
+		return papi_fail_nomem();
+	named_pmus = grown;
+	grown += nr_named_pmus++;
+	papi_copy_text(grown->name, sizeof(grown->name), name);
+	return papi_read_number(&grown->type, DEVICES "/%s/type", name);
+}
+
+static const char *remembered_name_of(uint32_t type)
+{
+	for (int i = 0; i < nr_named_pmus; i++) {
+		if (named_pmus[i].type == type)
+			return named_pmus[i].name;
+	}
+	return NULL;
+}
+
+int papi_cpu_pmu_name_of(uint32_t type, const char **name)
+{
+	int err;
+
+	*name = remembered_name_of(type);
+	if (*name)
+		return PAPI_OK;
+	nr_named_pmus = 0;
+	err = for_each_file(".", ".", remember_pmu, NULL);
+	if (err)
+		nr_named_pmus = 0;
+	*name = remembered_name_of(type);
+	return err;
+}
+
 int papi_cpu_locate_uncore_pmu(const char *pmu, uint32_t *type, char *cpus, size_t size)
 {
 	long long number;
 	int err = papi_read_number(&number, DEVICES "/%s/type", pmu) ?:
-			  papi_read_optional(cpus, size, DEVICES "/%s/cpumask", pmu);
+			  papi_cpu_pmu_read_cpumask(pmu, cpus, size);
 
 	*type = (uint32_t)number;
 	if (!err && (number < 0 || !*cpus))

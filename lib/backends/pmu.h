@@ -51,6 +51,12 @@ must_check int papi_cpu_for_each_instance(const char *family, instance_fn *visit
 /* Store an uncore PMU's perf type, and its list of CPUs, which has one for each socket or die. */
 must_check int papi_cpu_locate_uncore_pmu(const char *pmu, uint32_t *type, char *cpus, size_t size);
 
+/* Store the CPUs that serve the uncore PMU @pmu; "" if it does not say, and any CPU will do. */
+must_check int papi_cpu_pmu_read_cpumask(const char *pmu, char *cpus, size_t size);
+
+/* Store the name of the PMU with the perf type @type, or NULL. It is valid until the next call. */
+must_check int papi_cpu_pmu_name_of(uint32_t type, const char **name);
+
 /* Call @visit for each named event of the core PMUs, in the form "pmu/name/". */
 int papi_cpu_pmu_list(name_fn *visit, void *context);
 

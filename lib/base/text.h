@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Copying text into a buffer of a fixed size. */
+/* Small operations on text that libc lacks. */
 #ifndef PAPI_BASE_TEXT_H
 #define PAPI_BASE_TEXT_H
 
+#include <stdbool.h>
 #include <string.h>
 
 /*
@@ -16,6 +17,11 @@ static inline void papi_copy_text(char *to, size_t size, const char *from)
 	length = length < size ? length : size - 1;
 	memmove(to, from, length);
 	to[length] = '\0';
+}
+
+static inline bool papi_starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdint.h>
 
+#include "base/text.h"
 #include "destination.h"
 #include "replace.h"
 #include "text.h"
@@ -130,11 +131,6 @@ static char *reserve(char *path)
 	return own;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 /* Does the directory @path have files of the user, and no results of a run? */
 static bool has_other_use(const char *path)
 {
@@ -142,11 +138,11 @@ static bool has_other_use(const char *path)
 	bool has_results = false, has_others = false;
 
 	for (const struct dirent *entry; listing && !has_results && (entry = readdir(listing));) {
-		has_results = starts_with(entry->d_name, RANK_PREFIX) &&
+		has_results = papi_starts_with(entry->d_name, RANK_PREFIX) &&
 			      strspn(entry->d_name + strlen(RANK_PREFIX), "0123456789") >= 6;
 		has_others |= strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-			      !starts_with(entry->d_name, ".nfs") &&
-			      !starts_with(entry->d_name, ".papi-");
+			      !papi_starts_with(entry->d_name, ".nfs") &&
+			      !papi_starts_with(entry->d_name, ".papi-");
 	}
 	if (listing)
 		closedir(listing);

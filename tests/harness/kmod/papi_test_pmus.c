@@ -7,6 +7,7 @@
  * or for the power PMU, N times the event's number. Writing to "unplug" removes
  * test_uncore, which only a kernel with PERF_EVENT_STATE_REVOKED survives.
  */
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
@@ -72,6 +73,10 @@ module_param(nr_uncore_adds, uint, 0444);
 static unsigned int nr_uncore_pauses;
 module_param(nr_uncore_pauses, uint, 0444);
 
+/* How long it takes to put a core event on its PMU, which makes a pause at least that long. */
+static unsigned int add_delay_us;
+module_param(add_delay_us, uint, 0644);
+
 static void test_pause(struct pmu *pmu)
 {
 	nr_uncore_pauses += pmu == &uncore;
@@ -87,6 +92,8 @@ static int test_add(struct perf_event *event, int flags)
 	int i, count = event->pmu == &power ? NR_ENERGY_COUNTERS : NR_COUNTERS;
 
 	nr_uncore_adds += bank_of(event->pmu) != BANK_CORE;
+	if (bank_of(event->pmu) == BANK_CORE)
+		udelay(add_delay_us);
 	for (i = 0; i < count; i++) {
 		if (!counters[i]) {
 			counters[i] = event;
