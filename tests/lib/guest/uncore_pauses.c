@@ -32,16 +32,25 @@ static void take_naps_on(int cpu)
 		usleep(2 * PAUSE_US);
 }
 
-static void count_and_take_naps_on(int cpu)
+/* Building the set pauses the uncore too, because each type of core is tried. */
+static int core_set_on(int cpu)
 {
-	int set;
-
 	run_on_cpu(cpu);
-	set = set_of("PAPI_TOT_INS");
+	return set_of("PAPI_TOT_INS");
+}
+
+static void count_naps_on(int cpu, int set)
+{
+	run_on_cpu(cpu);
 	assert_ok(PAPI_start(set));
 	take_naps_on(cpu);
 	assert_ok(PAPI_stop(set, NULL));
 	assert_ok(PAPI_cleanup_eventset(set));
+}
+
+static void pause_uncore(void)
+{
+	count_naps_on(0, core_set_on(0));
 }
 
 static int start_uncore_set(const char *event)
@@ -68,18 +77,18 @@ static void a_paused_set_fails_and_names_the_cause(void **state)
 	int set = start_uncore_set(UNCORE_EVENT);
 	long long count;
 
-	count_and_take_naps_on(0);
+	pause_uncore();
 	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
 	assert_reason("paused the uncore");
 
-	count_and_take_naps_on(0);
+	pause_uncore();
 	assert_ok(PAPI_start(set));
 	assert_is_exact(set);
 }
 
 static void frequent_reads_do_not_hide_the_pauses(void **state)
 {
-	int set = start_uncore_set(UNCORE_EVENT), core = set_of("PAPI_TOT_INS"), err = PAPI_OK;
+	int core = core_set_on(1), set = start_uncore_set(UNCORE_EVENT), err = PAPI_OK;
 	long long count;
 
 	assert_int_equal(set_delay(50), 0);
@@ -95,21 +104,21 @@ static void frequent_reads_do_not_hide_the_pauses(void **state)
 
 static void the_serving_cpu_matters_and_not_the_named_one(void **state)
 {
-	int set = start_uncore_set("test_uncore/event=10/:cpu=1");
+	int core = core_set_on(1), set = start_uncore_set("test_uncore/event=10/:cpu=1");
 	long long count;
 
-	count_and_take_naps_on(1);
+	count_naps_on(1, core);
 	assert_ok(PAPI_read(set, &count));
-	count_and_take_naps_on(0);
+	pause_uncore();
 	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
 }
 
 static void other_threads_and_other_cpus_leave_a_set_exact(void **state)
 {
-	int set = start_uncore_set(UNCORE_EVENT);
+	int core = core_set_on(1), set = start_uncore_set(UNCORE_EVENT);
 
+	count_naps_on(1, core);
 	take_naps_on(0);
-	count_and_take_naps_on(1);
 	assert_is_exact(set);
 }
 
@@ -123,7 +132,7 @@ static void check_meter(unsigned int flags)
 	assert_ok(PAPIX_meter_add_event(meter, UNCORE_EVENT));
 	assert_ok(PAPIX_meter_add_event(meter, "rapl:::PP0_ENERGY:PACKAGE0"));
 	assert_ok(PAPIX_meter_start(meter));
-	count_and_take_naps_on(0);
+	pause_uncore();
 	assert_ok(PAPIX_meter_read(meter, PAPIX_METER_RESET));
 	value = value_at(meter, 0);
 	/* No pause can overlap a nap. */
@@ -151,7 +160,7 @@ static void the_modules_energy_counters_are_never_paused(void **state)
 {
 	int set = start_uncore_set("power/energy-cores/:cpu=0");
 
-	count_and_take_naps_on(0);
+	pause_uncore();
 	assert_is_exact(set);
 }
 
@@ -166,7 +175,7 @@ static void a_start_replaces_a_clock_that_has_stopped(void **state)
 	assert_is_exact(set);
 	assert_int_equal(root_shell("papi revoke --user alice cpu"), 0);
 	assert_ok(PAPI_start(set));
-	count_and_take_naps_on(0);
+	pause_uncore();
 	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
 	assert_reason("paused the uncore");
 }
