@@ -45,6 +45,17 @@ check "and an interval of 0" refuses 'interval = 0' '1: interval needs at least'
 check "and one that is no number" refuses 'interval = nan' '1: interval needs a number'
 check "a key cannot be set twice" refuses 'interval = 1\ninterval = 2' '2: an earlier line'
 check "an address needs a port" refuses 'listen = localhost' '1: listen needs an address and a port'
+mkdir systemd
+echo 'listen = 127.0.0.1:7275' >listen.conf
+check_listen=(env "PATH=$PWD/systemd:$PATH" papi monitor --config listen.conf --token-file token -e "$loopback" --check)
+ln -s /bin/true systemd/systemctl
+run "${check_listen[@]}"
+check "--check refuses an address if the service's socket is active" fails_with 'listen conflicts with the socket'
+run "${check_listen[@]}" --listen 127.0.0.1:7276
+check "unless it is an option, for a run by hand" succeeded
+ln -sf /bin/false systemd/systemctl
+run "${check_listen[@]}"
+check "or there is no such socket" succeeded
 check "a value is needed" refuses 'cluster =' '1: cluster needs a value'
 check "summaries need a whole path" refuses 'summaries = jobs/%u' '1: summaries needs'
 check "a later version is refused" refuses 'version = 2' '1: this papi reads version 1'

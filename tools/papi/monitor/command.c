@@ -27,6 +27,7 @@ enum action {
 
 #define OPTION_INFLUX LONG_ONLY(9)
 #define SETTING_OPTION(number) LONG_ONLY(10 + (number))
+#define OPTION_LISTEN SETTING_OPTION(1)
 #define OPTION_PROMETHEUS_FILE SETTING_OPTION(3)
 #define OPTION_INFLUX_FILE SETTING_OPTION(4)
 
@@ -36,7 +37,7 @@ struct request {
 	enum export_format format;
 	const char *output; /* with --once: the file that an option names, or NULL */
 	json_t *changes; /* [ [ key, value ] ], for the options that are settings */
-	bool names_events, names_interval;
+	bool names_events, names_interval, names_address;
 };
 
 static const struct tool_option *option_with_key(const struct tool *tool, int key)
@@ -95,6 +96,7 @@ static void parse_request(struct request *request, const struct tool *tool, int 
 			request->action = option;
 		request->names_events |= key == 'e' || key == 'm';
 		request->names_interval |= key == 'i';
+		request->names_address |= key == OPTION_LISTEN;
 		if (key == OPTION_PROMETHEUS_FILE || key == OPTION_INFLUX_FILE)
 			files[key == OPTION_INFLUX_FILE ? FORMAT_INFLUX : FORMAT_PROMETHEUS] =
 				optarg;
@@ -146,7 +148,7 @@ static const char *name_reach(const struct catalog *catalog, const struct quanti
 	return names[widest];
 }
 
-static int check_monitor(struct monitor *monitor)
+static int check_monitor(struct monitor *monitor, const struct request *request)
 {
 	static const struct column columns[] = {
 		{ "name", "NAME", COLUMN_TEXT },
@@ -159,8 +161,8 @@ static int check_monitor(struct monitor *monitor)
 	const struct monitor_settings *settings = monitor->settings;
 	json_t *rows;
 
-	if (strcmp(settings->listen ?: "", SETTING_NONE) != 0)
-		check_token(settings->token_file);
+	/* The service takes its settings from a file. */
+	check_server(settings, !request->names_address);
 	if (access(settings->cgroup_root, X_OK))
 		exit_with_text("no job can be found in the cgroup-root %s: %m",
 			       settings->cgroup_root);
@@ -255,7 +257,7 @@ static int run_monitor(const struct command *command, int argc, char **argv)
 	allow_all_descriptors();
 	init_monitor(&monitor, &settings);
 	if (action == ACTION_CHECK)
-		return check_monitor(&monitor);
+		return check_monitor(&monitor, &request);
 	return action == ACTION_ONCE ? print_once(&monitor, &request) :
 				       run_monitor_daemon(&monitor);
 }
@@ -277,7 +279,7 @@ const struct command monitor_command = {
 			{ 'e', "events", "EVENTS", "count these; \"default\" stands for the default list" },
 			{ 'm', "metrics", "METRICS", "and these metrics or groups" },
 			{ SETTING_OPTION(0), "give-way", "ANSWER", "no: count without the module, beside users" },
-			{ SETTING_OPTION(1), "listen", "ADDRESS", "for HTTP, or none; " DEFAULT_ADDRESS },
+			{ OPTION_LISTEN, "listen", "ADDRESS", "for HTTP, or none; " DEFAULT_ADDRESS },
 			{ SETTING_OPTION(2), "token-file", "FILE", "the bearer token that HTTP needs" },
 			{ OPTION_PROMETHEUS_FILE, "prometheus-file", "FILE", "also write each interval to FILE" },
 			{ OPTION_INFLUX_FILE, "influx-file", "FILE", "the same as InfluxDB lines; - for stdout" },

@@ -20,6 +20,9 @@
 /* If the monitor hangs for this long, and for three intervals, scrapes fail rather than repeat. */
 #define GRACE_SECONDS 60
 
+static const char listen_conflict[] =
+	"the setting listen conflicts with the socket that systemd passes to the service; remove it, and set the address with: systemctl edit papi-monitor.socket";
+
 static bool has_socket_from_systemd(void)
 {
 	return strtol(getenv("LISTEN_PID") ?: "", NULL, 10) == getpid() &&
@@ -28,7 +31,7 @@ static bool has_socket_from_systemd(void)
 }
 
 /* The settings have checked that @address is HOST:PORT or [HOST]:PORT. */
-static int listen_on(const char *address)
+static struct addrinfo *resolve(const char *address)
 {
 	const struct addrinfo hints = { .ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM };
 	const char *port = strrchr(address, ':') + 1;
@@ -36,12 +39,19 @@ static int listen_on(const char *address)
 	char *host =
 		format_text("%.*s", (int)(port - address) - 1 - 2 * brackets, address + brackets);
 	struct addrinfo *found;
-	int error = getaddrinfo(host, port, &hints, &found), fd;
+	int error = getaddrinfo(host, port, &hints, &found);
 
 	free(host);
 	if (error)
 		exit_with_text("cannot listen on %s: %s", address, gai_strerror(error));
-	fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	return found;
+}
+
+static int listen_on(const char *address)
+{
+	struct addrinfo *found = resolve(address);
+	int fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0), error;
+
 	error = fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) ||
 				bind(fd, found->ai_addr, found->ai_addrlen) ||
 				listen(fd, SOMAXCONN) ?
@@ -112,6 +122,27 @@ static void spawn_server(struct server *server)
 	send_text(server, server->token);
 }
 
+static bool is_socket_unit_active(void)
+{
+	char *const words[] = { "systemctl", "--quiet", "is-active", "papi-monitor.socket", NULL };
+	int status;
+	pid_t pid;
+
+	return !posix_spawnp(&pid, *words, NULL, NULL, words, environ) &&
+	       waitpid(pid, &status, 0) == pid && !status;
+}
+
+void check_server(const struct monitor_settings *settings, bool is_for_service)
+{
+	if (settings->listen && !strcmp(settings->listen, SETTING_NONE))
+		return;
+	if (settings->listen && is_for_service && is_socket_unit_active())
+		exit_with_text("%s", listen_conflict);
+	if (settings->listen)
+		freeaddrinfo(resolve(settings->listen));
+	check_token(settings->token_file);
+}
+
 void start_server(struct server *server, const struct monitor_settings *settings)
 {
 	bool has_socket = has_socket_from_systemd();
@@ -122,8 +153,7 @@ void start_server(struct server *server, const struct monitor_settings *settings
 		return;
 	/* A socket of the monitor's own would be free for any user to take during a restart. */
 	if (has_socket && settings->listen)
-		exit_with_text(
-			"the setting listen conflicts with the socket that systemd has passed; remove it, and set the address with: systemctl edit papi-monitor.socket");
+		exit_with_text("%s", listen_conflict);
 	server->program = find_program();
 	make_token(settings->token_file);
 	server->token = read_token(settings->token_file);

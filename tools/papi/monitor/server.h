@@ -20,6 +20,8 @@ struct server {
 	FILE *input; /* the child's standard input; NULL if there is no child */
 };
 
+/* Exit if start_server() would refuse the settings: here, or if @is_for_service, under systemd. */
+void check_server(const struct monitor_settings *settings, bool is_for_service);
 /* Does nothing if the settings switch HTTP off. Exits on failure. */
 void start_server(struct server *server, const struct monitor_settings *settings);
 /* Have the server answer with @page from now on. A server that has died is started again. */
