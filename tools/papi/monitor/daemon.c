@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <errno.h>
+#include <malloc.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -17,6 +18,7 @@
 
 /* After a cgroup has changed, a waiting job is looked at after this time, and then ever more rarely. */
 #define FIRST_LOOK_NSEC 2000000
+#define KEPT_HEAP_SIZE (8 << 20)
 
 struct output {
 	const char *path; /* NULL for none */
@@ -150,6 +152,9 @@ int run_monitor_daemon(struct monitor *monitor)
 
 	if (problem)
 		exit_with_text("%s", problem);
+	/* Each interval needs a page's worth of memory again, and page faults are dear. */
+	mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_SIZE);
+	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
 	init_daemon(&daemon, monitor);
 	daemon.outputs[FORMAT_PROMETHEUS].path = settings->prometheus_file;
 	daemon.outputs[FORMAT_INFLUX].path = settings->influx_file;

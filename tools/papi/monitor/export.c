@@ -15,13 +15,22 @@ const struct fact_description monitor_facts[NR_FACTS] = {
 			       "Time in user mode of all processes on the job's CPUs.", true },
 };
 
+/* Most numbers are whole, and for those printf() would take several times as long. */
 void print_exported_number(FILE *stream, double number)
 {
-	/* Most numbers are whole, and printf() is several times faster with integers. */
-	if (fabs(number) < 0x1p63 && number == floor(number))
-		fprintf(stream, "%lld", (long long)number);
-	else
+	char digits[20], *first = digits + sizeof(digits);
+	uint64_t left;
+
+	if (number < 0 || number >= 0x1p63 || number != floor(number)) {
 		fprintf(stream, "%.17g", number);
+		return;
+	}
+	left = (uint64_t)number;
+	do {
+		*--first = (char)('0' + left % 10);
+		left /= 10;
+	} while (left);
+	fwrite_unlocked(first, digits + sizeof(digits) - first, 1, stream);
 }
 
 char *as_exported_text(const char *text)
