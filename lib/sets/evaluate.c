@@ -253,13 +253,6 @@ bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
 	return false;
 }
 
-int papi_set_fail_contended(void)
-{
-	return papi_fail(
-		PAPI_ECLOST,
-		"other events had the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
-}
-
 int papi_set_fail_shared(const struct eventset *set)
 {
 	const char *why = set->counters ? READ_ONCE(set->counters->why_inexact) : NULL;
@@ -268,5 +261,7 @@ int papi_set_fail_shared(const struct eventset *set)
 		return papi_fail(PAPI_ECLOST, why);
 	if (set->counters && set->counters->ops->fail_shared)
 		return set->counters->ops->fail_shared(set->counters);
-	return papi_set_fail_contended();
+	return papi_fail(
+		PAPI_ECLOST,
+		"other events had the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
 }

@@ -46,8 +46,6 @@ bool papi_set_was_shared(const struct eventset *set, const long long *deltas);
 
 /* Fail with PAPI_ECLOST, as the calls without a coverage must after papi_set_was_shared(). */
 int papi_set_fail_shared(const struct eventset *set);
-/* The same, for counters that cannot say more about the cause. */
-int papi_set_fail_contended(void);
 
 /* The acquire pairs with the last store of papi_floors_clear(), which follows the new base. */
 static inline unsigned int papi_floors_sequence(const struct eventset *set)

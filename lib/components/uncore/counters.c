@@ -22,78 +22,36 @@ static struct counters *cpu_set_at(struct counters *counters, int index)
  * Add the readings of the per-CPU set @index to @out. CPU-wide counters are always timed, so both
  * arrays hold the counts, then the enabled times, then the running times.
  */
-static int add_cpu_set_readings(struct counters *counters, int index, bool charges, long long *out)
+static int add_cpu_set_readings(struct counters *counters, int index, long long *out)
 {
-	struct uncore_counters *uncore = uncore_of(counters);
-	const unsigned char *counter_of = uncore->cpu_sets[index].counter_of;
-	struct pause_account *accounts = uncore->cpu_sets[index].accounts;
+	const unsigned char *counter_of = uncore_of(counters)->cpu_sets[index].counter_of;
 	struct counters *cpu_set = cpu_set_at(counters, index);
 	long long readings[papi_nr_readings(cpu_set)];
-	long long *running = readings + 2L * cpu_set->nr_counters;
 	int err = cpu_set->read(cpu_set, readings, papi_zero_base);
 
-	for (int i = 0; !err && i < cpu_set->nr_counters; i++) {
-		if (charges)
-			papi_pauses_charge(&uncore->pauses, &accounts[i], running[i]);
-		running[i] -= READ_ONCE(accounts[i].paused);
-	}
 	for (int i = 0; !err && i < papi_nr_readings(cpu_set); i++)
 		out[i / cpu_set->nr_counters * counters->nr_counters +
 		    counter_of[i % cpu_set->nr_counters]] += readings[i];
 	return err;
 }
 
-/* A read that interrupts or overlaps another leaves the latest pauses to that one. */
 int papi_uncore_read(struct counters *counters, long long *out, const long long *base)
 {
-	struct uncore_counters *uncore = uncore_of(counters);
-	bool charges = !__atomic_exchange_n(&uncore->is_charging, true, __ATOMIC_ACQUIRE);
 	int err = PAPI_OK;
 
-	if (charges)
-		papi_pauses_measure(&uncore->pauses);
 	papi_cpu_begin_read(counters, out, base);
-	for (int i = 0; i < uncore->nr_cpu_sets && !err; i++)
-		err = add_cpu_set_readings(counters, i, charges, out);
-	if (charges)
-		store_release(uncore->is_charging, false);
+	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets && !err; i++)
+		err = add_cpu_set_readings(counters, i, out);
 	return err;
 }
 
-static int watch_for_pauses(struct uncore_counters *uncore, struct uncore_cpu_set *cpu_set,
-			    int counter)
-{
-	return papi_pauses_watch(&uncore->pauses, &cpu_set->accounts[counter],
-				 cpu_set->counters->options.cpu, uncore->backend, &uncore->options);
-}
-
-static int restart_watches(struct uncore_counters *uncore)
-{
-	int err = PAPI_OK;
-
-	/* A signal handler may have jumped out of a read. */
-	store_release(uncore->is_charging, false);
-	if (uncore->has_all_watches && papi_pauses_restart(&uncore->pauses))
-		return PAPI_OK;
-	papi_pauses_close(&uncore->pauses);
-	/* Go on after a failure, so that no account keeps the index of a closed watch. */
-	for (int i = 0; i < uncore->nr_cpu_sets; i++) {
-		for (int j = 0; j < uncore->cpu_sets[i].counters->counters.nr_counters; j++)
-			err = watch_for_pauses(uncore, &uncore->cpu_sets[i], j) ?: err;
-	}
-	uncore->has_all_watches = !err;
-	papi_pauses_restart(&uncore->pauses);
-	return err;
-}
-
-/* The watches come last, because starting one counter can pause the others. */
 static int uncore_start(struct counters *counters)
 {
 	int err = PAPI_OK;
 
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets && !err; i++)
 		err = cpu_set_at(counters, i)->ops->start(cpu_set_at(counters, i));
-	return err ?: restart_watches(uncore_of(counters));
+	return err;
 }
 
 static void uncore_stop(struct counters *counters)
@@ -106,7 +64,6 @@ static void uncore_close(struct counters *counters)
 {
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
 		cpu_set_at(counters, i)->ops->close(cpu_set_at(counters, i));
-	papi_pauses_close(&uncore_of(counters)->pauses);
 	free(uncore_of(counters)->cpu_sets);
 	free(uncore_of(counters));
 }
@@ -115,18 +72,8 @@ static void uncore_forget(struct counters *counters, bool close_descriptors)
 {
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
 		cpu_set_at(counters, i)->ops->forget(cpu_set_at(counters, i), close_descriptors);
-	papi_pauses_forget(&uncore_of(counters)->pauses, close_descriptors);
 	free(uncore_of(counters)->cpu_sets);
 	free(uncore_of(counters));
-}
-
-static int uncore_fail_shared(struct counters *counters)
-{
-	if (READ_ONCE(uncore_of(counters)->pauses.has_charged))
-		return papi_fail(
-			PAPI_ECLOST,
-			"the counts are not exact, because the kernel paused the uncore counters whenever a thread with counters of its own got the CPU that serves them; keep such threads off the CPUs in /sys/bus/event_source/devices/PMU/cpumask, or get the estimates from PAPIX_read_with_coverage()");
-	return papi_set_fail_contended();
 }
 
 static const struct counters_ops uncore_ops = {
@@ -134,7 +81,6 @@ static const struct counters_ops uncore_ops = {
 	.stop = uncore_stop,
 	.close = uncore_close,
 	.forget = uncore_forget,
-	.fail_shared = uncore_fail_shared,
 };
 
 void papi_uncore_counters_init(struct uncore_counters *uncore, const struct backend *backend,
@@ -197,9 +143,6 @@ int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 				  MAX_COUNTERS);
 	request.counter = cpu_set->counters->counters.nr_counters++;
 	cpu_set->counter_of[request.counter] = (unsigned char)(uncore->counters.nr_counters - 1);
-	cpu_set->accounts[request.counter] =
-		(struct pause_account){ .pmu_type = part->type, .watch = -1 };
-	uncore->has_all_watches = false;
 	return uncore->backend->add(cpu_set->counters, &request);
 }
 

@@ -8,7 +8,6 @@
 #define PAPI_UNCORE_H
 
 #include "backends/backend.h"
-#include "pauses.h"
 
 extern struct component papi_uncore_component;
 
@@ -17,7 +16,6 @@ struct uncore_cpu_set {
 	struct cpu_counters *counters;
 	/* For each of @counters, the index of the event set's counter that it adds to. */
 	unsigned char counter_of[MAX_COUNTERS];
-	struct pause_account accounts[MAX_COUNTERS];
 };
 
 struct uncore_counters {
@@ -26,9 +24,6 @@ struct uncore_counters {
 	const struct backend *backend;
 	struct uncore_cpu_set *cpu_sets;
 	int nr_cpu_sets;
-	struct pause_watches pauses;
-	bool has_all_watches; /* if not, the next start opens them */
-	bool is_charging; /* a read is using @pauses, and updating the accounts */
 };
 
 /*

@@ -161,7 +161,7 @@ static int check_monitor(struct monitor *monitor, const struct request *request)
 	const struct monitor_settings *settings = monitor->settings;
 	json_t *rows;
 
-	/* The service takes its settings from a file. */
+	/* An address on the command line is for a run by hand, since the service has only the file. */
 	check_server(settings, !request->names_address);
 	if (access(settings->cgroup_root, X_OK))
 		exit_with_text("no job can be found in the cgroup-root %s: %m",

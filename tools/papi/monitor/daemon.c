@@ -152,7 +152,7 @@ int run_monitor_daemon(struct monitor *monitor)
 
 	if (problem)
 		exit_with_text("%s", problem);
-	/* Each interval needs a page's worth of memory again, and page faults are dear. */
+	/* Keep the memory of the exported text for the next interval, to spare the page faults. */
 	mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_SIZE);
 	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
 	init_daemon(&daemon, monitor);
