@@ -116,8 +116,8 @@ struct counters;
 /*
  * Read the counters: store in @out[i] the i-th reading minus @base[i]. The readings are the counts
  * in the order of the counters; for timed counters, all the enabled times and then all the running
- * times follow. Only the reading of a level can decrease. Async-signal-safe, except in the GPU
- * components.
+ * times follow, and with counters.pause_grace the paused times. Only the reading of a level can
+ * decrease. Async-signal-safe, except in the GPU components.
  *
  * @base is papi_zero_base when the library wants the raw readings for its own use: to take a new
  * base, or on a tick of the overflow timer.
@@ -249,6 +249,12 @@ struct counters {
 	 */
 	long long time_skew;
 	/*
+	 * 0, unless the counters are timed and have paused times: enabled time in which they missed
+	 * events although they seemed to run. Then the nanoseconds of that which any interval may
+	 * have and still count as exact.
+	 */
+	long long pause_grace;
+	/*
 	 * For timed counters: NULL, or the static message that says why the counts are estimates
 	 * whatever the times show. If a read sets it, it stays set.
 	 */
@@ -263,9 +269,13 @@ struct counters {
 	bool may_send_sigio; /* see papi_signals_catch_full_queue() */
 };
 
+#define MAX_READINGS_PER_COUNTER 4
+
 static inline int papi_nr_readings(const struct counters *counters)
 {
-	return counters->timed ? 3 * counters->nr_counters : counters->nr_counters;
+	if (!counters->timed)
+		return counters->nr_counters;
+	return (counters->pause_grace ? 4 : 3) * counters->nr_counters;
 }
 
 /* Zero the base of each level, so that the level's value is its reading. */

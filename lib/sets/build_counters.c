@@ -13,9 +13,6 @@
 #include "trigger.h"
 #include "unrolled.h"
 
-/* A timed counter has three readings: its count, its enabled time and its running time. */
-#define READINGS_PER_COUNTER 3
-
 /*
  * How long to wait for children that may be exiting. pthread_join() returns a moment before the
  * kernel removes the thread's inherited counters.
@@ -110,7 +107,7 @@ static void require_numbers_for_terms(struct counters *counters, const struct me
  */
 static void adopt(struct eventset *set, const struct layout *layout, long long *buffers)
 {
-	size_t width = (size_t)READINGS_PER_COUNTER * layout->nr_specs;
+	size_t width = (size_t)MAX_READINGS_PER_COUNTER * layout->nr_specs;
 
 	free(set->layout.buffers);
 	set->layout.buffers = buffers;
@@ -263,7 +260,7 @@ static int build(struct eventset *set, bool extend)
 
 	if (err)
 		return err;
-	buffers = calloc((size_t)(3 * READINGS_PER_COUNTER + 1) * layout.nr_specs +
+	buffers = calloc((size_t)(3 * MAX_READINGS_PER_COUNTER + 1) * layout.nr_specs +
 				 (size_t)(1 + MAX_UNROLLED) * set->nr_members + 1,
 			 sizeof(*buffers));
 	if (!buffers)

@@ -16,7 +16,13 @@ typedef long double wide_t;
 /* The largest double below 1: an estimate must not round to "exact". */
 #define ALMOST_ALL (1 - 0x1p-53)
 
-const long long papi_zero_base[3 * MAX_COUNTERS];
+/*
+ * Beyond the counters' grace, pauses may take one part in this many of an interval. A program that
+ * counts both its thread and the uncore must not fail for the odd context switch.
+ */
+#define PAUSE_TOLERANCE 400
+
+const long long papi_zero_base[MAX_READINGS_PER_COUNTER * MAX_COUNTERS];
 
 long long papi_scale(long long count, long long enabled, long long running)
 {
@@ -41,6 +47,38 @@ static double share(long long enabled, long long running)
 		return 1;
 	result = (double)running / (double)enabled;
 	return result < 1 ? result : ALMOST_ALL;
+}
+
+/* The paused time of the counter @at; 0 if that is within the tolerance. */
+static long long paused_time(const struct counters *counters, const long long *deltas, int at)
+{
+	long long enabled = deltas[counters->nr_counters + at];
+	long long paused = deltas[3 * counters->nr_counters + at];
+
+	return paused > counters->pause_grace + enabled / PAUSE_TOLERANCE ? paused : 0;
+}
+
+/* A multiplexed counter was paused only in its own turns, so pauses take a share of its time. */
+static out_of_line long long running_less_pauses(const struct counters *counters,
+						 const long long *deltas, int at)
+{
+	long long enabled = deltas[counters->nr_counters + at];
+	long long running = deltas[2 * counters->nr_counters + at];
+	long long paused = paused_time(counters, deltas, at);
+
+	if (!paused)
+		return running;
+	if (paused >= enabled)
+		return 0;
+	return (long long)((double)running * (double)(enabled - paused) / (double)enabled);
+}
+
+/* The time in which the timed counter @at has counted. */
+static force_inline long long running_time(const struct counters *counters, const long long *deltas,
+					   int at)
+{
+	return unlikely(counters->pause_grace) ? running_less_pauses(counters, deltas, at) :
+						 deltas[2 * counters->nr_counters + at];
 }
 
 /* A shortcut for a formula that is a weighted sum. False if it is not one, or the sum overflows. */
@@ -109,11 +147,11 @@ static double coverage_of(const struct eventset *set, const struct member *membe
 			  const long long *deltas)
 {
 	const long long *enabled = deltas + set->counters->nr_counters;
-	const long long *running = enabled + set->counters->nr_counters;
 	double least = READ_ONCE(set->counters->why_inexact) ? ALMOST_ALL : 1;
 
 	for (int i = 0; set->counters->timed && i < papi_event_nr_natives(&member->event); i++) {
-		double part = share(enabled[member->counters[i]], running[member->counters[i]]);
+		int at = member->counters[i];
+		double part = share(enabled[at], running_time(set->counters, deltas, at));
 
 		least = part < least ? part : least;
 	}
@@ -177,7 +215,8 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 	long long counts[nr_counters];
 
 	for (int i = 0; i < nr_counters; i++) {
-		long long enabled = deltas[nr_counters + i], running = deltas[2 * nr_counters + i];
+		long long enabled = deltas[nr_counters + i];
+		long long running = running_time(set->counters, deltas, i);
 
 		/* An exact count needs no floor: no later estimate can be below it. */
 		counts[i] = deltas[i];
@@ -230,16 +269,16 @@ void papi_set_evaluate(const struct eventset *set, const long long *deltas,
 		coverage[i] = coverage_of(set, &set->members[i], deltas);
 }
 
-bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
+enum loss papi_set_find_loss(const struct eventset *set, const long long *deltas)
 {
 	const struct counters *counters = set->counters;
 	const long long *enabled = deltas + counters->nr_counters;
 	const long long *running = enabled + counters->nr_counters;
 
 	if (!counters->timed || set->options.multiplex)
-		return false;
+		return LOSS_NONE;
 	if (READ_ONCE(counters->why_inexact))
-		return true;
+		return LOSS_SHARED;
 	for (int i = 0; i < set->nr_members; i++) {
 		const struct member *member = &set->members[i];
 
@@ -247,16 +286,22 @@ bool papi_set_was_shared(const struct eventset *set, const long long *deltas)
 			int at = member->counters[term];
 
 			if (enabled[at] - running[at] > (running[at] > 0 ? counters->time_skew : 0))
-				return true;
+				return LOSS_SHARED;
+			if (counters->pause_grace && paused_time(counters, deltas, at))
+				return LOSS_PAUSED;
 		}
 	}
-	return false;
+	return LOSS_NONE;
 }
 
-int papi_set_fail_shared(const struct eventset *set)
+int papi_set_fail_loss(const struct eventset *set, enum loss loss)
 {
 	const char *why = set->counters ? READ_ONCE(set->counters->why_inexact) : NULL;
 
+	if (loss == LOSS_PAUSED)
+		return papi_fail(
+			PAPI_ECLOST,
+			"the counts are not exact, because the kernel paused the uncore counters whenever a thread with counters of its own got the CPU that serves them; keep such threads off the CPUs in /sys/bus/event_source/devices/PMU/cpumask, or get the estimates from PAPIX_read_with_coverage()");
 	if (why)
 		return papi_fail(PAPI_ECLOST, why);
 	if (set->counters && set->counters->ops->fail_shared)
@@ -264,4 +309,11 @@ int papi_set_fail_shared(const struct eventset *set)
 	return papi_fail(
 		PAPI_ECLOST,
 		"other events had the hardware counters for part of the time, so the counts are not exact; multiplex the set, or get the estimates from PAPIX_read_with_coverage()");
+}
+
+int papi_set_check_no_loss(const struct eventset *set, const long long *deltas)
+{
+	enum loss loss = papi_set_find_loss(set, deltas);
+
+	return loss ? papi_set_fail_loss(set, loss) : PAPI_OK;
 }

@@ -4,7 +4,7 @@
  * function is async-signal-safe.
  *
  * @deltas is the readings less their base: a count for each counter and, if the counters are timed,
- * then all the enabled times and all the running times.
+ * then their times, as read_fn describes.
  */
 #ifndef PAPI_SETS_EVALUATE_H
 #define PAPI_SETS_EVALUATE_H
@@ -39,13 +39,15 @@ void papi_set_evaluate(const struct eventset *set, const long long *deltas,
 const long long *papi_set_find_weights(const struct eventset *set, long long *weights);
 
 /*
- * Was a counter off the PMU for part of the interval, although the program did not multiplex the
- * set? The values are then estimates, which only the calls that return a coverage may give.
+ * Has a counter missed part of the interval, although the program did not multiplex the set? The
+ * values are then estimates, which only the calls that return a coverage may give.
  */
-bool papi_set_was_shared(const struct eventset *set, const long long *deltas);
+enum loss papi_set_find_loss(const struct eventset *set, const long long *deltas);
 
-/* Fail with PAPI_ECLOST, as the calls without a coverage must after papi_set_was_shared(). */
-int papi_set_fail_shared(const struct eventset *set);
+/* Fail with PAPI_ECLOST, as the calls without a coverage must after a @loss. */
+int papi_set_fail_loss(const struct eventset *set, enum loss loss);
+/* The two in one. */
+int papi_set_check_no_loss(const struct eventset *set, const long long *deltas);
 
 /* The acquire pairs with the last store of papi_floors_clear(), which follows the new base. */
 static inline unsigned int papi_floors_sequence(const struct eventset *set)
@@ -62,6 +64,6 @@ void papi_floors_suspend(struct eventset *set);
 void papi_floors_clear(struct eventset *set);
 
 /* A base of zeros. Pass it to a read_fn to get the raw readings. */
-extern library_local const long long papi_zero_base[3 * MAX_COUNTERS];
+extern library_local const long long papi_zero_base[MAX_READINGS_PER_COUNTER * MAX_COUNTERS];
 
 #endif

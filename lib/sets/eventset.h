@@ -57,14 +57,21 @@ struct set_run {
 	uint32_t unwatched_word;
 };
 
+/* Why the values of a set that is not multiplexed are estimates. */
+enum loss {
+	LOSS_NONE,
+	LOSS_SHARED, /* a counter was off the PMU, or counters.why_inexact applies */
+	LOSS_PAUSED, /* see counters.pause_grace */
+};
+
 /*
  * The result of the last stop. The stopping thread writes it; others read it under the seqlock
  * run.state_sequence.
  */
 struct set_result {
 	int error;
-	bool estimated; /* the counters were timed; if false, @was_shared and @coverage are stale */
-	bool was_shared; /* the values are estimates, although the set is not multiplexed */
+	bool estimated; /* the counters were timed; if false, @loss and @coverage are stale */
+	enum loss loss;
 	long long *values;
 	double *coverage;
 };

@@ -90,10 +90,10 @@ static int read_running(struct eventset *set, long long *values, double *coverag
 
 	if (set->layout.has_profiles)
 		papi_triggers_update_profiles(set);
+	if (!err && !coverage)
+		err = papi_set_check_no_loss(set, deltas);
 	if (err)
 		return err;
-	if (!coverage && papi_set_was_shared(set, deltas))
-		return papi_set_fail_shared(set);
 	papi_set_evaluate(set, deltas, floor_sequence, values, coverage);
 	return PAPI_OK;
 }
@@ -110,8 +110,8 @@ static speculative int read_stopped(const struct eventset *set, long long *value
 {
 	int err = check_final_values(set);
 
-	if (!err && !coverage && set->final.estimated && set->final.was_shared)
-		return papi_set_fail_shared(set);
+	if (!err && !coverage && set->final.estimated && set->final.loss)
+		return papi_set_fail_loss(set, set->final.loss);
 	for (int i = 0; !err && i < set->nr_members; i++) {
 		if (values)
 			values[i] = set->final.values[i];
@@ -239,10 +239,10 @@ static int read_and_estimate(const struct handle *entry, long long *values)
 
 	if (unlikely(err) || copy_if_exact(set, deltas, values))
 		return err;
-	if (papi_set_was_shared(set, deltas))
-		return papi_set_fail_shared(set);
-	papi_set_values(set, deltas, floor_sequence, values);
-	return PAPI_OK;
+	err = papi_set_check_no_loss(set, deltas);
+	if (!err)
+		papi_set_values(set, deltas, floor_sequence, values);
+	return err;
 }
 
 /* The owner's reader for timed counters whose times alone do not tell whether they are exact. */
@@ -338,7 +338,7 @@ void papi_set_choose_reader(struct eventset *set)
 	int size =
 		counters->page && counters->nr_counters <= MAX_UNROLLED ? counters->nr_counters : 0;
 
-	if (counters->why_inexact || counters->staggered ||
+	if (counters->why_inexact || counters->staggered || counters->pause_grace ||
 	    (counters->timed && set->options.stream))
 		set->entry->read = read_and_check;
 	else if (counters->timed)
@@ -459,8 +459,9 @@ static int rebase_running(struct eventset *set, long long *sums, double *coverag
 	if (sums) {
 		for (int i = 0; i < nr_readings; i++)
 			deltas[i] = set->run.next_base[i] - set->run.base[i];
-		if (!coverage && papi_set_was_shared(set, deltas))
-			return papi_set_fail_shared(set);
+		err = coverage ? PAPI_OK : papi_set_check_no_loss(set, deltas);
+		if (err)
+			return err;
 		papi_set_evaluate(set, deltas, papi_floors_sequence(set), values, coverage);
 		for (int i = 0; i < set->nr_members; i++)
 			accumulate(set, i, &sums[i], values[i]);

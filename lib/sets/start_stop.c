@@ -480,7 +480,7 @@ static void take_final_values(struct eventset *set, read_fn *read)
 	set->overflow.knows_next_base = set->layout.has_triggers && set->counters->stand_still;
 	for (int i = 0; set->overflow.knows_next_base && i < nr_readings; i++)
 		set->run.next_base[i] = set->run.base[i] + deltas[i];
-	set->final.was_shared = papi_set_was_shared(set, deltas);
+	set->final.loss = papi_set_find_loss(set, deltas);
 	papi_set_evaluate(set, deltas, floor_sequence, set->final.values, set->final.coverage);
 }
 
@@ -488,8 +488,8 @@ static force_inline int give_final_values(const struct eventset *set, long long 
 {
 	if (unlikely(set->final.error))
 		return set->final.error;
-	if (unlikely(set->final.estimated && set->final.was_shared))
-		return papi_set_fail_shared(set);
+	if (unlikely(set->final.estimated && set->final.loss))
+		return papi_set_fail_loss(set, set->final.loss);
 	for (int i = 0; values && i < set->nr_members; i++)
 		values[i] = READ_ONCE(set->final.values[i]);
 	return PAPI_OK;

@@ -76,7 +76,7 @@
 #define PAPI_RIGHT_SELF (1U << 0) /* user mode of threads that the caller could ptrace */
 #define PAPI_RIGHT_KERNEL (1U << 1) /* kernel mode, and kernel addresses in records */
 #define PAPI_RIGHT_CPU (1U << 2) /* everything that runs on a CPU */
-#define PAPI_RIGHT_UNCORE (1U << 3) /* uncore and energy PMUs */
+#define PAPI_RIGHT_UNCORE (1U << 3) /* uncore and energy PMUs, and counting a CPU's clock */
 
 /* What a module can do beyond the first release's calls. Later additions get bits here too. */
 #define PAPI_FEATURE_PAGE (1ULL << 0) /* sets can have counter pages: the module's hook works */

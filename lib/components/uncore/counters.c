@@ -8,6 +8,9 @@
 #include "uncore.h"
 #include "sets/evaluate.h"
 
+/* For each part of a counter; see counters.pause_grace. */
+#define PAUSE_GRACE_NS 100000
+
 static struct uncore_counters *uncore_of(struct counters *counters)
 {
 	return container_of(counters, struct uncore_counters, counters);
@@ -20,11 +23,13 @@ static struct counters *cpu_set_at(struct counters *counters, int index)
 
 /*
  * Add the readings of the per-CPU set @index to @out. CPU-wide counters are always timed, so both
- * arrays hold the counts, then the enabled times, then the running times.
+ * arrays hold the counts, then the enabled times, then the running times. In @out the paused times
+ * follow.
  */
 static int add_cpu_set_readings(struct counters *counters, int index, long long *out)
 {
 	const unsigned char *counter_of = uncore_of(counters)->cpu_sets[index].counter_of;
+	struct pause_watch *const *watch_of = uncore_of(counters)->cpu_sets[index].watch_of;
 	struct counters *cpu_set = cpu_set_at(counters, index);
 	long long readings[papi_nr_readings(cpu_set)];
 	int err = cpu_set->read(cpu_set, readings, papi_zero_base);
@@ -32,13 +37,25 @@ static int add_cpu_set_readings(struct counters *counters, int index, long long 
 	for (int i = 0; !err && i < papi_nr_readings(cpu_set); i++)
 		out[i / cpu_set->nr_counters * counters->nr_counters +
 		    counter_of[i % cpu_set->nr_counters]] += readings[i];
+	for (int i = 0; i < cpu_set->nr_counters; i++) {
+		if (watch_of[i])
+			out[3 * counters->nr_counters + counter_of[i]] +=
+				READ_ONCE(watch_of[i]->paused_ns);
+	}
 	return err;
 }
 
 int papi_uncore_read(struct counters *counters, long long *out, const long long *base)
 {
-	int err = PAPI_OK;
+	int err = papi_pauses_measure(uncore_of(counters)->watches);
 
+	/* A monitor is never started again, but opens new counters after a read has failed. */
+	if (err && !uncore_of(counters)->options.background) {
+		WRITE_ONCE(
+			counters->why_inexact,
+			"the uncore counts may lack pauses that were not measured, because the CPU that served them went offline or a right was revoked; start the set again, or get the estimates from PAPIX_read_with_coverage()");
+		err = PAPI_OK;
+	}
 	papi_cpu_begin_read(counters, out, base);
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets && !err; i++)
 		err = add_cpu_set_readings(counters, i, out);
@@ -47,7 +64,8 @@ int papi_uncore_read(struct counters *counters, long long *out, const long long 
 
 static int uncore_start(struct counters *counters)
 {
-	int err = PAPI_OK;
+	/* If a watch has stopped, its error makes the set open new counters. */
+	int err = papi_pauses_measure(uncore_of(counters)->watches);
 
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets && !err; i++)
 		err = cpu_set_at(counters, i)->ops->start(cpu_set_at(counters, i));
@@ -64,6 +82,7 @@ static void uncore_close(struct counters *counters)
 {
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
 		cpu_set_at(counters, i)->ops->close(cpu_set_at(counters, i));
+	papi_pauses_close(uncore_of(counters)->watches);
 	free(uncore_of(counters)->cpu_sets);
 	free(uncore_of(counters));
 }
@@ -72,6 +91,7 @@ static void uncore_forget(struct counters *counters, bool close_descriptors)
 {
 	for (int i = 0; i < uncore_of(counters)->nr_cpu_sets; i++)
 		cpu_set_at(counters, i)->ops->forget(cpu_set_at(counters, i), close_descriptors);
+	papi_pauses_forget(uncore_of(counters)->watches, close_descriptors);
 	free(uncore_of(counters)->cpu_sets);
 	free(uncore_of(counters));
 }
@@ -111,13 +131,30 @@ static int add_cpu_set(struct uncore_counters *uncore, int cpu)
 	options.attached = true;
 	err = uncore->backend->open(&options, NULL, 0, &cpu_sets[uncore->nr_cpu_sets].counters);
 	if (!err)
-		uncore->nr_cpu_sets++;
+		cpu_sets[uncore->nr_cpu_sets++].counters->backend = uncore->backend;
 	/* The back end's own message would name the "cpu" right, but "uncore" is the one needed. */
 	else if (err == PAPI_EPERM && uncore->backend == &papi_device_backend)
 		return papi_fail(
 			err,
 			"this user may not count uncore and energy events; an administrator can allow it with: papi grant --user $USER uncore");
 	return err;
+}
+
+/* A counter's times are the sums of its parts', and so is its grace. */
+static void widen_pause_grace(struct uncore_counters *uncore)
+{
+	long long grace = 0;
+
+	for (int i = 0; i < uncore->nr_cpu_sets; i++) {
+		const struct uncore_cpu_set *cpu_set = &uncore->cpu_sets[i];
+
+		for (int part = 0; part < cpu_set->counters->counters.nr_counters; part++) {
+			if (cpu_set->counter_of[part] == uncore->counters.nr_counters - 1)
+				grace += PAUSE_GRACE_NS;
+		}
+	}
+	if (grace > uncore->counters.pause_grace)
+		uncore->counters.pause_grace = grace;
 }
 
 int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
@@ -143,7 +180,13 @@ int papi_uncore_add_part(struct uncore_counters *uncore, const char *name,
 				  MAX_COUNTERS);
 	request.counter = cpu_set->counters->counters.nr_counters++;
 	cpu_set->counter_of[request.counter] = (unsigned char)(uncore->counters.nr_counters - 1);
-	return uncore->backend->add(cpu_set->counters, &request);
+	cpu_set->watch_of[request.counter] = NULL;
+	err = uncore->backend->add(cpu_set->counters, &request) ?:
+		      papi_pauses_watch(&uncore->watches, uncore->backend, &uncore->options,
+					part->type, cpu, &cpu_set->watch_of[request.counter]);
+	if (cpu_set->watch_of[request.counter])
+		widen_pause_grace(uncore);
+	return err;
 }
 
 struct access_request {

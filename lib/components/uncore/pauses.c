@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Measuring how long the kernel has paused uncore counters; see pauses.h. */
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -10,17 +11,6 @@
 #include "sets/evaluate.h"
 #include "system/probe.h"
 
-/*
- * Pauses are charged once they exceed GRACE_NS plus one part in TOLERANCE of the time. A clock also
- * falls behind by a few microseconds for other reasons, as when another cpu-clock event starts on its
- * CPU. And a charge makes PAPI_read() fail, which a program that counts both its thread and the uncore
- * must not get for the odd context switch.
- */
-#define GRACE_NS 100000
-#define TOLERANCE 400
-/* A running time of 0 would say that the counter has counted nothing. */
-#define MAX_SHARE 0.99
-
 /* The readings of a clock, in the order that read_fn gives them. */
 enum {
 	COUNT,
@@ -29,22 +19,10 @@ enum {
 	NR_READINGS
 };
 
-/* A cpu-clock event, which runs until the set is closed. */
-struct pause_watch {
-	struct cpu_counters *clock;
-	long long running; /* at the latest read */
-	/*
-	 * The most that the count has trailed the running time. The kernel reads the count last, so
-	 * a delay within a read makes the lag too small, but never too large.
-	 */
-	long long lag;
-	long long uncharged; /* paused time that the tolerance has not absorbed yet */
-	double share; /* of the time between the two latest reads, that is charged as paused */
-};
-
 /*
- * Before Linux 6.2, uncore PMUs were scheduled apart from the others, but the clock was not.
- * RHEL 9 and SLES 15 call their kernels 5.14, whatever they have taken from later ones.
+ * Before Linux 6.2, uncore PMUs were scheduled apart from the others, and a watch would show pauses
+ * that they never had. RHEL 9 and SLES 15 call their kernels 5.14, whatever they have taken from
+ * later ones, so counts there are marked when in doubt.
  */
 static bool kernel_pauses_uncore(void)
 {
@@ -56,16 +34,21 @@ static bool kernel_pauses_uncore(void)
 
 /*
  * The module pins energy counters and the uncore events of background sets, so those stay on their
- * PMU. They are paused only by a driver with the method pmu_disable(). Intel's and most of Arm's
- * uncore drivers have that, but not AMD's, POWER's or those for energy.
+ * PMU. They are paused only if their driver stops them in its method pmu_disable().
  */
 static bool is_never_paused(const char *pmu, const struct backend *backend,
 			    const struct set_options *options)
 {
+	static const char *const without_disable[] = { "amd_*", "nest_*", "*_free_running*", "msr",
+						       "cstate_*" };
+
 	if (backend != &papi_device_backend)
 		return false;
-	return strstr(pmu, "power") || (options->background && (papi_starts_with(pmu, "amd_") ||
-								papi_starts_with(pmu, "nest_")));
+	for (int i = 0; options->background && i < ARRAY_SIZE(without_disable); i++) {
+		if (!fnmatch(without_disable[i], pmu, 0))
+			return true;
+	}
+	return strstr(pmu, "power");
 }
 
 /*
@@ -96,39 +79,28 @@ static int find_serving_cpu(const char *pmu, int cpu, int *serving)
 	return err;
 }
 
-/* Returns false if the clock has stopped. It then shows no pauses. */
-static bool measure(struct pause_watch *watch)
+/*
+ * The kernel reads the count after the running time, so a delay within a read makes the lag too
+ * small, but never too large. The greatest lag so far is therefore the true one.
+ */
+static int measure(struct pause_watch *watch)
 {
 	struct counters *clock = &watch->clock->counters;
-	long long now[NR_READINGS], elapsed, charge;
+	long long now[NR_READINGS], greatest = READ_ONCE(watch->paused_ns);
+	int err = clock->read(clock, now, papi_zero_base);
 
-	watch->share = 0;
-	if (clock->read(clock, now, papi_zero_base))
-		return false;
-	elapsed = now[RUNNING] - watch->running;
-	if (elapsed <= 0)
-		return false;
-	watch->running = now[RUNNING];
-	if (now[RUNNING] - now[COUNT] > watch->lag) {
-		watch->uncharged += now[RUNNING] - now[COUNT] - watch->lag;
-		watch->lag = now[RUNNING] - now[COUNT];
-	}
-	if (watch->uncharged > GRACE_NS + elapsed / TOLERANCE) {
-		charge = (long long)(MAX_SHARE * (double)elapsed);
-		charge = watch->uncharged < charge ? watch->uncharged : charge;
-		watch->share = (double)charge / (double)elapsed;
-	} else {
-		charge = elapsed / TOLERANCE;
-	}
-	watch->uncharged = watch->uncharged > charge ? watch->uncharged - charge : 0;
-	return true;
+	while (!err && now[RUNNING] - now[COUNT] > greatest &&
+	       !__atomic_compare_exchange_n(&watch->paused_ns, &greatest, now[RUNNING] - now[COUNT],
+					    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		;
+	return err;
 }
 
-static int add_watch(struct pause_watches *pauses, int cpu, const struct backend *backend,
-		     const struct set_options *of_set)
+static int start_clock(struct cpu_counters **clock, const struct backend *backend, pid_t tid,
+		       int cpu)
 {
 	const struct set_options options = {
-		.tid = of_set->tid,
+		.tid = tid,
 		.cpu = cpu,
 		.domain = PAPI_DOM_USER,
 		.granularity = PAPI_GRN_SYS,
@@ -140,99 +112,81 @@ static int add_watch(struct pause_watches *pauses, int cpu, const struct backend
 		.kind = KIND_SOFTWARE,
 		.domain = PAPI_DOM_USER,
 	};
-	struct pause_watch *watches =
-		reallocarray(pauses->watches, pauses->count + 1, sizeof(*watches));
-	struct cpu_counters *clock;
-	int err;
+	struct counters *counters;
+	int err = backend->open(&options, NULL, 0, clock);
 
-	if (!watches)
-		return papi_fail_nomem();
-	pauses->watches = watches;
-	err = backend->open(&options, NULL, 0, &clock);
 	if (err)
 		return err;
-	clock->counters.nr_counters = 1;
-	err = backend->add(clock, &request) ?: clock->counters.ops->start(&clock->counters);
-	if (err) {
-		clock->counters.ops->close(&clock->counters);
-		return err;
-	}
-	watches[pauses->count] = (struct pause_watch){ .clock = clock };
-	/* This takes in the delay of the clock's start. */
-	measure(&watches[pauses->count++]);
-	return PAPI_OK;
+	(*clock)->backend = backend;
+	counters = &(*clock)->counters;
+	counters->nr_counters = 1;
+	err = backend->add(*clock, &request) ?: counters->ops->start(counters);
+	if (err)
+		counters->ops->close(counters);
+	return err;
 }
 
-int papi_pauses_watch(struct pause_watches *pauses, struct pause_account *account, int cpu,
-		      const struct backend *backend, const struct set_options *options)
+int papi_pauses_watch(struct pause_watch **list, const struct backend *backend,
+		      const struct set_options *options, uint32_t type, int cpu,
+		      struct pause_watch **watch)
 {
-	int index = 0, serving, err;
+	struct pause_watch *new;
 	const char *pmu;
+	int serving, err;
 
-	account->watch = -1;
-	if (options->is_energy || !kernel_pauses_uncore())
+	*watch = NULL;
+	if (options->probe || options->is_energy || !kernel_pauses_uncore())
 		return PAPI_OK;
-	err = papi_cpu_pmu_name_of(account->pmu_type, &pmu);
+	err = papi_cpu_pmu_name_of(type, &pmu);
 	if (err || !pmu || is_never_paused(pmu, backend, options))
 		return err;
 	err = find_serving_cpu(pmu, cpu, &serving);
 	if (err)
 		return err;
-	while (index < pauses->count && pauses->watches[index].clock->options.cpu != serving)
-		index++;
-	err = index == pauses->count ? add_watch(pauses, serving, backend, options) : PAPI_OK;
-	if (!err)
-		account->watch = index;
+	for (*watch = *list; *watch; *watch = (*watch)->next) {
+		if ((*watch)->clock->options.cpu == serving)
+			return PAPI_OK;
+	}
+	new = calloc(1, sizeof(*new));
+	if (!new)
+		return papi_fail_nomem();
+	err = start_clock(&new->clock, backend, options->tid, serving);
+	if (err) {
+		free(new);
+		return err;
+	}
+	new->next = *list;
+	*watch = *list = new;
+	return PAPI_OK;
+}
+
+int papi_pauses_measure(struct pause_watch *list)
+{
+	int err = PAPI_OK;
+
+	for (struct pause_watch *watch = list; watch; watch = watch->next)
+		err = measure(watch) ?: err;
 	return err;
 }
 
-bool papi_pauses_restart(struct pause_watches *pauses)
+void papi_pauses_close(struct pause_watch *list)
 {
-	bool all_run = true;
+	while (list) {
+		struct pause_watch *watch = list;
 
-	pauses->has_charged = false;
-	for (int i = 0; i < pauses->count; i++) {
-		all_run &= measure(&pauses->watches[i]);
-		pauses->watches[i].uncharged = 0;
+		list = watch->next;
+		watch->clock->counters.ops->close(&watch->clock->counters);
+		free(watch);
 	}
-	return all_run;
 }
 
-void papi_pauses_measure(struct pause_watches *pauses)
+void papi_pauses_forget(struct pause_watch *list, bool close_descriptors)
 {
-	for (int i = 0; i < pauses->count; i++)
-		measure(&pauses->watches[i]);
-}
+	while (list) {
+		struct pause_watch *watch = list;
 
-/* A multiplexed counter was paused only in its own turns, so it gets a share of its running time. */
-void papi_pauses_charge(struct pause_watches *pauses, struct pause_account *account,
-			long long running)
-{
-	double share = account->watch < 0 ? 0 : pauses->watches[account->watch].share;
-
-	if (share > 0 && running > account->running) {
-		WRITE_ONCE(account->paused,
-			   account->paused +
-				   (long long)(share * (double)(running - account->running)));
-		WRITE_ONCE(pauses->has_charged, true);
+		list = watch->next;
+		watch->clock->counters.ops->forget(&watch->clock->counters, close_descriptors);
+		free(watch);
 	}
-	account->running = running;
-}
-
-void papi_pauses_close(struct pause_watches *pauses)
-{
-	for (int i = 0; i < pauses->count; i++)
-		pauses->watches[i].clock->counters.ops->close(&pauses->watches[i].clock->counters);
-	free(pauses->watches);
-	*pauses = (struct pause_watches){ 0 };
-}
-
-void papi_pauses_forget(struct pause_watches *pauses, bool close_descriptors)
-{
-	for (int i = 0; i < pauses->count; i++) {
-		struct counters *clock = &pauses->watches[i].clock->counters;
-
-		clock->ops->forget(clock, close_descriptors);
-	}
-	free(pauses->watches);
 }

@@ -4,53 +4,39 @@
  *
  * Since Linux 6.2, when a thread with pinned events gets a CPU, the perf core disables all PMUs that
  * this CPU serves, and takes its flexible events off and puts them back. Uncore counters miss what
- * happens meanwhile, but their running times go on. A flexible cpu-clock event on the same CPU
- * misses that time too, and there it shows: the count falls behind the running time.
+ * happens meanwhile, but their running times go on. A flexible cpu-clock event on the same CPU, a
+ * "watch", misses that time too, and there it shows: the count falls behind the running time.
  *
- * The clock is off for only a part of each pause, so the measured time is a lower bound.
+ * A watch is off for only a part of each pause, so the measured time is a lower bound.
  */
 #ifndef PAPI_UNCORE_PAUSES_H
 #define PAPI_UNCORE_PAUSES_H
 
 #include "backends/backend.h"
 
-/* The pauses of one uncore counter. */
-struct pause_account {
-	uint32_t pmu_type;
-	int watch; /* the index of the watch on the CPU that serves the counter, or -1 */
-	long long running; /* the kernel's running time at the latest read */
-	long long paused; /* the part of that time which was charged as paused */
-};
-
-struct pause_watches {
-	struct pause_watch *watches;
-	int count;
-	bool has_charged; /* some account, since the latest start */
+/* A list of watches, with at most one for each CPU. They run until the list is closed. */
+struct pause_watch {
+	struct pause_watch *next;
+	struct cpu_counters *clock;
+	long long paused_ns; /* as of the latest papi_pauses_measure(); never decreases */
 };
 
 /*
- * Make sure of a watch for the counter of @account->pmu_type that was opened on @cpu, unless the
- * kernel never pauses that counter. @options are those of its set.
+ * Find or add the watch for a counter of the PMU @type that a set with @options has opened on @cpu.
+ * Stores NULL in @watch if the kernel never pauses that counter.
  */
-int papi_pauses_watch(struct pause_watches *pauses, struct pause_account *account, int cpu,
-		      const struct backend *backend, const struct set_options *options);
+int papi_pauses_watch(struct pause_watch **list, const struct backend *backend,
+		      const struct set_options *options, uint32_t type, int cpu,
+		      struct pause_watch **watch);
 
 /*
- * Forget the pauses so far. Returns false if a watch has stopped, as when its CPU went offline and
- * the drivers chose another. The caller then closes all watches, and opens them anew.
+ * Bring each watch's @paused_ns up to date. Fails if a watch has stopped, as when its CPU has gone
+ * offline. Async-signal-safe, and any number of threads may call it at once.
  */
-bool papi_pauses_restart(struct pause_watches *pauses);
+int papi_pauses_measure(struct pause_watch *list);
 
-/*
- * Measure the pauses since the previous call. Then pass each account to papi_pauses_charge(), with
- * the running time that its counter has now. Both are async-signal-safe, but not re-entrant.
- */
-void papi_pauses_measure(struct pause_watches *pauses);
-void papi_pauses_charge(struct pause_watches *pauses, struct pause_account *account,
-			long long running);
-
-void papi_pauses_close(struct pause_watches *pauses);
+void papi_pauses_close(struct pause_watch *list);
 /* As counters_ops.forget(). */
-void papi_pauses_forget(struct pause_watches *pauses, bool close_descriptors);
+void papi_pauses_forget(struct pause_watch *list, bool close_descriptors);
 
 #endif

@@ -8,6 +8,7 @@
 #define PAPI_UNCORE_H
 
 #include "backends/backend.h"
+#include "pauses.h"
 
 extern struct component papi_uncore_component;
 
@@ -16,6 +17,7 @@ struct uncore_cpu_set {
 	struct cpu_counters *counters;
 	/* For each of @counters, the index of the event set's counter that it adds to. */
 	unsigned char counter_of[MAX_COUNTERS];
+	struct pause_watch *watch_of[MAX_COUNTERS]; /* NULL for one that is never paused */
 };
 
 struct uncore_counters {
@@ -24,6 +26,7 @@ struct uncore_counters {
 	const struct backend *backend;
 	struct uncore_cpu_set *cpu_sets;
 	int nr_cpu_sets;
+	struct pause_watch *watches;
 };
 
 /*

@@ -4,7 +4,8 @@
  * and "test_little" on the others, with two counters each; "test_uncore"; and
  * "test_power", with the files of arch/x86/events/rapl.c and a die for each CPU.
  * Writing N to the parameter "work" makes N events happen on the writer's CPU,
- * or for the power PMU, N times the event's number. Writing to "unplug" removes
+ * or for the power PMU, N times the event's number. Writing to "migrate" moves
+ * test_uncore's events from CPU 0 to CPU 1. Writing to "unplug" removes
  * test_uncore, which only a kernel with PERF_EVENT_STATE_REVOKED survives.
  */
 #include <linux/delay.h>
@@ -141,6 +142,16 @@ static int work_set(const char *text, const struct kernel_param *parameter)
 
 static const struct kernel_param_ops work_ops = { .set = work_set };
 module_param_cb(work, &work_ops, NULL, 0200);
+
+/* As a driver does when the serving CPU goes offline. */
+static int migrate_set(const char *text, const struct kernel_param *parameter)
+{
+	perf_pmu_migrate_context(&uncore, 0, 1);
+	return 0;
+}
+
+static const struct kernel_param_ops migrate_ops = { .set = migrate_set };
+module_param_cb(migrate, &migrate_ops, NULL, 0200);
 
 static bool unplugged;
 

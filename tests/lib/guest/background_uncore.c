@@ -97,6 +97,50 @@ static void a_monitor_gives_way_to_a_pinned_uncore_event(void **state)
 	PAPIX_meter_destroy(monitor);
 }
 
+/* The perf core enables every event that it moves, also one that has stood aside. */
+static void a_monitor_gives_way_again_after_its_event_has_moved(void **state)
+{
+	struct papi_ioc_add add = instructions_request();
+	struct papi_value monitors[8];
+	int monitor, count, set;
+	long long values[2];
+
+	allow("uncore");
+	monitor = open_device();
+	add.type = number_in(PMUS "test_uncore/type");
+	assert_errno(call(monitor, PAPI_IOC_CREATE, CREATE(.flags = MONITOR_FLAGS, .capacity = 1)),
+		     0);
+	assert_errno(call(monitor, PAPI_IOC_ADD, &add), 0);
+	assert_errno(call(monitor, PAPI_IOC_START, SWITCH()), 0);
+	set = set_of("test_uncore/event=7/:cpu=0", "test_uncore/event=8/:cpu=0");
+	assert_ok(PAPI_start(set));
+	assert_int_equal(root_shell("echo 1 >" TEST_PMU_PARAMETERS "migrate"), 0);
+	assert_errno(read_device(monitor, monitors, &count), 0);
+	/* The counter that the monitor leaves is filled at the next rotation. */
+	usleep(200000);
+
+	assert_ok(PAPI_reset(set));
+	work_on(1, 1000);
+	assert_ok(PAPI_stop(set, values));
+	assert_int_equal(values[0], 1000);
+	assert_int_equal(values[1], 1000);
+	close(monitor);
+}
+
+/* The stand-in has two counters, and a monitor's events are pinned. */
+static void a_monitor_with_too_many_uncore_events_gets_an_error(void **state)
+{
+	PAPIX_meter_t *monitor;
+
+	allow("uncore");
+	assert_ok(PAPIX_meter_create(&monitor, PAPIX_METER_BACKGROUND));
+	assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=7/:cpu=0"));
+	assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=8/:cpu=0"));
+	assert_ok(PAPIX_meter_add_event(monitor, "test_uncore/event=9/:cpu=0"));
+	assert_code(PAPIX_meter_start(monitor), PAPI_ECLOST);
+	PAPIX_meter_destroy(monitor);
+}
+
 /* The real drivers miss what happens while an event is taken off its PMU and put back. */
 static void energy_and_a_monitors_counters_stay_on_at_context_switches(void **state)
 {
@@ -320,6 +364,8 @@ int main(void)
 	};
 	const struct CMUnitTest device[] = {
 		privileged_test(a_monitor_gives_way_to_a_pinned_uncore_event),
+		privileged_test(a_monitor_gives_way_again_after_its_event_has_moved),
+		privileged_test(a_monitor_with_too_many_uncore_events_gets_an_error),
 	};
 
 	become_alice();

@@ -102,6 +102,22 @@ static void frequent_reads_do_not_hide_the_pauses(void **state)
 	assert_code(err, PAPI_ECLOST);
 }
 
+/* The tolerance applies to the whole interval, however often the set is read within it. */
+static void one_pause_matters_in_a_short_interval_but_not_in_a_long_one(void **state)
+{
+	int core = core_set_on(1), set = start_uncore_set(UNCORE_EVENT);
+	long long count;
+
+	assert_ok(PAPI_start(core));
+	assert_ok(PAPI_reset(set));
+	run_on_cpu(0);
+	run_on_cpu(1);
+	assert_code(PAPI_read(set, &count), PAPI_ECLOST);
+	for (int i = 0; i < 300 && PAPI_read(set, &count); i++)
+		usleep(200000);
+	assert_ok(PAPI_read(set, &count));
+}
+
 static void the_serving_cpu_matters_and_not_the_named_one(void **state)
 {
 	int core = core_set_on(1), set = start_uncore_set("test_uncore/event=10/:cpu=1");
@@ -165,15 +181,18 @@ static void the_modules_energy_counters_are_never_paused(void **state)
 }
 
 /* A revoke ends the clock that shows the pauses, as its CPU's going offline does. */
-static void a_start_replaces_a_clock_that_has_stopped(void **state)
+static void without_its_clock_a_set_is_inexact_until_its_next_start(void **state)
 {
 	long long count;
 	int set;
 
 	allow("cpu");
 	set = start_uncore_set(UNCORE_EVENT);
-	assert_is_exact(set);
 	assert_int_equal(root_shell("papi revoke --user alice cpu"), 0);
+	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
+	assert_reason("pauses that were not measured");
+	assert_ok(PAPI_start(set));
+	assert_is_exact(set);
 	assert_ok(PAPI_start(set));
 	pause_uncore();
 	assert_code(PAPI_stop(set, &count), PAPI_ECLOST);
@@ -195,6 +214,7 @@ int main(void)
 	const struct CMUnitTest on_both[] = {
 		privileged_test(a_paused_set_fails_and_names_the_cause),
 		privileged_test(frequent_reads_do_not_hide_the_pauses),
+		privileged_test(one_pause_matters_in_a_short_interval_but_not_in_a_long_one),
 		privileged_test(the_serving_cpu_matters_and_not_the_named_one),
 		privileged_test(other_threads_and_other_cpus_leave_a_set_exact),
 		privileged_test(the_coverage_shows_the_paused_time),
@@ -202,7 +222,7 @@ int main(void)
 	const struct CMUnitTest device[] = {
 		privileged_test(so_does_that_of_a_monitor),
 		privileged_test(the_modules_energy_counters_are_never_paused),
-		privileged_test(a_start_replaces_a_clock_that_has_stopped),
+		privileged_test(without_its_clock_a_set_is_inexact_until_its_next_start),
 		privileged_test(the_uncore_right_allows_no_other_event_of_a_cpu),
 	};
 
