@@ -19,7 +19,8 @@ $(O)/obj/tools/page_style.o: $(O)/obj/tools/page_style.c
 # libpapi.so does not export.
 $(TOOLS_COMMON): $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/common/*.c)) \
 		$(O)/obj/tools/page_style.o \
-		$(addprefix $(O)/obj/lib/base/,event_synonyms.o printable.o launch.o run_directory.o)
+		$(addprefix $(O)/obj/lib/base/,event_synonyms.o printable.o launch.o archive.o note.o \
+			run_directory.o)
 	$(Q)rm -f $@
 	$(Q)$(AR) rcs $@ $^
 

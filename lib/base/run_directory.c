@@ -19,11 +19,10 @@
 #define NR_RANDOM_NUMBERS 1000000
 #define MAX_ATTEMPTS 1000
 #define MAX_LISTINGS 16
-#define TIME_SIZE 24
 #define DRAFT_SIZE 64
 /* How many of the newest archives are searched for an earlier program of this launch. */
 #define SEARCHED_ARCHIVES 32
-/* The symbolic link by which a run takes a directory that has no results; see claim(). */
+/* The note by which a run takes a directory that has no results; see claim(). */
 #define CLAIM ".papi-claim"
 /* If launch IDs repeat, a directory that was last changed this long before a start is stale. */
 #define STALE_SECONDS 60
@@ -112,17 +111,6 @@ static int open_parent(char *path)
 	return fd;
 }
 
-size_t papi_read_head(int directory, const char *name, char *head, size_t size)
-{
-	int fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ssize_t length = fd < 0 ? 0 : read(fd, head, size - 1);
-
-	close_keeping_errno(fd);
-	length = length < 0 ? 0 : length;
-	head[length] = '\0';
-	return length;
-}
-
 /* An empty text says nothing: another rank has just created the file, or was killed then. */
 static int program_named_in(const char *text, size_t length, const char *launch_id)
 {
@@ -142,9 +130,9 @@ static int program_named_in(const char *text, size_t length, const char *launch_
  */
 static bool inspect(int directory, const char *launch_id, int *program)
 {
-	char claimant[RUN_ID_SIZE] = "", head[RUN_HEAD_SIZE + RUN_ID_SIZE];
+	char claimant[RUN_ID_SIZE], head[RUN_HEAD_SIZE + RUN_ID_SIZE];
 	/* Read before the files, because a claim is removed once there is a file to say the same. */
-	bool is_claimed = readlinkat(directory, CLAIM, claimant, sizeof(claimant) - 1) > 0;
+	bool is_claimed = papi_note_read(directory, CLAIM, claimant, sizeof(claimant));
 	int fd = openat(directory, ".", DIRECTORY_FLAGS), nr_listings = 1;
 	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
 	const struct dirent *entry;
@@ -167,7 +155,8 @@ static bool inspect(int directory, const char *launch_id, int *program)
 	}
 	closedir(listing);
 	if (*program == NO_RUN && is_claimed)
-		*program = program_named_in(claimant, strlen(claimant), launch_id);
+		*program = *claimant ? program_named_in(claimant, strlen(claimant), launch_id) :
+				       OTHER_RUN;
 	return true;
 }
 
@@ -254,80 +243,6 @@ static void consider_archives(struct search *search)
 	free(entries);
 }
 
-/*
- * Archive a file or a symbolic link. A rename would replace an archive of the same name, so use a
- * hard link where the file system has them.
- */
-static int archive_file(const struct search *search, const char *archive, const struct stat *old)
-{
-	struct stat taken;
-
-	if (!linkat(search->parent, search->name, search->parent, archive, 0))
-		return unlinkat(search->parent, search->name, 0);
-	if (fstatat(search->parent, archive, &taken, AT_SYMLINK_NOFOLLOW))
-		return renameat(search->parent, search->name, search->parent, archive);
-	/* Another rank may have made the link. */
-	errno = EEXIST;
-	return papi_is_same_file(&taken, old) ? unlinkat(search->parent, search->name, 0) : -1;
-}
-
-/*
- * Store in @time the time for the name of @old's archive. A directory changes while its run goes
- * on, so the first process to come leaves its choice for the others, in the symbolic link @note.
- */
-static void agree_on_time(int parent, const char *note, const struct stat *old,
-			  char time[TIME_SIZE])
-{
-	char chosen[TIME_SIZE] = "";
-	struct tm local = { 0 };
-
-	localtime_r(&old->st_mtime, &local);
-	strftime(time, TIME_SIZE, "%Y%m%d-%H%M%S", &local);
-	if (symlinkat(time, parent, note) && readlinkat(parent, note, chosen, TIME_SIZE - 1) > 0 &&
-	    !chosen[strspn(chosen, "0123456789-")])
-		memcpy(time, chosen, TIME_SIZE);
-}
-
-static bool has_the_name(const struct search *search, const struct stat *old)
-{
-	struct stat entry;
-
-	return !fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW) &&
-	       papi_is_same_file(&entry, old);
-}
-
-static bool is_name_taken(int error)
-{
-	return error == ENOTEMPTY || error == EEXIST || error == ENOTDIR;
-}
-
-/*
- * Archive the entry @old, which holds an earlier result. Several ranks may try that at once, and a
- * slow rank must not archive the new directory that a faster rank has made. So all try the same
- * sequence of names. The slow rank's rename then has a target that is not empty, and fails.
- */
-static int archive(const struct search *search, const struct stat *old)
-{
-	char name[NAME_MAX + 48], note[32], time[TIME_SIZE];
-	int error = EEXIST;
-
-	snprintf(note, sizeof(note), ".papi-%jx", (uintmax_t)old->st_ino);
-	agree_on_time(search->parent, note, old, time);
-	for (int number = 1; is_name_taken(error) && has_the_name(search, old); number++) {
-		snprintf(name, sizeof(name), number > 1 ? "%s-%s-%d" : "%s-%s", search->name, time,
-			 number);
-		if (S_ISDIR(old->st_mode) ?
-			    renameat(search->parent, search->name, search->parent, name) :
-			    archive_file(search, name, old))
-			error = errno;
-		else
-			error = 0;
-	}
-	unlinkat(search->parent, note, 0);
-	errno = error;
-	return !error || is_name_taken(error) || error == ENOENT || error == EISDIR ? AGAIN : -1;
-}
-
 /* The draft stays if another rank has a file in it. */
 static void drop_draft(struct search *search)
 {
@@ -372,7 +287,7 @@ static int choose_archive_or_draft(struct search *search)
 	draft = papi_open_beyond_stdio(search->parent, search->draft, DIRECTORY_FLAGS | O_NOFOLLOW);
 	if (draft < 0 && (errno == ENOENT || search->needs_own_draft))
 		return errno == ENOENT ? AGAIN : -1;
-	/* A killed process or another user may have left something under the shared name. */
+	/* The shared name may have something unusable, or a file from a killed program of this rank. */
 	if (draft < 0 || (launch->rank >= 0 && has_file(draft, launch->rank))) {
 		search->needs_own_draft = true;
 	} else if (fstatat(search->parent, search->name, &entry, AT_SYMLINK_NOFOLLOW)) {
@@ -396,7 +311,7 @@ static int publish_draft(const struct search *search)
 	if (!renameat(search->parent, search->draft, search->parent, search->name) ||
 	    errno == ENOENT)
 		return 0;
-	return is_name_taken(errno) ? AGAIN : -1;
+	return papi_is_name_taken(errno) ? AGAIN : -1;
 }
 
 static void release_claim(struct search *search)
@@ -414,7 +329,7 @@ static void release_claim(struct search *search)
 /*
  * Take over @directory, which has no results. It is used as it is, because the user may have given
  * it permissions or striping. Two runs that start together may both have found it so, but only one
- * can create the link that names its run. The next attempt reads the outcome.
+ * can create the note that names its run. The next attempt reads the outcome.
  */
 static int claim(struct search *search, int directory)
 {
@@ -433,12 +348,12 @@ static int claim(struct search *search, int directory)
 	}
 	release_claim(search);
 	name_run(run, search->launch, program);
-	if (!symlinkat(run, directory, CLAIM)) {
+	if (!papi_note_create(directory, CLAIM, run)) {
 		search->claimed = directory;
 	} else if (errno == EEXIST) {
 		close(directory);
 	} else {
-		/* The file system has no links, or creating the file will fail for the same reason. */
+		/* Creating the file will most likely fail for the same reason, and report it. */
 		search->directory = directory;
 		search->program = program;
 		return 0;
@@ -452,7 +367,7 @@ static int handle_other_entry(struct search *search, const struct stat *entry)
 	if (errno != ENOENT && errno != ENOTDIR)
 		return -1;
 	if (S_ISREG(entry->st_mode))
-		return archive(search, entry);
+		return papi_archive(search->parent, search->name, entry) ?: AGAIN;
 	/* Another process has archived the directory meanwhile. */
 	return S_ISDIR(entry->st_mode) ? AGAIN : -1;
 }
@@ -505,7 +420,7 @@ static int choose_directory(struct search *search)
 	if (search->directory >= 0)
 		return 0;
 	/* A mount point cannot be renamed. Share it: the reports' readers take the latest run. */
-	search->cannot_archive = archive(search, &entry) < 0;
+	search->cannot_archive = papi_archive(search->parent, search->name, &entry);
 	return AGAIN;
 }
 
@@ -547,6 +462,10 @@ static int try_to_join(struct search *search, const char *suffix, run_head_fn *w
 	result = choose_directory(search) ?: create_file(search, suffix);
 	if (!result) {
 		result = write_head(search->file, data);
+		/* Other hosts must be able to read the head now. On NFS, any close sends it. */
+		if (!result)
+			close_keeping_errno(
+				fcntl(search->file->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 		if (!result && *search->draft)
 			result = publish_draft(search);
 		if (result)

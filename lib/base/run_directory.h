@@ -16,7 +16,9 @@
 
 #include <sys/stat.h>
 
+#include "archive.h"
 #include "launch.h"
+#include "note.h"
 
 /* A run's ID is its launch's ID; for the second and later programs "-2", "-3" and so on follow. */
 #define RUN_ID_SIZE (LAUNCH_ID_SIZE + 12)
@@ -68,13 +70,5 @@ void papi_launch_join(struct launch *launch, const char *run);
 
 /* Store in @file->name the name that the file of @file->number has with @suffix. */
 void papi_run_file_name(struct run_file *file, const char *suffix);
-
-/* Read up to @size - 1 bytes from the start of a file, and add a NUL. Returns their number. */
-size_t papi_read_head(int directory, const char *name, char *head, size_t size);
-
-static inline bool papi_is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
 
 #endif

@@ -23,7 +23,7 @@
 #include "scratch_dir.h"
 
 static void take_turns(void);
-static bool lacks_hard_links;
+static bool lacks_hard_links, lacks_symbolic_links;
 
 #define faccessat(...) (take_turns(), faccessat(__VA_ARGS__))
 #define fstatat(...) (take_turns(), fstatat(__VA_ARGS__))
@@ -33,9 +33,14 @@ static bool lacks_hard_links;
 #define readlinkat(...) (take_turns(), readlinkat(__VA_ARGS__))
 #define renameat(...) (take_turns(), renameat(__VA_ARGS__))
 #define scandirat(...) (take_turns(), scandirat(__VA_ARGS__))
-#define symlinkat(...) (take_turns(), symlinkat(__VA_ARGS__))
+#define symlinkat(...) \
+	(take_turns(), lacks_symbolic_links ? (errno = EPERM, -1) : symlinkat(__VA_ARGS__))
 #define unlinkat(...) (take_turns(), unlinkat(__VA_ARGS__))
+#define usleep(time) take_turns()
+#define write(...) (take_turns(), write(__VA_ARGS__))
 
+#include "base/archive.c"
+#include "base/note.c"
 #include "base/run_directory.c"
 
 #define NAME "out"
@@ -245,6 +250,7 @@ static void try_schedules(const struct scenario *scenario)
 		random_state = seed;
 		mean_steps_in_turn = 1 << rand_r(&random_state) % 4;
 		lacks_hard_links = rand_r(&random_state) % 2;
+		lacks_symbolic_links = rand_r(&random_state) % 2;
 		assert_int_equal(mkdir("round", 0777) ?: chdir("round"), 0);
 		nr_earlier = prepare(start, rand_r(&random_state) % 2);
 		stat(NAME, &before);
