@@ -171,7 +171,9 @@ static inline bool papi_cpu_counts_on(const struct cpu_request *request, int cpu
 static inline void papi_cpu_begin_read(const struct counters *counters, long long *out,
 				       const long long *base)
 {
-	for (int i = 0; i < papi_nr_readings(counters); i++)
+	int nr_readings = papi_nr_readings(counters);
+
+	for (int i = 0; i < nr_readings; i++)
 		out[i] = -base[i];
 }
 

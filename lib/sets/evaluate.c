@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Formulas, estimates, coverage and floors. evaluate.h describes the interface. */
 #include <limits.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "events/preset.h"
@@ -56,29 +57,6 @@ static long long paused_time(const struct counters *counters, const long long *d
 	long long paused = deltas[3 * counters->nr_counters + at];
 
 	return paused > counters->pause_grace + enabled / PAUSE_TOLERANCE ? paused : 0;
-}
-
-/* A multiplexed counter was paused only in its own turns, so pauses take a share of its time. */
-static out_of_line long long running_less_pauses(const struct counters *counters,
-						 const long long *deltas, int at)
-{
-	long long enabled = deltas[counters->nr_counters + at];
-	long long running = deltas[2 * counters->nr_counters + at];
-	long long paused = paused_time(counters, deltas, at);
-
-	if (!paused)
-		return running;
-	if (paused >= enabled)
-		return 0;
-	return (long long)((double)running * (double)(enabled - paused) / (double)enabled);
-}
-
-/* The time in which the timed counter @at has counted. */
-static force_inline long long running_time(const struct counters *counters, const long long *deltas,
-					   int at)
-{
-	return unlikely(counters->pause_grace) ? running_less_pauses(counters, deltas, at) :
-						 deltas[2 * counters->nr_counters + at];
 }
 
 /* A shortcut for a formula that is a weighted sum. False if it is not one, or the sum overflows. */
@@ -147,11 +125,11 @@ static double coverage_of(const struct eventset *set, const struct member *membe
 			  const long long *deltas)
 {
 	const long long *enabled = deltas + set->counters->nr_counters;
+	const long long *running = enabled + set->counters->nr_counters;
 	double least = READ_ONCE(set->counters->why_inexact) ? ALMOST_ALL : 1;
 
 	for (int i = 0; set->counters->timed && i < papi_event_nr_natives(&member->event); i++) {
-		int at = member->counters[i];
-		double part = share(enabled[at], running_time(set->counters, deltas, at));
+		double part = share(enabled[member->counters[i]], running[member->counters[i]]);
 
 		least = part < least ? part : least;
 	}
@@ -215,8 +193,7 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 	long long counts[nr_counters];
 
 	for (int i = 0; i < nr_counters; i++) {
-		long long enabled = deltas[nr_counters + i];
-		long long running = running_time(set->counters, deltas, i);
+		long long enabled = deltas[nr_counters + i], running = deltas[2 * nr_counters + i];
 
 		/* An exact count needs no floor: no later estimate can be below it. */
 		counts[i] = deltas[i];
@@ -243,13 +220,44 @@ static out_of_line void estimate(const struct eventset *set, const long long *de
 	}
 }
 
+/*
+ * As papi_set_evaluate(), for counters with paused times. A multiplexed counter was paused only in
+ * its own turns, so the pauses take a share of each running time.
+ */
+static out_of_line void evaluate_with_pauses(const struct eventset *set, const long long *deltas,
+					     unsigned int floor_sequence, long long *values,
+					     double *coverage)
+{
+	long nr_counters = set->counters->nr_counters;
+	long long net[3 * nr_counters], *enabled = net + nr_counters;
+	long long *running = enabled + nr_counters;
+
+	memcpy(net, deltas, sizeof(net));
+	for (int i = 0; i < nr_counters; i++) {
+		long long paused = paused_time(set->counters, deltas, i);
+
+		if (paused && paused >= enabled[i])
+			running[i] = 0;
+		else if (paused)
+			running[i] = (long long)((double)running[i] *
+						 share(enabled[i], enabled[i] - paused));
+	}
+	if (values)
+		estimate(set, net, floor_sequence, values);
+	for (int i = 0; coverage && i < set->nr_members; i++)
+		coverage[i] = coverage_of(set, &set->members[i], net);
+}
+
 void papi_set_values(const struct eventset *set, const long long *deltas,
 		     unsigned int floor_sequence, long long *values)
 {
 	const struct member *member = set->members, *end = member + set->nr_members;
 
 	if (set->counters->timed) {
-		estimate(set, deltas, floor_sequence, values);
+		if (unlikely(set->counters->pause_grace))
+			evaluate_with_pauses(set, deltas, floor_sequence, values, NULL);
+		else
+			estimate(set, deltas, floor_sequence, values);
 		return;
 	}
 	for (; member < end; member++, values++) {
@@ -263,6 +271,10 @@ void papi_set_values(const struct eventset *set, const long long *deltas,
 void papi_set_evaluate(const struct eventset *set, const long long *deltas,
 		       unsigned int floor_sequence, long long *values, double *coverage)
 {
+	if (unlikely(set->counters->pause_grace)) {
+		evaluate_with_pauses(set, deltas, floor_sequence, values, coverage);
+		return;
+	}
 	if (values)
 		papi_set_values(set, deltas, floor_sequence, values);
 	for (int i = 0; coverage && i < set->nr_members; i++)
