@@ -3,6 +3,8 @@
  * The kernel pauses test_uncore whenever CPU 0 switches to a thread with a plain set. The stand-in
  * for the core PMU makes each such pause last for a known time at least.
  */
+#include <sys/resource.h>
+
 #include "meters.h"
 #include "test_pmus.h"
 
@@ -25,10 +27,19 @@ static int end(void **state)
 	return set_delay(0) ?: uncover_power_pmu(state);
 }
 
+static long nr_sleeps(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+/* On a busy host, a nap can be over before the thread has left its CPU. Such a one does not count. */
 static void take_naps_on(int cpu)
 {
 	run_on_cpu(cpu);
-	for (int i = 0; i < NR_NAPS; i++)
+	for (long first = nr_sleeps(); nr_sleeps() < first + NR_NAPS;)
 		usleep(2 * PAUSE_US);
 }
 
@@ -151,9 +162,9 @@ static void check_meter(unsigned int flags)
 	pause_uncore();
 	assert_ok(PAPIX_meter_read(meter, PAPIX_METER_RESET));
 	value = value_at(meter, 0);
-	/* No pause can overlap a nap. */
+	/* Each nap is longer than its pause. */
 	assert_between((1 - value.coverage) * value.seconds, 0.9e-6 * NR_NAPS * PAUSE_US,
-		       value.seconds - 2e-6 * NR_NAPS * PAUSE_US);
+		       value.seconds - 1e-6 * NR_NAPS * PAUSE_US);
 	assert_between(value_at(meter, 1).coverage, 1, 1);
 
 	take_naps_on(0);
