@@ -228,10 +228,11 @@ static out_of_line void evaluate_with_pauses(const struct eventset *set, const l
 					     unsigned int floor_sequence, long long *values,
 					     double *coverage)
 {
-	long nr_counters = set->counters->nr_counters;
+	int nr_counters = set->counters->nr_counters;
 	long long net[3 * nr_counters], *enabled = net + nr_counters;
 	long long *running = enabled + nr_counters;
 
+	assume(nr_counters > 0);
 	memcpy(net, deltas, sizeof(net));
 	for (int i = 0; i < nr_counters; i++) {
 		long long paused = paused_time(set->counters, deltas, i);
